@@ -1,0 +1,240 @@
+// Package suite builds and runs folders of self-checking C programs. A program passes by exiting
+// with status 0, unless its header says otherwise: see [Program].
+package suite
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Config says how to build and run programs.
+type Config struct {
+	// Compiler is the path of accgo-cc.
+	Compiler string
+	// Flags follow the sources, so they may name libraries.
+	Flags []string
+	// Devices are values of ACC_DEVICE_TYPE. One executable serves them all.
+	Devices []string
+	// Timeout limits each command.
+	Timeout time.Duration
+}
+
+// Outcome is what became of a program on a device.
+type Outcome string
+
+const (
+	Passed      Outcome = "passed"
+	BuildFailed Outcome = "build failed"
+	RunFailed   Outcome = "run failed"
+	TimedOut    Outcome = "timed out"
+)
+
+// Result is the outcome of one build of a program on one device.
+type Result struct {
+	Program *Program
+	Variant []string
+	Device  string
+	Outcome Outcome
+	// Detail says what went wrong, with the command's output.
+	Detail string
+}
+
+// RunAll runs every build of every program, jobs at a time, and returns the results in order.
+func (c Config) RunAll(ctx context.Context, programs []*Program, jobs int) []Result {
+	results := make([][]Result, len(programs))
+	slots := make(chan struct{}, max(jobs, 1))
+	var group sync.WaitGroup
+	for i, p := range programs {
+		slots <- struct{}{}
+		group.Go(func() {
+			defer func() { <-slots }()
+			for _, variant := range p.Builds() {
+				results[i] = append(results[i], c.Run(ctx, p, variant)...)
+			}
+		})
+	}
+	group.Wait()
+	return slices.Concat(results...)
+}
+
+// Run builds a program with the flags of one variant, and runs it on each device that it allows.
+func (c Config) Run(ctx context.Context, p *Program, variant []string) []Result {
+	var results []Result
+	for _, device := range c.Devices {
+		if p.runsOn(device) {
+			results = append(results, Result{Program: p, Variant: variant, Device: device, Outcome: Passed})
+		}
+	}
+	if len(results) == 0 {
+		return nil
+	}
+	dir, buildErr := os.MkdirTemp("", "accgo-suite-")
+	if buildErr == nil {
+		defer os.RemoveAll(dir)
+		buildErr = c.build(ctx, p, variant, dir)
+	}
+	for i := range results {
+		r := &results[i]
+		if buildErr != nil {
+			r.fail(BuildFailed, buildErr)
+		} else if err := c.runOn(ctx, p, r.Device, dir); err != nil {
+			r.fail(RunFailed, err)
+		}
+	}
+	return results
+}
+
+func (r *Result) fail(outcome Outcome, err error) {
+	if errors.Is(err, context.DeadlineExceeded) {
+		outcome = TimedOut
+	}
+	r.Outcome, r.Detail = outcome, err.Error()
+}
+
+// The files that a build leaves in its folder.
+const (
+	executableName = "program"
+	referenceName  = "reference"
+	toolName       = "tool.so"
+)
+
+func (c Config) build(ctx context.Context, p *Program, variant []string, dir string) error {
+	compile := func(output string, inputs []string, flags ...string) error {
+		start := []string{c.deviceOption(), "-o", filepath.Join(dir, output)}
+		return c.execute(ctx, "", nil, c.Compiler, slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)...).failure()
+	}
+	sources := append([]string{p.Path}, p.Companions...)
+	if p.Tool != "" {
+		if err := compile(toolName, []string{p.Tool}, "-shared", "-fPIC"); err != nil {
+			return err
+		}
+	}
+	if p.Reference != nil {
+		if err := compile(referenceName, sources, p.Reference...); err != nil {
+			return fmt.Errorf("the reference build: %w", err)
+		}
+	}
+	return compile(executableName, sources)
+}
+
+// deviceOption names the devices whose code is not in every object.
+func (c Config) deviceOption() string {
+	var names []string
+	for _, device := range c.Devices {
+		switch device {
+		case "host", "multicore":
+		case "nvidia":
+			names = append(names, "gpu")
+		default:
+			names = append(names, device)
+		}
+	}
+	if len(names) == 0 {
+		return "-acc=multicore"
+	}
+	return "-acc=" + strings.Join(names, ",")
+}
+
+func (c Config) runOn(ctx context.Context, p *Program, device, dir string) error {
+	base := []string{"ACC_DEVICE_TYPE=" + device}
+	if p.Tool != "" {
+		base = append(base, "ACC_PROFLIB="+filepath.Join(dir, toolName))
+	}
+	environments := p.Environments
+	if len(environments) == 0 {
+		environments = [][]string{nil}
+	}
+	var model *execution
+	modelName := "the first run"
+	if p.Reference != nil {
+		run := c.execute(ctx, dir, base, filepath.Join(dir, referenceName))
+		model, modelName = &run, "the reference build"
+		if err := p.judge(run); err != nil {
+			return fmt.Errorf("%s: %w", modelName, err)
+		}
+	}
+	for _, env := range environments {
+		run := c.execute(ctx, dir, slices.Concat(base, env), filepath.Join(dir, executableName))
+		model = cmp.Or(model, &run)
+		err := cmp.Or(p.judge(run), difference(run.stdout, model.stdout, modelName))
+		if err != nil && len(env) > 0 {
+			return fmt.Errorf("with %s: %w", strings.Join(env, " "), err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// difference describes the first few lines of an output that are not as in its model.
+func difference(output, model, modelName string) error {
+	const mostLines = 10
+	got, want := strings.Split(output+"\n(end)", "\n"), strings.Split(model+"\n(end)", "\n")
+	var errs []error
+	for i := 0; i < min(len(got), len(want)) && len(errs) < mostLines; i++ {
+		if got[i] != want[i] {
+			errs = append(errs, fmt.Errorf("output differs from %s at line %d\n got: %s\nwant: %s", modelName, i+1, got[i], want[i]))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// judge compares a run with what the program's header expects.
+func (p *Program) judge(run execution) error {
+	if len(p.Fails) > 0 && run.err == nil {
+		return errors.New("exit status 0, want 1")
+	}
+	if expected := len(p.Fails) > 0 && run.status == 1; run.err != nil && !expected {
+		return run.failure()
+	}
+	return errors.Join(requireTexts("standard output", run.stdout, p.Prints), requireTexts("standard error", run.stderr, p.Fails))
+}
+
+func requireTexts(stream, output string, texts []string) error {
+	for _, text := range texts {
+		if !strings.Contains(output, text) {
+			return fmt.Errorf("%s lacks %q\n%s", stream, text, output)
+		}
+	}
+	return nil
+}
+
+// execution is a finished command.
+type execution struct {
+	stdout, stderr string
+	status         int
+	err            error
+}
+
+func (c Config) execute(ctx context.Context, dir string, env []string, name string, args ...string) execution {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// A child that outlives the command would hold its pipes open.
+	cmd.WaitDelay = time.Second
+	err := cmd.Run()
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
+	}
+	return execution{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode(), err}
+}
+
+func (e execution) failure() error {
+	if e.err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w\n%s%s", e.err, e.stderr, e.stdout)
+}

@@ -1,0 +1,42 @@
+// Package test runs accgo-cc on the C files below it. README.md describes them.
+package test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// compiler is the path of the accgo-cc under test.
+var compiler string
+
+func TestMain(m *testing.M) {
+	if err := buildAndRun(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func buildAndRun(m *testing.M) error {
+	dir, err := os.MkdirTemp("", "accgo-test-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	compiler = filepath.Join(dir, "accgo-cc")
+	if output, err := exec.Command("go", "build", "-o", compiler, "accgo/cmd/accgo-cc").CombinedOutput(); err != nil {
+		return fmt.Errorf("building accgo-cc: %w\n%s", err, output)
+	}
+	for _, setting := range os.Environ() {
+		// The user's own choice of device, cores or tools would change the results.
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "ACC_") {
+			os.Unsetenv(name)
+		}
+	}
+	os.Setenv("ACCGO_VERIFY", "1")
+	m.Run()
+	return nil
+}
