@@ -1,0 +1,162 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"accgo/internal/clang"
+	"accgo/internal/cmdline"
+	"accgo/internal/compile"
+	"accgo/internal/rtbuild"
+)
+
+// build is the state of one command.
+type build struct {
+	line  *cmdline.Line
+	color bool
+	// units has one entry for each C file whose directives matter to the command.
+	units []*unit
+	// stdin is the input named "-", kept because several runs of clang read it.
+	stdin []byte
+
+	tempDir string
+	clang   *clang.Runner
+	// commonFlags starts every clang command.
+	commonFlags []string
+}
+
+func newBuild(line *cmdline.Line, color bool) (*build, error) {
+	b := &build{line: line, color: color}
+	if line.EmitAfter != "" && !slices.Contains(compile.PassNames(), line.EmitAfter) {
+		return nil, fmt.Errorf("no pass is named '%s'; the passes are %s", line.EmitAfter, strings.Join(compile.PassNames(), ", "))
+	}
+	for _, in := range line.Inputs {
+		source, err := b.readSource(in)
+		if err != nil {
+			return nil, err
+		}
+		if in.IsC() && line.OpenACC && line.Mode < cmdline.Other && !(in.IsPreprocessed() && line.Mode == cmdline.Preprocess) {
+			b.units = append(b.units, newUnit(b, in, source))
+		}
+	}
+	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
+		return nil, errors.New("-emit-acc takes only C files, with OpenACC on")
+	}
+	return b, nil
+}
+
+// readSource returns the text of a C file. A pipe can be read only once, so it becomes standard input.
+func (b *build) readSource(in *cmdline.Input) (source []byte, err error) {
+	if in.Path == "-" {
+		b.stdin, err = io.ReadAll(os.Stdin)
+		return b.stdin, err
+	}
+	if !in.IsC() {
+		return nil, nil
+	}
+	// Clang reports a file that cannot be read.
+	source, _ = os.ReadFile(in.Path)
+	if info, err := os.Stat(in.Path); err == nil && info.Mode().Type() == fs.ModeNamedPipe {
+		b.stdin, in.Path = source, "/dev/stdin"
+	}
+	return source, nil
+}
+
+func (b *build) run(ctx context.Context) error {
+	path, err := clang.Find(os.Getenv("ACCGO_CLANG"))
+	if err != nil {
+		return err
+	}
+	if b.tempDir, err = os.MkdirTemp("", "accgo-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.tempDir)
+	b.clang = clang.NewRunner(path, b.tempDir)
+	if err := b.chooseCommonFlags(); err != nil {
+		return err
+	}
+	if err := b.compileAndLink(ctx); err != nil {
+		return err
+	}
+	if b.line.Mode == cmdline.Version {
+		printVersion()
+	}
+	return b.attachRuntime(ctx)
+}
+
+func (b *build) chooseCommonFlags() error {
+	var flags []string
+	if b.color {
+		// Clang's messages often pass through a buffer, where it cannot see the terminal.
+		flags = append(flags, "-fcolor-diagnostics")
+	}
+	if b.line.OpenACC {
+		headers, err := rtbuild.IncludeDir(b.tempDir)
+		if err != nil {
+			return err
+		}
+		// The warning is for C++ and other languages whose directives are not compiled.
+		flags = append(flags, "-D_OPENACC="+specificationDate, "-isystem", headers, "-Wsource-uses-openacc")
+	}
+	b.commonFlags = clang.Quietly(flags...)
+	return nil
+}
+
+// runClang runs clang with the common flags, and with standard input unless the command has its own.
+func (b *build) runClang(ctx context.Context, c clang.Command) error {
+	c.Arguments = slices.Concat(b.commonFlags, c.Arguments)
+	if c.Stdin == nil {
+		c.Stdin = os.Stdin
+		if b.stdin != nil {
+			c.Stdin = bytes.NewReader(b.stdin)
+		}
+	}
+	return b.clang.Run(ctx, c)
+}
+
+// outputs lists the files that the command writes.
+func (b *build) outputs() []string {
+	var paths []string
+	for _, in := range b.line.Inputs {
+		paths = append(paths, b.line.OutputOf(in))
+	}
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !b.isOutputFile(path) })
+}
+
+// isOutputFile reports whether path is an ordinary file, unlike /dev/null, and is not also an input.
+func (b *build) isOutputFile(path string) bool {
+	isInput := func(in *cmdline.Input) bool { return in.Path == path }
+	info, err := os.Lstat(path)
+	return path != "-" && err == nil && info.Mode().IsRegular() && !slices.ContainsFunc(b.line.Inputs, isInput)
+}
+
+func (b *build) removeOutputs() {
+	for _, path := range b.outputs() {
+		os.Remove(path)
+	}
+}
+
+func (b *build) removeOutput(path string) {
+	if b.isOutputFile(path) {
+		os.Remove(path)
+	}
+}
+
+// transcript holds what a run prints until its turn comes to be shown.
+type transcript struct {
+	stdout, stderr bytes.Buffer
+}
+
+func (t *transcript) show() error {
+	t.stderr.WriteTo(os.Stderr)
+	_, err := t.stdout.WriteTo(os.Stdout)
+	return err
+}

@@ -1,0 +1,85 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+
+	"accgo/internal/clang"
+	"accgo/internal/cmdline"
+	"accgo/internal/compile"
+	"accgo/internal/pptext"
+)
+
+// preprocessed is the result of plain clang -E, in which pragmas still have their macros.
+type preprocessed struct {
+	text     []byte
+	pragmas  []pptext.Pragma
+	settings clang.Settings
+	// err keeps the file from being translated. The check usually finds the same fault.
+	err    error
+	stderr string
+}
+
+// preprocess finds out whether the unit has directives. Under -v the same run tells clang's settings.
+func (u *unit) preprocess(ctx context.Context) error {
+	if u.preprocessed != nil {
+		return nil
+	}
+	var output transcript
+	p := &preprocessed{err: u.runPreprocessor(ctx, "-v", &output.stdout, &output.stderr)}
+	p.text, p.stderr = output.stdout.Bytes(), output.stderr.String()
+	p.pragmas = pptext.Pragmas(p.text)
+	u.preprocessed = p
+	if p.err == nil {
+		u.isPlain = u.line.Mode != cmdline.EmitACC && !compile.HasDirectives(p.text)
+		p.settings, p.err = clang.ReadSettings(p.stderr)
+	}
+	return nil
+}
+
+// expandPragmas gets the pragmas with their macros expanded. The run's errors do not count, since it
+// reads the file in a dialect that the user did not ask for.
+func (u *unit) expandPragmas(ctx context.Context) error {
+	var text bytes.Buffer
+	u.runPreprocessor(ctx, "-fms-extensions", &text, io.Discard)
+	u.expandedPragmas = pptext.Pragmas(text.Bytes())
+	return ctx.Err()
+}
+
+func (u *unit) runPreprocessor(ctx context.Context, option string, stdout, stderr io.Writer) error {
+	arguments := []string{"-E", "-w", option, "-x", "c", u.input.Path}
+	step := cmdline.PreprocessStep
+	if u.input.IsPreprocessed() {
+		// The text may still have comments, but no macro or forced include applies to it again.
+		step, arguments = cmdline.HostStep, append(arguments, "-undef", "-nostdinc")
+	}
+	return u.runStep(ctx, step, clang.Command{Arguments: arguments, Stdout: stdout, Stderr: stderr})
+}
+
+// expand expands the macros in the pragmas of the unit's preprocessed text.
+func (u *unit) expand(text []byte) []byte {
+	return pptext.Expand(text, pptext.Expansions(u.preprocessed.pragmas, u.expandedPragmas))
+}
+
+// writePreprocessed carries out -E. The user's own command gives the text its form, and its messages.
+func (u *unit) writePreprocessed(ctx context.Context) error {
+	others := map[*cmdline.Input][]string{}
+	for _, in := range u.line.Inputs {
+		if in != u.input {
+			others[in] = nil
+		}
+	}
+	var printed bytes.Buffer
+	err := u.runClang(ctx, clang.Command{Arguments: u.line.Whole(others), Stdout: &printed, Stderr: &u.output.stderr})
+	u.output.stdout.Write(u.expand(printed.Bytes()))
+	if err != nil || !u.isOutputFile(u.outputPath()) {
+		return err
+	}
+	written, err := os.ReadFile(u.outputPath())
+	if err != nil {
+		return err
+	}
+	return u.writeOutput(u.expand(written))
+}

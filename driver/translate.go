@@ -1,0 +1,143 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"accgo/internal/clang"
+	"accgo/internal/cmdline"
+	"accgo/internal/compile"
+	"accgo/internal/diag"
+	"accgo/internal/jobs"
+)
+
+// invalidCPatience is how long the front end may go on once clang has found errors in the file. The
+// parser can loop on invalid C, and all that is still wanted of it is the errors in directives.
+const invalidCPatience = 2 * time.Second
+
+type translated struct {
+	translation *compile.Translation
+	printedIR   []byte
+	diagnostics diag.List
+}
+
+// translate compiles the unit's directives while the check runs.
+func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
+	if err := u.preprocessed.err; err != nil {
+		if errors.Is(err, errReported) {
+			u.hostErrors.WriteString(u.preprocessed.stderr)
+		}
+		return err
+	}
+	if hasOpenMPOffload(u.line.Flags(cmdline.HostStep)) {
+		return fmt.Errorf("'%s' has OpenACC directives, so it cannot be compiled with OpenMP offloading", u.input.Path)
+	}
+	var result translated
+	finished := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = guarded(u.runFrontEnd)
+		finished <- err
+	}()
+	checked := check.Done()
+	var deadline <-chan time.Time
+	for {
+		select {
+		case err := <-finished:
+			if err != nil {
+				return u.internalError(err)
+			}
+			u.translation, u.printedIR = result.translation, result.printedIR
+			if u.diagnostics = u.line.Warnings.Apply(result.diagnostics); u.diagnostics.HasErrors() {
+				return errReported
+			}
+			return nil
+		case <-checked:
+			if checked = nil; check.Err() != nil {
+				deadline = time.After(invalidCPatience)
+			}
+		case <-deadline:
+			return check.Err()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// hasOpenMPOffload reports whether flags ask for device code, which the route through LLVM IR would lose.
+func hasOpenMPOffload(flags []string) bool {
+	_, hasTargets := clang.Settings(flags).Joined("-fopenmp-targets=")
+	_, hasArchitecture := clang.Settings(flags).Joined("--offload-arch=")
+	return hasTargets || hasArchitecture
+}
+
+func (u *unit) runFrontEnd() (result translated, err error) {
+	text := u.expand(u.preprocessed.text)
+	if u.line.Mode == cmdline.EmitACC {
+		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(), u.line.EmitAfter)
+		return result, nil
+	}
+	result.translation, result.diagnostics = compile.Translate(text, u.options())
+	if result.translation == nil && !result.diagnostics.HasErrors() {
+		return result, errors.New("the front end gave neither a result nor an error")
+	}
+	return result, nil
+}
+
+func (u *unit) options() compile.Options {
+	settings := u.preprocessed.settings
+	standard, _ := settings.Joined("-std=")
+	contraction, _ := settings.Joined("-ffp-contract=")
+	return compile.Options{
+		Devices:          u.line.Devices,
+		Triple:           settings.Separate("-triple"),
+		Standard:         standard,
+		UnsignedChar:     settings.Has("-fno-signed-char"),
+		ShortEnums:       settings.Has("-fshort-enums"),
+		WrapSigned:       settings.Has("-fwrapv"),
+		NoStrictAliasing: settings.Has("-relaxed-aliasing"),
+		FastMath:         settings.Has("-ffast-math"),
+		NoContraction:    contraction == "off",
+		Optimize:         u.optimizesRegions(),
+		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
+		ReadSource:       u.readUserFile,
+	}
+}
+
+// optimizesRegions follows -O. With none, regions are optimised unless the build is for a debugger.
+func (u *unit) optimizesRegions() bool {
+	if level, hasLevel := u.preprocessed.settings.Joined("-O"); hasLevel {
+		return level != "0"
+	}
+	_, hasDebugInfo := u.preprocessed.settings.Joined("-debug-info-kind=")
+	return !hasDebugInfo
+}
+
+// readUserFile reads a file by the name that line markers give it.
+func (u *unit) readUserFile(name string) ([]byte, error) {
+	if name == u.input.Path || name == "<stdin>" && u.input.Path == "-" {
+		return u.source, nil
+	}
+	return os.ReadFile(name)
+}
+
+// guarded turns a panic into an error that holds the stack.
+func guarded[T any](step func() (T, error)) (result T, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("%v\n%s", value, debug.Stack())
+		}
+	}()
+	return step()
+}
+
+func (u *unit) internalError(err error) error {
+	return fmt.Errorf("internal compiler error in '%s': %s\n"+
+		"This is a bug in accgo. To report it, run the command again with -E in place of -c, and attach the output.",
+		u.input.Path, strings.TrimSpace(err.Error()))
+}

@@ -1,0 +1,249 @@
+// Package cmdline reads the command line of cc, and writes those of the clang runs that carry it out.
+package cmdline
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"accgo/internal/device"
+	"accgo/internal/diag"
+)
+
+// Mode is how far a command takes its inputs. Of several, the greatest holds.
+type Mode int
+
+const (
+	Link Mode = iota
+	Object
+	Assembly
+	SyntaxOnly
+	EmitACC
+	Preprocess
+	// Other is a request in which directives play no part, such as -M or -print-search-dirs.
+	Other
+	Version
+	Help
+)
+
+// Step is a set of the clang runs that compile a file with directives.
+type Step uint8
+
+const (
+	// CheckStep diagnoses the source as the user wrote it.
+	CheckStep Step = 1 << iota
+	// PreprocessStep makes the text that the front end reads.
+	PreprocessStep
+	// HostStep turns the host C into LLVM IR.
+	HostStep
+	// BackendStep optimises the whole module and writes the output.
+	BackendStep
+
+	everyStep = CheckStep | PreprocessStep | HostStep | BackendStep
+)
+
+// Color says when diagnostics are coloured.
+type Color int
+
+const (
+	ColorAuto Color = iota
+	ColorAlways
+	ColorNever
+)
+
+// Line is a parsed command line.
+type Line struct {
+	Mode   Mode
+	Inputs []*Input
+	// Output is the value of -o, or empty.
+	Output string
+
+	OpenACC bool
+	Devices []device.Kind
+	// EmitAfter is the pass that -emit-acc= names.
+	EmitAfter string
+
+	EmitLLVM bool
+	Verbose  bool
+	Color    Color
+	Warnings diag.Policy
+
+	// TargetFlags holds the options that the runtime must be built with too.
+	TargetFlags []string
+	// ForcedIncludes holds the values of -include and -imacros.
+	ForcedIncludes []string
+	// HiddenIncludes is set by options that may make clang read files that it does not list.
+	HiddenIncludes bool
+	// Sysroot is the value of --sysroot or -isysroot.
+	Sysroot string
+
+	arguments      []argument
+	language       string // of the last -x
+	hasLinkerInput bool
+}
+
+// argument is an option with its value, or an input.
+type argument struct {
+	words []string
+	skip  Step
+	input *Input
+}
+
+// Input is a file named on the command line.
+type Input struct {
+	// Path is "-" for standard input.
+	Path string
+	// Language is as -x names it. It is empty for a file that goes straight to the linker.
+	Language string
+}
+
+var languageOfExtension = map[string]string{
+	".c": "c", ".i": "cpp-output", ".h": "c-header",
+	".C": "c++", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++", ".ii": "c++-cpp-output",
+	".m": "objective-c", ".s": "assembler", ".S": "assembler-with-cpp", ".ll": "ir", ".bc": "ir",
+	".H": "c++-header", ".hh": "c++-header", ".hpp": "c++-header", ".hxx": "c++-header",
+}
+
+// IsC reports whether accgo compiles the input's directives.
+func (in *Input) IsC() bool { return in.Language == "c" || in.IsPreprocessed() }
+
+// IsPreprocessed reports whether the input is the output of -E.
+func (in *Input) IsPreprocessed() bool { return in.Language == "cpp-output" }
+
+func (in *Input) isHeader() bool { return strings.HasSuffix(in.Language, "-header") }
+
+// Stem is the input's name without folder or extension.
+func (in *Input) Stem() string {
+	return strings.TrimSuffix(filepath.Base(in.Path), filepath.Ext(in.Path))
+}
+
+// Parse reads the arguments, and then extra, which holds more of them in the form of a response file.
+func Parse(arguments []string, extra string) (*Line, error) {
+	line := &Line{OpenACC: true, Devices: []device.Kind{device.Multicore}}
+	for _, words := range [][]string{arguments, SplitWords(extra)} {
+		words, err := expandResponseFiles(words, nil)
+		if err != nil {
+			return nil, err
+		}
+		if err := line.parse(words); err != nil {
+			return nil, err
+		}
+	}
+	for _, in := range line.Inputs {
+		if in.Path == "-" && in.Language == "" && line.Mode == Preprocess && line.language == "" {
+			in.Language = "c"
+		}
+	}
+	return line, nil
+}
+
+func (l *Line) parse(words []string) error {
+	for len(words) > 0 {
+		switch word := words[0]; {
+		case word == "--":
+			for _, path := range words[1:] {
+				l.addInput(path)
+			}
+			return nil
+		case word == "-" || !strings.HasPrefix(word, "-"):
+			l.addInput(word)
+			words = words[1:]
+		default:
+			count, err := l.addOption(words)
+			if err != nil {
+				return err
+			}
+			words = words[count:]
+		}
+	}
+	return nil
+}
+
+func (l *Line) addInput(path string) {
+	if path != "-" && strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	in := &Input{Path: path, Language: l.language}
+	if l.language == "" || l.language == "none" {
+		in.Language = languageOfExtension[filepath.Ext(path)]
+	}
+	l.Inputs = append(l.Inputs, in)
+	l.arguments = append(l.arguments, argument{words: []string{path}, skip: everyStep, input: in})
+}
+
+// addOption takes the option that words start with, and returns the number of words that it has.
+func (l *Line) addOption(words []string) (int, error) {
+	row, value, count := findOption(words)
+	if count > len(words) {
+		return 0, fmt.Errorf("argument to '%s' is missing (expected 1 value)", words[0])
+	}
+	use := &optionUse{argument: argument{words: words[:count], skip: row.skip}, value: value}
+	l.Mode = max(l.Mode, row.mode)
+	if row.apply != nil {
+		if err := row.apply(l, use); err != nil {
+			return 0, err
+		}
+	}
+	if row.help == "" && !use.own {
+		l.arguments = append(l.arguments, use.argument)
+	}
+	return count, nil
+}
+
+// Links reports whether clang will run the linker.
+func (l *Line) Links() bool {
+	isLinked := func(in *Input) bool { return !in.isHeader() }
+	return l.Mode == Link && (l.hasLinkerInput || slices.ContainsFunc(l.Inputs, isLinked))
+}
+
+// OutputOf names the file that an input ends up in. It is "-" for standard output, and empty for none.
+func (l *Line) OutputOf(in *Input) string {
+	switch {
+	case l.Mode == SyntaxOnly || l.Mode >= Other || l.Mode != Link && in.Language == "":
+		return ""
+	case l.Output != "":
+		return l.Output
+	case in.isHeader() && l.Mode < SyntaxOnly:
+		return in.Path + ".pch"
+	case l.Mode == Link:
+		return "a.out"
+	case l.Mode == Object && l.EmitLLVM:
+		return in.Stem() + ".bc"
+	case l.Mode == Object:
+		return in.Stem() + ".o"
+	case l.Mode == Assembly && l.EmitLLVM:
+		return in.Stem() + ".ll"
+	case l.Mode == Assembly:
+		return in.Stem() + ".s"
+	}
+	return "-"
+}
+
+// Flags returns the options that a step takes, with no inputs.
+func (l *Line) Flags(step Step) []string {
+	var words []string
+	for _, a := range l.arguments {
+		if a.skip&step == 0 {
+			words = append(words, a.words...)
+		}
+	}
+	return words
+}
+
+// Whole returns the command for clang. An input in replacements gives way to the words there.
+func (l *Line) Whole(replacements map[*Input][]string) []string {
+	var words []string
+	for _, a := range l.arguments {
+		replacement, replaced := replacements[a.input]
+		switch {
+		case replaced:
+			words = append(words, replacement...)
+		case a.input != nil:
+			words = append(words, a.input.Path)
+		default:
+			words = append(words, a.words...)
+		}
+	}
+	return words
+}

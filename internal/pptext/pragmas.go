@@ -1,0 +1,175 @@
+// Package pptext holds what the driver knows of C as text: whether a source could make a directive,
+// and how to expand the macros in the pragmas of preprocessed text.
+package pptext
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Place is a line of a user's file.
+type Place struct {
+	File string
+	Line int
+}
+
+// Pragma is a #pragma line of preprocessed text.
+type Pragma struct {
+	Place
+	// Body is what follows "#pragma".
+	Body string
+	// start and end bound the line in the text, without its line end.
+	start, end int
+}
+
+// IsDirective reports whether the pragma is OpenACC's.
+func (p Pragma) IsDirective() bool { return string(firstWord([]byte(p.Body))) == "acc" }
+
+// Identifiers lists the words of the pragma.
+func (p Pragma) Identifiers() []string {
+	return strings.FieldsFunc(p.Body, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+}
+
+// Pragmas lists the pragmas in the output of clang -E.
+func Pragmas(text []byte) []Pragma {
+	var pragmas []Pragma
+	var place Place
+	offset := 0
+	for line := range bytes.Lines(text) {
+		start := offset
+		offset += len(line)
+		line = bytes.TrimRight(line, "\r\n")
+		if marked, isMarker := readLineMarker(line); isMarker {
+			place = marked
+			continue
+		}
+		if body, isPragma := bytes.CutPrefix(bytes.TrimLeft(line, blanks), []byte("#pragma ")); isPragma {
+			pragmas = append(pragmas, Pragma{place, string(bytes.TrimLeft(body, blanks)), start, start + len(line)})
+		}
+		place.Line++
+	}
+	return pragmas
+}
+
+// FirstLineMarker returns the line marker that text starts with, which names the main file, or nothing.
+func FirstLineMarker(text []byte) []byte {
+	line := text[:lineLength(text)]
+	if _, isMarker := readLineMarker(line); !isMarker {
+		return nil
+	}
+	return slices.Concat(line, []byte{'\n'})
+}
+
+func readLineMarker(line []byte) (Place, bool) {
+	rest, found := bytes.CutPrefix(line, []byte("# "))
+	if !found {
+		return Place{}, false
+	}
+	digits, name, _ := strings.Cut(string(rest), " ")
+	number, err := strconv.Atoi(digits)
+	if err != nil {
+		return Place{}, false
+	}
+	name, _ = strconv.Unquote(name[:strings.LastIndexByte(name, '"')+1])
+	return Place{name, number}, true
+}
+
+// expandedPragmas names the pragmas in whose operands the compiler expands macros. Plain -E does not,
+// and the macros are gone by the time that its output is compiled.
+var expandedPragmas = []string{
+	"acc", "pack", "weak", "redefine_extname", "float_control", "unroll", "unroll_and_jam", "GCC unroll",
+	"clang loop", "clang attribute", "clang fp", "clang section",
+}
+
+// Expansion is a pragma's body before and after macro expansion.
+type Expansion struct {
+	from, to string
+}
+
+// Expansions pairs the pragmas of plain -E with those of -E -fms-extensions. That option expands the
+// macros in all pragmas, but also changes __has_builtin and the like, so the rest of its text is unfit.
+func Expansions(plain, expanded []Pragma) []Expansion {
+	bodiesAt := map[Place][]string{}
+	for _, p := range expanded {
+		bodiesAt[p.Place] = append(bodiesAt[p.Place], p.Body)
+	}
+	var expansions []Expansion
+	for _, p := range plain {
+		body := p.Body
+		if bodies := bodiesAt[p.Place]; len(bodies) > 0 {
+			body, bodiesAt[p.Place] = expandOperands(p.Body, bodies[0]), bodies[1:]
+		}
+		expansions = append(expansions, Expansion{p.Body, body})
+	}
+	return expansions
+}
+
+// expandOperands returns the name of the plain pragma with the operands of the expanded one.
+func expandOperands(plain, expanded string) string {
+	for _, name := range expandedPragmas {
+		operands, found := cutWords(plain, name)
+		if !found {
+			continue
+		}
+		if _, found := cutWords(expanded, name); found {
+			return expanded
+		}
+		// The name is a macro too, so the operands start where their first word is.
+		first := string(firstWord([]byte(strings.TrimLeft(operands, blanks))))
+		if start := strings.Index(expanded, " "+first); first != "" && start >= 0 {
+			return name + expanded[start:]
+		}
+	}
+	return plain
+}
+
+func cutWords(text, words string) (rest string, found bool) {
+	rest, found = strings.CutPrefix(text, words)
+	return rest, found && (rest == "" || !isWordByte(rest[0]))
+}
+
+// Expand applies the expansions to text, which has the same pragmas in the same order but may be in
+// any of the forms that -E prints.
+func Expand(text []byte, expansions []Expansion) []byte {
+	result := make([]byte, 0, len(text))
+	copied := 0
+	for _, p := range Pragmas(text) {
+		i := slices.IndexFunc(expansions, func(e Expansion) bool { return withoutBlanks(e.from) == withoutBlanks(p.Body) })
+		if i < 0 {
+			continue
+		}
+		if e := expansions[i]; e.to != e.from {
+			result = append(append(result, text[copied:p.start]...), "#pragma "+e.to...)
+			copied = p.end
+		}
+		expansions = expansions[i+1:]
+	}
+	return append(result, text[copied:]...)
+}
+
+func withoutBlanks(text string) string { return strings.Join(strings.Fields(text), "") }
+
+// blanks is the white space within a line.
+const blanks = " \t\f\v\x00"
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+func firstWord(text []byte) []byte {
+	end := 0
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[:end]
+}
+
+func lastWord(text []byte) []byte {
+	start := len(text)
+	for start > 0 && isWordByte(text[start-1]) {
+		start--
+	}
+	return text[start:]
+}
