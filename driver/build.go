@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,13 +83,16 @@ func (b *build) run(ctx context.Context) error {
 	if err := b.chooseCommonFlags(); err != nil {
 		return err
 	}
-	if err := b.compileAndLink(ctx); err != nil {
+	err = b.compileAndLink(ctx)
+	if _, isReported := errors.AsType[clang.ExitStatus](err); err != nil && !isReported {
+		// A clang that did not live to report its failure may have left an output half written.
+		b.removeOutputs()
 		return err
 	}
 	if b.line.Mode == cmdline.Version {
 		printVersion()
 	}
-	return b.attachRuntime(ctx)
+	return cmp.Or(b.attachRuntime(ctx), err)
 }
 
 func (b *build) chooseCommonFlags() error {

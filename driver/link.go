@@ -25,7 +25,6 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	// A target that the runtime cannot be built for still links the programs that do not need it.
 	err := b.runClang(ctx, c)
 	if archiveErr != nil && (err != nil || slices.ContainsFunc(b.units, (*unit).hasDirectives)) {
-		b.removeOutputs()
 		return archiveErr
 	}
 	return err

@@ -47,8 +47,8 @@ var options = []option{
 	{spellings: "-emit-acc -emit-acc=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-acc[=PASS]",
 		help: "Print the IR after lowering, or after a pass"},
 	{spellings: "--help -help", mode: Help, usage: "--help", help: "Print this text"},
-	{spellings: "--version", mode: Version, usage: "--version", help: "Print the versions of clang and accgo-cc"},
 
+	{spellings: "--version", mode: Version},
 	{spellings: "-c --compile", mode: Object, skip: everyStep},
 	{spellings: "-S --assemble", mode: Assembly, skip: everyStep},
 	{spellings: "-fsyntax-only", mode: SyntaxOnly, skip: everyStep},
@@ -146,13 +146,15 @@ func PrintHelp(out io.Writer) {
 			fmt.Fprintf(out, "  %-20s%s\n", row.usage, row.help)
 		}
 	}
-	fmt.Fprint(out, `  -Wno-acc-NAME       Turn off a warning about directives
+	fmt.Fprint(out, `  --version           Print the versions of clang and accgo-cc
+  -Wno-acc-NAME       Turn off a warning about directives
 
 Every other option is clang's. See 'clang --help'.
 
 ENVIRONMENT:
   ACCGO_CLANG         The clang to run, version 19 or later
   ACCGO_FLAGS         Options to add after those of the command line
+  ACCGO_CACHE         The folder that keeps the built runtime
 `)
 }
 
