@@ -16,15 +16,14 @@ import (
 // preprocessor. If that was so, the result stands. If not, nothing is shown and the outputs are removed.
 func (b *build) speculate(ctx context.Context) (stands bool, err error) {
 	var output transcript
-	var graphs bytes.Buffer
+	files := &scanner{sysroot: b.line.Sysroot, seen: map[string]bool{}}
 	err = b.runWhole(ctx, clang.Command{
-		Arguments:    b.line.Whole(nil),
-		Stdout:       &output.stdout,
-		Stderr:       &output.stderr,
-		IncludeGraph: &graphs,
+		Arguments: b.line.Whole(nil),
+		Stdout:    &output.stdout,
+		Stderr:    &output.stderr,
+		Includes:  files,
 	})
-	count, included := clang.IncludedFiles(graphs.Bytes())
-	isClear := count >= len(b.units) && !b.mayHaveDirectives(included)
+	isClear := files.sources >= len(b.units) && !files.foundSuspect && !b.hasSuspectOptions(files)
 	if !isClear && b.confirmDirectives(ctx) {
 		b.removeOutputs()
 		return false, nil
@@ -35,37 +34,61 @@ func (b *build) speculate(ctx context.Context) (stands bool, err error) {
 	return true, err
 }
 
-// mayHaveDirectives scans all that the preprocessor read besides the main files.
-func (b *build) mayHaveDirectives(included []string) bool {
+// hasSuspectOptions scans the command line, and the files that it makes clang read.
+func (b *build) hasSuspectOptions(files *scanner) bool {
 	if b.line.HiddenIncludes || pptext.MayMakeDirective([]byte(strings.Join(b.line.Whole(nil), "\n"))) {
 		return true
 	}
-	for _, name := range b.line.ForcedIncludes {
+	return slices.ContainsFunc(b.line.ForcedIncludes, func(name string) bool {
 		// Clang lists nothing that it takes from a precompiled header.
-		if exists(name+".pch") || exists(name+".gch") || anyMayMakeDirective(name) {
-			return true
-		}
-	}
-	slices.Sort(included)
-	return slices.ContainsFunc(slices.Compact(included), func(name string) bool {
-		return anyMayMakeDirective(name, "/"+name, b.line.Sysroot+name)
+		return exists(name+".pch") || exists(name+".gch") || files.isSuspect(name)
 	})
 }
 
-// anyMayMakeDirective scans the paths that a file may have. A file that has none of them is suspect.
-func anyMayMakeDirective(paths ...string) bool {
+// scanner looks in the files that clang has read for anything that could make a directive.
+type scanner struct {
+	sysroot      string
+	seen         map[string]bool
+	sources      int
+	foundSuspect bool
+	// text is reused, since fresh memory costs more than the search does.
+	text bytes.Buffer
+}
+
+func (s *scanner) Compiled() { s.sources++ }
+
+func (s *scanner) Included(name string) {
+	if !s.foundSuspect && !s.seen[name] {
+		s.seen[name] = true
+		s.foundSuspect = s.isSuspect(name, "/"+name, s.sysroot+name)
+	}
+}
+
+// isSuspect scans the paths that a file may have. A file that has none of them is suspect.
+func (s *scanner) isSuspect(paths ...string) bool {
 	found := false
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		text, err := os.ReadFile(path)
-		if err != nil || pptext.MayMakeDirective(text) {
+		if s.read(path) != nil || pptext.MayMakeDirective(s.text.Bytes()) {
 			return true
 		}
 		found = true
 	}
 	return !found
+}
+
+func (s *scanner) read(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	s.text.Reset()
+	_, err = s.text.ReadFrom(file)
+	return err
 }
 
 func exists(path string) bool {

@@ -138,6 +138,6 @@ func guarded[T any](step func() (T, error)) (result T, err error) {
 
 func (u *unit) internalError(err error) error {
 	return fmt.Errorf("internal compiler error in '%s': %s\n"+
-		"This is a bug in accgo. To report it, run the command again with -E in place of -c, and attach the output.",
+		"note: this is a bug in accgo; to report it, run the command again with -E and attach the output",
 		u.input.Path, strings.TrimSpace(err.Error()))
 }

@@ -1,7 +1,8 @@
 package clang
 
 import (
-	"bytes"
+	"bufio"
+	"os"
 	"strings"
 )
 
@@ -16,19 +17,34 @@ func Quietly(options ...string) []string {
 	return append(append([]string{"--start-no-unused-arguments"}, options...), "--end-no-unused-arguments")
 }
 
-// IncludedFiles reads the include graphs of one run. It returns how many there are, one for each
-// file that was compiled, and the files in them. Clang takes the system root, which is "/" by
-// default, off the front of a name, and lists a file only if it has an #include or is named by one.
-func IncludedFiles(graphs []byte) (count int, names []string) {
-	for line := range bytes.Lines(graphs) {
-		if bytes.HasPrefix(line, []byte("digraph ")) {
-			count++
-		}
-		if _, label, isFile := bytes.Cut(line, []byte(`label="`)); isFile {
-			names = append(names, unescapeLabel(strings.TrimSuffix(string(label), "\"];\n")))
-		}
+// IncludeWatcher hears of the files that clang has read, while clang is still winding down.
+type IncludeWatcher interface {
+	// Compiled is called for each source, before Included is for its files.
+	Compiled()
+	// Included is called for each file that has an #include or is named by one. Clang takes the
+	// system root, which is "/" by default, off the front of the name.
+	Included(name string)
+}
+
+// watchIncludes returns a file for clang's graphs. Calling finish closes it and waits for the watcher.
+func watchIncludes(watcher IncludeWatcher) (file *os.File, finish func(), err error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
 	}
-	return count, names
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		defer reader.Close()
+		for lines := bufio.NewScanner(reader); lines.Scan(); {
+			if strings.HasPrefix(lines.Text(), "digraph ") {
+				watcher.Compiled()
+			} else if _, label, isFile := strings.Cut(lines.Text(), `label="`); isFile {
+				watcher.Included(unescapeLabel(strings.TrimSuffix(label, `"];`)))
+			}
+		}
+	}()
+	return writer, func() { writer.Close(); <-drained }, nil
 }
 
 func unescapeLabel(label string) string {

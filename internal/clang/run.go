@@ -32,8 +32,8 @@ type Command struct {
 	Arguments      []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// IncludeGraph, if set, gets what IncludedFiles reads.
-	IncludeGraph io.Writer
+	// Includes may be nil.
+	Includes IncludeWatcher
 }
 
 // ExitStatus is the error of a clang that failed and has said why.
@@ -47,8 +47,8 @@ func (r *Runner) Run(ctx context.Context, c Command) error {
 	defer func() { <-r.slots }()
 
 	var extraFiles []*os.File
-	if c.IncludeGraph != nil {
-		pipe, finish, err := pipeTo(c.IncludeGraph)
+	if c.Includes != nil {
+		pipe, finish, err := watchIncludes(c.Includes)
 		if err != nil {
 			return err
 		}
@@ -77,21 +77,6 @@ func (r *Runner) Run(ctx context.Context, c Command) error {
 		return fmt.Errorf("running %s: %w", r.Path, err)
 	}
 	return nil
-}
-
-// pipeTo returns a file whose contents go to out. Calling finish closes it and waits for them.
-func pipeTo(out io.Writer) (file *os.File, finish func(), err error) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		defer reader.Close()
-		io.Copy(out, reader)
-	}()
-	return writer, func() { writer.Close(); <-drained }, nil
 }
 
 // maxCommandBytes is below the least that Linux allows for a command line.

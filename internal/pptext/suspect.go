@@ -1,6 +1,9 @@
 package pptext
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // MayMakeDirective reports whether source text could give rise to an OpenACC directive, alone or
 // with the macros of other files. It errs towards yes: any _Pragma whose operand is not a string
@@ -9,8 +12,23 @@ func MayMakeDirective(source []byte) bool {
 	if bytes.Contains(source, []byte("??/")) {
 		return true
 	}
-	source = joinLines(source)
-	return bytes.Contains(source, []byte(keywordTail)) && hasSuspectPragma(dropComments(source))
+	// Most headers fail the first two tests, which copy nothing.
+	return (bytes.Contains(source, []byte(keywordTail)) || maySplitKeyword(source)) &&
+		hasSuspectPragma(dropComments(joinLines(source)))
+}
+
+// maySplitKeyword reports whether a backslash follows a letter of keywordTail.
+func maySplitKeyword(source []byte) bool {
+	for {
+		before, after, found := bytes.Cut(source, []byte{'\\'})
+		if !found {
+			return false
+		}
+		if len(before) > 0 && strings.IndexByte(keywordTail, before[len(before)-1]) >= 0 {
+			return true
+		}
+		source = after
+	}
 }
 
 // keywordTail ends "pragma", "_Pragma" and "__pragma".
@@ -85,6 +103,10 @@ func dropComments(source []byte) []byte {
 			length = lineLength(source)
 		case source[0] == '"' || source[0] == '\'':
 			length = literalLength(source)
+		default:
+			for length < len(source) && source[length] != '/' && source[length] != '"' && source[length] != '\'' {
+				length++
+			}
 		}
 		code, source = append(code, source[:length]...), source[length:]
 	}
