@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	// With this, a change to the compiler makes go test drop its cached results.
+	_ "accgo/driver"
 )
 
 // compiler is the path of the accgo-cc under test.
