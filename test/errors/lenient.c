@@ -1,0 +1,22 @@
+// What the specification forbids but existing programs do is accepted with a named warning.
+void nested_levels(int *a, int n) {
+#pragma acc parallel loop gang copy(a[0:n * n])
+  for (int j = 0; j < n; j++)
+#pragma acc loop gang // WARNING "-Wacc-"
+    for (int i = 0; i < n; i++)
+      a[j * n + i] = 0;
+}
+
+void sizes_in_parallel(int *a, int n) {
+#pragma acc parallel loop gang(4) copy(a[0:n]) // WARNING "-Wacc-"
+  for (int i = 0; i < n; i++)
+    a[i] = 0;
+}
+
+void private_on_kernels(int *a, int t) {
+#pragma acc kernels private(t) copy(a[0:1]) // WARNING "-Wacc-"
+  a[0] = t = 1;
+}
+
+#pragma acc routine // WARNING "-Wacc-"
+int no_level(int n) { return n; }
