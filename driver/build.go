@@ -106,8 +106,13 @@ func (b *build) chooseCommonFlags() error {
 		if err != nil {
 			return err
 		}
-		// The warning is for C++ and other languages whose directives are not compiled.
-		flags = append(flags, "-D_OPENACC="+specificationDate, "-isystem", headers, "-Wsource-uses-openacc")
+		flags = append(flags, "-D_OPENACC="+specificationDate, "-isystem", headers)
+		// Clang is to warn of the directives that it drops, as in C++. Those of a precompiled C
+		// header are not lost, since the preprocessor reads its source again.
+		isHeader := func(in *cmdline.Input) bool { return in.Language == "c-header" }
+		if b.line.Mode < cmdline.Other && !slices.ContainsFunc(b.line.Inputs, isHeader) {
+			flags = append(flags, "-Wsource-uses-openacc")
+		}
 	}
 	b.commonFlags = clang.Quietly(flags...)
 	return nil
