@@ -35,6 +35,8 @@ type Diagnostic struct {
 	// Fix is text to show under the caret.
 	Fix   string
 	Notes []Diagnostic
+	// AboutC marks an error in C outside any directive. Where clang rejects the file, it says it better.
+	AboutC bool
 }
 
 // List is the diagnostics of one file.

@@ -1,11 +1,21 @@
 // Package rtbuild builds the embedded C runtime on first use, and puts it where programs find it.
+// docs/runtime.md explains how it reaches a program.
 package rtbuild
 
 import (
 	"context"
+	"debug/elf"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
 
 	"accgo/internal/device"
+	"accgo/runtime"
 )
 
 // Request says how the runtime is to be built.
@@ -16,22 +26,100 @@ type Request struct {
 	ClangIdentity string
 	// TargetFlags holds --target, -m32, --sysroot and the like.
 	TargetFlags []string
-	// Devices is the list of -acc=, in order.
+	// Devices is the list of -acc=, in order. It serves a program that has no directives.
 	Devices []device.Kind
 	// TempDir is a private folder that the caller removes.
 	TempDir string
 }
 
-// IncludeDir returns the folder that holds the public headers.
-func IncludeDir(tempDir string) (string, error) { return tempDir, nil }
-
-// Archive returns a static archive of the runtime.
-func Archive(ctx context.Context, r Request) (string, error) { return "", errors.ErrUnsupported }
-
-// Needed reports whether a native object refers to the runtime without holding it.
-func Needed(objectPath string) (bool, error) { return false, nil }
-
-// Attach joins an object and the runtime into one object.
-func Attach(ctx context.Context, r Request, objectPath, outputPath string) error {
-	return errors.ErrUnsupported
+// IncludeDir returns the folder that holds the public headers. Its name ends up in dependency
+// files, so it is under tempDir only if no cache can be written.
+func IncludeDir(tempDir string) (string, error) {
+	headers := embedded("include")
+	name := "include-" + digestFiles(headers)
+	for i := range headers {
+		headers[i].name = filepath.Join(name, filepath.Base(headers[i].name))
+	}
+	cache, err := install(tempDir, headers...)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(cache, name), nil
 }
+
+// Archive returns a static archive of the runtime, which adds nothing to a link that has no use
+// for it.
+func Archive(ctx context.Context, r Request) (string, error) {
+	object, err := runtimeObject(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	archive, err := archiveOf("accgo_runtime.o", object)
+	if err != nil {
+		return "", err
+	}
+	name := "libaccgo-" + digest(archive) + ".a"
+	cache, err := install(r.TempDir, namedFile{name, archive})
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(cache, name), nil
+}
+
+// Needed reports whether a native object refers to the runtime without holding it. It is false for
+// any other kind of file.
+func Needed(objectPath string) (bool, error) {
+	file, err := os.Open(objectPath)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	object, err := elf.NewFile(file)
+	if err != nil || object.Type != elf.ET_REL {
+		return false, nil
+	}
+	symbols, err := object.Symbols()
+	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
+		return false, fmt.Errorf("%s: %w", objectPath, err)
+	}
+	for _, symbol := range symbols {
+		if symbol.Section == elf.SHN_UNDEF && isRuntimeSymbol(symbol.Name) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// Attach joins an object and the runtime into one object, which any linker can take as it is.
+func Attach(ctx context.Context, r Request, objectPath, outputPath string) error {
+	object, err := runtimeObject(ctx, r)
+	if err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp(r.TempDir, "attach")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	runtimePath := filepath.Join(folder, "runtime.o")
+	if err := os.WriteFile(runtimePath, object, 0o600); err != nil {
+		return err
+	}
+	_, err = runClang(ctx, r, nil, "-r", "-nostdlib", "-no-pie", "-Wl,--build-id=none",
+		objectPath, runtimePath, "-o", outputPath)
+	return err
+}
+
+// isRuntimeSymbol is exact, since programs with no OpenACC in them have names like acc_add.
+func isRuntimeSymbol(name string) bool {
+	return strings.HasPrefix(name, "accgo1_") || strings.HasPrefix(name, "acc_") && routines()[name]
+}
+
+var routines = sync.OnceValue(func() map[string]bool {
+	table, _ := fs.ReadFile(runtime.Files, "src/entry_points.def")
+	names := map[string]bool{}
+	for _, match := range regexp.MustCompile(`\b(acc_\w+),`).FindAllSubmatch(table, -1) {
+		names[string(match[1])] = true
+	}
+	return names
+})

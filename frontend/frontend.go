@@ -1,0 +1,57 @@
+// Package frontend finds the directives in preprocessed C, checks them, and writes the host C.
+//
+// It outlines the file from its tokens alone: where declarations, scopes and statements begin and
+// end, and which names they declare. That works on any C that clang accepts.
+package frontend
+
+import (
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// Outline reads the file that report is about.
+func Outline(report *token.Reporter, dialect token.Dialect) *syntax.Unit {
+	file := report.File
+	unit := &syntax.Unit{File: file, Dialect: dialect, Scope: syntax.NewScope(nil, file.Code.Start)}
+	unit.Scope.Range = file.Code
+	s := &scanner{Reporter: report, unit: unit, file: file, scope: unit.Scope, seen: map[token.Pos]bool{}}
+	s.translationUnit()
+	s.reportStrayDirectives()
+	for _, site := range unit.Sites {
+		s.checkPlacement(site)
+	}
+	return unit
+}
+
+// scanner builds the outline. Its methods take the first token of something and return the next.
+type scanner struct {
+	*token.Reporter
+	unit     *syntax.Unit
+	file     *token.File
+	scope    *syntax.Scope
+	function *syntax.Function
+	site     *syntax.Site
+	// seen has the Directive tokens that stood where a directive may.
+	seen map[token.Pos]bool
+	// routine is a routine directive that waits for the next declaration.
+	routine *syntax.Site
+	depth   int
+}
+
+func (s *scanner) translationUnit() {
+	for p := s.file.Code.Start; p < s.file.Code.End; {
+		if s.file.Kind(p) == token.Directive {
+			p = s.directive(p, s.file.Code.End, true)
+		} else {
+			p = s.declaration(token.Range{Start: p, End: s.file.Code.End})
+		}
+	}
+	s.attachRoutine(nil)
+}
+
+func (s *scanner) openScope(start token.Pos) { s.scope = syntax.NewScope(s.scope, start) }
+
+func (s *scanner) closeScope(end token.Pos) {
+	s.scope.Range.End = end
+	s.scope = s.scope.Parent
+}

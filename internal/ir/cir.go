@@ -1,0 +1,271 @@
+package ir
+
+// The ops of C. Each comment ends with the op's printed name.
+
+// Alloca is storage for a local variable, wherever in its function it stands: cir.alloca.
+type Alloca struct {
+	op
+	// Variable is nil for a temporary.
+	Variable *Variable
+	// Bytes is the size of a variable-length array. Executing the op again ends the last instance.
+	Bytes Value
+}
+
+// HostVariable is the address of a variable that the host C owns: cir.alloca or cir.get_global.
+type HostVariable struct {
+	op
+	Variable *Variable
+}
+
+// Host is statements that stay in the host C, with the variables they name: cir.host.
+type Host struct {
+	op
+	Names []string
+}
+
+// Describe tells a debugger that a variable is at an address: cir.describe.
+type Describe struct {
+	op
+	Address  Value
+	Variable *Variable
+}
+
+// Ordering is how atomic a memory access is.
+type Ordering uint8
+
+const (
+	NotAtomic Ordering = iota
+	Relaxed
+	Sequential
+)
+
+// Access is what a load or store knows beyond its address.
+type Access struct {
+	// Align is 0 for the type's own alignment.
+	Align    int64
+	Ordering Ordering
+	Volatile bool
+	MayAlias bool
+	// Independent says that iterations of the innermost loop do not conflict over this access.
+	Independent bool
+}
+
+// Load reads a scalar: cir.load.
+type Load struct {
+	op
+	Address Value
+	Access
+}
+
+// Store writes a scalar: cir.store.
+type Store struct {
+	op
+	Value, Address Value
+	Access
+}
+
+// Copy copies bytes between places that may overlap: cir.copy.
+type Copy struct {
+	op
+	To, From, Bytes Value
+}
+
+// Fill sets bytes to one value: cir.fill.
+type Fill struct {
+	op
+	Address, Byte, Bytes Value
+}
+
+// GetMember is the address of a member, or of the first byte of a bit-field: cir.get_member.
+type GetMember struct {
+	op
+	Base  Value
+	Index int
+}
+
+// Field returns the member.
+func (o *GetMember) Field() Field { return o.Base.Type().Elem.Record.Fields[o.Index] }
+
+// PtrStride is a pointer plus a number of elements: cir.ptr_stride.
+type PtrStride struct {
+	op
+	Base, Index Value
+	// MayLeave says that the result can lie outside the object.
+	MayLeave bool
+}
+
+// Cast converts between real and pointer types as C does: cir.cast.
+type Cast struct {
+	op
+	Value Value
+	// KeepsBits reinterprets a value as another type of its size.
+	KeepsBits bool
+}
+
+// Operator is an arithmetic or comparison operator, spelled as in C.
+type Operator string
+
+const (
+	Add        Operator = "+"
+	Sub        Operator = "-"
+	Mul        Operator = "*"
+	Div        Operator = "/"
+	Rem        Operator = "%"
+	And        Operator = "&"
+	Or         Operator = "|"
+	Xor        Operator = "^"
+	ShiftLeft  Operator = "<<"
+	ShiftRight Operator = ">>"
+
+	Equal        Operator = "=="
+	NotEqual     Operator = "!="
+	Less         Operator = "<"
+	LessEqual    Operator = "<="
+	Greater      Operator = ">"
+	GreaterEqual Operator = ">="
+
+	// These are reduction operators only.
+	Max        Operator = "max"
+	Min        Operator = "min"
+	LogicalAnd Operator = "&&"
+	LogicalOr  Operator = "||"
+)
+
+// Binary is arithmetic on two operands of the result's real type: cir.binop.
+type Binary struct {
+	op
+	Operator Operator
+	X, Y     Value
+	// NoWrap says that signed overflow is undefined.
+	NoWrap bool
+	// Reorder allows a floating-point reduction to be reassociated.
+	Reorder bool
+}
+
+// Compare compares two operands of one real or pointer type: cir.cmp.
+type Compare struct {
+	op
+	Operator Operator
+	X, Y     Value
+}
+
+// Select chooses between two values that are already computed: cir.select.
+type Select struct {
+	op
+	Condition, Then, Else Value
+}
+
+// MakeComplex joins two parts: cir.complex.create.
+type MakeComplex struct {
+	op
+	Real, Imaginary Value
+}
+
+// ComplexPart takes one part: cir.complex.real or cir.complex.imag.
+type ComplexPart struct {
+	op
+	Value     Value
+	Imaginary bool
+}
+
+// Intrinsic is a function of its arguments alone, such as "sqrt", "fmuladd", "fneg" or "ctpop". A
+// function of <math.h> has its name without the suffix for its type: cir.intrinsic.
+type Intrinsic struct {
+	op
+	Name string
+	Args []Value
+	// Reorder is as in Binary. On fmax and fmin it also promises that no argument is NaN.
+	Reorder bool
+}
+
+// Call calls a function by its signature's convention: cir.call.
+type Call struct {
+	op
+	Callee Value
+	Args   []Value
+}
+
+// If runs one of two regions, and has their result if they have one: cir.if or cir.ternary.
+type If struct {
+	op
+	Condition  Value
+	Then, Else *Region
+}
+
+// For runs Body and then Step while Condition yields true: cir.for or cir.do.
+type For struct {
+	op
+	Condition, Body, Step *Region
+	// BodyFirst skips the first test.
+	BodyFirst bool
+	// Independent says that the accesses so marked in the loop carry no dependence.
+	Independent bool
+}
+
+// Switch jumps to the matching Case in its body, at any depth: cir.switch.
+type Switch struct {
+	op
+	Value Value
+	Body  *Region
+}
+
+// Case marks where the innermost Switch goes for values from Low to High, or for any other if they
+// are nil: cir.case.
+type Case struct {
+	op
+	Low, High *IntConst
+}
+
+// Target is what a Goto and its Label share.
+type Target struct{ Name string }
+
+// Label marks a target: cir.label.
+type Label struct {
+	op
+	Target *Target
+}
+
+// Goto jumps to a label of the same function: cir.goto.
+type Goto struct {
+	op
+	Target *Target
+}
+
+// Break leaves the innermost For or Switch: cir.break.
+type Break struct{ op }
+
+// Continue ends this iteration of the innermost For or Loop: cir.continue.
+type Continue struct{ op }
+
+// Return leaves the function: cir.return.
+type Return struct {
+	op
+	Value Value
+}
+
+// Trap stops the program: cir.trap.
+type Trap struct{ op }
+
+func (o *Alloca) Operands() []*Value      { return []*Value{&o.Bytes} }
+func (o *Describe) Operands() []*Value    { return []*Value{&o.Address} }
+func (o *Load) Operands() []*Value        { return []*Value{&o.Address} }
+func (o *Store) Operands() []*Value       { return []*Value{&o.Value, &o.Address} }
+func (o *Copy) Operands() []*Value        { return []*Value{&o.To, &o.From, &o.Bytes} }
+func (o *Fill) Operands() []*Value        { return []*Value{&o.Address, &o.Byte, &o.Bytes} }
+func (o *GetMember) Operands() []*Value   { return []*Value{&o.Base} }
+func (o *PtrStride) Operands() []*Value   { return []*Value{&o.Base, &o.Index} }
+func (o *Cast) Operands() []*Value        { return []*Value{&o.Value} }
+func (o *Binary) Operands() []*Value      { return []*Value{&o.X, &o.Y} }
+func (o *Compare) Operands() []*Value     { return []*Value{&o.X, &o.Y} }
+func (o *Select) Operands() []*Value      { return []*Value{&o.Condition, &o.Then, &o.Else} }
+func (o *MakeComplex) Operands() []*Value { return []*Value{&o.Real, &o.Imaginary} }
+func (o *ComplexPart) Operands() []*Value { return []*Value{&o.Value} }
+func (o *Intrinsic) Operands() []*Value   { return places([][]Value{o.Args}) }
+func (o *Call) Operands() []*Value        { return places([][]Value{o.Args}, &o.Callee) }
+func (o *If) Operands() []*Value          { return []*Value{&o.Condition} }
+func (o *Switch) Operands() []*Value      { return []*Value{&o.Value} }
+func (o *Return) Operands() []*Value      { return []*Value{&o.Value} }
+
+func (o *If) Regions() []*Region     { return []*Region{o.Then, o.Else} }
+func (o *For) Regions() []*Region    { return []*Region{o.Condition, o.Body, o.Step} }
+func (o *Switch) Regions() []*Region { return []*Region{o.Body} }

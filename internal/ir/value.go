@@ -1,0 +1,173 @@
+package ir
+
+import (
+	"math/big"
+
+	"accgo/internal/token"
+)
+
+// Value is an operand: an op's result, a region's parameter, a constant or a symbol.
+type Value interface{ Type() *Type }
+
+// Op is one operation. An op with no result has type Void.
+type Op interface {
+	Value
+	Pos() token.Pos
+	// Operands returns the places of the op's operands. Optional ones may hold nil.
+	Operands() []*Value
+	// Regions returns the op's regions. Optional ones may be nil.
+	Regions() []*Region
+	base() *op
+}
+
+type op struct {
+	typ *Type
+	pos token.Pos
+}
+
+func (o *op) Type() *Type        { return o.typ }
+func (o *op) Pos() token.Pos     { return o.pos }
+func (o *op) Operands() []*Value { return nil }
+func (o *op) Regions() []*Region { return nil }
+func (o *op) base() *op          { return o }
+
+// Region is a list of ops. If it has a Result, it yields that value at its end.
+type Region struct {
+	Params []*Param
+	Ops    []Op
+	Result Value
+}
+
+// Param is a parameter of a region.
+type Param struct{ typ *Type }
+
+func (p *Param) Type() *Type { return p.typ }
+
+// NewRegion makes an empty region with parameters of the types.
+func NewRegion(params ...*Type) *Region {
+	region := &Region{}
+	for _, t := range params {
+		region.AddParam(t)
+	}
+	return region
+}
+
+// AddParam appends a parameter.
+func (r *Region) AddParam(t *Type) *Param {
+	r.Params = append(r.Params, &Param{t})
+	return r.Params[len(r.Params)-1]
+}
+
+// IntConst is an integer, or a pointer with a known address. Its value is in its type's range.
+type IntConst struct {
+	typ   *Type
+	Value *big.Int
+}
+
+func (c *IntConst) Type() *Type { return c.typ }
+
+// FloatConst is a real number, rounded to its type. A nil Value is NaN.
+type FloatConst struct {
+	typ   *Type
+	Value *big.Float
+}
+
+func (c *FloatConst) Type() *Type { return c.typ }
+
+// NewIntConst makes a constant, wrapping the value into the type's range.
+func NewIntConst(t *Type, value *big.Int) *IntConst {
+	if t.Kind == BoolKind {
+		return &IntConst{t, big.NewInt(int64(value.Sign() & 1))}
+	}
+	if value.Sign() >= 0 && value.BitLen() < t.Bits() {
+		return &IntConst{t, value}
+	}
+	modulus := new(big.Int).Lsh(big.NewInt(1), uint(t.Bits()))
+	wrapped := new(big.Int).Mod(value, modulus)
+	if t.Signed && wrapped.BitLen() == t.Bits() {
+		wrapped.Sub(wrapped, modulus)
+	}
+	return &IntConst{t, wrapped}
+}
+
+// Precisions gives the significant bits of each floating format.
+var Precisions = map[string]uint{"half": 11, "float": 24, "double": 53, "x86_fp80": 64, "fp128": 113}
+
+// MaxExponents gives the exponent of each format's largest power of two.
+var MaxExponents = map[string]int{"half": 15, "float": 127, "double": 1023, "x86_fp80": 16383, "fp128": 16383}
+
+// NewFloatConst makes a constant, rounding the value as the format would.
+func NewFloatConst(t *Type, value *big.Float) *FloatConst {
+	if value == nil || value.IsInf() || value.Sign() == 0 {
+		return &FloatConst{t, value}
+	}
+	// A subnormal number has fewer significant bits.
+	lowest := 2 - MaxExponents[t.Format]
+	precision := int(Precisions[t.Format]) - max(lowest-value.MantExp(nil), 0)
+	rounded := new(big.Float)
+	if precision > 0 {
+		rounded.SetPrec(uint(precision)).Set(value)
+	} else if precision == 0 && value.MinPrec() > 1 {
+		rounded.SetMantExp(big.NewFloat(float64(value.Sign())), value.MantExp(nil))
+	} else if value.Signbit() {
+		rounded.Neg(rounded)
+	}
+	if rounded.MantExp(nil) > MaxExponents[t.Format]+1 {
+		rounded.SetInf(value.Signbit())
+	}
+	return &FloatConst{t, rounded}
+}
+
+// Number returns a small constant of an integer, pointer or real floating type.
+func Number(t *Type, n int64) Value {
+	if t.Kind == FloatKind {
+		return NewFloatConst(t, new(big.Float).SetInt64(n))
+	}
+	return NewIntConst(t, big.NewInt(n))
+}
+
+// Index returns a constant of type Long.
+func Index(n int64) Value { return Number(Long, n) }
+
+// Truth returns a constant of type Bool.
+func Truth(value bool) Value {
+	if value {
+		return Number(Bool, 1)
+	}
+	return Number(Bool, 0)
+}
+
+// Infinity returns an infinite constant.
+func Infinity(t *Type, negative bool) Value { return &FloatConst{t, new(big.Float).SetInf(negative)} }
+
+// AsInt returns the value of an integer constant that fits in 64 bits.
+func AsInt(v Value) (int64, bool) {
+	if c, ok := v.(*IntConst); ok && c.Value.IsInt64() {
+		return c.Value.Int64(), true
+	}
+	return 0, false
+}
+
+// IsInt reports whether v is the integer constant n.
+func IsInt(v Value, n int64) bool {
+	value, ok := AsInt(v)
+	return ok && value == n
+}
+
+// IsConstant reports whether v is a constant or a symbol, and so is visible everywhere.
+func IsConstant(v Value) bool {
+	switch v.(type) {
+	case *IntConst, *FloatConst, Symbol:
+		return true
+	}
+	return false
+}
+
+func places(groups [][]Value, singles ...*Value) []*Value {
+	for _, group := range groups {
+		for i := range group {
+			singles = append(singles, &group[i])
+		}
+	}
+	return singles
+}

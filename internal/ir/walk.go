@@ -1,0 +1,285 @@
+package ir
+
+import (
+	"reflect"
+	"slices"
+)
+
+// Walk calls visit on each op of a region in order, and on the ops inside those for which it returns true.
+func (r *Region) Walk(visit func(Op) bool) {
+	if r == nil {
+		return
+	}
+	for _, o := range r.Ops {
+		if visit(o) {
+			for _, inner := range o.Regions() {
+				inner.Walk(visit)
+			}
+		}
+	}
+}
+
+// All returns the ops of one type in a region, at any depth, outer ones first.
+func All[O Op](r *Region) []O {
+	var found []O
+	r.Walk(func(o Op) bool {
+		if match, ok := o.(O); ok {
+			found = append(found, match)
+		}
+		return true
+	})
+	return found
+}
+
+// Contains reports whether an op of the region, at any depth, passes a test.
+func (r *Region) Contains(test func(Op) bool) bool {
+	found := false
+	r.Walk(func(o Op) bool {
+		found = found || test(o)
+		return !found
+	})
+	return found
+}
+
+// EachUse calls visit with each place in a region that holds a value. user is nil for a region's result.
+func (r *Region) EachUse(visit func(user Op, place *Value)) {
+	if r == nil {
+		return
+	}
+	for _, o := range r.Ops {
+		for _, place := range o.Operands() {
+			if *place != nil {
+				visit(o, place)
+			}
+		}
+		for _, inner := range o.Regions() {
+			inner.EachUse(visit)
+		}
+	}
+	if r.Result != nil {
+		visit(nil, &r.Result)
+	}
+}
+
+// Replace changes the uses of values in a region.
+func (r *Region) Replace(replacements map[Value]Value) {
+	if len(replacements) == 0 {
+		return
+	}
+	r.EachUse(func(_ Op, place *Value) {
+		for replacements[*place] != nil {
+			*place = replacements[*place]
+		}
+	})
+}
+
+// Defined returns the values that a region defines, at any depth.
+func (r *Region) Defined() map[Value]bool {
+	defined := map[Value]bool{}
+	addParams := func(regions ...*Region) {
+		for _, region := range regions {
+			if region != nil {
+				for _, param := range region.Params {
+					defined[param] = true
+				}
+			}
+		}
+	}
+	addParams(r)
+	r.Walk(func(o Op) bool {
+		defined[o] = true
+		addParams(o.Regions()...)
+		return true
+	})
+	return defined
+}
+
+// Free returns the values from outside that a region uses, other than constants, in order of first use.
+func (r *Region) Free() []Value {
+	known := r.Defined()
+	var free []Value
+	r.EachUse(func(_ Op, place *Value) {
+		if v := *place; !known[v] && !IsConstant(v) {
+			known[v] = true
+			free = append(free, v)
+		}
+	})
+	return free
+}
+
+// Rewrite rebuilds a region, inner regions first. rewrite either appends the op it is given and
+// returns nil, or builds what takes its place and returns the value, if any, that its uses get.
+func (r *Region) Rewrite(rewrite func(b *Builder, o Op) Value) {
+	replacements := map[Value]Value{}
+	r.rewrite(rewrite, replacements)
+}
+
+func (r *Region) rewrite(rewrite func(*Builder, Op) Value, replacements map[Value]Value) {
+	if r == nil {
+		return
+	}
+	ops := r.Ops
+	r.Ops = make([]Op, 0, len(ops))
+	b := &Builder{Region: r}
+	for _, o := range ops {
+		for _, place := range o.Operands() {
+			if replacement := replacements[*place]; replacement != nil {
+				*place = replacement
+			}
+		}
+		for _, inner := range o.Regions() {
+			inner.rewrite(rewrite, replacements)
+		}
+		b.At = o.Pos()
+		if replacement := rewrite(b, o); replacement != nil {
+			replacements[o] = replacement
+		}
+	}
+	if replacement := replacements[r.Result]; replacement != nil {
+		r.Result = replacement
+	}
+}
+
+// Expand is Rewrite for the ops of one type.
+func Expand[O Op](r *Region, expand func(b *Builder, o O) Value) {
+	r.Rewrite(func(b *Builder, o Op) Value {
+		if match, ok := o.(O); ok {
+			return expand(b, match)
+		}
+		b.Append(o)
+		return nil
+	})
+}
+
+// IsPure reports whether an op can be dropped when its result is unused.
+func IsPure(o Op) bool {
+	switch o := o.(type) {
+	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
+		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice:
+		return true
+	case *Load:
+		return !o.Volatile && o.Ordering == NotAtomic
+	case *If:
+		impure := func(o Op) bool { return !IsPure(o) }
+		return !slices.ContainsFunc(o.Then.Ops, impure) && (o.Else == nil || !slices.ContainsFunc(o.Else.Ops, impure))
+	}
+	return false
+}
+
+// RemoveUnused drops the pure ops whose results nothing uses.
+func (r *Region) RemoveUnused() { r.removeUnused(map[Value]bool{}) }
+
+func (r *Region) removeUnused(used map[Value]bool) {
+	if r == nil {
+		return
+	}
+	used[r.Result] = true
+	var kept []Op
+	for _, o := range slices.Backward(r.Ops) {
+		if !used[o] && IsPure(o) {
+			continue
+		}
+		for _, inner := range o.Regions() {
+			inner.removeUnused(used)
+		}
+		for _, place := range o.Operands() {
+			used[*place] = true
+		}
+		kept = append(kept, o)
+	}
+	slices.Reverse(kept)
+	r.Ops = kept
+}
+
+// Clone copies a region. values maps what the copy should use in place of outside values, and gains
+// the copy of each value inside.
+func (r *Region) Clone(values map[Value]Value) *Region {
+	if r == nil {
+		return nil
+	}
+	clone := &Region{}
+	for _, param := range r.Params {
+		if values[param] == nil {
+			values[param] = clone.AddParam(param.typ)
+		}
+	}
+	for _, o := range r.Ops {
+		clone.Ops = append(clone.Ops, CloneOp(o, values))
+	}
+	if clone.Result = r.Result; values[r.Result] != nil {
+		clone.Result = values[r.Result]
+	}
+	return clone
+}
+
+// CloneOp copies an op as Clone copies a region.
+func CloneOp(o Op, values map[Value]Value) Op {
+	copied := reflect.New(reflect.TypeOf(o).Elem())
+	copied.Elem().Set(reflect.ValueOf(o).Elem())
+	unshare(copied.Elem(), values)
+	clone := copied.Interface().(Op)
+	for _, place := range clone.Operands() {
+		if mapped := values[*place]; mapped != nil {
+			*place = mapped
+		}
+	}
+	values[o] = clone
+	return clone
+}
+
+// unshare gives a copied op its own slices and regions.
+func unshare(structure reflect.Value, values map[Value]Value) {
+	for _, field := range structure.Fields() {
+		switch {
+		case !field.CanSet():
+		case field.Kind() == reflect.Struct:
+			unshare(field, values)
+		case field.Kind() == reflect.Slice && !field.IsNil():
+			field.Set(reflect.AppendSlice(reflect.MakeSlice(field.Type(), 0, field.Len()), field))
+		case field.Type() == reflect.TypeFor[*Region]():
+			field.Set(reflect.ValueOf(field.Interface().(*Region).Clone(values)))
+		}
+	}
+}
+
+// Inline appends a copy of a region with arguments for its parameters, and returns its result.
+// Constants are folded again, since the arguments may be known.
+func (b *Builder) Inline(region *Region, args ...Value) Value {
+	values := map[Value]Value{}
+	for i, param := range region.Params {
+		values[param] = args[i]
+	}
+	clone := region.Clone(values)
+	clone.Rewrite(func(inner *Builder, o Op) Value {
+		o.base().pos, inner.At = b.At, b.At
+		return inner.Refold(o)
+	})
+	b.Append(clone.Ops...)
+	return clone.Result
+}
+
+// Refold appends an op unless its operands now decide it, in which case it returns its value.
+func (b *Builder) Refold(o Op) Value {
+	switch o := o.(type) {
+	case *BoundsPart:
+		return b.Part(o.Bounds, o.Part)
+	case *Binary:
+		if folded := foldBinary(o.Operator, o.X, o.Y); folded != nil {
+			return folded
+		}
+	case *Compare:
+		return b.Compare(o.Operator, o.X, o.Y)
+	case *Select:
+		return b.Select(o.Condition, o.Then, o.Else)
+	case *Cast:
+		if folded := convertConstant(o.Value, o.typ); folded != nil && !o.KeepsBits {
+			return folded
+		}
+	case *PtrStride:
+		if IsInt(o.Index, 0) {
+			return o.Base
+		}
+	}
+	b.Append(o)
+	return nil
+}

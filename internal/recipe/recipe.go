@@ -1,0 +1,196 @@
+// Package recipe builds the recipes of private, firstprivate and reduction operands.
+//
+// A section gets storage for its extent alone, behind a pointer biased by its lower bound, so that
+// the region indexes it as it would the original. Each pointer level of a section has its own storage.
+package recipe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"accgo/internal/ir"
+)
+
+// stackLimit is the size from which a private copy of constant size no longer lives on a stack.
+const stackLimit = 16 << 10
+
+// For returns the module's recipe for a type and a number of bounds. Only reductions have an operator.
+func For(module *ir.Module, kind ir.RecipeKind, operator ir.Operator, t *ir.Type, rank int) *ir.Recipe {
+	for _, recipe := range module.Recipes {
+		if recipe.Kind == kind && recipe.Operator == operator && recipe.Rank == rank && ir.Same(recipe.Elem, t) && recipe.Elem.Align() == t.Align() {
+			return recipe
+		}
+	}
+	t = t.Unqualified()
+	name := map[ir.RecipeKind]string{
+		ir.PrivateRecipe: "privatization", ir.FirstprivateRecipe: "firstprivatization", ir.ReductionRecipe: "reduction_" + ir.OperatorNames[operator],
+	}[kind]
+	if rank > 0 {
+		name += fmt.Sprintf("__Bcnt%d", rank)
+	}
+	recipe := &ir.Recipe{Name: module.UniqueName(name + "__" + mangle(t)), Kind: kind, Elem: t, Operator: operator, Rank: rank}
+	(&builder{recipe: recipe}).build()
+	module.Recipes = append(module.Recipes, recipe)
+	return recipe
+}
+
+func mangle(t *ir.Type) string {
+	return strings.NewReplacer("!cir.", "", "!", "", "<", "_", ">", "", " x ?", "_n", " x ", "_").Replace(t.String())
+}
+
+type builder struct {
+	ir.Builder
+	recipe *ir.Recipe
+}
+
+// region builds one of the recipe's regions, given its addresses and its bounds, innermost first.
+func (b *builder) region(addresses int, build func(addresses, bounds []ir.Value)) *ir.Region {
+	types := append(slices.Repeat([]*ir.Type{ir.PointerTo(b.recipe.Elem)}, addresses), slices.Repeat([]*ir.Type{ir.BoundsType}, b.recipe.Rank)...)
+	region := ir.NewRegion(types...)
+	var params []ir.Value
+	for _, param := range region.Params {
+		params = append(params, param)
+	}
+	b.Into(region, func() { build(params[:addresses], params[addresses:]) })
+	region.RemoveUnused()
+	return region
+}
+
+func (b *builder) build() {
+	r := b.recipe
+	r.Init = b.region(1, func(_, bounds []ir.Value) {
+		private := b.allocateVariable(bounds)
+		b.allocateRows(private, bounds)
+		if r.Kind == ir.ReductionRecipe {
+			b.eachElement([]ir.Value{private}, bounds, func(at []ir.Value) { b.setIdentity(at[0]) })
+		}
+		b.Region.Result = private
+	})
+	switch r.Kind {
+	case ir.FirstprivateRecipe:
+		r.Copy = b.region(2, func(addresses, bounds []ir.Value) {
+			b.eachElement(addresses, bounds, func(at []ir.Value) { b.Copy(at[1], at[0]) })
+		})
+	case ir.ReductionRecipe:
+		r.Combiner = b.region(2, func(addresses, bounds []ir.Value) {
+			b.eachElement(addresses, bounds, func(at []ir.Value) { b.combineInto(at[0], at[1]) })
+		})
+	}
+	if len(ir.All[*ir.Allocate](r.Init)) > 0 {
+		r.Destroy = b.region(2, func(addresses, bounds []ir.Value) {
+			b.releaseRows(addresses[1], bounds)
+			b.releaseVariable(addresses[1], bounds)
+		})
+	}
+}
+
+// OnStack reports whether a recipe keeps the variable itself in the frame of whoever runs init.
+func OnStack(r *ir.Recipe) bool {
+	return r.Elem.IsScalar() || r.Rank == 0 && r.Elem.Size() < stackLimit && r.Kind != ir.ReductionRecipe
+}
+
+func (b *builder) allocateVariable(bounds []ir.Value) ir.Value {
+	t := b.recipe.Elem
+	switch {
+	case OnStack(b.recipe):
+		return b.Temporary(t)
+	case len(bounds) > 0:
+		return b.Convert(b.allocateSection(t.Elem, bounds), ir.PointerTo(t))
+	}
+	return ir.Emit(&b.Builder, ir.PointerTo(t), &ir.Allocate{Bytes: ir.Index(t.Size())})
+}
+
+func (b *builder) releaseVariable(private ir.Value, bounds []ir.Value) {
+	switch {
+	case OnStack(b.recipe):
+	case len(bounds) > 0:
+		b.releaseSection(b.Decay(private), bounds)
+	default:
+		ir.Do(&b.Builder, &ir.Release{Memory: private})
+	}
+}
+
+func split(bounds []ir.Value) (outer ir.Value, inner []ir.Value) {
+	return bounds[len(bounds)-1], bounds[:len(bounds)-1]
+}
+
+// allocateSection makes the elements of the outermost bounds, and returns where element 0 would be.
+func (b *builder) allocateSection(elem *ir.Type, bounds []ir.Value) ir.Value {
+	outer, inner := split(bounds)
+	bytes := b.Binary(ir.Mul, b.Part(outer, ir.Extent), b.SizeOf(elem, inner))
+	memory := ir.Emit(&b.Builder, ir.PointerTo(elem), &ir.Allocate{Bytes: bytes})
+	return b.element(memory, b.Binary(ir.Sub, ir.Index(0), b.Part(outer, ir.LowerBound)), inner)
+}
+
+func (b *builder) releaseSection(biased ir.Value, bounds []ir.Value) {
+	outer, inner := split(bounds)
+	ir.Do(&b.Builder, &ir.Release{Memory: b.element(biased, b.Part(outer, ir.LowerBound), inner)})
+}
+
+// element steps a pointer that may be biased.
+func (b *builder) element(base, index ir.Value, inner []ir.Value) ir.Value {
+	t := base.Type()
+	if t.Elem.HasVariableSize() {
+		base, index = b.Convert(base, ir.PointerTo(ir.Byte)), b.Binary(ir.Mul, index, b.SizeOf(t.Elem, inner))
+	}
+	return b.Convert(ir.Emit(&b.Builder, base.Type(), &ir.PtrStride{Base: base, Index: index, MayLeave: true}), t)
+}
+
+// eachIndex loops over the outermost bounds, with the element at that index of each array or pointer.
+func (b *builder) eachIndex(addresses, bounds []ir.Value, body func(at, inner []ir.Value)) {
+	outer, inner := split(bounds)
+	var bases []ir.Value
+	for _, address := range addresses {
+		if address.Type().Elem.Kind == ir.PointerKind {
+			bases = append(bases, b.Load(address))
+		} else {
+			bases = append(bases, b.Decay(address))
+		}
+	}
+	counter, last := b.Slot(b.Part(outer, ir.LowerBound)), b.Part(outer, ir.UpperBound)
+	b.While(
+		func() ir.Value { return b.Compare(ir.LessEqual, b.Load(counter), last) },
+		func() {
+			var at []ir.Value
+			for _, base := range bases {
+				at = append(at, b.element(base, b.Load(counter), inner))
+			}
+			body(at, inner)
+		},
+		func() { b.Store(b.Exact(ir.Add, b.Load(counter), ir.Index(1)), counter) })
+}
+
+// eachElement visits what is left of the objects under all the bounds.
+func (b *builder) eachElement(addresses, bounds []ir.Value, visit func(at []ir.Value)) {
+	if len(bounds) == 0 {
+		visit(addresses)
+		return
+	}
+	b.eachIndex(addresses, bounds, func(at, inner []ir.Value) { b.eachElement(at, inner, visit) })
+}
+
+// hasRows reports whether one of the first rank dimensions of a type goes through a pointer.
+func hasRows(t *ir.Type, rank int) bool {
+	return rank > 0 && (t.Kind == ir.PointerKind || hasRows(t.Elem, rank-1))
+}
+
+func (b *builder) allocateRows(address ir.Value, bounds []ir.Value) {
+	t := address.Type().Elem
+	if len(bounds) > 0 && t.Kind == ir.PointerKind {
+		b.Store(b.allocateSection(t.Elem, bounds), address)
+	}
+	if len(bounds) > 0 && hasRows(t.Elem, len(bounds)-1) {
+		b.eachIndex([]ir.Value{address}, bounds, func(at, inner []ir.Value) { b.allocateRows(at[0], inner) })
+	}
+}
+
+func (b *builder) releaseRows(address ir.Value, bounds []ir.Value) {
+	t := address.Type().Elem
+	if len(bounds) > 0 && hasRows(t.Elem, len(bounds)-1) {
+		b.eachIndex([]ir.Value{address}, bounds, func(at, inner []ir.Value) { b.releaseRows(at[0], inner) })
+	}
+	if len(bounds) > 0 && t.Kind == ir.PointerKind {
+		b.releaseSection(b.Load(address), bounds)
+	}
+}

@@ -1,0 +1,37 @@
+// Package target describes what differs between the machines and options that code is built for.
+package target
+
+import (
+	"fmt"
+	"strings"
+
+	"accgo/internal/ir"
+)
+
+// C is the meaning that the target and the command line give to C.
+type C struct {
+	Char, WideChar, LongDouble, VaList *ir.Type
+	// UnnamedBitFieldsAlign says that a bit-field with no name still aligns its struct.
+	UnnamedBitFieldsAlign bool
+
+	ShortEnums, WrapSigned, NoStrictAliasing, FastMath, NoContraction bool
+}
+
+// ForTriple returns the defaults of a clang target triple.
+func ForTriple(triple string) (C, error) {
+	architecture, _, _ := strings.Cut(triple, "-")
+	switch {
+	case !strings.Contains(triple, "linux") || strings.HasSuffix(triple, "32"):
+	case architecture == "x86_64":
+		return C{
+			Char: ir.NewInt("char", 1, true), WideChar: ir.Int,
+			LongDouble: ir.NewFloat("long double", "x86_fp80", 16), VaList: ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
+		}, nil
+	case architecture == "aarch64":
+		return C{
+			Char: ir.NewInt("char", 1, false), WideChar: ir.Unsigned, UnnamedBitFieldsAlign: true,
+			LongDouble: ir.NewFloat("long double", "fp128", 16), VaList: ir.NewOpaque("va_list", 32, 8),
+		}, nil
+	}
+	return C{}, fmt.Errorf("OpenACC directives need an x86-64 or AArch64 Linux target, not '%s'", triple)
+}

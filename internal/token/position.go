@@ -1,0 +1,170 @@
+package token
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"accgo/internal/diag"
+)
+
+// lineTable maps lines of the preprocessed text to the user's files.
+type lineTable struct {
+	starts  []int32
+	markers []marker
+	read    func(name string) ([]byte, error)
+	sources map[string][]string
+}
+
+// marker says which line of which file the preprocessed line at index is.
+type marker struct {
+	index, line int
+	file        string
+}
+
+func (t *lineTable) mark(line int, quotedName string) {
+	next := marker{index: len(t.starts), line: line}
+	if name, err := strconv.Unquote(quotedName); err == nil {
+		next.file = name
+	} else if len(t.markers) > 0 {
+		next.file = t.markers[len(t.markers)-1].file
+	}
+	t.markers = append(t.markers, next)
+}
+
+func (t *lineTable) index(offset int32) int {
+	index, exact := slices.BinarySearch(t.starts, offset)
+	if !exact {
+		index--
+	}
+	return max(index, 0)
+}
+
+func (t *lineTable) source(name string) []string {
+	lines, ok := t.sources[name]
+	if !ok && t.read != nil {
+		if text, err := t.read(name); err == nil {
+			lines = strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), "\n")
+		}
+		if t.sources == nil {
+			t.sources = map[string][]string{}
+		}
+		t.sources[name] = lines
+	}
+	return lines
+}
+
+// MainFile returns the name of the file that was preprocessed.
+func (f *File) MainFile() string {
+	if len(f.lines.markers) == 0 {
+		return "<input>"
+	}
+	return f.lines.markers[0].file
+}
+
+// Locate returns a token's file and line, and its column in the preprocessed text.
+func (f *File) Locate(p Pos) (file string, line, column int) {
+	offset := f.Tokens[p].Offset
+	index := f.lines.index(offset)
+	column = int(offset-f.lines.starts[index]) + 1
+	after, _ := slices.BinarySearchFunc(f.lines.markers, index+1, func(m marker, index int) int { return cmp.Compare(m.index, index) })
+	if after == 0 {
+		return f.MainFile(), index + 1, column
+	}
+	m := f.lines.markers[after-1]
+	return m.file, m.line + index - m.index, column
+}
+
+// Position returns where a token stands in the user's file. Preprocessing loses columns and joins
+// continued lines, so the token is looked for again in the original. One that a macro made is
+// placed at the first difference between the two, which is the macro's name.
+func (f *File) Position(p Pos) diag.Position {
+	name, line, column := f.Locate(p)
+	position := diag.Position{File: name, Line: line, Column: column}
+	lines := f.lines.source(name)
+	if line < 1 || line > len(lines) {
+		return position
+	}
+	for line > 1 && strings.HasSuffix(lines[line-2], `\`) {
+		line--
+	}
+	original := originalTokens(lines, line)
+	if len(original) == 0 {
+		return position
+	}
+	target := f.Tokens[p]
+	start := f.lines.starts[f.lines.index(target.Offset)]
+	text, _, _ := strings.Cut(f.Source[start:], "\n")
+	expanded := plainLexer(text).scan(nil, 0, len(text))
+	index := len(expanded)
+	if i := slices.IndexFunc(expanded, func(t Token) bool { return t.Offset >= target.Offset-start }); i >= 0 {
+		index = i
+	}
+	found := original[matchToken(original, expanded, index)]
+	found.File, found.Text = name, lines[found.Line-1]
+	if target.Kind == End {
+		found.Column, found.Length = found.Column+found.Length, 1
+	}
+	return found.Position
+}
+
+type originalToken struct {
+	diag.Position
+	spelling string
+}
+
+func plainLexer(text string) *lexer { return &lexer{file: &File{Source: text}} }
+
+// originalTokens returns the tokens of a line and its continuations, without comments.
+func originalTokens(lines []string, line int) []originalToken {
+	var tokens []originalToken
+	for more := true; more && line <= len(lines); line++ {
+		var text string
+		text, more = strings.CutSuffix(lines[line-1], `\`)
+		commentEnd := int32(0)
+		for _, t := range plainLexer(text).scan(nil, 0, len(text)) {
+			rest := text[t.Offset:]
+			if t.Offset < commentEnd {
+				continue
+			}
+			if comment, _, closed := strings.Cut(rest, "*/"); strings.HasPrefix(rest, "/*") && closed {
+				commentEnd = t.Offset + int32(len(comment)) + 2
+				continue
+			}
+			if strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
+				break
+			}
+			tokens = append(tokens, originalToken{diag.Position{Line: line, Column: int(t.Offset) + 1, Length: int(t.End - t.Offset)}, t.Text})
+		}
+	}
+	return tokens
+}
+
+// matchToken returns the original token that corresponds to expanded[index].
+func matchToken(original []originalToken, expanded []Token, index int) int {
+	if index >= len(expanded) {
+		return len(original) - 1
+	}
+	common := 0
+	for common < min(len(original), len(expanded)) && original[common].spelling == expanded[common].Text {
+		common++
+	}
+	if index < common {
+		return index
+	}
+	occurrence := 0
+	for _, t := range expanded[common:index] {
+		if t.Text == expanded[index].Text {
+			occurrence++
+		}
+	}
+	for i := common; i < len(original); i++ {
+		if original[i].spelling == expanded[index].Text {
+			if occurrence--; occurrence < 0 {
+				return i
+			}
+		}
+	}
+	return min(common, len(original)-1)
+}

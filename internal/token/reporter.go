@@ -1,0 +1,41 @@
+package token
+
+import (
+	"fmt"
+
+	"accgo/internal/diag"
+	"accgo/internal/spell"
+)
+
+// Reporter collects the diagnostics of a file by token.
+type Reporter struct {
+	File *File
+	List diag.List
+}
+
+// Errorf reports an error at a token.
+func (r *Reporter) Errorf(at Pos, format string, args ...any) {
+	r.List.Add(diag.Errorf(r.File.Position(at), format, args...))
+}
+
+// Warnf reports a warning that can be switched off by its name.
+func (r *Reporter) Warnf(at Pos, name, format string, args ...any) {
+	r.List.Add(diag.Diagnostic{Severity: diag.Warning, Position: r.File.Position(at), Name: name, Message: fmt.Sprintf(format, args...)})
+}
+
+// Conflictf reports an error at a token, with a note at the earlier token that it clashes with.
+func (r *Reporter) Conflictf(at, earlier Pos, format string, args ...any) {
+	d := diag.Errorf(r.File.Position(at), format, args...)
+	d.Notes = []diag.Diagnostic{{Position: r.File.Position(earlier), Message: fmt.Sprintf("'%s' is here", r.File.Text(earlier))}}
+	r.List.Add(d)
+}
+
+// Unknown makes the error for a word that is not among the known ones, suggesting the nearest.
+func (r *Reporter) Unknown(at Pos, what string, known []string) diag.Diagnostic {
+	word := r.File.Text(at)
+	d := diag.Errorf(r.File.Position(at), "%s '%s'", what, word)
+	if d.Fix = spell.Nearest(word, known); d.Fix != "" {
+		d.Message += fmt.Sprintf("; did you mean '%s'?", d.Fix)
+	}
+	return d
+}

@@ -1,0 +1,194 @@
+package lower
+
+import (
+	"slices"
+
+	"modernc.org/cc/v4"
+
+	"accgo/internal/ir"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+var atomicForms = map[string]string{
+	"read":    "'v = x;'",
+	"write":   "'x = expr;'",
+	"update":  "'x++;', 'x op= expr;', 'x = x op expr;' or 'x = expr op x;'",
+	"capture": "'v = x++;', 'v = x op= expr;', or a block of an update of x and 'v = x;'",
+}
+
+var atomicOperatorTexts = []string{"+", "-", "*", "/", "&", "^", "|", "<<", ">>"}
+
+// atomicChange is a statement of section 2.12 that changes x.
+type atomicChange struct {
+	x cc.ExpressionNode
+	// prepare evaluates expr, and returns how the new value follows from the old.
+	prepare func() func(old operand) operand
+	// yieldsOld says that the value of the expression is the old one.
+	yieldsOld bool
+}
+
+// atomic lowers an atomic construct. A false if clause allows a plain access, so it is only checked.
+func (f *function) atomic(site *syntax.Site, statement *cc.Statement) {
+	f.scratch(func() { f.conditionOf(site.Directive, "if") })
+	kind := "update"
+	if clause := site.Find("read", "write", "update", "capture"); clause != nil {
+		kind = clause.Name
+	}
+	at := site.Statement.Start
+	f.At = at
+	if !f.atomicStatement(kind, statement, at) {
+		f.reject(at, "the statement of 'atomic %s' must have the form %s", kind, atomicForms[kind])
+	}
+}
+
+func expressionOf(statement *cc.Statement) cc.ExpressionNode {
+	if statement == nil || statement.Case != cc.StatementExpr {
+		return nil
+	}
+	return bare(statement.ExpressionStatement.ExpressionList)
+}
+
+// simpleAssignment splits "target = value". Both are nil for any other expression.
+func simpleAssignment(node cc.ExpressionNode) (target, value cc.ExpressionNode) {
+	if n, ok := node.(*cc.AssignmentExpression); ok && n.Case == cc.AssignmentExpressionAssign {
+		return n.UnaryExpression, bare(n.AssignmentExpression)
+	}
+	return nil, nil
+}
+
+func (f *function) atomicStatement(kind string, statement *cc.Statement, at token.Pos) bool {
+	node := expressionOf(unwrap(statement))
+	target, value := simpleAssignment(node)
+	switch {
+	case kind == "update":
+		return f.atomicCapture(nil, f.readChange(node), false, at)
+	case kind == "capture" && node == nil:
+		return statement.Case == cc.StatementCompound && f.atomicBlock(syntax.BlockItems(statement.CompoundStatement), at)
+	case target == nil:
+		return false
+	case kind == "capture":
+		change := f.readChange(value)
+		return f.atomicCapture(target, change, change != nil && change.yieldsOld, at)
+	case kind == "read":
+		x := f.atomicPlace(value, at)
+		f.assign(f.atomicPlace(target, at), scalar(f.atomicLoad(x, ir.Relaxed)), at)
+	default:
+		x := f.atomicPlace(target, at)
+		f.atomicStore(f.convert(f.rvalue(value), x.typ, at).value, x, ir.Relaxed)
+	}
+	return true
+}
+
+func (f *function) atomicBlock(items []*cc.BlockItem, at token.Pos) bool {
+	if len(items) != 2 {
+		return false
+	}
+	first, second := expressionOf(items[0].Statement), expressionOf(items[1].Statement)
+	if v, x := simpleAssignment(first); v != nil {
+		change := f.readChange(second)
+		if target, value := simpleAssignment(second); change == nil && target != nil {
+			change = &atomicChange{x: target, prepare: func() func(operand) operand {
+				replacement := f.rvalue(value)
+				return func(operand) operand { return replacement }
+			}}
+		}
+		if change != nil && f.sameSpelling(x, change.x) {
+			return f.atomicCapture(v, change, true, at)
+		}
+	}
+	v, x := simpleAssignment(second)
+	change := f.readChange(first)
+	return v != nil && change != nil && f.sameSpelling(x, change.x) && f.atomicCapture(v, change, false, at)
+}
+
+// atomicCapture applies a change, and assigns the old or the new value to v unless that is nil.
+func (f *function) atomicCapture(v cc.ExpressionNode, change *atomicChange, takesOld bool, at token.Pos) bool {
+	if change == nil {
+		return false
+	}
+	apply := change.prepare()
+	before, after := f.atomicModify(f.atomicPlace(change.x, at), ir.Relaxed, at, apply)
+	if takesOld {
+		after = before
+	}
+	if v != nil {
+		f.assign(f.atomicPlace(v, at), after, at)
+	}
+	return true
+}
+
+func (f *function) atomicPlace(node cc.ExpressionNode, at token.Pos) operand {
+	place := f.expression(node)
+	if !place.isPlace || !place.typ.IsScalar() {
+		f.reject(at, "'%s' in 'atomic' must be an lvalue of scalar type", f.file.Spell(syntax.Extent(node)))
+	}
+	return place
+}
+
+func (u *unit) sameSpelling(a, b cc.ExpressionNode) bool {
+	words := func(node cc.ExpressionNode) (words []string) {
+		for extent := syntax.Extent(node); !extent.Empty(); extent.Start++ {
+			// Macros add parentheses freely.
+			if !u.file.Is(extent.Start, "(", ")") {
+				words = append(words, u.file.Text(extent.Start))
+			}
+		}
+		return words
+	}
+	return a != nil && b != nil && slices.Equal(words(a), words(b))
+}
+
+// readChange matches the forms of atomic update. It returns nil for anything else.
+func (f *function) readChange(node cc.ExpressionNode) *atomicChange {
+	increment := func(x cc.ExpressionNode, operator cc.Token, yieldsOld bool) *atomicChange {
+		if !f.file.Is(syntax.At(operator), "++", "--") {
+			return nil
+		}
+		return &atomicChange{x, func() func(operand) operand { return f.increment(syntax.At(operator)) }, yieldsOld}
+	}
+	switch n := node.(type) {
+	case *cc.PostfixExpression:
+		return increment(n.PostfixExpression, n.Token, true)
+	case *cc.UnaryExpression:
+		return increment(n.UnaryExpression, n.Token, false)
+	case *cc.AssignmentExpression:
+		if n.Case == cc.AssignmentExpressionAssign {
+			return f.readExpandedChange(n.UnaryExpression, bare(n.AssignmentExpression))
+		}
+		if n.Case != cc.AssignmentExpressionMod {
+			return &atomicChange{x: n.UnaryExpression, prepare: func() func(operand) operand {
+				return f.compound(syntax.At(n.Token), f.rvalue(n.AssignmentExpression))
+			}}
+		}
+	}
+	return nil
+}
+
+// readExpandedChange matches "x = expr op x" and "x = x op expr". In the second, expr may continue
+// a chain of an associative operator, as in "x = x + a - b".
+func (f *function) readExpandedChange(x, value cc.ExpressionNode) *atomicChange {
+	left, at, right := binaryParts(value)
+	if !f.file.Is(at, atomicOperatorTexts...) {
+		return nil
+	}
+	operator := ir.Operator(f.file.Text(at))
+	rest := &atomicChange{prepare: func() func(operand) operand { return func(old operand) operand { return old } }}
+	if !f.sameSpelling(left, x) {
+		if f.sameSpelling(right, x) {
+			return &atomicChange{x: x, prepare: func() func(operand) operand {
+				other := f.rvalue(left)
+				return func(old operand) operand { return f.binary(operator, other, old, at) }
+			}}
+		}
+		_, inner, _ := binaryParts(bare(left))
+		chains := f.file.Is(inner, "+") && operator == ir.Sub || f.file.Is(inner, string(operator)) && f.file.Is(at, "+", "*", "&", "^", "|")
+		if rest = f.readExpandedChange(x, bare(left)); !chains || rest == nil {
+			return nil
+		}
+	}
+	return &atomicChange{x: x, prepare: func() func(operand) operand {
+		first, other := rest.prepare(), f.rvalue(right)
+		return func(old operand) operand { return f.binary(operator, first(old), other, at) }
+	}}
+}

@@ -1,0 +1,93 @@
+package lower
+
+import (
+	"modernc.org/cc/v4"
+
+	"accgo/internal/ir"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// declaration lowers a declaration inside a region or routine.
+func (f *function) declaration(declaration *cc.Declaration) {
+	if declaration.Case != cc.DeclarationDecl {
+		return
+	}
+	var s *specifiers
+	f.guard(func() { s = f.declarationSpecifiers(declaration.DeclarationSpecifiers) })
+	for list := declaration.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
+		name, _ := nameOf(list.InitDeclarator.Declarator)
+		f.At = name
+		if s == nil || !f.guard(func() { f.initDeclarator(s, list.InitDeclarator, name, syntax.At(declaration.Token)) }) {
+			// Its uses would only repeat the error.
+			f.locals.names[f.file.Text(name)] = &entity{failed: &failure{}}
+		}
+	}
+}
+
+func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, semicolon token.Pos) {
+	extent := syntax.Extent(n.Declarator)
+	if hasAttribute(append(f.file.AttributesIn(extent), s.attributes...), "cleanup") {
+		f.unsupported(name, "the attribute 'cleanup'")
+	}
+	t := f.declaredType(s, n.Declarator, extent, func() *cc.Initializer { return n.Initializer })
+	if n.Initializer != nil {
+		t = f.lengthFromInitializer(t, n.Initializer)
+	}
+	e := &entity{name: f.file.Text(name), typ: t, isTypedef: s.isTypedef, isThreadLocal: s.isThreadLocal}
+	switch fileScope := f.outline.Scope.Lookup(e.name, name); {
+	case s.isTypedef:
+	case (s.isExtern || t.Kind == ir.FunctionKind) && fileScope != nil && !fileScope.IsTypedef():
+		e = f.hostEntity(fileScope)
+	case t.Kind == ir.FunctionKind:
+		e.symbol = f.hostSymbol(e, semicolon)
+	case s.isStatic || s.isExtern:
+		// The host C keeps the declaration, so clang lays out the initial value and there is one instance.
+		e.variable = &ir.Variable{Name: e.name, Type: t, At: name, IsStatic: true, IsAliased: true}
+		e.symbol = f.hostSymbol(e, semicolon)
+	default:
+		e = f.declareLocal(name, t, nil)
+		if n.Initializer != nil {
+			f.initialize(f.variablePlace(e, name), n.Initializer)
+		}
+	}
+	f.locals.names[f.file.Text(name)] = e
+	if n.Initializer != nil && t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !hasStatements(n.Initializer) {
+		e.constant = f.constantInitializer(t, n.Initializer)
+	}
+}
+
+// hasStatements reports whether a node holds a statement expression, which cannot be lowered twice.
+func hasStatements(node cc.Node) (found bool) {
+	syntax.Walk(node, func(node cc.Node) bool {
+		_, isBlock := node.(*cc.CompoundStatement)
+		found = found || isBlock
+		return !found
+	})
+	return found
+}
+
+// declareLocal makes an automatic variable, with an initial value if one is given.
+func (f *function) declareLocal(name token.Pos, t *ir.Type, initial ir.Value) *entity {
+	variable := &ir.Variable{Name: f.file.Text(name), Type: t, At: name, Scope: f.locals.extent}
+	storage := &ir.Alloca{Variable: variable}
+	if !f.unevaluated {
+		if size := f.sizeOf(t, name); t.HasVariableSize() {
+			storage.Bytes = size
+		}
+		if t.Innermost().Kind == ir.OpaqueKind {
+			f.unsupported(name, "the type '%s'", t.Spelling())
+		}
+	}
+	f.addresses[variable] = ir.Emit(&f.Builder, ir.PointerTo(t), storage)
+	e := &entity{name: variable.Name, typ: t, variable: variable}
+	f.locals.names[e.name] = e
+	switch {
+	case initial == nil:
+	case t.Kind == ir.RecordKind:
+		f.Copy(storage, initial)
+	default:
+		f.Store(f.Convert(initial, t), storage)
+	}
+	return e
+}

@@ -1,0 +1,129 @@
+package lower
+
+import (
+	"strings"
+
+	"accgo/internal/ir"
+)
+
+// mathFunctions gives the number of arguments of each function of <math.h> whose arguments and
+// result have one real type. In a region they do not set errno.
+var mathFunctions = func() map[string]int {
+	arities := map[string]int{}
+	for i, names := range []string{
+		`acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor log log10
+		log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc`,
+		`atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder`,
+		`fma`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			arities[name] = i + 1
+		}
+	}
+	return arities
+}()
+
+// withFloatSuffix finds a name that is a known one plus the suffix for a floating type.
+func (f *function) withFloatSuffix(name string, known func(string) bool) (string, *ir.Type) {
+	for _, t := range []*ir.Type{ir.Double, ir.Float, f.c.LongDouble} {
+		if base, ok := strings.CutSuffix(name, map[*ir.Type]string{ir.Float: "f", f.c.LongDouble: "l"}[t]); ok && known(base) {
+			return base, t
+		}
+	}
+	return "", nil
+}
+
+func variadic(t *ir.Type) *ir.Type {
+	t.Variadic = true
+	return t
+}
+
+// librarySignatures serves __builtin_NAME where no header has declared NAME.
+var librarySignatures = map[string]*ir.Type{
+	"abort": ir.FunctionOf(ir.Void), "exit": ir.FunctionOf(ir.Void, ir.Int),
+	"malloc": ir.FunctionOf(ir.Address, ir.Size), "free": ir.FunctionOf(ir.Void, ir.Address),
+	"memcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address, ir.Size),
+	"strcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address), "strlen": ir.FunctionOf(ir.Size, ir.Address),
+	"printf": variadic(ir.FunctionOf(ir.Int, ir.Address)), "puts": ir.FunctionOf(ir.Int, ir.Address),
+}
+
+// isLibrary reports whether a called name means the C library's function. Headers may give that an
+// inline definition, to check its arguments.
+func (f *function) isLibrary(c callSite) bool {
+	for s := f.locals; s != nil; s = s.parent {
+		if s.names[c.name] != nil {
+			return false
+		}
+	}
+	declarator := f.outer.Lookup(c.name, f.visibleAt(c.at))
+	if declarator == nil {
+		return true
+	}
+	declarator = f.principal(declarator)
+	return declarator.IsFunction && !declarator.Declaration.IsStatic && (declarator.Declaration.Body.Empty() || f.hasAttribute(declarator, "gnu_inline"))
+}
+
+// converted lowers the arguments of a call that takes the given types.
+func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
+	arguments := f.arguments(c)
+	f.convertArguments(ir.FunctionOf(ir.Void, types...), arguments, c.at)
+	values := make([]ir.Value, len(arguments))
+	for i, argument := range arguments {
+		values[i] = argument.value
+	}
+	return values
+}
+
+// libraryCall lowers the library functions that have ops of their own.
+func (f *function) libraryCall(name string, c callSite) (operand, bool) {
+	if base, t := f.withFloatSuffix(name, func(base string) bool { return mathFunctions[base] > 0 }); t != nil && len(c.arguments) == mathFunctions[base] {
+		return scalar(f.Intrinsic(base, f.converted(c, []*ir.Type{t, t, t}[:mathFunctions[base]]...)...)), true
+	}
+	if base, t := f.withFloatSuffix(name, func(base string) bool { return base == "creal" || base == "cimag" || base == "conj" }); t != nil {
+		z := scalar(f.converted(c, ir.ComplexOf(t))[0])
+		if base == "conj" {
+			return f.complement(z, c.at), true
+		}
+		return f.complexPart(z, base == "cimag"), true
+	}
+	switch name {
+	case "abs", "labs", "llabs":
+		x := f.converted(c, map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": longLong}[name])[0]
+		return scalar(f.Larger(x, f.Binary(ir.Sub, ir.Number(x.Type(), 0), x))), true
+	case "memcpy", "memmove":
+		values := f.converted(c, ir.Address, ir.Address, ir.Long)
+		ir.Do(&f.Builder, &ir.Copy{To: values[0], From: values[1], Bytes: values[2]})
+		return scalar(values[0]), true
+	case "memset":
+		values := f.converted(c, ir.Address, ir.Byte, ir.Long)
+		ir.Do(&f.Builder, &ir.Fill{Address: values[0], Byte: values[1], Bytes: values[2]})
+		return scalar(values[0]), true
+	}
+	return nothing, false
+}
+
+// builtinCall lowers a call of one of clang's builtins, or of a library function that has an op.
+func (f *function) builtinCall(c callSite) (operand, bool) {
+	name, isBuiltin := strings.CutPrefix(c.name, "__builtin_")
+	if result, ok := f.atomicBuiltin(c); ok {
+		return result, true
+	}
+	if !isBuiltin {
+		if !f.isLibrary(c) {
+			return nothing, false
+		}
+		return f.libraryCall(name, c)
+	}
+	for _, lower := range []func(string, callSite) (operand, bool){f.libraryCall, f.compileTimeBuiltin, f.floatBuiltin, f.bitBuiltin, f.overflowBuiltin} {
+		if result, ok := lower(name, c); ok {
+			return result, true
+		}
+	}
+	if declarator := f.outline.Scope.Lookup(name, f.file.Code.End); declarator != nil && declarator.IsFunction && f.hostEntity(declarator).failed == nil {
+		return f.callHost(f.hostEntity(declarator).symbol, f.arguments(c), c.at), true
+	}
+	if librarySignatures[name] == nil {
+		f.unsupported(c.at, "'%s'", c.name)
+	}
+	return f.callHost(f.module.DeclareFunction(name, librarySignatures[name]), f.arguments(c), c.at), true
+}

@@ -1,0 +1,274 @@
+package lower
+
+import (
+	"math/bits"
+
+	"accgo/internal/ir"
+	"accgo/internal/token"
+)
+
+// operand is what an expression gives. For an lvalue, and for any struct, value is an address.
+type operand struct {
+	typ     *ir.Type
+	value   ir.Value
+	isPlace bool
+
+	access ir.Access
+	// field is set for a bit-field, and stays set on its value for the integer promotions.
+	field ir.Field
+	// constant is what loading the place would give.
+	constant ir.Value
+	// function is set when the expression names one.
+	function *entity
+	// text is the bytes of a string literal.
+	text []byte
+	// path identifies a variable, or a member or element of one as it is spelled.
+	path string
+	// product is a multiplication that an addition may be fused with.
+	product *ir.Binary
+}
+
+func scalar(v ir.Value) operand { return operand{typ: v.Type(), value: v} }
+
+func placeAt(address ir.Value) operand {
+	return operand{typ: address.Type().Elem, value: address, isPlace: true}
+}
+
+var nothing = operand{typ: ir.Void}
+
+// load converts an lvalue to its value, and an array or a function to a pointer.
+func (f *function) load(o operand) operand {
+	switch {
+	case o.typ.Kind == ir.FunctionKind:
+		return scalar(o.value)
+	case o.typ.Kind == ir.ArrayKind:
+		return scalar(f.Decay(o.value))
+	case o.typ.Kind == ir.OpaqueKind && !f.unevaluated:
+		f.unsupported(f.At, "the type '%s'", o.typ.Spelling())
+	case !o.isPlace:
+		return o
+	case o.constant != nil:
+		return scalar(o.constant)
+	case !o.typ.IsScalar():
+		return operand{typ: f.complete(o.typ).Unqualified(), value: o.value, access: o.access}
+	case o.typ.Is(ir.Atomic):
+		return scalar(f.atomicLoad(o, ir.Sequential))
+	}
+	loaded := scalar(f.read(o))
+	loaded.field = o.field
+	return loaded
+}
+
+func (f *function) accessOf(place operand) ir.Access {
+	access := place.access
+	access.Volatile = place.typ.Is(ir.Volatile)
+	access.MayAlias = access.MayAlias || place.typ.Is(ir.MayAlias) || f.c.NoStrictAliasing
+	if access.Align == 0 && place.typ.Align() < place.typ.Size() {
+		access.Align = place.typ.Align()
+	}
+	return access
+}
+
+func (f *function) read(place operand) ir.Value {
+	if place.field.Width > 0 {
+		return f.ReadBits(place.value, place.field, f.accessOf(place))
+	}
+	return ir.Emit(&f.Builder, place.typ.Unqualified(), &ir.Load{Address: place.value, Access: f.accessOf(place)})
+}
+
+func (f *function) write(value ir.Value, place operand) {
+	if place.field.Width > 0 {
+		f.WriteBits(value, place.value, place.field, f.accessOf(place))
+	} else {
+		ir.Do(&f.Builder, &ir.Store{Value: value, Address: place.value, Access: f.accessOf(place)})
+	}
+}
+
+// assign converts and stores a value, and returns the value of the assignment expression.
+func (f *function) assign(place, value operand, at token.Pos) operand {
+	value = f.convert(value, place.typ, at)
+	switch {
+	case place.typ.Kind == ir.RecordKind && place.typ.Is(ir.Atomic):
+		f.unsupported(at, "an atomic struct")
+	case place.typ.Kind == ir.RecordKind:
+		f.Copy(place.value, value.value)
+		return operand{typ: value.typ, value: place.value, access: place.access}
+	case place.typ.Is(ir.Atomic):
+		f.atomicStore(value.value, place, ir.Sequential)
+	default:
+		f.write(value.value, place)
+	}
+	return f.asStored(value.value, place)
+}
+
+// asStored returns a value as it would read back from a place, which may be a bit-field.
+func (f *function) asStored(v ir.Value, place operand) operand {
+	if unused := int64(v.Type().Bits()) - place.field.Width; place.field.Width > 0 && unused > 0 {
+		shift := ir.Number(v.Type(), unused)
+		v = f.Binary(ir.ShiftRight, f.Binary(ir.ShiftLeft, v, shift), shift)
+	}
+	return operand{typ: v.Type(), value: v, field: place.field}
+}
+
+// modify replaces a place's value with a function of it, and returns the old and the new value.
+func (f *function) modify(place operand, at token.Pos, change func(old operand) operand) (before, after operand) {
+	if place.typ.Is(ir.Atomic) {
+		return f.atomicModify(place, ir.Sequential, at, change)
+	}
+	before = f.load(place)
+	return before, f.assign(place, change(before), at)
+}
+
+func (f *function) lvalue(o operand, at token.Pos) operand {
+	if !o.isPlace || o.typ.Kind == ir.ArrayKind {
+		f.failf(at, "expression is not assignable")
+	}
+	o.constant = nil
+	return o
+}
+
+func (f *function) dereference(pointer operand, at token.Pos) operand {
+	if pointer.typ.Kind != ir.PointerKind {
+		f.failf(at, "'%s' is not a pointer", pointer.typ.Spelling())
+	}
+	return placeAt(pointer.value)
+}
+
+// followPath extends an lvalue's path, and takes its private copy if a clause made one.
+func (f *function) followPath(part operand, whole string, step string) operand {
+	if whole == "" {
+		return part
+	}
+	part.path = whole + step
+	if private := f.privateParts[part.path]; private != nil {
+		part.value, part.access = private, ir.Access{}
+	}
+	return part
+}
+
+// selectMember returns o.name, or o->name if the token before the name is an arrow.
+func (f *function) selectMember(o operand, name token.Pos) operand {
+	path := o.path
+	if f.file.Is(name-1, "->") {
+		o = f.dereference(f.load(o), name-1)
+	}
+	if o.typ.Kind != ir.RecordKind {
+		f.failf(name-1, "'%s' is not a struct or union", o.typ.Spelling())
+	}
+	indexes := findMember(f.complete(o.typ).Record, f.file.Text(name))
+	if indexes == nil {
+		var names []string
+		for _, member := range namedMembers(o.typ.Record) {
+			names = append(names, member.Name)
+		}
+		panic(&failure{f.Unknown(name, "'"+o.typ.Spelling()+"' has no member", names), name})
+	}
+	for _, index := range indexes {
+		o = f.memberAt(o, index)
+	}
+	return f.followPath(o, path, "."+f.file.Text(name))
+}
+
+func (f *function) memberAt(record operand, index int) operand {
+	member := placeAt(f.Member(record.value, index))
+	field := record.typ.Record.Fields[index]
+	if field.Width > 0 {
+		member.field = field
+	}
+	member.access.MayAlias = record.access.MayAlias || record.typ.Record.IsUnion || record.typ.Is(ir.MayAlias)
+	known := record.typ.Align()
+	if record.access.Align != 0 {
+		known = record.access.Align
+	}
+	if known = 1 << bits.TrailingZeros64(uint64(known|field.Offset)); known < f.complete(field.Type).Align() {
+		member.access.Align = known
+	}
+	return member
+}
+
+// subscript returns base[index], where the index is written in the brackets that open at a token.
+func (f *function) subscript(base, index operand, open token.Pos) operand {
+	if base.typ.IsInteger() {
+		base, index = index, base
+	}
+	element := f.dereference(f.binary(ir.Add, f.load(base), f.load(index), open), open)
+	if base.typ.Kind == ir.ArrayKind {
+		element.access = base.access
+	}
+	return f.followPath(element, base.path, f.file.Spell(token.Range{Start: open, End: f.file.Skip(open)}))
+}
+
+// step moves a pointer by a number of elements.
+func (f *function) step(pointer, count ir.Value, at token.Pos) ir.Value {
+	t := pointer.Type()
+	f.sizeOf(t.Elem, at)
+	if !t.Elem.HasVariableSize() {
+		return f.Stride(pointer, count)
+	}
+	unit := t.Elem.Innermost()
+	units := f.Exact(ir.Mul, f.Convert(count, ir.Long), f.elementsIn(t.Elem, at))
+	return f.Convert(f.Stride(f.Convert(pointer, ir.PointerTo(unit)), units), t)
+}
+
+// elementsIn counts the innermost elements of an array.
+func (f *function) elementsIn(t *ir.Type, at token.Pos) ir.Value {
+	if t.Kind != ir.ArrayKind {
+		return ir.Index(1)
+	}
+	return f.Exact(ir.Mul, f.lengthOf(t, at), f.elementsIn(t.Elem, at))
+}
+
+// fitsProcessor reports whether a place can be accessed atomically without a lock.
+func fitsProcessor(place operand) bool {
+	return place.typ.Size() <= 8 && place.typ.Kind != ir.ComplexKind && place.field.Width == 0 && place.access.Align == 0
+}
+
+// critical runs work under the lock of a place. Bit-fields share one lock, since they share bytes.
+func (f *function) critical(place operand, work func()) {
+	address := place.value
+	if place.field.Width > 0 {
+		address = ir.Number(ir.Address, 0)
+	}
+	ir.Do(&f.Builder, &ir.Critical{Address: address, Body: f.Block(work)})
+}
+
+func (f *function) atomicLoad(place operand, ordering ir.Ordering) ir.Value {
+	if fitsProcessor(place) {
+		place.access.Ordering = ordering
+		return f.read(place)
+	}
+	value := f.Temporary(place.typ.Unqualified())
+	f.critical(place, func() { f.Store(f.read(place), value) })
+	return f.Load(value)
+}
+
+func (f *function) atomicStore(value ir.Value, place operand, ordering ir.Ordering) {
+	if fitsProcessor(place) {
+		place.access.Ordering = ordering
+		f.write(value, place)
+		return
+	}
+	f.critical(place, func() { f.write(value, place) })
+}
+
+// atomicModify is modify as one atomic step. change must have no side effects.
+func (f *function) atomicModify(place operand, ordering ir.Ordering, at token.Pos, change func(old operand) operand) (before, after operand) {
+	t := place.typ.Unqualified()
+	changed := func(old ir.Value) ir.Value {
+		return f.convert(change(operand{typ: t, value: old, field: place.field}), t, at).value
+	}
+	var old ir.Value
+	if fitsProcessor(place) {
+		body := ir.NewRegion(t)
+		f.Into(body, func() { body.Result = changed(body.Params[0]) })
+		old = ir.Emit(&f.Builder, t, &ir.AtomicUpdate{Address: place.value, Ordering: ordering, Body: body})
+	} else {
+		slot := f.Temporary(t)
+		f.critical(place, func() {
+			f.Store(f.read(place), slot)
+			f.write(changed(f.Load(slot)), place)
+		})
+		old = f.Load(slot)
+	}
+	return scalar(old), f.asStored(changed(old), place)
+}

@@ -1,0 +1,9 @@
+// Package runtime holds the source of the C runtime, which is built on the user's machine.
+package runtime
+
+import "embed"
+
+// Files has the public headers under include, and the rest under src.
+//
+//go:embed include src
+var Files embed.FS

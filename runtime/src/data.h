@@ -1,0 +1,19 @@
+/* The two halves of a data region, which a compute construct has too. */
+#ifndef ACCGO_DATA_H
+#define ACCGO_DATA_H
+
+#include "mapping.h"
+
+struct data_region {
+  struct action action;
+  int64_t counter; /* ACCGO_HOLD, or 0 for enter data */
+  bool is_implicit;
+  uint64_t shutdowns; /* a shutdown in between leaves nothing to undo */
+  struct plan plan;
+};
+
+/* The first three fields must be set, and the rest zero. */
+void data_region_enter(struct data_region *region, const struct accgo_directive *directive);
+void data_region_exit(struct data_region *region);
+
+#endif

@@ -1,0 +1,202 @@
+#include "device.h"
+#include "environment.h"
+#include "error.h"
+#include "events.h"
+#include "modules.h"
+#include "process.h"
+#include "queue.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+
+const struct driver *const drivers[DRIVER_COUNT] = {&host_driver, &multicore_driver, &sim_driver};
+
+static struct device devices[DRIVER_COUNT][MOST_DEVICES];
+static _Atomic(struct device *) chosen_default;
+
+static int driver_index(const struct driver *driver) {
+  int index = 0;
+  while (index < DRIVER_COUNT - 1 && drivers[index] != driver)
+    index++;
+  return index;
+}
+
+void devices_create(void) {
+  for (int type = 0; type < DRIVER_COUNT; type++) {
+    for (int number = 0; number < drivers[type]->device_count; number++) {
+      struct device *device = &devices[type][number];
+      device->driver = drivers[type];
+      device->number = number;
+      recursive_mutex_init(&device->lock);
+      pthread_mutex_init(&device->table.queue_lock, NULL);
+    }
+  }
+}
+
+struct device *device_next(struct device *device) {
+  if (!device)
+    return devices[0];
+  if (device->number + 1 < device->driver->device_count)
+    return device + 1;
+  int type = driver_index(device->driver) + 1;
+  return type < DRIVER_COUNT ? devices[type] : NULL;
+}
+
+struct device *host_device(void) { return devices[driver_index(&host_driver)]; }
+
+int64_t available_kinds(void) {
+  int64_t found = 0;
+  for (int type = 0; type < DRIVER_COUNT; type++)
+    if (drivers[type]->device_count > 0)
+      found |= drivers[type]->kind;
+  return found & modules_kinds();
+}
+
+struct device *device_find(const struct driver *driver, int64_t number) {
+  process_start();
+  if (!driver || number < 0 || number >= driver->device_count)
+    return NULL;
+  return &devices[driver_index(driver)][number];
+}
+
+struct device *device_require(const struct accgo_site *site, const struct driver *driver,
+                              int64_t number) {
+  struct device *device = device_find(driver, number);
+  if (!device)
+    fail(site, acc_error_device_unavailable, "there is no %s device %" PRId64 ": the last is %d",
+         driver->name, number, driver->device_count - 1);
+  return device;
+}
+
+static const struct driver *preferred_driver(void) {
+  int64_t available = available_kinds();
+  for (int64_t list = modules_preference(); list; list >>= CHAR_BIT)
+    for (int type = 0; type < DRIVER_COUNT; type++)
+      if (drivers[type]->kind & list & available)
+        return drivers[type];
+  return &multicore_driver;
+}
+
+static const struct driver *named_driver(const char *name) {
+  bool any_separate = strcmp(name, "not_host") == 0;
+  int64_t available = available_kinds();
+  struct message choices = {0};
+  for (int type = 0; type < DRIVER_COUNT; type++) {
+    const struct driver *driver = drivers[type];
+    bool is_named = strcmp(name, driver->name) == 0;
+    if (driver->kind & available) {
+      if (is_named || (any_separate && !driver->shares_memory))
+        return driver;
+      message_add(&choices, "%s%s", choices.length ? ", " : "", driver->name);
+    } else if (is_named) {
+      fail(NULL, acc_error_device_type_unavailable,
+           "ACC_DEVICE_TYPE is '%s', but not all of the program was built with -acc=%s", name,
+           name);
+    }
+  }
+  fail(NULL, acc_error_device_type_unavailable,
+       "ACC_DEVICE_TYPE is '%s', but there is no such device: this program can use %s", name,
+       choices.text);
+}
+
+static struct device *choose_default(void) {
+  struct setting type;
+  bool is_named = environment_word("ACC_DEVICE_TYPE", &type) && strcmp(type.text, "default") != 0;
+  const struct driver *driver = is_named ? named_driver(type.text) : preferred_driver();
+  int number = environment_number("ACC_DEVICE_NUM", 0, INT_MAX, 0);
+  if (number >= driver->device_count)
+    fail(NULL, acc_error_device_unavailable, "ACC_DEVICE_NUM is %d, but the last %s device is %d",
+         number, driver->name, driver->device_count - 1);
+  modules_require(driver);
+  return device_find(driver, number);
+}
+
+struct device *default_device(void) {
+  if (!chosen_default) {
+    process_start();
+    pthread_mutex_lock(&setup_lock);
+    if (!chosen_default)
+      chosen_default = choose_default();
+    pthread_mutex_unlock(&setup_lock);
+  }
+  return chosen_default;
+}
+
+struct device *device_picked(const struct driver *driver) {
+  struct device *device = this_thread.picks[driver_index(driver)];
+  if (device)
+    return device;
+  return default_device()->driver == driver ? default_device() : device_find(driver, 0);
+}
+
+struct device *device_selected(void) {
+  if (!this_thread.device)
+    this_thread.device = default_device();
+  return this_thread.device;
+}
+
+void device_pick(const struct accgo_site *site, const struct driver *driver, int64_t number) {
+  this_thread.picks[driver_index(driver)] =
+      number < 0 ? NULL : device_require(site, driver, number);
+  if (device_selected()->driver == driver)
+    device_select(driver);
+}
+
+void device_select(const struct driver *driver) { this_thread.device = device_picked(driver); }
+
+struct device *device_numbered(const struct accgo_site *site, int64_t number) {
+  struct device *device = device_current(site);
+  if (number != ACCGO_CURRENT_DEVICE) {
+    device = device_require(site, device->driver, number);
+    device_open(device, site);
+  }
+  return device;
+}
+
+void device_open(struct device *device, const struct accgo_site *site) {
+  if (device->is_open)
+    return;
+  pthread_mutex_lock(&setup_lock);
+  pthread_mutex_lock(&device->lock);
+  if (!device->is_open) {
+    /* Set first, for callbacks that use the device. Other threads wait for its lock. */
+    device->is_open = true;
+    struct action action = {device, site, ACCGO_ASYNC_SYNC, NULL};
+    void *tool_info = event_plain(&action, acc_ev_device_init_start, false, NULL);
+    if (is_separate(device)) {
+      device->driver->open(device);
+      modules_load_declarations(device);
+    }
+    event_plain(&action, acc_ev_device_init_end, false, tool_info);
+  }
+  pthread_mutex_unlock(&device->lock);
+  pthread_mutex_unlock(&setup_lock);
+}
+
+void device_close(struct device *device, const struct accgo_site *site) {
+  if (!device->is_open)
+    return;
+  struct action action = {device, site, ACCGO_ASYNC_SYNC, NULL};
+  void *tool_info = event_plain(&action, acc_ev_device_shutdown_start, false, NULL);
+  if (is_failing()) { /* an error callback: regions may be running, and the process is ending */
+    device->is_open = false;
+  } else {
+    pthread_mutex_lock(&device->lock);
+    queues_finish(device);
+    for (struct entry *entry; (entry = present_first(device, NULL, SIZE_MAX));)
+      present_remove(&action, entry, true);
+    device->shutdowns++;
+    device->is_open = false;
+    pthread_mutex_unlock(&device->lock);
+  }
+  event_plain(&action, acc_ev_device_shutdown_end, false, tool_info);
+}
+
+void *device_allocate(struct device *device, size_t size, const void *like) {
+  void *memory = device->driver->allocate(device, size, like);
+  if (memory)
+    return memory;
+  queues_finish(device);
+  return device->driver->allocate(device, size, like);
+}

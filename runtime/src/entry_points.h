@@ -1,0 +1,27 @@
+/* The functions behind the runtime's symbols, and the table through which other copies call them.
+ */
+#ifndef ACCGO_ENTRY_POINTS_H
+#define ACCGO_ENTRY_POINTS_H
+
+#include "base.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define ENTRY(result, name, parameters, arguments) result rt_##name parameters;
+#define ROUTINE ENTRY
+#define ALIAS(name, routine)
+#include "entry_points.def"
+
+struct entry_table {
+#define ENTRY(result, name, parameters, arguments) result(*name) parameters;
+#define ROUTINE ENTRY
+#define ALIAS(name, routine)
+#include "entry_points.def"
+};
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+extern const struct entry_table own_entries;
+
+/* The site of a call to the library routine that the enclosing rt_ function serves. */
+#define THIS_ROUTINE (&(struct accgo_site){.name = &__func__[sizeof "rt_" - 1]})
+
+#endif

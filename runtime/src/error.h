@@ -1,0 +1,37 @@
+/* Run-time errors. A site may be null, and that of a library routine has a name but no file. */
+#ifndef ACCGO_ERROR_H
+#define ACCGO_ERROR_H
+
+#include "base.h"
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+
+/* Text that needs no heap, and is cut short when it is full. */
+struct message {
+  size_t length;
+  char text[4096];
+};
+
+PRINTF_LIKE(2) void message_add(struct message *message, const char *format, ...);
+
+/* Adds "FILE:LINE", or the routine's name. */
+void message_add_site(struct message *message, const struct accgo_site *site);
+
+/* Prints the message, calls the error callbacks, and ends the process with status 1. */
+PRINTF_LIKE(3)
+_Noreturn void fail(const struct accgo_site *site, acc_error_t code, const char *format, ...);
+
+/* The same, but as a warning, after which the program goes on. */
+PRINTF_LIKE(3)
+void warn_of(const struct accgo_site *site, acc_error_t code, const char *format, ...);
+
+/* Whether some thread is in fail. Nothing may wait for a queue then: it may be that thread's. */
+bool is_failing(void);
+
+/* Zeroed memory for the runtime's own records. */
+void *allocate_record(size_t size);
+
+/* Memory that is not zeroed. */
+void *allocate_aligned(size_t size, size_t alignment);
+
+#endif

@@ -1,0 +1,35 @@
+/* Tells tools what the runtime does (section 5.1), and keeps the log of ACCGO_NOTIFY.
+ * A _start event returns the tool_info that its _end event takes. */
+#ifndef ACCGO_EVENTS_H
+#define ACCGO_EVENTS_H
+
+#include "device.h"
+
+/* Set for good when the first callback is registered or the log is turned on. */
+extern atomic_bool events_wanted;
+
+static inline bool is_observed(void) {
+  return atomic_load_explicit(&events_wanted, memory_order_relaxed);
+}
+
+struct data_event {
+  const char *name; /* null for a library routine */
+  bool implicit;
+  const void *host, *memory;
+  size_t size;
+};
+
+/* Reads ACCGO_NOTIFY and loads the tools. */
+void events_start(void);
+
+void *event_plain(const struct action *action, acc_event_t type, bool implicit, void *tool_info);
+void *event_data(const struct action *action, acc_event_t type, const struct data_event *data,
+                 void *tool_info);
+void *event_launch(const struct action *action, acc_event_t type, const struct accgo_launch *launch,
+                   void *tool_info);
+void event_error(const struct accgo_site *site, acc_error_t code, const char *message);
+
+/* The last event. */
+void event_runtime_shutdown(void);
+
+#endif

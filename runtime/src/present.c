@@ -1,0 +1,235 @@
+#include "present.h"
+#include "attach.h"
+#include "error.h"
+#include "events.h"
+#include "plan.h"
+#include "queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY_OF(node, member) ((node) ? CONTAINER_OF(node, struct entry, member) : NULL)
+
+static bool is_within(const void *address, const void *start, size_t size) {
+  return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+struct entry *present_first(struct device *device, const void *host, size_t size) {
+  struct node *node = tree_at_or_below(&device->table.by_host, host);
+  struct entry *entry = ENTRY_OF(node, by_host);
+  if (entry && is_within(host, entry->host, entry->size))
+    return entry;
+  node = tree_at_or_above(&device->table.by_host, host);
+  return node && is_within(node->key, host, size) ? ENTRY_OF(node, by_host) : NULL;
+}
+
+struct entry *present_next(const struct entry *entry, const void *end) {
+  if ((uintptr_t)entry_end(entry) >= (uintptr_t)end)
+    return NULL;
+  return present_first(entry->device, entry_end(entry),
+                       (uintptr_t)end - (uintptr_t)entry_end(entry));
+}
+
+enum presence present_check(struct device *device, const void *host, size_t size) {
+  const char *reached = host, *end = reached + size;
+  const struct entry *first = present_first(device, host, size);
+  if (!first)
+    return PRESENCE_NONE;
+  enum presence presence = PRESENCE_WHOLE;
+  for (const struct entry *entry = first; entry; entry = present_next(entry, end)) {
+    if (entry->host > reached)
+      return PRESENCE_PARTIAL;
+    if (entry->memory != entry_translate(first, entry->host))
+      presence = PRESENCE_SCATTERED;
+    reached = entry_end(entry);
+  }
+  return reached < end ? PRESENCE_PARTIAL : presence;
+}
+
+struct block *present_reserved(struct device *device, const void *host, size_t size) {
+  struct block *block = (struct block *)tree_at_or_below(&device->table.reserved, host);
+  return block && (size_t)((const char *)host - block->host) + size <= block->size ? block : NULL;
+}
+
+void *present_translate(struct device *device, const void *pointer) {
+  if (!pointer)
+    return NULL;
+  struct node *node = tree_find(&device->table.by_base, pointer);
+  struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
+  if (entry)
+    return entry_translate(entry, pointer);
+  const struct block *block = present_reserved(device, pointer, 1);
+  if (block)
+    return block->memory + ((const char *)pointer - block->host);
+  node = tree_find(&device->table.by_alias, pointer);
+  /* Last, a pointer to the end of an array. */
+  entry = node ? ENTRY_OF(node, by_alias) : present_first(device, (const char *)pointer - 1, 1);
+  return entry ? entry_translate(entry, pointer) : NULL;
+}
+
+void present_add_alias(struct entry *entry, const void *pointer) {
+  if (is_within(pointer, entry->host, entry->size) || pointer == entry->by_base.key)
+    return;
+  struct tree *aliases = &entry->device->table.by_alias;
+  if (entry->by_alias.key)
+    tree_remove(aliases, &entry->by_alias);
+  tree_insert(aliases, &entry->by_alias, pointer);
+}
+
+static struct block *add_block(const struct action *action, const struct span *span, char *host,
+                               size_t size) {
+  struct device *device = action->device;
+  if (span->parent) {
+    host = span->parent;
+    size = span->parent_size;
+  }
+  char *memory = device_allocate(device, size, host);
+  if (!memory)
+    fail_on_data(device, action->site, acc_error_out_of_memory, span->name, host, size,
+                 "does not fit: out of memory");
+  struct block *block = allocate_record(sizeof *block);
+  *block = (struct block){.host = host, .memory = memory, .size = size};
+  if (span->parent) {
+    block->is_reserved = true;
+    tree_insert(&device->table.reserved, &block->node, host);
+  }
+  struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
+  event_data(action, acc_ev_alloc, &data, NULL);
+  return block;
+}
+
+static size_t string_size(const char *string) { return string ? strlen(string) + 1 : 0; }
+
+static const char *keep_string(char **room, const char *string) {
+  if (!string)
+    return NULL;
+  const char *copy = memcpy(*room, string, string_size(string));
+  *room += string_size(string);
+  return copy;
+}
+
+static struct entry *new_entry(const struct accgo_site *site, const char *name) {
+  struct entry *entry = allocate_record(sizeof *entry + string_size(name) +
+                                        string_size(site->file) + string_size(site->name));
+  char *room = entry->strings;
+  entry->name = keep_string(&room, name);
+  entry->site.file = keep_string(&room, site->file);
+  entry->site.name = keep_string(&room, site->name);
+  entry->site.line = site->line;
+  return entry;
+}
+
+struct entry *present_add(const struct action *action, const struct span *span, char *host,
+                          size_t size, char *memory) {
+  struct present_table *table = &action->device->table;
+  struct block *block = NULL;
+  if (!memory) {
+    block = present_reserved(action->device, host, size);
+    if (!block)
+      block = add_block(action, span, host, size);
+    memory = block->memory + (host - block->host);
+  }
+  struct entry *entry = new_entry(action->site, span->name);
+  entry->device = action->device;
+  entry->block = block;
+  entry->host = host;
+  entry->memory = memory;
+  entry->size = size;
+  entry->born = ++table->clock;
+  tree_insert(&table->by_base, &entry->by_base, span->base);
+
+  pthread_mutex_lock(&table->queue_lock);
+  tree_insert(&table->by_host, &entry->by_host, host);
+  tree_insert(&table->by_memory, &entry->by_memory, memory);
+  if (block) {
+    block->present_entries++;
+    block->users++;
+  }
+  pthread_mutex_unlock(&table->queue_lock);
+
+  struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
+  event_data(action, acc_ev_create, &data, NULL);
+  return entry;
+}
+
+static void release_retired(void *argument) {
+  struct entry *entry = argument;
+  struct device *device = entry->device;
+  struct block *block = entry->block;
+  pthread_mutex_lock(&device->table.queue_lock);
+  tree_remove(&device->table.retired, &entry->by_host);
+  bool is_last = block && --block->users == 0;
+  pthread_mutex_unlock(&device->table.queue_lock);
+  if (is_last) {
+    device->driver->release(device, block->memory);
+    free(block);
+  }
+  free(entry);
+}
+
+void present_remove(const struct action *action, struct entry *entry, bool implicit) {
+  struct present_table *table = &action->device->table;
+  attachments_drop(entry);
+  tree_remove(&table->by_base, &entry->by_base);
+  if (entry->by_alias.key)
+    tree_remove(&table->by_alias, &entry->by_alias);
+
+  pthread_mutex_lock(&table->queue_lock);
+  entry->died = ++table->clock;
+  tree_remove(&table->by_host, &entry->by_host);
+  tree_remove(&table->by_memory, &entry->by_memory);
+  tree_insert(&table->retired, &entry->by_host, entry->host);
+  pthread_mutex_unlock(&table->queue_lock);
+
+  struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};
+  event_data(action, acc_ev_delete, &data, NULL);
+  struct block *block = entry->block;
+  if (block && --block->present_entries == 0) {
+    if (block->is_reserved)
+      tree_remove(&table->reserved, &block->node);
+    data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
+    event_data(action, acc_ev_free, &data, NULL);
+  }
+  queues_then(action->device, release_retired, entry);
+}
+
+/* The retired entry after another, or the first, among those that were present at a moment. */
+static const struct entry *next_retired(const struct present_table *table,
+                                        const struct entry *entry, uint64_t moment) {
+  do {
+    struct node *node = entry ? tree_next(&table->retired, &entry->by_host)
+                              : tree_at_or_above(&table->retired, NULL);
+    entry = ENTRY_OF(node, by_host);
+  } while (entry && (entry->born > moment || entry->died <= moment));
+  return entry;
+}
+
+void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment) {
+  struct present_table *table = &device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  const struct entry *entry = present_first(device, host, size);
+  if (!entry || entry->born > moment) {
+    entry = next_retired(table, NULL, moment);
+    while (entry && !is_within(host, entry->host, entry->size) &&
+           !is_within(entry->host, host, size))
+      entry = next_retired(table, entry, moment);
+  }
+  void *memory = entry ? entry_translate(entry, host) : NULL;
+  pthread_mutex_unlock(&table->queue_lock);
+  return memory;
+}
+
+void *present_host_at(struct device *device, const void *memory, uint64_t moment) {
+  struct present_table *table = &device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  struct node *node = tree_at_or_below(&table->by_memory, memory);
+  const struct entry *entry = ENTRY_OF(node, by_memory);
+  if (!entry || !is_within(memory, entry->memory, entry->size)) {
+    entry = next_retired(table, NULL, moment);
+    while (entry && !is_within(memory, entry->memory, entry->size))
+      entry = next_retired(table, entry, moment);
+  }
+  void *host = entry ? entry->host + ((const char *)memory - entry->memory) : NULL;
+  pthread_mutex_unlock(&table->queue_lock);
+  return host;
+}

@@ -1,0 +1,87 @@
+#include "process.h"
+#include "error.h"
+#include "events.h"
+#include "pool.h"
+#include "queue.h"
+
+#include <stdlib.h>
+
+pthread_mutex_t setup_lock;
+
+static atomic_bool is_exiting;
+
+bool process_is_exiting(void) { return is_exiting; }
+
+void process_finish_work(void) {
+  if (this_thread.running || is_failing())
+    return;
+  for (struct device *device = device_next(NULL); device; device = device_next(device))
+    queues_finish(device);
+}
+
+static void before_exit(void) {
+  process_finish_work();
+  is_exiting = true;
+  event_runtime_shutdown();
+}
+
+/* The child has no queue threads, so it starts with no queued work. A region that forks gets no
+ * such care: it might be waiting for itself. */
+static void before_fork(void) {
+  if (this_thread.running)
+    return;
+  pthread_mutex_lock(&setup_lock);
+  for (struct device *device = device_next(NULL); device; device = device_next(device))
+    pthread_mutex_lock(&device->lock);
+  process_finish_work();
+  for (struct device *device = device_next(NULL); device; device = device_next(device))
+    pthread_mutex_lock(&device->table.queue_lock);
+}
+
+static void after_fork_in_parent(void) {
+  if (this_thread.running)
+    return;
+  for (struct device *device = device_next(NULL); device; device = device_next(device)) {
+    pthread_mutex_unlock(&device->table.queue_lock);
+    pthread_mutex_unlock(&device->lock);
+  }
+  pthread_mutex_unlock(&setup_lock);
+}
+
+/* A recursive lock cannot be released by the child, whose thread has another id. */
+static void after_fork_in_child(void) {
+  recursive_mutex_init(&setup_lock);
+  devices_create();
+  for (struct device *device = device_next(NULL); device; device = device_next(device))
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+      device->streams[queue] = NULL;
+  pool_forget_threads();
+}
+
+static void prepare_once(void) {
+  recursive_mutex_init(&setup_lock);
+  devices_create();
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+void process_prepare(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, prepare_once);
+}
+
+static _Thread_local bool is_starting;
+
+static void start_once(void) {
+  is_starting = true;
+  process_prepare();
+  events_start();
+  /* After the tools' own handlers, so that it runs before them. */
+  atexit(before_exit);
+  is_starting = false;
+}
+
+void process_start(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  if (!is_starting) /* a tool may call library routines as it registers */
+    pthread_once(&once, start_once);
+}

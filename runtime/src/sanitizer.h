@@ -1,0 +1,24 @@
+/* The runtime is never instrumented, so it tells a program's sanitizers what they cannot see. */
+#ifndef ACCGO_SANITIZER_H
+#define ACCGO_SANITIZER_H
+
+#include "base.h"
+
+__attribute__((weak)) void __tsan_acquire(void *address);
+__attribute__((weak)) void __tsan_release(void *address);
+__attribute__((weak)) void __lsan_do_leak_check(void);
+
+/* What a thread did before sanitizer_release happens before what follows sanitizer_acquire. */
+static inline void sanitizer_release(void *address) {
+  if (__tsan_release)
+    __tsan_release(address);
+}
+
+static inline void sanitizer_acquire(void *address) {
+  if (__tsan_acquire)
+    __tsan_acquire(address);
+}
+
+static inline bool sanitizer_watches_heap(void) { return __lsan_do_leak_check != NULL; }
+
+#endif

@@ -1,0 +1,51 @@
+/* What the runtime knows about each thread, and how it starts its own. */
+#ifndef ACCGO_THREAD_H
+#define ACCGO_THREAD_H
+
+#include "base.h"
+
+#include <pthread.h>
+
+/* A pointer that a region was given although its target is not on the device. */
+struct absent_pointer {
+  const char *name;
+  const char *host;
+};
+
+/* One run of a compute region. */
+struct execution {
+  struct device *device;
+  const struct accgo_site *site;
+  uint64_t moment; /* the present table's clock when it was queued */
+  size_t absent_count;
+  struct absent_pointer *absent;
+};
+
+enum { DRIVER_COUNT = 3 };
+
+struct thread_state {
+  const struct execution *running; /* null outside regions */
+  bool in_gang;
+  bool mutes_callbacks;
+  int id;                             /* counted from 1, and 0 until a tool needs it */
+  struct device *device;              /* the current device, or null until there is one */
+  struct device *picks[DRIVER_COUNT]; /* the device last selected of each type, or null */
+  int64_t default_async;
+};
+
+extern _Thread_local struct thread_state this_thread;
+
+/* Starts a detached thread with a large stack. Returns 0 or an errno value. */
+int thread_start(void *(*body)(void *), void *argument);
+
+void recursive_mutex_init(pthread_mutex_t *mutex);
+
+static inline void spin_pause(void) {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  __asm__ volatile("isb");
+#endif
+}
+
+#endif
