@@ -49,7 +49,7 @@ func (p project) build(compiler, output string, arguments ...string) string {
 	p.Helper()
 	output = filepath.Join(p.folder, output)
 	include := must(rtbuild.IncludeDir(p.folder))(p)
-	rttest.Succeed(p, nil, compiler, append(arguments, "-I", include, "-I../../runtime/src", "-o", output)...)
+	rttest.Succeed(p, nil, compiler, append(arguments, "-I", include, "-o", output)...)
 	return output
 }
 
@@ -212,4 +212,11 @@ func TestNeededUntilAttached(t *testing.T) {
 			t.Errorf("%s: needed %v before and %v after", filepath.Base(object), before, after)
 		}
 	}
+}
+
+// Users build the runtime with -w, so this is the only place where its warnings show.
+func TestRuntimeHasNoWarnings(t *testing.T) {
+	sources := must(filepath.Glob("../../runtime/src/*.c"))(t)
+	flags := strings.Fields("-std=c11 -Wall -Wextra -Werror -fsyntax-only")
+	rttest.Succeed(t, nil, rttest.Clang(t), append(flags, sources...)...)
 }

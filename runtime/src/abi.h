@@ -62,7 +62,8 @@ enum {
   ACCGO_ATTACH = 0x40000,
   /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or
    * that it is null. Otherwise, when the item is copied to the device and its target is present,
-   * the device copy gets the device address, and a copy back turns a device address into the host's. */
+   * the device copy gets the device address, and a copy back turns a device address into the
+   * host's. */
   ACCGO_POINTER = 0x80000,
   /* alwaysin and alwaysout: ACCGO_ALWAYS for one direction. */
   ACCGO_ALWAYS_TO = 0x100000,
@@ -169,7 +170,8 @@ struct accgo_launch {
 void accgo1_register(const struct accgo_module *module);
 void accgo1_unregister(const struct accgo_module *module);
 
-/* A declare at file scope, or of a static, from a constructor: it holds on every device for good. */
+/* A declare at file scope, or of a static, from a constructor: it holds on every device for good.
+ */
 void accgo1_declare(const struct accgo_module *module, const struct accgo_directive *directive);
 
 /* A data construct, or a declare in a function. The exit undoes what the entry mapped, whatever has
@@ -186,8 +188,8 @@ void accgo1_compute(const struct accgo_directive *directive, const struct accgo_
 /* host_data: the device address for a host one, found like an argument with no item. */
 void *accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags, void *host);
 
-/* kinds is a set of device kinds, 0 for no device_type clause, or -1 for device_type(*); a kind that
- * this runtime has no bit for is ACCGO_OTHER_KIND. number may be ACCGO_CURRENT_DEVICE. */
+/* kinds is a set of device kinds, 0 for no device_type clause, or -1 for device_type(*); a kind
+ * that this runtime has no bit for is ACCGO_OTHER_KIND. number may be ACCGO_CURRENT_DEVICE. */
 enum { ACCGO_OTHER_KIND = 0x40000000 };
 void accgo1_init(const struct accgo_site *site, int64_t kinds, int64_t number);
 void accgo1_shutdown(const struct accgo_site *site, int64_t kinds, int64_t number);

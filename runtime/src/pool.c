@@ -69,12 +69,14 @@ static int64_t nanoseconds(void) {
 static uint64_t await_change(struct signal *signal, uint64_t seen, pthread_cond_t *condition) {
   uint64_t value;
   for (int spin = 0; spin < pool.spins; spin++) {
-    if ((value = signal->value) != seen)
+    value = signal->value;
+    if (value != seen)
       return value;
     spin_pause();
   }
   for (int64_t start = nanoseconds(); nanoseconds() - start < NANOSECONDS_BEFORE_SLEEPING;) {
-    if ((value = signal->value) != seen)
+    value = signal->value;
+    if (value != seen)
       return value;
     sched_yield();
   }

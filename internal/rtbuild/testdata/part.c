@@ -1,5 +1,5 @@
 /* One part of a program, as the compiler would emit it. -DPART names its functions. */
-#include "abi.h"
+#include "../../../runtime/src/abi.h"
 
 #include <openacc.h>
 
