@@ -1,6 +1,6 @@
 # `make` builds bin/accgo-cc. `make demo` and `make test` first install the Debian packages that they lack.
 
-.PHONY: all demo test lint clean test-tools bin/accgo-cc
+.PHONY: all demo test lint clean test-tools bazel-files reference bin/accgo-cc
 
 all: bin/accgo-cc
 
@@ -13,6 +13,13 @@ demo: bin/accgo-cc
 
 test: lint
 	go test -timeout 30m ./...
+
+# These two write the files that follow from the Go source. Tests fail while those are out of date.
+bazel-files:
+	go run ./internal/cmd/bazelfiles
+
+reference:
+	go test ./internal/cmdline -run Reference -update
 
 lint: test-tools
 	scripts/lint

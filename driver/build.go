@@ -15,7 +15,7 @@ import (
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
 	"accgo/internal/compile"
-	"accgo/internal/rtbuild"
+	"accgo/internal/pptext"
 )
 
 // build is the state of one command.
@@ -46,6 +46,9 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		if in.IsC() && line.OpenACC && line.Mode < cmdline.Other && !(in.IsPreprocessed() && line.Mode == cmdline.Preprocess) {
 			b.units = append(b.units, newUnit(b, in, source))
 		}
+	}
+	if line.NVHPC && slices.ContainsFunc(b.units, func(u *unit) bool { return pptext.HasBareInline(u.source) }) {
+		line.Prepend("-fgnu89-inline")
 	}
 	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
 		return nil, errors.New("-emit-acc takes only C files, with OpenACC on")
@@ -80,6 +83,9 @@ func (b *build) run(ctx context.Context) error {
 	}
 	defer os.RemoveAll(b.tempDir)
 	b.clang = clang.NewRunner(path, b.tempDir)
+	if b.line.Mode == cmdline.EmitRuntime {
+		return b.emitRuntime(ctx)
+	}
 	if err := b.chooseCommonFlags(); err != nil {
 		return err
 	}
@@ -102,7 +108,7 @@ func (b *build) chooseCommonFlags() error {
 		flags = append(flags, "-fcolor-diagnostics")
 	}
 	if b.line.OpenACC {
-		headers, err := rtbuild.IncludeDir(b.tempDir)
+		headers, err := b.runtimeHeaders()
 		if err != nil {
 			return err
 		}

@@ -89,6 +89,11 @@ func (u *unit) runCheck(ctx context.Context, demoted []string) ([]clang.Message,
 	for _, warning := range demoted {
 		arguments = append(arguments, "-Wno-error="+warning)
 	}
+	if len(u.preprocessed.misplacedRestricts) > 0 {
+		for _, keyword := range pptext.RestrictSpellings {
+			arguments = append(arguments, "-D"+keyword+"=")
+		}
+	}
 	var stderr strings.Builder
 	err := u.runStep(ctx, cmdline.CheckStep, clang.Command{Arguments: arguments, Stdout: io.Discard, Stderr: &stderr})
 	u.checked.stderr = stderr.String()
@@ -118,23 +123,10 @@ func (u *unit) printDiagnostics(printer diag.Printer) {
 		}
 	}
 	for _, d := range u.diagnostics {
-		// In invalid C, what the front end says of anything but a directive only echoes clang.
-		if !u.checked.failed || u.isOnDirective(d.Position) {
+		if !u.checked.failed || !d.AboutC {
 			printer.Print(d)
 			counts[d.Severity]++
 		}
 	}
 	printer.PrintTotals(counts[diag.Warning], counts[diag.Error])
-}
-
-func (u *unit) isOnDirective(at diag.Position) bool {
-	source, _ := u.readUserFile(at.File)
-	lines := strings.Split(string(source), "\n")
-	first := at.Line
-	for first > 1 && first-2 < len(lines) && strings.HasSuffix(strings.TrimSpace(lines[first-2]), `\`) {
-		first--
-	}
-	return slices.ContainsFunc(u.preprocessed.pragmas, func(p pptext.Pragma) bool {
-		return p.IsDirective() && p.File == at.File && first <= p.Line && p.Line <= at.Line
-	})
 }

@@ -37,6 +37,12 @@ func Main(arguments []string) int {
 		return 0
 	}
 	printer := diag.Printer{Out: os.Stderr, Color: useColor(line.Color)}
+	for _, d := range line.Diagnostics {
+		printer.Print(d)
+	}
+	if line.Diagnostics.HasErrors() {
+		return 1
+	}
 	// Reading may wait for a terminal, so it is done while an interrupt still ends the process.
 	b, err := newBuild(line, printer.Color)
 	if err != nil {

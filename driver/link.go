@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"accgo/internal/clang"
@@ -33,7 +34,43 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 // linkerInput names a file for the linker in a way that no earlier -x applies to.
 func linkerInput(path string) []string { return []string{"-Xlinker", path} }
 
+// These are the contents of the folder of --emit-runtime.
+const (
+	emittedHeaders = "include"
+	emittedArchive = "libaccgo.a"
+)
+
+func (b *build) usesEmittedRuntime() bool {
+	return b.line.RuntimeFolder != "" && b.line.Mode != cmdline.EmitRuntime
+}
+
+func (b *build) emitRuntime(ctx context.Context) error {
+	headers, headersErr := b.runtimeHeaders()
+	archive, archiveErr := b.runtimeArchive(ctx)
+	if err := errors.Join(headersErr, archiveErr); err != nil {
+		return err
+	}
+	content, err := os.ReadFile(archive)
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(filepath.Join(b.line.RuntimeFolder, emittedHeaders), os.DirFS(headers)); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(b.line.RuntimeFolder, emittedArchive), content, 0o666)
+}
+
+func (b *build) runtimeHeaders() (string, error) {
+	if b.usesEmittedRuntime() {
+		return filepath.Join(b.line.RuntimeFolder, emittedHeaders), nil
+	}
+	return rtbuild.IncludeDir(b.tempDir)
+}
+
 func (b *build) runtimeArchive(ctx context.Context) (string, error) {
+	if b.usesEmittedRuntime() {
+		return filepath.Join(b.line.RuntimeFolder, emittedArchive), nil
+	}
 	request, err := b.runtimeRequest()
 	if err != nil {
 		return "", err
@@ -54,7 +91,7 @@ func (b *build) runtimeRequest() (rtbuild.Request, error) {
 
 // attachRuntime joins the runtime to each new object that calls it, so that any program can link them.
 func (b *build) attachRuntime(ctx context.Context) error {
-	if b.line.Mode != cmdline.Object || !b.line.OpenACC {
+	if b.line.Mode != cmdline.Object || !b.line.OpenACC || b.usesEmittedRuntime() {
 		return nil
 	}
 	var errs []error

@@ -9,6 +9,7 @@ import (
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
 	"accgo/internal/compile"
+	"accgo/internal/diag"
 	"accgo/internal/pptext"
 )
 
@@ -17,6 +18,8 @@ type preprocessed struct {
 	text     []byte
 	pragmas  []pptext.Pragma
 	settings clang.Settings
+	// misplacedRestricts is where the text had a restrict that clang would reject, and nvc ignores.
+	misplacedRestricts []pptext.Place
 	// err keeps the file from being translated. The check usually finds the same fault.
 	err    error
 	stderr string
@@ -34,9 +37,26 @@ func (u *unit) preprocess(ctx context.Context) error {
 	u.preprocessed = p
 	if p.err == nil {
 		u.isPlain = u.line.Mode != cmdline.EmitACC && !compile.HasDirectives(p.text)
+		if u.line.Mode != cmdline.Preprocess && (!u.isPlain || u.line.NVHPC) {
+			p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
+			u.isPlain = u.isPlain && len(p.misplacedRestricts) == 0
+		}
 		p.settings, p.err = clang.ReadSettings(p.stderr)
 	}
 	return nil
+}
+
+func (p *preprocessed) warnings() diag.List {
+	var list diag.List
+	for _, place := range p.misplacedRestricts {
+		list.Add(diag.Diagnostic{
+			Severity: diag.Warning,
+			Position: diag.Position{File: place.File, Line: place.Line},
+			Name:     "acc-misplaced-restrict",
+			Message:  "'restrict' has no effect before the '*'; write it after",
+		})
+	}
+	return list
 }
 
 // expandPragmas gets the pragmas with their macros expanded. The run's errors do not count, since it

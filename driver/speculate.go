@@ -24,6 +24,8 @@ func (b *build) speculate(ctx context.Context) (stands bool, err error) {
 		Includes:  files,
 	})
 	isClear := files.sources >= len(b.units) && !files.foundSuspect && !b.hasSuspectOptions(files)
+	// Under NVHPC's options, accgo forgives some C that clang rejects.
+	isClear = isClear && (err == nil || !b.line.NVHPC)
 	if !isClear && b.confirmDirectives(ctx) {
 		b.removeOutputs()
 		return false, nil

@@ -53,7 +53,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 				return u.internalError(err)
 			}
 			u.translation, u.printedIR = result.translation, result.printedIR
-			if u.diagnostics = u.line.Warnings.Apply(result.diagnostics); u.diagnostics.HasErrors() {
+			if u.diagnostics = u.line.Warnings.Apply(append(u.preprocessed.warnings(), result.diagnostics...)); u.diagnostics.HasErrors() {
 				return errReported
 			}
 			return nil
@@ -103,6 +103,8 @@ func (u *unit) options() compile.Options {
 		NoStrictAliasing: settings.Has("-relaxed-aliasing"),
 		FastMath:         settings.Has("-ffast-math"),
 		NoContraction:    contraction == "off",
+		NoAutoParallel:   u.line.NoAutoParallel,
+		SafePointers:     u.line.SafePointers,
 		Optimize:         u.optimizesRegions(),
 		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:       u.readUserFile,

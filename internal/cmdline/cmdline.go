@@ -23,6 +23,7 @@ const (
 	Preprocess
 	// Other is a request in which directives play no part, such as -M or -print-search-dirs.
 	Other
+	EmitRuntime
 	Version
 	Help
 )
@@ -52,6 +53,15 @@ const (
 	ColorNever
 )
 
+// RemarkForm says how -Minfo reports the compiler's decisions.
+type RemarkForm int
+
+const (
+	NoRemarks RemarkForm = iota
+	TextRemarks
+	JSONRemarks
+)
+
 // Line is a parsed command line.
 type Line struct {
 	Mode   Mode
@@ -63,11 +73,21 @@ type Line struct {
 	Devices []device.Kind
 	// EmitAfter is the pass that -emit-acc= names.
 	EmitAfter string
+	// RuntimeFolder is the value of --runtime= or --emit-runtime=.
+	RuntimeFolder string
+
+	// NVHPC is set if any option is one of NVHPC's, so that the program may count on nvc's leniency.
+	NVHPC          bool
+	NoAutoParallel bool
+	SafePointers   bool
+	Remarks        RemarkForm
 
 	EmitLLVM bool
 	Verbose  bool
 	Color    Color
 	Warnings diag.Policy
+	// Diagnostics holds the warnings about the options themselves.
+	Diagnostics diag.List
 
 	// TargetFlags holds the options that the runtime must be built with too.
 	TargetFlags []string
@@ -81,6 +101,7 @@ type Line struct {
 	arguments      []argument
 	language       string // of the last -x
 	hasLinkerInput bool
+	managedMemory  string // the option that asks for it
 }
 
 // argument is an option with its value, or an input.
@@ -135,7 +156,21 @@ func Parse(arguments []string, extra string) (*Line, error) {
 			in.Language = "c"
 		}
 	}
+	if line.NVHPC {
+		line.Prepend(oldCFlags...)
+		if line.Links() {
+			// As nvc does.
+			line.arguments = append(line.arguments, argument{words: []string{"-lm"}, skip: everyStep})
+		}
+	}
+	line.checkManagedMemory()
+	line.Diagnostics = line.Warnings.Apply(line.Diagnostics)
 	return line, nil
+}
+
+// Prepend adds options for every step, in front so that the user's own override them.
+func (l *Line) Prepend(words ...string) {
+	l.arguments = slices.Insert(l.arguments, 0, argument{words: words})
 }
 
 func (l *Line) parse(words []string) error {
@@ -174,18 +209,25 @@ func (l *Line) addInput(path string) {
 
 // addOption takes the option that words start with, and returns the number of words that it has.
 func (l *Line) addOption(words []string) (int, error) {
-	row, value, count := findOption(words)
+	found, value, count := findOption(words)
+	row := found.row
 	if count > len(words) {
 		return 0, fmt.Errorf("argument to '%s' is missing (expected 1 value)", words[0])
 	}
-	use := &optionUse{argument: argument{words: words[:count], skip: row.skip}, value: value}
+	use := &optionUse{argument: argument{words: words[:count], skip: row.skip}, value: value, becomes: row.becomes}
 	l.Mode = max(l.Mode, row.mode)
+	l.NVHPC = l.NVHPC || found.dialect == nvhpc
 	if row.apply != nil {
 		if err := row.apply(l, use); err != nil {
 			return 0, err
 		}
 	}
-	if row.help == "" && !use.own {
+	switch {
+	case use.becomes != "":
+		return count, l.parse(strings.Fields(use.becomes))
+	case row.loses != "":
+		l.warnIgnored(words[0], row.loses)
+	case row.mode == Version || row.help == "" && !use.own:
 		l.arguments = append(l.arguments, use.argument)
 	}
 	return count, nil

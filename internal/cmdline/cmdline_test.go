@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"accgo/internal/device"
 )
 
 func TestFlagsOfSteps(t *testing.T) {
-	line, err := Parse(strings.Fields("-c -O2 -I inc -include a.c -MF b.c -isystem-after c.c -mllvm -x -ofoo.o -lm -acc d.c"), "-Wno-acc-x -g")
+	line, err := Parse(strings.Fields("-c -O2 -I inc -include a.c -MF b.c -isystem-after c.c -mllvm -x -ofoo.o -lm -acc=sim d.c"), "-Wno-acc-x -g")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,4 +48,41 @@ func FuzzWordsSurviveJoining(f *testing.F) {
 			t.Errorf("%q became %q", words, got)
 		}
 	})
+}
+
+func TestForeignOptions(t *testing.T) {
+	for command, want := range map[string]struct {
+		clang    string
+		warnings int
+	}{
+		"-fast -mp=multicore -c11 -Mlarge_arrays -Minline=levels:3": {"-O3 -fopenmp -std=gnu11", 0},
+		"-tp zen2 -tp=px -ta=tesla:cc70,cuda11.0,nofma,managed":     {"-march=znver2 -ffp-contract=off", 0},
+		"-acc=sim -gpu=managed,flushz -Mdaz -Mwhatever":             {"", 4},
+		"-Mdaz -Wno-acc-ignored-option":                             {"", 0},
+		"-acc -MM -MD -MFx -MP -target t -Bfolder":                  {"-MM -MD -MFx -MP -target t -Bfolder", 0},
+	} {
+		line, err := Parse(strings.Fields(command), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(line.Whole(nil)[len(oldCFlags):], " "); got != want.clang || len(line.Diagnostics) != want.warnings {
+			t.Errorf("%q gives clang %q, with the warnings %v", command, got, line.Diagnostics)
+		}
+	}
+}
+
+func TestRequestsOfTheCompiler(t *testing.T) {
+	for command, holds := range map[string]func(*Line) bool{
+		"-Minfo":                  func(l *Line) bool { return l.Remarks == TextRemarks },
+		"-Minfo=ccff":             func(l *Line) bool { return l.Remarks == NoRemarks },
+		"-Minfo=json -Minfo=all":  func(l *Line) bool { return l.Remarks == JSONRemarks },
+		"-fopt-info-omp":          func(l *Line) bool { return l.Remarks == TextRemarks && !l.NVHPC },
+		"-Msafeptr":               func(l *Line) bool { return l.SafePointers },
+		"-Msafeptr=local":         func(l *Line) bool { return !l.SafePointers },
+		"-acc=sim -acc=noautopar": func(l *Line) bool { return l.NoAutoParallel && l.Devices[0] == device.Sim },
+	} {
+		if line, err := Parse(strings.Fields(command), ""); err != nil || !holds(line) {
+			t.Errorf("%q gives %+v (error %v)", command, line, err)
+		}
+	}
 }

@@ -2,7 +2,6 @@ package cmdline
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -19,8 +18,15 @@ type option struct {
 	// skip is the steps that must not get the option.
 	skip  Step
 	apply func(*Line, *optionUse) error
-	// usage and help are set for accgo's own options, which clang never sees.
+
+	// Clang never sees an option that has one of the fields below, which also make the reference.
+
+	// usage lists the forms to show, if they are not the spellings.
 	usage, help string
+	// becomes is the options that stand in for this one.
+	becomes string
+	// loses says what a program misses when the option is ignored.
+	loses string
 }
 
 // optionUse is an option as it stands on a command line.
@@ -29,6 +35,8 @@ type optionUse struct {
 	value string
 	// own keeps the option from clang.
 	own bool
+	// becomes is the options that stand in for this one.
+	becomes string
 }
 
 const (
@@ -39,16 +47,19 @@ const (
 
 var options = []option{
 	{spellings: "-acc=*", apply: setDevices, usage: "-acc=LIST",
-		help: "Build for these devices, best first: multicore (the default), host, sim"},
-	{spellings: "-acc -fopenacc", apply: setOpenACC(true), usage: "-acc, -fopenacc",
-		help: "Compile OpenACC directives (the default)"},
-	{spellings: "-fno-openacc", apply: setOpenACC(false), usage: "-fno-openacc",
-		help: "Ignore directives, and leave _OPENACC undefined"},
+		help: "Build for these devices, best first: `multicore` (the default), `host`, `sim`. " +
+			"With `noautopar` in the list, only loops that have a directive run in parallel"},
+	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
+	{spellings: "-fno-openacc", apply: setOpenACC(false), help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},
 	{spellings: "-emit-acc -emit-acc=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-acc[=PASS]",
-		help: "Print the IR after lowering, or after a pass"},
-	{spellings: "--help -help", mode: Help, usage: "--help", help: "Print this text"},
+		help: "Print the IR after lowering, or after a pass, to `-o` or standard output. A wrong name lists the passes"},
+	{spellings: "--emit-runtime=*", mode: EmitRuntime, apply: setRuntimeFolder, usage: "--emit-runtime=FOLDER",
+		help: "Write the runtime's headers and archive, for a build system that keeps its own cache"},
+	{spellings: "--runtime=*", apply: setRuntimeFolder, usage: "--runtime=FOLDER",
+		help: "Take the runtime from there. Objects then carry no copy of it, and the link needs this option too"},
+	{spellings: "--help -help", mode: Help, usage: "--help", help: "Print the list of options"},
+	{spellings: "--version", mode: Version, help: "Print clang's version, by which build systems know the compiler, and then accgo's"},
 
-	{spellings: "--version", mode: Version},
 	{spellings: "-c --compile", mode: Object, skip: everyStep},
 	{spellings: "-S --assemble", mode: Assembly, skip: everyStep},
 	{spellings: "-fsyntax-only", mode: SyntaxOnly, skip: everyStep},
@@ -97,14 +108,14 @@ var options = []option{
 		"-Xanalyzer: -Xassembler: -Xarch_host: -Xarch_device: -Xcuda-ptxas: -Xoffload-linker: -Xopenmp-target:"},
 }
 
-// findOption returns the row with the longest spelling that fits the first word, the option's value,
-// and the number of words that it takes.
-func findOption(words []string) (row option, value string, count int) {
-	word, longest := words[0], 0
-	count = 1
+// findOption returns the longest spelling that fits the first word, the option's value, and the
+// number of words that it takes.
+func findOption(words []string) (found spelling, value string, count int) {
+	word := words[0]
+	found, count = spelling{row: &option{}}, 1
 	for _, s := range spellings {
 		switch {
-		case len(s.name) <= longest || !strings.HasPrefix(word, s.name):
+		case len(s.name) <= len(found.name) || !strings.HasPrefix(word, s.name):
 			continue
 		case word == s.name && s.separate:
 			value, count = strings.Join(words[1:min(2, len(words))], ""), 2
@@ -113,62 +124,56 @@ func findOption(words []string) (row option, value string, count int) {
 		default:
 			continue
 		}
-		row, longest = *s.row, len(s.name)
+		found = s
 	}
-	return row, value, count
+	return found, value, count
 }
+
+// dialect is the compiler that an option comes from.
+type dialect int
+
+const (
+	native dialect = iota
+	nvhpc
+	gcc
+)
 
 type spelling struct {
 	name             string
 	joined, separate bool
 	row              *option
+	dialect          dialect
 }
 
-var spellings = listSpellings()
+var spellings = slices.Concat(listSpellings(options, native), listSpellings(nvhpcOptions, nvhpc), listSpellings(gccOptions, gcc))
 
-func listSpellings() []spelling {
+func listSpellings(rows []option, from dialect) []spelling {
 	var list []spelling
-	for i := range options {
-		for name := range strings.FieldsSeq(options[i].spellings) {
+	for i := range rows {
+		for name := range strings.FieldsSeq(rows[i].spellings) {
 			name, separate := strings.CutSuffix(name, ":")
 			name, joined := strings.CutSuffix(name, "*")
-			list = append(list, spelling{name, joined, separate, &options[i]})
+			list = append(list, spelling{name, joined, separate, &rows[i], from})
 		}
 	}
 	return list
 }
 
-// PrintHelp describes accgo's own options.
-func PrintHelp(out io.Writer) {
-	fmt.Fprint(out, "OVERVIEW: accgo-cc, a C compiler that runs OpenACC\n\nUSAGE: accgo-cc [options] file...\n\nOPTIONS:\n")
-	for _, row := range options {
-		if row.help != "" {
-			fmt.Fprintf(out, "  %-20s%s\n", row.usage, row.help)
-		}
-	}
-	fmt.Fprint(out, `  --version           Print the versions of clang and accgo-cc
-  -Wno-acc-NAME       Turn off a warning about directives
-
-Every other option is clang's. See 'clang --help'.
-
-ENVIRONMENT:
-  ACCGO_CLANG         The clang to run, version 19 or later
-  ACCGO_FLAGS         Options to add after those of the command line
-  ACCGO_CACHE         The folder that keeps the built runtime
-`)
-}
-
 func setDevices(l *Line, use *optionUse) error {
-	l.OpenACC, l.Devices = true, nil
+	var devices []device.Kind
 	for name := range strings.SplitSeq(use.value, ",") {
-		kind, known := device.Buildable[name]
-		if !known {
+		switch kind, isDevice := device.Buildable[name]; {
+		case name == "autopar" || name == "noautopar":
+			l.NoAutoParallel = name == "noautopar"
+		case !isDevice && !slices.Contains(accFeatures, name):
 			return fmt.Errorf("cannot build for device '%s' in '%s'; the devices are %s",
 				name, use.words[0], strings.Join(slices.Sorted(maps.Keys(device.Buildable)), ", "))
+		case isDevice && !slices.Contains(devices, kind):
+			devices = append(devices, kind)
 		}
-		if !slices.Contains(l.Devices, kind) {
-			l.Devices = append(l.Devices, kind)
-		}
+	}
+	if l.OpenACC = true; len(devices) > 0 {
+		l.Devices = devices
 	}
 	return nil
 }
@@ -188,6 +193,8 @@ func setOutput(l *Line, use *optionUse) error    { l.Output = use.value; return 
 func setVerbose(l *Line, _ *optionUse) error     { l.Verbose = true; return nil }
 func hideIncludes(l *Line, _ *optionUse) error   { l.HiddenIncludes = true; return nil }
 func addLinkerInput(l *Line, _ *optionUse) error { l.hasLinkerInput = true; return nil }
+
+func setRuntimeFolder(l *Line, use *optionUse) error { l.RuntimeFolder = use.value; return nil }
 
 func setWarning(l *Line, use *optionUse) error {
 	use.own = l.Warnings.Set(use.words[0])

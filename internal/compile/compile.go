@@ -24,6 +24,8 @@ type Options struct {
 	NoStrictAliasing bool
 	FastMath         bool
 	NoContraction    bool // -ffp-contract=off
+	NoAutoParallel   bool // -acc=noautopar
+	SafePointers     bool // -Msafeptr
 
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool

@@ -4,6 +4,7 @@ package pptext
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,25 +33,46 @@ func (p Pragma) Identifiers() []string {
 	return strings.FieldsFunc(p.Body, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
 }
 
+// codeLines yields each line of the output of clang -E that is not a line marker, without its end.
+func codeLines(text []byte) iter.Seq2[Place, []byte] {
+	return func(yield func(Place, []byte) bool) {
+		var place Place
+		for rest := text; len(rest) > 0; {
+			var line []byte
+			line, rest, _ = bytes.Cut(rest, []byte{'\n'})
+			if marked, isMarker := readLineMarker(line); isMarker {
+				place = marked
+				continue
+			}
+			if !yield(place, bytes.TrimRight(line, "\r")) {
+				return
+			}
+			place.Line++
+		}
+	}
+}
+
 // Pragmas lists the pragmas in the output of clang -E.
 func Pragmas(text []byte) []Pragma {
 	var pragmas []Pragma
-	var place Place
-	offset := 0
-	for line := range bytes.Lines(text) {
-		start := offset
-		offset += len(line)
-		line = bytes.TrimRight(line, "\r\n")
-		if marked, isMarker := readLineMarker(line); isMarker {
-			place = marked
-			continue
-		}
+	for place, line := range codeLines(text) {
 		if body, isPragma := bytes.CutPrefix(bytes.TrimLeft(line, blanks), []byte("#pragma ")); isPragma {
+			start := cap(text) - cap(line) // the line is a slice of text
 			pragmas = append(pragmas, Pragma{place, string(bytes.TrimLeft(body, blanks)), start, start + len(line)})
 		}
-		place.Line++
 	}
 	return pragmas
+}
+
+// Files lists the files that have code in the output of -E.
+func Files(text []byte) []string {
+	var files []string
+	for place := range codeLines(text) {
+		if len(files) == 0 || files[len(files)-1] != place.File {
+			files = append(files, place.File)
+		}
+	}
+	return files
 }
 
 // FirstLineMarker returns the line marker that text starts with, which names the main file, or nothing.
