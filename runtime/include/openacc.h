@@ -108,6 +108,11 @@ void acc_detach_async(void **, int);
 void acc_detach_finalize(void **);
 void acc_detach_finalize_async(void **, int);
 
+/* The CUDA stream of a queue, or null unless the current device is an NVIDIA GPU. Setting one
+ * returns 0 where it has no effect. */
+void *acc_get_cuda_stream(int);
+int acc_set_cuda_stream(int, void *);
+
 /* Names from OpenACC 1.0 and 2.0. */
 void acc_async_wait(int);
 void acc_async_wait_all(void);

@@ -6,6 +6,7 @@
 #ifndef ACCGO_ABI_H
 #define ACCGO_ABI_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define ACCGO_ABI_LEVEL 1
@@ -18,12 +19,38 @@ enum {
   ACCGO_NVIDIA = 0x8,
 };
 
+/* A host variable that routines use. */
+struct accgo_global {
+  const char *name;
+  int64_t flags; /* ACCGO_PRESENT: absence is an error. Else an absent one gets a read-only copy. */
+  void *host;
+  int64_t size;
+};
+
+/* Flags of an image. */
+enum { ACCGO_USES_HEAP = 0x1, ACCGO_RECURSES = 0x2 };
+
+/* An object's code for NVIDIA GPUs. Its lists of names end with null. */
+struct accgo_image {
+  const char *ptx;
+  int64_t flags;
+  /* Unique in the program. It also names the PTX array that has the device address of each global.
+   */
+  const char *name;
+  int64_t global_count;
+  const struct accgo_global *globals;
+  const char *const *imports, *const *exports; /* routines */
+  /* The images that the linker made this one of, and that it stands in for. */
+  const char *const *parts;
+};
+
 /* One for each object file. */
 struct accgo_module {
   int64_t abi_level;
   const char *file;
   int64_t devices;    /* every kind that it was built for */
   int64_t preference; /* the kinds in the order of -acc=, one to a byte, first in the lowest */
+  const struct accgo_image *image; /* there only if devices has ACCGO_NVIDIA; it may be null */
 };
 
 /* Where a directive stands in the source. */
@@ -142,7 +169,8 @@ struct accgo_code {
 };
 
 enum {
-  /* entry is a void (*)(void *block). It runs once, on one thread, and calls accgo1_run_gangs. */
+  /* entry is a void (*)(void *block). It runs once, on one thread of the host, and calls
+     accgo1_run_gangs or accgo1_launch. */
   ACCGO_CODE_CPU = 1,
 };
 
@@ -170,8 +198,7 @@ struct accgo_launch {
 void accgo1_register(const struct accgo_module *module);
 void accgo1_unregister(const struct accgo_module *module);
 
-/* A declare at file scope, or of a static, from a constructor: it holds on every device for good.
- */
+/* A declare at file scope or of a static, from a constructor. It holds on every device for good. */
 void accgo1_declare(const struct accgo_module *module, const struct accgo_directive *directive);
 
 /* A data construct, or a declare in a function. The exit undoes what the entry mapped, whatever has
@@ -227,5 +254,65 @@ void *accgo1_global_address(const char *name, int64_t flags, void *host, int64_t
 /* Brackets an atomic operation on a value too wide for the processor. */
 void accgo1_atomic_lock(const void *address);
 void accgo1_atomic_unlock(const void *address);
+
+/* Flags of a kernel. */
+enum {
+  ACCGO_GANG_IS_THREAD = 0x1, /* otherwise a gang is a block */
+  ACCGO_SYNCHRONIZES = 0x2,   /* it has barriers or shuffles, so a block is made of whole warps */
+  ACCGO_REDUCES = 0x4,        /* each block leaves a partial result, so fewer are better */
+};
+
+/* A function that a grid of threads runs. */
+struct accgo_kernel {
+  const char *name;
+  const struct accgo_module *module;
+  void (*simulated)(void **parameters); /* null in the code for a real GPU */
+  int64_t flags;
+  int64_t block_shared_bytes, warp_shared_bytes;
+};
+
+/* The size of one launch. */
+struct accgo_grid {
+  int64_t gangs;   /* 0 leaves the choice to accgo1_plan_grid */
+  int64_t trips;   /* more gangs than this would have no work */
+  int64_t threads; /* in a block; a wish, or 0 */
+  /* Device memory that the launch will need for each gang and each thread. */
+  int64_t gang_bytes, thread_bytes;
+  int64_t blocks;
+};
+
+/* Settles gangs, threads and blocks. */
+void accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid);
+
+/* parameters has the address of each value. The kernel follows the region's earlier ones. */
+void accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid,
+                   void **parameters);
+
+/* Device memory for count things of a size, aligned to 256 bytes and never null. Its release takes
+ * effect after the kernels launched so far. */
+void *accgo1_workspace_allocate(int64_t count, int64_t size);
+void accgo1_workspace_release(void *memory);
+
+/* Waits for the kernels launched so far, and reads device memory. */
+void accgo1_fetch(void *host, const void *memory, int64_t size);
+
+/* What a kernel on sim calls in place of a GPU's registers and instructions. place tells apart the
+ * barriers and shuffles of an object, since threads that meet must be at the same one. */
+int64_t accgo1_gpu_thread(void);
+int64_t accgo1_gpu_threads(void);
+int64_t accgo1_gpu_block(void);
+int64_t accgo1_gpu_blocks(void);
+void *accgo1_gpu_shared(void);
+void accgo1_gpu_barrier(int64_t place);
+void accgo1_gpu_warp_barrier(int64_t place);
+uint32_t accgo1_gpu_shuffle(int64_t place, uint32_t value, uint32_t source_lane);
+
+/* What -gpu=managed puts in place of the C library's functions. */
+void *accgo1_managed_malloc(size_t size);
+void *accgo1_managed_calloc(size_t count, size_t size);
+void *accgo1_managed_realloc(void *memory, size_t size);
+void *accgo1_managed_aligned_alloc(size_t alignment, size_t size);
+int accgo1_managed_posix_memalign(void **memory, size_t alignment, size_t size);
+void accgo1_managed_free(void *memory);
 
 #endif

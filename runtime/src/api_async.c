@@ -55,7 +55,7 @@ static bool yield_unless(bool is_done) {
 }
 
 static bool test_one(const struct accgo_site *site, int queue, int number) {
-  return yield_unless(queue_is_idle(device_numbered(site, number), async_value(site, queue)));
+  return yield_unless(queue_is_idle(device_numbered(site, number), site, async_value(site, queue)));
 }
 
 int rt_acc_async_test(int queue) { return test_one(THIS_ROUTINE, queue, ACCGO_CURRENT_DEVICE); }
@@ -65,11 +65,11 @@ int rt_acc_async_test_device(int queue, int number) {
 }
 
 int rt_acc_async_test_all(void) {
-  return yield_unless(queues_are_idle(device_current(THIS_ROUTINE)));
+  return yield_unless(queues_are_idle(device_current(THIS_ROUTINE), THIS_ROUTINE));
 }
 
 int rt_acc_async_test_all_device(int number) {
-  return yield_unless(queues_are_idle(device_numbered(THIS_ROUTINE, number)));
+  return yield_unless(queues_are_idle(device_numbered(THIS_ROUTINE, number), THIS_ROUTINE));
 }
 
 static int wait_for_any(const struct accgo_site *site, int count, const int *queues, int number) {
@@ -81,7 +81,7 @@ static int wait_for_any(const struct accgo_site *site, int count, const int *que
     for (int i = 0; i < count; i++) {
       if (queues[i] == acc_async_sync)
         continue;
-      if (queue_is_idle(device, async_value(site, queues[i])))
+      if (queue_is_idle(device, site, async_value(site, queues[i])))
         return i;
       has_candidate = true;
     }

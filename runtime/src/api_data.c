@@ -3,6 +3,7 @@
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
+#include "managed.h"
 #include "mapping.h"
 #include "queue.h"
 
@@ -16,7 +17,9 @@ static struct span routine_span(const struct accgo_site *site, void *host, size_
 }
 
 static struct plan plan_of(const struct action *action, struct span *span) {
-  return (struct plan){.spans = span, .count = is_separate(action->device) && span->size > 0};
+  return (struct plan){.spans = span,
+                       .count = is_separate(action->device) && span->size > 0 &&
+                                !is_managed(span->host)};
 }
 
 static void *enter_range(const struct accgo_site *site, void *host, size_t size, int64_t flags,
@@ -116,7 +119,7 @@ void rt_acc_update_self_async(void *host, size_t size, int async) {
 
 int rt_acc_is_present(void *host, size_t size) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!is_separate(device))
+  if (!is_separate(device) || is_managed(host))
     return true;
   if (!host || size > PTRDIFF_MAX)
     return false;
@@ -128,7 +131,8 @@ int rt_acc_is_present(void *host, size_t size) {
 
 void *rt_acc_deviceptr(void *host) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!is_separate(device) || !host)
+  make_current(device, THIS_ROUTINE);
+  if (!is_separate(device) || !host || is_managed(host))
     return host;
   pthread_mutex_lock(&device->lock);
   const struct entry *entry = present_first(device, host, 1);
@@ -139,7 +143,8 @@ void *rt_acc_deviceptr(void *host) {
 
 void *rt_acc_hostptr(void *memory) {
   struct device *device = device_current(THIS_ROUTINE);
-  return is_separate(device) ? present_host_at(device, memory, UINT64_MAX) : memory;
+  return is_separate(device) && !is_managed(memory) ? present_host_at(device, memory, UINT64_MAX)
+                                                    : memory;
 }
 
 void rt_acc_map_data(void *host, void *memory, size_t size) {

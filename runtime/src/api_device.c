@@ -19,7 +19,7 @@ static int64_t kinds_of(acc_device_t type) {
   for (int i = 0; i < DRIVER_COUNT; i++)
     if (drivers[i]->type == type)
       return drivers[i]->kind;
-  return type == acc_device_nvidia ? ACCGO_NVIDIA : ACCGO_OTHER_KIND;
+  return ACCGO_OTHER_KIND;
 }
 
 /* The available driver for one of some kinds, which is the current one if that will do; or null. */
@@ -27,7 +27,7 @@ static const struct driver *driver_among(int64_t kinds) {
   const struct driver *current = device_selected()->driver;
   if (kinds & current->kind)
     return current;
-  kinds &= available_kinds();
+  kinds = available_kinds(kinds);
   for (int i = DRIVER_COUNT - 1; i >= 0; i--)
     if (drivers[i]->kind & kinds)
       return drivers[i];
@@ -50,10 +50,12 @@ void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t 
     return;
   if (number != ACCGO_CURRENT_DEVICE) {
     for (int i = 0; i < DRIVER_COUNT; i++)
-      if (drivers[i] == driver || (kinds == NO_KINDS && number < drivers[i]->device_count))
+      if (drivers[i] == driver || (kinds == NO_KINDS && available_kinds(drivers[i]->kind) &&
+                                   number < device_count(drivers[i])))
         device_pick(site, drivers[i], number);
   }
   device_select(driver);
+  make_current(device_selected(), site);
 }
 
 /* Applies a change to one device, or to all, of each of some kinds. Returns the kind to select. */
@@ -65,9 +67,9 @@ change_devices(const struct accgo_site *site, int64_t kinds, int64_t number,
     return NULL;
   if (number != ACCGO_CURRENT_DEVICE)
     device_require(site, driver, number);
-  kinds &= available_kinds();
+  kinds = available_kinds(kinds);
   for (struct device *device = device_next(NULL); device; device = device_next(device))
-    if (device->driver->kind & kinds &&
+    if (device->driver->kind & kinds && device->number < device_count(device->driver) &&
         (number == ACCGO_CURRENT_DEVICE || number == device->number))
       change(device, site);
   return driver;
@@ -102,7 +104,7 @@ int rt_acc_on_device(acc_device_t type) {
 
 int rt_acc_get_num_devices(acc_device_t type) {
   const struct driver *driver = driver_among(kinds_of(type));
-  return driver ? driver->device_count : 0;
+  return driver ? device_count(driver) : 0;
 }
 
 acc_device_t rt_acc_get_device_type(void) {
@@ -151,12 +153,14 @@ size_t rt_acc_get_property(int number, acc_device_t type, acc_device_property_t 
   if (!device)
     return 0;
   const struct driver *driver = device->driver;
-  size_t total = driver->total_memory(device), used = driver->used_memory(device);
+  size_t total = driver->total_memory(device);
   switch (property) {
   case acc_property_memory:
     return total;
-  case acc_property_free_memory:
+  case acc_property_free_memory: {
+    size_t used = driver->used_memory(device);
     return total - MINIMUM(used, total);
+  }
   case acc_property_shared_memory_support:
     return driver->shares_memory;
   default:
@@ -166,14 +170,14 @@ size_t rt_acc_get_property(int number, acc_device_t type, acc_device_property_t 
 
 const char *rt_acc_get_property_string(int number, acc_device_t type,
                                        acc_device_property_t property) {
-  const struct device *device = device_to_describe(number, type);
+  struct device *device = device_to_describe(number, type);
   if (!device)
     return NULL;
   switch (property) {
   case acc_property_name:
-    return device->driver->description;
+    return device->driver->describe(device);
   case acc_property_vendor:
-    return "accgo";
+    return device->driver->vendor;
   case acc_property_driver:
     return RELEASE_TEXT(RUNTIME_RELEASE);
   default:

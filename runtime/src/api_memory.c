@@ -11,7 +11,8 @@ void *rt_acc_malloc(size_t size) {
   if (size == 0)
     return NULL;
   pthread_mutex_lock(&action.device->lock);
-  void *memory = device_allocate(action.device, size, NULL);
+  void *memory = device_allocate(&action, size, NULL);
+  make_current(action.device, action.site);
   pthread_mutex_unlock(&action.device->lock);
   if (memory)
     event_data(&action, acc_ev_alloc, &(struct data_event){.memory = memory, .size = size}, NULL);
@@ -23,7 +24,7 @@ void rt_acc_free(void *memory) {
     return;
   struct action action = action_begin(THIS_ROUTINE, acc_async_sync);
   struct device *device = action.device;
-  queues_finish(device); /* as on a GPU, queued work may still use it */
+  queues_finish(device, action.site); /* as on a GPU, queued work may still use it */
   pthread_mutex_lock(&device->lock);
   void *host = present_host_at(device, memory, UINT64_MAX);
   if (host && present_first(device, host, 1)->block)

@@ -41,7 +41,7 @@ static void take_snapshots(const struct action *queued, struct plan *plan) {
   for (struct span *span = plan->spans; span != plan_end(plan); span++) {
     if (span->size == 0)
       continue;
-    char *memory = device_allocate(action.device, span->size, span->host);
+    char *memory = device_allocate(&action, span->size, span->host);
     if (!memory)
       fail_on_data(action.device, action.site, acc_error_out_of_memory, span->name, span->host,
                    span->size, "does not fit: out of memory");
@@ -86,10 +86,8 @@ static void *translate_argument(struct launched *launched, const struct plan *ma
     span = span_of_item(mapped, argument->item);
   if (span)
     return device_address(span, host);
-  if (!host || device->driver->owns(device, host))
-    return host;
   void *memory = present_translate(device, host);
-  if (memory || !(argument->flags & ACCGO_PRESENT))
+  if (memory || !host || !(argument->flags & ACCGO_PRESENT) || device->driver->owns(device, host))
     return memory ? memory : host;
   execution->absent[execution->absent_count++] = (struct absent_pointer){argument->name, host};
   return device->driver->forbid(host);
@@ -134,8 +132,11 @@ static void launch_region(const struct data_region *data, const struct accgo_dir
   void *tool_info = event_launch(action, acc_ev_enqueue_launch_start, launch, NULL);
   if (launched) {
     submit(action, (struct operation){.kind = OPERATION_LAUNCH, .source = &launched->kernel});
-    submit(action, (struct operation){
-                       .kind = OPERATION_CALL, .function = release_launched, .target = launched});
+    if (action->device->driver->launches_at_once && launched->snapshots.count == 0)
+      release_launched(launched);
+    else
+      submit(action, (struct operation){
+                         .kind = OPERATION_CALL, .function = release_launched, .target = launched});
   } else {
     run_in_place(action->device, action->site, launch);
   }
@@ -153,7 +154,7 @@ __attribute__((noinline)) static void compute_in_full(struct device *device,
   if (launch->on_host) {
     /* The host cannot join a queue, so it waits for its turn. */
     if (data.action.stream)
-      device->driver->finish(data.action.stream);
+      device->driver->finish(&data.action);
     data.action = action_on(host_device(), directive->site, ACCGO_ASYNC_SYNC);
   }
   void *tool_info = event_plain(&data.action, acc_ev_compute_construct_start, false, NULL);

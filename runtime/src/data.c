@@ -89,6 +89,7 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
 void *rt_accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags,
                            void *host) {
   struct device *device = device_current(site);
+  make_current(device, site);
   if (!is_separate(device) || !host)
     return host;
   pthread_mutex_lock(&device->lock);

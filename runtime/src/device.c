@@ -3,6 +3,7 @@
 #include "error.h"
 #include "events.h"
 #include "modules.h"
+#include "nvidia.h"
 #include "process.h"
 #include "queue.h"
 
@@ -10,7 +11,8 @@
 #include <limits.h>
 #include <string.h>
 
-const struct driver *const drivers[DRIVER_COUNT] = {&host_driver, &multicore_driver, &sim_driver};
+const struct driver *const drivers[DRIVER_COUNT] = {&host_driver, &multicore_driver, &sim_driver,
+                                                    &nvidia_driver};
 
 static struct device devices[DRIVER_COUNT][MOST_DEVICES];
 static _Atomic(struct device *) chosen_default;
@@ -24,7 +26,7 @@ static int driver_index(const struct driver *driver) {
 
 void devices_create(void) {
   for (int type = 0; type < DRIVER_COUNT; type++) {
-    for (int number = 0; number < drivers[type]->device_count; number++) {
+    for (int number = 0; number < drivers[type]->most_devices; number++) {
       struct device *device = &devices[type][number];
       device->driver = drivers[type];
       device->number = number;
@@ -37,7 +39,7 @@ void devices_create(void) {
 struct device *device_next(struct device *device) {
   if (!device)
     return devices[0];
-  if (device->number + 1 < device->driver->device_count)
+  if (device->number + 1 < device->driver->most_devices)
     return device + 1;
   int type = driver_index(device->driver) + 1;
   return type < DRIVER_COUNT ? devices[type] : NULL;
@@ -45,17 +47,18 @@ struct device *device_next(struct device *device) {
 
 struct device *host_device(void) { return devices[driver_index(&host_driver)]; }
 
-int64_t available_kinds(void) {
+int64_t available_kinds(int64_t kinds) {
   int64_t found = 0;
+  kinds &= modules_kinds();
   for (int type = 0; type < DRIVER_COUNT; type++)
-    if (drivers[type]->device_count > 0)
+    if (drivers[type]->kind & kinds && device_count(drivers[type]) > 0)
       found |= drivers[type]->kind;
-  return found & modules_kinds();
+  return found;
 }
 
 struct device *device_find(const struct driver *driver, int64_t number) {
   process_start();
-  if (!driver || number < 0 || number >= driver->device_count)
+  if (!driver || number < 0 || number >= device_count(driver))
     return NULL;
   return &devices[driver_index(driver)][number];
 }
@@ -65,36 +68,37 @@ struct device *device_require(const struct accgo_site *site, const struct driver
   struct device *device = device_find(driver, number);
   if (!device)
     fail(site, acc_error_device_unavailable, "there is no %s device %" PRId64 ": the last is %d",
-         driver->name, number, driver->device_count - 1);
+         driver->name, number, device_count(driver) - 1);
   return device;
 }
 
 static const struct driver *preferred_driver(void) {
-  int64_t available = available_kinds();
   for (int64_t list = modules_preference(); list; list >>= CHAR_BIT)
     for (int type = 0; type < DRIVER_COUNT; type++)
-      if (drivers[type]->kind & list & available)
+      if (available_kinds(drivers[type]->kind & list))
         return drivers[type];
   return &multicore_driver;
 }
 
 static const struct driver *named_driver(const char *name) {
   bool any_separate = strcmp(name, "not_host") == 0;
-  int64_t available = available_kinds();
-  struct message choices = {0};
-  for (int type = 0; type < DRIVER_COUNT; type++) {
+  for (int type = DRIVER_COUNT - 1; type >= 0; type--) {
     const struct driver *driver = drivers[type];
     bool is_named = strcmp(name, driver->name) == 0;
-    if (driver->kind & available) {
-      if (is_named || (any_separate && !driver->shares_memory))
-        return driver;
-      message_add(&choices, "%s%s", choices.length ? ", " : "", driver->name);
-    } else if (is_named) {
+    if ((is_named || (any_separate && !driver->shares_memory)) && available_kinds(driver->kind))
+      return driver;
+    if (is_named && !(modules_kinds() & driver->kind))
       fail(NULL, acc_error_device_type_unavailable,
            "ACC_DEVICE_TYPE is '%s', but not all of the program was built with -acc=%s", name,
-           name);
-    }
+           driver == &nvidia_driver ? "gpu" : name);
+    if (is_named)
+      fail(NULL, acc_error_device_type_unavailable, "ACC_DEVICE_TYPE is '%s', but %s", name,
+           nvidia_absence());
   }
+  struct message choices = {0};
+  for (int type = 0; type < DRIVER_COUNT; type++)
+    if (available_kinds(drivers[type]->kind))
+      message_add(&choices, "%s%s", choices.length ? ", " : "", drivers[type]->name);
   fail(NULL, acc_error_device_type_unavailable,
        "ACC_DEVICE_TYPE is '%s', but there is no such device: this program can use %s", name,
        choices.text);
@@ -105,9 +109,9 @@ static struct device *choose_default(void) {
   bool is_named = environment_word("ACC_DEVICE_TYPE", &type) && strcmp(type.text, "default") != 0;
   const struct driver *driver = is_named ? named_driver(type.text) : preferred_driver();
   int number = environment_number("ACC_DEVICE_NUM", 0, INT_MAX, 0);
-  if (number >= driver->device_count)
+  if (number >= device_count(driver))
     fail(NULL, acc_error_device_unavailable, "ACC_DEVICE_NUM is %d, but the last %s device is %d",
-         number, driver->name, driver->device_count - 1);
+         number, driver->name, device_count(driver) - 1);
   modules_require(driver);
   return device_find(driver, number);
 }
@@ -160,14 +164,14 @@ void device_open(struct device *device, const struct accgo_site *site) {
   pthread_mutex_lock(&setup_lock);
   pthread_mutex_lock(&device->lock);
   if (!device->is_open) {
-    /* Set first, for callbacks that use the device. Other threads wait for its lock. */
-    device->is_open = true;
     struct action action = {device, site, ACCGO_ASYNC_SYNC, NULL};
+    if (is_separate(device))
+      device->driver->open(&action);
+    /* Set now, for callbacks that use the device. Other threads wait for its lock. */
+    device->is_open = true;
     void *tool_info = event_plain(&action, acc_ev_device_init_start, false, NULL);
-    if (is_separate(device)) {
-      device->driver->open(device);
+    if (is_separate(device))
       modules_load_declarations(device);
-    }
     event_plain(&action, acc_ev_device_init_end, false, tool_info);
   }
   pthread_mutex_unlock(&device->lock);
@@ -183,7 +187,7 @@ void device_close(struct device *device, const struct accgo_site *site) {
     device->is_open = false;
   } else {
     pthread_mutex_lock(&device->lock);
-    queues_finish(device);
+    queues_finish(device, site);
     for (struct entry *entry; (entry = present_first(device, NULL, SIZE_MAX));)
       present_remove(&action, entry, true);
     device->shutdowns++;
@@ -193,10 +197,11 @@ void device_close(struct device *device, const struct accgo_site *site) {
   event_plain(&action, acc_ev_device_shutdown_end, false, tool_info);
 }
 
-void *device_allocate(struct device *device, size_t size, const void *like) {
-  void *memory = device->driver->allocate(device, size, like);
+void *device_allocate(const struct action *action, size_t size, const void *like) {
+  struct device *device = action->device;
+  void *memory = device->driver->allocate(action, size, like);
   if (memory)
     return memory;
-  queues_finish(device);
-  return device->driver->allocate(device, size, like);
+  queues_finish(device, action->site);
+  return device->driver->allocate(action, size, like);
 }

@@ -6,8 +6,8 @@
 #include "present.h"
 
 enum {
-  MOST_DEVICES = 2, /* of one type */
-  QUEUE_COUNT = 64, /* async values that are equal modulo this share a queue */
+  MOST_DEVICES = 16, /* of one type */
+  QUEUE_COUNT = 64,  /* async values that are equal modulo this share a queue */
 };
 
 struct device {
@@ -34,11 +34,13 @@ extern const struct driver *const drivers[DRIVER_COUNT];
 
 void devices_create(void);
 
-/* The devices in turn, starting from null and ending with it. */
+/* The places for devices in turn, starting from null and ending with it. A place that the machine
+ * has no device for is never open. */
 struct device *device_next(struct device *device);
 
-/* The kinds that this machine has and that the program was built for. */
-int64_t available_kinds(void);
+/* Those of some kinds that the program was built for and that this machine has. Looking for a GPU
+ * is slow, so no other kinds are looked for. */
+int64_t available_kinds(int64_t kinds);
 
 /* Null unless there is such a device. */
 struct device *device_find(const struct driver *driver, int64_t number);
@@ -80,14 +82,19 @@ static inline struct device *device_current(const struct accgo_site *site) {
 struct device *device_numbered(const struct accgo_site *site, int64_t number);
 
 /* Device memory, or null if there is none even when the queues have finished. */
-void *device_allocate(struct device *device, size_t size, const void *like);
+void *device_allocate(const struct action *action, size_t size, const void *like);
 
 static inline bool is_separate(const struct device *device) {
   return !device->driver->shares_memory;
 }
 
 static inline void submit(const struct action *action, struct operation operation) {
-  action->device->driver->submit(action->stream, &operation);
+  action->device->driver->submit(action, &operation);
+}
+
+static inline void make_current(struct device *device, const struct accgo_site *site) {
+  if (device->driver->make_current && device->is_open)
+    device->driver->make_current(&(struct action){device, site, ACCGO_ASYNC_SYNC, NULL});
 }
 
 #endif

@@ -1,12 +1,18 @@
 /* The host device: regions run on the thread that meets them. */
 #include "host_memory.h"
 
+static const char *describe_host(struct device *device) {
+  (void)device;
+  return "host thread";
+}
+
 const struct driver host_driver = {
     .kind = ACCGO_HOST,
     .type = acc_device_host,
     .name = "host",
-    .description = "host thread",
-    .device_count = 1,
+    .vendor = "accgo",
+    .most_devices = 1,
+    .describe = describe_host,
     .allocate = host_allocate,
     .release = host_release,
     .total_memory = host_total_memory,

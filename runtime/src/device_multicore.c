@@ -1,12 +1,18 @@
 /* The multicore device: gangs run on the pool, in the host's memory. */
 #include "host_memory.h"
 
+static const char *describe_multicore(struct device *device) {
+  (void)device;
+  return "host cores";
+}
+
 const struct driver multicore_driver = {
     .kind = ACCGO_MULTICORE,
     .type = acc_device_multicore,
     .name = "multicore",
-    .description = "host cores",
-    .device_count = 1,
+    .vendor = "accgo",
+    .most_devices = 1,
+    .describe = describe_multicore,
     .allocate = host_allocate,
     .release = host_release,
     .total_memory = host_total_memory,

@@ -47,13 +47,13 @@ static size_t sim_used_memory(struct device *device) {
   return used;
 }
 
-/* A NaN in every floating type, a large positive integer, and no valid address. */
-static void poison(uint16_t *memory, size_t size) {
+void sim_poison(uint16_t *memory, size_t size) {
   for (size_t i = 0; i < size / sizeof *memory; i++)
     memory[i] = 0x7fff;
 }
 
-static void *sim_allocate(struct device *device, size_t size, const void *like) {
+static void *sim_allocate(const struct action *action, size_t size, const void *like) {
+  struct device *device = action->device;
   size_t capacity = sim_total_memory(device), used = sim_used_memory(device);
   if (used > capacity || size > capacity - used || size > SIZE_MAX / 2)
     return NULL;
@@ -64,7 +64,7 @@ static void *sim_allocate(struct device *device, size_t size, const void *like) 
     return NULL;
   struct sim_allocation *allocation = start;
   allocation->size = size;
-  poison((uint16_t *)(allocation + 1), whole - sizeof *allocation);
+  sim_poison((uint16_t *)(allocation + 1), whole - sizeof *allocation);
 
   pthread_mutex_lock(&sim_memory_lock);
   sim_memory[device->number].used += size;
@@ -96,9 +96,18 @@ static bool sim_owns(struct device *device, const void *address) {
   return owned;
 }
 
-static void sim_open(struct device *device) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+static void *sim_allocate_managed(const struct action *action, size_t size) {
+  return sim_allocate(action, size, NULL);
+}
+
+static const char *describe_sim(struct device *device) {
   (void)device;
+  return "simulated accelerator";
+}
+
+static void sim_open(const struct action *action) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)action;
   pthread_once(&once, sim_catch_faults);
 }
 
@@ -106,17 +115,22 @@ const struct driver sim_driver = {
     .kind = ACCGO_SIM,
     .type = acc_device_sim,
     .name = "sim",
-    .description = "simulated accelerator",
-    .device_count = SIM_DEVICE_COUNT,
+    .vendor = "accgo",
+    .most_devices = SIM_DEVICE_COUNT,
+    .describe = describe_sim,
     .allocate = sim_allocate,
     .release = sim_release,
     .total_memory = sim_total_memory,
     .used_memory = sim_used_memory,
     .open = sim_open,
+    .allocate_managed = sim_allocate_managed,
     .owns = sim_owns,
     .forbid = sim_forbid,
     .open_stream = sim_open_stream,
     .submit = sim_submit,
     .is_idle = sim_is_idle,
     .finish = sim_finish,
+    .most_threads = sim_most_threads,
+    .ample_blocks = sim_ample_blocks,
+    .launch = sim_launch,
 };

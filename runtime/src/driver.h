@@ -6,6 +6,7 @@
 
 /* A driver's queue, whose operations run in order. */
 struct stream;
+struct action;
 
 /* A region that is ready to run: its block holds device addresses. */
 struct kernel {
@@ -37,11 +38,15 @@ struct driver {
   int64_t kind;
   acc_device_t type;
   const char *name; /* as in ACC_DEVICE_TYPE */
-  const char *description;
-  int device_count;
+  const char *vendor;
+  int most_devices;
+
+  /* How many the machine has. Null if that is always most_devices. */
+  int (*count_devices)(void);
+  const char *(*describe)(struct device *device);
 
   /* Returns null when memory is exhausted. The result is aligned as the address like is. */
-  void *(*allocate)(struct device *device, size_t size, const void *like);
+  void *(*allocate)(const struct action *action, size_t size, const void *like);
   /* Returns false if memory is not a result of allocate. */
   bool (*release)(struct device *device, void *memory);
   size_t (*total_memory)(struct device *device);
@@ -50,20 +55,44 @@ struct driver {
   /* A device that shares the host's memory runs everything at once, and needs no more. */
   bool shares_memory;
 
-  void (*open)(struct device *device);
+  void (*open)(const struct action *action);
+  /* Makes the device the one that other libraries use on this thread. It may be null. */
+  void (*make_current)(const struct action *action);
+  /* Memory that the host can use too, or null. release takes it. */
+  void *(*allocate_managed)(const struct action *action, size_t size);
   /* Whether an address is in the device's memory, or just past an allocation. */
   bool (*owns)(struct device *device, const void *address);
   /* What to give a region in place of a host address that it must not follow. */
   void *(*forbid)(const void *host);
-  struct stream *(*open_stream)(const struct accgo_site *site);
+  struct stream *(*open_stream)(const struct action *action);
   /* With no stream, the operation is complete on return. */
-  void (*submit)(struct stream *stream, const struct operation *operation);
-  bool (*is_idle)(struct stream *stream);
+  void (*submit)(const struct action *action, const struct operation *operation);
+  bool (*is_idle)(const struct action *action);
   /* Waits for what has been submitted so far. */
-  void (*finish)(struct stream *stream);
+  void (*finish)(const struct action *action);
+
+  /* Whether OPERATION_LAUNCH runs a region's entry before it returns, to queue the kernels. */
+  bool launches_at_once;
+  /* The most threads that a block of a kernel can have. */
+  int64_t (*most_threads)(const struct action *action, const struct accgo_kernel *kernel);
+  /* How many blocks of a size keep the device busy. */
+  int64_t (*ample_blocks)(const struct action *action, const struct accgo_kernel *kernel,
+                          int64_t threads);
+  void (*launch)(const struct action *action, const struct accgo_kernel *kernel,
+                 const struct accgo_grid *grid, void **parameters);
 };
 
-extern const struct driver host_driver, multicore_driver, sim_driver;
+extern const struct driver host_driver, multicore_driver, sim_driver, nvidia_driver;
+
+enum { WARP_SIZE = 32, MOST_BLOCK_THREADS = 1024, MOST_SHARED_BYTES = 48 << 10 };
+
+static inline int device_count(const struct driver *driver) {
+  return driver->count_devices ? driver->count_devices() : driver->most_devices;
+}
+
+static inline int64_t shared_bytes(const struct accgo_kernel *kernel, int64_t threads) {
+  return kernel->block_shared_bytes + kernel->warp_shared_bytes * (threads / WARP_SIZE);
+}
 
 /* Runs a kernel whose code is ACCGO_CODE_CPU. */
 static inline void kernel_run_here(const struct kernel *kernel) {

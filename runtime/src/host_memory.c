@@ -7,8 +7,8 @@
 /* Signed, since a program may give acc_free what it had from malloc. */
 static _Atomic int64_t host_bytes_used;
 
-void *host_allocate(struct device *device, size_t size, const void *like) {
-  (void)device, (void)like;
+void *host_allocate(const struct action *action, size_t size, const void *like) {
+  (void)action, (void)like;
   void *memory;
   if (posix_memalign(&memory, SHARING_DISTANCE, size) != 0)
     return NULL;

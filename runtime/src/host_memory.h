@@ -4,7 +4,7 @@
 
 #include "driver.h"
 
-void *host_allocate(struct device *device, size_t size, const void *like);
+void *host_allocate(const struct action *action, size_t size, const void *like);
 bool host_release(struct device *device, void *memory);
 size_t host_total_memory(struct device *device);
 size_t host_used_memory(struct device *device);

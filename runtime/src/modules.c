@@ -2,6 +2,7 @@
 #include "entry_points.h"
 #include "error.h"
 #include "mapping.h"
+#include "nvidia.h"
 #include "process.h"
 
 #include <inttypes.h>
@@ -30,10 +31,16 @@ static struct registration *registrations;
 static struct declaration *declarations;
 static const struct driver *required_driver;
 
+/* Changes to registrations take this too. A launch reads them, and may not wait for setup_lock. */
+static pthread_mutex_t registrations_lock = PTHREAD_MUTEX_INITIALIZER;
+
 int64_t modules_preference(void) {
   process_prepare();
   pthread_mutex_lock(&setup_lock);
-  int64_t list = registrations ? registrations->module->preference : preference_without_modules;
+  const struct registration *first = registrations;
+  while (first && !first->module->preference) /* the linker's has none */
+    first = first->next;
+  int64_t list = first ? first->module->preference : preference_without_modules;
   pthread_mutex_unlock(&setup_lock);
   return list;
 }
@@ -50,6 +57,16 @@ int64_t modules_kinds(void) {
     kinds |= required_driver->kind;
   pthread_mutex_unlock(&setup_lock);
   return kinds | ACCGO_HOST | ACCGO_MULTICORE;
+}
+
+const struct accgo_image *modules_image(size_t index) {
+  pthread_mutex_lock(&registrations_lock);
+  const struct accgo_image *image = NULL;
+  for (const struct registration *at = registrations; at && !image; at = at->next)
+    if (at->module->devices & ACCGO_NVIDIA && at->module->image && index-- == 0)
+      image = at->module->image;
+  pthread_mutex_unlock(&registrations_lock);
+  return image;
 }
 
 void modules_require(const struct driver *driver) { required_driver = driver; }
@@ -69,8 +86,10 @@ void rt_accgo1_register(const struct accgo_module *module) {
   struct registration **end = &registrations;
   while (*end)
     end = &(*end)->next;
+  pthread_mutex_lock(&registrations_lock);
   *end = allocate_record(sizeof **end);
   (*end)->module = module;
+  pthread_mutex_unlock(&registrations_lock);
   pthread_mutex_unlock(&setup_lock);
 }
 
@@ -139,10 +158,14 @@ void rt_accgo1_unregister(const struct accgo_module *module) {
   }
   for (struct registration **link = &registrations, *at; (at = *link); link = &at->next) {
     if (at->module == module) {
+      pthread_mutex_lock(&registrations_lock);
       *link = at->next;
+      pthread_mutex_unlock(&registrations_lock);
       free(at);
       break;
     }
   }
+  if (module->devices & ACCGO_NVIDIA)
+    nvidia_unload_code();
   pthread_mutex_unlock(&setup_lock);
 }

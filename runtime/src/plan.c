@@ -2,6 +2,7 @@
  * Each level is a block of memory, whose elements are pointers unless it is the last. */
 #include "plan.h"
 #include "error.h"
+#include "managed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -29,7 +30,10 @@ struct level {
 static const int64_t content_flags = ACCGO_TO | ACCGO_FROM | ACCGO_ALWAYS | ACCGO_ALWAYS_TO |
                                      ACCGO_ALWAYS_FROM | ACCGO_ZERO | ACCGO_POINTER;
 
-static void add_span(struct plan *plan, struct span span) {
+static void add_span(const struct walk *walk, struct span span) {
+  struct plan *plan = walk->plan;
+  if (walk->purpose != FOR_SNAPSHOT && is_managed(span.host))
+    span.size = 0;
   if (plan->count == plan->capacity) {
     plan->capacity = MAXIMUM(2 * plan->capacity, 8);
     struct span *spans = allocate_aligned(plan->capacity * sizeof span, _Alignof(struct span));
@@ -80,10 +84,10 @@ static void walk_elements(const struct walk *walk, const struct level *level, in
   if (is_table && at == level->end) {
     walk_level(walk, at, address, table);
   } else if (!is_table && at == level->contiguous) {
-    add_span(walk->plan, (struct span){.name = item->name,
-                                       .flags = item->flags,
-                                       .host = address,
-                                       .size = (size_t)level->run});
+    add_span(walk, (struct span){.name = item->name,
+                                 .flags = item->flags,
+                                 .host = address,
+                                 .size = (size_t)level->run});
   } else {
     for (int64_t i = 0; i < item->dimensions[at].extent; i++)
       walk_elements(walk, level, at + 1, address + i * item->dimensions[at].stride, table);
@@ -116,7 +120,7 @@ static void walk_level(const struct walk *walk, int64_t first, char *address, si
     fail(walk->site, acc_error_invalid_data_section,
          "'%s' is not contiguous, which only an update allows", item->name);
   if (walk->purpose != FOR_UPDATE)
-    add_span(walk->plan, span);
+    add_span(walk, span);
   if (span.size > 0 && (is_table || walk->purpose == FOR_UPDATE))
     walk_elements(walk, &level, first, span.host, walk->plan->count - 1);
 }
@@ -124,7 +128,7 @@ static void walk_level(const struct walk *walk, int64_t first, char *address, si
 static void walk_item(const struct walk *walk) {
   const struct accgo_item *item = walk->item;
   if (item->flags & ACCGO_ATTACH) {
-    add_span(walk->plan,
+    add_span(walk,
              (struct span){
                  .name = item->name, .flags = item->flags, .pointer = item->address, .item = -1});
     return;

@@ -9,7 +9,7 @@ struct span {
   const char *name; /* null for a library routine */
   int64_t flags;
   char *host;
-  size_t size;    /* 0 for an empty section, a null pointer or an attach */
+  size_t size;    /* 0 for an empty section, a null pointer, managed memory or an attach */
   char *base;     /* the address of index 0 */
   void **pointer; /* where base was loaded from, or null */
   int64_t item;   /* its item's index if it is that item's first level, or else -1 */

@@ -2,6 +2,7 @@
 #include "attach.h"
 #include "error.h"
 #include "events.h"
+#include "managed.h"
 #include "plan.h"
 #include "queue.h"
 
@@ -52,8 +53,8 @@ struct block *present_reserved(struct device *device, const void *host, size_t s
 }
 
 void *present_translate(struct device *device, const void *pointer) {
-  if (!pointer)
-    return NULL;
+  if (!pointer || is_managed(pointer))
+    return (void *)pointer;
   struct node *node = tree_find(&device->table.by_base, pointer);
   struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
   if (entry)
@@ -83,7 +84,7 @@ static struct block *add_block(const struct action *action, const struct span *s
     host = span->parent;
     size = span->parent_size;
   }
-  char *memory = device_allocate(device, size, host);
+  char *memory = device_allocate(action, size, host);
   if (!memory)
     fail_on_data(device, action->site, acc_error_out_of_memory, span->name, host, size,
                  "does not fit: out of memory");
@@ -190,7 +191,7 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
     data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
     event_data(action, acc_ev_free, &data, NULL);
   }
-  queues_then(action->device, release_retired, entry);
+  queues_then(action, release_retired, entry);
 }
 
 /* The retired entry after another, or the first, among those that were present at a moment. */

@@ -16,7 +16,7 @@ void process_finish_work(void) {
   if (this_thread.running || is_failing())
     return;
   for (struct device *device = device_next(NULL); device; device = device_next(device))
-    queues_finish(device);
+    queues_finish(device, NULL);
 }
 
 static void before_exit(void) {

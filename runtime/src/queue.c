@@ -32,7 +32,8 @@ struct action action_on(struct device *device, const struct accgo_site *site, in
   if (value >= 0 && is_separate(device) && !stream_of(device, value)) {
     pthread_mutex_lock(&device->lock);
     if (!stream_of(device, value)) {
-      struct stream *stream = device->driver->open_stream(site);
+      struct stream *stream =
+          device->driver->open_stream(&(struct action){device, site, value, NULL});
       sanitizer_release(device->streams);
       device->streams[value % QUEUE_COUNT] = stream;
     }
@@ -56,7 +57,7 @@ void action_wait(const struct action *action, struct device *device, int64_t arg
   struct action waiting = {device, action->site, value, stream};
   void *tool_info = event_plain(&waiting, acc_ev_wait_start, false, NULL);
   if (stream)
-    device->driver->finish(stream);
+    device->driver->finish(&waiting);
   event_plain(&waiting, acc_ev_wait_end, false, tool_info);
 }
 
@@ -82,23 +83,23 @@ void action_wait_clause(const struct action *action, const struct accgo_directiv
     action_wait(action, device, directive->waits[i]);
 }
 
-bool queue_is_idle(struct device *device, int64_t value) {
-  struct stream *stream = stream_of(device, value);
-  return !stream || device->driver->is_idle(stream);
+bool queue_is_idle(struct device *device, const struct accgo_site *site, int64_t value) {
+  struct action action = {device, site, value, stream_of(device, value)};
+  return !action.stream || device->driver->is_idle(&action);
 }
 
-bool queues_are_idle(struct device *device) {
+bool queues_are_idle(struct device *device, const struct accgo_site *site) {
   for (int queue = 0; queue < QUEUE_COUNT; queue++)
-    if (!queue_is_idle(device, queue))
+    if (!queue_is_idle(device, site, queue))
       return false;
   return true;
 }
 
-void queues_finish(struct device *device) {
+void queues_finish(struct device *device, const struct accgo_site *site) {
   for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-    struct stream *stream = stream_of(device, queue);
-    if (stream)
-      device->driver->finish(stream);
+    struct action action = {device, site, queue, stream_of(device, queue)};
+    if (action.stream)
+      device->driver->finish(&action);
   }
 }
 
@@ -118,16 +119,17 @@ static void count_down(void *data) {
   free(countdown);
 }
 
-void queues_then(struct device *device, void (*function)(void *), void *argument) {
+void queues_then(const struct action *action, void (*function)(void *), void *argument) {
+  struct device *device = action->device;
   struct countdown *countdown = allocate_record(sizeof *countdown);
   countdown->remaining = 1;
   countdown->function = function;
   countdown->argument = argument;
   struct operation call = {.kind = OPERATION_CALL, .function = count_down, .target = countdown};
   for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-    if (!queue_is_idle(device, queue)) {
+    if (!queue_is_idle(device, action->site, queue)) {
       countdown->remaining++;
-      device->driver->submit(stream_of(device, queue), &call);
+      submit(&(struct action){device, action->site, queue, stream_of(device, queue)}, call);
     }
   }
   count_down(countdown);

@@ -20,13 +20,13 @@ void action_wait_all(const struct action *action, struct device *device);
 /* The same, for a directive's wait clause. */
 void action_wait_clause(const struct action *action, const struct accgo_directive *directive);
 
-bool queue_is_idle(struct device *device, int64_t value);
-bool queues_are_idle(struct device *device);
+bool queue_is_idle(struct device *device, const struct accgo_site *site, int64_t value);
+bool queues_are_idle(struct device *device, const struct accgo_site *site);
 
 /* Waits for all of a device's queues, raising no event. */
-void queues_finish(struct device *device);
+void queues_finish(struct device *device, const struct accgo_site *site);
 
 /* Calls a function, now or on another thread, once the work queued so far on a device is done. */
-void queues_then(struct device *device, void (*function)(void *), void *argument);
+void queues_then(const struct action *action, void (*function)(void *), void *argument);
 
 #endif

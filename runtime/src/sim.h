@@ -2,12 +2,21 @@
 #ifndef ACCGO_SIM_H
 #define ACCGO_SIM_H
 
-#include "driver.h"
+#include "device.h"
 
-struct stream *sim_open_stream(const struct accgo_site *site);
-void sim_submit(struct stream *stream, const struct operation *operation);
-bool sim_is_idle(struct stream *stream);
-void sim_finish(struct stream *stream);
+struct stream *sim_open_stream(const struct action *action);
+void sim_submit(const struct action *action, const struct operation *operation);
+bool sim_is_idle(const struct action *action);
+void sim_finish(const struct action *action);
+
+int64_t sim_most_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t sim_ample_blocks(const struct action *action, const struct accgo_kernel *kernel,
+                         int64_t threads);
+void sim_launch(const struct action *action, const struct accgo_kernel *kernel,
+                const struct accgo_grid *grid, void **parameters);
+
+/* Writes what is a NaN in every floating type, a large positive integer, and no valid address. */
+void sim_poison(uint16_t *memory, size_t size);
 
 void sim_catch_faults(void);
 void *sim_forbid(const void *host);

@@ -73,18 +73,20 @@ static void *serve_stream(void *argument) {
   return NULL;
 }
 
-struct stream *sim_open_stream(const struct accgo_site *site) {
+struct stream *sim_open_stream(const struct action *action) {
   struct stream *stream = allocate_record(sizeof *stream);
   pthread_mutex_init(&stream->lock, NULL);
   pthread_cond_init(&stream->has_work, NULL);
   pthread_cond_init(&stream->has_progressed, NULL);
   int error = thread_start(serve_stream, stream);
   if (error)
-    fail(site, acc_error_system, "cannot start a thread for an async queue: %s", strerror(error));
+    fail(action->site, acc_error_system, "cannot start a thread for an async queue: %s",
+         strerror(error));
   return stream;
 }
 
-void sim_submit(struct stream *stream, const struct operation *operation) {
+void sim_submit(const struct action *action, const struct operation *operation) {
+  struct stream *stream = action->stream;
   struct queued queued = {.operation = *operation};
   if (operation->kind == OPERATION_AWAIT)
     queued.awaited = count_submitted(operation->target);
@@ -100,11 +102,14 @@ void sim_submit(struct stream *stream, const struct operation *operation) {
   pthread_cond_signal(&stream->has_work);
 }
 
-bool sim_is_idle(struct stream *stream) {
+bool sim_is_idle(const struct action *action) {
+  struct stream *stream = action->stream;
   pthread_mutex_lock(&stream->lock);
   bool idle = stream->completed == stream->submitted;
   pthread_mutex_unlock(&stream->lock);
   return idle;
 }
 
-void sim_finish(struct stream *stream) { await_completed(stream, count_submitted(stream)); }
+void sim_finish(const struct action *action) {
+  await_completed(action->stream, count_submitted(action->stream));
+}

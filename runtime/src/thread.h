@@ -16,12 +16,13 @@ struct absent_pointer {
 struct execution {
   struct device *device;
   const struct accgo_site *site;
-  uint64_t moment; /* the present table's clock when it was queued */
+  struct stream *stream; /* where its kernels go, or null if that needs no queue */
+  uint64_t moment;       /* the present table's clock when it was queued */
   size_t absent_count;
   struct absent_pointer *absent;
 };
 
-enum { DRIVER_COUNT = 3 };
+enum { DRIVER_COUNT = 4 };
 
 struct thread_state {
   const struct execution *running; /* null outside regions */
