@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+"slices"
+"strconv"
+)
 
 // Kind is the class of a type.
 type Kind uint8
@@ -209,6 +212,19 @@ func (t *Type) IsScalar() bool     { return t.IsArithmetic() || t.Kind == Pointe
 
 // IsDataPointer reports whether the type is a pointer to something other than a function.
 func (t *Type) IsDataPointer() bool { return t.Kind == PointerKind && t.Elem.Kind != FunctionKind }
+
+// AliasClass names the types that may access the same objects as a scalar type. It is empty if any may.
+func (t *Type) AliasClass() string {
+	switch {
+	case t.Kind == PointerKind:
+		return "pointer"
+	case t.Kind == FloatKind:
+		return t.Format
+	case t.Kind == IntKind && t.size > 1:
+		return "int" + strconv.Itoa(t.Bits())
+	}
+	return ""
+}
 
 // HasVariableSize reports whether the type is an array with a variable length in some dimension.
 func (t *Type) HasVariableSize() bool {

@@ -1,0 +1,118 @@
+package llvm
+
+import (
+	"cmp"
+	"fmt"
+
+	"accgo/internal/ir"
+)
+
+func (f *functionPrinter) alloca(o *ir.Alloca) string {
+	if o.Bytes != nil {
+		panic("no pass has placed a variable-length array")
+	}
+	name, t := f.fresh("%v"), o.Type().Elem
+	fmt.Fprintf(&f.allocas, "  %s = alloca %s, align %d\n", name, memoryType(t), t.Align())
+	if o.Variable != nil {
+		f.describe(name, o.Variable)
+	}
+	return name
+}
+
+func (f *functionPrinter) describe(address string, variable *ir.Variable) {
+	if f.scopes != nil {
+		fmt.Fprintf(&f.body, "  #dbg_declare(ptr %s, %s)\n", address, f.scopes.declaration(variable))
+	}
+}
+
+var orderings = map[ir.Ordering]string{ir.Relaxed: " monotonic", ir.Sequential: " seq_cst"}
+
+// accessSuffix returns what follows the address of a load or store.
+func (f *functionPrinter) accessSuffix(access ir.Access, t *ir.Type) string {
+	text := fmt.Sprintf("%s, align %d", orderings[access.Ordering], cmp.Or(access.Align, t.Align()))
+	if class := t.AliasClass(); class != "" && !access.MayAlias {
+		// The root is not clang's, so host code that is inlined here may alias anything.
+		node := f.node(`!{!"%s", %s, i64 0}`, class, f.node(`!{!"accgo"}`))
+		text += ", !tbaa " + f.node("!{%s, %[1]s, i64 0}", node)
+	}
+	if access.Independent && f.accessGroup != "" {
+		text += ", !llvm.access.group " + f.accessGroup
+	}
+	return text
+}
+
+func accessPrefix(access ir.Access) string {
+	return flag(access.Ordering != ir.NotAtomic, "atomic") + flag(access.Volatile, "volatile")
+}
+
+func (f *functionPrinter) load(o *ir.Load) string {
+	loaded := f.compute("load %s%s, %s%s", accessPrefix(o.Access), memoryType(o.Type()), f.typed(o.Address), f.accessSuffix(o.Access, o.Type()))
+	if o.Type().Kind == ir.BoolKind {
+		return f.compute("trunc i8 %s to i1", loaded)
+	}
+	return loaded
+}
+
+func (f *functionPrinter) store(o *ir.Store) {
+	t, value := o.Value.Type(), f.value(o.Value)
+	if t.Kind == ir.BoolKind {
+		value = f.compute("zext i1 %s to i8", value)
+	}
+	f.do("store %s%s %s, %s%s", accessPrefix(o.Access), memoryType(t), value, f.typed(o.Address), f.accessSuffix(o.Access, t))
+}
+
+// atomicOperation returns the instruction that does an update by itself, and its operand, or "".
+func atomicOperation(o *ir.AtomicUpdate) (string, ir.Value) {
+	old, uses := ir.Value(o.Body.Params[0]), 0
+	o.Body.EachUse(func(_ ir.Op, place *ir.Value) {
+		if *place == old {
+			uses++
+		}
+	})
+	binary, isBinary := o.Body.Result.(*ir.Binary)
+	switch {
+	case o.Type().Kind == ir.BoolKind:
+	case uses == 0:
+		return "xchg", o.Body.Result
+	case uses > 1 || !isBinary:
+	case binary.Operator == ir.Add || binary.Operator == ir.Sub || binary.Operator == ir.And || binary.Operator == ir.Or || binary.Operator == ir.Xor:
+		if name := byType(arithmetic[binary.Operator], o.Type()); binary.X == old {
+			return name, binary.Y
+		} else if binary.Y == old && binary.Operator != ir.Sub {
+			return name, binary.X
+		}
+	}
+	return "", nil
+}
+
+func (f *functionPrinter) atomicUpdate(o *ir.AtomicUpdate) string {
+	t, address, ordering := o.Type(), f.typed(o.Address), orderings[o.Ordering]
+	if name, operand := atomicOperation(o); name != "" {
+		f.names[o.Body.Params[0]] = "poison"
+		f.region(o.Body)
+		return f.compute("atomicrmw %s %s, %s%s, align %d", name, address, f.typed(operand), ordering, t.Size())
+	}
+	// The exchange compares bits, so it works on integers.
+	bits, toBits, fromBits := fmt.Sprintf("i%d", 8*t.Size()), "bitcast", "bitcast"
+	switch t.Kind {
+	case ir.BoolKind:
+		toBits, fromBits = "zext", "trunc"
+	case ir.PointerKind:
+		toBits, fromBits = "ptrtoint", "inttoptr"
+	}
+	first := f.compute("load atomic %s, %s monotonic, align %d", bits, address, t.Size())
+	before, retry, done, found := f.block, f.fresh("b"), f.fresh("b"), f.fresh("%v")
+	again := f.fresh("b")
+	f.fallInto(retry)
+	expected := f.compute("phi %s [ %s, %%%s ], [ %s, %%%s ]", bits, first, before, found, again)
+	old := f.compute("%s %s %s to %s", fromBits, bits, expected, typeName(t))
+	f.names[o.Body.Params[0]] = old
+	f.region(o.Body)
+	wanted := f.compute("%s %s to %s", toBits, f.typed(o.Body.Result), bits)
+	f.fallInto(again)
+	outcome := f.compute("cmpxchg weak %s, %s %s, %[2]s %[4]s%s monotonic, align %d", address, bits, expected, wanted, ordering, t.Size())
+	f.do("%s = extractvalue { %s, i1 } %s, 0", found, bits, outcome)
+	f.do("br i1 %s, label %%%s, label %%%s", f.compute("extractvalue { %s, i1 } %s, 1", bits, outcome), done, retry)
+	f.start(done)
+	return old
+}
