@@ -75,7 +75,7 @@ func (w *hostWriter) site(site *syntax.Site) {
 	}
 	text := call.Function + "(" + strings.Join(arguments, ", ") + ")"
 	// The exit half hangs on a cleanup, so that it runs however the block is left.
-	handle := fmt.Sprintf("void *%s_data __attribute__((cleanup(__accgo_data_end), nodebug)) = %s;", call.Function, text)
+	handle := fmt.Sprintf("void *%s_data __attribute__((cleanup(%s), nodebug)) = %s;", call.Function, syntax.DataEndFunction, text)
 	switch {
 	case site.Function == nil:
 		w.replace(site.Pragma, "")
@@ -183,8 +183,8 @@ func usesOf(unit *syntax.Unit, site *syntax.Site, name string) []token.Pos {
 func (w *hostWriter) text() []byte {
 	var out strings.Builder
 	// The first line marker names the main file, so it has to stay first.
-	fmt.Fprintf(&out, "%s\nvoid __accgo_data_end(void **), %s(void), %s(void); %s\n",
-		w.firstMarker(), syntax.RegisterFunction, syntax.UnregisterFunction, w.declarations.String())
+	fmt.Fprintf(&out, "%s\nvoid %s(void **), %s(void), %s(void); %s\n",
+		w.firstMarker(), syntax.DataEndFunction, syntax.RegisterFunction, syntax.UnregisterFunction, w.declarations.String())
 	if w.firstMarker() == "" {
 		out.WriteString("# 1\n")
 	}

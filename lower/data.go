@@ -11,7 +11,7 @@ import (
 
 func isDataClause(name string) bool {
 	_, ok := ir.DataClauses[name]
-	return ok && name != "reduction"
+	return ok && name != "reduction" && name != "firstprivate"
 }
 
 // dataOperands lowers the entry halves of a directive's data clauses.

@@ -81,6 +81,9 @@ type DevicePointer struct {
 	// Entry is the construct's DataEntry or Private that maps it. Without one it is looked up.
 	Entry Value
 	Name  string
+	// Variable is what Host is the address of if IsObject, and else the pointer that it is the value of. It may be nil.
+	Variable *Variable
+	IsObject bool
 	// Dereferenced says that the construct may access memory through it.
 	Dereferenced bool
 }
@@ -204,6 +207,9 @@ type Compute struct {
 	NumWorkers, VectorLength Value
 	Privates                 []Value
 	Body                     *Region
+	// Once Body is outlined, Code has its function for each device, and Arguments what their block holds.
+	Code      []*Function
+	Arguments []Value
 }
 
 // Level is a set of levels of parallelism.
@@ -247,7 +253,8 @@ type Loop struct {
 	Body            *Region
 }
 
-// Gangs runs its body once for each gang: acc.gangs.
+// Gangs runs its body once for each gang. A count of 0 is the compiler's to choose. The rest of a
+// compute construct runs once, on one thread: acc.gangs.
 type Gangs struct {
 	op
 	Source
@@ -300,7 +307,7 @@ func (o *Critical) Operands() []*Value      { return []*Value{&o.Address} }
 func (o *Gangs) Operands() []*Value         { return places([][]Value{o.Counts[:], o.Privates}) }
 
 func (o *Compute) Operands() []*Value {
-	return o.operands([][]Value{o.NumGangs, o.Privates}, &o.Self, &o.NumWorkers, &o.VectorLength)
+	return o.operands([][]Value{o.NumGangs, o.Privates, o.Arguments}, &o.Self, &o.NumWorkers, &o.VectorLength)
 }
 
 func (o *Loop) Operands() []*Value {
@@ -323,10 +330,12 @@ func (o *Critical) Regions() []*Region     { return []*Region{o.Body} }
 // DataClause says which ops a clause becomes. Either may be empty.
 type DataClause struct{ Entry, Exit string }
 
-// DataClauses is keyed by clause. "reduction" is the copy that a reduction implies.
+// DataClauses is keyed by clause. "reduction" is the copy that a reduction implies, and
+// "firstprivate" the snapshot from which the gangs' copies are filled.
 var DataClauses = map[string]DataClause{
 	"copy":            {"copyin", "copyout"},
 	"reduction":       {"copyin", "copyout"},
+	"firstprivate": {"firstprivate_map", ""},
 	"copyin":          {"copyin", "delete"},
 	"copyout":         {"create", "copyout"},
 	"create":          {"create", "delete"},

@@ -72,6 +72,8 @@ type Function struct {
 	Linkage   Linkage
 	Role      Role
 	Body      *Region
+	// Devices is the kinds that device code is for, once each has its own version.
+	Devices device.Kind
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         token.Pos

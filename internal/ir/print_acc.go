@@ -53,7 +53,8 @@ func (p *printer) describeACC(o Op) (text, attributes string) {
 			text += " combined(loop)"
 		}
 		return text + p.clauses(&o.Clauses) + p.group("self", o.Self) + p.group("num_gangs", o.NumGangs...) +
-			p.group("num_workers", o.NumWorkers) + p.group("vector_length", o.VectorLength) + p.privates(o.Privates), ""
+			p.group("num_workers", o.NumWorkers) + p.group("vector_length", o.VectorLength) + p.privates(o.Privates) +
+			p.group("arguments", o.Arguments...), join(o.Code, func(f *Function) string { return "@" + f.Name })
 	case *Loop:
 		return p.loop(o), string(o.Mode)
 	case *Gangs:

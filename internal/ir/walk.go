@@ -151,6 +151,18 @@ func Expand[O Op](r *Region, expand func(b *Builder, o O) Value) {
 	})
 }
 
+// InsertBefore builds ops just before one of the region's own, at its position.
+func (r *Region) InsertBefore(o Op, build func(*Builder)) { r.insert(o, 0, build) }
+
+// InsertAfter builds ops just after one of the region's own, at its position.
+func (r *Region) InsertAfter(o Op, build func(*Builder)) { r.insert(o, 1, build) }
+
+func (r *Region) insert(o Op, distance int, build func(*Builder)) {
+	b := &Builder{Region: &Region{}, At: o.Pos()}
+	build(b)
+	r.Ops = slices.Insert(r.Ops, slices.Index(r.Ops, o)+distance, b.Region.Ops...)
+}
+
 // IsPure reports whether an op can be dropped when its result is unused.
 func IsPure(o Op) bool {
 	switch o := o.(type) {

@@ -1,0 +1,116 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"accgo/internal/ir"
+)
+
+// Hoister computes, outside a region, values that the region computes the same way each time.
+type Hoister struct {
+	// Inside is the values that are not visible where the copies go.
+	Inside map[ir.Value]bool
+	// MayLoad reports whether a load can be made early and gives the same value then. If nil, none can.
+	MayLoad func(*ir.Load) bool
+	// Known gives values to use in place of those inside, and gains each copy.
+	Known map[ir.Value]ir.Value
+
+	verdicts map[ir.Value]bool
+}
+
+// NewHoister makes a hoister for the values of a region.
+func NewHoister(region *ir.Region) *Hoister {
+	return &Hoister{Inside: region.Defined(), Known: map[ir.Value]ir.Value{}, verdicts: map[ir.Value]bool{}}
+}
+
+// Can reports whether every value can be computed outside.
+func (h *Hoister) Can(values ...ir.Value) bool {
+	for _, v := range values {
+		if !h.Inside[v] || h.Known[v] != nil {
+			continue
+		}
+		if _, decided := h.verdicts[v]; !decided {
+			h.verdicts[v] = h.isSpeculable(v)
+			if o, ok := v.(ir.Op); ok {
+				for _, place := range o.Operands() {
+					h.verdicts[v] = h.verdicts[v] && h.Can(*place)
+				}
+			}
+		}
+		if !h.verdicts[v] {
+			return false
+		}
+	}
+	return true
+}
+
+func (h *Hoister) isSpeculable(v ir.Value) bool {
+	switch o := v.(type) {
+	case *ir.Load:
+		return ir.IsPure(o) && h.MayLoad != nil && h.MayLoad(o)
+	case *ir.If:
+		// Its arms stay conditional, so whatever they hold is as safe as it was.
+		return o.Type().Kind != ir.VoidKind && h.Can(o.Then.Result, o.Else.Result)
+	case *ir.GetMember, *ir.PtrStride, *ir.Cast, *ir.Binary, *ir.Compare, *ir.Select, *ir.Intrinsic, *ir.Bounds:
+		return true
+	}
+	return false
+}
+
+// Hoist returns a value for which Can holds, building what computes it.
+func (h *Hoister) Hoist(b *ir.Builder, v ir.Value) ir.Value {
+	if known := h.Known[v]; known != nil {
+		return known
+	}
+	if !h.Inside[v] {
+		return v
+	}
+	o := v.(ir.Op)
+	for _, place := range o.Operands() {
+		h.Hoist(b, *place)
+	}
+	if choice, ok := o.(*ir.If); ok {
+		arm := func(region *ir.Region) *ir.Region {
+			return b.Yielding(func() ir.Value { return h.Scoped().Hoist(b, region.Result) })
+		}
+		h.Known[v] = b.Ternary(h.Hoist(b, choice.Condition), arm(choice.Then), arm(choice.Else))
+		return h.Known[v]
+	}
+	clone := ir.CloneOp(o, h.Known)
+	if division, ok := clone.(*ir.Binary); ok && division.Type().IsInteger() && (division.Operator == ir.Div || division.Operator == ir.Rem) {
+		// The region may never have reached a division by zero.
+		one := ir.Number(division.Type(), 1)
+		division.Y = b.Select(b.Compare(ir.Equal, division.Y, ir.Number(division.Type(), 0)), one, division.Y)
+	}
+	b.Append(clone)
+	return clone
+}
+
+// Scoped returns a hoister for a nested region, whose copies are forgotten with it.
+func (h *Hoister) Scoped() *Hoister {
+	scoped := *h
+	scoped.Known = maps.Clone(h.Known)
+	return &scoped
+}
+
+// LeadingLoads returns the loads that a region makes before it stores anything but its own variables.
+func LeadingLoads(region *ir.Region) map[*ir.Load]bool {
+	loads := map[*ir.Load]bool{}
+	for _, o := range region.Ops {
+		switch o := o.(type) {
+		case *ir.Load:
+			loads[o] = true
+		case *ir.Private, *ir.Describe:
+		case *ir.Store:
+			if variable, ok := o.Address.(*ir.Alloca); !ok || !slices.Contains(region.Ops, ir.Op(variable)) {
+				return loads
+			}
+		default:
+			if !ir.IsPure(o) {
+				return loads
+			}
+		}
+	}
+	return loads
+}

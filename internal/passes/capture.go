@@ -1,0 +1,161 @@
+package passes
+
+import (
+	"cmp"
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// capture cuts each compute construct off from the host's variables. Afterwards its body uses only
+// values that the host computes before the launch, and acc.deviceptr_of them.
+//
+// The body of a parallel or serial construct goes into an acc.gangs with its private copies. But a
+// parallel construct that has no use for gangs runs once, as a kernels construct does.
+func (c *context) capture() {
+	for _, k := range c.constructs() {
+		p := &capturer{construct: k, uses: flow.UsesIn(k.Body), replacements: map[ir.Value]ir.Value{}}
+		body, privates := k.Body, flow.PrivatesOf(k.Compute)
+		k.Body, k.Privates = &ir.Region{}, nil
+		p.once = &ir.Builder{Region: k.Body, At: k.Pos()}
+		p.eachGang = &ir.Builder{Region: &ir.Region{}, At: k.Pos()}
+		k.site.Ops = slices.DeleteFunc(k.site.Ops, func(o ir.Op) bool {
+			private, ok := o.(*ir.Private)
+			return ok && slices.Contains(privates, private)
+		})
+		var copies []ir.Value
+		k.site.InsertBefore(k.Compute, func(host *ir.Builder) {
+			p.host = host
+			for _, private := range privates {
+				if private.Recipe.Kind == ir.FirstprivateRecipe && len(private.Bounds) == 0 && private.Recipe.Elem.IsScalar() {
+					p.byValue(private)
+				} else {
+					p.original(private)
+					copies = append(copies, private)
+				}
+			}
+			for _, v := range body.Free() {
+				if variable, ok := v.(*ir.HostVariable); ok {
+					p.byReference(variable)
+				}
+			}
+		})
+		k.exit(p.snapshots)
+		body.Replace(p.replacements)
+		p.eachGang.Append(body.Ops...)
+		p.enclose(p.eachGang.Region, copies)
+	}
+}
+
+type capturer struct {
+	construct
+	// host builds before the construct, once at its top, and eachGang at the top of each gang.
+	host, once, eachGang *ir.Builder
+	uses                 flow.Uses
+	replacements         map[ir.Value]ir.Value
+	snapshots            []*ir.DataEntry
+}
+
+func (p *capturer) enclose(body *ir.Region, copies []ir.Value) {
+	counts := [3]ir.Value{ir.Index(0), ir.Index(1), ir.Index(1)}
+	copy(counts[:], p.NumGangs)
+	switch {
+	case p.Construct == "serial":
+		counts[0] = ir.Index(1)
+	case p.Construct == "parallel" && (len(p.NumGangs) > 0 || usesGangs(body)):
+	case len(copies) == 0:
+		p.once.Append(body.Ops...)
+		return
+	default:
+		ir.Do(p.once, &ir.Loop{Source: p.Source, Mode: ir.Seq, Privates: copies, Body: body})
+		return
+	}
+	ir.Do(p.once, &ir.Gangs{Source: p.Source, Counts: counts, Privates: copies, Body: body})
+}
+
+func variableOf(address ir.Value) *ir.Variable {
+	if host, ok := address.(*ir.HostVariable); ok {
+		return host.Variable
+	}
+	return nil
+}
+
+// byValue passes a firstprivate scalar as an argument.
+func (p *capturer) byValue(private *ir.Private) {
+	value := p.host.Load(private.Var)
+	host, _ := private.Var.(*ir.HostVariable)
+	if dereferenced := p.mayDereference(private); value.Type().IsDataPointer() && (private.Implicit || dereferenced) && (host == nil || p.clauseOf(host) != "deviceptr") {
+		value = ir.Emit(p.host, value.Type(), &ir.DevicePointer{
+			Host: value, Entry: p.ownEntry(private.Var, true), Name: private.Name, Variable: variableOf(private.Var), Dereferenced: dereferenced,
+		})
+	}
+	b := p.once
+	if p.uses.Through(private).Writes {
+		b = p.eachGang
+	}
+	p.replacements[private] = ir.Emit(b, private.Type(), &ir.Alloca{Variable: private.Variable})
+	b.Store(value, p.replacements[private])
+}
+
+func (p *capturer) mayDereference(pointer *ir.Private) bool {
+	return pointer.Recipe.Elem.Kind == ir.PointerKind && slices.ContainsFunc(p.uses[pointer], func(user ir.Op) bool {
+		switch o := user.(type) {
+		case *ir.Load:
+			return p.leadsToAccess(o)
+		case *ir.Store:
+			return false
+		}
+		return true
+	})
+}
+
+// leadsToAccess reports whether a pointer is used for more than comparing it, or storing it away.
+func (p *capturer) leadsToAccess(pointer ir.Value) bool {
+	return slices.ContainsFunc(p.uses[pointer], func(user ir.Op) bool {
+		switch o := user.(type) {
+		case *ir.Compare:
+			return false
+		case *ir.Store:
+			_, isLocal := flow.Root(o.Address).(*ir.Alloca)
+			_, isPrivate := flow.Root(o.Address).(*ir.Private)
+			return o.Address == pointer || isLocal || isPrivate
+		case *ir.Cast, *ir.GetMember, *ir.PtrStride:
+			return o.Type().Kind == ir.PointerKind && p.leadsToAccess(o)
+		}
+		return true
+	})
+}
+
+func (p *capturer) byReference(v *ir.HostVariable) {
+	address := ir.Emit(p.host, v.Type(), &ir.DevicePointer{Host: v, Entry: p.ownEntry(v, false), Name: v.Variable.Name, Variable: v.Variable, IsObject: true})
+	ir.Do(p.once, &ir.Describe{Address: address, Variable: v.Variable})
+	p.replacements[v] = address
+}
+
+// original moves a private copy into the construct, with the device's address for its original.
+func (p *capturer) original(private *ir.Private) {
+	defer p.once.Append(private)
+	var entry ir.Value
+	switch private.Recipe.Kind {
+	case ir.PrivateRecipe:
+		return
+	case ir.FirstprivateRecipe:
+		p.snapshots = append(p.snapshots, implicitEntry(p.host, "firstprivate", private.Operand))
+		entry = p.snapshots[len(p.snapshots)-1]
+	default:
+		for _, operand := range p.DataOperands {
+			if operand.(*ir.DataEntry).Name == private.Name {
+				entry = operand
+			}
+		}
+		entry = cmp.Or(entry, p.ownEntry(private.Var, flow.IsSectionOfPointer(private.Operand)))
+	}
+	pointer := &ir.DevicePointer{Host: private.Var, Entry: entry, Name: private.Name, Variable: variableOf(private.Var), IsObject: true}
+	if !flow.IsSectionOfPointer(private.Operand) {
+		private.Var = ir.Emit(p.host, private.Var.Type(), pointer)
+		return
+	}
+	pointer.Host, pointer.IsObject = p.host.Load(private.Var), false
+	private.Var = p.once.Slot(ir.Emit(p.host, pointer.Host.Type(), pointer))
+}

@@ -1,0 +1,131 @@
+package passes
+
+import (
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// The default number of gangs depends on the program alone, never on the threads, so that
+// reductions give the same bits wherever they run.
+const (
+	mostGangs = 256
+	// unknownGangs serves where the trip count cannot be had before the gangs start.
+	unknownGangs = 64
+	// grain is about how many ops make a gang worth handing to another thread.
+	grain = 16 << 10
+	// copyBudget is the bytes that all gangs' firstprivate and reduction copies should fit in.
+	copyBudget = 4 << 20
+	// fewGangs is the number that large copies never push the count below.
+	fewGangs = 16
+)
+
+// gangCount hands each loop's reduction of shared data to the gangs, and chooses their number.
+func (c *context) gangCount(function *ir.Function) {
+	ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
+		hoister := flow.NewHoister(gangs.Body)
+		leading := flow.LeadingLoads(gangs.Body)
+		hoister.MayLoad = func(load *ir.Load) bool { return leading[load] }
+		for _, private := range gangs.Privates {
+			hoister.Inside[private] = true
+		}
+		if !isOneGang(gangs) {
+			liftReductions(b, gangs, hoister)
+		}
+		if n, known := ir.AsInt(gangs.Counts[0]); !known || n == 0 {
+			chooseCount(b, gangs, hoister)
+		}
+		b.Append(gangs)
+		return nil
+	})
+}
+
+func isOneGang(gangs *ir.Gangs) bool {
+	return ir.IsInt(gangs.Counts[0], 1) && ir.IsInt(gangs.Counts[1], 1) && ir.IsInt(gangs.Counts[2], 1)
+}
+
+// liftReductions gives each gang one partial result for a shared variable that its loops reduce into.
+func liftReductions(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
+	for _, private := range ir.All[*ir.Private](gangs.Body) {
+		if private.Recipe.Kind != ir.ReductionRecipe || !hoister.Can(private.Var) || !hoister.Can(private.Bounds...) {
+			continue
+		}
+		lifted := &ir.Private{Operand: ir.Operand{Var: hoister.Hoist(b, private.Var), Name: private.Name}, Recipe: private.Recipe}
+		for _, bounds := range private.Bounds {
+			lifted.Bounds = append(lifted.Bounds, hoister.Hoist(b, bounds))
+		}
+		gangs.Privates = append(gangs.Privates, ir.Emit(b, private.Type(), lifted))
+		private.Var, hoister.Inside[lifted] = lifted, true
+	}
+}
+
+// chooseCount puts the gangs in the outermost dimension that has work to share, unless a count is given.
+func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
+	dimension := 1
+	gangs.Body.Walk(func(o ir.Op) bool {
+		dimension = max(dimension, gangDimensionOf(o))
+		return true
+	})
+	count := ir.Index(1)
+	gangs.Body.Walk(func(o ir.Op) bool {
+		if gangDimensionOf(o) == dimension {
+			count = b.Larger(count, usefulGangs(b, o, hoister))
+		}
+		return true
+	})
+	bytes := ir.Index(copyBudget / mostGangs)
+	for _, private := range flow.PrivatesOf(gangs) {
+		if private.Recipe.Kind != ir.PrivateRecipe {
+			bytes = b.Larger(bytes, sectionBytes(b, private.Operand))
+		}
+	}
+	count = b.Smaller(count, b.Larger(b.Binary(ir.Div, ir.Index(copyBudget), bytes), ir.Index(fewGangs)))
+	isGiven := b.Compare(ir.Greater, gangs.Counts[0], ir.Index(0))
+	for i, given := range gangs.Counts {
+		chosen := ir.Index(1)
+		if i == dimension-1 {
+			chosen = count
+		}
+		gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), chosen)
+	}
+}
+
+func sectionBytes(b *ir.Builder, operand ir.Operand) ir.Value {
+	bytes, t := ir.Index(1), operand.Var.Type().Elem
+	for _, bounds := range operand.Bounds {
+		bytes, t = b.Binary(ir.Mul, bytes, b.Part(bounds, ir.Extent)), t.Elem
+	}
+	return b.Binary(ir.Mul, bytes, ir.Index(t.Size()))
+}
+
+// usefulGangs returns how many gangs a gang loop or a call of a gang routine can keep busy.
+func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister) ir.Value {
+	loop, ok := o.(*ir.Loop)
+	if !ok {
+		return ir.Index(unknownGangs)
+	}
+	trips := ir.Index(1)
+	for _, dimension := range loop.Dimensions {
+		if !hoister.Can(dimension.Count) {
+			return ir.Index(unknownGangs)
+		}
+		trips = b.Binary(ir.Mul, trips, hoister.Hoist(b, dimension.Count))
+	}
+	return b.Binary(ir.Div, trips, ir.Index(max(grain/cost(loop.Body), 1)))
+}
+
+// cost estimates the ops in one pass through a region. One with loops or calls costs a whole grain.
+func cost(region *ir.Region) int64 {
+	total := int64(1)
+	region.Walk(func(o ir.Op) bool {
+		switch o.(type) {
+		case *ir.For, *ir.Loop, *ir.Call, *ir.Label, *ir.Copy, *ir.Fill:
+			total += grain
+		case *ir.Intrinsic, *ir.AtomicUpdate:
+			total += 4
+		case *ir.Load, *ir.Store, *ir.Binary:
+			total++
+		}
+		return true
+	})
+	return total
+}

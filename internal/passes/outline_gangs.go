@@ -1,0 +1,68 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// outlineGangs turns each acc.gangs into a call of the thread pool, and gives acc.gang_info its meaning.
+func (c *context) outlineGangs(function *ir.Function) {
+	named := map[*ir.Gangs][]ir.Op{}
+	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
+		if c.Debug {
+			named[gangs] = variablesAt(function.Body, gangs)
+		}
+	}
+	ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
+		if isOneGang(gangs) {
+			b.Append(gangs.Body.Ops...)
+			return nil
+		}
+		worker := c.module.AddFunction(function.Name+".gangs", ir.FunctionOf(ir.Void, ir.Address, ir.Long, ir.Long), ir.DeviceCode)
+		worker.SourceName, worker.At, worker.Devices = function.SourceName, gangs.Pos(), function.Devices
+		b.Into(worker.Body, func() {
+			b.Append(named[gangs]...)
+			b.Count(worker.Body.Params[1], worker.Body.Params[2], func(number ir.Value) {
+				indexes := delinearize(b, number, []ir.Value{gangs.Counts[2], gangs.Counts[1], gangs.Counts[0]})
+				slices.Reverse(indexes)
+				bindGangInfo(gangs.Body, b.Convert(pack(b, append(indexes, gangs.Counts[:]...)...), ir.GangInfoType))
+				b.Append(gangs.Body.Ops...)
+			})
+		})
+		total := b.Binary(ir.Mul, b.Binary(ir.Mul, gangs.Counts[0], gangs.Counts[1]), gangs.Counts[2])
+		c.callRuntime(b, "run_gangs", worker, pack(b, closeOver(worker)...), total)
+		return nil
+	})
+	if function.Level == ir.Gang {
+		bindGangInfo(function.Body, function.Body.Params[0])
+		return
+	}
+	ir.Expand(function.Body, func(b *ir.Builder, _ *ir.GangInfo) ir.Value {
+		zero, one := ir.Index(0), ir.Index(1)
+		return b.Convert(pack(b, zero, zero, zero, one, one, one), ir.GangInfoType)
+	})
+}
+
+func bindGangInfo(region *ir.Region, info ir.Value) {
+	ir.Expand(region, func(*ir.Builder, *ir.GangInfo) ir.Value { return info })
+}
+
+// variablesAt returns ops that describe the variables in sight of an op.
+func variablesAt(region *ir.Region, at ir.Op) []ir.Op {
+	b := &ir.Builder{Region: &ir.Region{}, At: at.Pos()}
+	for _, step := range flow.PathTo(region, at) {
+		for _, o := range step.Region.Ops[:step.Index] {
+			switch o := o.(type) {
+			case *ir.Alloca:
+				if o.Variable != nil {
+					ir.Do(b, &ir.Describe{Address: o, Variable: o.Variable})
+				}
+			case *ir.Describe:
+				ir.Do(b, &ir.Describe{Address: o.Address, Variable: o.Variable})
+			}
+		}
+	}
+	return b.Region.Ops
+}

@@ -1,0 +1,154 @@
+// Package passes takes the IR from what lowering makes to the ops that the LLVM printer knows.
+package passes
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"accgo/internal/device"
+	"accgo/internal/ir"
+	"accgo/internal/token"
+)
+
+// Options is what the command line says to the passes.
+type Options struct {
+	// Debug keeps variables in sight of a debugger.
+	Debug bool
+	// Verify checks the module after each pass.
+	Verify bool
+}
+
+// context is what a pass works on.
+type context struct {
+	*token.Reporter
+	Options
+	module *ir.Module
+	texts map[string]ir.Value
+}
+
+var table = []struct {
+	name string
+	run  func(*context)
+}{
+	// These see each construct where it stands in its host function, and are the same for every device.
+	{"implied-gang", (*context).impliedGang},
+	{"implicit-data", (*context).implicitData},
+	{"capture", (*context).capture},
+	{"forward", (*context).forward},
+	{"schedule", (*context).schedule},
+	{"reassociate", (*context).reassociate},
+	{"outline", (*context).outline},
+	{"device-versions", (*context).deviceVersions},
+
+	// These work on the functions that run on a CPU.
+	{"gang-count", onCPU((*context).gangCount)},
+	{"mark-independent", onCPU((*context).markIndependent)},
+	{"recipes", onCPU((*context).expandRecipes)},
+	{"partition", onCPU((*context).partition)},
+	{"outline-gangs", onCPU((*context).outlineGangs)},
+	{"storage", onCPU((*context).storage)},
+
+	{"runtime-calls", (*context).runtimeCalls},
+	{"prune", (*context).prune},
+}
+
+// lastCheck is the last pass that finds errors, and the only one that can take a module that has some.
+const lastCheck = "implicit-data"
+
+// Names lists the passes in order.
+func Names() (names []string) {
+	for _, pass := range table {
+		names = append(names, pass.name)
+	}
+	return names
+}
+
+// Run runs the passes, up to the named one if there is a name. It stops early if the file has errors.
+func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
+	c := &context{report, options, module, map[string]ir.Value{}}
+	for _, pass := range table {
+		c.run(pass.name, pass.run)
+		if pass.name == last || pass.name == lastCheck && report.List.HasErrors() {
+			return
+		}
+	}
+}
+
+func (c *context) run(name string, pass func(*context)) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			panic(fmt.Sprintf("in the pass '%s': %v\n%s", name, cause, debug.Stack()))
+		}
+	}()
+	if pass(c); c.Verify && !c.List.HasErrors() {
+		if err := c.module.Verify(); err != nil {
+			panic(err)
+		}
+	}
+}
+
+// cpuKinds is the devices whose code the CPU's passes make.
+const cpuKinds = device.Shared | device.Sim
+
+func onCPU(pass func(*context, *ir.Function)) func(*context) {
+	return func(c *context) {
+		for _, function := range c.module.Functions {
+			if function.Body != nil && function.Devices&cpuKinds != 0 {
+				pass(c, function)
+			}
+		}
+	}
+}
+
+// construct is a compute construct in its host function.
+type construct struct {
+	*ir.Compute
+	function *ir.Function
+	site     *ir.Region
+	// enclosing is the data constructs around it, outermost first.
+	enclosing []*ir.Data
+}
+
+func (c *context) constructs() (all []construct) {
+	var search func(outer construct, region *ir.Region)
+	search = func(outer construct, region *ir.Region) {
+		for _, o := range region.Ops {
+			switch inner := outer; o := o.(type) {
+			case *ir.Compute:
+				inner.Compute, inner.site = o, region
+				all = append(all, inner)
+			case *ir.Site:
+				search(inner, o.Body)
+			case *ir.Data:
+				inner.enclosing = append(outer.enclosing[:len(outer.enclosing):len(outer.enclosing)], o)
+				search(inner, o.Body)
+			}
+		}
+	}
+	for _, function := range c.module.Functions {
+		if function.Role == ir.HostOutline && function.Body != nil {
+			search(construct{function: function}, function.Body)
+		}
+	}
+	return all
+}
+
+func (c *context) routines() (routines []*ir.Function) {
+	for _, function := range c.module.Functions {
+		if function.Role == ir.DeviceCode && function.Body != nil {
+			routines = append(routines, function)
+		}
+	}
+	return routines
+}
+
+// deviceBodies returns the body of each construct and routine.
+func (c *context) deviceBodies() (bodies []*ir.Region) {
+	for _, k := range c.constructs() {
+		bodies = append(bodies, k.Body)
+	}
+	for _, routine := range c.routines() {
+		bodies = append(bodies, routine.Body)
+	}
+	return bodies
+}

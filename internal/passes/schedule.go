@@ -1,0 +1,137 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// impliedGang gives the gang level to the loops that have it without saying so (section 2.9.2).
+func (c *context) impliedGang() {
+	for _, k := range c.constructs() {
+		if k.Construct != "kernels" {
+			implyGang(k.Body)
+		}
+	}
+	for _, routine := range c.routines() {
+		if routine.Level == ir.Gang {
+			implyGang(routine.Body)
+		}
+	}
+}
+
+func implyGang(region *ir.Region) {
+	region.Walk(func(o ir.Op) bool {
+		loop, ok := o.(*ir.Loop)
+		switch {
+		case !ok || loop.Mode == ir.Seq || loop.Name == "":
+			return true
+		case loop.Level&ir.Gang != 0:
+			return loop.Level == ir.Gang && loop.GangDimension > 1
+		case loop.Mode == ir.Auto:
+			return false
+		case usesGangs(loop.Body):
+			return true
+		}
+		loop.Level, loop.GangDimension = loop.Level|ir.Gang, 1
+		return false
+	})
+}
+
+// gangDimensionOf returns the dimension whose gangs share the work of a loop or call, or 0.
+func gangDimensionOf(o ir.Op) int {
+	switch o := o.(type) {
+	case *ir.Loop:
+		if o.Level&ir.Gang != 0 && o.Mode == ir.Independent {
+			return o.GangDimension
+		}
+	case *ir.Call:
+		if callee, ok := o.Callee.(*ir.Function); ok && callee.Level == ir.Gang {
+			return max(callee.GangDimension, 1)
+		}
+	}
+	return 0
+}
+
+func usesGangs(region *ir.Region) bool {
+	return region.Contains(func(o ir.Op) bool { return gangDimensionOf(o) > 0 })
+}
+
+// forward puts values in place of the loads of scalars, so that later passes see through variables.
+func (c *context) forward() {
+	for _, body := range c.deviceBodies() {
+		flow.ScalarsIn(body).Forward(body)
+	}
+}
+
+// schedule settles each loop's mode and level. Outside acc.gangs, each outermost independent loop
+// becomes a launch of its own.
+func (c *context) schedule() {
+	for _, body := range c.deviceBodies() {
+		for _, loop := range ir.All[*ir.Loop](body) {
+			if loop.Mode != ir.Independent {
+				loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
+			}
+		}
+	}
+	for _, k := range c.constructs() {
+		for _, gangs := range ir.All[*ir.Gangs](k.Body) {
+			implyGang(gangs.Body)
+		}
+		launchNests(k.Compute, k.Body)
+	}
+}
+
+func launchNests(compute *ir.Compute, region *ir.Region) {
+	for _, o := range slices.Clone(region.Ops) {
+		if loop, ok := o.(*ir.Loop); ok && loop.Mode == ir.Independent && !callsGangRoutine(loop.Body) {
+			launchNest(compute, region, loop)
+			continue
+		}
+		for _, inner := range o.Regions() {
+			if _, isLaunch := o.(*ir.Gangs); !isLaunch && inner != nil {
+				launchNests(compute, inner)
+			}
+		}
+	}
+}
+
+func callsGangRoutine(region *ir.Region) bool {
+	return slices.ContainsFunc(ir.All[*ir.Call](region), func(call *ir.Call) bool { return gangDimensionOf(call) > 0 })
+}
+
+func launchNest(compute *ir.Compute, region *ir.Region, loop *ir.Loop) {
+	for _, inner := range ir.All[*ir.Loop](loop.Body) {
+		inner.Level, inner.Chunk, inner.NumGangs = inner.Level&^ir.Gang, nil, nil
+	}
+	gangs := &ir.Gangs{Source: compute.Source, Counts: [3]ir.Value{ir.Index(0), ir.Index(1), ir.Index(1)}, Body: &ir.Region{}}
+	if loop.NumGangs != nil {
+		gangs.Counts[0] = loop.NumGangs
+	} else if len(compute.NumGangs) > 0 {
+		gangs.Counts[0] = compute.NumGangs[0]
+	}
+	loop.Level, loop.GangDimension, loop.NumGangs = loop.Level|ir.Gang, 1, nil
+	region.InsertBefore(loop, func(b *ir.Builder) { ir.Do(b, gangs) })
+	for _, private := range flow.PrivatesOf(loop) {
+		gangs.Body.Ops = append(gangs.Body.Ops, private)
+	}
+	gangs.Body.Ops = append(gangs.Body.Ops, loop)
+	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(gangs.Body.Ops, o) })
+}
+
+// reassociate frees the order of the updates of each scalar that is in a reduction.
+func (c *context) reassociate() {
+	for _, body := range c.deviceBodies() {
+		body.Walk(func(o ir.Op) bool {
+			for _, private := range flow.PrivatesOf(o) {
+				if inner := o.Regions()[0]; private.Recipe.Kind == ir.ReductionRecipe {
+					if match := flow.MatchReduction(inner, flow.UsesIn(inner), private); match != nil && match.Operator == private.Recipe.Operator {
+						match.Reassociate()
+					}
+				}
+			}
+			return true
+		})
+	}
+}
