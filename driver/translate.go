@@ -93,6 +93,7 @@ func (u *unit) options() compile.Options {
 	settings := u.preprocessed.settings
 	standard, _ := settings.Joined("-std=")
 	contraction, _ := settings.Joined("-ffp-contract=")
+	_, hasDebugInfo := settings.Joined("-debug-info-kind=")
 	return compile.Options{
 		Devices:          u.line.Devices,
 		Triple:           settings.Separate("-triple"),
@@ -106,6 +107,7 @@ func (u *unit) options() compile.Options {
 		NoAutoParallel:   u.line.NoAutoParallel,
 		SafePointers:     u.line.SafePointers,
 		Optimize:         u.optimizesRegions(),
+		Debug:            hasDebugInfo,
 		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:       u.readUserFile,
 	}

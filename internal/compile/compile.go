@@ -3,10 +3,19 @@
 package compile
 
 import (
-	"errors"
+	"slices"
+	"strings"
 
+	"accgo/frontend"
 	"accgo/internal/device"
 	"accgo/internal/diag"
+	"accgo/internal/ir"
+	"accgo/internal/llvm"
+	"accgo/internal/passes"
+	"accgo/internal/syntax"
+	"accgo/internal/target"
+	"accgo/internal/token"
+	"accgo/lower"
 )
 
 // Options is what the command line says about the meaning of a file.
@@ -29,6 +38,8 @@ type Options struct {
 
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool
+	// Debug says that clang makes debug information.
+	Debug bool
 	// Verify checks the IR after lowering and after every pass.
 	Verify bool
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
@@ -39,23 +50,85 @@ type Options struct {
 type Translation struct {
 	// HostC is preprocessed C in which each directive has become a call.
 	HostC []byte
-	// DirectiveNames holds the identifiers that directives mention. Clang takes them for unused.
-	DirectiveNames map[string]bool
+
+	module   *ir.Module
+	optimize bool
 }
 
-// HasDirectives reports whether preprocessed text has an OpenACC directive.
-func HasDirectives(preprocessed []byte) bool { return false }
-
 // Translate compiles the directives in preprocessed text. The result is nil if there are errors.
-func Translate(preprocessed []byte, options Options) (*Translation, diag.List) { return nil, nil }
+func Translate(preprocessed []byte, options Options) (*Translation, diag.List) {
+	u := lowerUnit(preprocessed, options)
+	if u.runPasses(""); u.List.HasErrors() {
+		return nil, u.List
+	}
+	lower.Complete(u.plan, u.outline, u.module)
+	return &Translation{HostC: frontend.HostC(u.outline, u.plan), module: u.module, optimize: options.Optimize}, u.List
+}
 
 // Merge adds the regions to the LLVM IR text that clang made of HostC.
-func (t *Translation) Merge(hostModule []byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+func (t *Translation) Merge(hostModule []byte) ([]byte, error) {
+	return llvm.Merge(t.module, hostModule, t.optimize)
+}
 
 // PassNames lists the passes in order.
-func PassNames() []string { return nil }
+func PassNames() []string { return passes.Names() }
 
 // PrintIR returns the IR after a pass, or after lowering if the name is empty.
 func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, diag.List) {
-	return nil, nil
+	u := lowerUnit(preprocessed, options)
+	if afterPass != "" {
+		u.runPasses(afterPass)
+	}
+	if u.List.HasErrors() {
+		return nil, u.List
+	}
+	return []byte(u.module.String()), u.List
+}
+
+// unit is a file on its way through the compiler.
+type unit struct {
+	*token.Reporter
+	options Options
+	outline *syntax.Unit
+	plan    *syntax.Plan
+	// module is nil if the target is not supported.
+	module *ir.Module
+}
+
+func lowerUnit(preprocessed []byte, options Options) *unit {
+	dialect := token.ParseDialect(options.Standard)
+	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource)}, options: options}
+	u.outline = frontend.Outline(u.Reporter, dialect)
+	c, err := u.language()
+	if err != nil {
+		u.List.Add(diag.Errorf(diag.Position{File: u.File.MainFile(), Line: 1, Column: 1}, "%v", err))
+		return u
+	}
+	u.module, u.plan = lower.Lower(u.Reporter, u.outline, c, options.Devices)
+	if options.Verify && !u.List.HasErrors() {
+		if err := u.module.Verify(); err != nil {
+			panic("after lowering: " + err.Error())
+		}
+	}
+	return u
+}
+
+func (u *unit) language() (target.C, error) {
+	o := u.options
+	c, err := target.ForTriple(o.Triple)
+	c.Char = ir.NewInt("char", 1, !o.UnsignedChar)
+	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.FastMath = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.FastMath
+	// Leaving a product unfused is always allowed, so one pragma may speak for the file.
+	c.NoContraction = o.NoContraction || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool {
+		text := strings.ToLower(strings.Join(p.Words, ""))
+		return strings.Contains(text, "fp_contractoff") || strings.Contains(text, "contract(off)")
+	})
+	return c, err
+}
+
+func (u *unit) runPasses(last string) {
+	if u.module != nil {
+		passes.Run(u.Reporter, u.module, passes.Options{Debug: u.options.Debug, Verify: u.options.Verify}, last)
+	}
+	u.List.Sort()
 }

@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -47,6 +48,13 @@ func (l *List) Add(d Diagnostic) {
 	if !slices.ContainsFunc(*l, func(e Diagnostic) bool { return e.Position == d.Position && e.Message == d.Message }) {
 		*l = append(*l, d)
 	}
+}
+
+// Sort puts the diagnostics of each file in the order of their lines.
+func (l List) Sort() {
+	slices.SortStableFunc(l, func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Position.File, b.Position.File), cmp.Compare(a.Position.Line, b.Position.Line))
+	})
 }
 
 // HasErrors reports whether any diagnostic is an error.

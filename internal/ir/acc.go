@@ -335,7 +335,7 @@ type DataClause struct{ Entry, Exit string }
 var DataClauses = map[string]DataClause{
 	"copy":            {"copyin", "copyout"},
 	"reduction":       {"copyin", "copyout"},
-	"firstprivate": {"firstprivate_map", ""},
+	"firstprivate":    {"firstprivate_map", ""},
 	"copyin":          {"copyin", "delete"},
 	"copyout":         {"create", "copyout"},
 	"create":          {"create", "delete"},

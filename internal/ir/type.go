@@ -1,8 +1,8 @@
 package ir
 
 import (
-"slices"
-"strconv"
+	"slices"
+	"strconv"
 )
 
 // Kind is the class of a type.

@@ -114,7 +114,9 @@ func (p *partitioner) shares(total ir.Value, visit func(span)) {
 	gang, gangs := gangPlace(p.Builder, p.loop.GangDimension)
 	if p.loop.Chunk == nil {
 		each, extra := p.Binary(ir.Div, total, gangs), p.Binary(ir.Rem, total, gangs)
-		start := func(gang ir.Value) ir.Value { return p.Exact(ir.Add, p.Exact(ir.Mul, gang, each), p.Smaller(gang, extra)) }
+		start := func(gang ir.Value) ir.Value {
+			return p.Exact(ir.Add, p.Exact(ir.Mul, gang, each), p.Smaller(gang, extra))
+		}
 		visit(span{start(gang), start(p.Exact(ir.Add, gang, ir.Index(1)))})
 		return
 	}

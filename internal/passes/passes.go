@@ -23,7 +23,7 @@ type context struct {
 	*token.Reporter
 	Options
 	module *ir.Module
-	texts map[string]ir.Value
+	texts  map[string]ir.Value
 }
 
 var table = []struct {

@@ -40,7 +40,7 @@ const (
 	ProbeFunction      = "__accgo_probe"
 	RegisterFunction   = "__accgo_register"
 	UnregisterFunction = "__accgo_unregister"
-	DataEndFunction = "__accgo_data_end"
+	DataEndFunction    = "__accgo_data_end"
 	// ReferencePrefix starts the name of a constant that holds the address of a host symbol.
 	ReferencePrefix = "__accgo_reference_"
 )
