@@ -81,7 +81,7 @@ func (w *hostWriter) site(site *syntax.Site) {
 		w.replace(site.Pragma, "")
 		fmt.Fprintf(&w.constructors, "__attribute__((constructor(102), nodebug)) static void %s_start(void) { %s; }\n", call.Function, text)
 	case call.Once:
-		w.replace(site.Pragma, fmt.Sprintf("{ static _Bool __accgo_done; if (!__atomic_test_and_set(&__accgo_done, __ATOMIC_SEQ_CST)) %s; }", text))
+		w.replace(site.Pragma, fmt.Sprintf("{ static int __accgo_done; if (!__sync_lock_test_and_set(&__accgo_done, 1)) %s; }", text))
 		w.children(site)
 	case site.Kind == directive.Declare:
 		w.replace(site.Pragma, ";"+handle)

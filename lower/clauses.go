@@ -30,13 +30,20 @@ func (f *function) integerArgument(r token.Range, clause *directive.Clause) ir.V
 	return f.Convert(o.value, ir.Long)
 }
 
+func describeArgument(argument directive.Argument, clause *directive.Clause) string {
+	if argument.Keyword == "dim" || argument.Keyword == "static" {
+		return "the '" + argument.Keyword + "' argument of '" + clause.Name + "'"
+	}
+	return "the argument of '" + clause.Name + "'"
+}
+
 // positiveArgument lowers a size, or gives 1 if it has an error.
 func (f *function) positiveArgument(argument directive.Argument, clause *directive.Clause) ir.Value {
 	value := ir.Index(1)
 	f.guard(func() {
 		size := f.integerArgument(argument.Expression, clause)
 		if n, ok := ir.AsInt(size); ok && n <= 0 {
-			f.reject(argument.Expression.Start, "the argument of '%s' must be positive, but it is %d", clause.Name, n)
+			f.reject(argument.Expression.Start, "%s must be positive, but it is %d", describeArgument(argument, clause), n)
 		}
 		value = size
 	})
@@ -49,7 +56,7 @@ func (f *function) constantArgument(argument directive.Argument, clause *directi
 	f.scratch(func() { value = f.positiveArgument(argument, clause) })
 	n, ok := ir.AsInt(value)
 	if !ok || n > limit {
-		f.Errorf(argument.Expression.Start, "this argument of '%s' must be a constant from 1 to %d", clause.Name, limit)
+		f.Errorf(argument.Expression.Start, "%s must be a constant from 1 to %d", describeArgument(argument, clause), limit)
 		return 1
 	}
 	return int(n)

@@ -37,7 +37,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 	e := &entity{name: f.file.Text(name), typ: t, isTypedef: s.isTypedef, isThreadLocal: s.isThreadLocal}
 	switch fileScope := f.outline.Scope.Lookup(e.name, name); {
 	case s.isTypedef:
-	case (s.isExtern || t.Kind == ir.FunctionKind) && fileScope != nil && !fileScope.IsTypedef():
+	case (s.isExtern || t.Kind == ir.FunctionKind) && fileScope != nil && !fileScope.IsTypedef() && f.outer.Lookup(e.name, name) == fileScope:
 		e = f.hostEntity(fileScope)
 	case t.Kind == ir.FunctionKind:
 		e.symbol = f.hostSymbol(e, semicolon)

@@ -187,7 +187,7 @@ func (f *function) postfix(n *cc.PostfixExpression) operand {
 	case cc.PostfixExpressionCall:
 		return f.call(n)
 	case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
-		return f.selectMember(f.expression(n.PostfixExpression), syntax.At(n.Token2))
+		return f.selectMember(f.expression(n.PostfixExpression), syntax.At(n.Token2), n.Case == cc.PostfixExpressionPSelect)
 	case cc.PostfixExpressionComplit:
 		initializer := &cc.Initializer{Case: cc.InitializerInitList, InitializerList: n.InitializerList, Token: n.Token3}
 		t := f.lengthFromInitializer(f.typeName(n.TypeName), initializer)

@@ -30,7 +30,7 @@ func trailingBrackets(v directive.Variable) int {
 }
 
 func (f *function) variableOf(v directive.Variable, clause *directive.Clause) *entity {
-	e := f.lookup(v.Start)
+	e := f.lookup(v.Name)
 	if e.variable == nil {
 		f.reject(v.Start, "'%s' in '%s' is not a variable", e.name, clause.Name)
 	}
@@ -46,7 +46,9 @@ func (f *function) reference(v directive.Variable, firstBound int, clause *direc
 		place = f.variablePlace(r.root, v.Start)
 		for _, step := range v.Steps[:firstBound] {
 			if step.Member != 0 {
-				place = f.selectMember(place, step.Member)
+				place = f.selectMember(place, step.Member, step.Arrow)
+			} else if step.Lower.Empty() {
+				place = f.dereference(f.load(place), step.At)
 			} else {
 				place = f.subscript(place, scalar(f.integerArgument(step.Lower, clause)), step.At)
 			}
@@ -70,6 +72,9 @@ func (f *function) reference(v directive.Variable, firstBound int, clause *direc
 	}
 	for ; r.element.HasVariableSize(); r.element = r.element.Elem {
 		r.Bounds = append(r.Bounds, f.bounds(directive.Step{At: v.Start, IsSection: true}, r.element, nil, clause, r.Name))
+	}
+	if transfers(clause) && f.site.Kind != directive.Update && clause.Name != "cache" {
+		f.checkContiguous(r, v.Start)
 	}
 	slices.Reverse(r.Bounds)
 	f.Append(addressing.Ops...)
@@ -125,6 +130,18 @@ func (f *function) checkBounds(bounds *ir.Bounds, t *ir.Type, at token.Pos, name
 	case t.Len > 1 && lower+extent > t.Len:
 		// Arrays of one element or none are often the start of a longer allocation.
 		f.reject(at, "'%s' reaches past the end of its array, which has %d elements", name, t.Len)
+	}
+}
+
+// checkContiguous rejects a section that surely has holes. Its bounds are outermost first.
+func (f *function) checkContiguous(r reference, at token.Pos) {
+	t, severalRows := r.Var.Type().Elem, false
+	for _, bounds := range r.Bounds {
+		extent, known := ir.AsInt(bounds.(*ir.Bounds).Extent)
+		if severalRows = severalRows && t.Kind == ir.ArrayKind; severalRows && known && extent > 0 && extent < t.Len {
+			f.reject(at, "'%s' is not contiguous, which only 'update' allows", r.Name)
+		}
+		t, severalRows = t.Elem, severalRows || extent > 1
 	}
 }
 

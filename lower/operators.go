@@ -15,6 +15,12 @@ func (f *function) convert(o operand, to *ir.Type, at token.Pos) operand {
 		return nothing
 	case to.Kind == ir.RecordKind && from.Record == to.Record:
 		return o
+	case to.Kind == ir.RecordKind && to.Record.IsUnion:
+		if i := slices.IndexFunc(to.Record.Fields, func(field ir.Field) bool { return ir.Compatible(field.Type.Unqualified(), from) }); i >= 0 {
+			union := placeAt(f.Temporary(to))
+			f.assign(f.memberAt(union, i), o, at)
+			return f.load(union)
+		}
 	case to.Kind == ir.OpaqueKind || from.Kind == ir.OpaqueKind:
 		f.unsupported(at, "the conversion from '%s' to '%s'", from.Spelling(), to.Spelling())
 	case from.IsArithmetic() && to.IsArithmetic(),

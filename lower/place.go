@@ -146,10 +146,10 @@ func (f *function) followPath(part operand, whole string, step string) operand {
 	return part
 }
 
-// selectMember returns o.name, or o->name if the token before the name is an arrow.
-func (f *function) selectMember(o operand, name token.Pos) operand {
+// selectMember returns o.name or o->name.
+func (f *function) selectMember(o operand, name token.Pos, arrow bool) operand {
 	path := o.path
-	if f.file.Is(name-1, "->") {
+	if arrow {
 		o = f.dereference(f.load(o), name-1)
 	}
 	if o.typ.Kind != ir.RecordKind {

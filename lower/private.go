@@ -52,7 +52,7 @@ func (f *function) firstPrivateBound(d *directive.Directive, clause *directive.C
 	first := trailingBrackets(v)
 	stem := func(v directive.Variable) string {
 		if first := trailingBrackets(v); first < len(v.Steps) {
-			return f.file.Spell(token.Range{Start: v.Start, End: v.Steps[first].At})
+			return f.file.Spell(token.Range{Start: v.Start, End: max(v.Steps[first].At, v.Name+1)})
 		}
 		return f.file.Spell(v.Range)
 	}

@@ -98,7 +98,8 @@ func (f *function) statement(statement *cc.Statement) {
 		case cc.StatementJump:
 			f.jump(statement.JumpStatement)
 		case cc.StatementLabeled:
-			f.labeled(statement.LabeledStatement)
+			f.mark(statement.LabeledStatement)
+			f.statement(statement.LabeledStatement.Statement)
 		case cc.StatementAsm:
 			f.unsupported(syntax.At(statement.AsmStatement.Asm.Token), "inline assembly")
 		}
@@ -145,12 +146,20 @@ func (f *function) expressionStatement(statement *cc.ExpressionStatement) operan
 func (f *function) statementExpression(block *cc.CompoundStatement) operand {
 	value := nothing
 	f.inBlock(block, func(items []*cc.BlockItem) {
-		if len(items) == 0 || items[len(items)-1].Statement == nil || items[len(items)-1].Statement.Case != cc.StatementExpr {
+		if len(items) == 0 || items[len(items)-1].Statement == nil {
 			f.items(items)
 			return
 		}
 		f.items(items[:len(items)-1])
-		value = f.expressionStatement(items[len(items)-1].Statement.ExpressionStatement)
+		last := items[len(items)-1].Statement
+		for ; last.Case == cc.StatementLabeled; last = last.LabeledStatement.Statement {
+			f.mark(last.LabeledStatement)
+		}
+		if last.Case == cc.StatementExpr {
+			value = f.expressionStatement(last.ExpressionStatement)
+		} else {
+			f.statement(last)
+		}
 	})
 	value.product = nil
 	return value
@@ -250,7 +259,8 @@ func (f *function) jump(n *cc.JumpStatement) {
 	}
 }
 
-func (f *function) labeled(n *cc.LabeledStatement) {
+// mark lowers the label of a statement.
+func (f *function) mark(n *cc.LabeledStatement) {
 	at := syntax.At(n.Token)
 	f.At = at
 	switch {
@@ -270,5 +280,4 @@ func (f *function) labeled(n *cc.LabeledStatement) {
 		}
 		ir.Do(&f.Builder, &ir.Case{Low: low, High: high})
 	}
-	f.statement(n.Statement)
 }

@@ -39,6 +39,8 @@ func (p *parser) checkAgainstEarlier(clause *Clause) bool {
 	}
 	for _, earlier := range d.Clauses {
 		switch {
+		case earlier.Group == nil && clause.Group != nil && slices.Contains(routineLevels, earlier.Name) && slices.Contains(routineLevels, clause.Name) && excludes(d.Kind, earlier.Name, clause.Name):
+			p.Conflictf(clause.At, earlier.At, "OpenACC '%s' clause cannot appear with '%s', which holds for every device", clause.Name, earlier.Name)
 		case earlier.Group != clause.Group:
 			continue
 		case earlier.Name == clause.Name && (!rule.repeats || d.Kind == Set):
@@ -72,6 +74,10 @@ func (p *parser) checkArguments(clause *Clause) bool {
 			if kind == Routine && argument.Keyword != "dim" {
 				return p.fail(argument.Expression.Start, "'%s' on 'routine' cannot have a '%s' argument", clause.Name, argument.Keyword)
 			}
+		}
+	case "copyout":
+		if kind == ExitData && slices.Contains(clause.Modifiers, "zero") {
+			return p.fail(clause.At, "'zero' has no meaning on 'exit data', which allocates nothing")
 		}
 	case "device_type":
 		if kind == Set && len(clause.Arguments) != 1 {

@@ -98,10 +98,11 @@ type Argument struct {
 // Variable is a name followed by members, subscripts and sections.
 type Variable struct {
 	token.Range
+	Name  token.Pos
 	Steps []Step
 }
 
-// Step is one ".m", "->m", "[i]" or "[lower:length]".
+// Step is one ".m", "->m", "[i]" or "[lower:length]". A "*" is a subscript with no index.
 type Step struct {
 	At token.Pos
 	// Member is the member's name, or 0 for brackets.

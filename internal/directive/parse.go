@@ -222,14 +222,27 @@ func (p *parser) variables(clause *Clause, r token.Range) bool {
 	return true
 }
 
+// maxSpelling bounds the recursion through parentheses.
+const maxSpelling = 4096
+
 func (p *parser) variable(clause *Clause, r token.Range) (Variable, bool) {
 	const expected = "expected a variable, a member, an element or a section in '%s'"
-	variable := Variable{Range: r}
-	if r.Empty() || p.file.Kind(r.Start) != token.Identifier {
-		return variable, p.fail(r.Start, expected, clause.Name)
+	variable, ok, at := Variable{Name: r.Start}, true, r.Start+1
+	switch {
+	case !r.Empty() && p.file.Is(r.Start, "*") && len(p.file.Spell(r)) < maxSpelling:
+		variable, ok = p.variable(clause, token.Range{Start: r.Start + 1, End: r.End})
+		variable.Steps, at = append(variable.Steps, Step{At: r.Start}), r.End
+	case !r.Empty() && p.file.Is(r.Start, "(") && p.file.Closer(r.Start) != 0 && len(p.file.Spell(r)) < maxSpelling:
+		variable, ok = p.variable(clause, p.file.Inside(r.Start))
+		at = p.file.Skip(r.Start)
+	case r.Empty() || p.file.Kind(r.Start) != token.Identifier:
+		ok = p.fail(r.Start, expected, clause.Name)
 	}
-	inSection := false
-	for at := r.Start + 1; at < r.End; {
+	if variable.Range = r; !ok {
+		return variable, false
+	}
+	inSection := slices.ContainsFunc(variable.Steps, func(step Step) bool { return step.IsSection })
+	for at < r.End {
 		step := Step{At: at, Arrow: p.file.Is(at, "->")}
 		switch {
 		case p.file.Is(at, ".", "->") && p.file.Kind(at+1) == token.Identifier:

@@ -120,6 +120,10 @@ func (p *capturer) leadsToAccess(pointer ir.Value) bool {
 			_, isLocal := flow.Root(o.Address).(*ir.Alloca)
 			_, isPrivate := flow.Root(o.Address).(*ir.Private)
 			return o.Address == pointer || isLocal || isPrivate
+		case *ir.Call:
+			// A host function may be given the host's own structs, such as a FILE.
+			routine, _ := o.Callee.(*ir.Function)
+			return routine != nil && routine.Role == ir.DeviceCode || pointer.Type().Elem.Kind != ir.RecordKind
 		case *ir.Cast, *ir.GetMember, *ir.PtrStride:
 			return o.Type().Kind == ir.PointerKind && p.leadsToAccess(o)
 		}

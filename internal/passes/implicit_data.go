@@ -47,7 +47,7 @@ func (k construct) exit(entries []*ir.DataEntry) {
 }
 
 func implicitEntry(b *ir.Builder, clause string, operand ir.Operand) *ir.DataEntry {
-	operand.Implicit = true
+	operand.Implicit, operand.Bounds = true, slices.Clone(operand.Bounds)
 	return ir.Emit(b, operand.Var.Type(), &ir.DataEntry{Operand: operand, Clause: clause, Structured: true})
 }
 

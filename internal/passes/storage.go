@@ -18,9 +18,9 @@ func (c *context) storage(function *ir.Function) {
 	function.Body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		switch o := o.(type) {
 		case *ir.Allocate:
-			return b.Convert(c.callRuntime(b, arena[o.Shared]+"_allocate", o.Bytes), o.Type())
+			return alignedWithin(b, c.callRuntime(b, arena[o.Shared]+"_allocate", padded(b, o.Bytes, o.Type())), o.Type())
 		case *ir.Release:
-			c.callRuntime(b, arena[o.Shared]+"_release", o.Memory)
+			c.callRuntime(b, arena[o.Shared]+"_release", allocationOf(b, o.Memory))
 			return nil
 		case *ir.Describe:
 			if !c.Debug {
@@ -62,11 +62,40 @@ func (c *context) arenaVariable(b *ir.Builder, variable *ir.Alloca, memory, capa
 		c.releaseHeld(b, memory)
 		// Doubling bounds what out-of-turn releases leave behind in the arena.
 		b.Store(b.Larger(bytes, b.Binary(ir.Mul, b.Load(capacity), ir.Index(2))), capacity)
-		b.Store(c.callRuntime(b, "scratch_allocate", b.Load(capacity)), memory)
+		b.Store(c.callRuntime(b, "scratch_allocate", padded(b, b.Load(capacity), variable.Type())), memory)
 	}, nil)
-	address := b.Convert(b.Load(memory), variable.Type())
+	address := alignedWithin(b, b.Load(memory), variable.Type())
 	if c.Debug && variable.Variable != nil {
 		ir.Do(b, &ir.Describe{Address: address, Variable: variable.Variable})
 	}
 	return address
+}
+
+// arenaAlignment is that of the runtime's storage. A type that needs more starts further in, after
+// the address that the runtime gave.
+const arenaAlignment = 64
+
+func padded(b *ir.Builder, bytes ir.Value, pointer *ir.Type) ir.Value {
+	if align := pointer.Elem.Align(); align > arenaAlignment {
+		return b.Binary(ir.Add, bytes, ir.Index(align))
+	}
+	return bytes
+}
+
+func alignedWithin(b *ir.Builder, memory ir.Value, pointer *ir.Type) ir.Value {
+	align := pointer.Elem.Align()
+	if align <= arenaAlignment {
+		return b.Convert(memory, pointer)
+	}
+	gap := b.Binary(ir.Sub, ir.Index(align), b.Binary(ir.And, b.Convert(memory, ir.Long), ir.Index(align-1)))
+	aligned := b.Offset(memory, gap, pointer.Elem)
+	b.Store(memory, b.Offset(aligned, ir.Index(-8), ir.Address))
+	return aligned
+}
+
+func allocationOf(b *ir.Builder, aligned ir.Value) ir.Value {
+	if aligned.Type().Elem.Align() <= arenaAlignment {
+		return aligned
+	}
+	return b.Load(b.Offset(aligned, ir.Index(-8), ir.Address))
 }

@@ -27,7 +27,7 @@ const maxNesting = 2048
 var standIns = map[string]string{
 	"_Float16": "int", "__fp16": "int", "__bf16": "int", "__float128": "int", "__ibm128": "int",
 	"__int128": "int", "__int128_t": "int", "__uint128_t": "int", "__builtin_va_list": "int",
-	"__auto_type": "int", "constexpr": "const", "typeof_unqual": "typeof",
+	"__auto_type": "int", "constexpr": "const",
 	"true": "0", "false": "0", "nullptr": "0",
 	// cc/v4 rejects a goto whose label is outside the fragment.
 	"goto": "return",
@@ -117,6 +117,13 @@ func (f *feed) keyword(p token.Pos) token.Pos {
 		}
 		f.words(p, `asm ( "" )`)
 		return f.file.Skip(open)
+	case "typeof", "typeof_unqual":
+		f.words(p, "typeof")
+		if f.file.Is(p+1, "(") {
+			f.words(p+1, "(")
+			f.typeofOperand(f.file.Inside(p + 1))
+			return f.file.Closer(p + 1)
+		}
 	case "_Alignof":
 		f.words(p, "sizeof")
 	default:
@@ -126,6 +133,21 @@ func (f *feed) keyword(p token.Pos) token.Pos {
 		f.words(p, text)
 	}
 	return p + 1
+}
+
+// typeofOperand moves leading qualifiers behind the other specifiers, where cc/v4 can read them.
+func (f *feed) typeofOperand(r token.Range) {
+	first := r.Start
+	for f.file.Is(first, "const", "volatile") {
+		first++
+	}
+	end := first
+	for first > r.Start && end < r.End && !f.file.Is(end, "*", "[") && (!f.file.Is(end, "(") || f.file.Is(end-1, "typeof", "_Atomic")) {
+		end = f.file.Skip(end)
+	}
+	f.tokens(token.Range{Start: first, End: end})
+	f.tokens(token.Range{Start: r.Start, End: first})
+	f.tokens(token.Range{Start: end, End: r.End})
 }
 
 // identifier also rewrites the builtins that take types, so that each type becomes a null pointer to it.
@@ -142,7 +164,7 @@ func (f *feed) identifier(p token.Pos) token.Pos {
 	arguments := f.file.Split(f.file.Inside(p + 1))
 	nullPointer := func(typeName token.Range) {
 		f.words(typeName.Start, "( __typeof__ (")
-		f.tokens(typeName)
+		f.typeofOperand(typeName)
 		f.words(0, ") * ) 0")
 	}
 	switch {

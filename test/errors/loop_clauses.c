@@ -55,7 +55,7 @@ void counts(int *a, int n) {
 void caches(int *a, int n) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) {
-#pragma acc cache(n) // ERROR
+#pragma acc cache(n) // WARNING
 #pragma acc cache // ERROR
 #pragma acc cache(zero: a[i]) // ERROR "zero"
     a[i] = 0;

@@ -22,7 +22,7 @@ void headers(int *a, int n) {
   for (int i = 0; i < n; i--) // ERROR
     a[i] = 0;
 #pragma acc parallel loop
-  for (int i = 0; i < n; n--) // ERROR
+  for (int i = 0; i < n; (void)n) // ERROR
     a[i] = 0;
 #pragma acc parallel loop
   for (int i = 0; i < n;) // ERROR

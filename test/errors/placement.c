@@ -1,7 +1,7 @@
 // Directives where they may not stand.
 int global[4];
 
-#pragma acc update self(global) // ERROR "update"
+#pragma acc update self(global) // WARNING "update"
 #pragma acc wait // ERROR "wait"
 
 struct holder {

@@ -33,3 +33,12 @@ void computed_goto(int *a) {
     a[0] = 0;
   }
 }
+
+void release(int *);
+
+void cleanup_attribute(void) {
+#pragma acc serial
+  {
+    __attribute__((cleanup(release))) int guard = 0; // ERROR "cleanup"
+  }
+}

@@ -24,7 +24,7 @@ void sections(int *pointer, int **table, void *untyped, struct opaque *hidden, d
 #pragma acc enter data copyin(table[0:2][:]) // ERROR "table"
 #pragma acc enter data copyin(unsized) // ERROR "unsized"
 #pragma acc enter data copyin(unsized[1:]) // ERROR "unsized"
-#pragma acc enter data copyin(untyped[0:4]) // ERROR
+#pragma acc enter data copyin(untyped[0:4])
 #pragma acc enter data copyin(hidden[0:1]) // ERROR
 #pragma acc enter data copyin(real[0:1]) // ERROR
 #pragma acc enter data copyin(fixed[0:2][0:2]) // ERROR

@@ -205,20 +205,6 @@ static void recursion(void) {
   SHOW_EACH(out);
 }
 
-static void add_ten(int **total) { **total += 10; }
-
-static void cleanups(void) {
-  int total = 0;
-#pragma acc serial copy(total)
-  for (int i = 0; i < 3; i++) {
-    __attribute__((cleanup(add_ten))) int *guard = &total;
-    if (i == 1)
-      break;
-    ++*guard;
-  }
-  SHOW(total);
-}
-
 int main(void) {
   switches();
   duffs_device();
@@ -227,5 +213,4 @@ int main(void) {
   jumps_in_a_parallel_loop();
   statement_expressions();
   recursion();
-  cleanups();
 }

@@ -40,11 +40,6 @@ static void no_such_device_to_wait_for(void) {
 #pragma acc wait(devnum: 99: 1)
 }
 
-static void no_such_device_type(void) {
-  WILL_REPORT(acc_error_device_type_unavailable), WILL_NAME_NEXT_LINE();
-#pragma acc init device_type(nvidia)
-}
-
 int main(void) {
   CHECK_STOPS(no_gangs);
   CHECK_STOPS(negative_private_length);
@@ -52,6 +47,5 @@ int main(void) {
   CHECK_STOPS(invalid_wait);
   CHECK_STOPS(no_such_device);
   CHECK_STOPS(no_such_device_to_wait_for);
-  CHECK_STOPS(no_such_device_type);
   return check_status();
 }
