@@ -1,18 +1,33 @@
 # `make` builds bin/accgo-cc. `make demo` and `make test` first install the Debian packages that they lack.
 
-.PHONY: all demo test lint clean test-tools bazel-files reference bin/accgo-cc
+PREFIX ?= /usr/local
+share = $(DESTDIR)$(PREFIX)/share
+
+.PHONY: all install uninstall dist demo test lint clean test-tools bazel-files reference bin/accgo-cc
 
 all: bin/accgo-cc
 
 bin/accgo-cc:
 	CGO_ENABLED=0 go build -trimpath -o $@ ./cmd/accgo-cc
 
+install: bin/accgo-cc
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/accgo-cc
+	install -D -m 644 -t "$(share)/man/man1" docs/accgo-cc.1
+	install -D -m 644 -t "$(share)/cmake/accgo" cmake/*.cmake
+	install -D -m 644 -t "$(share)/doc/accgo" docs/*.md
+
+uninstall:
+	rm -rf "$(DESTDIR)$(PREFIX)/bin/accgo-cc" "$(share)/man/man1/accgo-cc.1" "$(share)/cmake/accgo" "$(share)/doc/accgo"
+
+dist:
+	@scripts/dist
+
 demo: bin/accgo-cc
 	@scripts/install-tools demo
 	@scripts/demo
 
 test: lint
-	go test -timeout 30m ./...
+	go test -count 1 -timeout 30m ./...
 
 # These two write the files that follow from the Go source. Tests fail while those are out of date.
 bazel-files:
@@ -28,4 +43,4 @@ test-tools:
 	@scripts/install-tools test
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -83,8 +83,16 @@ func (b *build) run(ctx context.Context) error {
 	}
 	defer os.RemoveAll(b.tempDir)
 	b.clang = clang.NewRunner(path, b.tempDir)
-	if b.line.Mode == cmdline.EmitRuntime {
+	switch b.line.Mode {
+	case cmdline.EmitRuntime:
 		return b.emitRuntime(ctx)
+	case cmdline.Doctor:
+		return b.doctor(ctx)
+	}
+	if len(b.line.Compiler) > 0 {
+		if isDone, err := b.launch(ctx); isDone || err != nil {
+			return err
+		}
 	}
 	if err := b.chooseCommonFlags(); err != nil {
 		return err
@@ -112,7 +120,7 @@ func (b *build) chooseCommonFlags() error {
 		if err != nil {
 			return err
 		}
-		flags = append(flags, "-D_OPENACC="+specificationDate, "-isystem", headers)
+		flags = append(flags, openACCFlags(headers)...)
 		// Clang is to warn of the directives that it drops, as in C++. Those of a precompiled C
 		// header are not lost, since the preprocessor reads its source again.
 		isHeader := func(in *cmdline.Input) bool { return in.Language == "c-header" }
@@ -124,16 +132,24 @@ func (b *build) chooseCommonFlags() error {
 	return nil
 }
 
+func openACCFlags(headers string) []string {
+	return []string{"-D_OPENACC=" + specificationDate, "-isystem", headers}
+}
+
 // runClang runs clang with the common flags, and with standard input unless the command has its own.
 func (b *build) runClang(ctx context.Context, c clang.Command) error {
 	c.Arguments = slices.Concat(b.commonFlags, c.Arguments)
 	if c.Stdin == nil {
-		c.Stdin = os.Stdin
-		if b.stdin != nil {
-			c.Stdin = bytes.NewReader(b.stdin)
-		}
+		c.Stdin = b.standardInput()
 	}
 	return b.clang.Run(ctx, c)
+}
+
+func (b *build) standardInput() io.Reader {
+	if b.stdin != nil {
+		return bytes.NewReader(b.stdin)
+	}
+	return os.Stdin
 }
 
 // outputs lists the files that the command writes.

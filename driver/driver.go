@@ -2,7 +2,8 @@
 //
 // A command whose sources show no sign of a directive goes to clang whole, and the files that clang
 // read are scanned afterwards (speculate.go). Otherwise each C file becomes a unit with jobs of its
-// own (unit.go), and clang gets what is left of the command (plan.go).
+// own (unit.go), and clang gets what is left of the command (plan.go). As a launcher, it first
+// decides whether the command goes to the real compiler instead (launcher.go).
 package driver
 
 import (
@@ -11,7 +12,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -21,6 +21,8 @@ import (
 	"accgo/internal/cmdline"
 	"accgo/internal/diag"
 )
+
+const release = "0.1.0"
 
 // specificationDate is the value of _OPENACC for version 3.3.
 const specificationDate = "202211"
@@ -37,10 +39,7 @@ func Main(arguments []string) int {
 		return 0
 	}
 	printer := diag.Printer{Out: os.Stderr, Color: useColor(line.Color)}
-	for _, d := range line.Diagnostics {
-		printer.Print(d)
-	}
-	if line.Diagnostics.HasErrors() {
+	if printOptionDiagnostics(printer, line) != nil {
 		return 1
 	}
 	// Reading may wait for a terminal, so it is done while an interrupt still ends the process.
@@ -61,6 +60,17 @@ func Main(arguments []string) int {
 
 // errReported is the failure of a step whose diagnostics have been printed.
 const errReported = clang.ExitStatus(1)
+
+func printOptionDiagnostics(printer diag.Printer, line *cmdline.Line) error {
+	diagnostics := line.Warnings.Apply(line.Diagnostics)
+	for _, d := range diagnostics {
+		printer.Print(d)
+	}
+	if diagnostics.HasErrors() {
+		return errReported
+	}
+	return nil
+}
 
 // report prints an error that the user has not seen yet, and returns the exit status.
 func report(printer diag.Printer, err error) int {
@@ -107,10 +117,4 @@ func useColor(when cmdline.Color) bool {
 }
 
 // printVersion follows clang's own lines, from which build systems learn what compiler this is.
-func printVersion() {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		version = info.Main.Version
-	}
-	fmt.Printf("accgo-cc %s, OpenACC %s\n", version, specificationDate)
-}
+func printVersion() { fmt.Printf("accgo-cc %s, OpenACC %s\n", release, specificationDate) }

@@ -24,6 +24,7 @@ const (
 	// Other is a request in which directives play no part, such as -M or -print-search-dirs.
 	Other
 	EmitRuntime
+	Doctor
 	Version
 	Help
 )
@@ -64,6 +65,9 @@ const (
 
 // Line is a parsed command line.
 type Line struct {
+	// Compiler is the command of the real compiler if accgo-cc is its launcher, and else empty.
+	Compiler []string
+
 	Mode   Mode
 	Inputs []*Input
 	// Output is the value of -o, or empty.
@@ -142,6 +146,7 @@ func (in *Input) Stem() string {
 // Parse reads the arguments, and then extra, which holds more of them in the form of a response file.
 func Parse(arguments []string, extra string) (*Line, error) {
 	line := &Line{OpenACC: true, Devices: []device.Kind{device.Multicore}}
+	line.Compiler, arguments = cutCompiler(arguments)
 	for _, words := range [][]string{arguments, SplitWords(extra)} {
 		words, err := expandResponseFiles(words, nil)
 		if err != nil {
@@ -157,14 +162,15 @@ func Parse(arguments []string, extra string) (*Line, error) {
 		}
 	}
 	if line.NVHPC {
-		line.Prepend(oldCFlags...)
+		if len(line.Compiler) == 0 {
+			line.Prepend(oldCFlags...)
+		}
 		if line.Links() {
 			// As nvc does.
 			line.arguments = append(line.arguments, argument{words: []string{"-lm"}, skip: everyStep})
 		}
 	}
 	line.checkManagedMemory()
-	line.Diagnostics = line.Warnings.Apply(line.Diagnostics)
 	return line, nil
 }
 
@@ -172,6 +178,9 @@ func Parse(arguments []string, extra string) (*Line, error) {
 func (l *Line) Prepend(words ...string) {
 	l.arguments = slices.Insert(l.arguments, 0, argument{words: words})
 }
+
+// Append adds options for every step, which override the user's.
+func (l *Line) Append(words ...string) { l.arguments = append(l.arguments, argument{words: words}) }
 
 func (l *Line) parse(words []string) error {
 	for len(words) > 0 {
@@ -226,8 +235,8 @@ func (l *Line) addOption(words []string) (int, error) {
 	case use.becomes != "":
 		return count, l.parse(strings.Fields(use.becomes))
 	case row.loses != "":
-		l.warnIgnored(words[0], row.loses)
-	case row.mode == Version || row.help == "" && !use.own:
+		l.WarnIgnored(words[0], row.loses)
+	case row.mode == Version || found.dialect == gcc && len(l.Compiler) > 0 || row.help == "" && !use.own:
 		l.arguments = append(l.arguments, use.argument)
 	}
 	return count, nil

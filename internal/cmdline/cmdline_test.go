@@ -65,7 +65,7 @@ func TestForeignOptions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(line.Whole(nil)[len(oldCFlags):], " "); got != want.clang || len(line.Diagnostics) != want.warnings {
+		if got := strings.Join(line.Whole(nil)[len(oldCFlags):], " "); got != want.clang || len(line.Warnings.Apply(line.Diagnostics)) != want.warnings {
 			t.Errorf("%q gives clang %q, with the warnings %v", command, got, line.Diagnostics)
 		}
 	}

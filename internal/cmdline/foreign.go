@@ -69,8 +69,8 @@ var oldCFlags = []string{
 	"-Wno-error=return-mismatch", "-fcommon",
 }
 
-// warnIgnored reports an option whose loss can change what a program does.
-func (l *Line) warnIgnored(option, consequence string) {
+// WarnIgnored reports an option whose loss can change what a program does.
+func (l *Line) WarnIgnored(option, consequence string) {
 	l.Diagnostics.Add(diag.Diagnostic{
 		Severity: diag.Warning,
 		Name:     "acc-ignored-option",
@@ -118,7 +118,7 @@ func setGPUFeatures(l *Line, use *optionUse) error {
 		case feature == "nofma":
 			use.becomes = "-ffp-contract=off"
 		case lossOfGPUFeature[feature] != "":
-			l.warnIgnored(feature, lossOfGPUFeature[feature])
+			l.WarnIgnored(feature, lossOfGPUFeature[feature])
 		}
 	}
 	return nil
@@ -127,7 +127,7 @@ func setGPUFeatures(l *Line, use *optionUse) error {
 // checkManagedMemory warns if a device of the build lacks the shared memory that the program counts on.
 func (l *Line) checkManagedMemory() {
 	if l.managedMemory != "" && slices.ContainsFunc(l.Devices, func(kind device.Kind) bool { return kind&device.Shared == 0 }) {
-		l.warnIgnored(l.managedMemory, "a device with its own memory sees only the data in clauses")
+		l.WarnIgnored(l.managedMemory, "a device with its own memory sees only the data in clauses")
 	}
 }
 

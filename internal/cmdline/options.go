@@ -57,6 +57,7 @@ var options = []option{
 		help: "Write the runtime's headers and archive, for a build system that keeps its own cache"},
 	{spellings: "--runtime=*", apply: setRuntimeFolder, usage: "--runtime=FOLDER",
 		help: "Take the runtime from there. Objects then carry no copy of it, and the link needs this option too"},
+	{spellings: "--doctor", mode: Doctor, help: "Print the clang, libraries, cache and devices in use, and how to get what is missing"},
 	{spellings: "--help -help", mode: Help, usage: "--help", help: "Print the list of options"},
 	{spellings: "--version", mode: Version, help: "Print clang's version, by which build systems know the compiler, and then accgo's"},
 

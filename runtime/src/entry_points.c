@@ -1,4 +1,4 @@
-/* The runtime's only global symbols. They are weak, so that copies of different releases link
+/* The runtime's entry points. They are weak, so that copies of different releases link
  * together, and bind within their own library, so that libgomp's cannot replace them. Each passes
  * its call on to the copy that was elected. */
 #include "entry_points.h"

@@ -1,0 +1,58 @@
+package cmdline
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var compilerNames = []string{"cc", "gcc", "clang", "c++", "g++", "clang++", "mpicc", "ccache", "sccache", "distcc"}
+
+// cutCompiler splits off the words that name the real compiler when accgo-cc is its launcher. There
+// are several if other launchers stand between.
+func cutCompiler(arguments []string) (compiler, rest []string) {
+	count := 0
+	for count < len(arguments) && isCompiler(arguments[count]) {
+		count++
+	}
+	return arguments[:count], arguments[count:]
+}
+
+// isCompiler goes by the name, as in aarch64-linux-gnu-gcc-12, since a linker's input may be executable too.
+func isCompiler(word string) bool {
+	name := strings.TrimRight(filepath.Base(word), "-.0123456789")
+	if strings.HasPrefix(word, "-") || !slices.Contains(compilerNames, name[strings.LastIndexByte(name, '-')+1:]) {
+		return false
+	}
+	_, err := exec.LookPath(word)
+	return err == nil
+}
+
+// CrossTarget returns the triple that the real compiler's name starts with, or nothing.
+func (l *Line) CrossTarget() string {
+	name := strings.TrimRight(filepath.Base(l.Compiler[len(l.Compiler)-1]), "-.0123456789")
+	if strings.Count(name, "-") < 2 {
+		return ""
+	}
+	return name[:strings.LastIndexByte(name, '-')]
+}
+
+// Remove takes out the options whose first word drops holds for.
+func (l *Line) Remove(drops func(option string) bool) {
+	l.arguments = slices.DeleteFunc(l.arguments, func(a argument) bool { return a.input == nil && drops(a.words[0]) })
+}
+
+// RemovePrecompiledHeader takes out -Xclang -include-pch -Xclang FILE. CMake names the header's source too.
+func (l *Line) RemovePrecompiledHeader() {
+	at := slices.IndexFunc(l.arguments, func(a argument) bool { return slices.Equal(a.words, []string{"-Xclang", "-include-pch"}) })
+	if at >= 0 {
+		l.arguments = slices.Delete(l.arguments, at, min(at+2, len(l.arguments)))
+	}
+}
+
+// IsGCCOption reports whether an option is one of gcc's for OpenACC, which a launcher keeps for gcc alone.
+func IsGCCOption(option string) bool {
+	found, _, _ := findOption([]string{option})
+	return found.dialect == gcc
+}
