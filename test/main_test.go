@@ -29,9 +29,8 @@ func buildAndRun(m *testing.M) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	compiler = filepath.Join(dir, "accgo-cc")
-	if output, err := exec.Command("go", "build", "-o", compiler, "accgo/cmd/accgo-cc").CombinedOutput(); err != nil {
-		return fmt.Errorf("building accgo-cc: %w\n%s", err, output)
+	if compiler, err = findCompiler(dir); err != nil {
+		return err
 	}
 	for _, setting := range os.Environ() {
 		// The user's own choice of device, cores or tools would change the results.
@@ -42,4 +41,16 @@ func buildAndRun(m *testing.M) error {
 	os.Setenv("ACCGO_VERIFY", "1")
 	m.Run()
 	return nil
+}
+
+// findCompiler returns the program that Bazel names in ACCGO_CC, or else builds one in dir.
+func findCompiler(dir string) (string, error) {
+	if built := os.Getenv("ACCGO_CC"); built != "" {
+		return filepath.Abs(built)
+	}
+	path := filepath.Join(dir, "accgo-cc")
+	if output, err := exec.Command("go", "build", "-o", path, "accgo/cmd/accgo-cc").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building accgo-cc: %w\n%s", err, output)
+	}
+	return path, nil
 }
