@@ -20,7 +20,22 @@ func Outline(report *token.Reporter, dialect token.Dialect) *syntax.Unit {
 	for _, site := range unit.Sites {
 		s.checkPlacement(site)
 	}
+	if report.List.HasErrors() && hasUnclosedBracket(file) {
+		// The outline is then a guess, and clang says what is wrong.
+		for i := range report.List {
+			report.List[i].AboutC = true
+		}
+	}
 	return unit
+}
+
+func hasUnclosedBracket(file *token.File) bool {
+	for p := file.Code.Start; p < file.Code.End; p++ {
+		if file.Is(p, "(", "[", "{") && file.Closer(p) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // scanner builds the outline. Its methods take the first token of something and return the next.

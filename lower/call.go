@@ -34,9 +34,9 @@ func (f *function) call(n *cc.PostfixExpression) operand {
 			arguments := f.arguments(c)
 			return f.callFunction(f.bestOverload(overloads, arguments, c), arguments, c.at)
 		}
-		if f.find(c.at) == nil && f.file.Code.Contains(c.at) && !f.outline.Dialect.C99 {
-			undeclared := &ir.Type{Kind: ir.FunctionKind, Elem: ir.Int, Unprototyped: true}
-			return f.callHost(f.module.DeclareFunction(c.name, undeclared), f.arguments(c), c.at)
+		// Clang's check decides whether the options allow an implicit declaration.
+		if f.find(c.at) == nil && f.file.Code.Contains(c.at) {
+			return f.callHost(f.module.DeclareFunction(c.name, f.implicitSignature(c)), f.arguments(c), c.at)
 		}
 	}
 	callee := f.expression(n.PostfixExpression)

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"regexp"
 	"strings"
 
 	"accgo/internal/ir"
@@ -45,6 +46,23 @@ var librarySignatures = map[string]*ir.Type{
 	"memcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address, ir.Size),
 	"strcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address), "strlen": ir.FunctionOf(ir.Size, ir.Address),
 	"printf": variadic(ir.FunctionOf(ir.Int, ir.Address)), "puts": ir.FunctionOf(ir.Int, ir.Address),
+}
+
+// typedByClang matches the other library functions that clang, when no header declares them, still
+// gives their real types.
+const typedByClang = `^((str|stp|mem|wcs|wmem)[a-z]+|.*alloca?|bcopy|bzero|bcmp|r?index|f(open|read|write)|v?snprintf|` +
+	`(ldexp|frexp|modf|scalbl?n|l?l(round|rint)|lgamma|ilogb|nan|nexttoward|remquo|sincos|finite|` +
+	`c(abs|arg|exp|log|pow|proj|sqrt|a?(sin|cos|tan)h?))[fl]?)$`
+
+// implicitSignature is the type of a function that is called without a declaration.
+func (f *function) implicitSignature(c callSite) *ir.Type {
+	if signature := librarySignatures[c.name]; signature != nil {
+		return signature
+	}
+	if regexp.MustCompile(typedByClang).MatchString(c.name) {
+		f.failf(c.at, "'%s' must be declared to be called in a region; include its header", c.name)
+	}
+	return &ir.Type{Kind: ir.FunctionKind, Elem: ir.Int, Unprototyped: true}
 }
 
 // isLibrary reports whether a called name means the C library's function. Headers may give that an
