@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// fewRegions is the size of the smaller file in the test of scaling.
+const fewRegions = 30
+
+// compileTimes prints how long accgo-cc takes, against clang and against itself on a smaller file.
+func (b *bench) compileTimes() error {
+	costs, err := b.compile(native(b.clang, "bench/harness.c"), native(*compiler, "bench/harness.c"))
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Compiling a file with no directives: %.2f times clang's %.0f ms.\n", costs[1].seconds/costs[0].seconds, 1e3*costs[0].seconds)
+
+	var ratios []float64
+	for _, source := range b.kernels {
+		if costs, err = b.compile(native(b.clang, "-fopenmp", source), native(*compiler, source)); err != nil {
+			return err
+		}
+		ratios = append(ratios, costs[1].seconds/costs[0].seconds)
+	}
+	fmt.Printf("Compiling the kernels, against clang -fopenmp: %s.\n", b.summary(ratios))
+
+	var commands [][]string
+	for _, regions := range []int{fewRegions, 10 * fewRegions} {
+		source := filepath.Join(b.dir, fmt.Sprintf("regions%d.c", regions))
+		if err := os.WriteFile(source, manyRegions(regions), 0o666); err != nil {
+			return err
+		}
+		commands = append(commands, native(*compiler, source))
+	}
+	if costs, err = b.compile(commands...); err != nil {
+		return err
+	}
+	fmt.Printf("Compiling %d regions in one function, against %d: %.1f times the time and %.1f times the memory.\n",
+		10*fewRegions, fewRegions, costs[1].seconds/costs[0].seconds, float64(costs[1].kilobytes)/float64(costs[0].kilobytes))
+	return nil
+}
+
+// compile returns the fastest run of each command.
+func (b *bench) compile(commands ...[]string) ([]finished, error) {
+	best := make([]finished, len(commands))
+	for round := range *rounds {
+		for i, command := range commands {
+			ran, err := execute(nil, slices.Concat(command, []string{"-c", "-o", filepath.Join(b.dir, "compiled.o")})...)
+			if err != nil {
+				return nil, err
+			}
+			if round == 0 || ran.seconds < best[i].seconds {
+				best[i] = ran
+			}
+		}
+	}
+	return best, nil
+}
+
+func manyRegions(count int) []byte {
+	var text strings.Builder
+	text.WriteString("double f(int n, double *a, double *b) {\n  double sum = 0;\n")
+	for i := range count {
+		fmt.Fprintf(&text, "#pragma acc parallel loop copy(a[0:n]) copyin(b[0:n]) reduction(+:sum)\n"+
+			"  for (int i = 0; i < n; i++)\n    sum += a[i] += %d * b[i];\n", i)
+	}
+	return []byte(text.String() + "  return sum;\n}\n")
+}

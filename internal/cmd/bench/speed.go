@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+)
+
+// speed prints how fast each kernel runs, against the faster of its two OpenMP builds.
+func (b *bench) speed() error {
+	builds := []build{
+		b.clangOpenMP(),
+		{name: "gcc", command: native("gcc", "-fopenmp")},
+		accgoBuild(),
+		{name: "accgo-O2", command: []string{*compiler, "-O2"}},
+		{name: "gcc-openacc", command: native("gcc", "-fopenacc", "-foffload=disable")},
+	}
+	fmt.Println("| Kernel | clang OpenMP, ms | gcc OpenMP, ms | accgo-cc, ms | accgo-cc / OpenMP | gcc -fopenacc / OpenMP | plain -O2 / native |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
+	var ours, gccs, portable []float64
+	var bars []bar
+	for i, source := range b.kernels {
+		times, err := b.race(source, builds...)
+		if err != nil {
+			return err
+		}
+		openMP := min(times[0], times[1])
+		ours, portable, gccs = append(ours, openMP/times[2]), append(portable, times[2]/times[3]), append(gccs, openMP/times[4])
+		bars = append(bars, bar{kernelName(source), ours[i]})
+		fmt.Printf("| %-14s | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f |\n",
+			kernelName(source), 1e3*times[0], 1e3*times[1], 1e3*times[2], ours[i], gccs[i], portable[i])
+	}
+	fmt.Printf("| geometric mean | | | | %.2f | %.2f | %.2f |\n", geometricMean(ours), geometricMean(gccs), geometricMean(portable))
+	if *chart == "" {
+		return nil
+	}
+	return os.WriteFile(*chart, drawChart(bars, geometricMean(ours)), 0o666)
+}
+
+// threads prints the cost of a region, and that of having more threads than cores.
+func (b *bench) threads() error {
+	times, err := b.race("bench/empty.c", b.clangOpenMP(), accgoBuild())
+	if err != nil {
+		return err
+	}
+	fmt.Printf("An empty region on every core: %.2f us with accgo-cc, %.2f us with libomp.\n", 1e3*times[1], 1e3*times[0])
+	crowded := accgoBuild()
+	crowded.env = []string{fmt.Sprint("ACC_NUM_CORES=", 2*runtime.NumCPU())}
+	var slowdowns []float64
+	for _, source := range b.kernels {
+		if times, err = b.race(source, accgoBuild(), crowded); err != nil {
+			return err
+		}
+		slowdowns = append(slowdowns, times[1]/times[0])
+	}
+	fmt.Printf("Time with twice as many threads as cores: %s.\n", b.summary(slowdowns))
+	return nil
+}
+
+// summary describes one ratio of costs for each kernel.
+func (b *bench) summary(ratios []float64) string {
+	worst := slices.Max(ratios)
+	return fmt.Sprintf("%.2f times in the geometric mean, and %.2f at worst (%s)", geometricMean(ratios), worst, kernelName(b.kernels[slices.Index(ratios, worst)]))
+}
