@@ -1,9 +1,9 @@
-# `make` builds bin/accgo-cc. `make demo` and `make test` first install the Debian packages that they lack.
+# `make` builds bin/accgo-cc. `make demo`, `make bench` and `make test` first install the Debian packages that they lack.
 
 PREFIX ?= /usr/local
 share = $(DESTDIR)$(PREFIX)/share
 
-.PHONY: all install uninstall dist demo test lint clean test-tools bazel-files reference bin/accgo-cc
+.PHONY: all install uninstall dist demo bench test lint clean test-tools bazel-files reference bin/accgo-cc
 
 all: bin/accgo-cc
 
@@ -25,6 +25,10 @@ dist:
 demo: bin/accgo-cc
 	@scripts/install-tools demo
 	@scripts/demo
+
+bench: bin/accgo-cc
+	@scripts/install-tools bench
+	go run ./internal/cmd/bench -chart bin/speed.svg
 
 test: lint
 	go test -count 1 -timeout 30m ./...

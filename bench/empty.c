@@ -1,5 +1,5 @@
 /* A thousand regions that occupy every thread and do nothing. */
-#include "../kernel.h"
+#include "kernel.h"
 
 #include <unistd.h>
 

@@ -31,7 +31,7 @@ func (u *unit) preprocess(ctx context.Context) error {
 		return nil
 	}
 	var output transcript
-	p := &preprocessed{err: u.runPreprocessor(ctx, "-v", &output.stdout, &output.stderr)}
+	p := &preprocessed{err: u.runPreprocessor(ctx, &output.stdout, &output.stderr, "-v")}
 	p.text, p.stderr = output.stdout.Bytes(), output.stderr.String()
 	p.pragmas = pptext.Pragmas(p.text)
 	u.preprocessed = p
@@ -59,17 +59,17 @@ func (p *preprocessed) warnings() diag.List {
 	return list
 }
 
-// expandPragmas gets the pragmas with their macros expanded. The run's errors do not count, since it
-// reads the file in a dialect that the user did not ask for.
+// expandPragmas gets the pragmas with their macros expanded, and the macros that describe the target.
+// The run's errors do not count, since it reads the file in a dialect that the user did not ask for.
 func (u *unit) expandPragmas(ctx context.Context) error {
 	var text bytes.Buffer
-	u.runPreprocessor(ctx, "-fms-extensions", &text, io.Discard)
-	u.expandedPragmas = pptext.Pragmas(text.Bytes())
+	u.runPreprocessor(ctx, &text, io.Discard, "-fms-extensions", "-dD")
+	u.expandedPragmas, u.macros = pptext.Pragmas(text.Bytes()), pptext.ReservedMacros(text.Bytes())
 	return ctx.Err()
 }
 
-func (u *unit) runPreprocessor(ctx context.Context, option string, stdout, stderr io.Writer) error {
-	arguments := []string{"-E", "-w", option, "-x", "c", u.input.Path}
+func (u *unit) runPreprocessor(ctx context.Context, stdout, stderr io.Writer, options ...string) error {
+	arguments := append(options, "-E", "-w", "-x", "c", u.input.Path)
 	step := cmdline.PreprocessStep
 	if u.input.IsPreprocessed() {
 		// The text may still have comments, but no macro or forced include applies to it again.

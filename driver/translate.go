@@ -14,6 +14,7 @@ import (
 	"accgo/internal/compile"
 	"accgo/internal/diag"
 	"accgo/internal/jobs"
+	"accgo/internal/target"
 )
 
 // invalidCPatience is how long the front end may go on once clang has found errors in the file. The
@@ -108,9 +109,29 @@ func (u *unit) options() compile.Options {
 		SafePointers:     u.line.SafePointers,
 		Optimize:         u.optimizesRegions(),
 		Debug:            hasDebugInfo,
+		Vectors:          u.vectors(),
 		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:       u.readUserFile,
 	}
+}
+
+// vectors returns the SIMD unit that the command line allows regions to use.
+func (u *unit) vectors() target.Vectors {
+	settings, vectors := u.preprocessed.settings, target.VectorsFor(u.macros)
+	level, _ := settings.Joined("-O")
+	choice, _ := clang.Settings(u.line.Flags(cmdline.BackendStep)).Last("-fvectorize", "-ftree-vectorize", "-fno-vectorize", "-fno-tree-vectorize")
+	if !u.optimizesRegions() || level == "z" || strings.HasPrefix(choice, "-fno-") {
+		return target.Vectors{}
+	}
+	if library, _ := settings.Joined("-fveclib="); library == "none" {
+		vectors.Libmvec = 0
+	}
+	if width, _ := settings.Joined("-mprefer-vector-width="); width == "128" || width == "256" {
+		vectors.Bytes = min(vectors.Bytes, map[string]int64{"128": 16, "256": 32}[width])
+	}
+	_, forbidsAVX2 := settings.Last("-avx2", "-avx", "-sse4.2", "-sse4.1", "-ssse3", "-sse3")
+	vectors.MayAddAVX2 = vectors.MayAddAVX2 && !forbidsAVX2
+	return vectors
 }
 
 // optimizesRegions follows -O. With none, regions are optimised unless the build is for a debugger.

@@ -34,6 +34,7 @@ type unit struct {
 	isPlain bool
 
 	expandedPragmas []pptext.Pragma
+	macros          map[string]string
 
 	checked checkResult
 

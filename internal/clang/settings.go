@@ -25,6 +25,16 @@ func ReadSettings(verbose string) (Settings, error) {
 // Has reports whether a flag is set.
 func (s Settings) Has(flag string) bool { return slices.Contains(s, flag) }
 
+// Last returns the last of some flags that is set, and whether there is one.
+func (s Settings) Last(flags ...string) (string, bool) {
+	for _, word := range slices.Backward(s) {
+		if slices.Contains(flags, word) {
+			return word, true
+		}
+	}
+	return "", false
+}
+
 // Joined returns the value of the last option that starts with prefix, and whether there is one.
 func (s Settings) Joined(prefix string) (string, bool) {
 	for _, word := range slices.Backward(s) {

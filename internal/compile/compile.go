@@ -40,6 +40,8 @@ type Options struct {
 	Optimize bool
 	// Debug says that clang makes debug information.
 	Debug bool
+	// Vectors is the SIMD unit to vectorise for, if any.
+	Vectors target.Vectors
 	// Verify checks the IR after lowering and after every pass.
 	Verify bool
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
@@ -128,7 +130,7 @@ func (u *unit) language() (target.C, error) {
 
 func (u *unit) runPasses(last string) {
 	if u.module != nil {
-		passes.Run(u.Reporter, u.module, passes.Options{Debug: u.options.Debug, Verify: u.options.Verify}, last)
+		passes.Run(u.Reporter, u.module, passes.Options{Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors}, last)
 	}
 	u.List.Sort()
 }

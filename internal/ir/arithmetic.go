@@ -4,7 +4,7 @@ import "math/big"
 
 // Convert converts a scalar to another scalar type as C does.
 func (b *Builder) Convert(v Value, to *Type) Value {
-	from, to := v.Type(), to.Unqualified()
+	from, to := v.Type(), v.Type().WithLane(to.Unqualified())
 	switch {
 	case Same(from, to) && Compatible(from, to) && !variablyModified(to):
 		return v
@@ -40,7 +40,7 @@ func variablyModified(t *Type) bool {
 
 // Reinterpret gives a value's bits another type of the same size.
 func (b *Builder) Reinterpret(v Value, to *Type) Value {
-	return Emit(b, to, &Cast{Value: v, KeepsBits: true})
+	return Emit(b, v.Type().WithLane(to), &Cast{Value: v, KeepsBits: true})
 }
 
 func convertConstant(v Value, to *Type) Value {
@@ -125,7 +125,7 @@ func (b *Builder) Compare(operator Operator, x, y Value) Value {
 			LessEqual: order <= 0, Greater: order > 0, GreaterEqual: order >= 0,
 		}[operator])
 	}
-	return Emit(b, Bool, &Compare{Operator: operator, X: x, Y: y})
+	return Emit(b, x.Type().WithLane(Bool), &Compare{Operator: operator, X: x, Y: y})
 }
 
 // Select chooses between two values.

@@ -211,3 +211,31 @@ func (b *Builder) loadUnit(address Value, field Field, access Access) *Load {
 	access.Align, access.MayAlias = 1, true
 	return Emit(b, unit, &Load{Address: b.Convert(address, PointerTo(unit)), Access: access})
 }
+
+// advance returns a counter's value some distance on. exact promises that a signed one does not overflow.
+func (b *Builder) advance(counter, distance Value, exact bool) Value {
+	switch t := counter.Type(); {
+	case t.Kind == PointerKind:
+		return Emit(b, t, &PtrStride{Base: counter, Index: distance, MayLeave: true})
+	case exact && t.Size() >= 4:
+		return b.Exact(Add, counter, b.Convert(distance, t))
+	default:
+		return b.Binary(Add, counter, b.Convert(distance, t))
+	}
+}
+
+// CounterAt returns a dimension's counter in an iteration, counted from 0.
+func (b *Builder) CounterAt(d Dimension, iteration Value) Value {
+	return b.advance(d.First, b.Binary(Mul, iteration, d.Step), false)
+}
+
+// Iterate builds a loop over a dimension's iterations from first up to end. Its counter is stepped,
+// not recomputed, so that the addresses are seen to move evenly.
+func (b *Builder) Iterate(d Dimension, first, end Value, body func(counter Value)) *For {
+	counter := b.Slot(b.CounterAt(d, first))
+	return b.Count(first, end, func(Value) {
+		current := b.Load(counter)
+		b.Store(b.advance(current, d.Step, true), counter)
+		body(current)
+	})
+}

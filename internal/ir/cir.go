@@ -200,6 +200,8 @@ type For struct {
 	BodyFirst bool
 	// Independent says that the accesses so marked in the loop carry no dependence.
 	Independent bool
+	// AsWritten asks LLVM neither to unroll nor to vectorise the loop.
+	AsWritten bool
 }
 
 // Switch jumps to the matching Case in its body, at any depth: cir.switch.

@@ -18,6 +18,8 @@ type Module struct {
 	Functions []*Function
 	Globals   []*Global
 	Recipes   []*Recipe
+	// VectorBytes is the size of the registers that vectors are meant for.
+	VectorBytes int64
 	// HostCalls gives, by the index of each outlined site, the function that the host C calls.
 	HostCalls map[int]*HostCall
 
@@ -74,6 +76,8 @@ type Function struct {
 	Body      *Region
 	// Devices is the kinds that device code is for, once each has its own version.
 	Devices device.Kind
+	// NeedsAVX2 marks a version that runs only on processors that have it.
+	NeedsAVX2 bool
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         token.Pos

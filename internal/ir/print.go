@@ -26,6 +26,8 @@ func (t *Type) String() string {
 			return fmt.Sprintf("!cir.array<%v x ?>", t.Elem)
 		}
 		return fmt.Sprintf("!cir.array<%v x %d>", t.Elem, t.Len)
+	case VectorKind:
+		return fmt.Sprintf("!cir.vector<%d x %v>", t.Len, t.Elem)
 	case RecordKind:
 		if t.Record.Tag == "" {
 			return "!rec_anon"
@@ -335,5 +337,5 @@ func describeControl(o Op) (name, attributes string) {
 	case *Trap:
 		return "trap", ""
 	}
-	return "", ""
+	return describeVector(o)
 }

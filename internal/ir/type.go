@@ -21,6 +21,8 @@ const (
 	BoundsKind
 	// OpaqueKind is a C type that has a size but no operations here, such as a vector.
 	OpaqueKind
+	// VectorKind is Len lanes of Elem. Only the vectoriser makes it.
+	VectorKind
 )
 
 // Qualifiers is a set of C's type qualifiers.

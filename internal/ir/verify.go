@@ -81,6 +81,7 @@ func (v *verifier) region(r *Region) {
 			v.expect(o, *place == nil || IsConstant(*place) || v.visible[*place], "an operand is not defined before it")
 		}
 		v.cOp(o)
+		v.vectorOp(o)
 		v.accOp(o, r.Ops[i+1:])
 		v.enclosing = append(v.enclosing, o)
 		for _, inner := range o.Regions() {
@@ -123,21 +124,21 @@ func (v *verifier) cOp(o Op) {
 	t := o.Type()
 	switch o := o.(type) {
 	case *Load:
-		v.expect(o, t.IsScalar() && pointsTo(o.Address, t), "the address has the wrong type")
+		v.expect(o, t.Lane().IsScalar() && pointsTo(o.Address, t), "the address has the wrong type")
 	case *Store:
-		v.expect(o, o.Value.Type().IsScalar() && pointsTo(o.Address, o.Value.Type()), "the address has the wrong type")
+		v.expect(o, o.Value.Type().Lane().IsScalar() && pointsTo(o.Address, o.Value.Type()), "the address has the wrong type")
 	case *GetMember:
 		v.expect(o, pointsTo(o, o.Field().Type), "the result is not a pointer to the member")
 	case *PtrStride:
-		v.expect(o, Same(t, o.Base.Type()) && Same(o.Index.Type(), Long) && !t.Elem.HasVariableSize(), "the operands have the wrong types")
+		v.expect(o, Same(t.Lane(), o.Base.Type().Lane()) && Same(o.Index.Type().Lane(), Long) && !t.Lane().Elem.HasVariableSize(), "the operands have the wrong types")
 	case *Cast:
-		v.expect(o, t.IsScalar() && t.Kind != ComplexKind && o.Value.Type().IsScalar() && o.Value.Type().Kind != ComplexKind, "a type is not real or a pointer")
+		v.expect(o, t.Lane().IsScalar() && t.Kind != ComplexKind && o.Value.Type().Lane().IsScalar() && o.Value.Type().Kind != ComplexKind, "a type is not real or a pointer")
 	case *Binary:
-		v.expect(o, t.IsReal() && Same(t, o.X.Type()) && Same(t, o.Y.Type()), "the operands have the wrong types")
+		v.expect(o, t.Lane().IsReal() && Same(t, o.X.Type()) && Same(t, o.Y.Type()), "the operands have the wrong types")
 	case *Compare:
 		v.expect(o, Same(o.X.Type(), o.Y.Type()), "the operands have different types")
 	case *Select:
-		v.expect(o, o.Condition.Type().Kind == BoolKind && Same(t, o.Then.Type()) && Same(t, o.Else.Type()), "the operands have the wrong types")
+		v.expect(o, o.Condition.Type().Lane().Kind == BoolKind && Same(t, o.Then.Type()) && Same(t, o.Else.Type()), "the operands have the wrong types")
 	case *Call:
 		signature := o.Callee.Type().Elem
 		fixed := o.Args[:min(len(o.Args), len(signature.Params))]

@@ -167,7 +167,8 @@ func (r *Region) insert(o Op, distance int, build func(*Builder)) {
 func IsPure(o Op) bool {
 	switch o := o.(type) {
 	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
-		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice:
+		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice,
+		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *VectorLoad:
 		return true
 	case *Load:
 		return !o.Volatile && o.Ordering == NotAtomic

@@ -21,6 +21,8 @@ func typeName(t *ir.Type) string {
 		return fmt.Sprintf("{ %s, %[1]s }", memoryType(t.Elem))
 	case ir.PointerKind:
 		return "ptr"
+	case ir.VectorKind:
+		return fmt.Sprintf("<%d x %s>", t.Len, typeName(t.Elem))
 	}
 	panic(fmt.Sprintf("a value has the type %v", t))
 }
@@ -29,7 +31,7 @@ func memoryType(t *ir.Type) string {
 	switch {
 	case t.Kind == ir.BoolKind:
 		return "i8"
-	case t.IsScalar():
+	case t.Lane().IsScalar():
 		return typeName(t)
 	}
 	return fmt.Sprintf("[%d x i8]", t.Size())

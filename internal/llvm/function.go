@@ -41,7 +41,7 @@ func (p *modulePrinter) define(function *ir.Function) {
 	f.region(function.Body)
 	f.ret(nil)
 	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\nentry:\n%s%s}\n", linkages[function.Linkage], resultType(function.Signature.Elem),
-		p.symbols[function], parameters, p.host.nextAttribute, attachments, &f.allocas, &f.body)
+		p.symbols[function], parameters, p.attributeGroup(function), attachments, &f.allocas, &f.body)
 }
 
 func (f *functionPrinter) fresh(prefix string) string {
@@ -170,15 +170,26 @@ func (f *functionPrinter) conditional(o *ir.If) {
 	}
 }
 
+// loopHints returns the attachment for a loop's back edge, and starts its group of independent accesses.
+func (f *functionPrinter) loopHints(o *ir.For) string {
+	var hints string
+	switch {
+	case o.AsWritten:
+		hints = f.node(`!{!"llvm.loop.unroll.disable"}`) + ", " + f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
+	case o.Independent:
+		f.accessGroup = f.distinctNode("!{}")
+		hints = f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup)
+	default:
+		return ""
+	}
+	self := f.reserveNode()
+	return ", !llvm.loop " + f.defineNode(self, "distinct !{%s, %s}", self, hints)
+}
+
 func (f *functionPrinter) loop(o *ir.For) {
 	test, body, step, end := f.fresh("b"), f.fresh("b"), f.fresh("b"), f.fresh("b")
 	defer func(group string) { f.accessGroup = group }(f.accessGroup)
-	hints := ""
-	if o.Independent {
-		f.accessGroup = f.distinctNode("!{}")
-		self := f.reserveNode()
-		hints = ", !llvm.loop " + f.defineNode(self, "distinct !{%s, %s}", self, f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup))
-	}
+	hints := f.loopHints(o)
 	if o.BodyFirst {
 		f.jump(body)
 	}

@@ -27,7 +27,7 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.GetMember:
 		return f.compute("getelementptr i8, %s, i64 %d", f.typed(o.Base), o.Field().Offset)
 	case *ir.PtrStride:
-		return f.compute("getelementptr %s[%d x i8], %s, %s", flag(!o.MayLeave, "inbounds"), o.Type().Elem.Size(), f.typed(o.Base), f.typed(o.Index))
+		return f.compute("getelementptr %s[%d x i8], %s, %s", flag(!o.MayLeave, "inbounds"), o.Type().Lane().Elem.Size(), f.typed(o.Base), f.typed(o.Index))
 	case *ir.Cast:
 		return f.cast(o)
 	case *ir.Binary:
@@ -48,7 +48,7 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.Trap:
 		f.callIntrinsic("trap")
 	default:
-		panic(fmt.Sprintf("no pass has lowered a %T", o))
+		return f.vectorInstruction(o)
 	}
 	return ""
 }
@@ -64,7 +64,7 @@ func flag(set bool, word string) string {
 type spellings [3]string
 
 func byType(s spellings, t *ir.Type) string {
-	switch {
+	switch t = t.Lane(); {
 	case t.Kind == ir.FloatKind:
 		return s[2]
 	case t.Signed:
@@ -87,12 +87,12 @@ var comparisons = map[ir.Operator]spellings{
 }
 
 func (f *functionPrinter) binary(o *ir.Binary) string {
-	flags := flag(o.NoWrap, "nsw") + flag(o.Reorder && o.Type().Kind == ir.FloatKind, "reassoc nsz")
+	flags := flag(o.NoWrap, "nsw") + flag(o.Reorder && o.Type().Lane().Kind == ir.FloatKind, "reassoc nsz")
 	return f.compute("%s %s%s, %s", byType(arithmetic[o.Operator], o.Type()), flags, f.typed(o.X), f.value(o.Y))
 }
 
 func (f *functionPrinter) cast(o *ir.Cast) string {
-	from, to := o.Value.Type(), o.Type()
+	from, to := o.Value.Type().Lane(), o.Type().Lane()
 	var name string
 	switch {
 	case typeName(from) == typeName(to):
@@ -102,7 +102,8 @@ func (f *functionPrinter) cast(o *ir.Cast) string {
 	case from.Kind == ir.PointerKind:
 		name = "ptrtoint"
 	case to.Kind == ir.PointerKind && from.Signed && from.Size() < 8:
-		return f.compute("inttoptr i64 %s to ptr", f.compute("sext %s to i64", f.typed(o.Value)))
+		long := typeName(o.Type().WithLane(ir.Long))
+		return f.compute("inttoptr %s %s to %s", long, f.compute("sext %s to %s", f.typed(o.Value), long), typeName(o.Type()))
 	case to.Kind == ir.PointerKind:
 		name = "inttoptr"
 	case o.KeepsBits:
@@ -118,7 +119,7 @@ func (f *functionPrinter) cast(o *ir.Cast) string {
 	default:
 		name = byType(spellings{"sext", "zext"}, from)
 	}
-	return f.compute("%s %s to %s", name, f.typed(o.Value), typeName(to))
+	return f.compute("%s %s to %s", name, f.typed(o.Value), typeName(o.Type()))
 }
 
 func (f *functionPrinter) call(o *ir.Call) string {
@@ -166,7 +167,7 @@ func (f *functionPrinter) intrinsic(o *ir.Intrinsic) string {
 	case o.Name == "ctlz" || o.Name == "cttz":
 		arguments, types = arguments+", i1 false", types+", i1"
 	}
-	symbol := "@llvm." + mathIntrinsics[o.Name] + "." + byType(spellings{t, t, intrinsicSuffixes[t]}, o.Type())
+	symbol := "@llvm." + mathIntrinsics[o.Name] + "." + mangled(o.Type())
 	f.declare(t, symbol, types)
 	flags := flag(o.Reorder, "reassoc nsz") + flag(o.Reorder && o.Name != "fmuladd", "nnan")
 	return f.compute("call %s%s %s(%s)", flags, t, symbol, arguments)

@@ -29,16 +29,20 @@ var orderings = map[ir.Ordering]string{ir.Relaxed: " monotonic", ir.Sequential: 
 
 // accessSuffix returns what follows the address of a load or store.
 func (f *functionPrinter) accessSuffix(access ir.Access, t *ir.Type) string {
-	text := fmt.Sprintf("%s, align %d", orderings[access.Ordering], cmp.Or(access.Align, t.Align()))
-	if class := t.AliasClass(); class != "" && !access.MayAlias {
-		// The root is not clang's, so host code that is inlined here may alias anything.
-		node := f.node(`!{!"%s", %s, i64 0}`, class, f.node(`!{!"accgo"}`))
-		text += ", !tbaa " + f.node("!{%s, %[1]s, i64 0}", node)
-	}
+	text := fmt.Sprintf("%s, align %d%s", orderings[access.Ordering], cmp.Or(access.Align, t.Align()), f.aliasTag(access, t))
 	if access.Independent && f.accessGroup != "" {
 		text += ", !llvm.access.group " + f.accessGroup
 	}
 	return text
+}
+
+func (f *functionPrinter) aliasTag(access ir.Access, t *ir.Type) string {
+	if t.AliasClass() == "" || access.MayAlias {
+		return ""
+	}
+	// The root is not clang's, so host code that is inlined here may alias anything.
+	node := f.node(`!{!"%s", %s, i64 0}`, t.AliasClass(), f.node(`!{!"accgo"}`))
+	return ", !tbaa " + f.node("!{%s, %[1]s, i64 0}", node)
 }
 
 func accessPrefix(access ir.Access) string {

@@ -19,7 +19,10 @@ type modulePrinter struct {
 	symbols   map[ir.Symbol]string
 	nodes     map[string]string
 	nextNode  int
-	debug     *debugInfo
+	// attributes is what every function gets, and groups numbers the variants of it.
+	attributes string
+	groups     map[string]int
+	debug      *debugInfo
 }
 
 // Merge returns the host's module with the functions and data of ours.
@@ -29,7 +32,7 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 		return nil, err
 	}
 	p := &modulePrinter{
-		module: module, host: host, nextNode: host.nextMetadata,
+		module: module, host: host, nextNode: host.nextMetadata, attributes: host.functionAttributes(optimize), groups: map[string]int{},
 		declared: map[string]bool{}, symbols: map[ir.Symbol]string{}, nodes: map[string]string{},
 	}
 	if host.unit != "" {
@@ -46,8 +49,28 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 			p.declareFunction(function)
 		}
 	}
-	fmt.Fprintf(&p.tail, "attributes #%d = { %s }\n", host.nextAttribute, host.functionAttributes(optimize))
 	return []byte(strings.Join(host.lines, "") + p.out.String() + p.tail.String()), nil
+}
+
+// avx2Features is x86-64-v3 but for fused multiply-add. The runtime tests for the same.
+const avx2Features = "+avx2,+bmi,+bmi2,+popcnt,"
+
+var legalWidth = regexp.MustCompile(`"min-legal-vector-width"="\d+"`)
+
+func (p *modulePrinter) attributeGroup(function *ir.Function) int {
+	attributes := p.attributes
+	if function.NeedsAVX2 {
+		attributes = strings.Replace(attributes, `"target-features"="`, `"target-features"="`+avx2Features, 1)
+	}
+	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {
+		// Otherwise LLVM splits vectors that are wider than it would choose itself.
+		attributes = legalWidth.ReplaceAllString(attributes, fmt.Sprintf(`"min-legal-vector-width"="%d"`, 8*p.module.VectorBytes))
+	}
+	if _, found := p.groups[attributes]; !found {
+		p.groups[attributes] = p.host.nextAttribute + len(p.groups)
+		fmt.Fprintf(&p.tail, "attributes #%d = { %s }\n", p.groups[attributes], attributes)
+	}
+	return p.groups[attributes]
 }
 
 func (p *modulePrinter) nameSymbols() {

@@ -11,8 +11,8 @@ const (
 	mostGangs = 256
 	// unknownGangs serves where the trip count cannot be had before the gangs start.
 	unknownGangs = 64
-	// grain is about how many ops make a gang worth handing to another thread.
-	grain = 16 << 10
+	// workPerCopiedByte keeps making and combining a gang's copies to a small part of its time.
+	workPerCopiedByte = 64
 	// copyBudget is the bytes that all gangs' firstprivate and reduction copies should fit in.
 	copyBudget = 4 << 20
 	// fewGangs is the number that large copies never push the count below.
@@ -28,6 +28,7 @@ func (c *context) gangCount(function *ir.Function) {
 		for _, private := range gangs.Privates {
 			hoister.Inside[private] = true
 		}
+		c.loneLoops[loneGangLoop(gangs)] = true
 		if !isOneGang(gangs) {
 			liftReductions(b, gangs, hoister)
 		}
@@ -65,19 +66,20 @@ func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
 		dimension = max(dimension, gangDimensionOf(o))
 		return true
 	})
-	count := ir.Index(1)
-	gangs.Body.Walk(func(o ir.Op) bool {
-		if gangDimensionOf(o) == dimension {
-			count = b.Larger(count, usefulGangs(b, o, hoister))
-		}
-		return true
-	})
-	bytes := ir.Index(copyBudget / mostGangs)
+	bytes := ir.Index(1)
 	for _, private := range flow.PrivatesOf(gangs) {
 		if private.Recipe.Kind != ir.PrivateRecipe {
 			bytes = b.Larger(bytes, sectionBytes(b, private.Operand))
 		}
 	}
+	copied := b.Convert(bytes, ir.Double)
+	count := ir.Index(1)
+	gangs.Body.Walk(func(o ir.Op) bool {
+		if gangDimensionOf(o) == dimension {
+			count = b.Larger(count, usefulGangs(b, o, hoister, copied))
+		}
+		return true
+	})
 	count = b.Smaller(count, b.Larger(b.Binary(ir.Div, ir.Index(copyBudget), bytes), ir.Index(fewGangs)))
 	isGiven := b.Compare(ir.Greater, gangs.Counts[0], ir.Index(0))
 	for i, given := range gangs.Counts {
@@ -97,35 +99,26 @@ func sectionBytes(b *ir.Builder, operand ir.Operand) ir.Value {
 	return b.Binary(ir.Mul, bytes, ir.Index(t.Size()))
 }
 
-// usefulGangs returns how many gangs a gang loop or a call of a gang routine can keep busy.
-func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister) ir.Value {
+// usefulGangs returns how many gangs a gang loop or a call of a gang routine can keep busy, if each
+// has copies of some bytes to make.
+func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value) ir.Value {
 	loop, ok := o.(*ir.Loop)
 	if !ok {
 		return ir.Index(unknownGangs)
 	}
-	trips := ir.Index(1)
+	e := &estimator{b, hoister, map[*ir.Function]ir.Value{}}
+	count := amount(1)
 	for _, dimension := range loop.Dimensions {
 		if !hoister.Can(dimension.Count) {
 			return ir.Index(unknownGangs)
 		}
-		trips = b.Binary(ir.Mul, trips, hoister.Hoist(b, dimension.Count))
+		count = b.Binary(ir.Mul, count, e.early(dimension.Count))
 	}
-	return b.Binary(ir.Div, trips, ir.Index(max(grain/cost(loop.Body), 1)))
-}
-
-// cost estimates the ops in one pass through a region. One with loops or calls costs a whole grain.
-func cost(region *ir.Region) int64 {
-	total := int64(1)
-	region.Walk(func(o ir.Op) bool {
-		switch o.(type) {
-		case *ir.For, *ir.Loop, *ir.Call, *ir.Label, *ir.Copy, *ir.Fill:
-			total += grain
-		case *ir.Intrinsic, *ir.AtomicUpdate:
-			total += 4
-		case *ir.Load, *ir.Store, *ir.Binary:
-			total++
-		}
-		return true
-	})
-	return total
+	work := e.nested(loop)
+	share := func(perByte int64) ir.Value {
+		return b.Binary(ir.Div, work, b.Larger(b.Binary(ir.Mul, copied, amount(perByte)), amount(grain)))
+	}
+	// To have a few gangs at all, it is enough that their copies cost no more than their work.
+	count = b.Smaller(b.Larger(share(workPerCopiedByte), b.Smaller(share(1), amount(fewGangs))), count)
+	return b.Convert(b.Smaller(count, amount(mostGangs)), ir.Long)
 }

@@ -4,19 +4,29 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/simd"
 )
 
-// defaultTile is the size of a tile that is left to the compiler.
-const defaultTile = 32
+const (
+	// defaultTile is the size of a tile that is left to the compiler.
+	defaultTile = 32
+	// shortRow is the longest row of constant length that is never split between gangs.
+	shortRow = 64
+)
 
 // partition turns each loop construct into ordinary loops over the running gang's share of its iterations.
 func (c *context) partition(function *ir.Function) {
 	ir.Expand(function.Body, func(b *ir.Builder, loop *ir.Loop) ir.Value {
-		p := &partitioner{b, loop}
 		if len(loop.Dimensions) == 0 {
 			b.Append(loop.Body.Ops...)
-		} else if loop.Dimensions[0].Tile != nil {
-			p.tiles()
+			return nil
+		}
+		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop)}
+		// LLVM need not spend time on the version for processors that are seldom met.
+		p.asWritten = c.Vectors.MayAddAVX2 && !function.NeedsAVX2
+		p.interchange()
+		if sizes := p.tileSizes(); sizes != nil {
+			p.tiles(sizes)
 		} else {
 			p.elements()
 		}
@@ -26,41 +36,104 @@ func (c *context) partition(function *ir.Function) {
 
 type partitioner struct {
 	*ir.Builder
-	loop *ir.Loop
+	module *ir.Module
+	loop   *ir.Loop
+	// plan is nil for a loop that the vectoriser cannot take.
+	plan              *simd.Plan
+	isFree, asWritten bool
+	// order has the numbers of the dimensions as they are to be nested, and dimensions the dimensions.
+	order      []int
+	dimensions []ir.Dimension
 }
 
 // span is the iterations of one dimension from first up to end, counted from 0.
 type span struct{ first, end ir.Value }
 
-func (p *partitioner) elements() {
-	var counts []ir.Value
-	for _, dimension := range p.loop.Dimensions {
-		counts = append(counts, dimension.Count)
+// interchange puts innermost the dimension that runs along memory.
+func (p *partitioner) interchange() {
+	for i := range p.loop.Dimensions {
+		if p.plan == nil || i != p.plan.Dimension {
+			p.order = append(p.order, i)
+		}
 	}
-	p.rows(counts, p.innermost)
+	if p.plan != nil {
+		p.order = append(p.order, p.plan.Dimension)
+	}
+	for _, i := range p.order {
+		p.dimensions = append(p.dimensions, p.loop.Dimensions[i])
+	}
 }
 
-// tiles shares out whole tiles, and runs the elements of each in order.
-func (p *partitioner) tiles() {
-	var sizes, counts []ir.Value
-	for _, dimension := range p.loop.Dimensions {
+func (p *partitioner) elements() {
+	var counts []ir.Value
+	for _, dimension := range p.dimensions {
+		counts = append(counts, dimension.Count)
+	}
+	last := len(counts) - 1
+	width, unit := counts[last], int64(1)
+	switch length, isKnown := ir.AsInt(width); {
+	case p.loop.Level&ir.Gang == 0 || !p.isFree:
+	case last > 0 && isKnown && length > 0 && length <= shortRow:
+		p.rows(counts[:last], func(outer []ir.Value, rows span) {
+			p.count(rows, func(row ir.Value) { p.innermost(append(outer, row), span{ir.Index(0), width}) })
+		})
+		return
+	case isVectorized(p.plan):
+		// Gangs get whole vectors.
+		unit = p.plan.Lanes
+	}
+	counts[last] = p.DivideUp(width, ir.Index(unit))
+	p.rows(counts, func(outer []ir.Value, units span) {
+		if unit > 1 {
+			units = span{p.Exact(ir.Mul, units.first, ir.Index(unit)), p.Smaller(p.Exact(ir.Mul, units.end, ir.Index(unit)), width)}
+		}
+		p.innermost(outer, units)
+	})
+}
+
+// tileSizes returns those of the tile clause, or else those that the accesses ask for, or nil.
+func (p *partitioner) tileSizes() (sizes []ir.Value) {
+	if p.loop.Dimensions[0].Tile == nil {
+		if p.plan != nil && p.plan.Tile != nil && p.isFree {
+			for _, i := range p.order {
+				sizes = append(sizes, ir.Index(p.plan.Tile[i]))
+			}
+		}
+		return sizes
+	}
+	for _, dimension := range p.dimensions {
 		size := ir.Index(1)
 		if dimension.Tile != nil {
 			size = p.Select(p.Compare(ir.Greater, dimension.Tile, ir.Index(0)), dimension.Tile, ir.Index(defaultTile))
 		}
-		sizes, counts = append(sizes, size), append(counts, p.DivideUp(dimension.Count, size))
+		sizes = append(sizes, size)
+	}
+	if last, lanes := len(sizes)-1, p.plan; isVectorized(lanes) && p.isFree {
+		// A tile that was sized for a GPU's threads may be narrower than a vector.
+		sizes[last] = p.Binary(ir.Mul, p.DivideUp(sizes[last], ir.Index(lanes.Lanes)), ir.Index(lanes.Lanes))
+	}
+	return sizes
+}
+
+// tiles shares out whole tiles, and runs the elements of each in order.
+func (p *partitioner) tiles(sizes []ir.Value) {
+	var counts []ir.Value
+	for i, dimension := range p.dimensions {
+		counts = append(counts, p.DivideUp(dimension.Count, sizes[i]))
 	}
 	p.rows(counts, func(outer []ir.Value, row span) {
-		p.Count(row.first, row.end, func(last ir.Value) {
+		p.count(row, func(last ir.Value) {
 			var spans []span
 			for i, tile := range append(outer, last) {
 				first := p.Exact(ir.Mul, tile, sizes[i])
-				spans = append(spans, span{first, p.Smaller(p.Exact(ir.Add, first, sizes[i]), p.loop.Dimensions[i].Count)})
+				spans = append(spans, span{first, p.Smaller(p.Exact(ir.Add, first, sizes[i]), p.dimensions[i].Count)})
 			}
 			p.nest(spans, nil, p.innermost)
 		})
 	})
 }
+
+func (p *partitioner) count(s span, body func(index ir.Value)) { p.Count(s.first, s.end, body) }
 
 // nest loops over all spans but the last, which it leaves to row.
 func (p *partitioner) nest(spans []span, outer []ir.Value, row func(outer []ir.Value, inner span)) {
@@ -68,7 +141,7 @@ func (p *partitioner) nest(spans []span, outer []ir.Value, row func(outer []ir.V
 		row(outer, spans[0])
 		return
 	}
-	p.Count(spans[0].first, spans[0].end, func(index ir.Value) { p.nest(spans[1:], append(outer, index), row) })
+	p.count(spans[0], func(index ir.Value) { p.nest(spans[1:], append(outer, index), row) })
 }
 
 // rows visits the gang's share of a space, as runs along its last dimension.
@@ -85,18 +158,37 @@ func (p *partitioner) rows(counts []ir.Value, row func(outer []ir.Value, inner s
 	p.shares(total, func(share span) {
 		if len(counts) == 1 {
 			row(nil, share)
-			return
+		} else {
+			p.If(p.Compare(ir.Less, share.first, share.end), func() { p.runs(share, counts, row) }, nil)
 		}
-		position := p.Slot(share.first)
-		p.While(func() ir.Value { return p.Compare(ir.Less, p.Load(position), share.end) }, func() {
-			at := p.Load(position)
-			indexes := delinearize(p.Builder, at, counts)
-			first, width := indexes[len(counts)-1], counts[len(counts)-1]
-			length := p.Smaller(p.Exact(ir.Sub, width, first), p.Exact(ir.Sub, share.end, at))
-			p.Store(p.Exact(ir.Add, at, length), position)
-			row(indexes[:len(counts)-1], span{first, p.Exact(ir.Add, first, length)})
-		}, func() {})
 	})
+}
+
+// runs divides once, to find where a share starts, and from there counts like an odometer.
+func (p *partitioner) runs(share span, counts []ir.Value, row func(outer []ir.Value, inner span)) {
+	last := len(counts) - 1
+	var digits []ir.Value
+	for _, index := range delinearize(p.Builder, share.first, counts) {
+		digits = append(digits, p.Slot(index))
+	}
+	left := p.Slot(p.Exact(ir.Sub, share.end, share.first))
+	p.While(func() ir.Value { return p.Compare(ir.Greater, p.Load(left), ir.Index(0)) }, func() {
+		var indexes []ir.Value
+		for _, digit := range digits {
+			indexes = append(indexes, p.Load(digit))
+		}
+		length := p.Smaller(p.Exact(ir.Sub, counts[last], indexes[last]), p.Load(left))
+		p.Store(p.Exact(ir.Sub, p.Load(left), length), left)
+		p.Store(ir.Index(0), digits[last])
+		carry := ir.Index(1)
+		for i := last - 1; i >= 0; i-- {
+			next := p.Exact(ir.Add, indexes[i], carry)
+			wraps := p.Compare(ir.Equal, next, counts[i])
+			p.Store(p.Select(wraps, ir.Index(0), next), digits[i])
+			carry = p.Convert(wraps, ir.Long)
+		}
+		row(indexes[:last], span{indexes[last], p.Exact(ir.Add, indexes[last], length)})
+	}, func() {})
 }
 
 // delinearize splits a position into an index for each count, the last of which varies fastest.
@@ -113,9 +205,10 @@ func delinearize(b *ir.Builder, position ir.Value, counts []ir.Value) []ir.Value
 func (p *partitioner) shares(total ir.Value, visit func(span)) {
 	gang, gangs := gangPlace(p.Builder, p.loop.GangDimension)
 	if p.loop.Chunk == nil {
+		// The larger shares are spread among the others, since a thread takes consecutive gangs.
 		each, extra := p.Binary(ir.Div, total, gangs), p.Binary(ir.Rem, total, gangs)
 		start := func(gang ir.Value) ir.Value {
-			return p.Exact(ir.Add, p.Exact(ir.Mul, gang, each), p.Smaller(gang, extra))
+			return p.Exact(ir.Add, p.Exact(ir.Mul, gang, each), p.DivideUp(p.Exact(ir.Mul, gang, extra), gangs))
 		}
 		visit(span{start(gang), start(p.Exact(ir.Add, gang, ir.Index(1)))})
 		return
@@ -129,35 +222,31 @@ func (p *partitioner) shares(total ir.Value, visit func(span)) {
 	}, func() {})
 }
 
-// advance returns a counter's value some distance on. exact promises that a signed one does not overflow.
-func advance(b *ir.Builder, counter, distance ir.Value, exact bool) ir.Value {
-	switch t := counter.Type(); {
-	case t.Kind == ir.PointerKind:
-		return ir.Emit(b, t, &ir.PtrStride{Base: counter, Index: distance, MayLeave: true})
-	case exact && t.Size() >= 4:
-		return b.Exact(ir.Add, counter, b.Convert(distance, t))
-	default:
-		return b.Binary(ir.Add, counter, b.Convert(distance, t))
-	}
-}
-
-// innermost runs the body along one row. Its counter is stepped, not recomputed, so that LLVM sees
-// the addresses move evenly.
+// innermost runs the body along one row.
 func (p *partitioner) innermost(outer []ir.Value, row span) {
-	counters := map[ir.Value]ir.Value{}
-	var start ir.Value
-	for i, index := range append(slices.Clone(outer), row.first) {
-		dimension := p.loop.Dimensions[i]
-		start = advance(p.Builder, dimension.First, p.Binary(ir.Mul, index, dimension.Step), false)
-		counters[p.loop.Body.Params[i]] = start
+	counters := make([]ir.Value, len(p.order))
+	for i, index := range outer {
+		counters[p.order[i]] = p.CounterAt(p.dimensions[i], index)
 	}
-	counter := p.Slot(start)
-	inner := p.Count(row.first, row.end, func(ir.Value) {
-		current := p.Load(counter)
-		counters[p.loop.Body.Params[len(outer)]] = current
-		p.Store(advance(p.Builder, current, p.loop.Dimensions[len(outer)].Step, true), counter)
-		p.loop.Body.Replace(counters)
-		p.Append(p.loop.Body.Ops...)
-	})
-	inner.Independent = p.loop.Mode == ir.Independent
+	last := len(outer)
+	scalar := func(first, end ir.Value) *ir.For {
+		return p.Iterate(p.dimensions[last], first, end, func(counter ir.Value) {
+			values := map[ir.Value]ir.Value{}
+			for i, value := range slices.Replace(slices.Clone(counters), p.order[last], p.order[last]+1, counter) {
+				values[p.loop.Body.Params[i]] = value
+			}
+			p.loop.Body.Replace(values)
+			p.Append(p.loop.Body.Ops...)
+		})
+	}
+	if isVectorized(p.plan) {
+		p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, func(first, end ir.Value) {
+			for _, loop := range ir.All[*ir.For](&ir.Region{Ops: []ir.Op{scalar(first, end)}}) {
+				loop.AsWritten = true
+			}
+		})
+		return
+	}
+	loop := scalar(row.first, row.end)
+	loop.Independent, loop.AsWritten = p.loop.Mode == ir.Independent, p.asWritten
 }

@@ -7,6 +7,8 @@ import (
 
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/simd"
+	"accgo/internal/target"
 	"accgo/internal/token"
 )
 
@@ -16,6 +18,8 @@ type Options struct {
 	Debug bool
 	// Verify checks the module after each pass.
 	Verify bool
+	// Vectors is the SIMD unit of the CPU.
+	Vectors target.Vectors
 }
 
 // context is what a pass works on.
@@ -24,6 +28,12 @@ type context struct {
 	Options
 	module *ir.Module
 	texts  map[string]ir.Value
+
+	// These pass what is known of loops from one of the CPU's passes to the next.
+	regions    map[*ir.Function]bool
+	loneLoops  map[*ir.Loop]bool
+	loopCopies map[*ir.Loop][]privateCopy
+	plans      map[*ir.Loop]*simd.Plan
 }
 
 var table = []struct {
@@ -41,9 +51,11 @@ var table = []struct {
 	{"device-versions", (*context).deviceVersions},
 
 	// These work on the functions that run on a CPU.
+	{"processor-versions", (*context).processorVersions},
 	{"gang-count", onCPU((*context).gangCount)},
 	{"mark-independent", onCPU((*context).markIndependent)},
 	{"recipes", onCPU((*context).expandRecipes)},
+	{"choose-lanes", (*context).chooseLanes},
 	{"partition", onCPU((*context).partition)},
 	{"outline-gangs", onCPU((*context).outlineGangs)},
 	{"storage", onCPU((*context).storage)},
@@ -65,7 +77,10 @@ func Names() (names []string) {
 
 // Run runs the passes, up to the named one if there is a name. It stops early if the file has errors.
 func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
-	c := &context{report, options, module, map[string]ir.Value{}}
+	c := &context{
+		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
+		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
+	}
 	for _, pass := range table {
 		c.run(pass.name, pass.run)
 		if pass.name == last || pass.name == lastCheck && report.List.HasErrors() {

@@ -172,6 +172,7 @@ func (x *expander) loop(b *ir.Builder, loop *ir.Loop) {
 		} else {
 			ends = append(ends, x.scope(b, private))
 		}
+		x.loopCopies[loop] = append(x.loopCopies[loop], privateCopy{private, x.copies[private]})
 	}
 	end := func(b *ir.Builder) {
 		for _, end := range slices.Backward(ends) {

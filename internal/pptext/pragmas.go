@@ -75,6 +75,18 @@ func Files(text []byte) []string {
 	return files
 }
 
+// ReservedMacros gives the values of the macros that start with two underscores, from the output of clang -E -dD.
+func ReservedMacros(text []byte) map[string]string {
+	macros := map[string]string{}
+	for line := range bytes.Lines(text) {
+		if bytes.HasPrefix(line, []byte("#define __")) {
+			name, value, _ := strings.Cut(string(bytes.TrimSpace(line[len("#define "):])), " ")
+			macros[name] = value
+		}
+	}
+	return macros
+}
+
 // FirstLineMarker returns the line marker that text starts with, which names the main file, or nothing.
 func FirstLineMarker(text []byte) []byte {
 	line := text[:lineLength(text)]

@@ -1,4 +1,5 @@
-/* Counts the processors that the process may use. */
+/* Counts the processors that the process may use, and tells what they can do. */
+#include "entry_points.h"
 #include "pool.h"
 
 #include <limits.h>
@@ -71,4 +72,13 @@ int usable_cores(void) {
   }
   fclose(groups);
   return (int)cores;
+}
+
+int64_t rt_accgo1_has_avx2(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+#else
+  return false;
+#endif
 }

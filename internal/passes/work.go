@@ -1,0 +1,133 @@
+package passes
+
+import (
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// Work is counted in simple ops, as a Double so that no product overflows.
+const (
+	// grain is about how much work makes a gang worth handing to another thread.
+	grain = 16 << 10
+	// guessedTrips stands for a trip count that cannot be had early. Too high a guess costs only a launch.
+	guessedTrips = 256
+	libraryWork  = 40
+	slowOpWork   = 8
+)
+
+// estimator builds, before a launch, the amount of work that the launch will do.
+type estimator struct {
+	*ir.Builder
+	// hoister is nil inside a routine, where only constants are known.
+	hoister *flow.Hoister
+	// routines is nil for one that is being estimated.
+	routines map[*ir.Function]ir.Value
+}
+
+func amount(n int64) ir.Value { return ir.Number(ir.Double, n) }
+
+// early returns a count as it is before the launch, or a guess.
+func (e *estimator) early(count ir.Value) ir.Value {
+	if !ir.IsConstant(count) {
+		if e.hoister == nil || !e.hoister.Can(count) {
+			return amount(guessedTrips)
+		}
+		count = e.hoister.Hoist(e.Builder, count)
+	}
+	return e.Convert(count, ir.Double)
+}
+
+func (e *estimator) region(region *ir.Region) ir.Value {
+	if region == nil {
+		return amount(0)
+	}
+	total, simple := amount(0), int64(0)
+	for _, o := range region.Ops {
+		if nested := e.nested(o); nested != nil {
+			total = e.Binary(ir.Add, total, nested)
+		} else {
+			simple += simpleWork(o)
+		}
+	}
+	return e.Binary(ir.Add, total, amount(simple))
+}
+
+func simpleWork(o ir.Op) int64 {
+	switch o := o.(type) {
+	case *ir.Label:
+		return grain
+	case *ir.AtomicUpdate, *ir.Critical:
+		return libraryWork
+	case *ir.Intrinsic:
+		switch o.Name {
+		case "fmuladd", "fneg", "fabs", "fmax", "fmin":
+			return 1
+		case "sqrt":
+			return slowOpWork
+		}
+		return libraryWork
+	case *ir.Binary:
+		if o.Operator == ir.Div || o.Operator == ir.Rem {
+			return slowOpWork
+		}
+		return 1
+	case *ir.Load, *ir.Store:
+		return 1
+	}
+	return 0
+}
+
+// nested returns the work of an op that holds or calls others, or nil.
+func (e *estimator) nested(o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.If:
+		return e.Binary(ir.Add, e.region(o.Then), e.region(o.Else))
+	case *ir.Switch:
+		return e.region(o.Body)
+	case *ir.Loop:
+		work := e.Binary(ir.Add, e.region(o.Body), amount(1))
+		for _, dimension := range o.Dimensions {
+			work = e.Binary(ir.Mul, work, e.early(dimension.Count))
+		}
+		return work
+	case *ir.For:
+		each := e.Binary(ir.Add, e.Binary(ir.Add, e.region(o.Condition), e.region(o.Body)), e.region(o.Step))
+		return e.Binary(ir.Mul, each, e.trips(o))
+	case *ir.Copy:
+		return e.Binary(ir.Div, e.early(o.Bytes), amount(8))
+	case *ir.Fill:
+		return e.Binary(ir.Div, e.early(o.Bytes), amount(8))
+	case *ir.Call:
+		return e.call(o)
+	}
+	return nil
+}
+
+// trips takes the upper bound of a loop that counts up by one for its trip count.
+func (e *estimator) trips(loop *ir.For) ir.Value {
+	test, ok := loop.Condition.Result.(*ir.Compare)
+	if !ok || test.Operator != ir.Less && test.Operator != ir.LessEqual || !test.X.Type().IsInteger() || !loop.Step.Contains(func(o ir.Op) bool {
+		step, ok := o.(*ir.Binary)
+		return ok && step.Operator == ir.Add && ir.IsInt(step.Y, 1)
+	}) {
+		return amount(guessedTrips)
+	}
+	// A bound that is not positive tells nothing, since the loop starts below it.
+	bound := e.early(test.Y)
+	return e.Select(e.Compare(ir.Greater, bound, amount(0)), e.Binary(ir.Add, bound, amount(1)), amount(guessedTrips))
+}
+
+func (e *estimator) call(call *ir.Call) ir.Value {
+	callee, ok := call.Callee.(*ir.Function)
+	if !ok || callee.Body == nil {
+		return amount(grain)
+	}
+	if _, started := e.routines[callee]; !started {
+		e.routines[callee] = nil
+		e.routines[callee] = (&estimator{Builder: e.Builder, routines: e.routines}).region(callee.Body)
+	}
+	if e.routines[callee] == nil {
+		return amount(grain)
+	}
+	return e.routines[callee]
+}

@@ -1,0 +1,68 @@
+package simd
+
+import "accgo/internal/ir"
+
+// Scope is how the code around some loops uses its local variables.
+type Scope struct {
+	loads   map[ir.Value]int
+	stored  map[ir.Value][]ir.Value
+	escapes map[ir.Value]bool
+	// isRoutine says that parameters may lead to the caller's local memory.
+	isRoutine bool
+}
+
+// NewScope reads the region that holds every use of the variables.
+func NewScope(r *ir.Region, isRoutine bool) *Scope {
+	s := &Scope{loads: map[ir.Value]int{}, stored: map[ir.Value][]ir.Value{}, escapes: map[ir.Value]bool{}, isRoutine: isRoutine}
+	r.EachUse(func(user ir.Op, place *ir.Value) {
+		switch store, isStore := user.(*ir.Store); {
+		case is[*ir.Describe](user):
+		case !isAddressOf(user, place):
+			s.escapes[*place] = true
+		case isStore:
+			s.stored[*place] = append(s.stored[*place], store.Value)
+		default:
+			s.loads[*place]++
+		}
+	})
+	return s
+}
+
+// isVariable reports whether an address is that of a local scalar that no pointer leads to.
+func (s *Scope) isVariable(address ir.Value) bool {
+	local, ok := address.(*ir.Alloca)
+	return ok && !s.escapes[local] && fitsLane(local.Type().Elem) && !local.Type().Elem.Is(ir.Volatile|ir.Atomic)
+}
+
+// mayBeLocal reports whether a pointer may lead to memory that the running gang made. scopes holds the
+// stores to variables, that of the function first.
+func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool {
+	if seen[pointer] || pointer.Type().Kind != ir.PointerKind {
+		return false
+	}
+	seen[pointer] = true
+	var sources []ir.Value
+	switch o := pointer.(type) {
+	case *ir.Alloca, *ir.Allocate, *ir.Call, *ir.If:
+		return true
+	case *ir.Param:
+		return scopes[0].isRoutine
+	case *ir.Load:
+		sources = []ir.Value{o.Address}
+		for _, s := range scopes {
+			if s.isVariable(o.Address) && s.stored[o.Address] != nil {
+				sources = s.stored[o.Address]
+			}
+		}
+	case ir.Op:
+		for _, place := range o.Operands() {
+			sources = append(sources, *place)
+		}
+	}
+	for _, source := range sources {
+		if source != nil && mayBeLocal(source, seen, scopes...) {
+			return true
+		}
+	}
+	return false
+}

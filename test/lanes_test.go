@@ -1,0 +1,56 @@
+package test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	firstSeed = flag.Uint64("lanes.seed", 1, "the seed of the first program of random loops")
+	seedCount = flag.Uint64("lanes.programs", 6, "how many programs of random loops to run")
+)
+
+const loopsPerProgram = 10
+
+// TestRandomLoops checks that vectorised loops do what clang's serial code does, and touch nothing else.
+func TestRandomLoops(t *testing.T) {
+	t.Parallel()
+	processors := []string{"-march=native"}
+	if runtime.GOARCH == "amd64" {
+		processors = append(processors, "-march=x86-64", "-mno-avx")
+	}
+	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+		processor := processors[seed%uint64(len(processors))]
+		t.Run(fmt.Sprint(seed, processor), func(t *testing.T) {
+			t.Parallel()
+			source := filepath.Join(t.ArtifactDir(), "loops.c")
+			program := strings.TrimSuffix(source, ".c")
+			if err := os.WriteFile(source, []byte(randomLoops(seed, loopsPerProgram)), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			compile := func(options ...string) string {
+				output, err := exec.Command(compiler, append([]string{"-O2", processor, "-w", "-I.", source}, options...)...).CombinedOutput()
+				if err != nil {
+					t.Fatalf("%v\n%s", err, output)
+				}
+				return string(output)
+			}
+			functions := strings.Split(compile("-emit-acc=partition"), "cir.func")
+			if vectorised := slices.DeleteFunc(functions, func(f string) bool { return !strings.Contains(f, "cir.vec.") }); len(vectorised) < loopsPerProgram/3 {
+				t.Errorf("only %d loops of %d were vectorised", len(vectorised), loopsPerProgram)
+			}
+			compile("-lm", "-o", program)
+			if output, err := exec.Command(program).CombinedOutput(); err != nil {
+				lines := strings.SplitAfter(string(output), "\n")
+				t.Errorf("%v\n%s", err, strings.Join(lines[max(len(lines)-3, 0):], ""))
+			}
+		})
+	}
+}

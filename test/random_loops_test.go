@@ -1,0 +1,151 @@
+package test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+)
+
+// loopGrammar gives the alternatives for each <symbol>. Where nesting is too deep, only those before the
+// empty one are taken. Every program that it makes is free of undefined behaviour, but most would fault
+// or divide by zero if an iteration ran a branch that it does not take. K stands for the counter of the
+// innermost inner loop, and NEW for that of a new one.
+var loopGrammar = map[string][]string{
+	"small": {"0", "1", "2", "3", "5", "m", "K"},
+	"index": {
+		"i", "i", "i", "n - 1 - i", "(i + <small>) % n", "(i == 0 ? n - 1 : i - 1)", "(i + 1 < n ? i + 1 : i)", "order[i]",
+		"K % n", "i / (m + 1)", "i / (m + 70)", "(i & 63)", "(i & (m * 21))", "(i + m < n ? i + m : i + m - n) % n", "(unsigned)i", "",
+		"<word> % (unsigned)n",
+	},
+	"word": {
+		"u", "v", "w", "(unsigned)i", "(unsigned)<small>", "(unsigned)ints[<index>]", "(unsigned)bytes[<index>]", "words[i]", "",
+		"(<word> + <word>)", "(<word> * <word>)", "(<word> - <word>)", "(<word> ^ <word>)", "(<word> >> (<word> & 15))",
+		"(<test> ? <word> : <word>)", "(ints[i] ? (unsigned)((int)(<word> >> 1) / ints[i]) : 1u)", "(u ? <word> % u : v)",
+		"(m ? (unsigned)(1000 / m) : 0u)", "(v ? (unsigned)(((unsigned long)<word> << 20) / v) : 0u)",
+		"(i >= 2 ? (unsigned)ints[i - 2] : 0u)", "(i + 3 < n ? bytes[i + 3] : 0u)", "(unsigned)items[<index>].key", "local[<word> % 4]", "local[K & 3]",
+		"first_factor(<word>)", "(fabs(x) < 1e6 ? (unsigned)(int)x : 2u)", "(unsigned)<test>", "(unsigned)(signed char)<word>",
+		"(i > n ? (unsigned)*absent : 3u)", "(unsigned)__builtin_popcount(<word>)", "(unsigned)held.tag",
+	},
+	"real": {
+		"x", "y", "(double)i", "0.5", "doubles[<index>]", "(double)floats[<index>]", "pairs[2 * i + 1]", "",
+		"(<real> + <real>)", "(<real> * <real>)", "(<real> - <real>)", "(<real> / (1 + fabs(<real>)))", "sqrt(fabs(<real>))",
+		"(<test> ? <real> : <real>)", "clamp(<real>, -1, <real>)", "(double)(<word> & 255)", "floor(<real>)", "(double)held.weight",
+		"(double)((float)<real> * floats[i])", "fmod(<real>, 3)",
+	},
+	"test": {
+		"(m > 2)", "(i % 3 == 0)", "(i < m * 9)", "(ints[i] > 0)", "(K == 1)", "flag", "",
+		"(<word> % 4 == 0)", "(<real> < <real>)", "(<word> > <word>)", "(<test> && <test>)", "(<test> || <test>)", "!<test>",
+	},
+	"statement": {
+		"u = <word>;", "v += <word>;", "w = <small>;", "w = (unsigned)i + <small>;", "x = <real>;", "y += <real>;", "flag = <test>;", "words[i] = <word>;",
+		"reals[n - 1 - i] = <real>;", "shorts[order[i]] = (short)<word>;", "spaced[2 * i + 1] += <word>;", "table[K % 3 * n + i] ^= <word>;",
+		"local[<word> % 4] = <word>;", "local[K & 3] += <word>;", "rotate(local, <small> % 5);", "u ^= advance(&state);",
+		"held = heavier(held, items[<index>]);", "made[i] = held;", "sum += <word>;", "mixed ^= <word>;",
+		"{ int candidate = (int)(<word> % 1000); largest = candidate > largest ? candidate : largest; }", "if (<test>) continue;", "",
+		"if (<test>) <block>", "if (<test>) <block> else <block>", "if (<test>) <block> else <block>", "<loop>", "<loop>", "<loop>", "<loop>",
+		"switch (<word> % 5) { case 0: <block> case 1: u++; break; default: v--; case 3: if (<test>) break; w += 2; }",
+	},
+	"loop": {
+		"for (NEW = 0; NEW < m + 2; NEW++) <body>", "for (NEW = 0; NEW < 3; NEW++) <body>", "for (NEW = 0; NEW < ints[i]; NEW++) <body>",
+		"for (NEW = (int)i; NEW < (int)i + 3 && NEW < n; NEW++) <body>", "{ NEW = 0; while (NEW++ < 4 && <test>) <body> }",
+		"{ NEW = 0; do <body> while (++NEW < 3 && <test>); }",
+	},
+	"block": {"{ <statement> }", "{ <statement> <statement> }"},
+	"body":  {"{ <statement> <statement> }", "{ <statement> if (<test>) break; <statement> }", "{ if (<test>) { <statement> break; } <statement> }"},
+	"head": {
+		"int i = 0; i < n; i++", "int i = 0; i < n; i++", "int i = n - 1; i >= 0; i--", "int i = m; i < n; i += 2", "int i = 0; i < n; i += m + 1",
+		"long i = 0; i < n; i++", "unsigned i = 0; i < n; i++", "size_t i = 1; i < n; i++", "short i = 0; i < n; i++",
+	},
+}
+
+const (
+	deepest      = 5
+	deepestLoops = 3
+)
+
+var grammarSymbol = regexp.MustCompile(`<[a-z]+>|\bK\b|\bNEW\b`)
+
+// expandSymbols replaces the symbols in text, inside some inner loops.
+func expandSymbols(random *rand.Rand, text string, depth, loops int) string {
+	return grammarSymbol.ReplaceAllStringFunc(text, func(match string) string {
+		name := strings.Trim(match, "<>")
+		switch {
+		case name == "K" && loops == 0:
+			return "m"
+		case name == "K":
+			return fmt.Sprint("k", loops-1)
+		case name == "NEW":
+			return fmt.Sprint("k", loops)
+		case name == "loop" && loops == deepestLoops:
+			return ";"
+		}
+		var choices []string
+		for _, choice := range loopGrammar[name] {
+			if choice == "" && depth+random.IntN(3) >= deepest {
+				break
+			} else if choice != "" {
+				choices = append(choices, choice)
+			}
+		}
+		choice := choices[random.IntN(len(choices))]
+		switch name {
+		case "body":
+			return expandSymbols(random, choice, depth, loops+1)
+		case "block", "loop":
+			return expandSymbols(random, choice, depth, loops)
+		}
+		return expandSymbols(random, choice, depth+1, loops)
+	})
+}
+
+const kernelText = `static void %s(int n, int m, struct data *d) {
+#pragma STDC FP_CONTRACT OFF
+  const int *ints = d->ints, *order = d->order, *absent = d->absent;
+  const unsigned char *bytes = d->bytes;
+  const float *floats = d->floats;
+  const double *doubles = d->doubles, *pairs = d->pairs;
+  const struct item *items = d->items;
+  unsigned *words = d->words, *spaced = d->spaced, *table = d->table, sum = d->sum, mixed = d->mixed, w, local[4];
+  short *shorts = d->shorts;
+  double *reals = d->reals;
+  struct item *made = d->made;
+  int largest = d->largest, k0, k1, k2;
+%s
+  %s
+  d->sum = sum, d->mixed = mixed, d->largest = largest;
+}
+`
+
+const loopText = `for (<head>) {
+    unsigned u = (unsigned)i, v = 3, state = u;
+    double x = doubles[i], y = 0;
+    _Bool flag = m & 1;
+    struct item held = {1, 2, 3};
+    w = 1;
+    for (int j = 0; j < 4; j++)
+      local[j] = u + (unsigned)j;
+    <statement>
+    <loop>
+    <statement>
+    <statement>
+    for (int j = 0; j < m; j++)
+      x = x * 0.5 + y / (1 + x * x);
+    words[i] += u + 3 * v + 5 * w + local[0] + local[3] + flag;
+    reals[n - 1 - i] += x;
+  }`
+
+const loopDirective = "#pragma acc parallel loop private(local) reduction(+:sum) reduction(^:mixed) reduction(max:largest)"
+
+// randomLoops returns a program that compares some random loops with their serial twins.
+func randomLoops(seed uint64, loops int) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	program, calls := "#include \"lanes.h\"\n", ""
+	for i := range loops {
+		loop := expandSymbols(random, loopText, 1, 0)
+		program += fmt.Sprintf(kernelText, fmt.Sprint("parallel", i), loopDirective, loop)
+		program += "__attribute__((optnone)) " + fmt.Sprintf(kernelText, fmt.Sprint("serial", i), "", loop)
+		calls += fmt.Sprintf("  compare(\"parallel%d\", parallel%[1]d, serial%[1]d);\n", i)
+	}
+	return program + "int main(void) {\n" + calls + "}\n"
+}
