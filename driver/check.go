@@ -123,7 +123,9 @@ func (u *unit) printDiagnostics(printer diag.Printer) {
 		}
 	}
 	for _, d := range u.diagnostics {
-		if !u.checked.failed || !d.AboutC {
+		if d.Severity == diag.Remark && u.line.Remarks == cmdline.JSONRemarks {
+			printer.PrintJSON(d)
+		} else if !u.checked.failed || !d.AboutC {
 			printer.Print(d)
 			counts[d.Severity]++
 		}

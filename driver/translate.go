@@ -107,6 +107,7 @@ func (u *unit) options() compile.Options {
 		NoContraction:    contraction == "off",
 		NoAutoParallel:   u.line.NoAutoParallel,
 		SafePointers:     u.line.SafePointers,
+		Remarks:          u.line.Remarks != cmdline.NoRemarks,
 		Optimize:         u.optimizesRegions(),
 		Debug:            hasDebugInfo,
 		Vectors:          u.vectors(),

@@ -42,6 +42,8 @@ type Options struct {
 	Debug bool
 	// Vectors is the SIMD unit to vectorise for, if any.
 	Vectors target.Vectors
+	// Remarks asks for what was done with each region and loop.
+	Remarks bool
 	// Verify checks the IR after lowering and after every pass.
 	Verify bool
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
@@ -99,7 +101,7 @@ type unit struct {
 
 func lowerUnit(preprocessed []byte, options Options) *unit {
 	dialect := token.ParseDialect(options.Standard)
-	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource)}, options: options}
+	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource), WantsRemarks: options.Remarks}, options: options}
 	u.outline = frontend.Outline(u.Reporter, dialect)
 	c, err := u.language()
 	if err != nil {

@@ -14,6 +14,8 @@ const (
 	Note Severity = iota
 	Warning
 	Error
+	// Remark tells what the compiler decided. -Minfo asks for these.
+	Remark
 )
 
 // Position is a place in a user's file. Line and Column count from 1, and Column counts bytes.
@@ -33,6 +35,8 @@ type Diagnostic struct {
 	Message  string
 	// Name is a warning's name without "-W". Every name starts with "acc-".
 	Name string
+	// Topic is what a remark is about, such as "data" or "loop".
+	Topic string
 	// Fix is text to show under the caret.
 	Fix   string
 	Notes []Diagnostic

@@ -73,12 +73,14 @@ const (
 	StyleError   = "\x1b[0;1;31m"
 	StyleWarning = "\x1b[0;1;35m"
 	styleNote    = "\x1b[0;1;36m"
+	styleRemark  = "\x1b[0;1;34m"
 )
 
 var severities = [...]struct{ label, style string }{
 	Note:    {"note: ", styleNote},
 	Warning: {"warning: ", StyleWarning},
 	Error:   {"error: ", StyleError},
+	Remark:  {"remark: ", styleRemark},
 }
 
 const (

@@ -11,6 +11,28 @@ import (
 type Reporter struct {
 	File *File
 	List diag.List
+	// WantsRemarks says that remarks are kept.
+	WantsRemarks bool
+}
+
+// Note is text about a token that goes with a remark.
+type Note struct {
+	At   Pos
+	Text string
+}
+
+// Remark records a decision for -Minfo. Its topic is "region", "data", "loop" or "vector".
+func (r *Reporter) Remark(at Pos, topic, message string, notes ...Note) {
+	if !r.WantsRemarks || at == 0 {
+		return
+	}
+	d := diag.Diagnostic{Severity: diag.Remark, Position: r.File.Position(at), Topic: topic, Message: message}
+	// There are too many remarks for each to quote its line.
+	d.Position.Text = ""
+	for _, note := range notes {
+		d.Notes = append(d.Notes, diag.Diagnostic{Position: r.File.Position(note.At), Message: note.Text})
+	}
+	r.List.Add(d)
 }
 
 // Errorf reports an error at a token.
