@@ -21,7 +21,7 @@ func (c *context) outlineGangs(function *ir.Function) {
 			return nil
 		}
 		worker := c.module.AddFunction(function.Name+".gangs", ir.FunctionOf(ir.Void, ir.Address, ir.Long, ir.Long), ir.DeviceCode)
-		worker.SourceName, worker.At, worker.Devices = function.SourceName, gangs.Pos(), function.Devices
+		worker.SourceName, worker.At, worker.Devices, worker.NeedsAVX2 = function.SourceName, gangs.Pos(), function.Devices, function.NeedsAVX2
 		b.Into(worker.Body, func() {
 			b.Append(named[gangs]...)
 			b.Count(worker.Body.Params[1], worker.Body.Params[2], func(number ir.Value) {
