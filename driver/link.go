@@ -22,10 +22,12 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	archive, archiveErr := b.runtimeArchive(ctx)
 	if archiveErr == nil {
 		c.Arguments = slices.Concat(c.Arguments, linkerInput(archive))
+	} else if slices.ContainsFunc(b.units, (*unit).hasDirectives) {
+		return archiveErr
 	}
 	// A target that the runtime cannot be built for still links the programs that do not need it.
 	err := b.runClang(ctx, c)
-	if archiveErr != nil && (err != nil || slices.ContainsFunc(b.units, (*unit).hasDirectives)) {
+	if archiveErr != nil && err != nil {
 		return archiveErr
 	}
 	return err

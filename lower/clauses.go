@@ -103,7 +103,7 @@ func (u *unit) variants(d *directive.Directive, kinds ...device.Kind) (variants 
 	return variants
 }
 
-var everyKind = []device.Kind{device.Multicore, device.Host, device.Sim, device.Nvidia}
+var everyKind = []device.Kind{device.Multicore, device.Host, device.Sim, device.Nvidia, device.OMPTarget}
 
 func (f *function) onKinds(kinds device.Kind) ir.Value {
 	return ir.Emit(&f.Builder, ir.Bool, &ir.OnDevice{Kinds: kinds})

@@ -30,7 +30,7 @@ func (f *function) loopConstruct(site *syntax.Site, statement *cc.Statement) {
 		f.If(f.onKinds(variants[0].kinds), func() { f.withLabels(f.barrier, own) }, func() { lower(variants[1:]) })
 	}
 	// The host device runs multicore's code.
-	lower(f.variants(site.Directive, device.Multicore, device.Sim, device.Nvidia))
+	lower(f.variants(site.Directive, device.Multicore, device.Sim, device.Nvidia, device.OMPTarget))
 }
 
 func (f *function) inKernels() bool {

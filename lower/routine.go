@@ -175,7 +175,7 @@ func (u *unit) routineFor(e *entity) *ir.Function {
 	} else {
 		u.buildRoutine(state, func(f *function, arguments []operand) { f.callOtherFile(arguments) })
 	}
-	if bound := u.boundFunction(site, device.Sim); bound != nil && u.module.Kinds()&device.Sim != 0 {
+	if bound := u.boundFunction(site, device.Sim); bound != nil && u.module.Kinds()&^device.Shared != 0 {
 		u.bindRoutine(state, bound)
 	}
 	return routine

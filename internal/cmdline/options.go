@@ -47,7 +47,7 @@ const (
 
 var options = []option{
 	{spellings: "-acc=*", apply: setDevices, usage: "-acc=LIST",
-		help: "Build for these devices, best first: `multicore` (the default), `host`, `sim`. " +
+		help: "Build for these devices, best first: `multicore` (the default), `host`, `sim`, `omptarget`. " +
 			"With `noautopar` in the list, only loops that have a directive run in parallel"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false), help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},

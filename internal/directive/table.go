@@ -151,7 +151,7 @@ func excludes(kind Kind, a, b string) bool {
 var reductionOperators = []string{"+", "*", "max", "min", "&", "|", "^", "&&", "||", "-"}
 
 var deviceTypes = map[string]device.Kind{
-	"host": device.Host, "multicore": device.Multicore, "sim": device.Sim,
+	"host": device.Host, "multicore": device.Multicore, "sim": device.Sim, "omptarget": device.OMPTarget,
 	"nvidia": device.Nvidia, "gpu": device.Nvidia, "tesla": device.Nvidia,
 	"radeon": device.Other, "amd": device.Other,
 }

@@ -103,7 +103,7 @@ func (c *context) run(name string, pass func(*context)) {
 }
 
 // cpuKinds is the devices whose code the CPU's passes make.
-const cpuKinds = device.Shared | device.Sim
+const cpuKinds = device.Shared | device.Sim | device.OMPTarget
 
 func onCPU(pass func(*context, *ir.Function)) func(*context) {
 	return func(c *context) {

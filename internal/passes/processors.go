@@ -39,7 +39,7 @@ func (c *context) processorVersions() {
 // functionsWithLoops returns the multicore code that has a loop, or calls something that may.
 func (c *context) functionsWithLoops() (functions []*ir.Function) {
 	for _, function := range c.module.Functions {
-		if function.Devices&device.Multicore != 0 && function.Body.Contains(func(o ir.Op) bool {
+		if function.Devices&device.Cores != 0 && function.Body.Contains(func(o ir.Op) bool {
 			switch o := o.(type) {
 			case *ir.Call:
 				callee, ok := o.Callee.(*ir.Function)

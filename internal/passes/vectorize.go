@@ -24,7 +24,7 @@ func (c *context) vectorsOf(function *ir.Function) target.Vectors {
 	switch {
 	case function.NeedsAVX2:
 		return c.Vectors.WithAVX2()
-	case function.Devices&device.Multicore == 0 || c.Vectors.MayAddAVX2:
+	case function.Devices&device.Cores == 0 || c.Vectors.MayAddAVX2:
 		// What runs without AVX2 runs too seldom to be worth the compile time.
 		return target.Vectors{}
 	}

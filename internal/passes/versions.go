@@ -24,6 +24,11 @@ func (c *context) deviceVersions() {
 			c.lookUpGlobals(version)
 		}
 	}
+	if c.module.Kinds()&device.OMPTarget != 0 {
+		for _, version := range c.cloneFor(device.OMPTarget, "omptarget", originals) {
+			c.lookUpGlobals(version)
+		}
+	}
 	for _, function := range c.module.Functions {
 		if function.Devices != 0 {
 			settleDevice(function)

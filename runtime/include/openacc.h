@@ -17,7 +17,8 @@ typedef enum acc_device_t {
   acc_device_radeon = 8,
   acc_device_current = 10,
   acc_device_multicore = 11,
-  acc_device_sim = 12
+  acc_device_sim = 12,
+  acc_device_omptarget = 13
 } acc_device_t;
 
 typedef enum acc_device_property_t {

@@ -17,6 +17,7 @@ enum {
   ACCGO_MULTICORE = 0x2,
   ACCGO_SIM = 0x4,
   ACCGO_NVIDIA = 0x8,
+  ACCGO_OMPTARGET = 0x10,
 };
 
 /* A host variable that routines use. */

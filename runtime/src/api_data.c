@@ -3,6 +3,7 @@
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
+#include "foreign_table.h"
 #include "managed.h"
 #include "mapping.h"
 #include "queue.h"
@@ -135,6 +136,7 @@ void *rt_acc_deviceptr(void *host) {
   if (!is_separate(device) || !host || is_managed(host))
     return host;
   pthread_mutex_lock(&device->lock);
+  present_refresh(device, host, 1);
   const struct entry *entry = present_first(device, host, 1);
   void *memory = entry ? entry_translate(entry, host) : NULL;
   pthread_mutex_unlock(&device->lock);
@@ -143,8 +145,13 @@ void *rt_acc_deviceptr(void *host) {
 
 void *rt_acc_hostptr(void *memory) {
   struct device *device = device_current(THIS_ROUTINE);
-  return is_separate(device) && !is_managed(memory) ? present_host_at(device, memory, UINT64_MAX)
-                                                    : memory;
+  if (!is_separate(device) || is_managed(memory))
+    return memory;
+  void *host = present_host_at(device, memory, UINT64_MAX);
+  /* A foreign table may have dropped the entry, which acc_deviceptr then does too. */
+  while (host && device->driver->foreign_table && rt_acc_deviceptr(host) != memory)
+    host = present_host_at(device, memory, UINT64_MAX);
+  return host;
 }
 
 void rt_acc_map_data(void *host, void *memory, size_t size) {
@@ -159,7 +166,7 @@ void rt_acc_map_data(void *host, void *memory, size_t size) {
     return;
   struct span span = routine_span(action.site, host, size, 0);
   pthread_mutex_lock(&device->lock);
-  if (present_first(device, host, size))
+  if (present_check(device, host, size) != PRESENCE_NONE)
     fail_on_data(device, action.site, acc_error_present, NULL, host, size, "is already present");
   present_add(&action, &span, host, size, memory)->dynamic = 1;
   pthread_mutex_unlock(&device->lock);
@@ -174,7 +181,7 @@ void rt_acc_unmap_data(void *host) {
     return;
   pthread_mutex_lock(&device->lock);
   struct entry *entry = present_first(device, host, 1);
-  if (!entry || entry->block || entry->host != host)
+  if (!entry || entry->block || entry->keeper != KEPT_HERE || entry->host != host)
     fail_on_data(device, action.site, acc_error_invalid_argument, NULL, host, 0,
                  "was not given to acc_map_data");
   if (entry->structured > 0)

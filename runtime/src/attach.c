@@ -11,8 +11,8 @@ struct attachment {
 };
 
 static struct entry *holder_of(struct device *device, void **pointer) {
-  struct entry *entry = present_first(device, pointer, 1);
-  return entry && (char *)(pointer + 1) <= entry_end(entry) ? entry : NULL;
+  bool is_present = present_check(device, pointer, sizeof *pointer) == PRESENCE_WHOLE;
+  return is_present ? present_first(device, pointer, 1) : NULL;
 }
 
 /* The pointer may be in a packed struct. */
@@ -35,7 +35,10 @@ bool attach_to(const struct action *action, void **pointer, void *value) {
     return false;
   struct tree *attachments = &action->device->table.attachments;
   struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
-  if (attachment && attachment->value == value) {
+  /* OpenMP code may have attached the pointer too, or mapped its holder anew. */
+  bool is_shared = action->device->table.has_borrowed;
+  bool has_value = is_shared && load_pointer(entry_translate(holder, pointer)) == value;
+  if (attachment && attachment->value == value && (has_value || !is_shared)) {
     attachment->count++;
     return true;
   }
@@ -43,7 +46,7 @@ bool attach_to(const struct action *action, void **pointer, void *value) {
     attachment = allocate_record(sizeof *attachment);
     tree_insert(attachments, &attachment->node, pointer);
   }
-  attachment->count = 1;
+  attachment->count = has_value ? 2 : 1;
   attachment->value = value;
   store_pointer(action, holder, pointer, value);
   return true;
@@ -65,11 +68,11 @@ bool attach_pointer(const struct action *action, void **pointer) {
 }
 
 void detach_pointer(const struct action *action, void **pointer, bool immediately) {
+  const struct entry *holder = holder_of(action->device, pointer);
   struct tree *attachments = &action->device->table.attachments;
   struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
-  if (!attachment)
+  if (!attachment || !holder)
     return;
-  const struct entry *holder = holder_of(action->device, pointer);
   /* A holder that is leaving too keeps its attachments to the end: a download steps around them,
    * and its host memory, which may have been freed, is not read. */
   if (holder->structured + holder->dynamic == 0)

@@ -112,6 +112,8 @@ static struct launched *prepare_launch(const struct data_region *data,
 
   pthread_mutex_lock(&device->lock);
   take_snapshots(&data->action, &launched->snapshots);
+  /* A foreign table changes unseen, so no two of its regions share a moment. */
+  device->table.clock += device->driver->foreign_table != NULL;
   launched->kernel.execution.moment = device->table.clock;
   for (int64_t i = 0; i < region->argument_count; i++) {
     const struct accgo_argument *argument = &region->arguments[i];

@@ -3,6 +3,7 @@
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
+#include "foreign_table.h"
 #include "queue.h"
 
 #include <stdlib.h>
@@ -116,6 +117,12 @@ void *rt_accgo1_global_address(const char *name, int64_t flags, void *host, int6
   struct remembered_global *known =
       &remembered_globals[(hash >> 24) % COUNT_OF(remembered_globals)];
   if (known->host != host || known->device != device || known->moment != execution->moment) {
+    /* Such a device has no queues, so no holder of its lock is waiting for this region. */
+    if (device->driver->foreign_table) {
+      pthread_mutex_lock(&device->lock);
+      present_refresh(device, host, (size_t)size);
+      pthread_mutex_unlock(&device->lock);
+    }
     void *memory = present_memory_at(device, host, (size_t)MAXIMUM(size, 1), execution->moment);
     *known = (struct remembered_global){device, execution->moment, host, memory};
   }

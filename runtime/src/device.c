@@ -4,6 +4,7 @@
 #include "events.h"
 #include "modules.h"
 #include "nvidia.h"
+#include "omptarget.h"
 #include "process.h"
 #include "queue.h"
 
@@ -11,8 +12,8 @@
 #include <limits.h>
 #include <string.h>
 
-const struct driver *const drivers[DRIVER_COUNT] = {&host_driver, &multicore_driver, &sim_driver,
-                                                    &nvidia_driver};
+const struct driver *const drivers[DRIVER_COUNT] = {&host_driver, &multicore_driver,
+                                                    &omptarget_driver, &sim_driver, &nvidia_driver};
 
 static struct device devices[DRIVER_COUNT][MOST_DEVICES];
 static _Atomic(struct device *) chosen_default;
@@ -93,7 +94,7 @@ static const struct driver *named_driver(const char *name) {
            driver == &nvidia_driver ? "gpu" : name);
     if (is_named)
       fail(NULL, acc_error_device_type_unavailable, "ACC_DEVICE_TYPE is '%s', but %s", name,
-           nvidia_absence());
+           driver == &nvidia_driver ? nvidia_absence() : omptarget_absence());
   }
   struct message choices = {0};
   for (int type = 0; type < DRIVER_COUNT; type++)
@@ -108,9 +109,12 @@ static struct device *choose_default(void) {
   struct setting type;
   bool is_named = environment_word("ACC_DEVICE_TYPE", &type) && strcmp(type.text, "default") != 0;
   const struct driver *driver = is_named ? named_driver(type.text) : preferred_driver();
-  int number = environment_number("ACC_DEVICE_NUM", 0, INT_MAX, 0);
+  /* Both models must start on one device to see the same data. */
+  bool follows_openmp = driver == &omptarget_driver && !environment_word("ACC_DEVICE_NUM", &type);
+  const char *variable = follows_openmp ? "OMP_DEFAULT_DEVICE" : "ACC_DEVICE_NUM";
+  int number = environment_number(variable, 0, INT_MAX, 0);
   if (number >= device_count(driver))
-    fail(NULL, acc_error_device_unavailable, "ACC_DEVICE_NUM is %d, but the last %s device is %d",
+    fail(NULL, acc_error_device_unavailable, "%s is %d, but the last %s device is %d", variable,
          number, driver->name, device_count(driver) - 1);
   modules_require(driver);
   return device_find(driver, number);

@@ -106,9 +106,8 @@ static const char *describe_sim(struct device *device) {
 }
 
 static void sim_open(const struct action *action) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   (void)action;
-  pthread_once(&once, sim_catch_faults);
+  sim_catch_faults();
 }
 
 const struct driver sim_driver = {

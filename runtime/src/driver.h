@@ -7,6 +7,7 @@
 /* A driver's queue, whose operations run in order. */
 struct stream;
 struct action;
+struct foreign_table;
 
 /* A region that is ready to run: its block holds device addresses. */
 struct kernel {
@@ -71,6 +72,9 @@ struct driver {
   /* Waits for what has been submitted so far. */
   void (*finish)(const struct action *action);
 
+  /* Null unless another runtime keeps the table of present data. */
+  const struct foreign_table *foreign_table;
+
   /* Whether OPERATION_LAUNCH runs a region's entry before it returns, to queue the kernels. */
   bool launches_at_once;
   /* The most threads that a block of a kernel can have. */
@@ -82,7 +86,8 @@ struct driver {
                  const struct accgo_grid *grid, void **parameters);
 };
 
-extern const struct driver host_driver, multicore_driver, sim_driver, nvidia_driver;
+extern const struct driver host_driver, multicore_driver, omptarget_driver, sim_driver,
+    nvidia_driver;
 
 enum { WARP_SIZE = 32, MOST_BLOCK_THREADS = 1024, MOST_SHARED_BYTES = 48 << 10 };
 

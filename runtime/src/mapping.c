@@ -2,6 +2,7 @@
  * does not matter. An entry whose counters are both zero is leaving in the current directive. */
 #include "mapping.h"
 #include "attach.h"
+#include "foreign_table.h"
 #include "transfer.h"
 
 #include <string.h>
@@ -61,7 +62,11 @@ static void narrow_to_first_entry(const struct action *action, struct span *span
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
   bool is_implicit = span->flags & ACCGO_IMPLICIT;
+  const struct foreign_table *foreign = device->driver->foreign_table;
   enum presence presence = present_check(device, span->host, span->size);
+  if (presence == PRESENCE_NONE && is_implicit && foreign &&
+      foreign->find_section(device, span->host))
+    presence = present_check(device, span->host, span->size);
   if (presence == PRESENCE_WHOLE)
     return true;
   if (presence != PRESENCE_NONE && is_implicit) {
@@ -78,7 +83,10 @@ static bool make_present(const struct action *action, struct span *span) {
     return false;
   if (span->flags & ACCGO_PRESENT || presence != PRESENCE_NONE)
     fail_on_presence(action, span, presence);
-  present_add(action, span, span->host, span->size, NULL);
+  /* A foreign table cannot keep members at their distances, or translate a pointer's value. */
+  if (!foreign || span->parent || span->flags & ACCGO_POINTER ||
+      present_reserved(device, span->host, span->size))
+    present_add(action, span, span->host, span->size, NULL);
   return true;
 }
 
@@ -86,6 +94,8 @@ static void count_in(const struct action *action, struct span *span) {
   span->is_counted = span->size > 0 && make_present(action, span);
   if (!span->is_counted)
     return;
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->enter(action, span);
   struct entry *first = first_entry(action, span);
   span->device_base = entry_translate(first, span->base);
   present_add_alias(first, span->base);
@@ -173,7 +183,7 @@ static void count_out_dynamic(const struct action *action, struct span *span) {
   span->is_counted = presence != PRESENCE_NONE;
   FOR_EACH_ENTRY(entry, action, span) {
     int64_t least = entry->block ? 0 : 1; /* only acc_unmap_data undoes acc_map_data */
-    if (span->pointer && (entry->dynamic > 0 || is_leaving(entry)))
+    if (span->pointer && (entry->dynamic > (entry->keeper != KEPT_HERE) || is_leaving(entry)))
       span->is_attached = true;
     if (entry->dynamic > least)
       entry->dynamic = span->flags & ACCGO_DELETE ? least : entry->dynamic - 1;
@@ -214,6 +224,8 @@ void map_exit(const struct action *action, struct plan *plan) {
     else if (span->is_counted)
       count_out_structured(action, span);
   }
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->exit(action, plan);
   FOR_EACH_SPAN(span, plan) {
     if (span->is_attached)
       detach_span(action, span);

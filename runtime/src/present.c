@@ -2,6 +2,7 @@
 #include "attach.h"
 #include "error.h"
 #include "events.h"
+#include "foreign_table.h"
 #include "managed.h"
 #include "plan.h"
 #include "queue.h"
@@ -33,6 +34,7 @@ struct entry *present_next(const struct entry *entry, const void *end) {
 
 enum presence present_check(struct device *device, const void *host, size_t size) {
   const char *reached = host, *end = reached + size;
+  present_refresh(device, host, size);
   const struct entry *first = present_first(device, host, size);
   if (!first)
     return PRESENCE_NONE;
@@ -52,9 +54,28 @@ struct block *present_reserved(struct device *device, const void *host, size_t s
   return block && (size_t)((const char *)host - block->host) + size <= block->size ? block : NULL;
 }
 
+/* Brings up to date each entry that a pointer could be translated by. */
+static void refresh_for_pointer(struct device *device, const char *pointer) {
+  present_refresh(device, pointer - 1, 2);
+  struct entry *entry = ENTRY_OF(tree_find(&device->table.by_base, pointer), by_base);
+  if (entry)
+    present_refresh(device, entry->host, 1);
+  entry = ENTRY_OF(tree_find(&device->table.by_alias, pointer), by_alias);
+  if (entry)
+    present_refresh(device, entry->host, 1);
+  if (present_first(device, pointer, 1) || tree_find(&device->table.by_base, pointer) ||
+      tree_find(&device->table.by_alias, pointer))
+    return;
+  entry = device->driver->foreign_table->find_section(device, pointer);
+  if (entry)
+    present_add_alias(entry, pointer);
+}
+
 void *present_translate(struct device *device, const void *pointer) {
   if (!pointer || is_managed(pointer))
     return (void *)pointer;
+  if (device->driver->foreign_table)
+    refresh_for_pointer(device, pointer);
   struct node *node = tree_find(&device->table.by_base, pointer);
   struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
   if (entry)
@@ -120,9 +141,31 @@ static struct entry *new_entry(const struct accgo_site *site, const char *name) 
   return entry;
 }
 
+struct entry *present_insert(struct device *device, const struct accgo_site *site,
+                             const struct span *span, char *memory, struct block *block) {
+  struct present_table *table = &device->table;
+  struct entry *entry = new_entry(site, span->name);
+  entry->device = device;
+  entry->block = block;
+  entry->host = span->host;
+  entry->memory = memory;
+  entry->size = span->size;
+  entry->born = ++table->clock;
+  tree_insert(&table->by_base, &entry->by_base, span->base);
+
+  pthread_mutex_lock(&table->queue_lock);
+  tree_insert(&table->by_host, &entry->by_host, span->host);
+  tree_insert(&table->by_memory, &entry->by_memory, memory);
+  if (block) {
+    block->present_entries++;
+    block->users++;
+  }
+  pthread_mutex_unlock(&table->queue_lock);
+  return entry;
+}
+
 struct entry *present_add(const struct action *action, const struct span *span, char *host,
                           size_t size, char *memory) {
-  struct present_table *table = &action->device->table;
   struct block *block = NULL;
   if (!memory) {
     block = present_reserved(action->device, host, size);
@@ -130,24 +173,10 @@ struct entry *present_add(const struct action *action, const struct span *span, 
       block = add_block(action, span, host, size);
     memory = block->memory + (host - block->host);
   }
-  struct entry *entry = new_entry(action->site, span->name);
-  entry->device = action->device;
-  entry->block = block;
-  entry->host = host;
-  entry->memory = memory;
-  entry->size = size;
-  entry->born = ++table->clock;
-  tree_insert(&table->by_base, &entry->by_base, span->base);
-
-  pthread_mutex_lock(&table->queue_lock);
-  tree_insert(&table->by_host, &entry->by_host, host);
-  tree_insert(&table->by_memory, &entry->by_memory, memory);
-  if (block) {
-    block->present_entries++;
-    block->users++;
-  }
-  pthread_mutex_unlock(&table->queue_lock);
-
+  struct span part = {.name = span->name, .host = host, .size = size, .base = span->base};
+  struct entry *entry = present_insert(action->device, action->site, &part, memory, block);
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->lend(action, entry);
   struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
   event_data(action, acc_ev_create, &data, NULL);
   return entry;
@@ -168,8 +197,8 @@ static void release_retired(void *argument) {
   free(entry);
 }
 
-void present_remove(const struct action *action, struct entry *entry, bool implicit) {
-  struct present_table *table = &action->device->table;
+static void retire(struct entry *entry) {
+  struct present_table *table = &entry->device->table;
   attachments_drop(entry);
   tree_remove(&table->by_base, &entry->by_base);
   if (entry->by_alias.key)
@@ -181,9 +210,21 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
   tree_remove(&table->by_memory, &entry->by_memory);
   tree_insert(&table->retired, &entry->by_host, entry->host);
   pthread_mutex_unlock(&table->queue_lock);
+}
 
+void present_forget(struct entry *entry) {
+  retire(entry);
+  release_retired(entry);
+}
+
+void present_remove(const struct action *action, struct entry *entry, bool implicit) {
+  struct present_table *table = &action->device->table;
+  retire(entry);
   struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};
-  event_data(action, acc_ev_delete, &data, NULL);
+  if (entry->keeper != KEPT_BORROWED)
+    event_data(action, acc_ev_delete, &data, NULL);
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->withdraw(action, entry);
   struct block *block = entry->block;
   if (block && --block->present_entries == 0) {
     if (block->is_reserved)

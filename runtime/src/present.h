@@ -19,12 +19,20 @@ struct block {
   int users; /* also counts the retired entries */
 };
 
+/* Who counts an entry's references and releases its memory: see foreign_table.h. */
+enum keeper {
+  KEPT_HERE,
+  KEPT_THERE,    /* the foreign table, which made it for OpenACC */
+  KEPT_BORROWED, /* likewise, but it is some part of what the table made for other code */
+};
+
 struct entry {
+  enum keeper keeper;
   struct node by_host, by_memory;
   struct node by_base;  /* the pointer value that it was mapped through */
   struct node by_alias; /* the last other one that reached it from outside; no key if none */
   struct device *device;
-  struct block *block; /* null for acc_map_data */
+  struct block *block; /* null for acc_map_data, and unless KEPT_HERE */
   char *host, *memory;
   size_t size;
   int64_t structured, dynamic;
@@ -40,6 +48,7 @@ struct present_table {
   struct tree by_host, by_memory, by_base, by_alias, reserved, attachments;
   struct tree retired; /* no longer present, but queued work may still use them */
   uint64_t clock;
+  bool has_borrowed;
   /* Queued work cannot take the device's lock, whose holder may be waiting for that work. It takes
    * this one, which guards changes to by_host, by_memory, retired and the blocks' users. */
   pthread_mutex_t queue_lock;
@@ -53,6 +62,12 @@ enum presence {
 };
 
 static inline char *entry_end(const struct entry *entry) { return entry->host + entry->size; }
+
+/* The extra dynamic reference stands for the other table's, so no counting here ends the entry. */
+static inline void entry_entrust(struct entry *entry, enum keeper keeper) {
+  entry->keeper = keeper;
+  entry->dynamic = 1;
+}
 
 /* The device address for a host one, which may lie outside the entry. */
 static inline char *entry_translate(const struct entry *entry, const void *host) {
@@ -80,6 +95,11 @@ struct entry *present_add(const struct action *action, const struct span *span, 
 
 /* The entry's memory is released once the work queued so far is done. */
 void present_remove(const struct action *action, struct entry *entry, bool implicit);
+
+/* Adds a whole span, and takes out an entry that has no block, with no events. */
+struct entry *present_insert(struct device *device, const struct accgo_site *site,
+                             const struct span *span, char *memory, struct block *block);
+void present_forget(struct entry *entry);
 
 /* These need no lock, and see the table as it was at a moment on its clock. They return null for
  * what was absent. */

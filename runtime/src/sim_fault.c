@@ -42,14 +42,14 @@ static void explain_fault(const struct execution *execution, const siginfo_t *fa
   struct message message = {0};
   message_add(&message, "accgo: ");
   message_add_site(&message, execution->site);
-  message_add(&message, ": error: invalid memory access in this region on sim device %d\n",
-              execution->device->number);
+  message_add(&message, ": error: invalid memory access in this region on %s device %d\n",
+              execution->device->driver->name, execution->device->number);
   (void)!write(STDERR_FILENO, message.text, message.length);
 }
 
 static void on_fault(int number, siginfo_t *fault, void *context) {
   const struct execution *execution = this_thread.running;
-  if (execution && execution->device->driver == &sim_driver)
+  if (execution && execution->device->driver->forbid == sim_forbid)
     explain_fault(execution, fault);
   if (program_handler.sa_flags & SA_SIGINFO) {
     program_handler.sa_sigaction(number, fault, context);
@@ -59,8 +59,13 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
   }
 }
 
-void sim_catch_faults(void) {
+static void install_fault_handler(void) {
   struct sigaction handler = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigemptyset(&handler.sa_mask);
   sigaction(SIGSEGV, &handler, &program_handler);
+}
+
+void sim_catch_faults(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, install_fault_handler);
 }

@@ -22,7 +22,7 @@ struct execution {
   struct absent_pointer *absent;
 };
 
-enum { DRIVER_COUNT = 4 };
+enum { DRIVER_COUNT = 5 };
 
 struct thread_state {
   const struct execution *running; /* null outside regions */

@@ -1,6 +1,7 @@
 #include "transfer.h"
 #include "attach.h"
 #include "error.h"
+#include "foreign_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,10 +84,15 @@ static void download_pointer(const struct action *action, void *host, const void
 static void copy_around_pointers(const struct action *action, enum operation_kind kind,
                                  const struct span *span, const struct entry *entry, char *host,
                                  char *end) {
+  const struct foreign_table *foreign = action->device->driver->foreign_table;
   while (host < end) {
     char *pointer = attachment_first(action->device, host, end);
     char *stop = pointer ? pointer : end;
-    if (stop > host)
+    if (stop > host && foreign && !span->initial)
+      foreign->update(
+          action, kind,
+          &(struct span){.name = span->name, .host = host, .size = (size_t)(stop - host)});
+    else if (stop > host)
       submit_copy(action, kind, span->initial ? span->initial + (host - span->host) : host,
                   entry_translate(entry, host), (size_t)(stop - host));
     host = pointer ? pointer + sizeof(void *) : end;

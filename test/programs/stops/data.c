@@ -1,5 +1,5 @@
 // Mistakes with data stop the program with the directive's place and the variable as spelled.
-// devices: sim
+// devices: sim omptarget
 // env: ACCGO_SIM_MEMORY=1000000
 #include "stops.h"
 
@@ -126,7 +126,8 @@ int main(void) {
   CHECK_STOPS(partly_present_in_update);
   CHECK_STOPS(section_with_gaps);
   CHECK_STOPS(negative_length);
-  CHECK_STOPS(out_of_memory);
+  if (acc_get_device_type() == acc_device_sim)
+    CHECK_STOPS(out_of_memory);
   CHECK_STOPS(mapped_twice);
   CHECK_STOPS(null_argument);
   return check_status();

@@ -1,5 +1,5 @@
 // Attachment counters, and the attach and detach that data clauses imply (2.6.8).
-// devices: sim
+// devices: sim omptarget
 #include "transfers.h"
 
 enum { N = 10 };

@@ -1,5 +1,5 @@
 // Each data clause moves what it says and no more (2.7).
-// devices: sim
+// devices: sim omptarget
 #include "transfers.h"
 
 enum { N = 10 };
@@ -78,7 +78,8 @@ static void fresh_memory(void) {
 #pragma acc data create(zero: zeroed) copyout(zero: out) create(poisoned)
   {
     CHECK_EACH(i, N, ON_DEVICE(zeroed[i]), 0);
-    CHECK_EACH(i, N, ON_DEVICE(poisoned[i]) != 0, 1);
+    if (acc_get_device_type() == acc_device_sim)
+      CHECK_EACH(i, N, ON_DEVICE(poisoned[i]) != 0, 1);
 #pragma acc serial
     out[1] += 5;
     // Present data is not zeroed again.

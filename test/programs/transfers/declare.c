@@ -1,5 +1,5 @@
 // The declare directive at file and function scope (2.13).
-// devices: sim
+// devices: sim omptarget
 #include "transfers.h"
 
 enum { N = 10 };
@@ -38,9 +38,9 @@ static void file_scope(void) {
 }
 
 static void on_every_device(void) {
-  acc_set_device_num(1, acc_device_sim);
+  acc_set_device_num(1, acc_get_device_type());
   CHECK(PRESENT(created) && PRESENT(copied));
-  acc_set_device_num(0, acc_device_sim);
+  acc_set_device_num(0, acc_get_device_type());
   forget_transfers();
 }
 
