@@ -128,10 +128,15 @@ func (u *unit) vectors() target.Vectors {
 		vectors.Libmvec = 0
 	}
 	if width, _ := settings.Joined("-mprefer-vector-width="); width == "128" || width == "256" {
-		vectors.Bytes = min(vectors.Bytes, map[string]int64{"128": 16, "256": 32}[width])
+		most := map[string]int64{"128": 0, "256": 32}[width]
+		vectors.Bytes, vectors.MayFind = min(vectors.Bytes, max(most, 16)), min(vectors.MayFind, most)
 	}
-	_, forbidsAVX2 := settings.Last("-avx2", "-avx", "-sse4.2", "-sse4.1", "-ssse3", "-sse3")
-	vectors.MayAddAVX2 = vectors.MayAddAVX2 && !forbidsAVX2
+	if _, forbids := settings.Last("-avx512f", "-avx512vl", "-avx512bw", "-avx512dq", "-avx512cd", "-evex512", "-fma", "-f16c"); forbids {
+		vectors.MayFind = min(vectors.MayFind, 32)
+	}
+	if _, forbids := settings.Last("-avx2", "-avx", "-xsave", "-sse4.2", "-sse4.1", "-ssse3", "-sse3"); forbids {
+		vectors.MayFind = 0
+	}
 	return vectors
 }
 

@@ -41,7 +41,8 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 	loop := &ir.Loop{Source: f.source(site), Combined: string(site.Kind.Compute()), Mode: ir.Independent}
 	if clause := d.Find("seq", "independent", "auto"); clause != nil {
 		loop.Mode = ir.Mode(clause.Name)
-	} else if f.inKernels() {
+	} else if f.compute != nil && f.compute.Kind.Compute() != directive.Parallel {
+		// A serial construct has one lane, so its loops may depend on their order.
 		loop.Mode = ir.Auto
 	}
 	f.levels(loop, d)

@@ -261,6 +261,8 @@ type Gangs struct {
 	Counts   [3]Value
 	Privates []Value
 	Body     *Region
+	// Joined says that the body runs once for several consecutive gangs. Their end follows the counts in GangInfo.
+	Joined bool
 }
 
 // GangInfo points to the running gang's index in three dimensions, then the three counts: acc.gang_info.

@@ -48,6 +48,8 @@ type Access struct {
 	MayAlias bool
 	// Independent says that iterations of the innermost loop do not conflict over this access.
 	Independent bool
+	// Array numbers the storage accessed, where that is known. Different numbers never overlap.
+	Array int
 }
 
 // Load reads a scalar: cir.load.

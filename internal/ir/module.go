@@ -18,8 +18,6 @@ type Module struct {
 	Functions []*Function
 	Globals   []*Global
 	Recipes   []*Recipe
-	// VectorBytes is the size of the registers that vectors are meant for.
-	VectorBytes int64
 	// HostCalls gives, by the index of each outlined site, the function that the host C calls.
 	HostCalls map[int]*HostCall
 
@@ -76,8 +74,10 @@ type Function struct {
 	Body      *Region
 	// Devices is the kinds that device code is for, once each has its own version.
 	Devices device.Kind
-	// NeedsAVX2 marks a version that runs only on processors that have it.
-	NeedsAVX2 bool
+	// Extension is "avx2" or "avx512" for a version that runs only on processors that have it.
+	Extension string
+	// VectorBytes is the size of the registers that its vectors are meant for.
+	VectorBytes int64
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         token.Pos

@@ -52,19 +52,23 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 	return []byte(strings.Join(host.lines, "") + p.out.String() + p.tail.String()), nil
 }
 
-// avx2Features is x86-64-v3 but for fused multiply-add. The runtime tests for the same.
-const avx2Features = "+avx2,+bmi,+bmi2,+popcnt,"
-
-var legalWidth = regexp.MustCompile(`"min-legal-vector-width"="\d+"`)
+var (
+	legalWidth = regexp.MustCompile(`"min-legal-vector-width"="\d+"`)
+	processor  = regexp.MustCompile(`"target-cpu"="[^"]*"`)
+)
 
 func (p *modulePrinter) attributeGroup(function *ir.Function) int {
 	attributes := p.attributes
-	if function.NeedsAVX2 {
-		attributes = strings.Replace(attributes, `"target-features"="`, `"target-features"="`+avx2Features, 1)
+	// The runtime tests for the same features.
+	switch function.Extension {
+	case "avx2":
+		attributes = strings.Replace(attributes, `"target-features"="`, `"target-features"="+avx2,+bmi,+bmi2,+popcnt,+fast-gather,`, 1)
+	case "avx512":
+		attributes = processor.ReplaceAllString(attributes, `"target-cpu"="x86-64-v4"`)
 	}
 	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {
 		// Otherwise LLVM splits vectors that are wider than it would choose itself.
-		attributes = legalWidth.ReplaceAllString(attributes, fmt.Sprintf(`"min-legal-vector-width"="%d"`, 8*p.module.VectorBytes))
+		attributes = legalWidth.ReplaceAllString(attributes, fmt.Sprintf(`"min-legal-vector-width"="%d"`, 8*function.VectorBytes))
 	}
 	if _, found := p.groups[attributes]; !found {
 		p.groups[attributes] = p.host.nextAttribute + len(p.groups)

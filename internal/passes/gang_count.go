@@ -87,7 +87,9 @@ func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
 		if i == dimension-1 {
 			chosen = count
 		}
-		gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), chosen)
+		if !ir.IsInt(given, 1) || i == dimension-1 {
+			gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), chosen)
+		}
 	}
 }
 

@@ -21,15 +21,20 @@ func (c *context) outlineGangs(function *ir.Function) {
 			return nil
 		}
 		worker := c.module.AddFunction(function.Name+".gangs", ir.FunctionOf(ir.Void, ir.Address, ir.Long, ir.Long), ir.DeviceCode)
-		worker.SourceName, worker.At, worker.Devices, worker.NeedsAVX2 = function.SourceName, gangs.Pos(), function.Devices, function.NeedsAVX2
+		worker.SourceName, worker.At, worker.Devices = function.SourceName, gangs.Pos(), function.Devices
+		worker.Extension, worker.VectorBytes = function.Extension, function.VectorBytes
 		b.Into(worker.Body, func() {
 			b.Append(named[gangs]...)
-			b.Count(worker.Body.Params[1], worker.Body.Params[2], func(number ir.Value) {
-				indexes := delinearize(b, number, []ir.Value{gangs.Counts[2], gangs.Counts[1], gangs.Counts[0]})
-				slices.Reverse(indexes)
-				bindGangInfo(gangs.Body, b.Convert(pack(b, append(indexes, gangs.Counts[:]...)...), ir.GangInfoType))
+			first, end := worker.Body.Params[1], worker.Body.Params[2]
+			run := func(number ir.Value) {
+				bindGangInfo(gangs.Body, b.Convert(pack(b, slices.Concat(gangIndexes(b, gangs, number), gangs.Counts[:], []ir.Value{end})...), ir.GangInfoType))
 				b.Append(gangs.Body.Ops...)
-			})
+			}
+			if gangs.Joined {
+				run(first)
+			} else {
+				b.Count(first, end, run)
+			}
 		})
 		total := b.Binary(ir.Mul, b.Binary(ir.Mul, gangs.Counts[0], gangs.Counts[1]), gangs.Counts[2])
 		c.callRuntime(b, "run_gangs", worker, pack(b, closeOver(worker)...), total)
@@ -43,6 +48,15 @@ func (c *context) outlineGangs(function *ir.Function) {
 		zero, one := ir.Index(0), ir.Index(1)
 		return b.Convert(pack(b, zero, zero, zero, one, one, one), ir.GangInfoType)
 	})
+}
+
+func gangIndexes(b *ir.Builder, gangs *ir.Gangs, number ir.Value) []ir.Value {
+	if ir.IsInt(gangs.Counts[1], 1) && ir.IsInt(gangs.Counts[2], 1) {
+		return []ir.Value{number, ir.Index(0), ir.Index(0)}
+	}
+	indexes := delinearize(b, number, []ir.Value{gangs.Counts[2], gangs.Counts[1], gangs.Counts[0]})
+	slices.Reverse(indexes)
+	return indexes
 }
 
 func bindGangInfo(region *ir.Region, info ir.Value) {

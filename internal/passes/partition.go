@@ -16,14 +16,20 @@ const (
 
 // partition turns each loop construct into ordinary loops over the running gang's share of its iterations.
 func (c *context) partition(function *ir.Function) {
+	joined := map[*ir.Loop]bool{}
+	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
+		if loop := loneGangLoop(gangs); c.mayJoin(gangs, loop) {
+			gangs.Joined, joined[loop] = true, true
+		}
+	}
 	ir.Expand(function.Body, func(b *ir.Builder, loop *ir.Loop) ir.Value {
 		if len(loop.Dimensions) == 0 {
 			b.Append(loop.Body.Ops...)
 			return nil
 		}
-		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop)}
+		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop), isJoined: joined[loop]}
 		// LLVM need not spend time on the version for processors that are seldom met.
-		p.asWritten = c.Vectors.MayAddAVX2 && !function.NeedsAVX2
+		p.asWritten = c.Vectors.MayFind > 0 && function.Extension == ""
 		p.interchange()
 		if sizes := p.tileSizes(); sizes != nil {
 			p.tiles(sizes)
@@ -34,13 +40,31 @@ func (c *context) partition(function *ir.Function) {
 	})
 }
 
+// mayJoin reports whether nothing can tell one gang's share of a loop from the next's. A loop that is
+// vectorised carries no variable from one iteration to another.
+func (c *context) mayJoin(gangs *ir.Gangs, loop *ir.Loop) bool {
+	if plan := c.plans[loop]; !isVectorized(plan) || plan.Reduces() || loop.GangDimension != 1 || !ir.IsInt(gangs.Counts[1], 1) || !ir.IsInt(gangs.Counts[2], 1) {
+		return false
+	}
+	return !isOneGang(gangs) && !slices.ContainsFunc(gangs.Body.Ops, func(o ir.Op) bool {
+		switch o := o.(type) {
+		case *ir.Describe:
+			return false
+		case *ir.Store:
+			variable, ok := o.Address.(*ir.Alloca)
+			return !ok || !slices.Contains(gangs.Body.Ops, ir.Op(variable))
+		}
+		return o != loop && !ir.IsPure(o)
+	})
+}
+
 type partitioner struct {
 	*ir.Builder
 	module *ir.Module
 	loop   *ir.Loop
 	// plan is nil for a loop that the vectoriser cannot take.
-	plan              *simd.Plan
-	isFree, asWritten bool
+	plan                        *simd.Plan
+	isFree, isJoined, asWritten bool
 	// order has the numbers of the dimensions as they are to be nested, and dimensions the dimensions.
 	order      []int
 	dimensions []ir.Dimension
@@ -210,7 +234,11 @@ func (p *partitioner) shares(total ir.Value, visit func(span)) {
 		start := func(gang ir.Value) ir.Value {
 			return p.Exact(ir.Add, p.Exact(ir.Mul, gang, each), p.DivideUp(p.Exact(ir.Mul, gang, extra), gangs))
 		}
-		visit(span{start(gang), start(p.Exact(ir.Add, gang, ir.Index(1)))})
+		next := p.Exact(ir.Add, gang, ir.Index(1))
+		if p.isJoined {
+			next = p.Load(p.Stride(ir.Emit(p.Builder, ir.GangInfoType, &ir.GangInfo{}), ir.Index(6)))
+		}
+		visit(span{start(gang), start(next)})
 		return
 	}
 	chunk := p.Larger(p.Smaller(p.loop.Chunk, total), ir.Index(1))
@@ -248,5 +276,6 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 		return
 	}
 	loop := scalar(row.first, row.end)
-	loop.Independent, loop.AsWritten = p.loop.Mode == ir.Independent, p.asWritten
+	// LLVM is too ready to gather and scatter.
+	loop.Independent, loop.AsWritten = p.loop.Mode == ir.Independent, p.asWritten || p.plan != nil && p.plan.Gain < 1
 }

@@ -34,6 +34,9 @@ type context struct {
 	loneLoops  map[*ir.Loop]bool
 	loopCopies map[*ir.Loop][]privateCopy
 	plans      map[*ir.Loop]*simd.Plan
+	versions   map[*ir.Function][]*ir.Function
+	// absorbed gives the places of the loops that were collapsed into the loop at a place.
+	absorbed map[token.Pos][]token.Pos
 }
 
 var table = []struct {
@@ -51,11 +54,13 @@ var table = []struct {
 	{"device-versions", (*context).deviceVersions},
 
 	// These work on the functions that run on a CPU.
+	{"collapse-nests", onCPU((*context).collapseNests)},
 	{"processor-versions", (*context).processorVersions},
 	{"gang-count", onCPU((*context).gangCount)},
 	{"mark-independent", onCPU((*context).markIndependent)},
 	{"recipes", onCPU((*context).expandRecipes)},
 	{"choose-lanes", (*context).chooseLanes},
+	{"choose-version", onCPU((*context).chooseVersion)},
 	{"partition", onCPU((*context).partition)},
 	{"outline-gangs", onCPU((*context).outlineGangs)},
 	{"storage", onCPU((*context).storage)},
@@ -80,6 +85,7 @@ func Run(report *token.Reporter, module *ir.Module, options Options, last string
 	c := &context{
 		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
 		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
+		versions: map[*ir.Function][]*ir.Function{}, absorbed: map[token.Pos][]token.Pos{},
 	}
 	for _, pass := range table {
 		c.run(pass.name, pass.run)

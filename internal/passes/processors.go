@@ -1,13 +1,14 @@
 package passes
 
 import (
+	"slices"
+
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/target"
 )
 
-// processorVersions gives the loops of a build for any x86-64 a second version for AVX2, which each
-// region and exported routine hands over to where the processor has it. It has no fused multiply-add,
-// so both versions round alike.
+// processorVersions gives the loops of a build for any x86-64 a version for each wider SIMD unit.
 func (c *context) processorVersions() {
 	for _, call := range c.module.HostCalls {
 		for _, compute := range ir.All[*ir.Compute](call.Function.Body) {
@@ -16,57 +17,106 @@ func (c *context) processorVersions() {
 			}
 		}
 	}
-	if !c.Vectors.MayAddAVX2 {
+	if c.Vectors.MayFind == 0 {
 		return
 	}
+	var originals []*ir.Function
+	for _, function := range c.module.Functions {
+		if function.Devices&device.Cores != 0 {
+			if unfuse(function.Body); function.Body.Contains(mayLoop) {
+				originals = append(originals, function)
+			}
+		}
+	}
+	for i, extension := range target.Extensions {
+		if extension.Bytes <= c.Vectors.MayFind {
+			c.addVersions(originals, &target.Extensions[i])
+		}
+	}
+}
+
+func mayLoop(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Call:
+		callee, ok := o.Callee.(*ir.Function)
+		return ok && callee.Body != nil
+	case *ir.Loop, *ir.For:
+		return true
+	}
+	return false
+}
+
+// unfuse makes every version round as the plain one does, but within a reduction.
+func unfuse(body *ir.Region) {
+	ir.Expand(body, func(b *ir.Builder, o *ir.Intrinsic) ir.Value {
+		if o.Name == "fmuladd" && !o.Reorder {
+			return b.Binary(ir.Add, b.Binary(ir.Mul, o.Args[0], o.Args[1]), o.Args[2])
+		}
+		b.Append(o)
+		return nil
+	})
+}
+
+func (c *context) addVersions(originals []*ir.Function, extension *target.Extension) {
 	versionOf := map[ir.Value]ir.Value{}
-	originals := c.functionsWithLoops()
 	for _, original := range originals {
 		version := *original
-		version.Name, version.Linkage, version.NeedsAVX2 = c.module.UniqueName(original.Name+".avx2"), ir.Internal, true
-		version.Body = original.Body.Clone(map[ir.Value]ir.Value{})
+		version.Name, version.Linkage = c.module.UniqueName(original.Name+"."+extension.Suffix), ir.Internal
+		version.Body, version.Extension = original.Body.Clone(map[ir.Value]ir.Value{}), extension.Suffix
 		versionOf[original], c.regions[&version] = &version, c.regions[original]
 		c.module.Functions = append(c.module.Functions, &version)
+		c.versions[original] = append(c.versions[original], &version)
 	}
 	for _, original := range originals {
-		version := versionOf[original].(*ir.Function)
-		if version.Body.Replace(versionOf); c.regions[original] || original.Linkage == ir.Exported {
-			c.handOver(original, version)
-		}
+		versionOf[original].(*ir.Function).Body.Replace(versionOf)
 	}
 }
 
-// functionsWithLoops returns the multicore code that has a loop, or calls something that may.
-func (c *context) functionsWithLoops() (functions []*ir.Function) {
-	for _, function := range c.module.Functions {
-		if function.Devices&device.Cores != 0 && function.Body.Contains(func(o ir.Op) bool {
-			switch o := o.(type) {
-			case *ir.Call:
-				callee, ok := o.Callee.(*ir.Function)
-				return ok && callee.Body != nil
-			case *ir.Loop, *ir.For:
-				return true
-			}
-			return false
-		}) {
-			functions = append(functions, function)
-		}
+// extensionOf returns what a version of a function needs, or nil.
+func extensionOf(function *ir.Function) *target.Extension {
+	if i := slices.IndexFunc(target.Extensions, func(e target.Extension) bool { return e.Suffix == function.Extension }); i >= 0 {
+		return &target.Extensions[i]
 	}
-	return functions
+	return nil
 }
 
-func (c *context) handOver(original, version *ir.Function) {
+// chooseVersion starts each region and exported routine with a hand-over to the widest version that the
+// processor runs. Only the narrowest is worth its compile time where there is little arithmetic to speed up.
+func (c *context) chooseVersion(original *ir.Function) {
+	if len(c.versions[original]) == 0 || !c.regions[original] && original.Linkage != ir.Exported {
+		return
+	}
 	b := &ir.Builder{Region: &ir.Region{}, At: original.At}
-	b.If(b.Convert(c.callRuntime(b, "has_avx2"), ir.Bool), func() {
-		var args []ir.Value
-		for _, param := range original.Body.Params {
-			args = append(args, param)
+	found := c.callRuntime(b, "vector_bytes")
+	var args []ir.Value
+	for _, param := range original.Body.Params {
+		args = append(args, param)
+	}
+	for i, version := range slices.Backward(c.versions[original]) {
+		if i > 0 && !c.gainsFromWidth(version, map[*ir.Function]bool{}) {
+			continue
 		}
-		result := b.Call(version, args...)
-		if result.Type().Kind == ir.VoidKind {
-			result = nil
-		}
-		ir.Do(b, &ir.Return{Value: result})
-	}, nil)
+		b.If(b.Compare(ir.GreaterEqual, found, ir.Index(extensionOf(version).Bytes)), func() {
+			result := b.Call(version, args...)
+			if result.Type().Kind == ir.VoidKind {
+				result = nil
+			}
+			ir.Do(b, &ir.Return{Value: result})
+		}, nil)
+	}
 	original.Body.Ops = append(b.Region.Ops, original.Body.Ops...)
+}
+
+func (c *context) gainsFromWidth(function *ir.Function, seen map[*ir.Function]bool) bool {
+	seen[function] = true
+	return function.Body.Contains(func(o ir.Op) bool {
+		switch o := o.(type) {
+		case *ir.Loop:
+			return isVectorized(c.plans[o]) && !c.plans[o].IsStreaming()
+		case *ir.Call:
+			callee, ok := o.Callee.(*ir.Function)
+			return ok && !seen[callee] && c.gainsFromWidth(callee, seen)
+		}
+		return false
+	})
 }

@@ -21,10 +21,12 @@ type privateCopy struct {
 
 // vectorsOf returns the SIMD unit that a function's loops are vectorised for.
 func (c *context) vectorsOf(function *ir.Function) target.Vectors {
-	switch {
-	case function.NeedsAVX2:
-		return c.Vectors.WithAVX2()
-	case function.Devices&device.Cores == 0 || c.Vectors.MayAddAVX2:
+	switch extension := extensionOf(function); {
+	case extension != nil:
+		vectors := extension.Vectors
+		vectors.Libmvec = c.Vectors.Libmvec
+		return vectors
+	case function.Devices&device.Cores == 0 || c.Vectors.MayFind > 0:
 		// What runs without AVX2 runs too seldom to be worth the compile time.
 		return target.Vectors{}
 	}
@@ -52,13 +54,14 @@ func (c *context) chooseLanes() {
 		if c.vectorsOf(function).Bytes == 0 {
 			continue
 		}
-		c.module.VectorBytes = c.vectorsOf(function).Bytes
+		function.VectorBytes = c.vectorsOf(function).Bytes
 		function.Body.Walk(func(o ir.Op) bool {
 			loop, ok := o.(*ir.Loop)
 			if !ok {
 				return true
 			}
 			c.plans[loop] = ch.consider(loop)
+			ch.remarkOnLanes(loop, function)
 			return !isVectorized(c.plans[loop])
 		})
 	}

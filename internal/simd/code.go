@@ -19,6 +19,8 @@ type code struct {
 	numbers   map[ir.Value]int
 	objects   map[ir.Value]bool
 	locals    []ir.Value
+	// outside holds the values that are computed before the loop.
+	outside map[ir.Value]bool
 
 	reductions []accumulator
 	// results holds the stores that hand a variable's last value to the code after the loop.
@@ -48,15 +50,27 @@ func prepare(loop Loop) *code {
 		c.region.Ops = nil
 		once(&ir.Builder{Region: c.region}, body)
 	}
+	splitComplex(c.region)
 	c.region.RemoveUnused()
 	c.checkOps()
 	c.collectLocals()
 	c.adoptOuterVariables(loop)
+	c.outside = map[ir.Value]bool{}
+	for _, v := range c.region.Free() {
+		c.outside[v] = !slices.Contains(c.locals, v)
+	}
 	c.forward()
 	c.removeDeadCode()
 	c.splitObjects()
 	c.forward()
+	if c.keepInVariables() {
+		c.forward()
+	}
 	c.checkLocals()
+	c.removeDeadCode()
+	for _, r := range c.reductions {
+		c.checkPartialResults(r)
+	}
 	c.initialize()
 	return c
 }
@@ -82,7 +96,11 @@ func (c *code) checkOps() {
 			access.Ordering = ir.Relaxed
 		case *ir.Allocate:
 			refuse("it has private storage of large or variable size")
-		case *ir.If, *ir.For, *ir.Break, *ir.Continue, *ir.Call:
+		case *ir.For:
+			if slices.ContainsFunc(slices.Concat(o.Condition.Ops, o.Step.Ops), mayJump) {
+				refuse("it jumps out of the heading of a loop")
+			}
+		case *ir.If, *ir.Break, *ir.Continue, *ir.Call:
 		default:
 			if !ir.IsPure(o) {
 				refuse("it has an effect that must happen in order")
@@ -212,6 +230,37 @@ func (c *code) checkLocals() {
 	}
 }
 
+// checkPartialResults refuses a loop that acts on what a reduction holds so far, as one does that keeps
+// the index of a maximum. Each lane would see only its own part.
+func (c *code) checkPartialResults(r accumulator) {
+	depends := map[ir.Value]bool{r.lanes: true}
+	var visit func(region *ir.Region, isSteered bool)
+	visit = func(region *ir.Region, isSteered bool) {
+		for _, o := range region.Ops {
+			affected := slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return depends[*place] })
+			if loop, ok := o.(*ir.For); ok {
+				affected = depends[loop.Condition.Result]
+			}
+			for _, inner := range o.Regions() {
+				visit(inner, isSteered || affected)
+			}
+			switch store, isStore := o.(*ir.Store); {
+			case isStore && (isSteered || affected) && store.Address != r.lanes:
+				if !c.isVariable(store.Address) || c.accumulators().has(c.numbers[store.Address]) {
+					refuse("it uses a reduction's value before the loop has ended")
+				}
+				depends[store.Address] = true
+			case affected:
+				depends[o] = true
+			}
+		}
+	}
+	for found := 0; found < len(depends); {
+		found = len(depends)
+		visit(c.region, false)
+	}
+}
+
 // initialize starts each variable at zero, so that no lane computes with an undefined value.
 func (c *code) initialize() {
 	ops, accumulators := c.region.Ops, c.accumulators()
@@ -245,7 +294,7 @@ func (a *analysis) checkMemory(loop Loop) {
 				refuse("it stores the address of a private object")
 			case address.interleaved:
 			// Iterations of one gang run in order, so programs use its memory as scratch space.
-			case (loop.Level&ir.Gang != 0 || a.accessOf(o.Address) != consecutive) && mayBeLocal(o.Address, map[ir.Value]bool{}, loop.Scope, inside):
+			case (loop.Level&ir.Gang != 0 || address.varying || address.guarded || address.stride == 0) && mayBeLocal(o.Address, map[ir.Value]bool{}, loop.Scope, inside):
 				refuse("its iterations write to the same private storage")
 			case address.isUniform() && a.readsUniform(o.Value.Type()):
 				refuse("its iterations write to one place, and may read it")

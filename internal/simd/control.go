@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
-	"accgo/internal/recipe"
 )
 
 // emitter builds the code for one vector of iterations. Wherever it builds something that could fault
@@ -13,6 +12,8 @@ type emitter struct {
 	*ir.Builder
 	*Plan
 	module *ir.Module
+	// Lanes is the plan's, or fewer for the iterations that are left over.
+	Lanes int64
 	// scalars holds the base of each value that is not varying, and guards the test of a guarded one.
 	scalars, guards map[ir.Value]ir.Value
 	// vectors holds those that have been built and are visible, in the order of built.
@@ -34,106 +35,6 @@ type emitter struct {
 type loopMasks struct {
 	// running has the lanes that have not left the loop, and iterating those that have not left this iteration.
 	running, iterating ir.Value
-}
-
-// Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the
-// other dimensions' counters. scalar builds a range of iterations that is too short for a vector.
-func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value, scalar func(first, end ir.Value)) {
-	e := &emitter{
-		Builder: &ir.Builder{Region: &ir.Region{}, At: b.At}, Plan: p, module: module, storage: &ir.Builder{Region: &ir.Region{}, At: b.At},
-		scalars: map[ir.Value]ir.Value{}, guards: map[ir.Value]ir.Value{}, vectors: map[ir.Value]ir.Value{}, slots: map[slotKey]ir.Value{},
-	}
-	for i, counter := range counters {
-		e.scalars[p.region.Params[i]] = counter
-	}
-	e.Append(p.invariants.Clone(e.scalars).Ops...)
-	e.placeObjects()
-	for _, r := range p.reductions {
-		identity := recipe.Identity(e.Builder, r.Operator, r.lanes.Type().Elem)
-		e.Store(e.Splat(identity, p.Lanes), e.slot(r.lanes, vectorSlot))
-	}
-	rest := e.iterations(first, end)
-	for _, r := range p.reductions {
-		e.finishReduction(r)
-	}
-	slots := map[ir.Value]bool{}
-	for _, slot := range e.slots {
-		slots[slot] = true
-	}
-	e.Region.Ops, e.Region.Result = append(e.storage.Region.Ops, e.Region.Ops...), rest
-	removeUnreadSlots(e.Region, slots)
-	b.Append(e.Region.Ops...)
-	if p.leavesRest() {
-		scalar(rest, end)
-	}
-}
-
-// leavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
-// math they are not, so that an element's result does not depend on where it stands.
-func (p *Plan) leavesRest() bool {
-	return p.Fewest > 3 && p.isLong() && !p.region.Contains(func(o ir.Op) bool {
-		return is[*ir.Intrinsic](o) && hasVectorVersion(o.(*ir.Intrinsic), p.machine)
-	})
-}
-
-// isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
-func (p *Plan) isLong() bool {
-	return p.region.Contains(func(o ir.Op) bool {
-		return is[*ir.For](o) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name]
-	})
-}
-
-// iterations builds the loop over vectors, and returns the first iteration that it leaves.
-func (e *emitter) iterations(first, end ir.Value) ir.Value {
-	next := e.Slot(first)
-	left := func() ir.Value { return e.Exact(ir.Sub, end, e.Load(next)) }
-	loop := func(fewest int64, body func()) {
-		e.While(func() ir.Value { return e.Compare(ir.GreaterEqual, left(), ir.Index(fewest)) }, body,
-			func() { e.Store(e.Exact(ir.Add, e.Load(next), ir.Index(e.Lanes)), next) }).AsWritten = true
-	}
-	masked := func() {
-		count := e.Convert(e.Smaller(left(), ir.Index(e.Lanes)), ir.Int)
-		e.vectorOfIterations(e.Load(next), e.Compare(ir.Less, e.laneNumbers(ir.Int), e.Splat(count, e.Lanes)))
-	}
-	switch {
-	case e.leavesRest():
-		loop(e.Fewest, masked)
-	case e.isLong():
-		loop(1, masked)
-	default:
-		loop(e.Lanes, func() { e.vectorOfIterations(e.Load(next), nil) })
-		e.If(e.Compare(ir.Greater, left(), ir.Index(0)), masked, nil)
-	}
-	return e.Load(next)
-}
-
-func (e *emitter) vectorOfIterations(iteration, mask ir.Value) {
-	e.scoped(func() {
-		d, counter := e.Plan.source.Dimensions[e.Dimension], e.region.Params[e.Dimension]
-		value := e.CounterAt(d, iteration)
-		switch {
-		case e.shapes[counter].varying:
-			e.setVector(counter, e.advanceLanes(value, e.Binary(ir.Mul, e.laneNumbers(ir.Long), e.Splat(d.Step, e.Lanes))))
-		case counter.Type().Kind == ir.PointerKind:
-			e.scalars[counter] = value
-		default:
-			e.scalars[counter] = e.Exact(ir.Add, e.Convert(d.First, ir.Long), e.Exact(ir.Mul, iteration, d.Step))
-		}
-		e.mask, e.whole, e.waiting = mask, mask, e.accumulators()
-		e.ops(e.region.Ops)
-	})
-}
-
-// finishReduction combines the lanes in a fixed order.
-func (e *emitter) finishReduction(r accumulator) {
-	operator, partial := r.Operator, e.Load(e.slot(r.lanes, vectorSlot))
-	if operator == ir.Add && partial.Type().Elem.Kind == ir.BoolKind {
-		operator = ir.LogicalOr
-	}
-	for half := e.Lanes / 2; half > 0; half /= 2 {
-		partial = recipe.Combine(e.Builder, operator, e.Slice(partial, 0, half), e.Slice(partial, half, half))
-	}
-	e.Store(recipe.Combine(e.Builder, operator, e.Load(r.Address), e.Extract(partial, ir.Index(0))), r.Address)
 }
 
 // scoped builds code after which the vectors made in it, and its mask, are no longer valid.
@@ -186,7 +87,8 @@ func (e *emitter) under(mask ir.Value, ops []ir.Op) {
 
 func (e *emitter) needsActiveLane(o ir.Op) bool {
 	isMasked := func(address ir.Value) bool {
-		return e.isVariable(address) || e.accessOf(address) == consecutive && !e.shapes[address].guarded && !e.shapes[address].interleaved
+		s := e.shapes[address]
+		return e.isVariable(address) || e.accessOf(address) == consecutive && !s.guarded && !s.interleaved && e.machine.HasMasks
 	}
 	switch o := o.(type) {
 	case *ir.Load:
@@ -204,8 +106,7 @@ func (e *emitter) ops(ops []ir.Op) {
 		e.At = o.Pos()
 		switch o := o.(type) {
 		case *ir.If:
-			e.branch(o)
-			if whole := (&ir.Region{Ops: ops[i : i+1]}); e.masks != nil && (hasJump[*ir.Break](whole) || hasJump[*ir.Continue](whole)) {
+			if e.branch(o); e.masks != nil && mayJump(o) {
 				e.under(e.activeAnd(e.Load(e.masks.iterating)), ops[i+1:])
 				return
 			}

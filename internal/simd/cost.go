@@ -11,7 +11,7 @@ import (
 // Costs, where a plain scalar operation is 1 and a core does about two in a cycle.
 const (
 	vectorCost      = 1.3
-	gatherLaneCost  = 2.5
+	gatherLaneCost  = 3
 	scatterLaneCost = 4
 	divisionCost    = 8
 	libraryCost     = 60
@@ -51,7 +51,12 @@ func (p *Plan) price() {
 // chooseLanes fills a register with the widest data, and takes several where there is latency to hide
 // and there are registers to spare.
 func (p *Plan) chooseLanes() int64 {
-	widest := int64(4)
+	widest := int64(1)
+	if p.region.Contains(func(o ir.Op) bool { return o.Regions() != nil }) || anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) == scattered || p.shapes[address].guarded
+	}) {
+		widest = 4
+	}
 	p.region.Walk(func(o ir.Op) bool {
 		if store, ok := o.(*ir.Store); ok && p.shapes[store.Value].varying {
 			widest = max(widest, store.Value.Type().Size())
@@ -61,7 +66,7 @@ func (p *Plan) chooseLanes() int64 {
 		return true
 	})
 	inFlight := 1
-	if len(p.reductions) > 0 {
+	if len(p.reductions) > 0 && !anyAccess(p.region, func(address ir.Value) bool { return p.accessOf(address) == scattered }) {
 		inFlight = min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+4))
 	}
 	if loops := ir.All[*ir.For](p.region); slices.ContainsFunc(loops, p.isRecurrence) {
@@ -75,6 +80,7 @@ func (p *Plan) chooseLanes() int64 {
 	for isKnown && lanes > 2 && lanes/2 >= count {
 		lanes /= 2
 	}
+	p.narrow = min(lanes, p.machine.Bytes/widest)
 	return lanes
 }
 
@@ -212,6 +218,9 @@ func (p *pricer) op(o ir.Op) float64 {
 	case *ir.Load:
 		return p.access(o.Address, t, gatherLaneCost)
 	case *ir.Store:
+		if group, isGrouped := p.groups[o]; isGrouped && p.lanes > 1 {
+			return p.access(o.Address, o.Value.Type(), 0) * float64(1+len(group)) / 2
+		}
 		return p.access(o.Address, o.Value.Type(), scatterLaneCost)
 	case *ir.GetMember, *ir.PtrStride:
 		scalar, vector = 0.2, vector/4
@@ -227,6 +236,8 @@ func (p *pricer) op(o ir.Op) float64 {
 			scalar, vector = 2*divisionCost, 3*divisionCost*p.lanes
 		case divides(o) && isPositive(o.Y):
 			scalar, vector = 3, 6*vector
+		case divides(o) && p.shapes[o.Y].isUniform():
+			scalar, vector = 2*divisionCost, divisionCost+8*vector
 		case divides(o):
 			scalar, vector = 2*divisionCost, 3*dividing
 		case t.IsInteger() && !p.shapes[o].varying:
@@ -258,7 +269,7 @@ func (p *pricer) access(address ir.Value, t *ir.Type, laneCost float64) float64 
 	case kind == scattered || kind == spaced && laneCost == scatterLaneCost:
 		return laneCost * p.lanes
 	case kind == spaced:
-		return 2 * vectorCost * p.registers(t) * float64(p.shapes[address].stride/t.Size())
+		return vectorCost * p.registers(t) * float64(p.shapes[address].stride/t.Size())
 	case p.shapes[address].guarded:
 		return 3*branchCost + vectorCost*p.registers(t)
 	}

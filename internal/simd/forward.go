@@ -1,25 +1,70 @@
 package simd
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 )
 
 // mostSpeculated bounds the ops of a branch that run whatever its condition.
 const mostSpeculated = 24
 
-// forward replaces the loads of variables by the values last stored, and small branches by selects,
-// so that how a value was computed shows through the names that it was given.
+// forward replaces each load by the value last stored or loaded there, each repeated op by the first,
+// and small branches by selects, so that how a value was computed shows through the names that it was given.
 func (c *code) forward() {
 	f := &forwarder{code: c, replaced: map[ir.Value]ir.Value{}}
-	f.forwardIn(c.region, map[ir.Value]ir.Value{})
+	f.forwardIn(c.region, facts{map[ir.Value]ir.Value{}, map[reference]ir.Value{}, map[expression]ir.Value{}})
 }
 
 type forwarder struct {
 	*code
 	replaced map[ir.Value]ir.Value
+}
+
+// facts is the values that are at hand at one point.
+type facts struct {
+	variables map[ir.Value]ir.Value
+	memory    map[reference]ir.Value
+	computed  map[expression]ir.Value
+}
+
+func (k facts) clone() facts {
+	return facts{maps.Clone(k.variables), maps.Clone(k.memory), maps.Clone(k.computed)}
+}
+
+// expression is equal for ops that give the same result, if their types are the same.
+type expression struct {
+	operation, spelling string
+	operands            [3]any
+	noWrap, reorder     bool
+}
+
+func expressionOf(o ir.Op) (e expression, ok bool) {
+	if e.operation = flow.Operation(o); e.operation == "" || len(o.Operands()) > len(e.operands) {
+		return e, false
+	}
+	e.spelling = o.Type().Unqualified().Spelling()
+	for i, place := range o.Operands() {
+		switch operand := (*place).(type) {
+		case *ir.IntConst:
+			e.operands[i] = operand.Type().Spelling() + operand.Value.String()
+		case *ir.FloatConst:
+			e.operands[i] = fmt.Sprintf("%s %b", operand.Type().Format, operand.Value)
+		default:
+			e.operands[i] = operand
+		}
+	}
+	switch o := o.(type) {
+	case *ir.Binary:
+		e.noWrap, e.reorder = o.NoWrap, o.Reorder
+	case *ir.Intrinsic:
+		e.reorder = o.Reorder
+	}
+	return e, true
 }
 
 func (f *forwarder) resolve(place *ir.Value) {
@@ -28,8 +73,7 @@ func (f *forwarder) resolve(place *ir.Value) {
 	}
 }
 
-// forwardIn keeps in known the value that each variable holds.
-func (f *forwarder) forwardIn(r *ir.Region, known map[ir.Value]ir.Value) {
+func (f *forwarder) forwardIn(r *ir.Region, known facts) {
 	ops := r.Ops
 	r.Ops = nil
 	b := &ir.Builder{Region: r}
@@ -40,38 +84,59 @@ func (f *forwarder) forwardIn(r *ir.Region, known map[ir.Value]ir.Value) {
 		b.At = o.Pos()
 		switch o := o.(type) {
 		case *ir.Load:
-			if f.replaced[o] = known[o.Address]; known[o.Address] != nil {
-				continue
-			} else if f.isVariable(o.Address) {
-				known[o.Address] = o
+			if f.isVariable(o.Address) {
+				f.replaced[o] = reuse(b, o, known.variables, o.Address)
+			} else {
+				f.replaced[o] = reuse(b, o, known.memory, reference{o.Address, o.Access})
 			}
 		case *ir.Store:
-			if f.isVariable(o.Address) {
-				known[o.Address] = o.Value
+			f.forget(o, known)
+			if b.Append(o); f.isVariable(o.Address) {
+				known.variables[o.Address] = o.Value
+			} else {
+				known.memory[reference{o.Address, o.Access}] = o.Value
 			}
 		case *ir.If:
 			f.branch(b, o, known)
-			continue
 		case *ir.For:
 			removeFinalContinues(o.Body)
 			f.forget(o, known)
 			for _, part := range o.Regions() {
-				f.forwardIn(part, maps.Clone(known))
+				f.forwardIn(part, known.clone())
+			}
+			b.Append(o)
+		default:
+			if key, ok := expressionOf(o); ok {
+				f.replaced[o] = reuse(b, o, known.computed, key)
+			} else {
+				b.Append(o)
 			}
 		}
-		f.replaced[o] = b.Refold(o)
 	}
 	f.resolve(&r.Result)
 }
 
-func (f *forwarder) forget(o ir.Op, known map[ir.Value]ir.Value) {
-	for _, variable := range f.assignedIn(o.Regions()...) {
-		delete(known, variable)
+// reuse returns the value that a table has for a key. If it has none, the op gives it one.
+func reuse[Key comparable](b *ir.Builder, o ir.Op, table map[Key]ir.Value, key Key) ir.Value {
+	if table[key] == nil || !ir.Same(table[key].Type(), o.Type()) {
+		table[key] = cmp.Or(b.Refold(o), ir.Value(o))
+	}
+	return table[key]
+}
+
+// forget drops the facts that the stores in an op may change.
+func (f *forwarder) forget(o ir.Op, known facts) {
+	for _, store := range ir.All[*ir.Store](flow.Alone(o)) {
+		if written, isMemory := f.referenceOf(store); isMemory {
+			maps.DeleteFunc(known.memory, func(held reference, _ ir.Value) bool { return f.mayOverlap(held, written) })
+		} else {
+			delete(known.variables, store.Address)
+		}
 	}
 }
 
-func (f *forwarder) branch(b *ir.Builder, o *ir.If, known map[ir.Value]ir.Value) {
-	then, otherwise := maps.Clone(known), maps.Clone(known)
+func (f *forwarder) branch(b *ir.Builder, o *ir.If, known facts) {
+	then, otherwise := known.clone(), known.clone()
 	f.forwardIn(o.Then, then)
 	f.forwardIn(o.Else, otherwise)
 	ops := slices.Concat(o.Then.Ops, o.Else.Ops)
@@ -83,14 +148,14 @@ func (f *forwarder) branch(b *ir.Builder, o *ir.If, known map[ir.Value]ir.Value)
 	assigned := f.assignedIn(o.Then, o.Else)
 	b.Append(slices.DeleteFunc(ops, is[*ir.Store])...)
 	for _, variable := range assigned {
-		held := func(arm map[ir.Value]ir.Value) ir.Value {
-			if arm[variable] == nil {
+		held := func(arm facts) ir.Value {
+			if arm.variables[variable] == nil {
 				return b.Load(variable)
 			}
-			return arm[variable]
+			return arm.variables[variable]
 		}
-		known[variable] = b.Select(o.Condition, held(then), held(otherwise))
-		b.Store(known[variable], variable)
+		known.variables[variable] = b.Select(o.Condition, held(then), held(otherwise))
+		b.Store(known.variables[variable], variable)
 	}
 }
 
@@ -175,7 +240,11 @@ func constantOffset(o ir.Op) (bytes int64, ok bool) {
 		index, ok := ir.AsInt(o.Index)
 		return index * o.Type().Elem.Size(), ok
 	case *ir.Cast:
-		return 0, o.Type().Kind == ir.PointerKind && ir.Same(o.Type().Elem.Innermost(), o.Value.Type().Elem.Innermost())
+		if o.Type().Kind != ir.PointerKind {
+			return 0, false
+		}
+		from, to := o.Value.Type().Elem.Innermost(), o.Type().Elem.Innermost()
+		return 0, ir.Same(from, to) || from.Kind == ir.ComplexKind && ir.Same(from.Elem, to)
 	}
 	return 0, false
 }

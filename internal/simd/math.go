@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -39,17 +40,26 @@ func (e *emitter) tame(v ir.Value) ir.Value {
 	return e.Select(e.mask, e.vector(v), e.Splat(ir.Number(v.Type(), 1), e.Lanes))
 }
 
+// No processor divides vectors of integers, so those of 32 bits are divided as doubles and truncated.
+// overOne lifts a quotient by more than rounding can lower it, and too little to reach the next integer.
+var overOne ir.Value = ir.NewFloatConst(ir.Double, big.NewFloat(1+0x1p-40))
+
 func (e *emitter) divide(o *ir.Binary) ir.Value {
-	t, x, y := o.Type(), e.vector(o.X), e.tame(o.Y)
+	t, x := o.Type(), e.vector(o.X)
 	if t.Kind == ir.FloatKind || t.Size() == 8 || isPositive(o.Y) {
-		return ir.Emit(e.Builder, x.Type(), &ir.Binary{Operator: o.Operator, X: x, Y: y, Reorder: o.Reorder})
+		return ir.Emit(e.Builder, x.Type(), &ir.Binary{Operator: o.Operator, X: x, Y: e.tame(o.Y), Reorder: o.Reorder})
 	}
-	// There is no vector instruction for it, and a double holds the quotient of 32-bit integers well enough to truncate.
-	quotient := e.Convert(e.Binary(ir.Div, e.Convert(x, ir.Double), e.Convert(y, ir.Double)), t)
+	var inverse ir.Value
+	if e.shapes[o.Y].isUniform() {
+		inverse = e.Splat(e.Binary(ir.Div, overOne, e.Convert(e.scalar(o.Y), ir.Double)), e.Lanes)
+	} else {
+		inverse = e.Binary(ir.Div, e.Splat(overOne, e.Lanes), e.Convert(e.tame(o.Y), ir.Double))
+	}
+	quotient := e.Convert(e.Binary(ir.Mul, e.Convert(x, ir.Double), inverse), t)
 	if o.Operator == ir.Div {
 		return quotient
 	}
-	return e.Binary(ir.Sub, x, e.Binary(ir.Mul, quotient, y))
+	return e.Binary(ir.Sub, x, e.Binary(ir.Mul, quotient, e.vector(o.Y)))
 }
 
 func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
@@ -108,23 +118,16 @@ func (e *emitter) callLibmvec(o *ir.Intrinsic, args []ir.Value, register int64) 
 
 // laneByLane calls the scalar function for each active lane.
 func (e *emitter) laneByLane(name string, args []ir.Value) ir.Value {
-	var slots []ir.Value
+	var places []lanePlace
 	for _, arg := range args {
-		slots = append(slots, e.Slot(arg))
+		places = append(places, e.spill(arg))
 	}
-	active := e.bitsOf(e.allOr(e.mask))
-	e.Count(ir.Index(0), ir.Index(e.Lanes), func(lane ir.Value) {
-		at := func(slot ir.Value) ir.Value {
-			return e.Stride(e.Convert(slot, ir.PointerTo(args[0].Type().Elem)), lane)
+	e.eachActiveLane(func(lane ir.Value) {
+		var scalars []ir.Value
+		for _, place := range places {
+			scalars = append(scalars, e.Load(place.at(lane)))
 		}
-		bit := e.Binary(ir.And, e.Binary(ir.ShiftRight, active, e.Convert(lane, ir.Size)), ir.Number(ir.Size, 1))
-		e.If(e.Convert(bit, ir.Bool), func() {
-			var scalars []ir.Value
-			for _, slot := range slots {
-				scalars = append(scalars, e.Load(at(slot)))
-			}
-			e.Store(e.Intrinsic(name, scalars...), at(slots[0]))
-		}, nil)
-	}).AsWritten = true
-	return e.Load(slots[0])
+		e.Store(e.Intrinsic(name, scalars...), places[0].at(lane))
+	})
+	return e.Load(places[0].whole)
 }

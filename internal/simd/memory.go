@@ -42,6 +42,7 @@ func (a *analysis) accessOf(address ir.Value) accessKind {
 type slotKey struct {
 	variable ir.Value
 	kind     slotKind
+	lanes    int64
 }
 
 type slotKind uint8
@@ -53,7 +54,7 @@ const (
 )
 
 func (e *emitter) slot(variable ir.Value, kind slotKind) ir.Value {
-	key, t := slotKey{variable, kind}, variable.Type().Elem.Unqualified()
+	key, t := slotKey{variable, kind, e.Lanes}, variable.Type().Elem.Unqualified()
 	if e.slots[key] == nil {
 		if kind == vectorSlot {
 			t = ir.VectorOf(t, e.Lanes)
@@ -148,10 +149,16 @@ func (e *emitter) eitherWay(address ir.Value, fast, general func() ir.Value) ir.
 	if !e.shapes[address].guarded {
 		return fast()
 	}
+	return e.choose(e.guards[address], fast, general)
+}
+
+// choose builds a branch whose arms both give a value or both give nil.
+func (e *emitter) choose(condition ir.Value, then, otherwise func() ir.Value) ir.Value {
 	arm := func(build func() ir.Value) *ir.Region { return e.block(func() { e.Region.Result = build() }) }
-	branch := &ir.If{Condition: e.guards[address], Then: arm(fast), Else: arm(general)}
+	branch := &ir.If{Condition: condition, Then: arm(then), Else: arm(otherwise)}
 	if branch.Then.Result == nil {
-		return ir.Do(e.Builder, branch)
+		ir.Do(e.Builder, branch)
+		return nil
 	}
 	return ir.Emit(e.Builder, branch.Then.Result.Type(), branch)
 }
@@ -160,47 +167,83 @@ func laneAccess(access ir.Access, t *ir.Type) ir.Access {
 	return ir.Access{Align: cmp.Or(access.Align, t.Align()), MayAlias: access.MayAlias || t.Kind == ir.BoolKind}
 }
 
+// unmaskedWhenFull builds an access twice if it has a mask, since most vectors have all their lanes.
+func (e *emitter) unmaskedWhenFull(full, partial func() ir.Value) ir.Value {
+	if e.mask == nil {
+		return full()
+	}
+	return e.choose(e.Not(e.anyOf(e.inverted(e.mask))), func() ir.Value {
+		e.mask = nil
+		return full()
+	}, partial)
+}
+
+// hasMaskedAccess reports whether the processor can load or store some lanes of a type by one instruction.
+func (p *Plan) hasMaskedAccess(t *ir.Type) bool {
+	return p.machine.HasMasks || p.machine.Bytes >= 32 && t.Size() >= 4
+}
+
 func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 	t, access, s := inMemory(o.Type()), laneAccess(o.Access, o.Type()), e.shapes[o.Address]
 	load := func(address, mask ir.Value, lanes int64) ir.Value {
 		return ir.Emit(e.Builder, ir.VectorOf(t, lanes), &ir.VectorLoad{Address: address, Mask: mask, Access: access})
 	}
-	gather := func() ir.Value { return load(e.pointers(o.Address), e.mask, e.Lanes) }
+	gather := func() ir.Value {
+		if e.machine.Bytes >= 32 && t.Size() >= 4 {
+			return load(e.pointers(o.Address), e.mask, e.Lanes)
+		}
+		addressOf, loaded := e.laneAddresses(o.Address), e.spill(e.Splat(ir.Number(t, 0), e.Lanes))
+		e.eachActiveLane(func(lane ir.Value) {
+			e.Store(ir.Emit(e.Builder, t, &ir.Load{Address: addressOf(lane), Access: access}), loaded.at(lane))
+		})
+		return e.Load(loaded.whole)
+	}
+	along := func() ir.Value {
+		return e.inOrder(o.Address, load(e.lowest(o.Address), e.inOrder(o.Address, e.mask), e.Lanes))
+	}
+	fast := along
 	switch kind := e.accessOf(o.Address); {
-	case kind == scattered || kind == spaced && e.mask != nil:
+	case kind == scattered:
 		return gather()
 	case s.interleaved:
 		return load(e.lowest(o.Address), nil, e.Lanes)
 	case kind == single:
-		return e.eitherWay(o.Address, func() ir.Value {
+		fast = func() ir.Value {
 			return e.Splat(ir.Emit(e.Builder, t, &ir.Load{Address: e.lowest(o.Address), Access: access}), e.Lanes)
-		}, gather)
+		}
 	case kind == spaced:
-		return e.eitherWay(o.Address, func() ir.Value {
+		picked := func() ir.Value {
 			// Two overlapping halves end exactly at the last lane's element.
 			spacing := s.stride / t.Size()
 			half, length := e.Lanes*spacing/2, (e.Lanes-1)*spacing+1
 			low, high := load(e.lowest(o.Address), nil, half), load(e.advance(e.lowest(o.Address), ir.Index(length-half)), nil, half)
 			return e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return i*spacing + i/(e.Lanes/2)*(2*half-length) })
-		}, gather)
+		}
+		if e.mask != nil && !e.isLong() {
+			return gather()
+		}
+		fast = func() ir.Value { return e.unmaskedWhenFull(picked, gather) }
+	case !e.hasMaskedAccess(t):
+		fast = func() ir.Value { return e.unmaskedWhenFull(along, gather) }
 	}
-	return e.eitherWay(o.Address, func() ir.Value {
-		return e.inOrder(o.Address, load(e.lowest(o.Address), e.inOrder(o.Address, e.mask), e.Lanes))
-	}, gather)
+	return e.eitherWay(o.Address, fast, gather)
 }
 
 func (e *emitter) storeLanes(o *ir.Store) {
 	kind, s := e.accessOf(o.Address), e.shapes[o.Address]
-	if kind == single && !s.guarded {
+	if group, isGrouped := e.groups[o]; isGrouped {
+		e.storeGroup(group)
+		return
+	} else if kind == single && !s.guarded {
 		ir.Do(e.Builder, &ir.Store{Value: e.lastActive(o.Value), Address: e.scalar(o.Address), Access: laneAccess(o.Access, o.Value.Type())})
 		return
 	}
-	value, access := e.Convert(e.vector(o.Value), inMemory(o.Value.Type())), laneAccess(o.Access, o.Value.Type())
-	store := func(value, address, mask ir.Value) ir.Value {
-		ir.Do(e.Builder, &ir.VectorStore{Value: value, Address: address, Mask: mask, Access: access})
+	value, access := e.storedLanes(o), laneAccess(o.Access, o.Value.Type())
+	scatter := func() ir.Value { return e.scatter(o) }
+	along := func() ir.Value {
+		ir.Do(e.Builder, &ir.VectorStore{Value: e.inOrder(o.Address, value), Address: e.lowest(o.Address), Mask: e.inOrder(o.Address, e.mask), Access: access})
 		return nil
 	}
-	scatter := func() ir.Value { return store(value, e.pointers(o.Address), e.mask) }
 	switch {
 	case kind != consecutive && kind != reversed:
 		scatter()
@@ -209,12 +252,67 @@ func (e *emitter) storeLanes(o *ir.Store) {
 		if e.mask != e.whole {
 			value = e.Select(e.mask, value, ir.Emit(e.Builder, value.Type(), &ir.VectorLoad{Address: e.lowest(o.Address), Access: access}))
 		}
-		store(value, e.lowest(o.Address), nil)
+		ir.Do(e.Builder, &ir.VectorStore{Value: value, Address: e.lowest(o.Address), Access: access})
+	case e.machine.HasMasks:
+		e.eitherWay(o.Address, along, scatter)
+	case e.hasMaskedAccess(o.Value.Type()):
+		// AVX2's masked stores are slow on AMD's processors.
+		e.eitherWay(o.Address, func() ir.Value { return e.unmaskedWhenFull(along, along) }, scatter)
 	default:
-		e.eitherWay(o.Address, func() ir.Value {
-			return store(e.inOrder(o.Address, value), e.lowest(o.Address), e.inOrder(o.Address, e.mask))
-		}, scatter)
+		e.eitherWay(o.Address, func() ir.Value { return e.unmaskedWhenFull(along, scatter) }, scatter)
 	}
+}
+
+func (e *emitter) storedLanes(o *ir.Store) ir.Value {
+	return e.Convert(e.vector(o.Value), inMemory(o.Value.Type()))
+}
+
+// scatter stores one lane at a time, which is about as fast as the instruction for it, and on AMD's processors faster.
+func (e *emitter) scatter(o *ir.Store) ir.Value {
+	addressOf, values := e.laneAddresses(o.Address), e.spill(e.storedLanes(o))
+	e.eachActiveLane(func(lane ir.Value) {
+		ir.Do(e.Builder, &ir.Store{Value: e.Load(values.at(lane)), Address: addressOf(lane), Access: laneAccess(o.Access, o.Value.Type())})
+	})
+	return nil
+}
+
+// lanePlace is a vector on the stack.
+type lanePlace struct {
+	*ir.Builder
+	whole ir.Value
+}
+
+func (e *emitter) spill(vector ir.Value) lanePlace { return lanePlace{e.Builder, e.Slot(vector)} }
+
+func (p lanePlace) at(lane ir.Value) ir.Value {
+	return p.Stride(p.Convert(p.whole, ir.PointerTo(p.whole.Type().Elem.Elem)), lane)
+}
+
+// laneAddresses returns what builds the address of one lane.
+func (e *emitter) laneAddresses(address ir.Value) func(lane ir.Value) ir.Value {
+	s := e.shapes[address]
+	if s.varying || s.guarded {
+		pointers := e.spill(e.pointers(address))
+		return func(lane ir.Value) ir.Value { return e.Load(pointers.at(lane)) }
+	}
+	return func(lane ir.Value) ir.Value {
+		at := e.advance(e.Convert(e.scalar(address), ir.PointerTo(ir.Byte)), e.Binary(ir.Mul, lane, ir.Index(s.stride)))
+		return e.Convert(at, ir.PointerTo(inMemory(address.Type().Elem)))
+	}
+}
+
+// eachActiveLane builds a loop over the numbers of the active lanes, in order.
+func (e *emitter) eachActiveLane(body func(lane ir.Value)) {
+	if e.mask == nil {
+		e.Count(ir.Index(0), ir.Index(e.Lanes), body).AsWritten = e.Lanes > 16
+		return
+	}
+	left := e.Slot(e.bitsOf(e.mask))
+	e.While(func() ir.Value { return e.Convert(e.Load(left), ir.Bool) },
+		func() { body(e.Convert(e.Intrinsic("cttz", e.Load(left)), ir.Long)) },
+		func() {
+			e.Store(e.Binary(ir.And, e.Load(left), e.Binary(ir.Sub, e.Load(left), ir.Number(ir.Size, 1))), left)
+		}).AsWritten = true
 }
 
 // lastActive returns a value as the last of the active iterations has it.

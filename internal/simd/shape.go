@@ -79,8 +79,10 @@ func analyse(c *code, live *liveness, counter ir.Value, of shape) *analysis {
 
 // merge joins two states where only the live variables matter.
 func merge(a, b state, live *set) state {
-	if a == nil || b == nil {
-		return slices.Concat(a, b)
+	if a == nil {
+		return slices.Clone(b)
+	} else if b == nil {
+		return slices.Clone(a)
 	}
 	merged := make(state, len(a))
 	for i := range a {

@@ -47,6 +47,10 @@ type Plan struct {
 	Tile []int64
 
 	*analysis
+	// groups gives each store that is made together with others what it is to store: for the last, all of them.
+	groups map[*ir.Store][]*ir.Store
+	// narrow is the lanes that fill one register with the widest data.
+	narrow  int64
 	source  *ir.Loop
 	machine target.Vectors
 }
@@ -87,6 +91,8 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, err error) {
 			plan := &Plan{Dimension: dimension, source: loop.Loop, machine: machine}
 			plan.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
 			plan.checkMemory(loop)
+			plan.groups = map[*ir.Store][]*ir.Store{}
+			plan.groupStores(c.region)
 			if plan.price(); best == nil || plan.Gain > outerHandicap*best.Gain {
 				best = plan
 			}

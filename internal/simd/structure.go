@@ -3,6 +3,7 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 )
 
@@ -82,7 +83,9 @@ func once(b *ir.Builder, body *ir.Region) {
 	ir.Do(b, &ir.For{BodyFirst: true, Condition: &ir.Region{Result: ir.Truth(false)}, Body: body, Step: &ir.Region{}})
 }
 
-func isOnce(loop *ir.For) bool { return loop.BodyFirst && ir.IsInt(loop.Condition.Result, 0) }
+func isOnce(loop *ir.For) bool {
+	return loop.BodyFirst && ir.IsInt(loop.Condition.Result, 0) && len(loop.Condition.Ops) == 0
+}
 
 func is[O ir.Op](o ir.Op) bool {
 	_, ok := o.(O)
@@ -96,6 +99,11 @@ func hasJump[Jump ir.Op](body *ir.Region) (found bool) {
 		return !is[*ir.For](o)
 	})
 	return found
+}
+
+// mayJump reports whether an op may leave the innermost loop's iteration.
+func mayJump(o ir.Op) bool {
+	return hasJump[*ir.Break](flow.Alone(o)) || hasJump[*ir.Continue](flow.Alone(o))
 }
 
 // removeFinalJumps turns "if (c) { a; jump; } b" into "if (c) a; else b", in code that ends where the jump goes.
@@ -280,6 +288,10 @@ func scalarsAt(b *ir.Builder, address ir.Value) (scalars []ir.Value) {
 		for i := range t.Record.Fields {
 			add(b.Member(address, i))
 		}
+	case t.Kind == ir.ComplexKind && !t.Is(ir.Volatile):
+		re, im := partsAt(b, address)
+		add(re)
+		add(im)
 	case fitsLane(t) && !t.Is(ir.Volatile):
 		return []ir.Value{address}
 	default:
@@ -325,4 +337,52 @@ func expandFill(b *ir.Builder, o *ir.Fill) {
 		}
 	}
 	zero(wholeObject(o.Address, o.Bytes))
+}
+
+func partsAt(b *ir.Builder, address ir.Value) (re, im ir.Value) {
+	re = b.Convert(address, ir.PointerTo(address.Type().Elem.Elem))
+	return re, b.Stride(re, ir.Index(1))
+}
+
+// splitComplex makes each op on complex values a pair of ops on their parts.
+func splitComplex(r *ir.Region) {
+	r.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
+		switch o := o.(type) {
+		case *ir.Load:
+			if t := o.Type(); t.Kind == ir.ComplexKind {
+				re, im := partsAt(b, o.Address)
+				load := func(part ir.Value) ir.Value {
+					return ir.Emit(b, t.Elem, &ir.Load{Address: part, Access: partAccess(o.Access)})
+				}
+				return b.Complex(load(re), load(im))
+			}
+		case *ir.Store:
+			if o.Value.Type().Kind == ir.ComplexKind {
+				re, im := partsAt(b, o.Address)
+				x, y := b.Parts(o.Value)
+				ir.Do(b, &ir.Store{Value: x, Address: re, Access: partAccess(o.Access)})
+				ir.Do(b, &ir.Store{Value: y, Address: im, Access: partAccess(o.Access)})
+				return nil
+			}
+		case *ir.Select:
+			if o.Type().Kind == ir.ComplexKind {
+				thenRe, thenIm := b.Parts(o.Then)
+				elseRe, elseIm := b.Parts(o.Else)
+				return b.Complex(b.Select(o.Condition, thenRe, elseRe), b.Select(o.Condition, thenIm, elseIm))
+			}
+		case *ir.ComplexPart:
+			re, im := b.Parts(o.Value)
+			if o.Imaginary {
+				return im
+			}
+			return re
+		}
+		b.Append(o)
+		return nil
+	})
+}
+
+func partAccess(whole ir.Access) ir.Access {
+	whole.Align, whole.MayAlias = 1, true
+	return whole
 }

@@ -7,29 +7,47 @@ type Vectors struct {
 	// Bytes is the size of a register, or 0 where loops are not to be vectorised.
 	Bytes     int64
 	Registers int
+	// HasMasks says that any lanes of a load or store can be turned off at little cost.
+	HasMasks bool
 	// Libmvec is the minor version of the glibc 2 whose vector math may be called, or 0.
 	Libmvec int
-	// MayAddAVX2 says that the processor may turn out to have AVX2, which the command line does not promise.
-	MayAddAVX2 bool
+	// MayFind is the widest register of an extension that the processor may turn out to have, though the
+	// command line does not promise it, or 0. Such a build has no fused multiply-add.
+	MayFind int64
+}
+
+// Extension is a SIMD unit of x86-64 that a program can test for when it runs.
+type Extension struct {
+	// Name is as users know it, and Suffix marks the functions that need it.
+	Name, Suffix string
+	Vectors
+}
+
+// Extensions is narrowest first.
+var Extensions = []Extension{
+	{"AVX2", "avx2", Vectors{Bytes: 32, Registers: 16}},
+	{"AVX-512", "avx512", Vectors{Bytes: 64, Registers: 32, HasMasks: true}},
 }
 
 // VectorsFor reads the macros that a file was preprocessed with.
 func VectorsFor(macros map[string]string) (v Vectors) {
+	has := func(name string) bool { return macros[name] != "" }
 	switch {
-	case macros["__ARM_NEON"] != "":
+	case has("__ARM_NEON"):
 		return Vectors{Bytes: 16, Registers: 32}
-	case macros["__AVX512VL__"] != "":
-		v = Vectors{Bytes: 64, Registers: 32}
-	case macros["__AVX2__"] != "":
-		v = Vectors{Bytes: 32, Registers: 16}
-	case macros["__SSE2__"] != "":
-		v = Vectors{Bytes: 16, Registers: 16, MayAddAVX2: true}
+	case has("__AVX512VL__") && has("__AVX512BW__"):
+		if v = Extensions[1].Vectors; has("__EVEX256__") && !has("__EVEX512__") {
+			v.Bytes = 32
+		}
+	case has("__AVX2__"):
+		v = Extensions[0].Vectors
+	case has("__FMA__") || has("__FMA4__"):
+		v = Vectors{Bytes: 16, Registers: 16}
+	case has("__SSE2__"):
+		v = Vectors{Bytes: 16, Registers: 16, MayFind: 64}
 	}
-	if macros["__GLIBC__"] == "2" && macros["__UCLIBC__"] == "" {
+	if macros["__GLIBC__"] == "2" && !has("__UCLIBC__") {
 		v.Libmvec, _ = strconv.Atoi(macros["__GLIBC_MINOR__"])
 	}
 	return v
 }
-
-// WithAVX2 returns the unit of the second version that MayAddAVX2 allows.
-func (v Vectors) WithAVX2() Vectors { return Vectors{Bytes: 32, Registers: 16, Libmvec: v.Libmvec} }

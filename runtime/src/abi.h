@@ -239,8 +239,8 @@ _Noreturn void accgo1_bad_value(const struct accgo_site *site, const char *what,
 void accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end), void *shared,
                       int64_t count);
 
-/* Whether the processor runs AVX2, BMI, BMI2 and POPCNT instructions. */
-int64_t accgo1_has_avx2(void);
+/* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16. */
+int64_t accgo1_vector_bytes(void);
 
 /* Private storage, aligned to 64 bytes, never null. It comes from the calling thread's arena and is
  * released by that thread, usually but not always last in, first out. */

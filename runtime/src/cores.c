@@ -74,11 +74,14 @@ int usable_cores(void) {
   return (int)cores;
 }
 
-int64_t rt_accgo1_has_avx2(void) {
+int64_t rt_accgo1_vector_bytes(void) {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-#else
-  return false;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
+    bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");
+    return has_avx512 ? 64 : 32;
+  }
 #endif
+  return 16;
 }

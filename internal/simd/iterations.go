@@ -1,0 +1,241 @@
+package simd
+
+import (
+	"slices"
+
+	"accgo/internal/ir"
+	"accgo/internal/recipe"
+)
+
+// fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
+const fewestAligned = 8
+
+// Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the
+// other dimensions' counters. scalar builds a range of iterations that is too short for a vector.
+func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value, scalar func(first, end ir.Value)) {
+	e := &emitter{
+		Builder: &ir.Builder{Region: &ir.Region{}, At: b.At}, Plan: p, module: module, storage: &ir.Builder{Region: &ir.Region{}, At: b.At}, Lanes: p.Lanes,
+		scalars: map[ir.Value]ir.Value{}, guards: map[ir.Value]ir.Value{}, vectors: map[ir.Value]ir.Value{}, slots: map[slotKey]ir.Value{},
+	}
+	for i, counter := range counters {
+		e.scalars[p.region.Params[i]] = counter
+	}
+	e.Append(p.invariants.Clone(e.scalars).Ops...)
+	e.placeObjects()
+	r := &runner{emitter: e, next: e.Slot(first), end: end}
+	if p.isLong() {
+		r.allMasked()
+	} else {
+		r.mostlyWhole()
+	}
+	for _, reduction := range p.reductions {
+		last := e.fold(reduction, 1)
+		e.Store(recipe.Combine(e.Builder, reduction.Operator, e.Load(reduction.Address), e.Extract(last, ir.Index(0))), reduction.Address)
+	}
+	rest, slots := e.Load(r.next), map[ir.Value]bool{}
+	for _, slot := range e.slots {
+		slots[slot] = true
+	}
+	e.Region.Ops, e.Region.Result = append(e.storage.Region.Ops, e.Region.Ops...), rest
+	removeUnreadSlots(e.Region, slots)
+	b.Append(e.Region.Ops...)
+	if p.leavesRest() {
+		scalar(rest, end)
+	}
+}
+
+// Reduces reports whether the loop has a reduction.
+func (p *Plan) Reduces() bool { return len(p.reductions) > 0 }
+
+// CallsVectorMath reports whether the loop calls the C library's vector functions.
+func (p *Plan) CallsVectorMath() bool {
+	return p.region.Contains(func(o ir.Op) bool {
+		return is[*ir.Intrinsic](o) && p.shapes[o].varying && hasVectorVersion(o.(*ir.Intrinsic), p.machine)
+	})
+}
+
+// IsStreaming reports whether the body is so plain that memory limits its speed, and wider registers would not help.
+func (p *Plan) IsStreaming() bool {
+	arithmetic, accesses := 0, 0
+	p.region.Walk(func(o ir.Op) bool {
+		if _, isMemory := p.referenceOf(o); isMemory {
+			accesses++
+		} else if p.shapes[o].varying {
+			arithmetic++
+		}
+		return true
+	})
+	return arithmetic <= accesses && !p.region.Contains(is[*ir.If]) && !p.isLong() && !anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) > consecutive || p.shapes[address].guarded
+	})
+}
+
+// leavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
+// math they are not, so that an element's result does not depend on where it stands.
+func (p *Plan) leavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
+
+// isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
+func (p *Plan) isLong() bool {
+	return p.region.Contains(func(o ir.Op) bool {
+		loop, isLoop := o.(*ir.For)
+		return isLoop && !isOnce(loop) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name]
+	})
+}
+
+// runner builds the loops over vectors of iterations.
+type runner struct {
+	*emitter
+	// next is the address of the first iteration that has not run.
+	next, end ir.Value
+}
+
+func (r *runner) left() ir.Value { return r.Exact(ir.Sub, r.end, r.Load(r.next)) }
+
+func (r *runner) whileAtLeast(iterations int64, body func()) {
+	r.While(func() ir.Value { return r.Compare(ir.GreaterEqual, r.left(), ir.Index(iterations)) }, body, func() {}).AsWritten = true
+}
+
+// run builds one vector, with some iterations or with all if count is nil.
+func (r *runner) run(count ir.Value) {
+	iteration := r.Load(r.next)
+	r.scoped(func() {
+		if r.mask = nil; count == nil {
+			count = ir.Index(r.Lanes)
+		} else {
+			r.mask = r.Compare(ir.Less, r.laneNumbers(ir.Int), r.Splat(r.Convert(count, ir.Int), r.Lanes))
+		}
+		r.Store(r.Exact(ir.Add, iteration, count), r.next)
+		r.whole, r.waiting = r.mask, r.accumulators()
+		r.setCounter(iteration)
+		r.ops(r.region.Ops)
+	})
+}
+
+func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
+
+func (r *runner) allMasked() {
+	r.startReductions()
+	fewest := int64(1)
+	if r.leavesRest() {
+		fewest = r.Fewest
+	}
+	r.whileAtLeast(fewest, r.runAtMostOneVector)
+}
+
+// mostlyWhole builds the body twice, and masks only the vectors at the ends.
+func (r *runner) mostlyWhole() {
+	wholeVectors := func() { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
+	if head := r.unalignedIterations(); head != nil {
+		before := r.Slot(head)
+		r.whileAtLeast(1, func() {
+			isAligned := r.Compare(ir.Equal, r.Load(before), ir.Index(0))
+			r.If(isAligned, wholeVectors, nil)
+			count := r.Select(isAligned, r.left(), r.Load(before))
+			r.Store(ir.Index(0), before)
+			r.If(r.Compare(ir.Greater, count, ir.Index(0)), func() { r.run(count) }, nil)
+		})
+		return
+	}
+	if r.Lanes == r.narrow {
+		r.startReductions()
+		wholeVectors()
+		r.If(r.Compare(ir.Greater, r.left(), ir.Index(0)), func() { r.run(r.left()) }, nil)
+		return
+	}
+	// The rest takes one register at a time, so that a short loop does not pay for several.
+	wide := *r.emitter
+	r.Lanes = r.narrow
+	r.startReductions()
+	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
+		w := &runner{&wide, r.next, r.end}
+		w.startReductions()
+		w.whileAtLeast(w.Lanes, func() { w.run(nil) })
+		for _, reduction := range r.reductions {
+			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.lanes, vectorSlot))
+		}
+	}, nil)
+	r.whileAtLeast(1, r.runAtMostOneVector)
+}
+
+// unalignedIterations returns how many iterations come before the first whose store starts a register's
+// worth of aligned bytes, or nil. Reductions are left alone, since their order must not depend on addresses.
+func (r *runner) unalignedIterations() ir.Value {
+	if count, isKnown := ir.AsInt(r.source.Dimensions[r.Dimension].Count); len(r.reductions) > 0 || isKnown && count < fewestAligned*r.Lanes {
+		return nil
+	}
+	inside := r.region.Defined()
+	for _, store := range ir.All[*ir.Store](r.region) {
+		s, size := r.shapes[store.Address], store.Value.Type().Size()
+		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
+			continue
+		}
+		steps, ok := r.stepsTo(store.Address, inside, nil)
+		if !ok {
+			continue
+		}
+		r.setCounter(r.Load(r.next))
+		early := r.Block(func() {
+			for _, o := range steps {
+				r.compute(o)
+			}
+		})
+		// The loop may never reach the store, so nothing is promised of its address.
+		for _, o := range ir.All[*ir.Binary](early) {
+			o.NoWrap = false
+		}
+		for _, o := range ir.All[*ir.PtrStride](early) {
+			o.MayLeave = true
+		}
+		r.Append(early.Ops...)
+		gap := r.Binary(ir.And, r.Binary(ir.Sub, ir.Index(0), r.Convert(r.scalar(store.Address), ir.Long)), ir.Index(r.Lanes*size-1))
+		return r.Select(r.Compare(ir.GreaterEqual, r.left(), ir.Index(fewestAligned*r.Lanes)), r.Binary(ir.Div, gap, ir.Index(size)), ir.Index(0))
+	}
+	return nil
+}
+
+// stepsTo adds the ops that compute a value, if they can run before the loop does.
+func (r *runner) stepsTo(v ir.Value, inside map[ir.Value]bool, steps []ir.Op) (_ []ir.Op, ok bool) {
+	o, isOp := v.(ir.Op)
+	if !isOp || !inside[v] || slices.Contains(steps, o) {
+		return steps, !r.shapes[v].varying
+	}
+	if is[*ir.Load](o) || !r.isHarmless(o) || r.shapes[o].varying {
+		return nil, false
+	}
+	for _, place := range o.Operands() {
+		if steps, ok = r.stepsTo(*place, inside, steps); !ok {
+			return nil, false
+		}
+	}
+	return append(steps, o), true
+}
+
+func (e *emitter) setCounter(iteration ir.Value) {
+	d, counter := e.source.Dimensions[e.Dimension], e.region.Params[e.Dimension]
+	switch {
+	case e.shapes[counter].varying:
+		e.setVector(counter, e.advanceLanes(e.CounterAt(d, iteration), e.Binary(ir.Mul, e.laneNumbers(ir.Long), e.Splat(d.Step, e.Lanes))))
+	case counter.Type().Kind == ir.PointerKind:
+		e.scalars[counter] = e.CounterAt(d, iteration)
+	default:
+		e.scalars[counter] = e.Binary(ir.Add, e.Convert(d.First, ir.Long), e.Binary(ir.Mul, iteration, d.Step))
+	}
+}
+
+func (e *emitter) startReductions() {
+	for _, r := range e.reductions {
+		e.Store(e.Splat(recipe.Identity(e.Builder, r.Operator, r.lanes.Type().Elem), e.Lanes), e.slot(r.lanes, vectorSlot))
+	}
+}
+
+// fold combines the lanes of a reduction, in a fixed order, until only some are left.
+func (e *emitter) fold(r accumulator, lanes int64) ir.Value {
+	operator, partial := r.Operator, e.Load(e.slot(r.lanes, vectorSlot))
+	if operator == ir.Add && partial.Type().Elem.Kind == ir.BoolKind {
+		operator = ir.LogicalOr
+	}
+	for half := e.Lanes / 2; half >= lanes; half /= 2 {
+		partial = recipe.Combine(e.Builder, operator, e.Slice(partial, 0, half), e.Slice(partial, half, half))
+	}
+	return partial
+}
