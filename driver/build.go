@@ -51,7 +51,7 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		line.Prepend("-fgnu89-inline")
 	}
 	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
-		return nil, errors.New("-emit-acc takes only C files, with OpenACC on")
+		return nil, errors.New("-emit-acc and -emit-mlir take only C files, with OpenACC on")
 	}
 	return b, nil
 }

@@ -111,6 +111,7 @@ func (u *unit) options() compile.Options {
 		Optimize:         u.optimizesRegions(),
 		Debug:            hasDebugInfo,
 		Vectors:          u.vectors(),
+		MLIR:             u.line.EmitMLIR,
 		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:       u.readUserFile,
 	}

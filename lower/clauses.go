@@ -138,6 +138,9 @@ func (f *function) source(site *syntax.Site) ir.Source {
 // commonClauses lowers if, async, wait and default.
 func (f *function) commonClauses(site *syntax.Site) ir.Clauses {
 	clauses := ir.Clauses{Source: f.source(site), If: f.conditionOf(site.Directive, "if")}
+	if ir.IsInt(clauses.If, 1) {
+		clauses.If = nil
+	}
 	if clause := site.Find("default"); clause != nil {
 		clauses.Default = clause.Word
 	}

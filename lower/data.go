@@ -56,6 +56,10 @@ func (f *function) dataConstruct(site *syntax.Site) {
 
 func (f *function) executable(site *syntax.Site) {
 	executable := &ir.Executable{Clauses: f.commonClauses(site), Finalize: site.Find("finalize") != nil, IfPresent: site.Find("if_present") != nil}
+	if ir.IsInt(executable.If, 0) {
+		f.scratch(func() { f.dataOperands(site, false) })
+		return
+	}
 	executable.DataOperands = f.dataOperands(site, false)
 	ir.Do(&f.Builder, executable)
 	if site.Kind != directive.EnterData {

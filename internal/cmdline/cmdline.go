@@ -77,6 +77,7 @@ type Line struct {
 	Devices []device.Kind
 	// EmitAfter is the pass that -emit-acc= names.
 	EmitAfter string
+	EmitMLIR  bool
 	// RuntimeFolder is the value of --runtime= or --emit-runtime=.
 	RuntimeFolder string
 

@@ -53,6 +53,8 @@ var options = []option{
 	{spellings: "-fno-openacc", apply: setOpenACC(false), help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},
 	{spellings: "-emit-acc -emit-acc=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-acc[=PASS]",
 		help: "Print the IR after lowering, or after a pass, to `-o` or standard output. A wrong name lists the passes"},
+	{spellings: "-emit-mlir -emit-mlir=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-mlir[=PASS]",
+		help: "The same, in the form that `mlir-opt --allow-unregistered-dialect` of LLVM 22 reads"},
 	{spellings: "--emit-runtime=*", mode: EmitRuntime, apply: setRuntimeFolder, usage: "--emit-runtime=FOLDER",
 		help: "Write the runtime's headers and archive, for a build system that keeps its own cache"},
 	{spellings: "--runtime=*", apply: setRuntimeFolder, usage: "--runtime=FOLDER",
@@ -187,7 +189,11 @@ func setColor(color Color) func(*Line, *optionUse) error {
 	return func(l *Line, _ *optionUse) error { l.Color = color; return nil }
 }
 
-func setEmitAfter(l *Line, use *optionUse) error { l.EmitAfter = use.value; return nil }
+func setEmitAfter(l *Line, use *optionUse) error {
+	l.EmitAfter, l.EmitMLIR = use.value, strings.HasPrefix(use.words[0], "-emit-mlir")
+	return nil
+}
+
 func setEmitLLVM(l *Line, _ *optionUse) error    { l.EmitLLVM = true; return nil }
 func setLanguage(l *Line, use *optionUse) error  { l.language = use.value; return nil }
 func setOutput(l *Line, use *optionUse) error    { l.Output = use.value; return nil }

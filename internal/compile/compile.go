@@ -44,6 +44,8 @@ type Options struct {
 	Vectors target.Vectors
 	// Remarks asks for what was done with each region and loop.
 	Remarks bool
+	// MLIR makes PrintIR write for mlir-opt.
+	MLIR bool
 	// Verify checks the IR after lowering and after every pass.
 	Verify bool
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
@@ -85,6 +87,9 @@ func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, di
 	}
 	if u.List.HasErrors() {
 		return nil, u.List
+	}
+	if options.MLIR {
+		return []byte(u.module.MLIR()), u.List
 	}
 	return []byte(u.module.String()), u.List
 }

@@ -74,7 +74,7 @@ type DataExit struct {
 	Entry Value
 }
 
-// DevicePointer is what a host address becomes inside the compute construct that uses it: acc.deviceptr_of.
+// DevicePointer is what a host address becomes inside the compute construct that uses it: accgo.deviceptr_of.
 type DevicePointer struct {
 	op
 	Host Value
@@ -121,7 +121,7 @@ type Private struct {
 }
 
 // Allocate is private storage, of the result's target type or of an array of it. A pass decides where
-// it lives: acc.allocate.
+// it lives: accgo.allocate.
 type Allocate struct {
 	op
 	Bytes Value
@@ -129,7 +129,7 @@ type Allocate struct {
 	Shared bool
 }
 
-// Release ends storage that Allocate made: acc.release.
+// Release ends storage that Allocate made: accgo.release.
 type Release struct {
 	op
 	Memory Value
@@ -162,7 +162,7 @@ func (c *Clauses) operands(more [][]Value, singles ...*Value) []*Value {
 }
 
 // Executable is a directive with no body: acc.enter_data, acc.exit_data, acc.update, acc.wait, or
-// acc.global_declare for static variables.
+// acc.declare_enter for static variables.
 type Executable struct {
 	op
 	Clauses
@@ -254,7 +254,7 @@ type Loop struct {
 }
 
 // Gangs runs its body once for each gang. A count of 0 is the compiler's to choose. The rest of a
-// compute construct runs once, on one thread: acc.gangs.
+// compute construct runs once, on one thread: accgo.gangs.
 type Gangs struct {
 	op
 	Source
@@ -265,13 +265,13 @@ type Gangs struct {
 	Joined bool
 }
 
-// GangInfo points to the running gang's index in three dimensions, then the three counts: acc.gang_info.
+// GangInfo points to the running gang's index in three dimensions, then the three counts: accgo.gang_info.
 type GangInfo struct{ op }
 
 // GangInfoType is the type of GangInfo.
 var GangInfoType = PointerTo(Long)
 
-// OnDevice tests which kind of device is current. In device code it is a constant: acc.on_device.
+// OnDevice tests which kind of device is current. In device code it is a constant: accgo.on_device.
 type OnDevice struct {
 	op
 	Kinds device.Kind
@@ -285,7 +285,7 @@ type AtomicUpdate struct {
 	Body     *Region
 }
 
-// Critical runs its body while no other Critical of the same address does: acc.critical.
+// Critical runs its body while no other Critical of the same address does: accgo.critical.
 type Critical struct {
 	op
 	Address Value

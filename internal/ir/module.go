@@ -65,7 +65,7 @@ const (
 // Function is a function that the IR defines, or declares if it has no body.
 //
 // A routine takes and returns structs through pointers: the result's comes first. Before that, a gang
-// routine takes the pointer of acc.gang_info.
+// routine takes the pointer of accgo.gang_info.
 type Function struct {
 	Name      string
 	Signature *Type

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ func (t *Type) String() string {
 	case IntKind:
 		return fmt.Sprintf("!%s%di", map[bool]string{true: "s", false: "u"}[t.Signed], t.Bits())
 	case FloatKind, OpaqueKind:
-		return "!cir." + strings.ReplaceAll(strings.Trim(t.Name, "_"), " ", "_")
+		return "!cir." + identifier(strings.Trim(t.Name, "_"))
 	case ComplexKind:
 		return fmt.Sprintf("!cir.complex<%v>", t.Elem)
 	case PointerKind:
@@ -32,7 +33,7 @@ func (t *Type) String() string {
 		if t.Record.Tag == "" {
 			return "!rec_anon"
 		}
-		return "!rec_" + t.Record.Tag
+		return "!rec_" + identifier(t.Record.Tag)
 	case FunctionKind:
 		return fmt.Sprintf("!cir.func<(%s) -> %v>", join(t.Params, (*Type).String), t.Elem)
 	}
@@ -72,16 +73,24 @@ func join[T any](items []T, text func(T) string) string {
 	return strings.Join(texts, ", ")
 }
 
+// printer writes a module. print_mlir.go has what it does differently for mlir-opt.
 type printer struct {
 	out    strings.Builder
 	indent int
 	names  map[Value]string
 	next   int
+
+	forMLIR bool
+	// builtinTypes has the values that the acc dialect gave one of MLIR's own types.
+	builtinTypes map[Value]string
+	aliases      map[string]string
+	used         map[Value]bool
 }
 
 // String returns the module in the style of MLIR.
-func (m *Module) String() string {
-	p := &printer{}
+func (m *Module) String() string { return (&printer{}).module(m) }
+
+func (p *printer) module(m *Module) string {
 	p.line("module {")
 	p.indent++
 	for _, global := range m.Globals {
@@ -91,14 +100,7 @@ func (m *Module) String() string {
 		p.recipe(recipe)
 	}
 	for _, function := range m.Functions {
-		p.names, p.next = map[Value]string{}, 0
-		if function.Body == nil {
-			p.line("cir.func private @%s : %v", function.Name, function.Signature)
-			continue
-		}
-		p.line("cir.func @%s(%s) -> %v {", function.Name, p.params(function.Body), function.Signature.Elem)
-		p.ops(function.Body, "")
-		p.line("}")
+		p.function(function)
 	}
 	return p.out.String() + "}\n"
 }
@@ -107,31 +109,46 @@ func (p *printer) line(format string, args ...any) {
 	fmt.Fprintf(&p.out, "%s%s\n", strings.Repeat("  ", p.indent), fmt.Sprintf(format, args...))
 }
 
-func (p *printer) global(g *Global) {
-	switch {
-	case g.Host != nil:
-		p.line("cir.global host @%s : %v", g.Name, g.Elem)
-	case g.Text != nil:
-		p.line("cir.global constant @%s = %q", g.Name, g.Text)
-	default:
-		p.line("cir.global constant @%s = [%s]", g.Name, join(g.Words, literal))
+// begin starts the numbering of values, for regions that see no others.
+func (p *printer) begin(regions ...*Region) {
+	p.names, p.next, p.builtinTypes, p.used = map[Value]string{}, 0, map[Value]string{}, map[Value]bool{}
+	for _, region := range regions {
+		region.EachUse(func(_ Op, place *Value) { p.used[*place] = true })
 	}
 }
 
-func (p *printer) recipe(r *Recipe) {
-	p.names, p.next = map[Value]string{}, 0
-	head := fmt.Sprintf("acc.%s.recipe @%s : %v", r.Kind, r.Name, PointerTo(r.Elem))
-	if r.Kind == ReductionRecipe {
-		head += fmt.Sprintf(" reduction_operator <%s>", OperatorNames[r.Operator])
+func (p *printer) global(g *Global) {
+	kind, value := "constant", "["+join(g.Words, p.word)+"]"
+	if g.Host != nil {
+		kind, value = "host", p.typ(g.Elem)
+	} else if g.Text != nil {
+		value = quote(string(g.Text))
 	}
-	for i, region := range []*Region{r.Init, r.Copy, r.Combiner, r.Destroy} {
-		if region != nil {
-			p.line("%s %s {", head, []string{"init", "copy", "combiner", "destroy"}[i])
-			p.line("^bb0(%s):", p.params(region))
-			p.ops(region, "acc.yield")
-			head = "}"
+	if p.forMLIR {
+		p.line(`"cir.global"() {sym_name = %s, %s = %s} : () -> ()`, quote(g.Name), kind, value)
+	} else {
+		p.line("cir.global %s %s %s %s", kind, symbol(g.Name), choose(g.Host != nil, ":", "="), value)
+	}
+}
+
+func (p *printer) function(f *Function) {
+	p.begin(f.Body)
+	keyword, result, end := "cir.func", " -> "+p.typ(f.Signature.Elem), ""
+	if p.forMLIR && f.Signature.Elem.Kind == VoidKind {
+		keyword, result, end = "func.func", "", "return"
+	} else if p.forMLIR {
+		keyword, end = "func.func", `"cir.unreachable"() : () -> ()`
+	}
+	if f.Body == nil {
+		p.line("%s private %s(%s)%s", keyword, symbol(f.Name), join(f.Signature.Params, p.typ), result)
+		return
+	}
+	p.line("%s %s(%s)%s {", keyword, symbol(f.Name), p.params(f.Body), result)
+	p.ops(f.Body, func() {
+		if end != "" {
+			p.line("%s", end)
 		}
-	}
+	})
 	p.line("}")
 }
 
@@ -142,14 +159,18 @@ var OperatorNames = map[Operator]string{
 	Greater: "gt", GreaterEqual: "ge", Max: "max", Min: "min", LogicalAnd: "land", LogicalOr: "lor",
 }
 
-func (p *printer) define(v Value) string {
-	p.names[v] = "%" + strconv.Itoa(p.next)
+func (p *printer) fresh() string {
 	p.next++
+	return "%" + strconv.Itoa(p.next-1)
+}
+
+func (p *printer) define(v Value) string {
+	p.names[v] = p.fresh()
 	return p.names[v]
 }
 
 func (p *printer) params(r *Region) string {
-	return join(r.Params, func(param *Param) string { return fmt.Sprintf("%s: %v", p.define(param), param.typ) })
+	return join(r.Params, func(param *Param) string { return p.define(param) + ": " + p.typ(param.typ) })
 }
 
 func literal(v Value) string {
@@ -162,75 +183,108 @@ func literal(v Value) string {
 		}
 		return v.Value.Text('g', -1)
 	}
-	return "@" + v.(Symbol).SymbolName()
+	return symbol(v.(Symbol).SymbolName())
+}
+
+func constantAttribute(v Value) string {
+	_, isInt := v.(*IntConst)
+	return fmt.Sprintf("#cir.%s<%s>", choose(isInt, "int", "fp"), literal(v))
 }
 
 // value returns a value's name. A constant gets a line of its own first.
 func (p *printer) value(v Value) string {
-	switch v.(type) {
-	case *IntConst:
-		p.line("%s = cir.const #cir.int<%s> : %v", p.define(v), literal(v), v.Type())
-	case *FloatConst:
-		p.line("%s = cir.const #cir.fp<%s> : %v", p.define(v), literal(v), v.Type())
-	case Symbol:
+	_, isSymbol := v.(Symbol)
+	switch {
+	case p.forMLIR && (IsConstant(v) || p.builtinTypes[v] != ""):
+		return p.materialize(v)
+	case isSymbol:
 		return literal(v)
+	case IsConstant(v):
+		p.line("%s = cir.const %s : %v", p.define(v), constantAttribute(v), v.Type())
 	}
-	if name, ok := p.names[v]; ok {
-		return name
-	}
-	return "%undefined"
+	return cmp.Or(p.names[v], "%undefined")
 }
 
 func (p *printer) values(values ...Value) string { return join(values, p.value) }
 
-// group returns " name(values : types)", or nothing if there are no values.
-func (p *printer) group(name string, values ...Value) string {
-	if len(values) == 0 || values[0] == nil {
-		return ""
-	}
-	return fmt.Sprintf(" %s(%s : %s)", name, p.values(values...), join(values, func(v Value) string { return v.Type().String() }))
-}
-
-func (p *printer) ops(r *Region, terminator string) {
+// ops prints a region's ops, and lets end add its terminator.
+func (p *printer) ops(r *Region, end func()) {
 	p.indent++
 	for _, o := range r.Ops {
-		p.op(o)
+		if name, attributes := describe(o); name != "" {
+			p.plainOp(o, name, attributes)
+		} else {
+			p.dialectOp(o)
+		}
 	}
-	if r.Result != nil {
-		p.line("%s %s : %v", terminator, p.value(r.Result), r.Result.Type())
-	} else if strings.HasPrefix(terminator, "acc.") {
-		p.line("%s", terminator)
-	}
+	end()
 	p.indent--
 }
 
-func (p *printer) op(o Op) {
-	text, attributes := p.describeC(o)
-	terminator := "cir.yield"
-	if text == "" {
-		text, attributes = p.describeACC(o)
-		terminator = "acc.yield"
+func operandsOf(o Op) (operands []Value) {
+	for _, place := range o.Operands() {
+		if *place != nil {
+			operands = append(operands, *place)
+		}
+	}
+	return operands
+}
+
+// plainOp prints an op that is not of the acc dialect. After a space, its name may have a detail.
+func (p *printer) plainOp(o Op, name, attributes string) {
+	if p.forMLIR {
+		p.genericOp(o, name, attributes)
+		return
+	}
+	var text string
+	switch o := o.(type) {
+	case *GetMember:
+		text, attributes = fmt.Sprintf("%s %s[%d] {name = %s} : %v", name, p.value(o.Base), o.Index, quote(o.Field().Name), o.Base.Type()), ""
+	case *Call:
+		text = fmt.Sprintf("%s %s(%s)", name, p.value(o.Callee), p.values(o.Args...))
+	default:
+		text = strings.TrimSpace(name + " " + p.values(operandsOf(o)...))
 	}
 	if o.Type().Kind != VoidKind {
 		text = fmt.Sprintf("%s = %s -> %v", p.define(o), text, o.Type())
 	}
-	if attributes = strings.TrimPrefix(attributes, ", "); attributes != "" {
-		text += " {" + attributes + "}"
-	}
+	text += dictionary(attributes)
 	for i, region := range o.Regions() {
 		if region != nil {
 			p.line("%s%s {", text, regionLabel(o, i))
-			if len(region.Params) > 0 {
-				p.line("^bb0(%s):", p.params(region))
-			}
-			if _, ok := o.(*Site); ok {
-				terminator = ""
-			}
-			p.ops(region, terminator)
+			p.plainRegion(region)
 			text = "}"
 		}
 	}
 	p.line("%s", text)
+}
+
+func (p *printer) plainRegion(r *Region) {
+	if len(r.Params) > 0 {
+		p.line("^bb0(%s):", p.params(r))
+	}
+	p.ops(r, func() {
+		if r.Result != nil && p.forMLIR {
+			p.line(`"cir.yield"(%s) : (%s) -> ()`, p.value(r.Result), p.typ(r.Result.Type()))
+		} else if r.Result != nil {
+			p.line("cir.yield %s : %v", p.value(r.Result), r.Result.Type())
+		}
+	})
+}
+
+// dictionary puts a list of attributes in braces. It may start with a comma, or be empty.
+func dictionary(attributes string) string {
+	if attributes == "" {
+		return ""
+	}
+	return " {" + strings.TrimPrefix(attributes, ", ") + "}"
+}
+
+func choose(condition bool, then, otherwise string) string {
+	if condition {
+		return then
+	}
+	return otherwise
 }
 
 func regionLabel(o Op, index int) string {
@@ -254,27 +308,31 @@ func (a Access) String() string {
 	return flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.Independent, "independent")
 }
 
-func (p *printer) describeC(o Op) (text, attributes string) {
-	var operands []Value
-	for _, place := range o.Operands() {
-		if *place != nil {
-			operands = append(operands, *place)
-		}
+// describe returns the name and attributes of an op, or nothing for one of the acc dialect.
+func describe(o Op) (name, attributes string) {
+	if name, attributes = describeC(o); name != "" {
+		return "cir." + name, attributes
 	}
-	name := ""
+	if name, attributes = describeOwn(o); name != "" {
+		return "accgo." + name, attributes
+	}
+	return "", ""
+}
+
+func describeC(o Op) (name, attributes string) {
 	switch o := o.(type) {
 	case *Alloca:
 		if name = "alloca"; o.Variable != nil {
-			attributes = fmt.Sprintf("name = %q", o.Variable.Name)
+			attributes = "name = " + quote(o.Variable.Name)
 		}
 	case *HostVariable:
-		if name, attributes = "alloca", fmt.Sprintf("name = %q, host", o.Variable.Name); o.Variable.IsStatic {
-			name, attributes = "get_global @"+o.Variable.Name, "host"
+		if name, attributes = "alloca", "name = "+quote(o.Variable.Name)+", host"; o.Variable.IsStatic {
+			name, attributes = "get_global "+symbol(o.Variable.Name), "host"
 		}
 	case *Host:
-		name, attributes = "host", "names = ["+join(o.Names, strconv.Quote)+"]"
+		name, attributes = "host", "names = ["+join(o.Names, quote)+"]"
 	case *Describe:
-		name, attributes = "describe", fmt.Sprintf("name = %q", o.Variable.Name)
+		name, attributes = "describe", "name = "+quote(o.Variable.Name)
 	case *Load:
 		name, attributes = "load", o.Access.String()
 	case *Store:
@@ -284,7 +342,7 @@ func (p *printer) describeC(o Op) (text, attributes string) {
 	case *Fill:
 		name = "fill"
 	case *GetMember:
-		return fmt.Sprintf("cir.get_member %s[%d] {name = %q} : %v", p.value(o.Base), o.Index, o.Field().Name, o.Base.Type()), ""
+		name, attributes = "get_member", fmt.Sprintf("index = %d, name = %s", o.Index, quote(o.Field().Name))
 	case *PtrStride:
 		name = "ptr_stride"
 	case *Cast:
@@ -302,13 +360,13 @@ func (p *printer) describeC(o Op) (text, attributes string) {
 	case *Intrinsic:
 		name, attributes = fmt.Sprintf("intrinsic %q", o.Name), flag(o.Reorder, "reassoc")
 	case *Call:
-		return fmt.Sprintf("cir.call %s(%s)", p.value(o.Callee), p.values(o.Args...)), ""
+		name = "call"
+	case *Site:
+		name, attributes = "scope", fmt.Sprintf("site = %d", o.Index)
 	default:
-		if name, attributes = describeControl(o); name == "" {
-			return "", ""
-		}
+		return describeControl(o)
 	}
-	return strings.TrimSpace("cir." + name + " " + p.values(operands...)), attributes
+	return name, attributes
 }
 
 func describeControl(o Op) (name, attributes string) {
@@ -325,9 +383,9 @@ func describeControl(o Op) (name, attributes string) {
 		}
 		return fmt.Sprintf("case [%v, %v]", o.Low.Value, o.High.Value), ""
 	case *Label:
-		return "label " + strconv.Quote(o.Target.Name), ""
+		return "label " + quote(o.Target.Name), ""
 	case *Goto:
-		return "goto " + strconv.Quote(o.Target.Name), ""
+		return "goto " + quote(o.Target.Name), ""
 	case *Break:
 		return "break", ""
 	case *Continue:

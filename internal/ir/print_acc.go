@@ -1,85 +1,139 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"accgo/internal/device"
 )
 
-func (p *printer) describeACC(o Op) (text, attributes string) {
+// describeOwn names the ops of OpenACC that MLIR's acc dialect has no equivalent of.
+func describeOwn(o Op) (name, attributes string) {
 	switch o := o.(type) {
-	case *Site:
-		return "cir.scope", fmt.Sprintf("site = %d", o.Index)
-	case *Bounds:
-		return "acc.bounds" + p.group("lowerbound", o.Lower) + p.group("extent", o.Extent) + p.group("length", o.Length) +
-			p.group("stride", Index(1)) + p.group("startIdx", Index(0)), ""
+	case *DevicePointer:
+		return "deviceptr_of", "name = " + quote(o.Name)
+	case *Allocate:
+		return "allocate", flag(o.Shared, "shared")
+	case *Release:
+		return "release", flag(o.Shared, "shared")
+	case *Gangs:
+		return "gangs", ""
+	case *GangInfo:
+		return "gang_info", ""
+	case *OnDevice:
+		return "on_device", fmt.Sprintf("kinds = %d", o.Kinds)
+	case *Critical:
+		return "critical", ""
 	case *BoundsPart:
-		return fmt.Sprintf("acc.get_%s %s", o.Part, p.value(o.Bounds)), ""
+		return choose(o.Part == ArrayLength, "get_length", ""), ""
+	case *Compute:
+		return choose(o.Body == nil, "launch "+o.Construct, ""), "code = [" + join(o.Code, func(f *Function) string { return symbol(f.Name) }) + "]"
+	case *Data:
+		return choose(len(o.DataOperands) == 0 && o.Default == "", "empty_"+o.Name, ""), ""
+	case *Executable:
+		return choose(len(o.DataOperands) == 0 && o.Name != "wait", "empty_"+identifier(o.Name), ""), ""
+	}
+	return "", ""
+}
+
+// dialectOp prints an op of the acc dialect, in that dialect's syntax.
+func (p *printer) dialectOp(o Op) {
+	switch o := o.(type) {
+	case *Bounds:
+		p.result(o, "acc.bounds"+p.group("lowerbound", o.Lower)+p.group("extent", o.Extent)+p.length(o)+
+			p.group("stride", Index(1))+p.group("startIdx", Index(0)), "", "")
+	case *BoundsPart:
+		p.result(o, fmt.Sprintf("acc.get_%s %s : (%v)", o.Part, p.value(o.Bounds), BoundsType), "index", "")
 	case *DataEntry:
 		name := DataClauses[o.Clause].Entry
 		if o.Clause == "copyout" && !o.Structured {
 			name = "getdeviceptr"
 		}
-		return "acc." + name + p.group("varPtr", o.Var) + p.bounds(o.Bounds), dataAttributes(o, name)
+		p.result(o, "acc."+name+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer, dataAttributes(o, name))
 	case *DataExit:
 		entry := o.Entry.(*DataEntry)
 		name := DataClauses[entry.Clause].Exit
-		text = "acc." + name + p.group("accPtr", entry) + p.bounds(entry.Bounds)
+		text := "acc." + name + p.group("accPtr", entry) + p.bounds(entry.Bounds)
 		if name == "copyout" || name == "update_host" {
-			text += " to" + p.group("varPtr", entry.Var)
+			text += " to" + p.variable(entry.Var)
 		}
-		return text, dataAttributes(entry, name)
-	case *DevicePointer:
-		return "acc.deviceptr_of " + p.value(o.Host) + p.group("entry", o.Entry), fmt.Sprintf("name = %q", o.Name)
+		p.line("%s%s", text, dictionary(dataAttributes(entry, name)))
 	case *Private:
-		return fmt.Sprintf("acc.%s%s%s recipe(@%s)", o.Recipe.Kind, p.group("varPtr", o.Var), p.bounds(o.Bounds), o.Recipe.Name),
-			flag(o.Implicit, "implicit = true") + fmt.Sprintf(", name = %q", o.Name)
-	case *Allocate:
-		return "acc.allocate " + p.value(o.Bytes), flag(o.Shared, "shared")
-	case *Release:
-		return "acc.release " + p.value(o.Memory), flag(o.Shared, "shared")
-	case *Executable:
-		name := strings.NewReplacer(" ", "_", "declare", "global_declare").Replace(o.Name)
-		return "acc." + name + p.clauses(&o.Clauses), flag(o.Finalize, "finalize") + flag(o.IfPresent, "ifPresent")
-	case *Data:
-		return "acc." + o.Name + p.clauses(&o.Clauses), ""
+		text := fmt.Sprintf("acc.%s%s%s recipe(%s)", o.Recipe.Kind, p.variable(o.Var), p.bounds(o.Bounds), symbol(o.Recipe.Name))
+		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+", name = "+quote(o.Name))
 	case *UseDevice:
-		return "acc.use_device" + p.group("varPtr", o.Host), flag(o.IfPresent, "ifPresent") + fmt.Sprintf(", name = %q", o.Name)
+		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, flag(o.IfPresent, "ifPresent")+", name = "+quote(o.Name))
+	case *Executable:
+		p.executable(o)
 	case *Control:
-		return "acc." + o.Name + p.group("device_num", o.Number) + p.group("default_async", o.DefaultAsync),
-			flag(o.Kinds != 0, fmt.Sprintf("kinds = %d", o.Kinds))
+		p.line("acc.%s%s%s%s", o.Name, p.group("device_num", o.Number), p.group("default_async", o.DefaultAsync), keywordDictionary(deviceAttributes(o)))
+	case *Data:
+		p.construct("acc."+o.Name+p.clauses(&o.Clauses), cmp.Or(o.Body, &Region{}), "acc.terminator", defaultAttribute(o.Default))
 	case *Compute:
-		text = "acc." + o.Construct
-		if o.Combined {
-			text += " combined(loop)"
-		}
-		return text + p.clauses(&o.Clauses) + p.group("self", o.Self) + p.group("num_gangs", o.NumGangs...) +
-			p.group("num_workers", o.NumWorkers) + p.group("vector_length", o.VectorLength) + p.privates(o.Privates) +
-			p.group("arguments", o.Arguments...), join(o.Code, func(f *Function) string { return "@" + f.Name })
+		text := "acc." + o.Construct + choose(o.Combined, " combined(loop)", "") + p.clauses(&o.Clauses) + p.condition("self", o.Self) +
+			p.segment("num_gangs", p.typed(o.NumGangs...)) + p.group("num_workers", o.NumWorkers) +
+			p.group("vector_length", o.VectorLength) + p.privates(o.Privates)
+		p.construct(text, o.Body, choose(o.Construct == "kernels", "acc.terminator", "acc.yield"), defaultAttribute(o.Default))
 	case *Loop:
-		return p.loop(o), string(o.Mode)
-	case *Gangs:
-		return "acc.gangs" + p.group("counts", o.Counts[:]...) + p.privates(o.Privates), ""
-	case *GangInfo:
-		return "acc.gang_info", ""
-	case *OnDevice:
-		return "acc.on_device", fmt.Sprintf("kinds = %d", o.Kinds)
+		p.loop(o)
 	case *AtomicUpdate:
-		return "acc.atomic.update " + p.value(o.Address), ""
-	case *Critical:
-		return "acc.critical " + p.value(o.Address), ""
+		p.atomicUpdate(o)
+	default:
+		panic(fmt.Sprintf("no printed form for %T", o))
 	}
-	panic(fmt.Sprintf("no printed form for %T", o))
 }
 
-func dataAttributes(entry *DataEntry, opName string) string {
-	clause := map[string]string{"host": "update_host", "device": "update_device"}[entry.Clause]
-	if clause == "" {
-		clause = entry.Clause
+// result prints an op with a result, to which MLIR gives a builtin type. With none, no type is shown.
+func (p *printer) result(o Op, text, builtinType, attributes string) {
+	if p.forMLIR && builtinType != "" {
+		p.builtinTypes[o] = builtinType
 	}
-	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
-		flag(entry.Implicit, "implicit = true") +
-		flag(len(entry.Modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(entry.Modifiers, ","))) +
-		fmt.Sprintf(", name = %q", entry.Name) + flag(!entry.Structured, "structured = false")
+	if builtinType != "" {
+		text += " -> " + choose(p.forMLIR, builtinType, o.Type().String())
+	}
+	p.line("%s = %s%s", p.define(o), text, dictionary(attributes))
+}
+
+func (p *printer) construct(head string, body *Region, terminator, attributes string) {
+	p.line("%s {", head)
+	p.ops(body, func() { p.line("%s", terminator) })
+	p.line("}%s", keywordDictionary(attributes))
+}
+
+func keywordDictionary(attributes string) string {
+	return choose(attributes != "", " attributes"+dictionary(attributes), "")
+}
+
+// group returns " name(values : types)", or nothing if there are no values.
+func (p *printer) group(name string, values ...Value) string {
+	if len(values) == 0 || values[0] == nil {
+		return ""
+	}
+	return fmt.Sprintf(" %s(%s : %s)", name, join(values, p.operand), join(values, p.operandType))
+}
+
+// typed returns "value : type" for each value that is not nil.
+func (p *printer) typed(values ...Value) (texts []string) {
+	for _, v := range values {
+		if v != nil {
+			texts = append(texts, p.operand(v)+" : "+p.operandType(v))
+		}
+	}
+	return texts
+}
+
+// segment returns " name({items})", or nothing if there are no items.
+func (p *printer) segment(name string, items []string) string {
+	return choose(len(items) > 0, fmt.Sprintf(" %s({%s})", name, strings.Join(items, ", ")), "")
+}
+
+func (p *printer) condition(name string, condition Value) string {
+	if condition == nil {
+		return ""
+	}
+	return fmt.Sprintf(" %s(%s)", name, p.operand(condition))
 }
 
 func (p *printer) bounds(bounds []Value) string {
@@ -89,29 +143,87 @@ func (p *printer) bounds(bounds []Value) string {
 	return " bounds(" + p.values(bounds...) + ")"
 }
 
-func (p *printer) clauses(c *Clauses) string {
-	text := p.group("if", c.If) + p.group("async", c.Async) + p.group("wait_devnum", c.WaitDevice) + p.group("wait", c.Waits...)
-	if c.WaitAll && c.Name != "wait" {
-		text += " wait"
+func dataAttributes(entry *DataEntry, opName string) string {
+	clause := cmp.Or(map[string]string{
+		"host": "update_host", "device": "update_device", "link": "declare_link", "device_resident": "declare_device_resident",
+	}[entry.Clause], entry.Clause)
+	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
+		flag(entry.Implicit, "implicit = true") +
+		flag(len(entry.Modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(entry.Modifiers, ","))) +
+		", name = " + quote(entry.Name) + flag(!entry.Structured, "structured = false")
+}
+
+func defaultAttribute(word string) string {
+	return flag(word != "", "defaultAttr = #acc<defaultvalue "+word+">")
+}
+
+// deviceAttributes gives the kinds' bits, since the dialect has no name for some of them.
+func deviceAttributes(o *Control) string {
+	if o.Kinds == 0 {
+		return ""
 	}
-	if c.Default != "" {
-		text += " default(" + c.Default + ")"
+	names := map[device.Kind]string{-1: "star", device.Host: "host", device.Multicore: "multicore", device.Nvidia: "nvidia"}
+	kind := "#acc.device_type<" + cmp.Or(names[o.Kinds], "none") + ">"
+	return fmt.Sprintf("%s, kinds = %d", choose(o.Name == "set", "device_type = "+kind, "device_types = ["+kind+"]"), o.Kinds)
+}
+
+func (p *printer) clauses(c *Clauses) string {
+	text := p.condition("if", c.If) + p.group("async", c.Async)
+	switch {
+	case c.WaitAll:
+		text += " wait"
+	case c.Name == "enter data" || c.Name == "exit data":
+		text += p.group("wait_devnum", c.WaitDevice) + p.group("wait", c.Waits...)
+	default:
+		queues := p.typed(append([]Value{c.WaitDevice}, c.Waits...)...)
+		if c.WaitDevice != nil {
+			queues[0] = "devnum: " + queues[0]
+		}
+		text += p.segment("wait", queues)
 	}
 	return text + p.group("dataOperands", c.DataOperands...)
+}
+
+func (p *printer) executable(o *Executable) {
+	if o.Name == "wait" {
+		p.line("acc.wait%s%s%s%s", strings.TrimSpace(p.group("", o.Waits...)), p.group("async", o.Async), p.group("wait_devnum", o.WaitDevice), p.condition("if", o.If))
+		return
+	}
+	name := choose(o.Name == "declare", "declare_enter", identifier(o.Name))
+	p.line("acc.%s%s%s", name, p.clauses(&o.Clauses), keywordDictionary(flag(o.Finalize, "finalize")+flag(o.IfPresent, "ifPresent")))
 }
 
 func (p *printer) privates(privates []Value) string {
 	text := ""
 	for _, kind := range []RecipeKind{PrivateRecipe, FirstprivateRecipe, ReductionRecipe} {
-		var ofKind []Value
-		for _, private := range privates {
-			if private.(*Private).Recipe.Kind == kind {
-				ofKind = append(ofKind, private)
-			}
-		}
-		text += p.group(string(kind), ofKind...)
+		text += p.group(string(kind), slices.DeleteFunc(slices.Clone(privates), func(v Value) bool { return v.(*Private).Recipe.Kind != kind })...)
 	}
 	return text
+}
+
+func (p *printer) recipe(r *Recipe) {
+	regions := []*Region{r.Init, r.Copy, r.Combiner, r.Destroy}
+	p.begin(regions...)
+	head := fmt.Sprintf("acc.%s.recipe %s : %s", r.Kind, symbol(r.Name), p.operandType(r.Init.Params[0]))
+	if r.Kind == ReductionRecipe {
+		head += fmt.Sprintf(" reduction_operator <%s>", choose(r.Operator == And || r.Operator == Or, "i", "")+OperatorNames[r.Operator])
+	}
+	for i, region := range regions {
+		if region == nil {
+			continue
+		}
+		p.line("%s %s {", head, []string{"init", "copy", "combiner", "destroy"}[i])
+		p.line("^bb0(%s):", join(region.Params, p.dialectParam))
+		result := region.Result
+		if region == r.Combiner {
+			result = region.Params[0]
+		}
+		p.ops(region, func() {
+			p.line("%s", choose(result == nil, "acc.terminator", "acc.yield "+strings.Join(p.typed(result), "")))
+		})
+		head = "}"
+	}
+	p.line("}")
 }
 
 // String names the outermost level of the set, or is "seq".
@@ -127,22 +239,61 @@ func (l Level) String() string {
 	return "seq"
 }
 
-func (p *printer) loop(o *Loop) string {
-	text := "acc.loop"
-	if o.Combined != "" {
-		text += " combined(" + o.Combined + ")"
+func (p *printer) gangClause(o *Loop) string {
+	var dimension Value
+	if o.GangDimension > 1 {
+		dimension = Index(int64(o.GangDimension))
 	}
-	for _, level := range []Level{Gang, Worker, Vector} {
-		if o.Level&level != 0 {
-			text += " " + level.String()
+	var arguments []string
+	for i, argument := range []Value{o.NumGangs, dimension, o.Chunk} {
+		for _, text := range p.typed(argument) {
+			arguments = append(arguments, []string{"num=", "dim=", "static="}[i]+text)
 		}
 	}
-	if o.GangDimension > 1 {
-		text += fmt.Sprintf(" dim(%d)", o.GangDimension)
+	return cmp.Or(p.segment("gang", arguments), " gang")
+}
+
+func (p *printer) loop(o *Loop) {
+	const everyDevice = "[#acc.device_type<none>]"
+	text := "acc.loop" + choose(o.Combined != "", " combined("+o.Combined+")", "")
+	if o.Level&Gang != 0 {
+		text += p.gangClause(o)
 	}
-	text += p.group("static", o.Chunk) + p.group("num", o.NumGangs) + p.privates(o.Privates)
-	for _, d := range o.Dimensions {
-		text += p.group("from", d.First) + p.group("step", d.Step) + p.group("count", d.Count) + p.group("tile", d.Tile)
+	var tiles []Value
+	for _, d := range slices.Backward(o.Dimensions) {
+		tiles = append(tiles, d.Tile)
 	}
-	return text
+	text += choose(o.Level&Worker != 0, " worker", "") + choose(o.Level&Vector != 0, " vector", "") + p.segment("tile", p.typed(tiles...)) + p.privates(o.Privates)
+	attributes := flag(len(o.Dimensions) > 1 && tiles[0] == nil, fmt.Sprintf("collapse = [%d], collapseDeviceType = %s", len(o.Dimensions), everyDevice)) +
+		", " + choose(o.Mode == Auto, "auto_", string(o.Mode)) + " = " + everyDevice + flag(len(o.Dimensions) == 0, "unstructured")
+	if p.forMLIR {
+		p.countedLoop(o, text)
+	} else {
+		for _, d := range o.Dimensions {
+			text += p.group("from", d.First) + p.group("step", d.Step) + p.group("count", d.Count)
+		}
+		if p.line("%s {", text); len(o.Dimensions) > 0 {
+			p.line("^bb0(%s):", p.params(o.Body))
+		}
+	}
+	p.ops(o.Body, func() { p.line("acc.yield") })
+	p.line("}%s", keywordDictionary(attributes))
+}
+
+func (p *printer) atomicUpdate(o *AtomicUpdate) {
+	address := p.typed(o.Address)[0]
+	update := func(result string) {
+		p.line("%sacc.atomic.update %s {", result, address)
+		p.line("^bb0(%s):", p.params(o.Body))
+		p.ops(o.Body, func() { p.line("acc.yield %s : %s", p.value(o.Body.Result), p.typ(o.typ)) })
+		p.line("}")
+	}
+	switch {
+	case !p.used[o]:
+		update("")
+	case p.forMLIR:
+		p.capture(o, address, func() { update("") })
+	default:
+		update(p.define(o) + " = ")
+	}
 }

@@ -111,7 +111,7 @@ func describeVector(o Op) (name, attributes string) {
 	case *LaneNumbers:
 		return "vec.step", ""
 	case *Shuffle:
-		return "vec.shuffle", fmt.Sprint("picks = ", o.Picks)
+		return "vec.shuffle", "picks = [" + join(o.Picks, func(pick int64) string { return fmt.Sprint(pick) }) + "]"
 	case *Extract:
 		return "vec.extract", ""
 	case *MaskBits:

@@ -9,9 +9,9 @@ import (
 )
 
 // capture cuts each compute construct off from the host's variables. Afterwards its body uses only
-// values that the host computes before the launch, and acc.deviceptr_of them.
+// values that the host computes before the launch, and accgo.deviceptr_of them.
 //
-// The body of a parallel or serial construct goes into an acc.gangs with its private copies. But a
+// The body of a parallel or serial construct goes into an accgo.gangs with its private copies. But a
 // parallel construct that has no use for gangs runs once, as a kernels construct does.
 func (c *context) capture() {
 	for _, k := range c.constructs() {

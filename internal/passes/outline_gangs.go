@@ -7,7 +7,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// outlineGangs turns each acc.gangs into a call of the thread pool, and gives acc.gang_info its meaning.
+// outlineGangs turns each accgo.gangs into a call of the thread pool, and gives accgo.gang_info its meaning.
 func (c *context) outlineGangs(function *ir.Function) {
 	named := map[*ir.Gangs][]ir.Op{}
 	for _, gangs := range ir.All[*ir.Gangs](function.Body) {

@@ -65,7 +65,7 @@ func (c *context) forward() {
 	}
 }
 
-// schedule settles each loop's mode and level. Outside acc.gangs, each outermost independent loop
+// schedule settles each loop's mode and level. Outside accgo.gangs, each outermost independent loop
 // becomes a launch of its own.
 func (c *context) schedule() {
 	for _, body := range c.deviceBodies() {

@@ -11,7 +11,7 @@ import (
 )
 
 // deviceVersions gives each device with its own memory a copy of all device code, and settles
-// acc.on_device in every version.
+// accgo.on_device in every version.
 func (c *context) deviceVersions() {
 	var originals []*ir.Function
 	for _, function := range c.module.Functions {
