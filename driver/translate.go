@@ -35,9 +35,6 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 		}
 		return err
 	}
-	if hasOpenMPOffload(u.line.Flags(cmdline.HostStep)) {
-		return fmt.Errorf("'%s' has OpenACC directives, so it cannot be compiled with OpenMP offloading", u.input.Path)
-	}
 	var result translated
 	finished := make(chan error, 1)
 	go func() {
@@ -68,13 +65,6 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 			return ctx.Err()
 		}
 	}
-}
-
-// hasOpenMPOffload reports whether flags ask for device code, which the route through LLVM IR would lose.
-func hasOpenMPOffload(flags []string) bool {
-	_, hasTargets := clang.Settings(flags).Joined("-fopenmp-targets=")
-	_, hasArchitecture := clang.Settings(flags).Joined("--offload-arch=")
-	return hasTargets || hasArchitecture
 }
 
 func (u *unit) runFrontEnd() (result translated, err error) {

@@ -44,6 +44,8 @@ type unit struct {
 
 	hostModule []byte
 	hostErrors bytes.Buffer
+	// embedImages is the options that add OpenMP's device code to the object.
+	embedImages []string
 
 	output transcript
 }
@@ -55,8 +57,8 @@ func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 
-// addJobs adds the jobs that make the unit's output, and returns the last. Only that one waits for
-// the check, which so runs beside the translation.
+// addJobs adds the jobs that make the unit's output, and returns the last. The check runs
+// beside the translation.
 func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 	add := func(run func(context.Context) error, needs ...*jobs.Job) *jobs.Job {
 		return graph.Add(func(ctx context.Context) error {
@@ -84,12 +86,12 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 	case cmdline.EmitACC:
 		return add(func(context.Context) error { return u.writeOutput(u.printedIR) }, check, translate)
 	}
-	return add(u.compileModule, check, add(u.compileHost, translate))
+	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)))
 }
 
 // runStep runs clang with the user's options for a step, and then the step's own.
 func (u *unit) runStep(ctx context.Context, step cmdline.Step, c clang.Command) error {
-	c.Arguments = slices.Concat(u.line.Flags(step), []string{"-Qunused-arguments"}, c.Arguments)
+	c.Arguments = slices.Concat(u.line.Flags(step), []string{"-Qunused-arguments"}, u.hostOnly(c.Arguments))
 	if u.line.Verbose {
 		fmt.Fprintln(os.Stderr, "", cmdline.JoinWords(slices.Concat([]string{u.clang.Path}, u.commonFlags, c.Arguments)))
 	}
@@ -175,6 +177,7 @@ func (u *unit) compileModule(ctx context.Context) error {
 		// Host functions carry optnone, so this reaches only the regions.
 		arguments = append(arguments, "-O2")
 	}
+	arguments = append(arguments, u.embedImages...)
 	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-o", u.outputPath(), "-x", "ir", "-")
 	return u.runStep(ctx, cmdline.BackendStep, clang.Command{
 		Arguments: arguments,

@@ -2,6 +2,8 @@
  * far its entry reaches, so only the ranges that OpenACC asks about are cached. */
 #include "omptarget.h"
 
+enum { HOLE_PROBES = 64 };
+
 static const struct accgo_site openmp_site = {.name = "OpenMP"};
 
 /* The distance from a host address to its copy, or 0 if there is none. */
@@ -45,33 +47,55 @@ static void borrow(struct device *device, const char *first, const char *last) {
   device->table.has_borrowed = true;
 }
 
+/* Two entries can have one shift by chance, with the header of a heap block between their copies. */
+static const char *find_hole(const struct device *device, const char *first, const char *last,
+                             uintptr_t shift) {
+  ptrdiff_t step = MAXIMUM((last - first) / HOLE_PROBES, (ptrdiff_t)sizeof(void *));
+  for (const char *at = first + step; at < last; at += step)
+    if (shift_of(device, at) != shift)
+      return at;
+  return NULL;
+}
+
 /* Borrows what is mapped at the two ends of a range that has no entry. */
 static void borrow_ends(struct device *device, const char *first, const char *last) {
   uintptr_t head = shift_of(device, first), tail = first == last ? head : shift_of(device, last);
   if (head && head == tail) {
-    borrow(device, first, last);
+    const char *hole = find_hole(device, first, last, head);
+    if (hole) {
+      borrow_ends(device, first, hole);
+      borrow_ends(device, hole + 1, last);
+    } else {
+      borrow(device, first, last);
+    }
     return;
   }
   if (head)
-    borrow(device, first, last_with_shift(device, first, last, head));
+    borrow_ends(device, first, last_with_shift(device, first, last, head));
   if (tail)
-    borrow(device, last_with_shift(device, last, first, tail), last);
+    borrow_ends(device, last_with_shift(device, last, first, tail), last);
+}
+
+static bool is_stale(const struct entry *entry, const char *host) {
+  /* What a data region holds cannot have gone, and what is leaving is still in use. */
+  if (entry->keeper == KEPT_HERE || entry->structured > 0 || entry->dynamic == 0)
+    return false;
+  return !omptarget_is_current(entry) ||
+         (host > entry->host && omptarget_lookup(entry->device, host) != entry_translate(entry, host));
 }
 
 void omptarget_refresh(struct device *device, const void *host, size_t size) {
   const char *at = host, *end = at + size;
   while (at < end) {
     struct entry *entry = present_first(device, at, (size_t)(end - at));
-    /* What a data region holds cannot have gone, and what is leaving is still in use. */
-    if (entry && entry->keeper != KEPT_HERE && entry->structured == 0 && entry->dynamic > 0 &&
-        !omptarget_is_current(entry)) {
+    if (entry && is_stale(entry, at)) {
       present_forget(entry);
       continue;
     }
-    const char *stop = entry ? entry->host : end;
+    const char *stop = entry ? entry->host : end, *next = entry ? entry_end(entry) : end;
     if (at < stop)
       borrow_ends(device, at, stop - 1);
-    at = entry ? entry_end(entry) : end;
+    at = next;
   }
 }
 
