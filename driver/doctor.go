@@ -21,6 +21,7 @@ var hostLibraries = []struct{ purpose, file, advice string }{
 	{"math", "libm.so", "install the C library's development files ('apt-get install libc6-dev' on Debian)"},
 	{"vector math", "libmvec.so", "it comes with glibc on x86-64, and from glibc 2.38 on AArch64"},
 	{"OpenMP", "libomp.so", "-fopenmp and -mp need it ('apt-get install libomp-NN-dev' for clang-NN on Debian)"},
+	{"offloading", "libomptarget.so", "-acc=omptarget needs it ('apt-get install liboffload-22-dev' for clang-22 on Debian)"},
 }
 
 func printFinding(subject, finding string) { fmt.Printf("%-13s%s\n", subject+":", finding) }
@@ -57,7 +58,7 @@ func (b *build) askClang(ctx context.Context, option string) string {
 }
 
 func (b *build) findLibrary(ctx context.Context, file string) string {
-	// Clang searches the folder beside its own only for its OpenMP library.
+	// Clang searches the folder beside its own only for its OpenMP libraries.
 	besideClang := filepath.Join(b.askClang(ctx, "-print-resource-dir"), "../..", file)
 	for _, path := range []string{b.askClang(ctx, "-print-file-name="+file), besideClang} {
 		if filepath.IsAbs(path) && exists(path) {

@@ -6,13 +6,13 @@
 enum { COUNT = 1 << 20, ROUNDS = 10 };
 
 static void double_with_openacc(double *values) {
-#pragma acc parallel loop present(values[0:COUNT])
+#pragma acc parallel loop present(values[0 : COUNT])
   for (int i = 0; i < COUNT; i++)
     values[i] *= 2;
 }
 
 static void increment_with_openmp(double *values) {
-#pragma omp target teams distribute parallel for map(values[0:COUNT])
+#pragma omp target teams distribute parallel for map(values[0 : COUNT])
   for (int i = 0; i < COUNT; i++)
     values[i] += 1;
 }
@@ -24,7 +24,7 @@ int main(void) {
   for (int i = 0; i < COUNT; i++)
     values[i] = i % 4;
 
-#pragma acc data copy(values[0:COUNT])
+#pragma acc data copy(values[0 : COUNT])
   for (int round = 0; round < ROUNDS; round++) {
     double_with_openacc(values);
     increment_with_openmp(values);

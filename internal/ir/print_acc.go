@@ -181,7 +181,9 @@ func (p *printer) clauses(c *Clauses) string {
 		}
 		text += p.segment("wait", queues)
 	}
-	return text + p.group("dataOperands", c.DataOperands...)
+	// The dialect's constructs use a snapshot without listing it.
+	isUnlisted := func(v Value) bool { return p.forMLIR && v.(*DataEntry).Clause == "firstprivate" }
+	return text + p.group("dataOperands", slices.DeleteFunc(slices.Clone(c.DataOperands), isUnlisted)...)
 }
 
 func (p *printer) executable(o *Executable) {

@@ -47,7 +47,8 @@ static void borrow(struct device *device, const char *first, const char *last) {
   device->table.has_borrowed = true;
 }
 
-/* Two entries can have one shift by chance, with the header of a heap block between their copies. */
+/* Two entries can have one shift by chance, with the header of a heap block between their copies.
+ */
 static const char *find_hole(const struct device *device, const char *first, const char *last,
                              uintptr_t shift) {
   ptrdiff_t step = MAXIMUM((last - first) / HOLE_PROBES, (ptrdiff_t)sizeof(void *));
@@ -81,7 +82,8 @@ static bool is_stale(const struct entry *entry, const char *host) {
   if (entry->keeper == KEPT_HERE || entry->structured > 0 || entry->dynamic == 0)
     return false;
   return !omptarget_is_current(entry) ||
-         (host > entry->host && omptarget_lookup(entry->device, host) != entry_translate(entry, host));
+         (host > entry->host &&
+          omptarget_lookup(entry->device, host) != entry_translate(entry, host));
 }
 
 void omptarget_refresh(struct device *device, const void *host, size_t size) {

@@ -72,7 +72,7 @@ static void show(const char *step) {
 
 static void write_on_device(struct section s) {
   int *array = s.array, first = s.first, count = s.count, value = ++next_value;
-  ACC(parallel loop copy(array[first:count]))
+  ACC(parallel loop copy(array [first:count]))
   for (int i = first; i < first + count; i++)
     array[i] = value;
 }
@@ -92,26 +92,32 @@ static void structured(int depth) {
   bool is_new = !is_present(s);
   switch (below(is_new ? 6 : 7)) {
   case 0:
-    ACC(data copy(p[first:count])) play_inside(s, false, depth);
+    ACC(data copy(p [first:count]))
+    play_inside(s, false, depth);
     break;
   case 1:
-    ACC(data copyin(p[first:count])) play_inside(s, false, depth);
+    ACC(data copyin(p [first:count]))
+    play_inside(s, false, depth);
     break;
   case 2:
-    ACC(data copyout(p[first:count])) play_inside(s, is_new, depth);
+    ACC(data copyout(p [first:count]))
+    play_inside(s, is_new, depth);
     break;
   case 3:
-    ACC(data create(zero: p[first:count])) play_inside(s, false, depth);
+    ACC(data create(zero : p [first:count]))
+    play_inside(s, false, depth);
     break;
   case 4:
-    ACC(data no_create(p[first:count])) play_inside(s, false, depth);
+    ACC(data no_create(p [first:count]))
+    play_inside(s, false, depth);
     break;
   case 5:
-    ACC(data copyout(p[a.first:a.count], p[b.first:b.count]) copyin(p[first:count]))
+    ACC(data copyout(p [a.first:a.count], p [b.first:b.count]) copyin(p [first:count]))
     play_inside(s, false, depth);
     break;
   default:
-    ACC(data present(p[first:count])) play_inside(s, false, depth);
+    ACC(data present(p [first:count]))
+    play_inside(s, false, depth);
   }
 }
 
@@ -122,33 +128,33 @@ static const char *dynamic(void) {
   switch (below(12)) {
   case 0:
   case 1:
-    EITHER(enter data copyin(p[first:count]), enter data map(to : p[first:count]))
+    EITHER(enter data copyin(p [first:count]), enter data map(to : p [first:count]))
     return "copyin";
   case 2:
-    EITHER(enter data create(p[first:count]), enter data map(alloc : p[first:count]))
+    EITHER(enter data create(p [first:count]), enter data map(alloc : p [first:count]))
     if (is_new)
       write_on_device(s);
     return "create";
   case 3:
-    EITHER(exit data copyout(p[first:count]), exit data map(from : p[first:count]))
+    EITHER(exit data copyout(p [first:count]), exit data map(from : p [first:count]))
     return "copyout";
   case 4:
-    EITHER(exit data delete(p[first:count]), exit data map(release : p[first:count]))
+    EITHER(exit data delete(p [first:count]), exit data map(release : p [first:count]))
     return "delete";
   case 5:
-    EITHER(exit data delete(p[first:count]) finalize, exit data map(delete : p[first:count]))
+    EITHER(exit data delete(p [first:count]) finalize, exit data map(delete : p [first:count]))
     return "delete finalize";
   case 6:
-    ACC(exit data copyout(p[first:count]) finalize)
+    ACC(exit data copyout(p [first:count]) finalize)
     return "copyout finalize";
   case 7:
-    ACC(exit data copyout(p[a.first:a.count]) delete(p[first:count]) copyout(p[b.first:b.count]))
+    ACC(exit data copyout(p [a.first:a.count]) delete(p [first:count]) copyout(p [b.first:b.count]))
     return "copyout of parts";
   case 8:
-    EITHER(update self(p[first:count]) if_present, update from(p[first:count]))
+    EITHER(update self(p [first:count]) if_present, update from(p [first:count]))
     return "update self";
   case 9:
-    EITHER(update device(p[first:count]) if_present, update to(p[first:count]))
+    EITHER(update device(p [first:count]) if_present, update to(p [first:count]))
     return "update device";
   case 10:
     write_on_device(s);
@@ -180,7 +186,7 @@ int main(int count, char **arguments) {
       arrays[i / LENGTH][i % LENGTH] = 0;
     play(0);
     for (int *at = arrays[0], i = 0; i < ARRAYS * LENGTH; at++, i++) {
-      ACC(exit data delete(at[0:1]) finalize)
+      ACC(exit data delete(at [0:1]) finalize)
     }
   }
 }

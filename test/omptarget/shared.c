@@ -67,7 +67,8 @@ static void section_of_openmp(void) {
   int a[N] = {0}, *p = a;
 #pragma omp target data map(tofrom : a[4 : 2])
   {
-    CHECK(!PRESENT(a) && !acc_is_present(a + 3, 2 * sizeof *a) && acc_is_present(a + 4, 2 * sizeof *a));
+    CHECK(!PRESENT(a) && !acc_is_present(a + 3, 2 * sizeof *a) &&
+          acc_is_present(a + 4, 2 * sizeof *a));
 #pragma acc serial
     p[4] = 1;
   }
