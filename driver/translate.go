@@ -101,6 +101,7 @@ func (u *unit) options() compile.Options {
 		Optimize:         u.optimizesRegions(),
 		Debug:            hasDebugInfo,
 		Vectors:          u.vectors(),
+		OpenMPOffload:    u.hasOpenMPOffload(),
 		MLIR:             u.line.EmitMLIR,
 		Verify:           os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:       u.readUserFile,

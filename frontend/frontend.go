@@ -14,7 +14,7 @@ func Outline(report *token.Reporter, dialect token.Dialect) *syntax.Unit {
 	file := report.File
 	unit := &syntax.Unit{File: file, Dialect: dialect, Scope: syntax.NewScope(nil, file.Code.Start)}
 	unit.Scope.Range = file.Code
-	s := &scanner{Reporter: report, unit: unit, file: file, scope: unit.Scope, seen: map[token.Pos]bool{}}
+	s := &scanner{Reporter: report, unit: unit, file: file, scope: unit.Scope, seen: map[token.Pos]bool{}, targets: targetStatements(file)}
 	s.translationUnit()
 	s.reportStrayDirectives()
 	for _, site := range unit.Sites {
@@ -47,7 +47,8 @@ type scanner struct {
 	function *syntax.Function
 	site     *syntax.Site
 	// seen has the Directive tokens that stood where a directive may.
-	seen map[token.Pos]bool
+	seen    map[token.Pos]bool
+	targets map[token.Pos]bool
 	// routine is a routine directive that waits for the next declaration.
 	routine *syntax.Site
 	depth   int

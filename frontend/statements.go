@@ -28,8 +28,7 @@ func (s *scanner) blockItems(r token.Range) {
 	s.attachRoutine(nil)
 }
 
-// statement outlines the statement at the start of r. inBlock says that it is an item of a block.
-func (s *scanner) statement(r token.Range, inBlock bool) token.Pos {
+func (s *scanner) statementByKind(r token.Range, inBlock bool) token.Pos {
 	p := r.Start
 	from := func(start token.Pos) token.Range { return token.Range{Start: start, End: r.End} }
 	s.depth++

@@ -44,6 +44,8 @@ type Options struct {
 	Vectors target.Vectors
 	// Remarks asks for what was done with each region and loop.
 	Remarks bool
+	// OpenMPOffload says that clang compiles the file's target regions for devices.
+	OpenMPOffload bool
 	// MLIR makes PrintIR write for mlir-opt.
 	MLIR bool
 	// Verify checks the IR after lowering and after every pass.
@@ -114,6 +116,9 @@ func lowerUnit(preprocessed []byte, options Options) *unit {
 		return u
 	}
 	u.module, u.plan = lower.Lower(u.Reporter, u.outline, c, options.Devices)
+	if options.OpenMPOffload {
+		frontend.CheckOffloading(u.Reporter, u.outline, u.plan)
+	}
 	if options.Verify && !u.List.HasErrors() {
 		if err := u.module.Verify(); err != nil {
 			panic("after lowering: " + err.Error())

@@ -20,6 +20,8 @@ type Unit struct {
 	Sites []*Site
 	// Functions is the function definitions that hold directives.
 	Functions []*Function
+	// TargetRegions is the statements of OpenMP's target constructs in those.
+	TargetRegions []token.Range
 
 	sitesByPragma map[token.Pos]*Site
 }

@@ -88,7 +88,7 @@ static bool is_stale(const struct entry *entry, const char *host) {
 
 void omptarget_refresh(struct device *device, const void *host, size_t size) {
   const char *at = host, *end = at + size;
-  while (at < end) {
+  while (at && at < end) {
     struct entry *entry = present_first(device, at, (size_t)(end - at));
     if (entry && is_stale(entry, at)) {
       present_forget(entry);

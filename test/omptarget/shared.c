@@ -103,7 +103,7 @@ static void members_and_mapped_memory(void) {
   struct {
     int n, fixed[N];
   } s = {3, {0}};
-  int a[N];
+  int a[N] = {0};
   void *memory = acc_malloc(sizeof a);
   acc_map_data(a, memory, sizeof a);
 #pragma acc data copy(s.fixed)
@@ -111,6 +111,8 @@ static void members_and_mapped_memory(void) {
     CHECK(on_both(a) && on_both(s.fixed) && !on_both(&s.n));
 #pragma omp target map(present, alloc : a, s.fixed)
     s.fixed[1] = a[1] = 7;
+#pragma omp target exit data map(from : a)
+    CHECK(on_both(a) && a[1] == 0);
   }
   CHECK(s.fixed[1] == 7 && ON_DEVICE(a[1]) == 7);
   acc_unmap_data(a);

@@ -1,0 +1,53 @@
+package frontend
+
+import (
+	"slices"
+
+	"accgo/internal/directive"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// targetStatements returns where the statement of each OpenMP target construct starts.
+func targetStatements(file *token.File) map[token.Pos]bool {
+	starts := map[token.Pos]bool{}
+	for _, pragma := range file.Pragmas {
+		words := append(slices.Clone(pragma.Words), "", "", "")
+		if words[0] == "omp" && words[1] == "target" && !slices.Contains([]string{"data", "enter", "exit", "update"}, words[2]) {
+			starts[pragma.Before] = true
+		}
+	}
+	return starts
+}
+
+// statement outlines the statement at the start of r. inBlock says that it is an item of a block.
+func (s *scanner) statement(r token.Range, inBlock bool) token.Pos {
+	r.End = s.statementByKind(r, inBlock)
+	if s.targets[r.Start] {
+		s.unit.TargetRegions = append(s.unit.TargetRegions, r)
+	}
+	return r.End
+}
+
+// CheckOffloading refuses what would change an OpenMP target region in the host C. Clang compiles
+// the device's side of it from the source, and the two must take the same variables.
+func CheckOffloading(report *token.Reporter, unit *syntax.Unit, plan *syntax.Plan) {
+	inTarget := func(p token.Pos) bool {
+		return slices.ContainsFunc(unit.TargetRegions, func(r token.Range) bool { return r.Contains(p) })
+	}
+	for _, site := range unit.Sites {
+		call := plan.Calls[site]
+		switch {
+		case call == nil:
+		case inTarget(site.Pragma):
+			report.Errorf(site.At, "OpenACC '%s' directive cannot be inside an OpenMP 'target' construct", site.Kind)
+		case site.Kind == directive.HostData:
+			for _, substitute := range call.Substitutes {
+				uses := usesOf(unit, site, substitute.Name)
+				if i := slices.IndexFunc(uses, inTarget); i >= 0 && !substitute.IsPointer {
+					report.Errorf(uses[i], "an OpenMP 'target' construct can use only pointers from 'use_device', and '%s' is not one", substitute.Name)
+				}
+			}
+		}
+	}
+}
