@@ -13,14 +13,15 @@ struct item {
   short tag;
 };
 
-/* Each array has n elements, but pairs and spaced have 2n, and table has 3n. */
+/* Each array has n elements, but pairs and spaced have 2n, and table and triples have 3n. */
 struct data {
   const int *ints, *order, *absent;
   const unsigned char *bytes;
   const float *floats;
   const double *doubles, *pairs;
   const struct item *items;
-  unsigned *words, *spaced, *table;
+  unsigned *words, *spaced, *table, *same;
+  unsigned char *triples;
   short *shorts;
   double *reals;
   struct item *made;
@@ -30,7 +31,7 @@ struct data {
 
 typedef void kernel(int n, int m, struct data *d);
 
-enum { ARRAYS = 13, ARRAY_BYTES = 1 << 16 };
+enum { ARRAYS = 14, ARRAY_BYTES = 1 << 17 };
 
 struct arena {
   char *pages;
@@ -78,6 +79,7 @@ static struct data fill(struct arena *arena, int n, int at_start) {
                    .largest = -5};
   d.words = TAKE(unsigned, n), d.spaced = TAKE(unsigned, 2 * n), d.table = TAKE(unsigned, 3 * n);
   d.shorts = TAKE(short, n), d.reals = TAKE(double, n), d.made = TAKE(struct item, n);
+  d.triples = TAKE(unsigned char, 3 * n), d.same = d.words;
   return d;
 }
 
@@ -89,6 +91,7 @@ static const char *difference(const struct data *a, const struct data *b, int n)
   COMPARE(words[i], n)
   COMPARE(spaced[i], 2 * n)
   COMPARE(table[i], 3 * n)
+  COMPARE(triples[i], 3 * n)
   COMPARE(shorts[i], n)
   COMPARE(reals[i], n)
   COMPARE(made[i].weight, n)
@@ -101,7 +104,7 @@ static const char *difference(const struct data *a, const struct data *b, int n)
 }
 
 static void compare(const char *name, kernel *parallel, kernel *serial) {
-  static const int counts[] = {0, 1, 3, 7, 16, 17, 31, 64, 67, 131, 259, 1021};
+  static const int counts[] = {0, 1, 3, 7, 16, 17, 31, 64, 67, 131, 259, 1021, 4099};
   static struct arena first, second;
   for (size_t run = 0; run < 2 * sizeof counts / sizeof *counts; run++) {
     int n = counts[run / 2], m = (int)run % 5;

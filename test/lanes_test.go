@@ -7,14 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 )
 
 var (
 	firstSeed = flag.Uint64("lanes.seed", 1, "the seed of the first program of random loops")
-	seedCount = flag.Uint64("lanes.programs", 6, "how many programs of random loops to run")
+	seedCount = flag.Uint64("lanes.programs", 8, "how many programs of random loops to run")
 )
 
 const loopsPerProgram = 10
@@ -24,7 +23,7 @@ func TestRandomLoops(t *testing.T) {
 	t.Parallel()
 	processors := []string{"-march=native"}
 	if runtime.GOARCH == "amd64" {
-		processors = append(processors, "-march=x86-64", "-mno-avx")
+		processors = append(processors, "-march=x86-64", "-mno-avx512f", "-mno-avx")
 	}
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		processor := processors[seed%uint64(len(processors))]
@@ -42,11 +41,9 @@ func TestRandomLoops(t *testing.T) {
 				}
 				return string(output)
 			}
-			functions := strings.Split(compile("-emit-acc=partition"), "cir.func")
-			if vectorised := slices.DeleteFunc(functions, func(f string) bool { return !strings.Contains(f, "cir.vec.") }); len(vectorised) < loopsPerProgram/3 {
-				t.Errorf("only %d loops of %d were vectorised", len(vectorised), loopsPerProgram)
+			if vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised"); vectorised < loopsPerProgram/3 {
+				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
-			compile("-lm", "-o", program)
 			if output, err := exec.Command(program).CombinedOutput(); err != nil {
 				lines := strings.SplitAfter(string(output), "\n")
 				t.Errorf("%v\n%s", err, strings.Join(lines[max(len(lines)-3, 0):], ""))

@@ -15,7 +15,7 @@ var loopGrammar = map[string][]string{
 	"small": {"0", "1", "2", "3", "5", "m", "K"},
 	"index": {
 		"i", "i", "i", "n - 1 - i", "(i + <small>) % n", "(i == 0 ? n - 1 : i - 1)", "(i + 1 < n ? i + 1 : i)", "order[i]",
-		"K % n", "i / (m + 1)", "i / (m + 70)", "(i & 63)", "(i & (m * 21))", "(i + m < n ? i + m : i + m - n) % n", "(unsigned)i", "",
+		"K % n", "i / (m + 1)", "i / (m + 70)", "(i & 63)", "(i & (m * 21))", "(i + m < n ? i + m : i + m - n) % n", "(unsigned)i", "m % n", "",
 		"<word> % (unsigned)n",
 	},
 	"word": {
@@ -26,12 +26,13 @@ var loopGrammar = map[string][]string{
 		"(i >= 2 ? (unsigned)ints[i - 2] : 0u)", "(i + 3 < n ? bytes[i + 3] : 0u)", "(unsigned)items[<index>].key", "local[<word> % 4]", "local[K & 3]",
 		"first_factor(<word>)", "(fabs(x) < 1e6 ? (unsigned)(int)x : 2u)", "(unsigned)<test>", "(unsigned)(signed char)<word>",
 		"(i > n ? (unsigned)*absent : 3u)", "(unsigned)__builtin_popcount(<word>)", "(unsigned)held.tag",
+		"(unsigned)((int)<word> / (m + 7))", "<word> % (unsigned)(K * 49 + 3)", "spaced[2 * i]", "(unsigned)same[i]", "(unsigned)triples[3 * i + K % 3]",
 	},
 	"real": {
 		"x", "y", "(double)i", "0.5", "doubles[<index>]", "(double)floats[<index>]", "pairs[2 * i + 1]", "",
 		"(<real> + <real>)", "(<real> * <real>)", "(<real> - <real>)", "(<real> / (1 + fabs(<real>)))", "sqrt(fabs(<real>))",
 		"(<test> ? <real> : <real>)", "clamp(<real>, -1, <real>)", "(double)(<word> & 255)", "floor(<real>)", "(double)held.weight",
-		"(double)((float)<real> * floats[i])", "fmod(<real>, 3)",
+		"(double)((float)<real> * floats[i])", "fmod(<real>, 3)", "(pairs[2 * i] - pairs[2 * i + 1])", "__imag__ z", "rint(4 * exp(ints[i]))",
 	},
 	"test": {
 		"(m > 2)", "(i % 3 == 0)", "(i < m * 9)", "(ints[i] > 0)", "(K == 1)", "flag", "",
@@ -42,7 +43,9 @@ var loopGrammar = map[string][]string{
 		"reals[n - 1 - i] = <real>;", "shorts[order[i]] = (short)<word>;", "spaced[2 * i + 1] += <word>;", "table[K % 3 * n + i] ^= <word>;",
 		"local[<word> % 4] = <word>;", "local[K & 3] += <word>;", "rotate(local, <small> % 5);", "u ^= advance(&state);",
 		"held = heavier(held, items[<index>]);", "made[i] = held;", "sum += <word>;", "mixed ^= <word>;",
-		"{ int candidate = (int)(<word> % 1000); largest = candidate > largest ? candidate : largest; }", "if (<test>) continue;", "",
+		"{ int candidate = (int)(<word> % 1000); largest = candidate > largest ? candidate : largest; }", "if (<test>) continue;",
+		"words[i] += <word>;", "same[i] ^= (int)<word>;", "spaced[2 * i] = <word>; spaced[2 * i + 1] = <word>;", "z = (<test> ? z + z : -z) + <real>;",
+		"triples[3 * i + 2] = (unsigned char)<word>; triples[3 * i] = (unsigned char)<word>;", "triples[3 * i + 1]++;", "",
 		"if (<test>) <block>", "if (<test>) <block> else <block>", "if (<test>) <block> else <block>", "<loop>", "<loop>", "<loop>", "<loop>",
 		"switch (<word> % 5) { case 0: <block> case 1: u++; break; default: v--; case 3: if (<test>) break; w += 2; }",
 	},
@@ -50,6 +53,11 @@ var loopGrammar = map[string][]string{
 		"for (NEW = 0; NEW < m + 2; NEW++) <body>", "for (NEW = 0; NEW < 3; NEW++) <body>", "for (NEW = 0; NEW < ints[i]; NEW++) <body>",
 		"for (NEW = (int)i; NEW < (int)i + 3 && NEW < n; NEW++) <body>", "{ NEW = 0; while (NEW++ < 4 && <test>) <body> }",
 		"{ NEW = 0; do <body> while (++NEW < 3 && <test>); }",
+	},
+	"lone": {
+		"words[i] += <word>;", "spaced[2 * i + 1] = <word>; spaced[2 * i] += <word>;", "if (<test>) words[i] = <word>;", "sum += <word>;",
+		"for (NEW = 0; NEW < m; NEW++) words[i] += <word>;", "for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
+		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;", "shorts[i] = (short)(bytes[i] * m);", "reals[n - 1 - i] = <real>;",
 	},
 	"block": {"{ <statement> }", "{ <statement> <statement> }"},
 	"body":  {"{ <statement> <statement> }", "{ <statement> if (<test>) break; <statement> }", "{ if (<test>) { <statement> break; } <statement> }"},
@@ -107,6 +115,9 @@ const kernelText = `static void %s(int n, int m, struct data *d) {
   const double *doubles = d->doubles, *pairs = d->pairs;
   const struct item *items = d->items;
   unsigned *words = d->words, *spaced = d->spaced, *table = d->table, sum = d->sum, mixed = d->mixed, w, local[4];
+  // Another name for what is in words.
+  int *same = (int *)d->same;
+  unsigned char *triples = d->triples;
   short *shorts = d->shorts;
   double *reals = d->reals;
   struct item *made = d->made;
@@ -117,14 +128,19 @@ const kernelText = `static void %s(int n, int m, struct data *d) {
 }
 `
 
-const loopText = `for (<head>) {
+const loopStart = `for (<head>) {
     unsigned u = (unsigned)i, v = 3, state = u;
     double x = doubles[i], y = 0;
+    double _Complex z = x;
     _Bool flag = m & 1;
     struct item held = {1, 2, 3};
     w = 1;
     for (int j = 0; j < 4; j++)
       local[j] = u + (unsigned)j;
+`
+
+// Short bodies and long ones are built in different ways.
+var loopEnds = []string{`
     <statement>
     <loop>
     <statement>
@@ -132,18 +148,24 @@ const loopText = `for (<head>) {
     for (int j = 0; j < m; j++)
       x = x * 0.5 + y / (1 + x * x);
     words[i] += u + 3 * v + 5 * w + local[0] + local[3] + flag;
-    reals[n - 1 - i] += x;
-  }`
+    reals[n - 1 - i] += x + __real__ z;
+  }`, `
+    <lone>
+  }`}
 
-const loopDirective = "#pragma acc parallel loop private(local) reduction(+:sum) reduction(^:mixed) reduction(max:largest)"
+const loopDirective = "#pragma acc parallel loop private(local)"
 
 // randomLoops returns a program that compares some random loops with their serial twins.
 func randomLoops(seed uint64, loops int) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	program, calls := "#include \"lanes.h\"\n", ""
 	for i := range loops {
-		loop := expandSymbols(random, loopText, 1, 0)
-		program += fmt.Sprintf(kernelText, fmt.Sprint("parallel", i), loopDirective, loop)
+		loop := expandSymbols(random, loopStart+loopEnds[i%2], 1+2*(i%2), 0)
+		directive := loopDirective
+		if strings.Contains(loop, "sum +=") || i%2 == 0 {
+			directive += " reduction(+:sum) reduction(^:mixed) reduction(max:largest)"
+		}
+		program += fmt.Sprintf(kernelText, fmt.Sprint("parallel", i), directive, loop)
 		program += "__attribute__((optnone)) " + fmt.Sprintf(kernelText, fmt.Sprint("serial", i), "", loop)
 		calls += fmt.Sprintf("  compare(\"parallel%d\", parallel%[1]d, serial%[1]d);\n", i)
 	}

@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/simd"
 )
@@ -12,6 +13,8 @@ const (
 	defaultTile = 32
 	// shortRow is the longest row of constant length that is never split between gangs.
 	shortRow = 64
+	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
+	usualCores = 4
 )
 
 // partition turns each loop construct into ordinary loops over the running gang's share of its iterations.
@@ -27,7 +30,7 @@ func (c *context) partition(function *ir.Function) {
 			b.Append(loop.Body.Ops...)
 			return nil
 		}
-		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop), isJoined: joined[loop]}
+		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop), isJoined: joined[loop], isFew: ir.Truth(false)}
 		// LLVM need not spend time on the version for processors that are seldom met.
 		p.asWritten = c.Vectors.MayFind > 0 && function.Extension == ""
 		p.interchange()
@@ -65,6 +68,8 @@ type partitioner struct {
 	// plan is nil for a loop that the vectoriser cannot take.
 	plan                        *simd.Plan
 	isFree, isJoined, asWritten bool
+	// isFew says that the iterations are faster on a core each than as the lanes of one vector.
+	isFew ir.Value
 	// order has the numbers of the dimensions as they are to be nested, and dimensions the dimensions.
 	order      []int
 	dimensions []ir.Dimension
@@ -94,7 +99,7 @@ func (p *partitioner) elements() {
 		counts = append(counts, dimension.Count)
 	}
 	last := len(counts) - 1
-	width, unit := counts[last], int64(1)
+	width, unit := counts[last], ir.Index(1)
 	switch length, isKnown := ir.AsInt(width); {
 	case p.loop.Level&ir.Gang == 0 || !p.isFree:
 	case last > 0 && isKnown && length > 0 && length <= shortRow:
@@ -104,12 +109,15 @@ func (p *partitioner) elements() {
 		return
 	case isVectorized(p.plan):
 		// Gangs get whole vectors.
-		unit = p.plan.Lanes
+		if unit = ir.Index(p.plan.Lanes); last == 0 && p.plan.LeavesRest() {
+			p.isFew = p.Compare(ir.Less, width, ir.Index(usualCores*p.plan.Fewest))
+			unit = p.Select(p.isFew, ir.Index(1), unit)
+		}
 	}
-	counts[last] = p.DivideUp(width, ir.Index(unit))
+	counts[last] = p.DivideUp(width, unit)
 	p.rows(counts, func(outer []ir.Value, units span) {
-		if unit > 1 {
-			units = span{p.Exact(ir.Mul, units.first, ir.Index(unit)), p.Smaller(p.Exact(ir.Mul, units.end, ir.Index(unit)), width)}
+		if !ir.IsInt(unit, 1) {
+			units = span{p.Exact(ir.Mul, units.first, unit), p.Smaller(p.Exact(ir.Mul, units.end, unit), width)}
 		}
 		p.innermost(outer, units)
 	})
@@ -268,11 +276,11 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 		})
 	}
 	if isVectorized(p.plan) {
-		p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, func(first, end ir.Value) {
-			for _, loop := range ir.All[*ir.For](&ir.Region{Ops: []ir.Op{scalar(first, end)}}) {
+		if rest := p.plan.Emit(p.Builder, p.module, counters, row.first, p.Select(p.isFew, row.first, row.end)); p.plan.LeavesRest() {
+			for _, loop := range ir.All[*ir.For](flow.Alone(scalar(rest, row.end))) {
 				loop.AsWritten = true
 			}
-		})
+		}
 		return
 	}
 	loop := scalar(row.first, row.end)

@@ -35,6 +35,8 @@ func (ch *chooser) remarkOnLanes(loop *ir.Loop, function *ir.Function) {
 			}
 		}
 	case loop.Body.Contains(isIndependent):
+	case plan != nil && len(ir.All[*ir.For](loop.Body)) > 0:
+		ch.Remark(loop.At, "vector", "loop not vectorised, because the lanes are better left to the loops inside it")
 	case plan != nil:
 		ch.Remark(loop.At, "vector", "loop not vectorised, because scalar code should be as fast")
 	case ch.refusals[loop] != nil:

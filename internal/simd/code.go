@@ -26,6 +26,8 @@ type code struct {
 	// results holds the stores that hand a variable's last value to the code after the loop.
 	results map[ir.Op]bool
 	gains   map[ir.Op]float64
+	// unrolled counts the ops that unrolling has added.
+	unrolled int
 }
 
 // accumulator is the variable in which each lane collects its part of a reduction.
@@ -61,8 +63,9 @@ func prepare(loop Loop) *code {
 	}
 	c.forward()
 	c.removeDeadCode()
-	c.splitObjects()
-	c.forward()
+	for c.forward(); c.splitObjects(); c.removeDeadCode() {
+		c.forward()
+	}
 	if c.keepInVariables() {
 		c.forward()
 	}

@@ -86,15 +86,10 @@ func (e *emitter) under(mask ir.Value, ops []ir.Op) {
 }
 
 func (e *emitter) needsActiveLane(o ir.Op) bool {
-	isMasked := func(address ir.Value) bool {
-		s := e.shapes[address]
-		return e.isVariable(address) || e.accessOf(address) == consecutive && !s.guarded && !s.interleaved && e.machine.HasMasks
-	}
 	switch o := o.(type) {
 	case *ir.Load:
-		return !isMasked(o.Address)
-	case *ir.Store:
-		return !isMasked(o.Address)
+		s := e.shapes[o.Address]
+		return !e.isVariable(o.Address) && (e.accessOf(o.Address) != consecutive || s.guarded || s.interleaved || !e.hasMaskedAccess(o.Type()))
 	case *ir.Break, *ir.Continue:
 		return false
 	}

@@ -66,7 +66,7 @@ func (p *Plan) chooseLanes() int64 {
 		return true
 	})
 	inFlight := 1
-	if len(p.reductions) > 0 && !anyAccess(p.region, func(address ir.Value) bool { return p.accessOf(address) == scattered }) {
+	if len(p.reductions) > 0 && !p.isLong() && !anyAccess(p.region, func(address ir.Value) bool { return p.accessOf(address) == scattered }) {
 		inFlight = min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+4))
 	}
 	if loops := ir.All[*ir.For](p.region); slices.ContainsFunc(loops, p.isRecurrence) {

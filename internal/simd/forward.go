@@ -17,7 +17,7 @@ const mostSpeculated = 24
 // and small branches by selects, so that how a value was computed shows through the names that it was given.
 func (c *code) forward() {
 	f := &forwarder{code: c, replaced: map[ir.Value]ir.Value{}}
-	f.forwardIn(c.region, facts{map[ir.Value]ir.Value{}, map[reference]ir.Value{}, map[expression]ir.Value{}})
+	f.forwardIn(c.region, newFacts())
 }
 
 type forwarder struct {
@@ -30,6 +30,10 @@ type facts struct {
 	variables map[ir.Value]ir.Value
 	memory    map[reference]ir.Value
 	computed  map[expression]ir.Value
+}
+
+func newFacts() facts {
+	return facts{map[ir.Value]ir.Value{}, map[reference]ir.Value{}, map[expression]ir.Value{}}
 }
 
 func (k facts) clone() facts {
@@ -76,7 +80,11 @@ func (f *forwarder) resolve(place *ir.Value) {
 func (f *forwarder) forwardIn(r *ir.Region, known facts) {
 	ops := r.Ops
 	r.Ops = nil
-	b := &ir.Builder{Region: r}
+	f.ops(&ir.Builder{Region: r}, ops, known)
+	f.resolve(&r.Result)
+}
+
+func (f *forwarder) ops(b *ir.Builder, ops []ir.Op, known facts) {
 	for _, o := range ops {
 		for _, place := range o.Operands() {
 			f.resolve(place)
@@ -100,11 +108,14 @@ func (f *forwarder) forwardIn(r *ir.Region, known facts) {
 			f.branch(b, o, known)
 		case *ir.For:
 			removeFinalContinues(o.Body)
+			entry := maps.Clone(known.variables)
 			f.forget(o, known)
 			for _, part := range o.Regions() {
 				f.forwardIn(part, known.clone())
 			}
-			b.Append(o)
+			if !f.unroll(b, o, entry, known) {
+				b.Append(o)
+			}
 		default:
 			if key, ok := expressionOf(o); ok {
 				f.replaced[o] = reuse(b, o, known.computed, key)
@@ -113,7 +124,6 @@ func (f *forwarder) forwardIn(r *ir.Region, known facts) {
 			}
 		}
 	}
-	f.resolve(&r.Result)
 }
 
 // reuse returns the value that a table has for a key. If it has none, the op gives it one.
@@ -136,6 +146,13 @@ func (f *forwarder) forget(o ir.Op, known facts) {
 }
 
 func (f *forwarder) branch(b *ir.Builder, o *ir.If, known facts) {
+	if ir.IsInt(o.Condition, 1) {
+		f.ops(b, o.Then.Ops, known)
+		return
+	} else if ir.IsInt(o.Condition, 0) {
+		f.ops(b, o.Else.Ops, known)
+		return
+	}
 	then, otherwise := known.clone(), known.clone()
 	f.forwardIn(o.Then, then)
 	f.forwardIn(o.Else, otherwise)
@@ -190,7 +207,8 @@ type part struct {
 }
 
 // splitObjects makes a variable of each scalar in the local objects that are only accessed at constant offsets.
-func (c *code) splitObjects() {
+// It reports whether there were any.
+func (c *code) splitObjects() bool {
 	parts, whole := map[ir.Value]part{}, map[ir.Value]bool{}
 	for object := range c.objects {
 		parts[object] = part{object, 0}
@@ -209,7 +227,7 @@ func (c *code) splitObjects() {
 	variables := map[part]ir.Value{}
 	c.region.EachUse(func(user ir.Op, place *ir.Value) {
 		if at, ok := parts[*place]; ok && !whole[at.object] && isAddressOf(user, place) {
-			if variables[at] == nil && at.object.Type().Elem.IsScalar() {
+			if variables[at] == nil && fitsLane(at.object.Type().Elem) {
 				variables[at] = c.addVariable(at.object)
 			} else if variables[at] == nil {
 				variables[at] = c.newVariable((*place).Type().Elem)
@@ -219,6 +237,7 @@ func (c *code) splitObjects() {
 	})
 	maps.DeleteFunc(c.objects, func(object ir.Value, _ bool) bool { return !whole[object] })
 	c.region.RemoveUnused()
+	return len(variables) > 0
 }
 
 func isAddressOf(user ir.Op, place *ir.Value) bool {

@@ -7,6 +7,40 @@ import (
 	"accgo/internal/ir"
 )
 
+// window is how many elements on each side of its own a load takes, so that the loads of the members of
+// consecutive small structs are the same, and LLVM makes them once.
+type window struct{ before, after int64 }
+
+func (p *Plan) groupLoads(r *ir.Region) {
+	// The same lanes run all the ops up to a jump.
+	members := map[element][]*ir.Load{}
+	for _, o := range r.Ops {
+		for _, inner := range o.Regions() {
+			p.groupLoads(inner)
+		}
+		if mayJump(o) {
+			clear(members)
+		}
+		load, ok := o.(*ir.Load)
+		if !ok || p.accessOf(load.Address) != spaced {
+			continue
+		}
+		at, offset := locate(load.Address)
+		size, low, high := load.Type().Size(), offset, offset
+		group := append(slices.Clip(members[at]), load)
+		for _, member := range group {
+			low, high = min(low, offsetOf(member.Address)), max(high, offsetOf(member.Address))
+		}
+		if first := group[0]; high-low >= p.shapes[load.Address].stride || first.Type().Size() != size || (offset-offsetOf(first.Address))%size != 0 {
+			continue
+		}
+		members[at] = group
+		for _, member := range group {
+			p.windows[member] = window{(offsetOf(member.Address) - low) / size, (high - offsetOf(member.Address)) / size}
+		}
+	}
+}
+
 // groupStores finds the stores to the members of consecutive small structs. Those that nothing between
 // them can see wait for the last, and become one store of whole structs.
 func (p *Plan) groupStores(r *ir.Region) {
@@ -55,17 +89,28 @@ func (p *Plan) spacingOf(store *ir.Store) int64 {
 }
 
 func (p *Plan) closeGroup(group []*ir.Store) {
-	if !p.machine.HasMasks && int64(len(group)) < p.spacingOf(group[0]) {
+	sorted := slices.SortedFunc(slices.Values(group), func(a, b *ir.Store) int { return cmp.Compare(offsetOf(a.Address), offsetOf(b.Address)) })
+	if int64(len(group)) < p.spacingOf(group[0]) && (!p.machine.HasMasks || p.readsAround(sorted)) {
 		return
 	}
 	for _, store := range group {
 		p.groups[store] = nil
 	}
-	p.groups[group[len(group)-1]] = slices.SortedFunc(slices.Values(group), func(a, b *ir.Store) int { return cmp.Compare(offsetOf(a), offsetOf(b)) })
+	p.groups[group[len(group)-1]] = sorted
 }
 
-func offsetOf(store *ir.Store) int64 {
-	_, bytes := locate(store.Address)
+// readsAround reports whether the body loads from between the elements that a group stores. Such a load
+// would wait until the store had reached the cache.
+func (p *Plan) readsAround(group []*ir.Store) bool {
+	here, _ := locate(group[0].Address)
+	return slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool {
+		there, offset := locate(load.Address)
+		return here == there && offset < offsetOf(group[0].Address)
+	})
+}
+
+func offsetOf(address ir.Value) int64 {
+	_, bytes := locate(address)
 	return bytes
 }
 
@@ -80,7 +125,7 @@ func (e *emitter) storeGroup(group []*ir.Store) {
 		access := laneAccess(group[0].Access, t)
 		var value, mask ir.Value
 		for _, store := range group {
-			lanes, place := e.storedLanes(store), (offsetOf(store)-offsetOf(group[0]))/t.Size()
+			lanes, place := e.storedLanes(store), (offsetOf(store.Address)-offsetOf(group[0].Address))/t.Size()
 			repeated := e.Shuffle(lanes, lanes, length, func(i int64) int64 { return i / spacing })
 			value = e.Shuffle(cmp.Or(value, repeated), repeated, length, func(i int64) int64 {
 				if i%spacing == place {

@@ -3,16 +3,21 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 )
 
-// fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
-const fewestAligned = 8
+const (
+	// fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
+	fewestAligned = 8
+	// mostOpsTwice bounds the bodies that are built both with a mask and without.
+	mostOpsTwice = 120
+)
 
 // Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the
-// other dimensions' counters. scalar builds a range of iterations that is too short for a vector.
-func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value, scalar func(first, end ir.Value)) {
+// other dimensions' counters. It returns the first iteration that it leaves, which is end unless LeavesRest.
+func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value) ir.Value {
 	e := &emitter{
 		Builder: &ir.Builder{Region: &ir.Region{}, At: b.At}, Plan: p, module: module, storage: &ir.Builder{Region: &ir.Region{}, At: b.At}, Lanes: p.Lanes,
 		scalars: map[ir.Value]ir.Value{}, guards: map[ir.Value]ir.Value{}, vectors: map[ir.Value]ir.Value{}, slots: map[slotKey]ir.Value{},
@@ -23,15 +28,19 @@ func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first
 	e.Append(p.invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
 	r := &runner{emitter: e, next: e.Slot(first), end: end}
-	if p.isLong() {
-		r.allMasked()
-	} else {
-		r.mostlyWhole()
-	}
-	for _, reduction := range p.reductions {
-		last := e.fold(reduction, 1)
-		e.Store(recipe.Combine(e.Builder, reduction.Operator, e.Load(reduction.Address), e.Extract(last, ir.Index(0))), reduction.Address)
-	}
+	e.If(e.Compare(ir.Less, first, end), func() {
+		var early []ir.Op
+		early, r.body = p.splitInvariants()
+		if e.ops(early); p.isLong() {
+			r.allMasked()
+		} else {
+			r.mostlyWhole()
+		}
+		for _, reduction := range p.reductions {
+			last := e.fold(reduction, 1)
+			e.Store(recipe.Combine(e.Builder, reduction.Operator, e.Load(reduction.Address), e.Extract(last, ir.Index(0))), reduction.Address)
+		}
+	}, nil)
 	rest, slots := e.Load(r.next), map[ir.Value]bool{}
 	for _, slot := range e.slots {
 		slots[slot] = true
@@ -39,9 +48,31 @@ func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first
 	e.Region.Ops, e.Region.Result = append(e.storage.Region.Ops, e.Region.Ops...), rest
 	removeUnreadSlots(e.Region, slots)
 	b.Append(e.Region.Ops...)
-	if p.leavesRest() {
-		scalar(rest, end)
+	return rest
+}
+
+// splitInvariants takes from the body what every iteration computes alike. That includes loads, since no
+// other iteration may store what one loads.
+func (p *Plan) splitInvariants() (early, rest []ir.Op) {
+	var written []reference
+	late := map[ir.Value]bool{}
+	for _, o := range p.region.Ops {
+		touched, isMemory := p.referenceOf(o)
+		late[o] = !ir.IsPure(o) || o.Regions() != nil || !p.shapes[o].isUniform() || is[*ir.Load](o) && !isMemory ||
+			slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return late[*place] || !p.shapes[*place].isUniform() }) ||
+			isMemory && slices.ContainsFunc(written, func(other reference) bool { return p.mayOverlap(touched, other) })
+		if !late[o] {
+			early = append(early, o)
+			continue
+		}
+		rest = append(rest, o)
+		for _, store := range ir.All[*ir.Store](flow.Alone(o)) {
+			if r, ok := p.referenceOf(store); ok {
+				written = append(written, r)
+			}
+		}
 	}
+	return early, rest
 }
 
 // Reduces reports whether the loop has a reduction.
@@ -70,15 +101,14 @@ func (p *Plan) IsStreaming() bool {
 	})
 }
 
-// leavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
+// LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
 // math they are not, so that an element's result does not depend on where it stands.
-func (p *Plan) leavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
+func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
 
 // isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
 func (p *Plan) isLong() bool {
-	return p.region.Contains(func(o ir.Op) bool {
-		loop, isLoop := o.(*ir.For)
-		return isLoop && !isOnce(loop) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name]
+	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {
+		return isTrueLoop(o) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name]
 	})
 }
 
@@ -87,6 +117,8 @@ type runner struct {
 	*emitter
 	// next is the address of the first iteration that has not run.
 	next, end ir.Value
+	// body is the ops that run for each vector.
+	body []ir.Op
 }
 
 func (r *runner) left() ir.Value { return r.Exact(ir.Sub, r.end, r.Load(r.next)) }
@@ -107,7 +139,7 @@ func (r *runner) run(count ir.Value) {
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
 		r.whole, r.waiting = r.mask, r.accumulators()
 		r.setCounter(iteration)
-		r.ops(r.region.Ops)
+		r.ops(r.body)
 	})
 }
 
@@ -116,7 +148,7 @@ func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lan
 func (r *runner) allMasked() {
 	r.startReductions()
 	fewest := int64(1)
-	if r.leavesRest() {
+	if r.LeavesRest() {
 		fewest = r.Fewest
 	}
 	r.whileAtLeast(fewest, r.runAtMostOneVector)
@@ -147,7 +179,7 @@ func (r *runner) mostlyWhole() {
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
-		w := &runner{&wide, r.next, r.end}
+		w := &runner{&wide, r.next, r.end, r.body}
 		w.startReductions()
 		w.whileAtLeast(w.Lanes, func() { w.run(nil) })
 		for _, reduction := range r.reductions {
@@ -163,7 +195,7 @@ func (r *runner) unalignedIterations() ir.Value {
 	if count, isKnown := ir.AsInt(r.source.Dimensions[r.Dimension].Count); len(r.reductions) > 0 || isKnown && count < fewestAligned*r.Lanes {
 		return nil
 	}
-	inside := r.region.Defined()
+	inside := (&ir.Region{Ops: r.body}).Defined()
 	for _, store := range ir.All[*ir.Store](r.region) {
 		s, size := r.shapes[store.Address], store.Value.Type().Size()
 		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {

@@ -213,11 +213,11 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 		}
 	case kind == spaced:
 		picked := func() ir.Value {
-			// Two overlapping halves end exactly at the last lane's element.
-			spacing := s.stride / t.Size()
-			half, length := e.Lanes*spacing/2, (e.Lanes-1)*spacing+1
-			low, high := load(e.lowest(o.Address), nil, half), load(e.advance(e.lowest(o.Address), ir.Index(length-half)), nil, half)
-			return e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return i*spacing + i/(e.Lanes/2)*(2*half-length) })
+			// Two halves, which may overlap, end exactly at the last element that is read.
+			spacing, w := s.stride/t.Size(), e.windows[o]
+			half, length, start := e.Lanes*spacing/2, (e.Lanes-1)*spacing+w.before+1+w.after, e.advance(e.lowest(o.Address), ir.Index(-w.before))
+			low, high := load(start, nil, half), load(e.advance(start, ir.Index(length-half)), nil, half)
+			return e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return w.before + i*spacing + i/(e.Lanes/2)*(2*half-length) })
 		}
 		if e.mask != nil && !e.isLong() {
 			return gather()

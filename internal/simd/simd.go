@@ -48,9 +48,12 @@ type Plan struct {
 
 	*analysis
 	// groups gives each store that is made together with others what it is to store: for the last, all of them.
-	groups map[*ir.Store][]*ir.Store
+	groups  map[*ir.Store][]*ir.Store
+	windows map[*ir.Load]window
 	// narrow is the lanes that fill one register with the widest data.
-	narrow  int64
+	narrow int64
+	// ops counts those of the body.
+	ops     int
 	source  *ir.Loop
 	machine target.Vectors
 }
@@ -75,7 +78,7 @@ func attempt(step func()) (err error) {
 }
 
 // outerHandicap keeps the lanes in the innermost dimension unless another is clearly better.
-const outerHandicap = 1.5
+const outerHandicap = 1.2
 
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
 func Consider(loop Loop, machine target.Vectors) (best *Plan, err error) {
@@ -88,11 +91,12 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, err error) {
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
 		err = attempt(func() {
 			counter := c.region.Params[dimension]
-			plan := &Plan{Dimension: dimension, source: loop.Loop, machine: machine}
+			plan := &Plan{Dimension: dimension, source: loop.Loop, machine: machine, ops: len(ir.All[ir.Op](c.region))}
 			plan.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
 			plan.checkMemory(loop)
-			plan.groups = map[*ir.Store][]*ir.Store{}
+			plan.groups, plan.windows = map[*ir.Store][]*ir.Store{}, map[*ir.Load]window{}
 			plan.groupStores(c.region)
+			plan.groupLoads(c.region)
 			if plan.price(); best == nil || plan.Gain > outerHandicap*best.Gain {
 				best = plan
 			}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// crossingTile is the side of a tile in which both a row-wise and a column-wise walk stay in the cache.
-	crossingTile = 64
+	// In a tile of these sides a walk down the columns stays in the cache, and one along the rows is prefetched.
+	crossingRows, crossingColumns = 64, 256
 	// reuseRows is how many rows in turn use the strip of data that one vector of iterations reads.
 	reuseRows = 32
 )
@@ -23,7 +23,7 @@ func (p *Plan) chooseTile(others []*Plan) {
 		case anyAccess(p.region, func(address ir.Value) bool {
 			return p.accessOf(address) == scattered && other.accessOf(address) == consecutive
 		}):
-			p.setTile(other.Dimension, crossingTile, crossingTile)
+			p.setTile(other.Dimension, crossingRows, crossingColumns)
 			return
 		case slices.ContainsFunc(ir.All[*ir.For](p.region), func(loop *ir.For) bool { return p.isReusedBy(other, loop) }):
 			p.setTile(other.Dimension, reuseRows, p.Lanes)
