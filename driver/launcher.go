@@ -65,7 +65,7 @@ func (c *realCompiler) run(ctx context.Context, arguments []string, stdout, stde
 // needsAccgo asks the real compiler, since clang may not even be able to read a file that is written
 // for it. It also reports any error, when it gets the file.
 func (c *realCompiler) needsAccgo(ctx context.Context, u *unit) bool {
-	if u.line.Mode == cmdline.EmitACC {
+	if u.line.Mode == cmdline.EmitACC || u.isInstrumented() {
 		return true
 	}
 	var text bytes.Buffer

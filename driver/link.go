@@ -87,6 +87,7 @@ func (b *build) runtimeRequest() (rtbuild.Request, error) {
 		ClangIdentity: identity,
 		TargetFlags:   b.line.TargetFlags,
 		Devices:       b.line.Devices,
+		Checked:       b.line.Sanitize,
 		TempDir:       b.tempDir,
 	}, err
 }

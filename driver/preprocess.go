@@ -36,7 +36,7 @@ func (u *unit) preprocess(ctx context.Context) error {
 	p.pragmas = pptext.Pragmas(p.text)
 	u.preprocessed = p
 	if p.err == nil {
-		u.isPlain = u.line.Mode != cmdline.EmitACC && !slices.ContainsFunc(p.pragmas, pptext.Pragma.IsDirective)
+		u.isPlain = u.line.Mode != cmdline.EmitACC && !u.isInstrumented() && !slices.ContainsFunc(p.pragmas, pptext.Pragma.IsDirective)
 		if u.line.Mode != cmdline.Preprocess && (!u.isPlain || u.line.NVHPC) {
 			p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
 			u.isPlain = u.isPlain && len(p.misplacedRestricts) == 0

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"accgo/internal/compile"
 	"accgo/internal/diag"
 	"accgo/internal/jobs"
+	"accgo/internal/pptext"
 	"accgo/internal/target"
 )
 
@@ -73,6 +75,9 @@ func (u *unit) runFrontEnd() (result translated, err error) {
 		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(), u.line.EmitAfter)
 		return result, nil
 	}
+	if u.line.Sanitize && !slices.ContainsFunc(u.preprocessed.pragmas, pptext.Pragma.IsDirective) {
+		return translated{translation: &compile.Translation{HostC: text}}, nil
+	}
 	result.translation, result.diagnostics = compile.Translate(text, u.options())
 	if result.translation == nil && !result.diagnostics.HasErrors() {
 		return result, errors.New("the front end gave neither a result nor an error")
@@ -97,6 +102,7 @@ func (u *unit) options() compile.Options {
 		NoContraction:    contraction == "off",
 		NoAutoParallel:   u.line.NoAutoParallel,
 		SafePointers:     u.line.SafePointers,
+		Sanitize:         u.line.Sanitize,
 		Remarks:          u.line.Remarks != cmdline.NoRemarks,
 		Optimize:         u.optimizesRegions(),
 		Debug:            hasDebugInfo,
@@ -113,7 +119,7 @@ func (u *unit) vectors() target.Vectors {
 	settings, vectors := u.preprocessed.settings, target.VectorsFor(u.macros)
 	level, _ := settings.Joined("-O")
 	choice, _ := clang.Settings(u.line.Flags(cmdline.BackendStep)).Last("-fvectorize", "-ftree-vectorize", "-fno-vectorize", "-fno-tree-vectorize")
-	if !u.optimizesRegions() || level == "z" || strings.HasPrefix(choice, "-fno-") {
+	if !u.optimizesRegions() || level == "z" || u.line.Sanitize || strings.HasPrefix(choice, "-fno-") {
 		return target.Vectors{}
 	}
 	if library, _ := settings.Joined("-fveclib="); library == "none" {

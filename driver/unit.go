@@ -16,6 +16,7 @@ import (
 	"accgo/internal/cmdline"
 	"accgo/internal/compile"
 	"accgo/internal/diag"
+	"accgo/internal/hostcheck"
 	"accgo/internal/jobs"
 	"accgo/internal/pptext"
 )
@@ -51,9 +52,12 @@ type unit struct {
 }
 
 func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
-	isSuspect := b.line.Mode == cmdline.EmitACC || pptext.MayMakeDirective(source)
+	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source)
 	return &unit{build: b, input: input, source: source, index: len(b.units), isSuspect: isSuspect}
 }
+
+// isInstrumented reports whether files with no directives go through accgo too.
+func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <= cmdline.Assembly }
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 
@@ -128,6 +132,10 @@ func (u *unit) compileHost(ctx context.Context) error {
 	var module bytes.Buffer
 	arguments := append(u.coverageFlags(), "-w", "-Wno-everything", "-undef", "-S", "-emit-llvm",
 		"-Xclang", "-disable-llvm-passes", "-o", "-", "-x", "cpp-output", path)
+	if u.line.Sanitize {
+		_, hasDebugInfo := u.preprocessed.settings.Joined("-debug-info-kind=")
+		arguments = append(arguments, hostcheck.ClangFlags(hasDebugInfo)...)
+	}
 	err := u.runStep(ctx, cmdline.HostStep, clang.Command{Arguments: arguments, Stdout: &module, Stderr: &u.hostErrors})
 	u.hostModule = module.Bytes()
 	return err
@@ -161,7 +169,12 @@ func (u *unit) coverageFlags() []string {
 // compileModule joins the regions to the host's IR, and compiles the whole. The module goes in by
 // standard input, because a sanitizer writes its name into the object.
 func (u *unit) compileModule(ctx context.Context) error {
-	module, err := guarded(func() ([]byte, error) { return u.translation.Merge(u.hostModule) })
+	module, err := guarded(func() ([]byte, error) {
+		if u.line.Sanitize {
+			u.hostModule = hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
+		}
+		return u.translation.Merge(u.hostModule)
+	})
 	if err != nil {
 		return u.internalError(err)
 	}

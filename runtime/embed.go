@@ -3,7 +3,8 @@ package runtime
 
 import "embed"
 
-// Files has the public headers under include, and the rest under src.
+// Files has the public headers under include, the checker of -fsanitize=acc under check, and the
+// rest under src.
 //
-//go:embed include src
+//go:embed check include src
 var Files embed.FS

@@ -75,6 +75,8 @@ type Line struct {
 
 	OpenACC bool
 	Devices []device.Kind
+	// Sanitize is set by -fsanitize=acc.
+	Sanitize bool
 	// EmitAfter is the pass that -emit-acc= names.
 	EmitAfter string
 	EmitMLIR  bool
@@ -162,6 +164,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 			in.Language = "c"
 		}
 	}
+	line.settleSanitizer()
 	if line.NVHPC {
 		if len(line.Compiler) == 0 {
 			line.Prepend(oldCFlags...)

@@ -51,6 +51,8 @@ var options = []option{
 			"With `noautopar` in the list, only loops that have a directive run in parallel"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false), help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},
+	{spellings: "-fsanitize=acc", apply: func(l *Line, _ *optionUse) error { l.Sanitize = true; return nil },
+		help: "Build for `sim`, and report stale data, races and missing waits as the program runs. It may be in a list with clang's sanitizers"},
 	{spellings: "-emit-acc -emit-acc=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-acc[=PASS]",
 		help: "Print the IR after lowering, or after a pass, to `-o` or standard output. A wrong name lists the passes"},
 	{spellings: "-emit-mlir -emit-mlir=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-mlir[=PASS]",
@@ -74,6 +76,8 @@ var options = []option{
 	// The check names the dependency file and its target after the output.
 	{spellings: "-o*: --output: --output=*", skip: allButCheck, apply: setOutput},
 
+	{spellings: "-fsanitize=*", apply: setSanitizers(true)},
+	{spellings: "-fno-sanitize=*", apply: setSanitizers(false)},
 	{spellings: "-w -W*", apply: setWarning},
 	{spellings: "-fcolor-diagnostics -fdiagnostics-color -fdiagnostics-color=always", apply: setColor(ColorAlways)},
 	{spellings: "-fno-color-diagnostics -fno-diagnostics-color -fdiagnostics-color=never", apply: setColor(ColorNever)},

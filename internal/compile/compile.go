@@ -42,6 +42,8 @@ type Options struct {
 	Debug bool
 	// Vectors is the SIMD unit to vectorise for, if any.
 	Vectors target.Vectors
+	// Sanitize is -fsanitize=acc.
+	Sanitize bool
 	// Remarks asks for what was done with each region and loop.
 	Remarks bool
 	// OpenMPOffload says that clang compiles the file's target regions for devices.
@@ -54,7 +56,7 @@ type Options struct {
 	ReadSource func(name string) ([]byte, error)
 }
 
-// Translation is a file whose directives have been compiled.
+// Translation is a file whose directives have been compiled. For a file with none, HostC is enough.
 type Translation struct {
 	// HostC is preprocessed C in which each directive has become a call.
 	HostC []byte
@@ -75,6 +77,9 @@ func Translate(preprocessed []byte, options Options) (*Translation, diag.List) {
 
 // Merge adds the regions to the LLVM IR text that clang made of HostC.
 func (t *Translation) Merge(hostModule []byte) ([]byte, error) {
+	if t.module == nil {
+		return hostModule, nil
+	}
 	return llvm.Merge(t.module, hostModule, t.optimize)
 }
 
@@ -142,7 +147,7 @@ func (u *unit) language() (target.C, error) {
 
 func (u *unit) runPasses(last string) {
 	if u.module != nil {
-		passes.Run(u.Reporter, u.module, passes.Options{Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors}, last)
+		passes.Run(u.Reporter, u.module, passes.Options{Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors}, last)
 	}
 	u.List.Sort()
 }

@@ -105,6 +105,8 @@ type Global struct {
 	Text  []byte
 	Words []Value
 	Host  *HostSymbol
+	// Writable lets the runtime change a table.
+	Writable bool
 }
 
 func (g *Global) Type() *Type        { return PointerTo(g.Elem) }

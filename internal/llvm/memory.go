@@ -3,6 +3,7 @@ package llvm
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"accgo/internal/ir"
 )
@@ -20,7 +21,8 @@ func (f *functionPrinter) alloca(o *ir.Alloca) string {
 }
 
 func (f *functionPrinter) describe(address string, variable *ir.Variable) {
-	if f.scopes != nil {
+	// LLVM cannot emit variables into a unit that has only line tables.
+	if f.scopes != nil && strings.Contains(f.scopes.host.nodes[f.scopes.host.unit], "FullDebug") {
 		fmt.Fprintf(&f.body, "  #dbg_declare(ptr %s, %s)\n", address, f.scopes.declaration(variable))
 	}
 }

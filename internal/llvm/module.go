@@ -127,7 +127,7 @@ func (p *modulePrinter) global(g *ir.Global) {
 	default:
 		types := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) })
 		words := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) + " " + p.constant(word) })
-		fmt.Fprintf(&p.out, "%s = private constant { %s } { %s }, align 8\n", p.symbols[g], types, words)
+		fmt.Fprintf(&p.out, "%s = private %s { %s } { %s }, align 8\n", p.symbols[g], map[bool]string{false: "constant", true: "global"}[g.Writable], types, words)
 	}
 }
 

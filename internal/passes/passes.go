@@ -18,6 +18,8 @@ type Options struct {
 	Debug bool
 	// Verify checks the module after each pass.
 	Verify bool
+	// Sanitize adds the checks of -fsanitize=acc.
+	Sanitize bool
 	// Vectors is the SIMD unit of the CPU.
 	Vectors target.Vectors
 }
@@ -26,8 +28,9 @@ type Options struct {
 type context struct {
 	*token.Reporter
 	Options
-	module *ir.Module
-	texts  map[string]ir.Value
+	module  *ir.Module
+	texts   map[string]ir.Value
+	written asWritten
 
 	// These pass what is known of loops from one of the CPU's passes to the next.
 	regions    map[*ir.Function]bool
@@ -44,12 +47,14 @@ var table = []struct {
 	run  func(*context)
 }{
 	// These see each construct where it stands in its host function, and are the same for every device.
+	{"as-written", (*context).noteAsWritten},
 	{"implied-gang", (*context).impliedGang},
 	{"implicit-data", (*context).implicitData},
 	{"capture", (*context).capture},
 	{"forward", (*context).forward},
 	{"schedule", (*context).schedule},
 	{"reassociate", (*context).reassociate},
+	{"sanitize", (*context).sanitize},
 	{"outline", (*context).outline},
 	{"device-versions", (*context).deviceVersions},
 

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"maps"
 	"slices"
 
 	"accgo/internal/flow"
@@ -61,7 +62,10 @@ func usesGangs(region *ir.Region) bool {
 // forward puts values in place of the loads of scalars, so that later passes see through variables.
 func (c *context) forward() {
 	for _, body := range c.deviceBodies() {
-		flow.ScalarsIn(body).Forward(body)
+		scalars := flow.ScalarsIn(body)
+		// The checker must see each access to device memory where it is written.
+		maps.DeleteFunc(scalars, func(address ir.Value, _ bool) bool { return c.Sanitize && !isLocal(address) })
+		scalars.Forward(body)
 	}
 }
 

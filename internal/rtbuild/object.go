@@ -47,6 +47,10 @@ func embedded(folders ...string) []namedFile {
 // runtimeObject returns the runtime as one relocatable object.
 func runtimeObject(ctx context.Context, r Request) ([]byte, error) {
 	sources := embedded("include", "src")
+	if r.Checked {
+		// These come first, since they define the macro that the others test.
+		sources = append(embedded("check"), sources...)
+	}
 	recipe := slices.Concat([]string{digestFiles(sources), sectionPragma, allocatedSection.String(),
 		globalSymbol.String()}, compileFlags, r.TargetFlags)
 	// Copies that different clangs built from one recipe can stand in for each other.

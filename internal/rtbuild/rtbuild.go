@@ -28,6 +28,8 @@ type Request struct {
 	TargetFlags []string
 	// Devices is the list of -acc=, in order. It serves a program that has no directives.
 	Devices []device.Kind
+	// Checked asks for the runtime of -fsanitize=acc.
+	Checked bool
 	// TempDir is a private folder that the caller removes.
 	TempDir string
 }

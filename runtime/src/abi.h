@@ -311,6 +311,9 @@ void accgo1_gpu_barrier(int64_t place);
 void accgo1_gpu_warp_barrier(int64_t place);
 uint32_t accgo1_gpu_shuffle(int64_t place, uint32_t value, uint32_t source_lane);
 
+/* The struct hook_table of ../check/hooks.h, or null if the runtime in use has no checker. */
+const void *accgo1_checker(void);
+
 /* What -gpu=managed puts in place of the C library's functions. */
 void *accgo1_managed_malloc(size_t size);
 void *accgo1_managed_calloc(size_t count, size_t size);

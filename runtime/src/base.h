@@ -20,6 +20,13 @@
 #define RUNTIME_RELEASE 1
 #endif
 
+/* The runtime of -fsanitize=acc also has the files of ../check. */
+#ifdef ACCGO_CHECKED
+enum { IS_CHECKED = true };
+#else
+enum { IS_CHECKED = false };
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))

@@ -1,5 +1,6 @@
 /* The data directives. */
 #include "data.h"
+#include "checked.h"
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
@@ -124,6 +125,8 @@ void *rt_accgo1_global_address(const char *name, int64_t flags, void *host, int6
       pthread_mutex_unlock(&device->lock);
     }
     void *memory = present_memory_at(device, host, (size_t)MAXIMUM(size, 1), execution->moment);
+    if (IS_CHECKED && !memory)
+      checker_allow(host, (size_t)size);
     *known = (struct remembered_global){device, execution->moment, host, memory};
   }
   if (!known->address && flags & ACCGO_PRESENT)

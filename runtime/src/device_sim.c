@@ -1,4 +1,5 @@
 /* The sim device: the host's processors, with memory and queues of its own as a GPU has. */
+#include "checked.h"
 #include "device.h"
 #include "environment.h"
 #include "host_memory.h"
@@ -52,7 +53,7 @@ void sim_poison(uint16_t *memory, size_t size) {
     memory[i] = 0x7fff;
 }
 
-static void *sim_allocate(const struct action *action, size_t size, const void *like) {
+void *sim_allocate(const struct action *action, size_t size, const void *like) {
   struct device *device = action->device;
   size_t capacity = sim_total_memory(device), used = sim_used_memory(device);
   if (used > capacity || size > capacity - used || size > SIZE_MAX / 2)
@@ -73,7 +74,7 @@ static void *sim_allocate(const struct action *action, size_t size, const void *
   return (char *)start + offset;
 }
 
-static bool sim_release(struct device *device, void *memory) {
+bool sim_release(struct device *device, void *memory) {
   struct tree *allocations = &sim_memory[device->number].allocations;
   pthread_mutex_lock(&sim_memory_lock);
   struct sim_allocation *allocation = (struct sim_allocation *)tree_find(allocations, memory);
@@ -96,7 +97,7 @@ static bool sim_owns(struct device *device, const void *address) {
   return owned;
 }
 
-static void *sim_allocate_managed(const struct action *action, size_t size) {
+void *sim_allocate_managed(const struct action *action, size_t size) {
   return sim_allocate(action, size, NULL);
 }
 
@@ -117,18 +118,18 @@ const struct driver sim_driver = {
     .vendor = "accgo",
     .most_devices = SIM_DEVICE_COUNT,
     .describe = describe_sim,
-    .allocate = sim_allocate,
-    .release = sim_release,
+    .allocate = CHECKED(sim_allocate),
+    .release = CHECKED(sim_release),
     .total_memory = sim_total_memory,
     .used_memory = sim_used_memory,
     .open = sim_open,
-    .allocate_managed = sim_allocate_managed,
+    .allocate_managed = CHECKED(sim_allocate_managed),
     .owns = sim_owns,
     .forbid = sim_forbid,
-    .open_stream = sim_open_stream,
-    .submit = sim_submit,
-    .is_idle = sim_is_idle,
-    .finish = sim_finish,
+    .open_stream = CHECKED(sim_open_stream),
+    .submit = CHECKED(sim_submit),
+    .is_idle = CHECKED(sim_is_idle),
+    .finish = CHECKED(sim_finish),
     .most_threads = sim_most_threads,
     .ample_blocks = sim_ample_blocks,
     .launch = sim_launch,

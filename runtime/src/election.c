@@ -6,6 +6,9 @@
 #include <link.h>
 #include <string.h>
 
+/* A copy with the checker outranks every release without one. */
+enum { CHECKED_RANK = 1 << 20 };
+
 /* Other releases read this, so fields may only be added at the end. */
 struct copy {
   int64_t release;
@@ -14,8 +17,9 @@ struct copy {
   const struct entry_table *entries;
 };
 
-__attribute__((used)) static struct copy this_copy = {RUNTIME_RELEASE, false,
-                                                      sizeof(struct entry_table), &own_entries};
+__attribute__((used)) static struct copy this_copy = {
+    RUNTIME_RELEASE + (IS_CHECKED ? CHECKED_RANK : 0), false, sizeof(struct entry_table),
+    &own_entries};
 
 /* The note holds a distance, which needs no relocation at load time. R keeps it, and with it this
  * copy, from --gc-sections when another copy's symbols were chosen. */

@@ -10,7 +10,7 @@
 
 static _Atomic(struct thread_state *) failing_thread;
 
-static void message_add_list(struct message *message, const char *format, va_list arguments) {
+void message_add_list(struct message *message, const char *format, va_list arguments) {
   size_t room = sizeof message->text - message->length;
   int length = vsnprintf(message->text + message->length, room, format, arguments);
   if (length > 0)

@@ -4,6 +4,8 @@
 
 #include "base.h"
 
+#include <stdarg.h>
+
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 
 /* Text that needs no heap, and is cut short when it is full. */
@@ -13,6 +15,7 @@ struct message {
 };
 
 PRINTF_LIKE(2) void message_add(struct message *message, const char *format, ...);
+void message_add_list(struct message *message, const char *format, va_list arguments);
 
 /* Adds "FILE:LINE", or the routine's name. */
 void message_add_site(struct message *message, const struct accgo_site *site);

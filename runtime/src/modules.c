@@ -1,4 +1,5 @@
 #include "modules.h"
+#include "checked.h"
 #include "entry_points.h"
 #include "error.h"
 #include "mapping.h"
@@ -109,6 +110,8 @@ static void keep_initial_values(struct plan *plan) {
     span->flags = (span->flags | ACCGO_HOLD) & ~(int64_t)ACCGO_FROM;
     if (span->flags & ACCGO_TO && span->size > 0)
       span->initial = memcpy(allocate_aligned(span->size, 1), span->host, span->size);
+    if (IS_CHECKED && span->initial)
+      checker_declared(span->host, span->size);
   }
 }
 

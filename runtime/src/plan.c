@@ -1,6 +1,7 @@
 /* An item's dimensions fall into levels: one that indexes through a pointer starts a new level.
  * Each level is a block of memory, whose elements are pointers unless it is the last. */
 #include "plan.h"
+#include "checked.h"
 #include "error.h"
 #include "managed.h"
 
@@ -119,6 +120,8 @@ static void walk_level(const struct walk *walk, int64_t first, char *address, si
   if (walk->purpose == FOR_MAPPING && level.contiguous != first)
     fail(walk->site, acc_error_invalid_data_section,
          "'%s' is not contiguous, which only an update allows", item->name);
+  if (IS_CHECKED && walk->purpose == FOR_MAPPING)
+    checker_locate(&span, item, first, first > 0 ? &walk->plan->spans[table] : NULL);
   if (walk->purpose != FOR_UPDATE)
     add_span(walk, span);
   if (span.size > 0 && (is_table || walk->purpose == FOR_UPDATE))

@@ -4,6 +4,12 @@
 
 #include "base.h"
 
+/* What the checker needs to name the elements of a span. */
+struct span_position {
+  int64_t depth, offsets[3]; /* of the pointer that leads to it, in each table on the way */
+  int64_t strides[2];        /* of its first dimensions, or 0 */
+};
+
 /* A variable, a section, a table of pointers, or one row behind such a table. */
 struct span {
   const char *name; /* null for a library routine */
@@ -17,6 +23,7 @@ struct span {
   char *parent;
   size_t parent_size;
   char *initial; /* what to upload, if not the host's present value */
+  struct span_position position;
 
   /* What mapping it did. */
   bool is_counted, is_attached;

@@ -1,5 +1,6 @@
 #include "present.h"
 #include "attach.h"
+#include "checked.h"
 #include "error.h"
 #include "events.h"
 #include "foreign_table.h"
@@ -177,6 +178,8 @@ struct entry *present_add(const struct action *action, const struct span *span, 
   struct entry *entry = present_insert(action->device, action->site, &part, memory, block);
   if (action->device->driver->foreign_table)
     action->device->driver->foreign_table->lend(action, entry);
+  if (IS_CHECKED && action->device->driver == &sim_driver)
+    checker_mapped(action, span, entry);
   struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
   event_data(action, acc_ev_create, &data, NULL);
   return entry;
@@ -219,6 +222,8 @@ void present_forget(struct entry *entry) {
 
 void present_remove(const struct action *action, struct entry *entry, bool implicit) {
   struct present_table *table = &action->device->table;
+  if (IS_CHECKED && action->device->driver == &sim_driver)
+    checker_unmapped(action, entry);
   retire(entry);
   struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};
   if (entry->keeper != KEPT_BORROWED)

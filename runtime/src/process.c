@@ -1,4 +1,6 @@
 #include "process.h"
+#include "checked.h"
+#include "entry_points.h"
 #include "error.h"
 #include "events.h"
 #include "pool.h"
@@ -68,6 +70,8 @@ void process_prepare(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, prepare_once);
 }
+
+const void *rt_accgo1_checker(void) { return IS_CHECKED ? checker_hooks() : NULL; }
 
 static _Thread_local bool is_starting;
 

@@ -1,5 +1,6 @@
 /* Private storage for regions. Each thread has a stack of chunks, each a stack of pieces. A piece
  * that is released out of turn waits for those above it. */
+#include "checked.h"
 #include "entry_points.h"
 #include "error.h"
 #include "sanitizer.h"
@@ -86,13 +87,20 @@ static size_t checked_size(int64_t size) {
 }
 
 void *rt_accgo1_shared_allocate(int64_t size) {
-  return allocate_aligned(checked_size(size), PIECE_ALIGNMENT);
+  void *memory = allocate_aligned(checked_size(size), PIECE_ALIGNMENT);
+  if (IS_CHECKED)
+    checker_allocated(PRIVATE_MEMORY, memory, (size_t)size);
+  return memory;
 }
 
-void rt_accgo1_shared_release(void *memory) { free(memory); }
+void rt_accgo1_shared_release(void *memory) {
+  if (IS_CHECKED)
+    checker_released(memory);
+  free(memory);
+}
 
 void *rt_accgo1_scratch_allocate(int64_t size) {
-  if (sanitizer_watches_heap()) /* an arena would hide leaks and overruns */
+  if (IS_CHECKED || sanitizer_watches_heap()) /* an arena would hide leaks and overruns */
     return rt_accgo1_shared_allocate(size);
   size_t room = sizeof(struct piece) +
                 ((checked_size(size) + PIECE_ALIGNMENT - 1) & -(size_t)PIECE_ALIGNMENT);
@@ -108,8 +116,8 @@ void *rt_accgo1_scratch_allocate(int64_t size) {
 }
 
 void rt_accgo1_scratch_release(void *memory) {
-  if (sanitizer_watches_heap() || !memory) {
-    free(memory);
+  if (IS_CHECKED || sanitizer_watches_heap() || !memory) {
+    rt_accgo1_shared_release(memory);
     return;
   }
   ((struct piece *)memory - 1)->is_released = true;

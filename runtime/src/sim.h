@@ -1,8 +1,12 @@
-/* The parts of the sim device that are not about its memory. */
+/* The parts of the sim device. */
 #ifndef ACCGO_SIM_H
 #define ACCGO_SIM_H
 
 #include "device.h"
+
+void *sim_allocate(const struct action *action, size_t size, const void *like);
+void *sim_allocate_managed(const struct action *action, size_t size);
+bool sim_release(struct device *device, void *memory);
 
 struct stream *sim_open_stream(const struct action *action);
 void sim_submit(const struct action *action, const struct operation *operation);

@@ -1,0 +1,326 @@
+/* The wording of each report. */
+#include "report.h"
+
+#include <string.h>
+
+bool region_is_derailed;
+
+/* The statement that holds an access can have a directive before it, but not within a region. */
+static place_t place_for_directive(const struct access *access) {
+  return access->on_device && present_action ? place_of_directive(present_action->site)
+                                             : access->place;
+}
+
+static void note_writer(struct report *report, place_t writer, const char *side) {
+  const struct place *place = &places[writer];
+  if (place->directive)
+    report_note(report, writer, "written on the %s by this '%s'", side, place->directive);
+  else if (place->file)
+    report_note(report, writer, "written on the %s here", side);
+  else
+    report_note(report, writer, "written on the %s where the checker could not see it", side);
+}
+
+void fault_stale(const struct access *access, stamp_t written) {
+  const char *other_side = access->on_device ? "host" : "device";
+  struct report *report =
+      report_begin(access->on_device ? FAULT_STALE_DEVICE : FAULT_STALE_HOST, access);
+  if (!report)
+    return;
+  report_error(report, "%s of '%s', whose newer value is on the %s", report->act,
+               report->element.text, other_side);
+  note_writer(report, stamp_place(written), other_side);
+  report_mapping(report);
+  const struct unfinished *writer = access->on_device ? NULL : unfinished_at(written);
+  const char *line = report_line(report, place_for_directive(access));
+  if (writer)
+    report_fix(report, "put '#pragma acc update self(%s) wait(%lld)' before %s", report->section,
+               (long long)writer->async, line);
+  else
+    report_fix(report, "put '#pragma acc update %s(%s)' before %s",
+               access->on_device ? "device" : "self", report->section, line);
+}
+
+static void fix_missing_copyout(struct report *report, place_t directive) {
+  const struct check_clause *clause = clause_of(&report->access->label);
+  const char *line = report_line(report, directive);
+  if (!clause || directive != report->access->label.directive)
+    report_fix(report, "use 'copyout(%s)' at %s, or put '#pragma acc update self(%s)' before it",
+               report->section, line, report->section);
+  else
+    report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s",
+               strcmp(clause->clause, "create") == 0 ? "copyout" : "copy", clause->name,
+               clause->clause, clause->name, line);
+}
+
+void fault_lost(const struct access *reader, const struct loss *loss) {
+  struct access access = *reader;
+  access.label = loss->label;
+  if (loss->kind == GARBLED) {
+    fault_garbled(&access, reader, loss->directive);
+    return;
+  }
+  bool by_device = loss->kind == DISCARDED;
+  struct report *report = report_begin(by_device ? FAULT_STALE_HOST : FAULT_STALE_DEVICE, &access);
+  if (!report)
+    return;
+  bool is_overwritten = !by_device || loss->is_by_upload;
+  report_error(report, "%s of '%s', whose newer value %s", report->act, report->element.text,
+               is_overwritten ? "was overwritten by an older one" : "was left on the device");
+  note_writer(report, loss->writer, by_device ? "device" : "host");
+  const char *directive = places[loss->directive].directive;
+  if (is_overwritten)
+    report_note(report, loss->directive, "this '%s' copied the %s's older value over it", directive,
+                by_device ? "host" : "device");
+  else if (loss->directive != loss->label.directive && directive)
+    report_note(report, loss->directive, "this '%s' deleted it without a copy", directive);
+  report_mapping(report);
+  if (is_overwritten)
+    report_fix(report, "put '#pragma acc update %s(%s)' after the write, or copy less at %s",
+               by_device ? "self" : "device", report->section,
+               report_line(report, loss->directive));
+  else
+    fix_missing_copyout(report, loss->directive);
+}
+
+static void fix_missing_copyin(struct report *report, const char *alternative) {
+  const struct label *label = &report->access->label;
+  const struct check_clause *clause = clause_of(label);
+  const char *line = report_line(report, label->directive);
+  if (!label->directive)
+    report_fix(report, "fill it first, in a region or with acc_memcpy_to_device");
+  else if (!clause ||
+           (strcmp(clause->clause, "create") != 0 && strcmp(clause->clause, "copyout") != 0))
+    report_fix(report, "put '#pragma acc update device(%s)' after %s%s", report->section, line,
+               alternative);
+  else
+    report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s%s",
+               strcmp(clause->clause, "create") == 0 ? "copyin" : "copy", clause->name,
+               clause->clause, clause->name, line, alternative);
+}
+
+void fault_unwritten(const struct access *access, place_t host_writer) {
+  region_is_derailed = true;
+  struct report *report = report_begin(FAULT_UNWRITTEN, access);
+  if (!report)
+    return;
+  report_error(report, "%s of '%s', which was never written on the device", report->act,
+               report->element.text);
+  if (host_writer)
+    note_writer(report, host_writer, "host");
+  report_mapping(report);
+  if (host_writer)
+    report_fix(report, "put '#pragma acc update device(%s)' before %s", report->section,
+               report_line(report, place_for_directive(access)));
+  else
+    fix_missing_copyin(report, "");
+}
+
+void fault_garbled(const struct access *element, const struct access *reader, place_t directive) {
+  struct access access = *element;
+  access.place = directive;
+  struct report *report = report_begin(FAULT_UNWRITTEN, &access);
+  if (!report)
+    return;
+  report_error(report,
+               "this '%s' overwrites the host's '%s' with device memory that was never "
+               "written",
+               places[directive].directive, report->element.text);
+  if (reader)
+    report_note(report, reader->place, "it is then read here");
+  report_mapping(report);
+  fix_missing_copyin(report, ", or copy back only the part that is written");
+}
+
+void fault_outside(const struct access *access, const char *section, size_t size) {
+  struct report *report = report_begin(FAULT_OUTSIDE, access);
+  if (!report)
+    return;
+  const struct label *label = &access->label;
+  struct message bounds = {0};
+  message_add_element(&bounds, label, section, access->size);
+  message_add(&bounds, " to ");
+  message_add_element(&bounds, label, section + size - 1, access->size);
+  report_error(report, "%s of '%s', but only %s %s", report->act, report->element.text, bounds.text,
+               label->directive ? "are mapped" : "exist");
+  report_mapping(report);
+  if (label->directive)
+    report_fix(report, "widen '%s' at %s to include '%s', or correct the index", report->section,
+               report_line(report, label->directive), report->element.text);
+  else
+    report_fix(report, "make '%s' larger, or correct the index", report->stem.text);
+}
+
+void fault_unmapped_member(const struct access *access) {
+  struct report *report = report_begin(FAULT_OUTSIDE, access);
+  if (!report)
+    return;
+  report_error(report, "%s of '%s', but only other parts of its struct are mapped", report->act,
+               report->element.text);
+  report_mapping(report);
+  report_fix(report, "name it in a data clause at %s too",
+             report_line(report, access->label.directive));
+}
+
+static const char *clause_for(const struct access *access) {
+  return access->is_write ? "copy" : "copyin";
+}
+
+void fault_host_pointer(const struct access *access, const struct label *present) {
+  struct report *report = report_begin(FAULT_HOST_POINTER, access);
+  if (!report)
+    return;
+  const char *stem = report->stem.text;
+  const char *line = report_line(report, place_for_directive(access));
+  report_error(report, "%s of '%s' through a pointer to host memory", report->act,
+               report->element.text);
+  if (access->label.directive)
+    report_note(report, access->label.directive,
+                "this '%s' copied the pointer, but not what it points to",
+                places[access->label.directive].directive);
+  if (present) {
+    report_note(report, present->directive, "its target was mapped here, but is not attached");
+    report_fix(report, "put '#pragma acc enter data attach(%s)' before %s", stem, line);
+  } else {
+    report_fix(report, "add '%s(%s[0:length])' at %s", clause_for(access), stem,
+               access->label.directive ? report_line(report, access->label.directive) : line);
+  }
+}
+
+void fault_absent(const struct access *access) {
+  struct report *report = report_begin(FAULT_HOST_POINTER, access);
+  if (!report)
+    return;
+  place_t region = place_for_directive(access);
+  report_error(report, "%s of '%s', which is not present on the device", report->act,
+               report->element.text);
+  report_note(report, region, "no clause of this '%s', or around it, maps '%s'",
+              places[region].directive, report->stem.text);
+  report_fix(report, "add '%s(%s[0:length])' at %s", clause_for(access), report->stem.text,
+             report_line(report, region));
+}
+
+void fault_invalid(const struct access *access) {
+  struct report *report = region_is_derailed ? NULL : report_begin(FAULT_OUTSIDE, access);
+  if (!report)
+    return;
+  report_error(report, "%s of '%s' through a pointer that is null or invalid on the device",
+               report->act, report->element.text);
+  report_fix(report, "set '%s' before %s, and map what it points to with '%s(%s[0:length])'",
+             report->stem.text, report_line(report, place_for_directive(access)),
+             clause_for(access), report->stem.text);
+}
+
+void fault_device_pointer(const struct access *access) {
+  struct report *report = report_begin(FAULT_DEVICE_POINTER, access);
+  if (!report)
+    return;
+  report_error(report, "%s of '%s' through a pointer to device memory", report->act,
+               report->element.text);
+  report_mapping(report);
+  report_fix(report, "use the pointer in a region with 'deviceptr', or copy with "
+                     "acc_memcpy_from_device and acc_memcpy_to_device");
+}
+
+static void fix_race(struct report *report, place_t other, bool other_writes, place_t loop) {
+  const struct access *access = report->access;
+  const char *stem = report->stem.text, *at_loop = report_line(report, loop);
+  const char *reducer = places[access->place].reducer;
+  const char *at_write = report_line(report, access->is_write ? access->place : other);
+  bool is_scalar = strcmp(stem, report->element.text) == 0;
+  if (reducer && places[other].reducer && is_scalar)
+    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, stem, at_loop);
+  else if (reducer && places[other].reducer && reducer[0] == 'm') /* max and min have no atomic */
+    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, report->section,
+               at_loop);
+  else if (reducer && places[other].reducer)
+    report_fix(report, "put '#pragma acc atomic update' before %s, or add 'reduction(%s:%s)' at %s",
+               at_write, reducer, report->section, at_loop);
+  else if (access->is_write && other_writes && is_scalar && !access->label.directive)
+    report_fix(report,
+               "the host never sees this copy: add 'reduction(max:%s)' at %s, or 'copy(%s)' there "
+               "and '#pragma acc atomic write' before %s",
+               stem, at_loop, stem, at_write);
+  else if (access->is_write && other_writes)
+    report_fix(report,
+               "add 'private(%s)' at %s if each iteration needs its own, or else put "
+               "'#pragma acc atomic write' before %s",
+               clause_of(&access->label) ? report->section : stem, at_loop, at_write);
+  else
+    report_fix(report, "make the loop at %s 'seq', or write to one array and read from another",
+               at_loop);
+}
+
+void fault_race(const struct access *access, stamp_t stamp, bool other_writes,
+                const struct check_site *loop_site) {
+  place_t other = stamp_place(stamp), loop = place_of_site((struct check_site *)loop_site);
+  struct report *report = report_begin(FAULT_RACE, access);
+  if (!report)
+    return;
+  report_claim(FAULT_RACE, other, &access->label); /* it is the same race from there */
+  bool is_gangs = loop_site->flags & CHECK_GANGS && !(loop_site->flags & CHECK_ONE_LOOP);
+  report_error(report, "%s of '%s', which another %s %s", report->act, report->element.text,
+               is_gangs ? "gang" : "iteration", other_writes ? "writes" : "reads");
+  report_note(report, other, "%s here", other_writes ? "written" : "read");
+  report_note(report, loop,
+              is_gangs ? "the gangs of this region never wait for each other"
+                       : "the iterations of this loop may run at the same time");
+  report_mapping(report);
+  if (is_gangs && !(places[other].reducer && places[access->place].reducer))
+    report_fix(report,
+               "give each step its own '#pragma acc parallel loop' or '#pragma acc serial'");
+  else
+    fix_race(report, other, other_writes, loop);
+}
+
+void fault_implicit_reduction(place_t loop) {
+  static const struct check_type scalar = {.kind = CHECK_SCALAR};
+  const struct place *place = &places[loop];
+  struct access access = {loop, .label = {.name = place->name, .type = &scalar}};
+  struct report *report = report_begin(FAULT_IMPLICIT_REDUCTION, &access);
+  if (!report)
+    return;
+  report_error(report,
+               "the iterations of this loop all update '%s', which has no 'reduction' "
+               "clause; accgo adds one, but other compilers give a wrong result",
+               place->name);
+  report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", place->reducer, place->name,
+             report_line(report, loop));
+}
+
+void fault_unfinished(const struct access *access, const struct unfinished *operation,
+                      place_t other, bool other_writes) {
+  struct report *report = report_begin(FAULT_MISSING_WAIT, access);
+  if (!report)
+    return;
+  long long queue = operation->async;
+  report_error(report, "%s of '%s', which unfinished work on queue %lld %s", report->act,
+               report->element.text, queue, other_writes ? "writes" : "reads");
+  if (other && !places[other].directive)
+    report_note(report, other, "%s here", other_writes ? "written" : "read");
+  report_note(report, operation->directive, "queued by this '%s'",
+              places[operation->directive].directive);
+  report_mapping(report);
+  place_t place = place_for_directive(access);
+  const char *directive = places[place].directive;
+  if (directive && strcmp(directive, "data") == 0)
+    report_fix(report, "put '#pragma acc wait(%lld)' before the %s of the 'data' at %s", queue,
+               access->is_write == access->on_device ? "start" : "end", report_line(report, place));
+  else
+    report_fix(report, "put '#pragma acc wait(%lld)' before %s", queue, report_line(report, place));
+}
+
+void fault_freed(const struct access *access, bool is_variable) {
+  struct report *report = report_begin(FAULT_FREED, access);
+  if (!report)
+    return;
+  report_error(report, "'%s' %s while it is still mapped", report->stem.text,
+               is_variable ? "ends its life" : "is freed");
+  report_mapping(report);
+  const char *directive = places[access->label.directive].directive;
+  if (directive && strcmp(directive, "data") == 0)
+    report_fix(report, "end the 'data' region before %s", report_line(report, access->place));
+  else
+    report_fix(report, "put '#pragma acc exit data delete(%s)' before %s", report->section,
+               report_line(report, access->place));
+}

@@ -1,0 +1,152 @@
+#include "order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHECKED_QUEUES = 2 * QUEUE_COUNT };
+
+struct checked_queue {
+  stamp_t finished;              /* the host has waited for all before this */
+  stamp_t after[CHECKED_QUEUES]; /* its next operation follows all before these, queue by queue */
+  struct unfinished *operations; /* oldest first, of which the first done are finished */
+  size_t done, count, capacity;
+};
+
+static struct checked_queue *checked_queues[CHECKED_QUEUES];
+static int checked_queue_count;
+
+static struct loop_level first_levels[8] = {{.start = STAMP_TICK, .iteration = STAMP_TICK}};
+static size_t level_capacity = COUNT_OF(first_levels);
+
+struct timeline timeline = {STAMP_TICK, STAMP_TICK, first_levels, first_levels, 0};
+const struct action *present_action;
+
+/* A stream is one more than its index. */
+static int queue_index(const struct stream *stream) { return (int)(uintptr_t)stream - 1; }
+
+struct stream *checked_sim_open_stream(const struct action *action) {
+  static int streams[CHECKED_QUEUES];
+  checker_enter();
+  int *stream =
+      &streams[(int64_t)action->device->number * QUEUE_COUNT + action->async % QUEUE_COUNT];
+  if (!*stream) {
+    checked_queues[checked_queue_count++] = allocate_record(sizeof(struct checked_queue));
+    *stream = checked_queue_count;
+  }
+  checker_leave();
+  return (struct stream *)(uintptr_t)*stream;
+}
+
+/* The time before which a queue's operations are ordered before the present one. */
+static stamp_t ordered_until(int index) {
+  stamp_t until = checked_queues[index]->finished;
+  if (!present_action || !present_action->stream)
+    return until;
+  return MAXIMUM(until, checked_queues[queue_index(present_action->stream)]->after[index]);
+}
+
+/* The first operation of a queue that ends after a time, or null. */
+static const struct unfinished *first_ending_after(const struct checked_queue *queue,
+                                                   stamp_t stamp) {
+  size_t low = queue->done, high = queue->count;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    if (queue->operations[middle].end > stamp)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low < queue->count ? &queue->operations[low] : NULL;
+}
+
+const struct unfinished *unfinished_at(stamp_t stamp) {
+  for (int i = 0; i < checked_queue_count; i++) {
+    if (stamp < ordered_until(i))
+      continue;
+    const struct unfinished *operation = first_ending_after(checked_queues[i], stamp);
+    if (operation && operation->start <= stamp)
+      return operation;
+  }
+  return NULL;
+}
+
+void operation_begin(const struct action *action) {
+  if (timeline.now > UINT64_MAX / 8 * 7)
+    fail(action->site, acc_error_other, "the run is too long for the checker's clock");
+  present_action = action;
+  timeline.horizon = tick();
+  for (int i = 0; i < checked_queue_count; i++) {
+    const struct unfinished *oldest = first_ending_after(checked_queues[i], ordered_until(i));
+    if (oldest)
+      timeline.horizon = MINIMUM(timeline.horizon, oldest->start);
+  }
+  timeline.top = timeline.levels;
+  timeline.local_count = 0;
+  *timeline.top = (struct loop_level){.start = timeline.horizon, .iteration = timeline.now};
+}
+
+void operation_end(void) {
+  const struct action *action = present_action;
+  present_action = NULL;
+  stamp_t end = tick();
+  if (!action->stream)
+    return;
+  struct checked_queue *queue = checked_queues[queue_index(action->stream)];
+  if (queue->count == queue->capacity) {
+    size_t kept = queue->count - queue->done;
+    queue->capacity = 2 * kept + 16;
+    struct unfinished *operations = allocate_record(queue->capacity * sizeof *operations);
+    if (kept > 0)
+      memcpy(operations, queue->operations + queue->done, kept * sizeof *operations);
+    free(queue->operations);
+    queue->operations = operations;
+    queue->done = 0;
+    queue->count = kept;
+  }
+  queue->operations[queue->count++] = (struct unfinished){
+      timeline.levels->iteration, end, action->async, place_of_directive(action->site)};
+  queue->after[queue_index(action->stream)] = end;
+}
+
+void order_after(const struct action *action, struct stream *awaited) {
+  const stamp_t *after = checked_queues[queue_index(awaited)]->after;
+  for (int i = 0; i < checked_queue_count; i++) {
+    struct checked_queue *queue = checked_queues[i];
+    stamp_t *until =
+        action->stream ? &checked_queues[queue_index(action->stream)]->after[i] : &queue->finished;
+    *until = MAXIMUM(*until, after[i]);
+    while (queue->done < queue->count && queue->operations[queue->done].end <= queue->finished)
+      queue->done++;
+  }
+}
+
+int64_t check_enter(void) {
+  return (int64_t)timeline.local_count << 32 | (timeline.top - timeline.levels);
+}
+
+int64_t check_begin_loop(struct check_site *site) {
+  int64_t mark = check_enter();
+  size_t count = (size_t)(timeline.top - timeline.levels) + 1;
+  if (count == level_capacity) {
+    level_capacity *= 2;
+    struct loop_level *levels = allocate_record(level_capacity * sizeof *levels);
+    memcpy(levels, timeline.levels, count * sizeof *levels);
+    if (timeline.levels != first_levels)
+      free(timeline.levels);
+    timeline.levels = levels;
+  }
+  stamp_t start = tick();
+  timeline.top = timeline.levels + count;
+  *timeline.top = (struct loop_level){start, start, site, timeline.local_count};
+  return mark;
+}
+
+void check_begin_iteration(void) {
+  timeline.top->iteration = tick();
+  timeline.local_count = timeline.top->local_count;
+}
+
+void check_leave(int64_t mark) {
+  timeline.top = timeline.levels + (uint32_t)mark;
+  timeline.local_count = (size_t)(mark >> 32);
+}

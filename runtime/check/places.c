@@ -1,0 +1,184 @@
+#include "places.h"
+#include "../src/election.h"
+#include "order.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <string.h>
+
+struct place places[MOST_PLACES];
+_Thread_local struct check_site *last_call;
+
+static uint32_t hash_text(const char *text) {
+  uint32_t hash = 2166136261U;
+  for (; *text; text++)
+    hash = (hash ^ (unsigned char)*text) * 16777619U;
+  return hash;
+}
+
+const char *intern(const char *text) {
+  static struct interned {
+    struct interned *next;
+    char text[];
+  } *buckets[1024];
+  if (!text)
+    return NULL;
+  struct interned **link = &buckets[hash_text(text) % COUNT_OF(buckets)];
+  while (*link && strcmp((*link)->text, text) != 0)
+    link = &(*link)->next;
+  if (!*link) {
+    *link = allocate_record(sizeof **link + strlen(text) + 1);
+    memcpy((*link)->text, text, strlen(text));
+  }
+  return (*link)->text;
+}
+
+/* Past the last number, reports lose their lines. */
+static place_t number_place(struct place place) {
+  static place_t buckets[1024], next[MOST_PLACES];
+  static int count = NOWHERE + 1;
+  place_t *link = &buckets[((uintptr_t)place.file / 16 + (size_t)place.line) % COUNT_OF(buckets)];
+  while (*link && memcmp(&places[*link], &place, offsetof(struct place, reported_kind)) != 0)
+    link = &next[*link];
+  if (!*link && count < MOST_PLACES) {
+    places[count] = place;
+    *link = (place_t)count++;
+  }
+  return *link;
+}
+
+place_t place_of_site(struct check_site *site) {
+  if (!site->file)
+    return last_call ? place_of_site(last_call) : NOWHERE;
+  if (!site->tag) {
+    place_t place = number_place((struct place){.file = intern(site->file),
+                                                .line = site->line,
+                                                .name = intern(site->name),
+                                                .reducer = intern(site->reducer)});
+    site->tag = tag_of(place) | (site->flags & CHECK_ATOMIC ? STAMP_ATOMIC : 0);
+  }
+  return stamp_place(site->tag);
+}
+
+place_t place_of_directive(const struct accgo_site *site) {
+  if (!site)
+    return NOWHERE;
+  struct place place = {.file = site->file, .line = site->line, .directive = intern(site->name)};
+  if (!site->file && last_call) {
+    place.file = last_call->file;
+    place.line = last_call->line;
+    place.name = intern(last_call->name);
+  }
+  place.file = intern(place.file);
+  return number_place(place);
+}
+
+static struct known_clauses {
+  struct known_clauses *next;
+  const struct check_clauses *clauses;
+} *known_clauses;
+
+void check_clauses(struct check_clauses *clauses) {
+  if (__atomic_exchange_n(&clauses->is_known, true, __ATOMIC_RELAXED))
+    return;
+  /* A report may need the table after a dlclose. */
+  Dl_info library;
+  if (dladdr(clauses, &library) && library.dli_fname)
+    open_library(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  struct known_clauses *known = allocate_record(sizeof *known);
+  checker_enter();
+  *known = (struct known_clauses){known_clauses, clauses};
+  known_clauses = known;
+  checker_leave();
+}
+
+const struct check_clause *clause_of(const struct label *label) {
+  const struct place *directive = &places[label->directive];
+  if (!label->name || label->type || !directive->file)
+    return NULL;
+  for (const struct known_clauses *known = known_clauses; known; known = known->next) {
+    const struct check_clauses *clauses = known->clauses;
+    if (clauses->line != directive->line || strcmp(clauses->file, directive->file) != 0)
+      continue;
+    for (int64_t i = 0; i < clauses->count; i++)
+      if (strcmp(clauses->items[i].name, label->name) == 0)
+        return &clauses->items[i];
+  }
+  return NULL;
+}
+
+struct label label_of_site(const struct check_site *site, const char *base) {
+  return (struct label){.name = intern(site->name), .base = base, .type = site->type};
+}
+
+void checker_locate(struct span *span, const struct accgo_item *item, int64_t first,
+                    const struct span *table) {
+  struct span_position *position = &span->position;
+  if (table) {
+    *position = table->position;
+    if (position->depth < (int64_t)COUNT_OF(position->offsets))
+      position->offsets[position->depth++] = (char *)span->pointer - table->base;
+  }
+  for (int64_t i = 0; i < (int64_t)COUNT_OF(position->strides); i++)
+    position->strides[i] = first + i < item->rank ? item->dimensions[first + i].stride : 0;
+}
+
+void message_add_stem(struct message *message, const struct label *label) {
+  const struct check_clause *clause = clause_of(label);
+  message_add(message, "%s", clause ? clause->stem : label->name ? label->name : "(unnamed)");
+}
+
+static int64_t add_index(struct message *message, int64_t offset, int64_t stride) {
+  int64_t index = offset / stride - (offset % stride < 0);
+  message_add(message, "[%" PRId64 "]", index);
+  return offset - index * stride;
+}
+
+static const struct check_field *field_at(const struct check_type *record, int64_t offset) {
+  const struct check_field *found = NULL;
+  for (int64_t i = 0; i < record->field_count; i++)
+    if (record->fields[i].offset <= offset && (!found || found->offset < record->fields[i].offset))
+      found = &record->fields[i];
+  return found;
+}
+
+/* Adds the subscripts and members that lead to an offset, and returns the type found there. */
+static const struct check_type *add_path(struct message *message, const struct check_type *type,
+                                         int64_t offset, const int64_t strides[2]) {
+  for (int dimension = 0;; dimension++) {
+    const struct check_field *field = field_at(type, offset);
+    if (field) {
+      message_add(message, "%s%s", field->name[0] ? "." : "", field->name);
+      offset -= field->offset;
+      type = field->type;
+    } else if (type->kind == CHECK_ARRAY) {
+      type = type->element;
+      int64_t stride = type->size == 0 && dimension < 2 ? strides[dimension] : type->size;
+      if (stride > 0)
+        offset = add_index(message, offset, stride);
+    } else {
+      return type;
+    }
+  }
+}
+
+void message_add_element(struct message *message, const struct label *label, const char *address,
+                         size_t size) {
+  const struct check_clause *clause = clause_of(label);
+  const struct check_type *type = clause ? clause->type : label->type;
+  int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)label->base);
+  message_add_stem(message, label);
+  if (!type) {
+    bool is_scalar = size > 0 && size <= sizeof(long double);
+    add_index(message, offset, is_scalar ? (int64_t)size : 1);
+    return;
+  }
+  const struct span_position *position = &label->position;
+  for (int64_t level = 0; level < position->depth; level++) {
+    type = add_path(message, type, position->offsets[level], (int64_t[2]){0});
+    if (type->kind != CHECK_POINTER)
+      return;
+    type = type->element;
+  }
+  add_path(message, type, offset, position->strides);
+}

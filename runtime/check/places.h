@@ -1,0 +1,53 @@
+/* Places in the source, and the names of elements. */
+#ifndef ACCGO_CHECK_PLACES_H
+#define ACCGO_CHECK_PLACES_H
+
+#include "checker.h"
+
+/* A place has a small number, so that each element can remember where it was last touched. */
+typedef uint16_t place_t;
+enum { NOWHERE, MOST_PLACES = 1 << 16 };
+
+struct place {
+  const char *file; /* null if it is not known */
+  int64_t line;
+  const char *directive; /* or library routine; null for an access */
+  const char *name;      /* what the source calls the variable there, or null */
+  const char *reducer;
+  /* The last report that was made or found to be a repeat, which saves looking again. */
+  int reported_kind;
+  const char *reported_name;
+};
+
+extern struct place places[MOST_PLACES];
+
+/* The calling thread's last host_call. */
+extern _Thread_local struct check_site *last_call;
+
+place_t place_of_site(struct check_site *site);
+place_t place_of_directive(const struct accgo_site *site);
+
+/* A copy that lasts, and is the same for equal texts. Null gives null. */
+const char *intern(const char *text);
+
+/* What is needed to name the elements of some memory. */
+struct label {
+  const char *name;              /* as in the clause, or null */
+  const char *base;              /* the address of index 0 */
+  const struct check_type *type; /* null if it is to be found from the clause */
+  struct span_position position;
+  place_t directive; /* that mapped it */
+};
+
+struct label label_of_site(const struct check_site *site, const char *base);
+
+/* Null for a library routine. */
+const struct check_clause *clause_of(const struct label *label);
+
+/* Adds the variable's name without any section, or the name of the element at an address. size is
+ * that of the access, and stands in for a type that is not known. */
+void message_add_stem(struct message *message, const struct label *label);
+void message_add_element(struct message *message, const struct label *label, const char *address,
+                         size_t size);
+
+#endif

@@ -1,0 +1,86 @@
+// Accesses outside a section, and through a pointer to the other side's memory.
+#include <openacc.h>
+#include <stdlib.h>
+
+enum { N = 100 };
+static volatile double sink;
+
+struct vector {
+  int count;
+  double *data;
+};
+
+static void past_each_end(double *a, double *b) {
+#pragma acc parallel loop copyin(a[1:N - 2]) copyout(b[1:N - 2]) // NOTE "copyin(a[1:N-2])"
+  for (int i = 1; i < N - 1; i++) {
+    b[i] = a[i - 1];  // FAULT out-of-section "'a[0]'" "a[1] to a[98]"
+    b[i] += a[i + 1]; // FAULT out-of-section "'a[99]'"
+  }
+}
+
+static void into_another_array(double *a, double *b) {
+#pragma acc serial copy(a[0:10], b[0:10])
+  a[b - a] = 1; // FAULT out-of-section "a[0] to a[9]"
+}
+
+#pragma acc routine seq
+static void set(double *row, int index) {
+  row[index] = 1; // FAULT out-of-section "'a[10]'" "'row'"
+}
+
+static void in_a_routine(double *a) {
+#pragma acc serial copy(a[0:10])
+  set(a + 5, 5);
+}
+
+static void member_left_out(void) {
+  struct {
+    int first[4], second[4];
+  } pair = {0};
+  int *both = pair.first;
+#pragma acc serial copy(pair.first)
+  both[5] = 1; // FAULT out-of-section "'both[5]'"
+}
+
+static void shallow_copy(double *a) {
+  struct vector v = {N, a};
+#pragma acc parallel loop copy(v) // NOTE "copied the pointer"
+  for (int i = 2; i < v.count; i++)
+    v.data[i] = 0; // FAULT host-pointer "'v.data[2]'" "copy(v.data[0:length])"
+}
+
+static void not_attached(double *a) {
+  struct vector list[1] = {{N, a}};
+#pragma acc serial copyin(list, a[0:N]) copyout(sink)
+  sink = list[0].data[3]; // FAULT host-pointer "data[3]'" "attach("
+}
+
+#pragma acc routine seq
+static double element(const double *values, int index) {
+  return values[index]; // FAULT host-pointer "'values[4]'" "not present"
+}
+
+static void absent(double *a) {
+#pragma acc serial copyout(sink)
+  sink = element(a, 4);
+}
+
+static void device_pointer_on_the_host(void) {
+  double *memory = acc_malloc(N * sizeof *memory);
+  memory[5] = 1; // FAULT device-pointer "'memory[5]'"
+  acc_free(memory);
+}
+
+int main(void) {
+  double *a = calloc(N, sizeof *a), *b = calloc(N, sizeof *b);
+  past_each_end(a, b);
+  into_another_array(a, b);
+  in_a_routine(a);
+  member_left_out();
+  shallow_copy(a);
+  not_attached(a);
+  absent(a);
+  device_pointer_on_the_host();
+  free(a);
+  free(b);
+}

@@ -1,0 +1,118 @@
+package test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"accgo/internal/suite"
+)
+
+// outcome is a finished command.
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+func execute(t *testing.T, env []string, name string, args ...string) outcome {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, name, args...)
+	command.Env, command.Stdout, command.Stderr = append(os.Environ(), env...), &stdout, &stderr
+	if err := command.Run(); command.ProcessState == nil || ctx.Err() != nil {
+		t.Fatalf("%s: %v\n%s", name, err, &stderr)
+	}
+	return outcome{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+}
+
+// build compiles a program, and returns its path.
+func build(t *testing.T, arguments ...string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "program")
+	if run := execute(t, nil, compiler, append(arguments, "-lm", "-o", program)...); run.status != 0 {
+		t.Fatalf("building with %q:\n%s", arguments, run.stderr)
+	}
+	return program
+}
+
+var (
+	faultReport = regexp.MustCompile(`(?m)^accgo: (\S+:\d+): error: .* \[([a-z-]+)\]\n(?:  .*\n)*  fix: .*\n`)
+	faultMark   = regexp.MustCompile(`// (?:FAULT ([a-z-]+)|NOTE)(.*)`)
+	quotedText  = regexp.MustCompile(`"([^"]*)"`)
+)
+
+// TestFaults runs the programs whose faults are marked. README.md describes the marks.
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	programs, err := suite.Find("faults")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range programs {
+		for _, variant := range append(p.Builds(), []string{"-O0", "-g"}) {
+			t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
+				t.Parallel()
+				sources := append([]string{p.Path}, p.Companions...)
+				program := build(t, slices.Concat([]string{"-fsanitize=acc", "-O2"}, sources, p.Flags, variant)...)
+				run := execute(t, nil, program)
+				if again := execute(t, nil, program); again != run {
+					t.Errorf("a second run differs:\n%s", again.stderr)
+				}
+				if count := checkMarks(t, sources, run.stderr); run.status != min(count, 1) {
+					t.Errorf("exit status %d with %d faults", run.status, count)
+				}
+				if t.Failed() {
+					t.Log("\n" + run.stderr)
+				}
+			})
+		}
+	}
+}
+
+// checkMarks compares the reports with the marks in the sources, and returns the number of faults marked.
+func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
+	reports := faultReport.FindAllStringSubmatch(stderr, -1)
+	for _, source := range sources {
+		text, err := os.ReadFile(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, line := range strings.Split(string(text), "\n") {
+			mark, place := faultMark.FindStringSubmatch(line), fmt.Sprintf("%s:%d", source, i+1)
+			if mark == nil {
+				continue
+			}
+			found := strings.Join(regexp.MustCompile(`(?m)^  `+regexp.QuoteMeta(place)+`: note: .*`).FindAllString(stderr, -1), "\n")
+			if kind := mark[1]; kind != "" {
+				count, found = count+1, ""
+				if at := slices.IndexFunc(reports, func(r []string) bool { return r[1] == place && r[2] == kind }); at >= 0 {
+					found = reports[at][0]
+					reports = slices.Delete(reports, at, at+1)
+				}
+			}
+			if found == "" {
+				t.Errorf("%s: nothing for %s", place, mark[0])
+				continue
+			}
+			for _, quoted := range quotedText.FindAllStringSubmatch(mark[2], -1) {
+				if !strings.Contains(found, quoted[1]) {
+					t.Errorf("%s: the report lacks %s", place, quoted[0])
+				}
+			}
+		}
+	}
+	for _, report := range reports {
+		t.Errorf("%s: unexpected %s", report[1], report[2])
+	}
+	return count
+}
