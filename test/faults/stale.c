@@ -125,8 +125,8 @@ static void region_on_the_host(double *a) {
 
 int main(void) {
   setting = 2; // NOTE "written on the host"
-  void (*const cases[])(double *) = {no_update_self, no_update_device,       no_copyout,
-                                     deleted,        scalar_passed_by_value, by_library_routines,
+  void (*const cases[])(double *) = {no_update_self,    no_update_device,       no_copyout,
+                                     deleted,           scalar_passed_by_value, by_library_routines,
                                      region_on_the_host};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     double *a = calloc(N, sizeof *a);
