@@ -45,10 +45,13 @@ static void *open_omptarget(void) {
 static void load_omptarget(void) {
   void *library = open_omptarget();
   if (!library) {
-    message_add(&omptarget_problem,
-                "%s cannot be loaded: install it ('apt-get install liboffload-%d-dev' on Debian), "
-                "or add its folder to LD_LIBRARY_PATH",
-                LIBRARY_OF_CLANG(__clang_major__), __clang_major__);
+    if (dlsym(RTLD_DEFAULT, "dlopen"))
+      message_add(&omptarget_problem,
+                  "%s cannot be loaded: install it ('apt-get install liboffload-22-dev' for "
+                  "clang-22 on Debian), or add its folder to LD_LIBRARY_PATH",
+                  LIBRARY_OF_CLANG(__clang_major__));
+    else
+      message_add(&omptarget_problem, "a static program cannot load libomptarget");
     return;
   }
   void *functions[COUNT_OF(omptarget_symbols)];
