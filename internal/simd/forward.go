@@ -259,7 +259,7 @@ func constantOffset(o ir.Op) (bytes int64, ok bool) {
 		index, ok := ir.AsInt(o.Index)
 		return index * o.Type().Elem.Size(), ok
 	case *ir.Cast:
-		if o.Type().Kind != ir.PointerKind {
+		if o.Type().Kind != ir.PointerKind || o.Value.Type().Kind != ir.PointerKind {
 			return 0, false
 		}
 		from, to := o.Value.Type().Elem.Innermost(), o.Type().Elem.Innermost()
