@@ -9,11 +9,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"accgo/internal/cmdline"
 	"accgo/internal/device"
 	"accgo/runtime"
 )
@@ -107,9 +110,30 @@ func Attach(ctx context.Context, r Request, objectPath, outputPath string) error
 	if err := os.WriteFile(runtimePath, object, 0o600); err != nil {
 		return err
 	}
-	_, err = runClang(ctx, r, nil, "-r", "-nostdlib", "-no-pie", "-Wl,--build-id=none",
-		objectPath, runtimePath, "-o", outputPath)
+	files := []string{objectPath, runtimePath, "-o", outputPath}
+	if linker := partialLinker(ctx, r); len(linker) > 0 && exec.CommandContext(ctx, linker[0], append(linker[1:], files...)...).Run() == nil {
+		return nil
+	}
+	// The linker may have moved since it was noted, and any other failure is for clang to explain.
+	_, err = runClang(ctx, r, nil, slices.Concat(partialLinkFlags, files)...)
 	return err
+}
+
+var partialLinkFlags = []string{"-r", "-nostdlib", "-no-pie", "-Wl,--build-id=none"}
+
+// partialLinker returns the command that clang joins objects by, less its files, or nil. It is cached,
+// since clang takes several times as long to start as the linker takes to run.
+func partialLinker(ctx context.Context, r Request) []string {
+	name := "linker-" + digest(fmt.Appendf(nil, "%q %q %q", r.ClangIdentity, r.TargetFlags, os.Getenv("PATH")))
+	printed, err := cached(ctx, r.TempDir, name, func() ([]byte, error) {
+		return exec.CommandContext(ctx, r.Clang, slices.Concat(r.TargetFlags, partialLinkFlags, []string{"-Qunused-arguments", "-###"})...).CombinedOutput()
+	})
+	lines := strings.Split(strings.TrimSpace(string(printed)), "\n")
+	command := cmdline.SplitWords(lines[len(lines)-1])
+	if output := slices.Index(command, "-o"); err == nil && output > 0 {
+		return slices.Delete(command, output, output+2)
+	}
+	return nil
 }
 
 // isRuntimeSymbol is exact, since programs with no OpenACC in them have names like acc_add.

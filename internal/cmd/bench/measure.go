@@ -19,6 +19,8 @@ const tolerance = 1e-5
 type build struct {
 	name         string
 	command, env []string
+	// mayFail says that a kernel which it cannot build, or gets wrong, has no time instead of ending the run.
+	mayFail bool
 }
 
 func native(command ...string) []string { return append(command, "-O3", "-march=native") }
@@ -49,39 +51,60 @@ func execute(env []string, command ...string) (finished, error) {
 // race returns the seconds that a kernel takes in each build, and fails if their answers differ. The
 // builds take turns, so that a busy moment of the machine does not fall on one of them.
 func (b *bench) race(source string, builds ...build) ([]float64, error) {
-	program := func(v build) string { return filepath.Join(b.dir, kernelName(source)+"."+v.name) }
-	for _, v := range builds {
-		if _, err := os.Stat(program(v)); err == nil {
-			continue
-		}
-		if _, err := execute(nil, slices.Concat(v.command, []string{source, b.harness(), "-lm", "-o", program(v)})...); err != nil {
-			return nil, err
-		}
-	}
 	best := slices.Repeat([]float64{math.Inf(1)}, len(builds))
 	var expected float64
 	for turn := range *rounds * len(builds) {
 		i := turn % len(builds)
-		ran, err := execute(builds[i].env, program(builds[i]), fmt.Sprint(*duration))
-		if err != nil {
-			return nil, err
+		if math.IsNaN(best[i]) {
+			continue
 		}
-		var checksum, seconds float64
-		if _, err := fmt.Sscan(ran.output, &checksum, &seconds); err != nil {
-			return nil, fmt.Errorf("%s printed %q", program(builds[i]), ran.output)
-		}
+		checksum, seconds, err := b.time(source, builds[i])
 		if turn == 0 {
 			expected = checksum
 		}
-		if !(math.Abs(checksum-expected) <= tolerance*math.Abs(expected)) {
-			return nil, fmt.Errorf("%s: %s gives %v, but %s gives %v", source, builds[i].name, checksum, builds[0].name, expected)
+		if err == nil && !(math.Abs(checksum-expected) <= tolerance*math.Abs(expected)) {
+			err = fmt.Errorf("%s: %s gives %v, but %s gives %v", source, builds[i].name, checksum, builds[0].name, expected)
 		}
-		best[i] = min(best[i], seconds)
+		switch {
+		case err == nil:
+			best[i] = min(best[i], seconds)
+		case builds[i].mayFail:
+			best[i] = math.NaN()
+		default:
+			return nil, err
+		}
 	}
 	return best, nil
 }
 
+// program returns the path of a kernel's executable, which it builds the first time.
+func (b *bench) program(source string, v build, inputs ...string) (string, error) {
+	path := filepath.Join(b.dir, kernelName(source)+"."+v.name)
+	_, err := os.Stat(path)
+	if err != nil {
+		_, err = execute(nil, slices.Concat(v.command, []string{source}, inputs, []string{"-lm", "-o", path})...)
+	}
+	return path, err
+}
+
+func (b *bench) time(source string, v build) (checksum, seconds float64, err error) {
+	path, err := b.program(source, v, b.harness())
+	if err != nil {
+		return 0, 0, err
+	}
+	ran, err := execute(v.env, path, fmt.Sprint(*duration))
+	if err != nil {
+		return 0, 0, err
+	}
+	if _, err := fmt.Sscan(ran.output, &checksum, &seconds); err != nil {
+		return 0, 0, fmt.Errorf("%s printed %q", path, ran.output)
+	}
+	return checksum, seconds, nil
+}
+
+// geometricMean passes over the ratios that are missing.
 func geometricMean(ratios []float64) float64 {
+	ratios = slices.DeleteFunc(slices.Clone(ratios), math.IsNaN)
 	var sum float64
 	for _, ratio := range ratios {
 		sum += math.Log(ratio)

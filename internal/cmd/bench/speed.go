@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 )
 
 // speed prints how fast each kernel runs, against the faster of its two OpenMP builds.
@@ -14,7 +15,7 @@ func (b *bench) speed() error {
 		{name: "gcc", command: native("gcc", "-fopenmp")},
 		accgoBuild(),
 		{name: "accgo-O2", command: []string{*compiler, "-O2"}},
-		{name: "gcc-openacc", command: native("gcc", "-fopenacc", "-foffload=disable")},
+		{name: "gcc-openacc", command: native("gcc", "-fopenacc", "-foffload=disable"), mayFail: true},
 	}
 	fmt.Println("| Kernel | clang OpenMP, ms | gcc OpenMP, ms | accgo-cc, ms | accgo-cc / OpenMP | gcc -fopenacc / OpenMP | plain -O2 / native |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
@@ -28,8 +29,9 @@ func (b *bench) speed() error {
 		openMP := min(times[0], times[1])
 		ours, portable, gccs = append(ours, openMP/times[2]), append(portable, times[2]/times[3]), append(gccs, openMP/times[4])
 		bars = append(bars, bar{kernelName(source), ours[i]})
-		fmt.Printf("| %-14s | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f |\n",
+		row := fmt.Sprintf("| %-14s | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f |",
 			kernelName(source), 1e3*times[0], 1e3*times[1], 1e3*times[2], ours[i], gccs[i], portable[i])
+		fmt.Println(strings.ReplaceAll(row, "  NaN", "fails"))
 	}
 	fmt.Printf("| geometric mean | | | | %.2f | %.2f | %.2f |\n", geometricMean(ours), geometricMean(gccs), geometricMean(portable))
 	if *chart == "" {
@@ -45,6 +47,9 @@ func (b *bench) threads() error {
 		return err
 	}
 	fmt.Printf("An empty region on every core: %.2f us with accgo-cc, %.2f us with libomp.\n", 1e3*times[1], 1e3*times[0])
+	if err := b.idleThreads(); err != nil {
+		return err
+	}
 	crowded := accgoBuild()
 	crowded.env = []string{fmt.Sprint("ACC_NUM_CORES=", 2*runtime.NumCPU())}
 	var slowdowns []float64
@@ -55,6 +60,27 @@ func (b *bench) threads() error {
 		slowdowns = append(slowdowns, times[1]/times[0])
 	}
 	fmt.Printf("Time with twice as many threads as cores: %s.\n", b.summary(slowdowns))
+	return nil
+}
+
+func (b *bench) idleThreads() error {
+	path, err := b.program("bench/idle.c", accgoBuild())
+	if err != nil {
+		return err
+	}
+	var longest float64
+	for range *rounds {
+		var seconds float64
+		ran, err := execute(nil, path)
+		if err == nil {
+			_, err = fmt.Sscan(ran.output, &seconds)
+		}
+		if err != nil {
+			return err
+		}
+		longest = max(longest, seconds)
+	}
+	fmt.Printf("An idle thread runs for at most %.1f ms before it sleeps.\n", 1e3*longest)
 	return nil
 }
 
