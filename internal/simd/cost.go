@@ -66,10 +66,10 @@ func (p *Plan) chooseLanes() int64 {
 		return true
 	})
 	inFlight := 1
-	if len(p.reductions) > 0 && !p.isLong() && !anyAccess(p.region, func(address ir.Value) bool { return p.accessOf(address) == scattered }) {
-		inFlight = min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+4))
+	if len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region) {
+		inFlight = min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+2))
 	}
-	if loops := ir.All[*ir.For](p.region); slices.ContainsFunc(loops, p.isRecurrence) {
+	if loops := ir.All[*ir.For](p.region); slices.ContainsFunc(loops, p.wantsSeveralVectors) {
 		inFlight = mostInFlight
 		for _, loop := range loops {
 			inFlight = min(inFlight, p.machine.Registers/(p.vectorsHeld(loop)+2))
@@ -82,6 +82,15 @@ func (p *Plan) chooseLanes() int64 {
 	}
 	p.narrow = min(lanes, p.machine.Bytes/widest)
 	return lanes
+}
+
+// wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.
+func (p *Plan) wantsSeveralVectors(loop *ir.For) bool {
+	return p.isRecurrence(loop) || isTrueLoop(loop) && !p.divergent[loop] && !p.scatters(loop.Body)
+}
+
+func (p *Plan) scatters(r *ir.Region) bool {
+	return anyAccess(r, func(address ir.Value) bool { return p.accessOf(address) == scattered })
 }
 
 // isRecurrence reports whether each iteration of a loop waits for a slow result of the one before.
