@@ -131,7 +131,7 @@ func (s *scanner) declareTagsAndEnumerators(declaration *syntax.Declaration) {
 // declarator declares the name of the declarator at the start of r. It returns nil if there is none.
 func (s *scanner) declarator(declaration *syntax.Declaration, r token.Range) *syntax.Declarator {
 	name := r.Start
-	for name < r.End && (s.file.Is(name, "*", "(", "^") || otherSpecifiers[s.file.Text(name)]) {
+	for name < r.End && (s.file.Is(name, "*", "(", "^") || s.file.Kind(name) == token.Keyword && otherSpecifiers[s.file.Text(name)]) {
 		name++
 	}
 	if name >= r.End || s.file.Kind(name) != token.Identifier {

@@ -62,6 +62,7 @@ func (f *function) computeConstruct(site *syntax.Site) {
 			})
 		})
 	})
+	f.noteLaterUses(compute, site)
 	ir.Do(&f.Builder, compute)
 	f.dataExits(compute.DataOperands)
 }

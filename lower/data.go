@@ -16,6 +16,7 @@ func isDataClause(name string) bool {
 
 // dataOperands lowers the entry halves of a directive's data clauses.
 func (f *function) dataOperands(site *syntax.Site, structured bool) (entries []ir.Value) {
+	clauses := map[string]*directive.Clause{}
 	f.eachVariable(site.Directive, isDataClause, func(clause *directive.Clause, v directive.Variable) {
 		firstBound := trailingBrackets(v)
 		aboutPointer := !transfers(clause)
@@ -32,6 +33,10 @@ func (f *function) dataOperands(site *syntax.Site, structured bool) (entries []i
 		default:
 			return // Where it is defined, it is mapped whole.
 		}
+		if earlier := clauses[r.Name]; earlier != nil && earlier.Name != clause.Name && !aboutPointer && transfers(earlier) && site.Kind != directive.Update {
+			f.Warnf(v.Start, "acc-repeated-variable", "'%s' is already in '%s' on this directive; it gets the effect of both clauses", r.Name, earlier.Name)
+		}
+		clauses[r.Name] = clause
 		entry := &ir.DataEntry{Operand: r.Operand, Clause: clause.Name, Modifiers: clause.Modifiers, Structured: structured}
 		entries = append(entries, ir.Emit(&f.Builder, r.Var.Type(), entry))
 	})

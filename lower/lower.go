@@ -80,6 +80,8 @@ type function struct {
 	// locals are the scopes inside lowered code, and outer is the host scope around them.
 	locals *scope
 	outer  *syntax.Scope
+	// mentions is made for the first compute construct.
+	mentions *mentions
 	// site is the directive whose clauses are being read.
 	site *syntax.Site
 	// addresses has where each variable is now: a private copy hides the original.

@@ -165,6 +165,7 @@ func (u *unit) routineFor(e *entity) *ir.Function {
 	}
 	routine := u.module.AddFunction(name, signature, ir.DeviceCode)
 	routine.SourceName, routine.Level, routine.GangDimension = e.name, level, dimension
+	routine.HasDirective = site != nil
 	if u.routines[e] = routine; exported {
 		routine.Linkage = ir.Exported
 	}

@@ -11,7 +11,7 @@ import (
 // empty one are taken. Every program that it makes is free of undefined behaviour, but most would fault
 // or divide by zero if an iteration ran a branch that it does not take. K stands for the counter of the
 // innermost inner loop, and NEW for that of a new one.
-var loopGrammar = map[string][]string{
+var loopGrammar = grammar{
 	"small": {"0", "1", "2", "3", "5", "m", "K"},
 	"index": {
 		"i", "i", "i", "n - 1 - i", "(i + <small>) % n", "(i == 0 ? n - 1 : i - 1)", "(i + 1 < n ? i + 1 : i)", "order[i]",
@@ -74,8 +74,10 @@ const (
 
 var grammarSymbol = regexp.MustCompile(`<[a-z]+>|\bK\b|\bNEW\b`)
 
-// expandSymbols replaces the symbols in text, inside some inner loops.
-func expandSymbols(random *rand.Rand, text string, depth, loops int) string {
+type grammar map[string][]string
+
+// expand replaces the symbols in text, inside some inner loops.
+func (g grammar) expand(random *rand.Rand, text string, depth, loops int) string {
 	return grammarSymbol.ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.Trim(match, "<>")
 		switch {
@@ -89,7 +91,7 @@ func expandSymbols(random *rand.Rand, text string, depth, loops int) string {
 			return ";"
 		}
 		var choices []string
-		for _, choice := range loopGrammar[name] {
+		for _, choice := range g[name] {
 			if choice == "" && depth+random.IntN(3) >= deepest {
 				break
 			} else if choice != "" {
@@ -99,11 +101,11 @@ func expandSymbols(random *rand.Rand, text string, depth, loops int) string {
 		choice := choices[random.IntN(len(choices))]
 		switch name {
 		case "body":
-			return expandSymbols(random, choice, depth, loops+1)
+			return g.expand(random, choice, depth, loops+1)
 		case "block", "loop":
-			return expandSymbols(random, choice, depth, loops)
+			return g.expand(random, choice, depth, loops)
 		}
-		return expandSymbols(random, choice, depth+1, loops)
+		return g.expand(random, choice, depth+1, loops)
 	})
 }
 
@@ -160,7 +162,7 @@ func randomLoops(seed uint64, loops int) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	program, calls := "#include \"lanes.h\"\n", ""
 	for i := range loops {
-		loop := expandSymbols(random, loopStart+loopEnds[i%2], 1+2*(i%2), 0)
+		loop := loopGrammar.expand(random, loopStart+loopEnds[i%2], 1+2*(i%2), 0)
 		directive := loopDirective
 		if strings.Contains(loop, "sum +=") || i%2 == 0 {
 			directive += " reduction(+:sum) reduction(^:mixed) reduction(max:largest)"

@@ -28,6 +28,7 @@ const (
 	AlwaysFrom = 0x200000
 	Resident   = 0x400000
 	Link       = 0x800000
+	Inferred   = 0x1000000
 )
 
 // Special values of fields.

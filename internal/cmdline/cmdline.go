@@ -88,6 +88,8 @@ type Line struct {
 	NoAutoParallel bool
 	SafePointers   bool
 	Remarks        RemarkForm
+	// NoImplicitReductions keeps to the standard in a parallel construct.
+	NoImplicitReductions bool
 
 	EmitLLVM bool
 	Verbose  bool

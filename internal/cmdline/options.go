@@ -48,7 +48,9 @@ const (
 var options = []option{
 	{spellings: "-acc=*", apply: setDevices, usage: "-acc=LIST",
 		help: "Build for these devices, best first: `multicore` (the default), `host`, `sim`, `omptarget`. " +
-			"With `noautopar` in the list, only loops that have a directive run in parallel"},
+			"With `noautopar` in the list, a loop in `parallel` that has no directive runs in order"},
+	{spellings: "-fno-openacc-implicit-reduction", apply: func(l *Line, _ *optionUse) error { l.NoImplicitReductions = true; return nil },
+		help: "Do not make a reduction of a scalar that a loop in `parallel` only updates"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false), help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},
 	{spellings: "-fsanitize=acc", apply: func(l *Line, _ *optionUse) error { l.Sanitize = true; return nil },

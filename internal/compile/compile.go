@@ -35,6 +35,8 @@ type Options struct {
 	NoContraction    bool // -ffp-contract=off
 	NoAutoParallel   bool // -acc=noautopar
 	SafePointers     bool // -Msafeptr
+	// NoImplicitReductions is -fno-openacc-implicit-reduction.
+	NoImplicitReductions bool
 
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool
@@ -147,7 +149,10 @@ func (u *unit) language() (target.C, error) {
 
 func (u *unit) runPasses(last string) {
 	if u.module != nil {
-		passes.Run(u.Reporter, u.module, passes.Options{Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors}, last)
+		passes.Run(u.Reporter, u.module, passes.Options{
+			Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors,
+			NoAutoParallel: u.options.NoAutoParallel, NoImplicitReductions: u.options.NoImplicitReductions, SafePointers: u.options.SafePointers,
+		}, last)
 	}
 	u.List.Sort()
 }

@@ -85,6 +85,9 @@ func (u Uses) Through(pointer ir.Value) (e Effects) {
 		case *ir.Private:
 			own = Effects{Reads: true, Writes: o.Recipe.Kind == ir.ReductionRecipe && !IsSectionOfPointer(o.Operand)}
 		case *ir.Compare, *ir.Describe, *ir.Critical:
+		case *ir.Loop, *ir.Gangs:
+			private, _ := pointer.(*ir.Private)
+			own.Escapes = !slices.Contains(PrivatesOf(o), private)
 		default:
 			if own.Escapes = Base(o) != pointer && o.Type().Kind != ir.BoolKind; Base(o) == pointer {
 				own = u.Through(o)

@@ -118,6 +118,8 @@ type Private struct {
 	Recipe *Recipe
 	// Variable is the whole variable, for debuggers, or nil.
 	Variable *Variable
+	// IsBeyondStandard marks an implicit reduction that the standard does not make.
+	IsBeyondStandard bool
 }
 
 // Allocate is private storage, of the result's target type or of an array of it. A pass decides where
@@ -207,9 +209,18 @@ type Compute struct {
 	NumWorkers, VectorLength Value
 	Privates                 []Value
 	Body                     *Region
+	// LaterUses has the host's scalars that Body names.
+	LaterUses map[*Variable]LaterUse
 	// Once Body is outlined, Code has its function for each device, and Arguments what their block holds.
 	Code      []*Function
 	Arguments []Value
+}
+
+// LaterUse is what becomes of the value that a variable has at the end of a construct.
+type LaterUse struct {
+	IsPossible bool
+	// NextRead is the next mention of the variable, if that reads it.
+	NextRead token.Pos
 }
 
 // Level is a set of levels of parallelism.

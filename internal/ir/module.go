@@ -85,6 +85,8 @@ type Function struct {
 	Level Level
 	// GangDimension is the dimension of a gang routine.
 	GangDimension int
+	// HasDirective says that a routine directive names the function.
+	HasDirective bool
 	// PerDevice says that a declared routine has a version for each device, in another object.
 	PerDevice bool
 	// HostOnly is why a routine only calls the host's function, and HostOnlyAt where.
@@ -138,6 +140,10 @@ type Variable struct {
 	IsStatic bool
 	// IsAliased says that host code may reach the variable through a pointer.
 	IsAliased bool
+	// IsKeptParameter says that it is a parameter which keeps the caller's value.
+	IsKeptParameter bool
+	// IsOnlyIndexed says that it is such a parameter, and that its function makes no other pointer from it.
+	IsOnlyIndexed bool
 	// Declared is the clause of the declare directive that gives a static variable a device copy.
 	Declared string
 }

@@ -33,6 +33,8 @@ func (c *context) implicitData() {
 		k.Body.Replace(d.privates)
 		k.exit(d.added)
 	}
+	c.warnOfUndeclaredGlobals()
+	c.explainData()
 }
 
 // exit ends entries that have been added to the construct.
@@ -123,6 +125,9 @@ func (d *attributes) decide(v *ir.HostVariable) {
 			d.pointee(v)
 		}
 	case clause == "" && (variable.At == 0 || d.Construct != "kernels" && !d.isReducedByGangs(v)):
+		d.warnOfLostValue(d.construct, v, d.uses)
+		d.firstprivate(v)
+	case clause == "" && d.Construct == "kernels" && d.isScratch(v):
 		d.firstprivate(v)
 	case d.ownEntry(v, false) != nil:
 	case clause == "no_create":
@@ -132,6 +137,12 @@ func (d *attributes) decide(v *ir.HostVariable) {
 	default:
 		d.add("copyin", ir.Operand{Var: v, Name: variable.Name})
 	}
+}
+
+// isScratch reports whether a scalar's values neither come from before the construct nor matter after it.
+func (d *attributes) isScratch(v *ir.HostVariable) bool {
+	reads, _ := flow.FirstUse(d.Body.Ops, v)
+	return !reads && !d.LaterUses[v.Variable].IsPossible && d.uses.IsPlainScalar(v)
 }
 
 func (d *attributes) firstprivate(v *ir.HostVariable) {
@@ -270,6 +281,22 @@ func (d *attributes) routineGlobals() {
 	search(d.Body)
 	for _, global := range globals {
 		d.add(map[bool]string{false: "copyin", true: "copy"}[isWritten[global]], ir.Operand{Var: global, Name: global.Host.Variable.Name})
+	}
+}
+
+func (c *context) warnOfUndeclaredGlobals() {
+	warned := map[*ir.Global]bool{}
+	for _, routine := range c.routines() {
+		routine.Body.EachUse(func(user ir.Op, place *ir.Value) {
+			global, ok := (*place).(*ir.Global)
+			if !ok || !routine.HasDirective || user == nil || warned[global] || !isDeviceVariable(global) || global.Host.After != 0 {
+				return
+			}
+			if variable := global.Host.Variable; variable.Declared == "" && !variable.Type.Is(ir.Const) && !c.File.IsInSystemHeader(variable.At) {
+				warned[global] = true
+				c.Warnf(user.Pos(), "acc-undeclared-global", "the routine '%s' uses '%s', which has no 'declare' directive; a region that calls it copies the variable if it is not present", routine.SourceName, variable.Name)
+			}
+		})
 	}
 }
 

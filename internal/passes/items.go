@@ -14,7 +14,7 @@ var clauseFlags = map[string]int64{
 	"present": abi.Present, "no_create": abi.NoCreate, "attach": abi.Attach, "detach": abi.Attach,
 	"device": abi.To | abi.Present, "host": abi.From | abi.Present,
 	"device_resident": abi.Resident, "link": abi.Link, "firstprivate": abi.Private | abi.To,
-	"zero": abi.Zero, "always": abi.Always, "alwaysin": abi.AlwaysTo, "alwaysout": abi.AlwaysFrom,
+	"inferred": abi.Inferred, "zero": abi.Zero, "always": abi.Always, "alwaysin": abi.AlwaysTo, "alwaysout": abi.AlwaysFrom,
 }
 
 // mappedEntries returns the entries that the runtime gets an item for.

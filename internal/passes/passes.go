@@ -16,6 +16,14 @@ import (
 type Options struct {
 	// Debug keeps variables in sight of a debugger.
 	Debug bool
+	// NoAutoParallel leaves in order the loops of a parallel construct that have no directive.
+	NoAutoParallel bool
+	// NoImplicitReductions keeps to the standard in a parallel construct.
+	NoImplicitReductions bool
+	// SafePointers treats every pointer as restrict.
+	SafePointers bool
+	// KeepRaces believes a directive even where its loop is seen to have a dependence.
+	KeepRaces bool
 	// Verify checks the module after each pass.
 	Verify bool
 	// Sanitize adds the checks of -fsanitize=acc.
@@ -31,6 +39,9 @@ type context struct {
 	module  *ir.Module
 	texts   map[string]ir.Value
 	written asWritten
+
+	// chosen has the loops that analysis found independent, and unreported those that get no remark.
+	chosen, unreported map[*ir.Loop]bool
 
 	// These pass what is known of loops from one of the CPU's passes to the next.
 	regions    map[*ir.Function]bool
@@ -49,9 +60,12 @@ var table = []struct {
 	// These see each construct where it stands in its host function, and are the same for every device.
 	{"as-written", (*context).noteAsWritten},
 	{"implied-gang", (*context).impliedGang},
+	{"implied-reductions", (*context).impliedReductions},
 	{"implicit-data", (*context).implicitData},
 	{"capture", (*context).capture},
 	{"forward", (*context).forward},
+	{"implicit-ranges", (*context).implicitRanges},
+	{"parallelize", (*context).parallelize},
 	{"schedule", (*context).schedule},
 	{"reassociate", (*context).reassociate},
 	{"sanitize", (*context).sanitize},
@@ -89,6 +103,7 @@ func Names() (names []string) {
 func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
 	c := &context{
 		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
+		chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
 		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
 		versions: map[*ir.Function][]*ir.Function{}, absorbed: map[token.Pos][]token.Pos{},
 	}

@@ -75,7 +75,7 @@ func (c *context) schedule() {
 	for _, body := range c.deviceBodies() {
 		for _, loop := range ir.All[*ir.Loop](body) {
 			if loop.Mode != ir.Independent {
-				loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
+				runInOrder(loop)
 			}
 		}
 	}
@@ -85,6 +85,13 @@ func (c *context) schedule() {
 		}
 		launchNests(k.Compute, k.Body)
 	}
+	for _, body := range c.deviceBodies() {
+		c.explainSchedule(body)
+	}
+}
+
+func runInOrder(loop *ir.Loop) {
+	loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
 }
 
 func launchNests(compute *ir.Compute, region *ir.Region) {

@@ -58,7 +58,7 @@ func (l *lexer) line(start, end int) {
 	next := Pos(len(file.Tokens))
 	if match := lineMarker.FindStringSubmatch(trimmed); match != nil {
 		number, _ := strconv.Atoi(match[1])
-		file.lines.mark(number, match[2])
+		file.lines.mark(number, match[2], strings.Contains(trimmed[len(match[0]):], " 3"))
 	} else if head := DirectiveLine.FindString(text); head != "" {
 		first := Pos(len(l.aside))
 		l.aside = l.scan(l.aside, start+len(head), end)

@@ -21,10 +21,11 @@ type lineTable struct {
 type marker struct {
 	index, line int
 	file        string
+	isSystem    bool
 }
 
-func (t *lineTable) mark(line int, quotedName string) {
-	next := marker{index: len(t.starts), line: line}
+func (t *lineTable) mark(line int, quotedName string, isSystem bool) {
+	next := marker{index: len(t.starts), line: line, isSystem: isSystem}
 	if name, err := strconv.Unquote(quotedName); err == nil {
 		next.file = name
 	} else if len(t.markers) > 0 {
@@ -68,12 +69,21 @@ func (f *File) Locate(p Pos) (file string, line, column int) {
 	offset := f.Tokens[p].Offset
 	index := f.lines.index(offset)
 	column = int(offset-f.lines.starts[index]) + 1
+	m := f.markerOf(index)
+	return m.file, m.line + index - m.index, column
+}
+
+func (f *File) markerOf(index int) marker {
 	after, _ := slices.BinarySearchFunc(f.lines.markers, index+1, func(m marker, index int) int { return cmp.Compare(m.index, index) })
 	if after == 0 {
-		return f.MainFile(), index + 1, column
+		return marker{file: f.MainFile(), line: 1}
 	}
-	m := f.lines.markers[after-1]
-	return m.file, m.line + index - m.index, column
+	return f.lines.markers[after-1]
+}
+
+// IsInSystemHeader reports whether a token comes from a system header.
+func (f *File) IsInSystemHeader(p Pos) bool {
+	return f.markerOf(f.lines.index(f.Tokens[p].Offset)).isSystem
 }
 
 // Position returns where a token stands in the user's file. Preprocessing loses columns and joins

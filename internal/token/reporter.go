@@ -13,6 +13,8 @@ type Reporter struct {
 	List diag.List
 	// WantsRemarks says that remarks are kept.
 	WantsRemarks bool
+
+	wasRepeated bool
 }
 
 // Note is text about a token that goes with a remark.
@@ -42,7 +44,17 @@ func (r *Reporter) Errorf(at Pos, format string, args ...any) {
 
 // Warnf reports a warning that can be switched off by its name.
 func (r *Reporter) Warnf(at Pos, name, format string, args ...any) {
+	before := len(r.List)
 	r.List.Add(diag.Diagnostic{Severity: diag.Warning, Position: r.File.Position(at), Name: name, Message: fmt.Sprintf(format, args...)})
+	r.wasRepeated = len(r.List) == before
+}
+
+// Notef adds a note to the warning just reported, unless that was a repetition.
+func (r *Reporter) Notef(at Pos, format string, args ...any) {
+	note, last := diag.Diagnostic{Position: r.File.Position(at), Message: fmt.Sprintf(format, args...)}, &r.List[len(r.List)-1]
+	if !r.wasRepeated {
+		last.Notes = append(last.Notes, note)
+	}
 }
 
 // Conflictf reports an error at a token, with a note at the earlier token that it clashes with.

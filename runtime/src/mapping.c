@@ -105,6 +105,50 @@ static void count_in(const struct action *action, struct span *span) {
   }
 }
 
+static bool is_inferred(const struct span *span) { return span->flags & ACCGO_INFERRED; }
+
+static bool is_mapped_otherwise(const struct action *action, const struct plan *plan,
+                                const char *base) {
+  FOR_EACH_SPAN(span, plan) {
+    if (is_inferred(span) && span->base == base && first_entry(action, span))
+      return true;
+  }
+  return false;
+}
+
+static bool is_to_infer(const struct action *action, const struct span *span) {
+  return is_inferred(span) && span->size > 0 && !(span->flags & ACCGO_NO_CREATE) &&
+         !action->device->driver->owns(action->device, span->host);
+}
+
+/* Two pointers into one array must stay as far apart on the device. */
+static void create_with_overlapping(const struct action *action, const struct plan *plan,
+                                    const struct span *first) {
+  char *end = span_end(first);
+  for (const struct span *span = first; span != plan_end(plan) && span->host < end; span++)
+    if (is_to_infer(action, span))
+      end = MAXIMUM(end, span_end(span));
+  present_add(action, first, first->host, (size_t)(end - first->host), NULL);
+}
+
+static void count_in_inferred(const struct action *action, struct plan *plan) {
+  FOR_EACH_SPAN(span, plan) {
+    if (is_inferred(span) && is_mapped_otherwise(action, plan, span->base))
+      span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (!is_inferred(span))
+      continue;
+    span->pointer = NULL;
+    if (is_to_infer(action, span) && !first_entry(action, span))
+      create_with_overlapping(action, plan, span);
+    /* A range may be too wide, so part of one is less to go by than the pointer itself. */
+    if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE ||
+        !present_translate(action->device, span->base))
+      count_in(action, span);
+  }
+}
+
 static void zero_new_part(const struct action *action, const struct span *span, uint64_t start) {
   FOR_EACH_ENTRY(entry, action, span) {
     char *host = MAXIMUM(span->host, entry->host), *end = MINIMUM(span_end(span), entry_end(entry));
@@ -152,7 +196,11 @@ void map_enter(const struct action *action, struct plan *plan) {
     return;
   pthread_mutex_lock(&action->device->lock);
   uint64_t start = action->device->table.clock;
-  FOR_EACH_SPAN(span, plan) { count_in(action, span); }
+  FOR_EACH_SPAN(span, plan) {
+    if (!is_inferred(span))
+      count_in(action, span);
+  }
+  count_in_inferred(action, plan);
   FOR_EACH_SPAN(span, plan) {
     if (span->is_counted && span->flags & ACCGO_ZERO)
       zero_new_part(action, span, start);

@@ -20,3 +20,35 @@ void private_on_kernels(int *a, int t) {
 
 #pragma acc routine // WARNING "-Wacc-"
 int no_level(int n) { return n; }
+
+void in_two_clauses(int *a) {
+#pragma acc serial copyin(a[0:1]) copyout(a[0:1]) // WARNING "-Wacc-repeated-variable"
+  a[0]++;
+}
+
+double scale;
+
+#pragma acc routine seq
+double scaled(double x) { return x * scale; } // WARNING "-Wacc-undeclared-global"
+
+double no_reduction_clause(double *a, int n) {
+  double sum = 0;
+#pragma acc parallel loop // WARNING "reduction(+:sum)"
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+  return sum;
+}
+
+double lost_value(double *a, int n) {
+  double last = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    last = a[i]; // WARNING "-Wacc-lost-value"
+  return last;
+}
+
+void dependent_iterations(double *a, int n) {
+#pragma acc parallel loop // WARNING "-Wacc-loop-dependence"
+  for (int i = 1; i < n; i++)
+    a[i] += a[i - 1];
+}

@@ -42,3 +42,8 @@ void cleanup_attribute(void) {
     __attribute__((cleanup(release))) int guard = 0; // ERROR "cleanup"
   }
 }
+
+void stack_allocation(int n) {
+#pragma acc serial
+  *(char *)__builtin_alloca(n) = 0; // ERROR "__builtin_alloca"
+}

@@ -102,7 +102,7 @@ static void other_builtins(void) {
   int n = 6;
 #pragma acc serial
   {
-    char from[8] = "abcdefg", *to = __builtin_alloca(n + 2);
+    char from[8] = "abcdefg", to[n + 2];
     SHOW_TYPED(__builtin_expect(n, 0));
     SHOW_TYPED(__builtin_choose_expr(sizeof n == 1, 1.0, 'c'));
     SHOW(__builtin_types_compatible_p(const int, __typeof__(n)));

@@ -59,10 +59,10 @@ static void absent_row(void) {
 
 static void pointer_in_no_clause(void) {
   int *forgotten = values;
-  WILL_SAY("forgotten"), WILL_NAME_NEXT_LINE();
+  WILL_SAY("forgotten"), WILL_SAY("needs a data clause"), WILL_NAME_NEXT_LINE();
 #pragma acc parallel loop
   for (int i = 0; i < N; i++)
-    forgotten[i] = 0;
+    forgotten[i * i % N] = 0;
 }
 
 static void partly_present(void) {

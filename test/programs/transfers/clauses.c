@@ -1,5 +1,6 @@
 // Each data clause moves what it says and no more (2.7).
 // devices: sim omptarget
+// flags: -Wno-acc-repeated-variable
 #include "transfers.h"
 
 enum { N = 10 };

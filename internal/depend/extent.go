@@ -1,0 +1,202 @@
+package depend
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// extent is the bytes that one level of an access spans over the whole nest, from low up to high.
+type extent struct {
+	low, high poly
+	// It is right only if each of needs is at least 0, and empty unless each of runs is.
+	needs, runs []poly
+	// isLoose says that a condition on a counter may keep the access from its ends.
+	isLoose bool
+	// isDense says that every byte is touched.
+	isDense bool
+}
+
+// extentOf returns nil if the extent cannot be had before the nest.
+func (n *Nest) extentOf(a *access, levelIndex int) *extent {
+	size, offset := a.size, a.levels[levelIndex].offset()
+	if levelIndex < len(a.levels)-1 {
+		size = ir.Address.Size()
+	}
+	if size == 0 {
+		return nil
+	}
+	e := &extent{}
+	r, names := &proof{Nest: n, known: n.knownAt(1, a)}, n.rename(a, 1, nil)
+	address := names.apply(offset.poly)
+	needs := slices.Clone(offset.needs)
+	var guards []guard
+	for _, c := range a.counters {
+		if needs = append(needs, c.needs...); n.isEarly(n.integer(c.count).poly) {
+			e.runs = append(e.runs, n.integer(c.count).shifted(-1))
+		} else if n.depthOf(c.high) > 0 {
+			guards = append(guards, guard{expression: expression{poly: c.high}})
+		}
+	}
+	isNarrowed := false
+	for i, g := range slices.Concat(guards, a.guards) {
+		applies := !g.isVague && (&proof{Nest: n, known: r.known, isStatic: true}).require(g.needs...)
+		if g.poly = names.apply(g.poly); !applies || !r.narrow(e, g) {
+			isOnCounters := !slices.ContainsFunc(n.symbolsOf(g.poly), func(s *symbol) bool { return !s.isCounter() && !s.isEarly })
+			e.isLoose = e.isLoose || i >= len(guards) && isOnCounters && slices.ContainsFunc(n.symbolsOf(address), func(s *symbol) bool { return s.isCounter() && g.has(s) })
+		}
+		isNarrowed = true
+	}
+	low, high := r.lowest(address), r.lowest(address.scaled(-1))
+	for i, need := range needs {
+		needs[i] = names.apply(need)
+	}
+	if low == nil || high == nil || !n.isEarly(low, high) || !r.require(unique(needs)...) {
+		return nil
+	}
+	e.low, e.high, e.needs = low, high.scaled(-1).shifted(size), unique(r.needs)
+	e.isDense = a.isCertain && !isNarrowed && n.fills(a, offset.poly, size)
+	return e
+}
+
+// narrow shortens the range of the innermost counter of a guard, and reports whether it could.
+func (r *proof) narrow(e *extent, g guard) bool {
+	static := &proof{Nest: r.Nest, known: r.known, isStatic: true}
+	p := g.poly
+	if g.isNonzero && static.require(p) {
+		p = p.shifted(-1)
+	} else if g.isNonzero && static.require(p.scaled(-1)) {
+		p = p.scaled(-1).shifted(-1)
+	} else if g.isNonzero {
+		return false
+	}
+	c := r.innermostCounter(p)
+	if c == nil {
+		if r.isEarly(p) {
+			e.runs = append(e.runs, p)
+		}
+		return true
+	}
+	coefficient, rest, _ := p.split(c)
+	sign, _ := coefficient.asConstant()
+	if static.require(p) || len(coefficient) != 1 || sign*sign != 1 {
+		return static.require(p)
+	}
+	// With the sign taken out, either end of the range can only rise.
+	end := map[int64]*poly{1: &c.low, -1: &c.high}[sign]
+	old, bound := end.scaled(sign), rest.scaled(-1)
+	switch {
+	case !slices.ContainsFunc(r.symbolsOf(bound), func(s *symbol) bool { return !s.isEarly && !s.isCounter() }) && static.require(bound.minus(old)):
+		*end = bound.scaled(sign)
+	case r.isEarly(old, bound):
+		*end = r.add(symbol{isEarly: true, candidates: []poly{old, bound}}).poly().scaled(sign)
+	default:
+		return false
+	}
+	if r.isEarly(c.low, c.high) {
+		e.runs = append(e.runs, c.high.minus(c.low))
+	}
+	return true
+}
+
+// fills reports whether the counters of an offset leave no gap, as each one's stride is the span of the last.
+func (n *Nest) fills(a *access, offset poly, size int64) bool {
+	if slices.ContainsFunc(a.counters, func(c *counter) bool { return !n.isEarly(n.integer(c.count).poly) }) {
+		return false
+	}
+	left := slices.DeleteFunc(n.symbolsOf(offset), func(s *symbol) bool { return !s.isCounter() })
+	for span := constant(size); len(left) > 0; {
+		next := slices.IndexFunc(left, func(c *symbol) bool {
+			stride, _, _ := offset.split(c)
+			return stride.scaled(stride.likelySign()).key() == span.key()
+		})
+		if next < 0 {
+			return false
+		}
+		span, left = span.times(left[next].high.shifted(1)), slices.Delete(left, next, next+1)
+	}
+	return true
+}
+
+// emitter builds polynomials before the nest.
+type emitter struct {
+	*Nest
+	*ir.Builder
+	hoister *flow.Hoister
+}
+
+func (n *Nest) newEmitter(b *ir.Builder) *emitter {
+	hoister := flow.NewHoister(&ir.Region{})
+	for v := range n.depths {
+		hoister.Inside[v] = true
+	}
+	return &emitter{n, b, hoister}
+}
+
+func (e *emitter) value(p poly) ir.Value {
+	sum := ir.Index(0)
+	for _, factors := range p.products() {
+		term := ir.Index(p[factors])
+		for _, id := range factors {
+			term = e.Binary(ir.Mul, term, e.symbolValue(e.symbol(id)))
+		}
+		sum = e.Binary(ir.Add, sum, term)
+	}
+	return sum
+}
+
+func (e *emitter) symbolValue(s *symbol) ir.Value {
+	if s.candidates != nil {
+		return e.Larger(e.value(s.candidates[0]), e.value(s.candidates[1]))
+	}
+	return e.Convert(e.hoister.Hoist(e.Builder, s.value), ir.Long)
+}
+
+// hold builds whether all the polynomials are at least 0.
+func (e *emitter) hold(polys []poly) ir.Value {
+	all := ir.Truth(true)
+	for _, p := range polys {
+		all = e.both(all, e.Compare(ir.GreaterEqual, e.value(p), ir.Index(0)))
+	}
+	return all
+}
+
+func (e *emitter) both(x, y ir.Value) ir.Value {
+	if ir.IsInt(x, 1) {
+		return y
+	}
+	return e.Select(y, x, ir.Truth(false))
+}
+
+// hull builds the bytes that span those of the extents that are not empty, and whether it is right.
+func (e *emitter) hull(extents []*extent) (low, high, isRight ir.Value) {
+	const far = 1 << 60
+	low, high, isRight = ir.Index(far), ir.Index(-far), ir.Truth(true)
+	for _, x := range extents {
+		runs := e.hold(x.runs)
+		low, high = e.Select(runs, e.Smaller(e.value(x.low), low), low), e.Select(runs, e.Larger(e.value(x.high), high), high)
+		isRight = e.both(isRight, e.Select(runs, e.hold(x.needs), ir.Truth(true)))
+	}
+	isEmpty := e.Compare(ir.GreaterEqual, low, high)
+	return e.Select(isEmpty, ir.Index(0), low), e.Select(isEmpty, ir.Index(0), high), isRight
+}
+
+// merged adds an extent to others, widening one of them if they differ by constants alone.
+func merged(extents []*extent, x *extent) []*extent {
+	sameKeys := func(a, b []poly) bool {
+		return slices.EqualFunc(a, b, func(p, q poly) bool { return p.key() == q.key() })
+	}
+	for i, old := range extents {
+		below, lowsAgree := old.low.minus(x.low).asConstant()
+		above, highsAgree := x.high.minus(old.high).asConstant()
+		if lowsAgree && highsAgree && sameKeys(old.runs, x.runs) && sameKeys(old.needs, x.needs) {
+			wider := *old
+			wider.low, wider.high, wider.isLoose = old.low.shifted(-max(below, 0)), old.high.shifted(max(above, 0)), old.isLoose || x.isLoose
+			wider.isDense = old.isDense && below <= 0 && above <= 0 || x.isDense && below >= 0 && above >= 0
+			extents[i] = &wider
+			return extents
+		}
+	}
+	return append(extents, x)
+}

@@ -1,0 +1,129 @@
+package depend
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"accgo/internal/ir"
+)
+
+// Footprint is the memory that a region reaches through one pointer.
+type Footprint struct {
+	nest *Nest
+	// element is the size of the innermost elements, in which sections are counted. isFlat says that the pointer's are those.
+	element int64
+	isFlat  bool
+	// incoming is what must hold the host's values, since it is read or is written only in part.
+	incoming, written []*extent
+}
+
+// Footprint works out what is reached through a pointer from outside the region. If that cannot be
+// done it returns the op that stands in the way. mayLoad says which loads give the same on the host.
+func (n *Nest) Footprint(pointer ir.Value, mayLoad func(*ir.Load) bool) (f *Footprint, obstacle ir.Op) {
+	element := pointer.Type().Elem.Innermost()
+	if n.gaveUp || !element.IsComplete() {
+		return nil, nil
+	}
+	f = &Footprint{nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem}
+	if !attempt(func() { obstacle = f.collect(n.opaque(pointer), mayLoad) }) || obstacle != nil {
+		return nil, obstacle
+	}
+	return f, nil
+}
+
+func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle ir.Op) {
+	n := f.nest
+	for _, escape := range n.escapes {
+		if escape.root == root {
+			return escape.mention().Op
+		}
+	}
+	var isOnHost func(s *symbol) bool
+	isOnHost = func(s *symbol) bool {
+		return !slices.ContainsFunc(s.loads, func(load *access) bool { return !mayLoad(load.op.(*ir.Load)) }) &&
+			!slices.ContainsFunc(n.symbolsOf(s.candidates...), func(s *symbol) bool { return !isOnHost(s) })
+	}
+	for _, a := range n.accesses {
+		if a.root != root {
+			continue
+		}
+		x := n.extentOf(a, 0)
+		if x == nil || x.isLoose || len(a.levels) > 1 || isPointerLoad(a.op) {
+			return a.mention().Op
+		}
+		for _, s := range n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...) {
+			if !isOnHost(s) {
+				return a.mention().Op
+			}
+		}
+		if a.writes {
+			f.written = merged(f.written, x)
+		} else {
+			f.incoming = merged(f.incoming, x)
+		}
+	}
+	// What is copied out but not written must have been copied in.
+	if len(f.written) > 1 || len(f.written) == 1 && !f.written[0].isDense || !f.isOfWholeElements() {
+		for _, x := range f.written {
+			f.incoming = merged(f.incoming, x)
+		}
+	}
+	return nil
+}
+
+// isPointerLoad reports whether an op reads a pointer, whose target a flat copy would leave behind.
+func isPointerLoad(o ir.Op) bool { return o.Type().Kind == ir.PointerKind }
+
+func (f *Footprint) isOfWholeElements() bool {
+	return !slices.ContainsFunc(f.written, func(x *extent) bool {
+		return len(x.low.modulo(constant(f.element)))+len(x.high.modulo(constant(f.element))) > 0
+	})
+}
+
+// Section is a range of elements, with its spelling.
+type Section struct {
+	Lower, Extent ir.Value
+	Text          string
+}
+
+// Build builds the sections to allocate, to copy in and to copy out, any of which may be nil. onHost gives
+// what the host uses in place of the region's operands. They are empty where they turn out not to be right.
+func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, in, out *Section) {
+	e := f.nest.newEmitter(b)
+	maps.Copy(e.hoister.Known, onHost)
+	all := slices.Clone(f.incoming)
+	for _, x := range f.written {
+		all = merged(all, x)
+	}
+	_, _, isRight := e.hull(all)
+	built := map[string]*Section{"": nil}
+	section := func(extents []*extent) *Section {
+		key := ""
+		for _, x := range extents {
+			key += fmt.Sprint(x.low, x.high, x.runs)
+		}
+		if _, done := built[key]; !done {
+			low, high, _ := e.hull(extents)
+			lower, upper := e.floor(low, f.element), e.floor(e.Binary(ir.Add, high, ir.Index(f.element-1)), f.element)
+			built[key] = &Section{lower, e.Select(isRight, e.Binary(ir.Sub, upper, lower), ir.Index(0)), f.spell(extents)}
+		}
+		return built[key]
+	}
+	return section(all), section(f.incoming), section(f.written)
+}
+
+func (e *emitter) floor(bytes ir.Value, unit int64) ir.Value {
+	isNegative := e.Compare(ir.Less, bytes, ir.Index(0))
+	return e.Binary(ir.Div, e.Select(isNegative, e.Binary(ir.Sub, bytes, ir.Index(unit-1)), bytes), ir.Index(unit))
+}
+
+// spell writes a section as a clause would, if it is simple enough.
+func (f *Footprint) spell(extents []*extent) string {
+	lower, isLowerKnown := f.nest.spellPoly(extents[0].low, f.element)
+	length, isLengthKnown := f.nest.spellPoly(extents[0].high.minus(extents[0].low), f.element)
+	if len(extents) > 1 || !f.isFlat || !isLowerKnown || !isLengthKnown {
+		return "[...]"
+	}
+	return "[" + lower + ":" + length + "]"
+}

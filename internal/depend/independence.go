@@ -1,0 +1,239 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	"accgo/internal/ir"
+)
+
+// Conflict is why a loop's iterations cannot be shown independent.
+type Conflict struct {
+	Kind ConflictKind
+	// Write and Other are the two accesses. An obstacle has only the first.
+	Write, Other Mention
+}
+
+// ConflictKind says what is in doubt.
+type ConflictKind uint8
+
+const (
+	// SameElement is two subscripts that may be equal.
+	SameElement ConflictKind = iota
+	// Overlap is two pointers whose ranges cannot be worked out.
+	Overlap
+	// Obstacle is an op whose effects are not known.
+	Obstacle
+	// TooLarge is a nest beyond the limits of the analysis.
+	TooLarge
+)
+
+// Mention is an access as a message shows it.
+type Mention struct {
+	Op     ir.Op
+	Name   string
+	Writes bool
+	// IsObject says that the name is an array's or a struct's, and not a pointer's.
+	IsObject bool
+}
+
+func (a *access) mention() Mention {
+	m := Mention{Op: a.op, Name: a.name(), Writes: a.writes, IsObject: isObject(a.place)}
+	if a.call != nil {
+		m.Op = a.call
+	}
+	return m
+}
+
+// Independent returns what must be tested before the nest for a loop's iterations to be independent,
+// or else why they may not be. It leaves scalars out of account.
+func (n *Nest) Independent(loop *ir.Loop) (tests *Tests, conflict *Conflict) {
+	if obstacle := n.obstacles[loop]; obstacle != nil {
+		return nil, &Conflict{Kind: Obstacle, Write: Mention{Op: obstacle}}
+	}
+	t := &tester{Tests: n.NoTests(), fixed: map[*access]bool{}}
+	if n.gaveUp || !attempt(func() { conflict = t.loop(loop) }) {
+		return nil, &Conflict{Kind: TooLarge}
+	}
+	if conflict != nil {
+		return nil, conflict
+	}
+	return t.Tests, nil
+}
+
+type tester struct {
+	*Tests
+	// fixed is the loads whose values the proofs take to be the same each time.
+	fixed map[*access]bool
+}
+
+// shared returns the different accesses in a loop to memory that its iterations share.
+func (n *Nest) shared(loop *ir.Loop) (accesses []*access) {
+	first, seen := n.counters[loop][0], map[string]bool{}
+	for _, a := range n.accesses {
+		if !slices.Contains(a.counters, first) || n.isLocal(a.place, first.depth) {
+			continue
+		}
+		if key := fmt.Sprint(a.key(), a.size, a.writes, a.isAtomic, a.class, a.counters[len(a.counters)-1].id); !seen[key] {
+			seen[key], accesses = true, append(accesses, a)
+		}
+	}
+	return accesses
+}
+
+func (t *tester) loop(loop *ir.Loop) *Conflict {
+	accesses := t.shared(loop)
+	for i, write := range accesses {
+		for j, other := range accesses {
+			if !write.writes || other.writes && j < i || t.commute(write, other) {
+				continue
+			}
+			kind, isClear := SameElement, false
+			if write.group() == other.group() {
+				isClear = t.separateIterations(write, other, t.counters[loop])
+			} else {
+				kind, isClear = Overlap, t.separateGroups(write, other)
+			}
+			if !isClear {
+				return &Conflict{kind, write.mention(), other.mention()}
+			}
+		}
+	}
+	return t.keepFixed()
+}
+
+// commute reports whether two accesses are atomic updates whose order nothing observes.
+func (t *tester) commute(a, b *access) bool {
+	return a.isAtomic && b.isAtomic && a.call == nil && b.call == nil && len(t.Uses[a.op]) == 0 && len(t.Uses[b.op]) == 0
+}
+
+func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
+	outermost := counters[0].depth
+	if a.root.depth >= outermost {
+		return false
+	}
+	sameRow := true
+	for i, l := range a.levels[:len(a.levels)-1] {
+		slot := l.offset()
+		sameRow = sameRow && t.depthOf(slot.poly) < outermost && len(slot.needs) == 0 && slot.key() == b.levels[i].offset().key()
+	}
+	if !sameRow && (t.restriction(a.place) == nil || len(a.levels) > 2) && !t.testRows(a, b) {
+		return false
+	}
+	for _, c := range counters {
+		t.fix(c.depth, a, b)
+		for _, order := range [][2]*access{{a, b}, {b, a}} {
+			condition := t.newPair(order[0], order[1], c).apart()
+			if len(condition) == 0 || !t.test(condition) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t *tester) separateGroups(a, b *access) bool {
+	if !t.mayOverlap(a, b) {
+		return true
+	}
+	t.fix(1, a, b)
+	if len(a.levels) > 1 || len(b.levels) > 1 {
+		return t.testRows(a, b)
+	}
+	return t.testOverlap(a, b)
+}
+
+// fix notes the loads that the addresses of accesses rest on, outside the counter at a depth.
+func (t *tester) fix(depth int, accesses ...*access) {
+	for _, a := range accesses {
+		symbols := []*symbol{a.root}
+		for _, l := range a.levels {
+			if symbols = append(symbols, t.symbolsOf(l.offset().poly)...); l.slot != nil {
+				t.fixed[l.slot] = true
+			}
+		}
+		for _, c := range a.counters {
+			symbols = append(symbols, t.symbolsOf(c.high)...)
+		}
+		for _, s := range symbols {
+			for _, load := range s.loads {
+				t.fixed[load] = t.fixed[load] || s.depth < depth
+			}
+		}
+	}
+}
+
+// keepFixed makes sure that nothing in the nest writes what the proofs and tests have taken as fixed.
+func (t *tester) keepFixed() *Conflict {
+	checked := map[*access]bool{}
+	for again := true; again; {
+		again = false
+		for _, load := range t.accesses {
+			if !t.fixed[load] && !t.loaded[load] || checked[load] {
+				continue
+			}
+			checked[load], again = true, true
+			for _, write := range t.accesses {
+				switch {
+				case !write.writes || t.isLocal(write.place, 0):
+				case write.group() != load.group() && !t.separateGroups(write, load):
+					return &Conflict{Overlap, write.mention(), load.mention()}
+				case write.group() == load.group() && !areDifferentMembers(write, load):
+					return &Conflict{SameElement, write.mention(), load.mention()}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Recurrence returns two accesses by which some iteration of a loop surely reads what another
+// writes, or nil. It looks only for one element that all update, and for neighbours, as in a[i] = a[i-1].
+func (n *Nest) Recurrence(loop *ir.Loop) (conflict *Conflict) {
+	if n.gaveUp {
+		return nil
+	}
+	attempt(func() {
+		groups := map[string][]*access{}
+		accesses := slices.DeleteFunc(n.shared(loop), func(a *access) bool {
+			return !a.isCertain || len(a.guards) > 0 || a.isAtomic || a.size == 0 || a.root.depth >= n.counters[loop][0].depth || !isPlain(a.op)
+		})
+		for _, a := range accesses {
+			groups[a.group()] = append(groups[a.group()], a)
+		}
+		for _, write := range accesses {
+			for _, read := range groups[write.group()] {
+				if conflict == nil && write.writes && !read.writes && slices.ContainsFunc(n.counters[loop], func(c *counter) bool { return n.recurs(write, read, c) }) {
+					conflict = &Conflict{SameElement, write.mention(), read.mention()}
+				}
+			}
+		}
+	})
+	return conflict
+}
+
+func isPlain(o ir.Op) bool {
+	store, isStore := o.(*ir.Store)
+	_, isLoad := o.(*ir.Load)
+	return isLoad && ir.IsPure(o) || isStore && !store.Volatile && store.Ordering == ir.NotAtomic
+}
+
+// recurs reports whether one access is where the other was, or will be, one iteration of a counter away.
+func (n *Nest) recurs(write, read *access, c *counter) bool {
+	if last, isConstant := c.high.asConstant(); isConstant && last < 1 {
+		return false
+	}
+	return slices.ContainsFunc([]int64{-1, 1}, func(distance int64) bool {
+		return slices.EqualFunc(write.levels, read.levels, func(x, y level) bool {
+			offset := x.offset().poly
+			isUnknown := func(s *symbol) bool { return !s.isCounter() && s.depth >= c.depth }
+			moved := offset.substitute(func(id rune) poly {
+				if id != c.id {
+					return nil
+				}
+				return c.poly().shifted(distance)
+			})
+			return !slices.ContainsFunc(n.symbolsOf(offset), isUnknown) && moved.key() == y.offset().key()
+		})
+	})
+}

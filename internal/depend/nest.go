@@ -1,0 +1,339 @@
+// Package depend finds out which memory a loop nest touches, and whether its iterations can conflict.
+//
+// A subscript is a polynomial in the numbers of iterations and in values that the analysis does not
+// look into. Every question becomes a claim that some polynomial is never negative. A claim that is
+// neither proved nor refuted, and whose terms are known before the nest, is left to a run-time test.
+//
+// The IR must have had its scalars forwarded.
+package depend
+
+import (
+	"maps"
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+const (
+	mostSymbols = 200_000
+	// mostInlined limits the ops of called routines that are looked at.
+	mostInlined = 4000
+)
+
+// Nest is the memory accesses of a region.
+type Nest struct {
+	Options
+	accesses []*access
+	// counters has the symbol of each dimension of each loop.
+	counters map[*ir.Loop][]*counter
+	// obstacles has, for each loop, the first op whose effects are not known.
+	obstacles map[*ir.Loop]ir.Op
+	// escapes is the pointers that go where they cannot be followed.
+	escapes []*access
+	// facts is polynomials that are at least 0 throughout.
+	facts []poly
+	// gaveUp says that the nest is too large to analyse.
+	gaveUp bool
+
+	symbols     []*symbol
+	opaques     map[ir.Value]*symbol
+	numbered    map[string]*symbol
+	expressions map[ir.Value]expression
+	places      map[ir.Value]place
+	accessOf    map[ir.Value]*access
+	// depths has each value of the nest, with the number of counters around it.
+	depths map[ir.Value]int
+	// owners gives the depth of the counter whose iterations each have their own copy.
+	owners map[*ir.Private]int
+	groups map[string]*group
+	// results gives what a call returns, in terms of its arguments.
+	results map[*ir.Call]ir.Value
+	inlined int
+}
+
+// Options is what a nest's surroundings say about it.
+type Options struct {
+	// Scalars are left out of the accesses.
+	Scalars flow.Scalars
+	// Uses is that of the whole construct or routine. The analysis adds to it.
+	Uses flow.Uses
+	// Around is the loops that enclose the nest.
+	Around []*ir.Loop
+	// SafePointers treats every pointer as restrict.
+	SafePointers bool
+}
+
+// counter is one dimension of a loop. Its symbol is the number of the iteration, from 0.
+type counter struct {
+	*symbol
+	loop  *ir.Loop
+	count ir.Value
+	needs []poly
+}
+
+// context is when an op runs.
+type context struct {
+	counters []*counter
+	guards   []guard
+	// isCertain says that it runs whenever its loops do and its guards hold.
+	isCertain bool
+	// call is the op of the nest itself through which it was reached, if any.
+	call *ir.Call
+}
+
+// access is a read or a write of memory.
+type access struct {
+	context
+	place
+	op ir.Op
+	// size is 0 if it may be anywhere in what its place belongs to.
+	size             int64
+	writes, isAtomic bool
+	// class is its alias class.
+	class string
+}
+
+// Analyze collects the accesses of a region.
+func Analyze(region *ir.Region, options Options) *Nest {
+	n := &Nest{
+		Options: options, counters: map[*ir.Loop][]*counter{}, obstacles: map[*ir.Loop]ir.Op{},
+		opaques: map[ir.Value]*symbol{}, numbered: map[string]*symbol{}, expressions: map[ir.Value]expression{},
+		places: map[ir.Value]place{}, accessOf: map[ir.Value]*access{}, depths: map[ir.Value]int{}, results: map[*ir.Call]ir.Value{},
+		owners: map[*ir.Private]int{}, groups: map[string]*group{},
+	}
+	n.Scalars = maps.Clone(n.Scalars)
+	n.gaveUp = !attempt(func() {
+		for _, loop := range options.Around {
+			n.learnRanges(loop)
+		}
+		n.walk(region, context{isCertain: !flow.HasEntry(region)})
+	})
+	return n
+}
+
+// attempt reports whether some work ended without meeting a limit.
+func attempt(work func()) (ended bool) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != (tooComplex{}) {
+			panic(cause)
+		}
+	}()
+	work()
+	return true
+}
+
+func (n *Nest) learnRanges(loop *ir.Loop) {
+	for i, d := range loop.Dimensions {
+		step, isConstant := ir.AsInt(d.Step)
+		if t := d.First.Type(); !isConstant || t.Kind != ir.IntKind || t.Size() < 4 || !t.Signed {
+			continue
+		}
+		moved := n.exact(loop.Body.Params[i]).minus(n.exact(d.First).poly).scaled(constant(step).likelySign())
+		n.facts = append(n.facts, moved, n.tripCount(d).shifted(-1).scaled(max(step, -step)).minus(moved))
+	}
+}
+
+func (n *Nest) walk(region *ir.Region, at context) {
+	if region == nil {
+		return
+	}
+	for _, param := range region.Params {
+		n.depths[param] = len(at.counters)
+	}
+	for _, o := range region.Ops {
+		n.depths[o] = len(at.counters)
+		n.visit(o, at)
+		if choice, ok := o.(*ir.If); ok && choice.Else == nil && endsIteration(choice.Then) {
+			at = n.guarded(at, choice.Condition, false)
+		} else if flow.MayJump(o) {
+			at.isCertain = false
+		}
+	}
+}
+
+func endsIteration(region *ir.Region) bool {
+	if len(region.Ops) == 0 || flow.HasEntry(region) {
+		return false
+	}
+	switch region.Ops[len(region.Ops)-1].(type) {
+	case *ir.Continue, *ir.Return:
+		return !slices.ContainsFunc(region.Ops[:len(region.Ops)-1], flow.MayJump)
+	}
+	return false
+}
+
+func (n *Nest) visit(o ir.Op, at context) {
+	switch o := o.(type) {
+	case *ir.Load:
+		n.accessOf[o] = n.scalar(o, at, o.Address, o.Access, false)
+	case *ir.Store:
+		n.scalar(o, at, o.Address, o.Access, true)
+		n.escape(o, at, o.Value)
+	case *ir.AtomicUpdate:
+		n.scalar(o, at, o.Address, ir.Access{}, false).isAtomic = true
+		n.scalar(o, at, o.Address, ir.Access{}, true).isAtomic = true
+	case *ir.Copy:
+		n.block(o, at, o.From, o.Bytes, false)
+		n.block(o, at, o.To, o.Bytes, true)
+	case *ir.Fill:
+		n.block(o, at, o.Address, o.Bytes, true)
+	case *ir.Private:
+		n.private(o, at)
+	case *ir.Call:
+		n.call(o, at)
+	case *ir.If:
+		n.walk(o.Then, n.guarded(at, o.Condition, true))
+		n.walk(o.Else, n.guarded(at, o.Condition, false))
+		if o.Type().Kind == ir.PointerKind {
+			n.escape(o, at, o.Then.Result, o.Else.Result)
+		}
+	case *ir.Select:
+		n.escape(o, at, o.Then, o.Else)
+	case *ir.Cast:
+		if o.Type().Kind == ir.IntKind {
+			n.escape(o, at, o.Value)
+		}
+	case *ir.Return:
+		if o.Value != nil {
+			n.escape(o, at, o.Value)
+		}
+	case *ir.Loop:
+		at = n.enter(o, at)
+		for _, private := range flow.PrivatesOf(o) {
+			n.owners[private] = len(at.counters)
+		}
+		n.walk(o.Body, at)
+	case *ir.Label:
+		n.obstruct(o, at)
+	case *ir.Gangs, *ir.Critical:
+		n.walk(o.Regions()[0], at)
+	default:
+		at.isCertain = false
+		for _, inner := range o.Regions() {
+			n.walk(inner, at)
+		}
+	}
+}
+
+func (n *Nest) enter(loop *ir.Loop, at context) context {
+	for i, d := range loop.Dimensions {
+		count, step := n.tripCount(d), n.integer(d.Step)
+		c := &counter{loop: loop, count: d.Count, needs: count.needs}
+		c.symbol = n.add(symbol{depth: len(at.counters) + 1, low: poly{}, high: count.shifted(-1)})
+		at.counters = append(slices.Clip(at.counters), c)
+		n.counters[loop] = append(n.counters[loop], c)
+		moved := expression{poly: step.times(c.poly()), needs: slices.Concat(step.needs, count.needs)}
+		if t, param := d.First.Type(), loop.Body.Params[i]; t.Kind == ir.PointerKind {
+			n.places[param] = n.place(d.First).indexed(moved, t.Elem.Size())
+		} else {
+			first := n.exact(d.First)
+			n.expressions[param] = expression{first.plus(moved.poly), slices.Concat(first.needs, moved.needs), t.Size() < 4 || t.Size() == 4 && !t.Signed}
+		}
+	}
+	return at
+}
+
+func (n *Nest) record(a *access) *access {
+	n.accesses = append(n.accesses, a)
+	return a
+}
+
+// scalar returns nil for a variable that no pointer reaches.
+func (n *Nest) scalar(o ir.Op, at context, address ir.Value, how ir.Access, writes bool) *access {
+	if n.Scalars[address] {
+		return nil
+	}
+	if how.Volatile {
+		n.obstruct(o, at)
+	}
+	t := address.Type().Elem
+	a := &access{context: at, place: n.place(address), op: o, size: t.Size(), writes: writes}
+	if !how.MayAlias {
+		a.class = t.AliasClass()
+	}
+	return n.record(a)
+}
+
+func (n *Nest) block(o ir.Op, at context, address, bytes ir.Value, writes bool) {
+	size, _ := ir.AsInt(bytes)
+	n.record(&access{context: at, place: n.place(address), op: o, size: size, writes: writes})
+}
+
+func (n *Nest) escape(o ir.Op, at context, values ...ir.Value) {
+	if store, ok := o.(*ir.Store); ok && n.Scalars[store.Address] && !n.Uses.Through(store.Address).Reads {
+		return
+	}
+	for _, v := range values {
+		if v.Type().IsDataPointer() {
+			n.escapes = append(n.escapes, &access{context: at, place: n.place(v), op: o})
+		}
+	}
+}
+
+// private records that a reduction updates its original.
+func (n *Nest) private(o *ir.Private, at context) {
+	if o.Recipe.Kind == ir.PrivateRecipe || n.Scalars[o.Var] {
+		return
+	}
+	whole := access{context: at, place: n.place(o.Var), op: o}
+	if len(o.Bounds) == 0 {
+		whole.size = o.Recipe.Elem.Size()
+	} else if o.Recipe.Elem.Innermost().Kind == ir.PointerKind {
+		whole.place = place{root: n.add(symbol{value: o.Var, depth: len(at.counters)}), levels: []level{{}}}
+	}
+	written := whole
+	n.record(&whole)
+	if written.writes = true; o.Recipe.Kind == ir.ReductionRecipe {
+		n.record(&written)
+	}
+}
+
+func (n *Nest) obstruct(o ir.Op, at context) {
+	if at.call != nil {
+		o = at.call
+	}
+	for _, c := range at.counters {
+		if n.obstacles[c.loop] == nil {
+			n.obstacles[c.loop] = o
+		}
+	}
+}
+
+// call looks at a copy of the routine's body, with the arguments in place of its parameters.
+func (n *Nest) call(o *ir.Call, at context) {
+	callee, _ := o.Callee.(*ir.Function)
+	if callee == nil || callee.Body == nil || callee.Level == ir.Gang || n.inlined > mostInlined {
+		if !flow.IsPureCall(o) {
+			n.obstruct(o, at)
+			n.escape(o, at, o.Args...)
+		}
+		return
+	}
+	arguments := map[ir.Value]ir.Value{}
+	for i, param := range callee.Body.Params {
+		arguments[param] = o.Args[i]
+	}
+	body := callee.Body.Clone(arguments)
+	n.adopt(body)
+	if at.call == nil {
+		at.call = o
+	}
+	at.isCertain = at.isCertain && !flow.HasEntry(body)
+	n.walk(body, at)
+	if returns := ir.All[*ir.Return](body); len(returns) == 1 && returns[0].Value != nil {
+		n.results[o] = returns[0].Value
+	}
+}
+
+// adopt readies a copy of a routine's body for the analysis.
+func (n *Nest) adopt(body *ir.Region) {
+	scalars, own := flow.ScalarsIn(body), body.Defined()
+	maps.DeleteFunc(scalars, func(address ir.Value, _ bool) bool { return !own[address] })
+	scalars.CountLoops(body, func(*ir.For) bool { return true })
+	maps.Copy(n.Scalars, scalars)
+	for v, users := range flow.UsesIn(body) {
+		n.Uses[v] = append(n.Uses[v], users...)
+	}
+	n.inlined += len(own) + 1
+}

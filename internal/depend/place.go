@@ -1,0 +1,155 @@
+package depend
+
+import (
+	"fmt"
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// place is an address: a root, and a path from it. Each level after the first starts at a row
+// pointer, which the level before leads to.
+type place struct {
+	root   *symbol
+	levels []level
+}
+
+// level is a path within one block of memory.
+type level struct {
+	steps []step
+	// slot is the load of the row pointer at which it starts.
+	slot *access
+	// isFlat says that a cast has made the steps no more than parts of a sum.
+	isFlat bool
+}
+
+// step is a subscript, or a member if it has a record.
+type step struct {
+	index  expression
+	stride int64
+	record *ir.Record
+	member int
+}
+
+func (l level) offset() expression {
+	sum := expression{poly: poly{}}
+	for _, s := range l.steps {
+		sum = expression{poly: sum.plus(s.index.scaled(s.stride)), needs: slices.Concat(sum.needs, s.index.needs)}
+	}
+	return sum
+}
+
+func (p place) last() level { return p.levels[len(p.levels)-1] }
+
+func (p place) changed(change func(*level)) place {
+	p.levels = slices.Clone(p.levels)
+	last := &p.levels[len(p.levels)-1]
+	last.steps = slices.Clone(last.steps)
+	change(last)
+	return p
+}
+
+func (p place) with(s step) place {
+	return p.changed(func(l *level) { l.steps = append(l.steps, s) })
+}
+
+// indexed moves along the array that the place is an element of.
+func (p place) indexed(index expression, stride int64) place {
+	return p.changed(func(l *level) {
+		if end := len(l.steps) - 1; end >= 0 && l.steps[end].record == nil && l.steps[end].stride == stride {
+			old := l.steps[end].index
+			l.steps[end].index = expression{poly: old.plus(index.poly), needs: slices.Concat(old.needs, index.needs)}
+		} else {
+			l.steps, l.isFlat = append(l.steps, step{index: index, stride: stride}), true
+		}
+	})
+}
+
+func start(pointer ir.Value) level {
+	if t := pointer.Type().Elem; t.IsComplete() && !t.HasVariableSize() {
+		return level{steps: []step{{index: expression{poly: poly{}}, stride: t.Size()}}}
+	}
+	return level{}
+}
+
+func (n *Nest) place(address ir.Value) place {
+	if _, done := n.places[address]; !done {
+		n.places[address] = n.locate(address)
+	}
+	return n.places[address]
+}
+
+func (n *Nest) locate(address ir.Value) place {
+	switch o := address.(type) {
+	case *ir.GetMember:
+		record := o.Base.Type().Elem.Record
+		p := n.place(o.Base).with(step{index: expression{poly: constant(o.Field().Offset)}, stride: 1, record: record, member: o.Index})
+		// A bit-field is reached through the bytes around it.
+		return p.changed(func(l *level) { l.isFlat = l.isFlat || record.IsUnion || o.Field().Width > 0 })
+	case *ir.PtrStride:
+		return n.place(o.Base).indexed(n.integer(o.Index), o.Type().Elem.Size())
+	case *ir.Cast:
+		if flow.Base(o) == nil {
+			break
+		}
+		switch from, to := o.Value.Type().Elem, o.Type().Elem; {
+		case ir.Same(from, to):
+			return n.place(o.Value)
+		case from.Kind == ir.ArrayKind && ir.Same(from.Elem, to) && !to.HasVariableSize():
+			return n.place(o.Value).with(start(o).steps[0])
+		}
+		return n.place(o.Value).changed(func(l *level) { l.isFlat = true })
+	case *ir.Load:
+		if slot := n.accessOf[o]; slot != nil && n.opaque(o).depth > 0 && slot.root.depth == 0 && ir.IsPure(o) && !n.isLocal(slot.place, 0) {
+			row := start(o)
+			row.slot = slot
+			return place{slot.root, append(slices.Clip(slot.levels), row)}
+		}
+	}
+	return place{n.opaque(address), []level{start(address)}}
+}
+
+// group names the memory that a place is in: that of its root, or one family of rows.
+func (p place) group() string {
+	key := string(p.root.id)
+	for _, l := range p.levels[:len(p.levels)-1] {
+		key += "/"
+		for _, s := range l.steps {
+			key += fmt.Sprint(s.stride, ".", s.member, " ")
+		}
+	}
+	return key
+}
+
+func (p place) key() string {
+	key := p.group()
+	for _, l := range p.levels {
+		key += l.offset().key()
+	}
+	return key
+}
+
+// isLocal reports whether each iteration of the counter at a depth has a place to itself. With a
+// depth of 0 it is enough that the place is the nest's own.
+func (n *Nest) isLocal(p place, depth int) bool {
+	storage := p.root.value
+	if load, ok := storage.(*ir.Load); ok {
+		// A private section of a pointer has private rows.
+		if private, ok := flow.Origin(load).(*ir.Private); ok && flow.IsSectionOfPointer(private.Operand) {
+			storage = private
+		}
+	}
+	switch storage := storage.(type) {
+	case *ir.Alloca:
+		own, isInside := n.depths[storage]
+		return isInside && own >= depth && len(p.levels) == 1
+	case *ir.Private:
+		own, isInside := n.owners[storage]
+		return isInside && own >= depth
+	}
+	return false
+}
+
+// variableOf returns the variable that a value is, or that it is reached through, or nil.
+func variableOf(v ir.Value) *ir.Variable { return flow.VariableAt(flow.Origin(v)) }

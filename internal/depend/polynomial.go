@@ -1,0 +1,171 @@
+package depend
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// poly is a polynomial in symbols: the coefficient of each product. It is never changed once made.
+type poly map[product]int64
+
+// product has a rune for each factor, in order. The empty one is 1.
+type product string
+
+const (
+	mostTerms      = 96
+	largestLiteral = 1 << 40
+)
+
+// tooComplex is the panic with which the analysis gives up on a nest.
+type tooComplex struct{}
+
+func constant(n int64) poly { return poly{}.plusTerm("", n) }
+
+func (s *symbol) poly() poly { return poly{product(s.id): 1} }
+
+// plusTerm changes p, so it is only for one that is being made.
+func (p poly) plusTerm(factors product, coefficient int64) poly {
+	if p[factors] += coefficient; p[factors] == 0 {
+		delete(p, factors)
+	}
+	if len(p) > mostTerms {
+		panic(tooComplex{})
+	}
+	return p
+}
+
+func (p poly) plus(q poly) poly {
+	sum := maps.Clone(p)
+	for factors, coefficient := range q {
+		sum.plusTerm(factors, coefficient)
+	}
+	return sum
+}
+
+func (p poly) minus(q poly) poly    { return p.plus(q.scaled(-1)) }
+func (p poly) shifted(n int64) poly { return p.plus(constant(n)) }
+func (p poly) scaled(n int64) poly  { return p.times(constant(n)) }
+
+func (p poly) times(q poly) poly {
+	result := poly{}
+	for x, a := range p {
+		for y, b := range q {
+			if size := float64(a) * float64(b); size > 1<<55 || size < -(1<<55) {
+				panic(tooComplex{})
+			}
+			factors := []rune(x + y)
+			slices.Sort(factors)
+			result.plusTerm(product(factors), a*b)
+		}
+	}
+	return result
+}
+
+func (p poly) asConstant() (int64, bool) {
+	n, hasConstant := p[""]
+	return n, len(p) == 0 || len(p) == 1 && hasConstant
+}
+
+// products lists the terms from the highest degree down.
+func (p poly) products() []product {
+	return slices.SortedFunc(maps.Keys(p), func(x, y product) int { return cmp.Or(len(y)-len(x), cmp.Compare(y, x)) })
+}
+
+// ids lists the symbols, oldest first.
+func (p poly) ids() (ids []rune) {
+	for factors := range p {
+		ids = append(ids, []rune(factors)...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func (p poly) has(s *symbol) bool { return slices.Contains(p.ids(), s.id) }
+
+// split returns the parts of coefficient*s + rest, unless a higher power of s appears.
+func (p poly) split(s *symbol) (coefficient, rest poly, isLinear bool) {
+	coefficient, rest = poly{}, poly{}
+	for factors, n := range p {
+		if others, divides := factors.over(product(s.id)); divides {
+			coefficient[others] = n
+		} else {
+			rest[factors] = n
+		}
+	}
+	return coefficient, rest, !coefficient.has(s)
+}
+
+func (x product) over(y product) (quotient product, divides bool) {
+	for _, factor := range y {
+		before, after, found := strings.Cut(string(x), string(factor))
+		if !found {
+			return "", false
+		}
+		x = product(before + after)
+	}
+	return x, true
+}
+
+// substitute replaces the symbols for which with does not return nil.
+func (p poly) substitute(with func(id rune) poly) poly {
+	replacements := map[rune]poly{}
+	for _, id := range p.ids() {
+		if replacements[id] = with(id); replacements[id] == nil {
+			replacements[id] = poly{product(id): 1}
+		}
+	}
+	result := poly{}
+	for factors, coefficient := range p {
+		term := constant(coefficient)
+		for _, id := range factors {
+			term = term.times(replacements[id])
+		}
+		result = result.plus(term)
+	}
+	return result
+}
+
+// modulo takes from p as many multiples of a non-zero divisor as long division finds.
+func (p poly) modulo(divisor poly) poly {
+	leading := divisor.products()[0]
+	for changed := true; changed; {
+		changed = false
+		for _, factors := range p.products() {
+			quotient, divides := factors.over(leading)
+			if multiple := p[factors] / divisor[leading]; divides && multiple != 0 {
+				p, changed = p.minus(divisor.times(poly{quotient: multiple})), true
+				break
+			}
+		}
+	}
+	return p
+}
+
+// likelySign is the sign that p has when its symbols are large and positive, as sizes are.
+func (p poly) likelySign() int64 {
+	if len(p) > 0 && p[p.products()[0]] < 0 {
+		return -1
+	}
+	return 1
+}
+
+// grows reports whether some symbol can make p larger by being larger.
+func (p poly) grows() bool {
+	return slices.ContainsFunc(p.products(), func(factors product) bool { return factors != "" && p[factors] > 0 })
+}
+
+func (p poly) at(values map[rune]float64) (sum float64) {
+	for _, factors := range p.products() {
+		term := float64(p[factors])
+		for _, id := range factors {
+			term *= values[id]
+		}
+		sum += term
+	}
+	return sum
+}
+
+func (p poly) key() string { return fmt.Sprint(map[product]int64(p)) }

@@ -1,0 +1,68 @@
+package depend
+
+import (
+	"strconv"
+	"strings"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// spellPoly writes a polynomial over a unit as C, if it divides and each symbol is a variable.
+func (n *Nest) spellPoly(p poly, unit int64) (text string, ok bool) {
+	for _, factors := range p.products() {
+		coefficient := p[factors] / unit
+		var words []string
+		if size := max(coefficient, -coefficient); size != 1 || factors == "" {
+			words = append(words, strconv.FormatInt(size, 10))
+		}
+		for _, id := range factors {
+			load, _ := n.symbol(id).value.(*ir.Load)
+			if load == nil || flow.VariableAt(load.Address) == nil {
+				return "", false
+			}
+			words = append(words, flow.VariableAt(load.Address).Name)
+		}
+		if p[factors]%unit != 0 {
+			return "", false
+		}
+		text += map[bool]string{true: "-", false: "+"}[coefficient < 0] + strings.Join(words, "*")
+	}
+	if text == "" {
+		return "0", true
+	}
+	return strings.TrimPrefix(text, "+"), true
+}
+
+// spell names a pointer or an object much as the source does, without subscripts.
+func spell(v ir.Value) string {
+	switch o := v.(type) {
+	case *ir.Load:
+		if member, ok := o.Address.(*ir.GetMember); ok {
+			return spell(member)
+		}
+		return spell(flow.Root(o.Address))
+	case *ir.GetMember:
+		if root := flow.Root(o.Base); root == o.Base && !flow.IsObject(root) {
+			return spell(root) + "->" + o.Field().Name
+		}
+		return spell(o.Base) + "." + o.Field().Name
+	case *ir.PtrStride, *ir.Cast:
+		if base := flow.Base(v); base != nil {
+			return spell(base)
+		}
+	case *ir.Private:
+		return o.Name
+	}
+	if variable := variableOf(v); variable != nil {
+		return variable.Name
+	}
+	return "a pointer"
+}
+
+func (p place) name() string {
+	if slot := p.last().slot; slot != nil {
+		return spell(slot.op)
+	}
+	return spell(p.root.value)
+}

@@ -1,0 +1,265 @@
+package depend
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"accgo/internal/ir"
+)
+
+// mostTests keeps the code that decides between two versions of a nest small.
+const mostTests = 200
+
+// Tests is what must hold before a nest for some of its loops to be independent.
+type Tests struct {
+	*Nest
+	conditions map[string]alternatives
+	// overlaps has the pairs of groups that must not overlap.
+	overlaps map[[2]string]bool
+	// rows has the groups whose rows must not overlap any other row, unless neither is written.
+	rows map[string]bool
+	// loaded is the loads that the tests repeat, and runs what must be at least 0 for that to be safe.
+	loaded map[*access]bool
+	runs   []poly
+}
+
+// group is all the accesses of the nest to one root, or to one family of rows.
+type group struct {
+	*access
+	isWritten bool
+	// extents is by level, and is nil if one of them is not known.
+	extents [][]*extent
+	// strides has the distance between the slots of each table.
+	strides []int64
+}
+
+// NoTests returns the tests that always pass.
+func (n *Nest) NoTests() *Tests {
+	return &Tests{Nest: n, conditions: map[string]alternatives{}, overlaps: map[[2]string]bool{}, rows: map[string]bool{}, loaded: map[*access]bool{}}
+}
+
+// IsEmpty reports whether there is nothing to test.
+func (t *Tests) IsEmpty() bool { return len(t.conditions)+len(t.overlaps)+len(t.rows) == 0 }
+
+// HasConditions reports whether the tests look at sizes, and not just at pointers.
+func (t *Tests) HasConditions() bool { return len(t.conditions) > 0 }
+
+// HasRows reports whether the tests look at every row of some table.
+func (t *Tests) HasRows() bool { return len(t.rows) > 0 }
+
+// Add makes these tests cover others of the same nest.
+func (t *Tests) Add(other *Tests) {
+	maps.Copy(t.conditions, other.conditions)
+	maps.Copy(t.overlaps, other.overlaps)
+	maps.Copy(t.rows, other.rows)
+	t.runs = append(t.runs, other.runs...)
+}
+
+// Covers reports whether passing these tests passes others too.
+func (t *Tests) Covers(other *Tests) bool {
+	return hasKeys(t.conditions, other.conditions) && hasKeys(t.overlaps, other.overlaps) && hasKeys(t.rows, other.rows)
+}
+
+func hasKeys[K comparable, V any](all, some map[K]V) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(some)), func(key K) bool { _, ok := all[key]; return !ok })
+}
+
+// Names lists the pointers and arrays whose ranges are compared.
+func (t *Tests) Names() (names []string) {
+	keys := slices.Collect(maps.Keys(t.rows))
+	for pair := range t.overlaps {
+		keys = append(keys, pair[:]...)
+	}
+	for _, key := range keys {
+		names = append(names, t.groups[key].name())
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (t *Tests) test(condition alternatives) bool {
+	if condition.isStatic() {
+		return true
+	}
+	t.conditions[fmt.Sprint(condition)] = condition
+	return len(t.conditions) <= mostTests && t.mayCompute(t.symbolsOf(slices.Concat(condition...)...))
+}
+
+// mayCompute reports whether the loads that some symbols need are safe to make before the nest.
+func (t *Tests) mayCompute(symbols []*symbol) bool {
+	for _, s := range symbols {
+		if !s.isEarly || !t.mayCompute(t.symbolsOf(s.candidates...)) {
+			return false
+		}
+		for _, load := range s.loads {
+			if t.loaded[load] = true; !t.mayLoad(load) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mayLoad reports whether a load is safe to make early: it is from an object, or the nest surely
+// reaches the same place, or another member of the same struct.
+func (t *Tests) mayLoad(load *access) bool {
+	isInFirstElement := func(a *access) bool {
+		return len(a.levels) == 1 && !a.last().isFlat && !slices.ContainsFunc(a.last().steps, func(s step) bool { return s.record == nil && len(s.index.poly) > 0 })
+	}
+	if _, isConstant := load.last().offset().asConstant(); isConstant && isObject(load.place) {
+		return true
+	}
+	for _, a := range t.accesses {
+		if a.root == load.root && a.isCertain && len(a.guards) == 0 && (a.key() == load.key() || isInFirstElement(a) && isInFirstElement(load)) {
+			t.whenRuns(a)
+			return true
+		}
+	}
+	return false
+}
+
+// whenRuns makes the tests fail unless the loops around an access run.
+func (t *Tests) whenRuns(a *access) {
+	for _, c := range a.counters {
+		if count := t.integer(c.count).poly; t.isEarly(count) {
+			t.runs = append(t.runs, count.shifted(-1))
+		}
+	}
+}
+
+func (n *Nest) groupOf(member *access) *group {
+	key := member.group()
+	if n.groups[key] != nil {
+		return n.groups[key]
+	}
+	g := &group{access: member, extents: make([][]*extent, len(member.levels))}
+	n.groups[key] = g
+	for _, l := range member.levels[:len(member.levels)-1] {
+		g.strides = append(g.strides, tableStride(l))
+	}
+	for _, a := range n.accesses {
+		if a.root != member.root || a.group() != key {
+			continue
+		}
+		g.isWritten = g.isWritten || a.writes
+		for i := range a.levels {
+			x := n.extentOf(a, i)
+			if size := n.objectSize(a.place); x == nil && size > 0 {
+				x = &extent{low: poly{}, high: constant(size)}
+			}
+			// Every slot of a table is read, and must be valid if it leads to another table.
+			isTable, leadsToTable := i < len(g.strides), i < len(g.strides)-1
+			if x == nil || isTable && (x.isLoose || g.strides[i] == 0) || leadsToTable && !(a.isCertain && n.fills(a, a.levels[i].offset().poly, g.strides[i])) {
+				g.extents = nil
+				return g
+			}
+			g.extents[i] = merged(g.extents[i], x)
+		}
+	}
+	return g
+}
+
+func (n *Nest) objectSize(p place) int64 {
+	private, _ := p.root.value.(*ir.Private)
+	if t := p.root.value.Type().Elem; isObject(p) && t.IsComplete() && !t.HasVariableSize() && (private == nil || len(private.Bounds) == 0) {
+		return t.Size()
+	}
+	return 0
+}
+
+// tableStride returns the bytes from one slot of a table to the next, or 0 if they are not evenly spaced.
+func tableStride(l level) (stride int64) {
+	for _, s := range l.steps {
+		if s.record == nil {
+			if l.isFlat || stride != 0 && stride%s.stride != 0 {
+				return 0
+			}
+			stride = s.stride
+		}
+	}
+	return stride
+}
+
+func (t *Tests) mayMeasure(accesses ...*access) bool {
+	for _, a := range accesses {
+		g := t.groupOf(a)
+		if g.extents == nil || !t.mayCompute([]*symbol{a.root}) {
+			return false
+		}
+		for _, x := range slices.Concat(g.extents...) {
+			if !t.mayCompute(t.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (t *Tests) testOverlap(a, b *access) bool {
+	pair := [2]string{min(a.group(), b.group()), max(a.group(), b.group())}
+	if t.overlaps[pair] {
+		return true
+	}
+	t.overlaps[pair] = true
+	return len(t.overlaps) <= mostTests && t.mayMeasure(a, b)
+}
+
+func (t *Tests) testRows(a, b *access) bool {
+	if t.rows[a.group()] && t.rows[b.group()] {
+		return true
+	}
+	t.rows[a.group()], t.rows[b.group()] = true, true
+	return t.mayMeasure(a, b)
+}
+
+// Build builds the tests, just before the nest.
+func (t *Tests) Build(b *ir.Builder, module *ir.Module) ir.Value {
+	e := t.newEmitter(b)
+	// Each stage may load only once those before it have passed.
+	var stages []func() ir.Value
+	for _, p := range unique(t.runs) {
+		stages = append(stages, func() ir.Value { return e.hold([]poly{p}) })
+	}
+	stages = append(stages, func() ir.Value { return e.both(t.buildConditions(e), t.buildOverlaps(e)) })
+	if len(t.rows) > 0 {
+		stages = append(stages, func() ir.Value { return t.buildRows(e, module) })
+	}
+	var build func(stages []func() ir.Value) ir.Value
+	build = func(stages []func() ir.Value) ir.Value {
+		passed := stages[0]()
+		if len(stages) == 1 {
+			return passed
+		}
+		return b.Ternary(passed, b.Yielding(func() ir.Value { return build(stages[1:]) }), &ir.Region{Result: ir.Truth(false)})
+	}
+	return build(stages)
+}
+
+func (t *Tests) buildConditions(e *emitter) ir.Value {
+	all := ir.Truth(true)
+	for _, key := range slices.Sorted(maps.Keys(t.conditions)) {
+		some := ir.Truth(false)
+		for _, polys := range t.conditions[key] {
+			some = e.Binary(ir.Or, some, e.hold(polys))
+		}
+		all = e.both(all, some)
+	}
+	return all
+}
+
+func (t *Tests) buildOverlaps(e *emitter) ir.Value {
+	all, spans := ir.Truth(true), map[string][2]ir.Value{}
+	for _, pair := range slices.SortedFunc(maps.Keys(t.overlaps), func(x, y [2]string) int { return slices.Compare(x[:], y[:]) }) {
+		for _, key := range pair {
+			if _, done := spans[key]; !done {
+				low, high, isRight := e.hull(t.groups[key].extents[0])
+				base := e.symbolValue(t.groups[key].root)
+				spans[key], all = [2]ir.Value{e.Binary(ir.Add, base, low), e.Binary(ir.Add, base, high)}, e.both(all, isRight)
+			}
+		}
+		x, y := spans[pair[0]], spans[pair[1]]
+		all = e.both(all, e.Binary(ir.Or, e.Compare(ir.LessEqual, x[1], y[0]), e.Compare(ir.LessEqual, y[1], x[0])))
+	}
+	return all
+}

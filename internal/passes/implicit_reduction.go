@@ -1,0 +1,96 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+	"accgo/internal/recipe"
+)
+
+// impliedReductions finds the host's scalars that the gang loops of a parallel construct only
+// update. The standard makes them firstprivate, which loses the result; nvc reduces them.
+func (c *context) impliedReductions() {
+	for _, k := range c.constructs() {
+		if k.Construct != "parallel" || c.NoImplicitReductions {
+			continue
+		}
+		uses := flow.UsesIn(k.Body)
+		for _, v := range k.Body.Free() {
+			host, ok := v.(*ir.HostVariable)
+			if ok && host.Variable.Type.IsReal() && uses.Through(v).Writes && !slices.ContainsFunc(flow.PrivatesOf(k.Compute), func(p *ir.Private) bool { return p.Var == v }) {
+				c.reduceInGangLoops(k, host, uses)
+			}
+		}
+	}
+}
+
+func (c *context) reduceInGangLoops(k construct, v *ir.HostVariable, uses flow.Uses) {
+	match := flow.MatchReduction(k.Body, uses, v)
+	if match == nil || k.defaultClause() == "none" && len(k.visible(v)) == 0 {
+		return
+	}
+	var loops []*ir.Loop
+	inLoops := 0
+	for _, loop := range outermostLoops(k.Body) {
+		own := len(flow.UsesIn(loop.Body)[v])
+		if own > 0 && loop.GangDimension <= 1 && len(loop.Dimensions) > 0 {
+			loops, inLoops = append(loops, loop), inLoops+own
+		}
+	}
+	if inLoops < len(uses[v]) {
+		return
+	}
+	for _, loop := range loops {
+		c.warnOfReduction(loop, c.addReduction(k.Body, loop, v, match.Operator))
+	}
+}
+
+func (c *context) addReduction(body *ir.Region, loop *ir.Loop, scalar ir.Value, operator ir.Operator) *ir.Private {
+	private := &ir.Private{
+		Operand: ir.Operand{Var: scalar, Name: nameOf(scalar), Implicit: true},
+		Recipe:  recipe.For(c.module, ir.ReductionRecipe, operator, scalar.Type().Elem, 0),
+	}
+	path := flow.PathTo(body, loop)
+	path[len(path)-1].Region.InsertBefore(loop, func(b *ir.Builder) { ir.Emit(b, scalar.Type(), private) })
+	loop.Body.Replace(map[ir.Value]ir.Value{scalar: private})
+	loop.Privates = append(loop.Privates, private)
+	return private
+}
+
+func nameOf(scalar ir.Value) string {
+	if private, ok := scalar.(*ir.Private); ok {
+		return private.Name
+	}
+	if variable := flow.VariableAt(scalar); variable != nil {
+		return variable.Name
+	}
+	return "a temporary"
+}
+
+func (c *context) warnOfReduction(loop *ir.Loop, private *ir.Private) {
+	private.IsBeyondStandard = true
+	c.Warnf(loop.Pos(), "acc-implicit-reduction", "'%s' is treated as a reduction, which other compilers may not do; add 'reduction(%s:%[1]s)'", private.Name, private.Recipe.Operator)
+}
+
+// warnOfLostValue tells of a firstprivate scalar that the region sets, and that is read next.
+func (c *context) warnOfLostValue(k construct, v *ir.HostVariable, uses flow.Uses) {
+	read := k.LaterUses[v.Variable].NextRead
+	write := slices.IndexFunc(uses[v], func(user ir.Op) bool {
+		switch o := user.(type) {
+		case *ir.Store:
+			return o.Address == v
+		case *ir.AtomicUpdate:
+			return true
+		case *ir.Private:
+			return o.Recipe.Kind == ir.ReductionRecipe && !flow.IsSectionOfPointer(o.Operand)
+		}
+		return false
+	})
+	if read == 0 || write < 0 {
+		return
+	}
+	name := v.Variable.Name
+	c.Warnf(uses[v][write].Pos(), "acc-lost-value", "the value given to '%s' here is lost when the region ends, since it is firstprivate; add 'copy(%[1]s)' or a reduction, or else 'firstprivate(%[1]s)'", name)
+	c.Notef(read, "'%s' is read here, and has the value from before the region", name)
+}

@@ -1,0 +1,99 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// scalarUse is how a loop can share out a scalar that it writes.
+type scalarUse struct {
+	scalar ir.Value
+	// reduction is empty for one that each iteration sets before it reads it.
+	reduction ir.Operator
+	// needsLast says that the last iteration's value is used later, and mayKeep that it may set none.
+	needsLast, mayKeep bool
+}
+
+// carriedScalar is a scalar that ties a loop's iterations together.
+type carriedScalar struct {
+	scalar ir.Value
+	// isRead says that an iteration may read what an earlier one wrote. Otherwise it is read after the loop.
+	isRead bool
+}
+
+// classifyScalars sorts the scalars that a loop's iterations write and have in common.
+func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, carried []carriedScalar) {
+	_, written := p.scalars.Touched(loop.Body)
+	inside, uses := loop.Body.Defined(), flow.UsesIn(loop.Body)
+	for _, scalar := range written {
+		if inside[scalar] || slices.Contains(loop.Privates, scalar) {
+			continue
+		}
+		reads, replaces := flow.FirstUse(loop.Body.Ops, scalar)
+		if reads || p.hasLabels {
+			if match := flow.MatchReduction(loop.Body, uses, scalar); match != nil {
+				shareable = append(shareable, scalarUse{scalar: scalar, reduction: match.Operator})
+			} else {
+				carried = append(carried, carriedScalar{scalar, true})
+			}
+			continue
+		}
+		use := scalarUse{scalar: scalar, needsLast: flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !replaces}
+		if use.needsLast && !replaces && !isSetEveryTime(loop, scalar, uses) {
+			carried = append(carried, carriedScalar{scalar, false})
+		} else {
+			shareable = append(shareable, use)
+		}
+	}
+	return shareable, carried
+}
+
+// isSetEveryTime reports whether a scalar that any iteration sets is set by all.
+func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
+	hoister := flow.NewHoister(loop.Body)
+	isFixed := func(step flow.Step) bool {
+		switch o := step.Region.Ops[step.Index].(type) {
+		case *ir.If:
+			return hoister.Can(o.Condition)
+		case *ir.Loop:
+			return !slices.ContainsFunc(o.Dimensions, func(d ir.Dimension) bool { return !hoister.Can(d.Count) })
+		case *ir.Store:
+			return true
+		}
+		return false
+	}
+	return !slices.ContainsFunc(uses[scalar], func(user ir.Op) bool {
+		_, isStore := user.(*ir.Store)
+		return isStore && slices.ContainsFunc(flow.PathTo(loop.Body, user), func(step flow.Step) bool {
+			return !isFixed(step) || slices.ContainsFunc(step.Region.Ops, flow.MayJump)
+		})
+	})
+}
+
+// shareOut gives a loop a reduction of a scalar, or each iteration its own copy.
+func (p *parallelizer) shareOut(loop *ir.Loop, use scalarUse) *ir.Private {
+	if use.reduction != "" {
+		private := p.addReduction(p.body, loop, use.scalar, use.reduction)
+		p.scalars[private] = true
+		return private
+	}
+	local := p.scalars.Localize(loop, use.scalar, func(b *ir.Builder, local ir.Value) {
+		if use.needsLast && use.mayKeep {
+			b.If(isLastIteration(b, loop), func() { b.Copy(local, use.scalar) }, nil)
+		}
+	})
+	if b := (&ir.Builder{Region: loop.Body, At: loop.Pos()}); use.needsLast {
+		b.If(isLastIteration(b, loop), func() { b.Copy(use.scalar, local) }, nil)
+	}
+	return nil
+}
+
+func isLastIteration(b *ir.Builder, loop *ir.Loop) ir.Value {
+	isLast := ir.Truth(true)
+	for i, d := range loop.Dimensions {
+		isLast = b.Binary(ir.And, isLast, b.Compare(ir.Equal, loop.Body.Params[i], b.CounterAt(d, b.Binary(ir.Sub, d.Count, ir.Index(1)))))
+	}
+	return isLast
+}

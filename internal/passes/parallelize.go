@@ -1,0 +1,302 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/depend"
+	"accgo/internal/device"
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+const (
+	// shortLoop is the constant trip count below which an inner loop with no directive is left in order.
+	shortLoop = 16
+	// mostVersions is how many tests at run time may fail, one after another, before a nest runs in order.
+	mostVersions = 2
+)
+
+// parallelize decides the auto loops, and those with no directive. It also makes sure that the
+// iterations of every independent loop have their own scalars, where that keeps the serial result.
+func (c *context) parallelize() {
+	for _, routine := range c.routines() {
+		(&parallelizer{context: c, body: routine.Body}).run()
+	}
+	for _, k := range c.constructs() {
+		if k.Construct != "serial" {
+			(&parallelizer{context: c, body: k.Body, construct: k.Construct}).run()
+			continue
+		}
+		for _, loop := range ir.All[*ir.Loop](k.Body) {
+			runInOrder(loop)
+		}
+	}
+}
+
+type parallelizer struct {
+	*context
+	body *ir.Region
+	// construct is empty in a routine.
+	construct string
+	scalars   flow.Scalars
+	hasLabels bool
+}
+
+func (p *parallelizer) run() {
+	p.scalars, p.hasLabels = flow.ScalarsIn(p.body), len(ir.All[*ir.Label](p.body)) > 0
+	wanted, ordered := map[*ir.For]bool{}, map[*ir.Region]bool{}
+	var search func(region *ir.Region, isWanted bool)
+	search = func(region *ir.Region, isWanted bool) {
+		region.Walk(func(o ir.Op) bool {
+			switch o := o.(type) {
+			case *ir.For:
+				wanted[o] = isWanted
+			case *ir.Loop:
+				if own := ir.All[*ir.For](o.Body); len(o.Dimensions) == 0 && len(own) > 0 && isLoopDirective(o) {
+					ordered[own[0].Body] = true
+				}
+				search(o.Body, o.Mode == ir.Auto || isWanted && (o.Level&ir.Vector == 0 || p.construct == "kernels"))
+				return false
+			}
+			return true
+		})
+	}
+	search(p.body, p.construct == "kernels" || p.construct == "parallel" && !p.NoAutoParallel)
+	p.scalars.CountLoops(p.body, func(loop *ir.For) bool { return wanted[loop] })
+	for _, loop := range ir.All[*ir.Loop](p.body) {
+		if ordered[loop.Body] {
+			runInOrder(loop)
+			p.unreported[loop] = true
+		}
+	}
+	for _, loop := range ir.All[*ir.For](p.body) {
+		if wanted[loop] && !ordered[loop.Body] && !loop.BodyFirst {
+			p.Remark(loop.Pos(), "loop", "loop runs in order, since its trip count is not known when it starts")
+		}
+	}
+	p.nests(p.body, nil, mostVersions)
+	p.body.RemoveUnused()
+}
+
+// isLoopDirective tells a loop construct from the acc.loop that only holds a construct's private copies.
+func isLoopDirective(loop *ir.Loop) bool {
+	return loop.Name == "loop" || loop.Combined != ""
+}
+
+// nests decides each outermost loop that may be independent. Each may have so many more versions.
+func (p *parallelizer) nests(region *ir.Region, around []*ir.Loop, versions int) {
+	for _, o := range slices.Clone(region.Ops) {
+		loop, isLoop := o.(*ir.Loop)
+		if isLoop && loop.Mode != ir.Seq && len(loop.Dimensions) > 0 && p.nest(region, loop, around, versions) {
+			continue
+		}
+		inner := around
+		if isLoop {
+			inner = append(slices.Clip(around), loop)
+		}
+		for _, nested := range o.Regions() {
+			if nested != nil {
+				p.nests(nested, inner, versions)
+			}
+		}
+	}
+}
+
+// decision is that a loop is independent.
+type decision struct {
+	loop    *ir.Loop
+	scalars []scalarUse
+	// tests is nil for a loop that a directive made independent.
+	tests *depend.Tests
+}
+
+// nest returns false if its outermost loop has to run in order, which leaves the others undecided.
+func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, versions int) bool {
+	analysis := depend.Analyze(flow.Alone(top), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body), Around: around, SafePointers: p.SafePointers})
+	first := p.decide(analysis, top, true)
+	if first == nil || versions == 0 && first.tests != nil && !first.tests.IsEmpty() {
+		runInOrder(top)
+		return false
+	}
+	// Where a directive shares out the outer loop, LLVM tests the inner ones itself. A GPU needs our test.
+	tests, forDevices := first.tests, first.tests == nil
+	if forDevices {
+		tests = analysis.NoTests()
+	}
+	mayTest := forDevices && p.module.Kinds()&^device.Shared != 0 && versions > 0
+	decisions := []*decision{first}
+	var ordered []*ir.Loop
+	for _, loop := range ir.All[*ir.Loop](top.Body) {
+		if loop.Mode == ir.Seq || len(loop.Dimensions) == 0 {
+			continue
+		}
+		d := p.decide(analysis, loop, false)
+		if d != nil && d.tests != nil && mayTest && !d.tests.HasRows() {
+			tests.Add(d.tests)
+		}
+		if d != nil && (d.tests == nil || tests.Covers(d.tests)) {
+			decisions = append(decisions, d)
+			continue
+		}
+		if ordered = append(ordered, loop); d != nil {
+			p.explainUntested(loop, d.tests)
+		}
+	}
+	if !tests.IsEmpty() {
+		fallback := p.version(region, top, tests, forDevices)
+		// Where pointers overlap, they do so for the inner loops too.
+		if versions--; forDevices || !tests.HasConditions() {
+			versions = 0
+		}
+		p.quietly(func() { p.nests(fallback, around, versions) })
+		for _, d := range decisions {
+			if d.tests != nil && !d.tests.IsEmpty() && (forDevices || d.loop == top) {
+				p.explainTests(d.loop, d.tests, forDevices)
+			}
+		}
+	}
+	for _, loop := range ordered {
+		runInOrder(loop)
+	}
+	p.apply(decisions)
+	return true
+}
+
+// decide returns nil for a loop that has to run in order.
+func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) *decision {
+	if loop.Mode == ir.Auto && p.leavesToInnerLoops(loop) {
+		return nil
+	}
+	if count, isConstant := ir.AsInt(loop.Dimensions[0].Count); isConstant && count < shortLoop && loop.Name == "" && !isTop {
+		p.Remark(loop.Pos(), "loop", "loop runs in order, since it is short")
+		return nil
+	}
+	shareable, carried := p.classifyScalars(loop)
+	if loop.Mode == ir.Independent {
+		return p.trust(analysis, loop, shareable)
+	}
+	for _, use := range shareable {
+		if use.reduction != "" && !p.mayReduce(loop, use) {
+			carried = append(carried, carriedScalar{use.scalar, true})
+		}
+	}
+	if len(carried) > 0 {
+		p.explainScalar(loop, carried[0])
+		return nil
+	}
+	tests, conflict := analysis.Independent(loop)
+	if conflict != nil {
+		p.explainConflict(loop, conflict)
+		return nil
+	}
+	return &decision{loop, shareable, tests}
+}
+
+// leavesToInnerLoops reports whether directives inside a loop have taken the levels that it could have.
+func (p *parallelizer) leavesToInnerLoops(loop *ir.Loop) bool {
+	isTaken := loop.Level == 0 && slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), func(inner *ir.Loop) bool {
+		return inner.Level&ir.Gang != 0 || loop.Name == "" && p.construct != "kernels" && inner.Name != "" && inner.Mode != ir.Seq
+	})
+	if isTaken {
+		p.Remark(loop.Pos(), "loop", "loop runs in order, since directives share out the loops inside it")
+	}
+	return isTaken
+}
+
+// mayReduce reports whether an auto loop may reorder the updates of a scalar. One that has no directive
+// does so to floating-point values only in kernels, or where a reduction clause covers it.
+func (p *parallelizer) mayReduce(loop *ir.Loop, use scalarUse) bool {
+	isExact := use.scalar.Type().Elem.IsInteger() || use.reduction == ir.Max || use.reduction == ir.Min
+	return isExact || loop.Name != "" || p.construct == "kernels" || isReduction(use.scalar)
+}
+
+func isReduction(scalar ir.Value) bool {
+	private, ok := scalar.(*ir.Private)
+	return ok && private.Recipe.Kind == ir.ReductionRecipe
+}
+
+// trust takes a directive's word that a loop is independent, unless that is plainly false.
+func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse) *decision {
+	isSharedByGangs := loop.Level&ir.Gang != 0 && p.construct != "kernels"
+	if conflict := analysis.Recurrence(loop); conflict != nil {
+		// Every gang would run the whole of a gang loop.
+		isMended := !isSharedByGangs && !p.KeepRaces
+		if p.warnOfRecurrence(loop, conflict, isMended); isMended {
+			return nil
+		}
+	}
+	return &decision{loop: loop, scalars: slices.DeleteFunc(shareable, func(use scalarUse) bool {
+		if use.reduction != "" {
+			return p.NoImplicitReductions && p.construct != "kernels" && !isReduction(use.scalar) || loop.GangDimension > 1
+		}
+		// A gang's own scalar keeps the value from its own last iteration.
+		_, isOfHost := use.scalar.(*ir.DevicePointer)
+		return use.needsLast && isSharedByGangs && !isOfHost
+	})}
+}
+
+// version puts a nest in one arm of a test, and returns the other, which has a copy of it.
+func (p *parallelizer) version(region *ir.Region, top *ir.Loop, tests *depend.Tests, forDevices bool) (fallback *ir.Region) {
+	own := &ir.Region{}
+	for _, private := range flow.PrivatesOf(top) {
+		own.Ops = append(own.Ops, private)
+	}
+	own.Ops = append(own.Ops, top)
+	copies := map[ir.Value]ir.Value{}
+	fallback = own.Clone(copies)
+	for original, clone := range copies {
+		p.scalars[clone] = p.scalars[original]
+	}
+	for _, loop := range ir.All[*ir.Loop](fallback) {
+		p.unreported[loop] = true
+	}
+	if !forDevices {
+		runInOrder(copies[top].(*ir.Loop))
+	}
+	region.InsertBefore(top, func(b *ir.Builder) {
+		build := func() ir.Value { return tests.Build(b, p.module) }
+		if forDevices {
+			isSeparate := ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: p.module.Kinds() &^ device.Shared})
+			ir.Do(b, &ir.If{Condition: b.Ternary(isSeparate, b.Yielding(build), &ir.Region{Result: ir.Truth(false)}), Then: own, Else: fallback})
+		} else {
+			ir.Do(b, &ir.If{Condition: build(), Then: own, Else: fallback})
+		}
+	})
+	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(own.Ops, o) })
+	return fallback
+}
+
+func (p *parallelizer) quietly(work func()) {
+	defer func(wanted bool) { p.WantsRemarks = wanted }(p.WantsRemarks)
+	p.WantsRemarks = false
+	work()
+}
+
+// apply works from the inside out, so that an outer loop's copy takes the place of an inner loop's original.
+func (p *parallelizer) apply(decisions []*decision) {
+	for _, d := range slices.Backward(decisions) {
+		for _, use := range d.scalars {
+			private := p.shareOut(d.loop, use)
+			if private != nil && d.tests == nil && p.construct != "kernels" && p.isUnannounced(d.loop, use.scalar, decisions) {
+				p.warnOfReduction(d.loop, private)
+			}
+		}
+		if d.loop.Mode = ir.Independent; d.tests != nil {
+			p.chosen[d.loop] = true
+			p.collapseInner(d.loop)
+		}
+	}
+}
+
+// isUnannounced reports whether the standard would let a loop's iterations race over a scalar, and
+// no clause or other warning speaks of that.
+func (p *parallelizer) isUnannounced(loop *ir.Loop, scalar ir.Value, decisions []*decision) bool {
+	_, isOfHost := scalar.(*ir.DevicePointer)
+	if isReduction(scalar) || loop.Level == ir.Gang && !isOfHost {
+		return false
+	}
+	return !slices.ContainsFunc(decisions, func(outer *decision) bool {
+		return outer.loop != loop && flow.PathTo(outer.loop.Body, loop) != nil &&
+			slices.ContainsFunc(outer.scalars, func(use scalarUse) bool { return use.scalar == scalar && use.reduction != "" && isOfHost })
+	})
+}

@@ -1,0 +1,183 @@
+package passes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"accgo/internal/depend"
+	"accgo/internal/device"
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+	"accgo/internal/token"
+)
+
+// explainData says what each clause moves, and which clauses were implied.
+func (c *context) explainData() {
+	for _, function := range c.module.Functions {
+		if function.Role != ir.HostOutline || !c.WantsRemarks {
+			continue
+		}
+		function.Body.Walk(func(o ir.Op) bool {
+			switch o := o.(type) {
+			case *ir.Data:
+				c.explainEntries(&o.Clauses)
+			case *ir.Executable:
+				c.explainEntries(&o.Clauses)
+			case *ir.Compute:
+				c.Remark(o.Pos(), "region", fmt.Sprintf("'%s' region in '%s', built for %s", o.Construct, o.Function, c.deviceNames()))
+				c.explainEntries(&o.Clauses)
+				c.explainPrivates(o)
+				return false
+			}
+			return true
+		})
+	}
+}
+
+func (c *context) deviceNames() string {
+	if c.module.Kinds()&^device.Shared == 0 {
+		return "the host's memory only, where data clauses move nothing"
+	}
+	return "a device with its own memory"
+}
+
+var transfers = map[string]string{
+	"copy": "copied in and out, unless already present", "reduction": "copied in and out, unless already present",
+	"copyin": "copied in, unless already present", "copyout": "copied out, unless it stays present",
+	"create": "allocated, unless already present", "present": "must be present", "no_create": "used if present",
+	"device": "copied in", "host": "copied out", "deviceptr": "already a device address",
+	"attach": "attached", "detach": "detached", "delete": "released",
+}
+
+func (c *context) explainEntries(clauses *ir.Clauses) {
+	for _, operand := range clauses.DataOperands {
+		entry := operand.(*ir.DataEntry)
+		if transfer := transfers[entry.Clause]; transfer != "" && !(entry.Implicit && entry.Clause == "attach") {
+			c.Remark(clauses.At, "data", fmt.Sprintf("%s%s(%s): %s", implicitly(entry.Implicit), strings.Replace(entry.Clause, "reduction", "copy", 1), entry.Name, transfer))
+		}
+	}
+}
+
+func implicitly(isImplicit bool) string { return map[bool]string{true: "implicit "}[isImplicit] }
+
+func (c *context) explainPrivates(compute *ir.Compute) {
+	var values []string
+	for _, private := range flow.PrivatesOf(compute) {
+		if !private.Implicit {
+			c.Remark(compute.At, "data", spellClause(private))
+		} else if private.Variable != nil && !private.Variable.Type.IsDataPointer() {
+			values = append(values, private.Name)
+		}
+	}
+	if len(values) > 0 {
+		c.Remark(compute.At, "data", "implicit firstprivate("+strings.Join(values, ", ")+"): passed by value")
+	}
+}
+
+func spellClause(private *ir.Private) string {
+	operator := ""
+	if private.Recipe.Kind == ir.ReductionRecipe {
+		operator = string(private.Recipe.Operator) + ":"
+	}
+	return fmt.Sprintf("%s%s(%s%s)", implicitly(private.Implicit), private.Recipe.Kind, operator, private.Name)
+}
+
+// explainSchedule says how each loop is shared out. Those that analysis left in order have their own remarks.
+func (c *context) explainSchedule(body *ir.Region) {
+	for _, loop := range ir.All[*ir.Loop](body) {
+		if !c.WantsRemarks || c.unreported[loop] || loop.Mode == ir.Seq && (!isLoopDirective(loop) || len(loop.Dimensions) > 0) {
+			continue
+		}
+		text := "loop runs in order"
+		if loop.Mode == ir.Independent {
+			text = "loop is independent" + map[bool]string{true: " by analysis", false: " by its directive"}[c.chosen[loop]]
+			if len(loop.Dimensions) > 1 {
+				text += fmt.Sprintf(", in %d dimensions", len(loop.Dimensions))
+			}
+			if loop.Level != 0 {
+				text += "; schedule: " + loop.Level.String()
+			} else {
+				text += "; schedule: within one gang"
+			}
+		}
+		for _, private := range flow.PrivatesOf(loop) {
+			text += "; " + spellClause(private)
+		}
+		c.Remark(loop.Pos(), "loop", text)
+	}
+}
+
+const inOrder = "loop runs in order, since "
+
+func (c *context) explainScalar(loop *ir.Loop, carried carriedScalar) {
+	name, uses := nameOf(carried.scalar), flow.UsesIn(loop.Body)
+	var notes []token.Note
+	for _, kind := range []string{"written", "read"} {
+		if i := slices.IndexFunc(uses[carried.scalar], func(o ir.Op) bool { _, isLoad := o.(*ir.Load); return isLoad == (kind == "read") }); i >= 0 {
+			notes = append(notes, token.Note{At: uses[carried.scalar][i].Pos(), Text: fmt.Sprintf("'%s' is %s here", name, kind)})
+		}
+	}
+	text := fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; add 'private(%[1]s)' if it is not needed there", name)
+	if match := flow.MatchReduction(loop.Body, uses, carried.scalar); match != nil {
+		text = fmt.Sprintf("sharing it out would round '%s' differently; add '#pragma acc loop reduction(%s:%[1]s)' to allow that", name, match.Operator)
+	} else if carried.isRead {
+		text = fmt.Sprintf("'%s' is carried from one iteration to the next; compute it from the counter, or add 'private(%[1]s)' if each iteration sets it first", name)
+	}
+	c.Remark(loop.Pos(), "loop", inOrder+text, notes...)
+}
+
+func notesOn(conflict *depend.Conflict) (notes []token.Note) {
+	for _, m := range []depend.Mention{conflict.Write, conflict.Other} {
+		notes = append(notes, token.Note{At: m.Op.Pos(), Text: fmt.Sprintf("'%s' is %s here", m.Name, map[bool]string{true: "written", false: "read"}[m.Writes])})
+	}
+	return notes
+}
+
+func (c *context) explainConflict(loop *ir.Loop, conflict *depend.Conflict) {
+	const orAssert = "add '#pragma acc loop independent' if "
+	switch write, other := conflict.Write, conflict.Other; conflict.Kind {
+	case depend.SameElement:
+		lift := orAssert + "they never do"
+		if write.IsObject {
+			lift += fmt.Sprintf(", or 'private(%s)' if it is scratch space", write.Name)
+		}
+		c.Remark(loop.Pos(), "loop", fmt.Sprintf(inOrder+"two iterations may use one element of '%s'; %s", write.Name, lift), notesOn(conflict)...)
+	case depend.Overlap:
+		c.Remark(loop.Pos(), "loop", fmt.Sprintf(inOrder+"'%s' may overlap '%s', and their ranges cannot be tested; declare the pointers 'restrict', or %sthey never overlap", write.Name, other.Name, orAssert), notesOn(conflict)...)
+	case depend.Obstacle:
+		what := "a volatile access or a label"
+		if _, isCall := write.Op.(*ir.Call); isCall {
+			what = "a call"
+		}
+		c.Remark(loop.Pos(), "loop", inOrder+"it has "+what+" whose effects are not known; "+orAssert+"its iterations are", token.Note{At: write.Op.Pos(), Text: "that is here"})
+	case depend.TooLarge:
+		c.Remark(loop.Pos(), "loop", inOrder+"its subscripts are too many or too large to analyse; "+orAssert+"its iterations are")
+	}
+}
+
+func spellTests(tests *depend.Tests) string {
+	if names := tests.Names(); len(names) > 1 {
+		return "'" + strings.Join(names[:len(names)-1], "', '") + "' and '" + names[len(names)-1] + "' do not overlap"
+	} else if len(names) == 1 {
+		return "the rows of '" + names[0] + "' do not overlap"
+	}
+	return "the sizes keep its subscripts apart"
+}
+
+func (c *context) explainTests(loop *ir.Loop, tests *depend.Tests, forDevices bool) {
+	where := map[bool]string{true: "on a device with its own memory, "}[forDevices]
+	c.Remark(loop.Pos(), "loop", where+"loop is shared out if a test at run time finds that "+spellTests(tests)+", and else runs in order")
+}
+
+func (c *context) explainUntested(loop *ir.Loop, tests *depend.Tests) {
+	c.Remark(loop.Pos(), "loop", "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; declare the pointers 'restrict', or add '#pragma acc loop independent'")
+}
+
+func (c *context) warnOfRecurrence(loop *ir.Loop, conflict *depend.Conflict, isMended bool) {
+	outcome := map[bool]string{true: "so it runs in order", false: "so its result is undefined"}[isMended]
+	c.Warnf(loop.Pos(), "acc-loop-dependence", "one iteration of this loop reads an element of '%s' that another writes, %s; use 'seq', 'reduction', 'private' or 'atomic'", conflict.Write.Name, outcome)
+	for _, note := range notesOn(conflict) {
+		c.Notef(note.At, "%s", note.Text)
+	}
+}

@@ -1,0 +1,193 @@
+package lower
+
+import (
+	"slices"
+
+	"accgo/internal/ir"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// mentions is where a host function names each identifier. Host code is never parsed, so what is
+// known of its data flow comes from its tokens, and errs towards a value being needed.
+type mentions struct {
+	file *token.File
+	// byName is in source order.
+	byName map[string][]mention
+	// loops is the outermost loop statements.
+	loops   []token.Range
+	hasGoto bool
+}
+
+type mention struct {
+	// at is the token, or the directive that has it.
+	at     token.Pos
+	isRead bool
+	// assigned is where the last assignment that surely comes before a read holds, or is empty.
+	assigned token.Range
+}
+
+func findMentions(file *token.File, body token.Range) *mentions {
+	m := &mentions{file: file, byName: map[string][]mention{}}
+	assignments := map[string][]token.Range{}
+	note := func(name string, at token.Pos, isRead bool) {
+		assignments[name] = slices.DeleteFunc(assignments[name], func(r token.Range) bool { return r.End <= at })
+		found := mention{at: at, isRead: isRead}
+		for _, r := range assignments[name] {
+			if r.Contains(at) {
+				found.assigned = r
+			}
+		}
+		m.byName[name] = append(m.byName[name], found)
+	}
+	var brackets []token.Pos
+	for p := body.Start; p < body.End; p++ {
+		for len(brackets) > 0 && file.Closer(brackets[len(brackets)-1]) < p {
+			brackets = brackets[:len(brackets)-1]
+		}
+		switch name := file.Text(p); {
+		case file.Closer(p) > p:
+			brackets = append(brackets, p)
+		case file.Kind(p) == token.Directive:
+			for word := range m.directiveNames(file.Directives[p]) {
+				note(word, p, true)
+			}
+		case file.Is(p, "case", "default"):
+			clear(assignments)
+		case file.Is(p, "goto", "setjmp", "_setjmp", "__sigsetjmp"):
+			m.hasGoto = true
+		case file.Is(p, "for", "while", "do") && (len(m.loops) == 0 || !m.loops[len(m.loops)-1].Contains(p)):
+			m.loops = append(m.loops, token.Range{Start: p, End: m.statementEnd(p)})
+		case file.NamesEntity(p):
+			isAssigned := file.Is(p+1, "=") && !file.Is(p-1, "*")
+			if note(name, p, !isAssigned); isAssigned && len(brackets) > 0 {
+				assignments[name] = append(assignments[name], m.reach(p, brackets[len(brackets)-1]))
+			}
+		}
+	}
+	return m
+}
+
+// directiveNames returns the identifiers of a directive, but for those that it only makes private.
+func (m *mentions) directiveNames(r token.Range) map[string]bool {
+	names := map[string]bool{}
+	for p := r.Start; p < r.End; p++ {
+		if m.file.Is(p, "private") && m.file.Is(p+1, "(") && !slices.ContainsFunc(m.file.Split(m.file.Inside(p+1)), func(v token.Range) bool { return v.End > v.Start+1 }) {
+			p = m.file.Skip(p+1) - 1
+		} else if m.file.NamesEntity(p) {
+			names[m.file.Text(p)] = true
+		}
+	}
+	return names
+}
+
+// reach returns the code that can only be entered through the assignment to the name at p.
+func (m *mentions) reach(p, bracket token.Pos) token.Range {
+	end := m.file.Find(token.Range{Start: p, End: m.file.Closer(bracket)}, ";", ",")
+	switch {
+	case m.file.Is(bracket, "{") && m.file.Is(p-1, "{", "}", ";"):
+		return token.Range{Start: end, End: m.file.Closer(bracket)}
+	case p == bracket+1 && m.file.Is(bracket-1, "for"):
+		return token.Range{Start: end, End: m.statementEnd(bracket - 1)}
+	}
+	return token.Range{}
+}
+
+func (m *mentions) statementEnd(p token.Pos) token.Pos {
+	rest := token.Range{Start: p, End: m.file.Code.End}
+	switch {
+	case rest.Empty():
+		return rest.End
+	case m.file.Kind(p) == token.Directive:
+		return m.statementEnd(p + 1)
+	case m.file.Is(p, "{"):
+		return m.file.Skip(p)
+	case m.file.Is(p, "for", "while", "switch", "if"):
+		end := m.statementEnd(m.file.Skip(p + 1))
+		if m.file.Is(p, "if") && m.file.Is(end, "else") {
+			return m.statementEnd(end + 1)
+		}
+		return end
+	case m.file.Is(p, "do"):
+		rest.Start = m.statementEnd(p + 1)
+	case m.file.Is(p+1, ":"):
+		return m.statementEnd(p + 2)
+	}
+	return min(m.file.Find(rest, ";")+1, rest.End)
+}
+
+// laterUse says whether what a construct leaves in a variable may be read.
+func (m *mentions) laterUse(variable *ir.Variable, site *syntax.Site) (use ir.LaterUse) {
+	again := site.Statement.End
+	for _, loop := range m.loops {
+		if loop.Contains(site.Pragma) && variable.At < loop.Start {
+			again = loop.Start
+		} else if loop.Contains(site.Pragma) {
+			again = variable.At + 1
+		}
+	}
+	all := m.byName[variable.Name]
+	from := func(start token.Pos) []mention {
+		i, _ := slices.BinarySearchFunc(all, start, func(x mention, at token.Pos) int { return int(x.at - at) })
+		return all[i:]
+	}
+	// The end of an enclosing data construct copies what its directive names.
+	isInOuterClause := false
+	for outer := site.Parent; outer != nil; outer = outer.Parent {
+		isInOuterClause = isInOuterClause || len(from(outer.Pragma)) > 0 && from(outer.Pragma)[0].at == outer.Pragma
+	}
+	use.IsPossible = variable.IsAliased || m.hasGoto || isInOuterClause || slices.ContainsFunc(from(again), func(x mention) bool {
+		return x.isRead && (x.assigned.Empty() || x.assigned.Contains(site.Pragma))
+	})
+	if next := from(site.Statement.End); len(next) > 0 && next[0].isRead && m.file.Kind(next[0].at) != token.Directive && m.isStill(variable, site, next[0].at) {
+		use.NextRead = next[0].at
+	}
+	return use
+}
+
+// isStill reports whether a later token names the variable that it names at a site, and uses its value.
+func (m *mentions) isStill(variable *ir.Variable, site *syntax.Site, at token.Pos) bool {
+	for scope := site.Scope; scope != nil; scope = scope.Parent {
+		if scope.Range.Contains(at) {
+			declarator := scope.Lookup(variable.Name, at+1)
+			return declarator != nil && declarator.At == variable.At && !scope.IsHidden(variable.Name, at) && !m.file.Is(at-1, "&")
+		}
+	}
+	return false
+}
+
+// isAssigned reports whether a variable may be given a new value anywhere.
+func (m *mentions) isAssigned(variable *ir.Variable) bool {
+	return variable.IsAliased || slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
+		return m.file.Is(x.at+1, "=") || m.file.Is(x.at+1, ")") && m.file.Is(x.at+2, "=")
+	})
+}
+
+// isOnlyIndexed reports whether a pointer to numbers is only ever used to reach one of them.
+func (m *mentions) isOnlyIndexed(variable *ir.Variable) bool {
+	return variable.Type.IsDataPointer() && variable.Type.Elem.IsArithmetic() && !slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
+		before := x.at - 1
+		for m.file.Is(before, "(") {
+			before--
+		}
+		return m.file.Kind(x.at) != token.Directive && (!m.file.Is(x.at+1, "[") || m.file.Is(before, "&"))
+	})
+}
+
+// noteLaterUses tells a construct which of the host's scalars matter after it.
+func (f *function) noteLaterUses(compute *ir.Compute, site *syntax.Site) {
+	if f.mentions == nil {
+		f.mentions = findMentions(f.file, site.Function.Declarator.Declaration.Body)
+	}
+	compute.LaterUses = map[*ir.Variable]ir.LaterUse{}
+	for _, v := range compute.Body.Free() {
+		host, ok := v.(*ir.HostVariable)
+		if !ok || !host.Variable.Type.IsScalar() || host.Variable.At == 0 {
+			continue
+		}
+		compute.LaterUses[host.Variable] = f.mentions.laterUse(host.Variable, site)
+		declaration := f.declarations[host.Variable]
+		host.Variable.IsKeptParameter = declaration != nil && declaration.IsParameter && !f.mentions.isAssigned(host.Variable)
+		host.Variable.IsOnlyIndexed = host.Variable.IsKeptParameter && f.mentions.isOnlyIndexed(host.Variable)
+	}
+}
