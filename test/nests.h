@@ -85,8 +85,8 @@ static void compare(const char *name, nest *parallel, nest *serial, int needs_ma
       run_mapped(parallel, lay_out(seed), &got);
     else
       parallel(lay_out(seed), &got);
-    if (memcmp(pool, wanted_pool, sizeof pool) != 0 || memcmp(grid, wanted_grid, sizeof grid) != 0 ||
-        memcmp(&got, &wanted, sizeof got) != 0) {
+    if (memcmp(pool, wanted_pool, sizeof pool) != 0 ||
+        memcmp(grid, wanted_grid, sizeof grid) != 0 || memcmp(&got, &wanted, sizeof got) != 0) {
       printf("%s differs from its serial twin in layout %u\n", name, seed);
       exit(EXIT_FAILURE);
     }

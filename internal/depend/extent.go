@@ -28,7 +28,7 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 		return nil
 	}
 	e := &extent{}
-	r, names := &proof{Nest: n, known: n.knownAt(1, a)}, n.rename(a, 1, nil)
+	r, names := &proof{Nest: n, known: n.knownAt(1, a), mayChoose: true}, n.rename(a, 1, nil)
 	address := names.apply(offset.poly)
 	needs := slices.Clone(offset.needs)
 	var guards []guard
@@ -41,7 +41,7 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 	}
 	isNarrowed := false
 	for i, g := range slices.Concat(guards, a.guards) {
-		applies := !g.isVague && (&proof{Nest: n, known: r.known, isStatic: true}).require(g.needs...)
+		applies := !g.isVague && r.static().require(g.needs...)
 		if g.poly = names.apply(g.poly); !applies || !r.narrow(e, g) {
 			isOnCounters := !slices.ContainsFunc(n.symbolsOf(g.poly), func(s *symbol) bool { return !s.isCounter() && !s.isEarly })
 			e.isLoose = e.isLoose || i >= len(guards) && isOnCounters && slices.ContainsFunc(n.symbolsOf(address), func(s *symbol) bool { return s.isCounter() && g.has(s) })
@@ -62,7 +62,7 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 
 // narrow shortens the range of the innermost counter of a guard, and reports whether it could.
 func (r *proof) narrow(e *extent, g guard) bool {
-	static := &proof{Nest: r.Nest, known: r.known, isStatic: true}
+	static := r.static()
 	p := g.poly
 	if g.isNonzero && static.require(p) {
 		p = p.shifted(-1)
@@ -90,7 +90,7 @@ func (r *proof) narrow(e *extent, g guard) bool {
 	case !slices.ContainsFunc(r.symbolsOf(bound), func(s *symbol) bool { return !s.isEarly && !s.isCounter() }) && static.require(bound.minus(old)):
 		*end = bound.scaled(sign)
 	case r.isEarly(old, bound):
-		*end = r.add(symbol{isEarly: true, candidates: []poly{old, bound}}).poly().scaled(sign)
+		*end = r.larger(old, bound).scaled(sign)
 	default:
 		return false
 	}

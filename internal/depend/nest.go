@@ -206,8 +206,8 @@ func (n *Nest) visit(o ir.Op, at context) {
 		n.walk(o.Body, at)
 	case *ir.Label:
 		n.obstruct(o, at)
-	case *ir.Gangs, *ir.Critical:
-		n.walk(o.Regions()[0], at)
+	case *ir.Gangs:
+		n.walk(o.Body, at)
 	default:
 		at.isCertain = false
 		for _, inner := range o.Regions() {

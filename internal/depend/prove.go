@@ -16,6 +16,8 @@ type proof struct {
 	known, needs []poly
 	// isStatic forbids needs.
 	isStatic bool
+	// mayChoose lets a bound depend on which of two values turns out larger.
+	mayChoose bool
 }
 
 // innermostCounter returns the counter of p whose range may depend on all the others, or nil.
@@ -34,16 +36,36 @@ func (r *proof) eliminate(p poly, counter *symbol) poly {
 	if !isLinear {
 		return nil
 	}
-	sign := coefficient.likelySign()
-	if static := (&proof{Nest: r.Nest, known: r.known, isStatic: true}); len(coefficient.ids()) > 0 && static.require(coefficient.scaled(-sign)) {
-		sign = -sign
-	} else if !r.require(coefficient.scaled(sign)) {
-		return nil
+	switch sign := coefficient.likelySign(); {
+	case r.static().require(coefficient.scaled(sign)):
+		return atEnd(counter, coefficient, sign).plus(rest)
+	case r.static().require(coefficient.scaled(-sign)):
+		return atEnd(counter, coefficient, -sign).plus(rest)
+	case r.mayChoose && r.isEarly(coefficient, counter.low, counter.high):
+		return rest.minus(r.larger(atEnd(counter, coefficient, 1).scaled(-1), atEnd(counter, coefficient, -1).scaled(-1)))
+	case r.require(coefficient.scaled(sign)):
+		return atEnd(counter, coefficient, sign).plus(rest)
 	}
+	return nil
+}
+
+func (r *proof) static() *proof { return &proof{Nest: r.Nest, known: r.known, isStatic: true} }
+
+// larger returns a symbol for the larger of two polynomials that can be had before the nest.
+func (n *Nest) larger(x, y poly) poly {
+	key := "max " + x.key() + y.key()
+	if n.numbered[key] == nil {
+		n.numbered[key] = n.add(symbol{isEarly: true, candidates: []poly{x, y}})
+	}
+	return n.numbered[key].poly()
+}
+
+// atEnd returns the lowest value of a term whose coefficient has a sign.
+func atEnd(counter *symbol, coefficient poly, sign int64) poly {
 	if sign > 0 {
-		return rest.plus(coefficient.times(counter.low))
+		return coefficient.times(counter.low)
 	}
-	return rest.plus(coefficient.times(counter.high))
+	return coefficient.times(counter.high)
 }
 
 // lowest returns a lower bound of p that has no counters, or nil.

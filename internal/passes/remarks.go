@@ -171,7 +171,11 @@ func (c *context) explainTests(loop *ir.Loop, tests *depend.Tests, forDevices bo
 }
 
 func (c *context) explainUntested(loop *ir.Loop, tests *depend.Tests) {
-	c.Remark(loop.Pos(), "loop", "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; declare the pointers 'restrict', or add '#pragma acc loop independent'")
+	lift := "add '#pragma acc loop independent' if that is so"
+	if !tests.HasConditions() {
+		lift = "declare the pointers 'restrict', or " + lift
+	}
+	c.Remark(loop.Pos(), "loop", "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; "+lift)
 }
 
 func (c *context) warnOfRecurrence(loop *ir.Loop, conflict *depend.Conflict, isMended bool) {

@@ -36,9 +36,9 @@ static void explain_fault(const struct execution *execution, const siginfo_t *fa
   bool is_forbidden = (address & forbidden_bits) == forbidden_bits || fault->si_code == SI_KERNEL;
   if (is_forbidden && execution->absent_count > 0) {
     const struct absent_pointer *absent = nearest_absent(execution, address);
-    fail_on_data(execution->device, execution->site, acc_error_not_present, absent->name,
-                 absent->host, 0,
-                 "needs a data clause with its length, since the region uses it and it is not present");
+    fail_on_data(
+        execution->device, execution->site, acc_error_not_present, absent->name, absent->host, 0,
+        "needs a data clause with its length, since the region uses it and it is not present");
   }
   struct message message = {0};
   message_add(&message, "accgo: ");

@@ -1,4 +1,5 @@
 // Checks implicit scalars under default(present): copied by kernels, firstprivate in parallel.
+// flags: -Wno-acc-lost-value
 // prints: ok
 #include <stdio.h>
 int main(void) {

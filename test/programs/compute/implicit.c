@@ -1,4 +1,5 @@
 // Implicitly determined data attributes, as far as every device shows them (2.6.2).
+// flags: -Wno-acc-lost-value
 #include "check.h"
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 // Reductions on constructs and at each level of loop (2.9.11).
+// flags: -Wno-acc-implicit-reduction
 // also: -O1 -fsanitize=address
 #include "check.h"
 

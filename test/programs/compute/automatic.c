@@ -1,0 +1,154 @@
+// Loops that analysis shares out, or must leave in order. Each is checked against its serial
+// result.
+// flags: -lm -Wno-acc-implicit-reduction -Wno-acc-loop-dependence
+// also: -O0 -g
+// also: -Msafeptr -DNO_OVERLAP
+#include "check.h"
+#include <math.h>
+#include <stdlib.h>
+
+enum { N = 200, M = 70 };
+static double cells[2 * N * M];
+
+static void shift(double *to, const double *from, int n) {
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    to[i] = from[i] + 1;
+}
+
+static void overlap_is_found_at_run_time(void) {
+  FILL(i, 2 * N * M, cells, 0);
+  shift(cells + N * M, cells, N * M);
+  CHECK_EACH(i, 2 * N * M, cells[i], i >= N * M);
+#ifndef NO_OVERLAP
+  shift(cells + 1, cells, N * M);
+  CHECK_EACH(i, N * M + 1, cells[i], i);
+#endif
+}
+
+static void rows_that_are_one(int pitch) {
+  double *rows[N];
+  FILL(i, N * M, cells, 0);
+  FILL(i, N, rows, cells + i * pitch);
+#pragma acc kernels copy(cells, rows[0:N][0:M])
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++)
+      rows[i][j] += 1;
+  CHECK_EACH(j, M, cells[j], pitch ? 1 : N);
+}
+
+static void stride_that_is_too_small(int stride) {
+  FILL(i, N * M, cells, 0);
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++)
+      cells[i * stride + j] += 1;
+  CHECK_EQ(cells[M - 1], stride < M ? M : 1);
+}
+
+static void last_values(int width) {
+  int i, j = -1, last = -1, chosen = -1;
+#pragma acc kernels
+  for (i = 0; i < N; i++)
+    for (j = 0; j < width; j++) {
+      last = i * width + j;
+      cells[last] = last;
+    }
+  CHECK(i == N && j == width && last == N * width - 1);
+#pragma acc kernels
+  for (i = 0; i < N; i++)
+    if (i % 64 == 3)
+      chosen = i;
+  CHECK_EQ(chosen, 195);
+}
+
+#define EVERY_FORM \
+  for (int i = 0; i < N * M; i++) { \
+    sum += cells[i]; \
+    product *= i % 5000 ? 1 : 2; \
+    bits ^= i + 1; \
+    top = fmax(top, cells[i]); \
+    if (cells[i] < bottom) \
+      bottom = cells[i]; \
+    most = i % 977 > most ? i % 977 : most; \
+  }
+
+static void implicit_reductions(int in_kernels) {
+  double sum = 1, product = 1, top = 0, bottom = 9;
+  int bits = 0, most = 0;
+  FILL(i, N * M, cells, i % 7 - 2);
+  if (in_kernels) {
+#pragma acc kernels
+    EVERY_FORM
+  } else {
+#pragma acc parallel loop
+    EVERY_FORM
+  }
+  CHECK(sum == 1 + N * M && product == 8 && top == 4 && bottom == -2);
+  CHECK(bits == N * M && most == 976);
+}
+
+static void clause_only_on_the_outer_loop(void) {
+  long total = 0;
+#pragma acc parallel loop reduction(+:total)
+  for (int i = 0; i < N; i++) {
+    int row = 0;
+#pragma acc loop vector
+    for (int j = 0; j < M; j++) {
+      total += j;
+      row++;
+    }
+    cells[i] = row;
+  }
+  CHECK_EQ(total, N * M * (M - 1) / 2);
+  CHECK_EACH(i, N, cells[i], M);
+}
+
+static void element_updated_by_an_inner_loop(void) {
+  FILL(i, N, cells, 0);
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+#pragma acc loop
+    for (int j = 0; j < M; j++)
+      cells[i] += j;
+  CHECK_EACH(i, N, cells[i], M * (M - 1) / 2);
+}
+
+static void loops_of_serial_keep_their_order(double *restrict a) {
+#pragma acc serial loop
+  for (int i = 2; i < N; i++)
+    a[i] = a[i - 2] + 2;
+}
+
+static void bound_that_the_body_changes(void) {
+  int limits[2] = {N, 0}, n = N, count = 0;
+#pragma acc kernels
+  {
+    for (int i = 0; i < limits[0]; i++)
+      limits[i < 50] = 60;
+    for (int i = 0; i < n; i++)
+      n--, count++;
+  }
+  CHECK(limits[0] == 60 && count == N / 2);
+}
+
+int main(void) {
+  overlap_is_found_at_run_time();
+  rows_that_are_one(M);
+#ifndef NO_OVERLAP
+  rows_that_are_one(0);
+#endif
+  stride_that_is_too_small(M);
+  stride_that_is_too_small(1);
+  last_values(M);
+  last_values(0);
+  implicit_reductions(0);
+  implicit_reductions(1);
+  clause_only_on_the_outer_loop();
+  element_updated_by_an_inner_loop();
+  FILL(i, 2, cells, i);
+  loops_of_serial_keep_their_order(cells);
+  CHECK_EACH(i, N, cells[i], i);
+  bound_that_the_body_changes();
+  return check_status();
+}
