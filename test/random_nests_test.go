@@ -39,7 +39,7 @@ var affineGrammar = grammar{
 	"outer": {"<edge> = <edge>;", "<edge> += (unsigned)i;", "sum ^= <edge>;", "last = <edge>;", ";", ";", ";", ";"},
 	"rows": {
 		"i = 0; i < n; i++", "i = 1; i < n - 1; ++i", "i = n - 1; i >= 0; i--", "i = 0; i <= n; i += 2", "int i = 0; i != n; i++",
-		"long i = 0; i < n; i++", "int i = 0; i < (unsigned)n; i++", "int i = 0; n > i; i += ld + 1",
+		"long i = 0; i < n; i++", "int i = 0; i < (unsigned)n; i++",
 	},
 	"columns": {"j = 0; j < m; j++", "j = 0; j < m; j++", "j = 1; j < m - 1; j++", "int j = m; j > 0; j--", "int j = 0; j < m; j += 3", "j = 0; j < 20; j++"},
 	"nest": {
@@ -55,7 +55,7 @@ var mappedGrammar = func() grammar {
 	for symbol, more := range (grammar{
 		"cell":    {"rows[<i>][<j>]", "rows[i][j]", "others[<i>][<j>]", "rows[j][i]", "view->data[<flat>]", "a[order[i] * ld + j]", "b[order[j] * ld + i]", "a[(unsigned)i * (unsigned)m + (unsigned)j]"},
 		"edge":    {"a[order[i]]", "rows[i][0]", "view->data[i]"},
-		"rows":    {"i = 0; i < view->length; i++", "i = 0; i < n && i < 9; i++"},
+		"rows":    {"i = 0; i < view->length; i++", "i = 0; i < n && i < 9; i++", "int i = 0; n > i; i += ld + 1"},
 		"columns": {"j = 0; j < i; j++", "j = (int)i + 1; j < m; j++", "j = 0; j < order[i]; j++"},
 		"inner":   {"{ if (<read> % 7 == 0) break; <cell> = <read>; }", "if (i + j < m) <cell> = <read>;"},
 	}) {

@@ -79,9 +79,13 @@ func (r *proof) narrow(e *extent, g guard) bool {
 		return true
 	}
 	coefficient, rest, _ := p.split(c)
-	sign, _ := coefficient.asConstant()
-	if static.require(p) || len(coefficient) != 1 || sign*sign != 1 {
+	stride, isConstant := coefficient.asConstant()
+	sign := coefficient.likelySign()
+	if static.require(p) || !isConstant || stride != sign && !r.isEarly(rest) {
 		return static.require(p)
+	}
+	if stride != sign {
+		rest = r.add(symbol{isEarly: true, candidates: []poly{rest}, divisor: stride * sign}).poly()
 	}
 	// With the sign taken out, either end of the range can only rise.
 	end := map[int64]*poly{1: &c.low, -1: &c.high}[sign]
@@ -147,6 +151,9 @@ func (e *emitter) value(p poly) ir.Value {
 }
 
 func (e *emitter) symbolValue(s *symbol) ir.Value {
+	if s.divisor != 0 {
+		return e.floor(e.value(s.candidates[0]), s.divisor)
+	}
 	if s.candidates != nil {
 		return e.Larger(e.value(s.candidates[0]), e.value(s.candidates[1]))
 	}

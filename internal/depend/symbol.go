@@ -22,9 +22,11 @@ type symbol struct {
 	// loads is the memory that must stay unchanged for it to keep its value.
 	loads []*access
 
-	// A counter goes from low to high. A symbol with neither a value nor these is the largest of candidates.
-	low, high  poly
+	// A counter goes from low to high.
+	low, high poly
+	// A symbol with candidates is the larger of two, or one over a divisor and rounded down.
 	candidates []poly
+	divisor    int64
 }
 
 func (s *symbol) isCounter() bool { return s.high != nil }

@@ -219,8 +219,8 @@ func isReduction(scalar ir.Value) bool {
 func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse) *decision {
 	isSharedByGangs := loop.Level&ir.Gang != 0 && p.construct != "kernels"
 	if conflict := analysis.Recurrence(loop); conflict != nil {
-		// Every gang would run the whole of a gang loop.
-		isMended := !isSharedByGangs && !p.KeepRaces
+		// Every gang would run the whole of a gang loop. The checker is there to show such races.
+		isMended := !isSharedByGangs && !p.Sanitize
 		if p.warnOfRecurrence(loop, conflict, isMended); isMended {
 			return nil
 		}

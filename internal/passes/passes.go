@@ -22,8 +22,6 @@ type Options struct {
 	NoImplicitReductions bool
 	// SafePointers treats every pointer as restrict.
 	SafePointers bool
-	// KeepRaces believes a directive even where its loop is seen to have a dependence.
-	KeepRaces bool
 	// Verify checks the module after each pass.
 	Verify bool
 	// Sanitize adds the checks of -fsanitize=acc.
