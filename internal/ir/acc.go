@@ -118,8 +118,6 @@ type Private struct {
 	Recipe *Recipe
 	// Variable is the whole variable, for debuggers, or nil.
 	Variable *Variable
-	// IsBeyondStandard marks an implicit reduction that the standard does not make.
-	IsBeyondStandard bool
 }
 
 // Allocate is private storage, of the result's target type or of an array of it. A pass decides where

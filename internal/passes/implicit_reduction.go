@@ -69,7 +69,6 @@ func nameOf(scalar ir.Value) string {
 }
 
 func (c *context) warnOfReduction(loop *ir.Loop, private *ir.Private) {
-	private.IsBeyondStandard = true
 	c.Warnf(loop.Pos(), "acc-implicit-reduction", "'%s' is treated as a reduction, which other compilers may not do; add 'reduction(%s:%[1]s)'", private.Name, private.Recipe.Operator)
 }
 

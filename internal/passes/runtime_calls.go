@@ -170,7 +170,8 @@ func (r *caller) compute(b *ir.Builder, o *ir.Compute) {
 	copy(sizes, o.NumGangs)
 	sizes = append(sizes, cmp.Or(o.NumWorkers, ir.Index(0)), cmp.Or(o.VectorLength, ir.Index(0)))
 	for i, size := range sizes {
-		r.checkSize(b, o.Source, []string{"num_gangs", "num_workers", "vector_length"}[max(i-2, 0)], size)
+		// A size of 0 is the compiler's to choose. Programs for nvc compute it as n/128, and the like.
+		r.require(b, o.Source, []string{"num_gangs", "num_workers", "vector_length"}[max(i-2, 0)], size, 0, "positive")
 	}
 
 	layout, entries := layOut(o.Arguments), mappedEntries(&o.Clauses)
@@ -190,15 +191,6 @@ func (r *caller) compute(b *ir.Builder, o *ir.Compute) {
 		ir.Index(int64(len(pointers)/4)), r.table(b, pointers...), ir.Index(int64(len(o.Code))), r.table(b, codes...))
 	launch := r.table(b, append([]ir.Value{region, pack(b, values...), b.Convert(onHost, ir.Long)}, sizes...)...)
 	r.callRuntime(b, "compute", r.directive(b, &o.Clauses, 0, 0), launch)
-}
-
-// checkSize checks a size that is not a constant. Where device_type chooses it, 0 stands for no clause.
-func (r *caller) checkSize(b *ir.Builder, source ir.Source, clause string, size ir.Value) {
-	least := int64(1)
-	if _, isChosen := size.(*ir.Select); isChosen || ir.IsConstant(size) {
-		least = 0
-	}
-	r.require(b, source, clause, size, least, "positive")
 }
 
 // require stops the program if a value is below the least that it may be.

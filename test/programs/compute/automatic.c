@@ -132,7 +132,16 @@ static void bound_that_the_body_changes(void) {
   CHECK(limits[0] == 60 && count == N / 2);
 }
 
+static void gangs_that_round_to_none(int n) {
+  FILL(i, n, cells, 0);
+#pragma acc parallel loop num_gangs(n / 128)
+  for (int i = 0; i < n; i++)
+    cells[i]++;
+  CHECK_EACH(i, n, cells[i], 1);
+}
+
 int main(void) {
+  gangs_that_round_to_none(M);
   overlap_is_found_at_run_time();
   rows_that_are_one(M);
 #ifndef NO_OVERLAP

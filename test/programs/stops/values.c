@@ -3,8 +3,8 @@
 
 static int values[10];
 
-static void no_gangs(void) {
-  int gangs = 0;
+static void negative_gangs(void) {
+  int gangs = -1;
   WILL_SAY("num_gangs"), WILL_NAME_NEXT_LINE();
 #pragma acc parallel num_gangs(gangs)
   values[0] = gangs;
@@ -41,7 +41,7 @@ static void no_such_device_to_wait_for(void) {
 }
 
 int main(void) {
-  CHECK_STOPS(no_gangs);
+  CHECK_STOPS(negative_gangs);
   CHECK_STOPS(negative_private_length);
   CHECK_STOPS(invalid_queue);
   CHECK_STOPS(invalid_wait);
