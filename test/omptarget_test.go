@@ -51,7 +51,7 @@ func TestDataOnOMPTarget(t *testing.T) {
 		for _, p := range programs {
 			builds := [][]string{nil}
 			if strings.HasPrefix(path, "omptarget") {
-				p.Flags, builds = offload, p.Builds()
+				p.Flags, builds = append(p.Flags, offload...), p.Builds()
 			}
 			for _, variant := range builds {
 				t.Run(p.Path+strings.Join(variant, ""), func(t *testing.T) {

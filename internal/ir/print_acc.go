@@ -147,9 +147,12 @@ func dataAttributes(entry *DataEntry, opName string) string {
 	clause := cmp.Or(map[string]string{
 		"host": "update_host", "device": "update_device", "link": "declare_link", "device_resident": "declare_device_resident",
 	}[entry.Clause], entry.Clause)
+	// The dialect has no such modifier, so it is an attribute of its own.
+	modifiers := slices.DeleteFunc(slices.Clone(entry.Modifiers), func(modifier string) bool { return modifier == "inferred" })
 	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
 		flag(entry.Implicit, "implicit = true") +
-		flag(len(entry.Modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(entry.Modifiers, ","))) +
+		flag(len(modifiers) < len(entry.Modifiers), "inferred") +
+		flag(len(modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(modifiers, ","))) +
 		", name = " + quote(entry.Name) + flag(!entry.Structured, "structured = false")
 }
 

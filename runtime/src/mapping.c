@@ -58,15 +58,22 @@ static void narrow_to_first_entry(const struct action *action, struct span *span
   span->size = (size_t)(end - span->host);
 }
 
+/* A foreign table shows a section in the middle of a span only by the pointer that mapped it. */
+static enum presence check_implicit(struct device *device, const struct span *span) {
+  const struct foreign_table *foreign = device->driver->foreign_table;
+  enum presence presence = present_check(device, span->host, span->size);
+  if (presence == PRESENCE_NONE && foreign && foreign->find_section(device, span->host))
+    presence = present_check(device, span->host, span->size);
+  return presence;
+}
+
 /* Returns false if the span is to be left alone. */
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
   bool is_implicit = span->flags & ACCGO_IMPLICIT;
   const struct foreign_table *foreign = device->driver->foreign_table;
-  enum presence presence = present_check(device, span->host, span->size);
-  if (presence == PRESENCE_NONE && is_implicit && foreign &&
-      foreign->find_section(device, span->host))
-    presence = present_check(device, span->host, span->size);
+  enum presence presence =
+      is_implicit ? check_implicit(device, span) : present_check(device, span->host, span->size);
   if (presence == PRESENCE_WHOLE)
     return true;
   if (presence != PRESENCE_NONE && is_implicit) {
@@ -110,7 +117,8 @@ static bool is_inferred(const struct span *span) { return span->flags & ACCGO_IN
 static bool is_mapped_otherwise(const struct action *action, const struct plan *plan,
                                 const char *base) {
   FOR_EACH_SPAN(span, plan) {
-    if (is_inferred(span) && span->base == base && first_entry(action, span))
+    if (is_inferred(span) && span->base == base && span->size > 0 &&
+        check_implicit(action->device, span) != PRESENCE_NONE)
       return true;
   }
   return false;

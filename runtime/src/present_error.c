@@ -27,7 +27,7 @@ static void note_entry(struct message *message, const struct node *node, const c
   describe_data(message, entry->name, entry->host, entry->size);
   if (entry_end(entry) <= host)
     message_add(message, " is present, and ends %td bytes before it", host - entry_end(entry));
-  else if (entry->host >= host + size)
+  else if (entry->host >= host + MAXIMUM(size, 1))
     message_add(message, " is present, and starts %td bytes after it", entry->host - host - size);
   else
     message_add(message, " is present, and overlaps it");

@@ -1,4 +1,5 @@
 // OpenACC and OpenMP see each other's data, within one file.
+// flags: -Wno-acc-undeclared-global
 // also: -O0 -g
 // also: -flto
 #include "transfers.h"
@@ -75,7 +76,12 @@ static void section_of_openmp(void) {
 #pragma omp target data map(tofrom : a[5 : 3])
 #pragma acc serial
   a[7] = 2;
-  CHECK(a[4] == 1 && a[7] == 2);
+#pragma omp target data map(tofrom : p[1 : 2])
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    if (i * i == 4)
+      p[i] = 3;
+  CHECK(a[4] == 1 && a[7] == 2 && a[2] == 3);
   CHECK_MOVED(0, 0);
 }
 
