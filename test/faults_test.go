@@ -116,3 +116,37 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 	}
 	return count
 }
+
+// faultyOnPurpose has the behaviour tests that prove the runtime's ways by doing what the checker reports.
+var faultyOnPurpose = map[string]string{
+	"async/overlap":      "holds up a queue until the host goes on, which the checker's queues do not wait for",
+	"library/devices":    "reads stale data to show which device has a copy",
+	"library/memory":     "reads stale data to show what a routine copies",
+	"routines/files":     "reads stale data to show that routines use the device's copy",
+	"transfers/clauses":  "reads stale and unwritten data to show what a clause copies",
+	"transfers/counters": "overwrites newer data to show what an update copies",
+	"transfers/declare":  "reads stale data to show that there are two copies",
+	"transfers/implicit": "reads stale data to show what is copied with no clause",
+}
+
+// TestNoFalseReports runs the behaviour tests under the checker.
+func TestNoFalseReports(t *testing.T) {
+	t.Parallel()
+	programs, err := suite.Find("programs")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := suite.Config{
+		Compiler: compiler, Flags: strings.Fields("-fsanitize=acc -O0 -I. -pthread -lm"), Devices: []string{"sim"}, Timeout: 2 * time.Minute,
+	}
+	for _, p := range programs {
+		if faultyOnPurpose[p.Name] != "" || strings.HasPrefix(p.Name, "stops/") || len(p.Devices) > 0 && !slices.Contains(p.Devices, "sim") {
+			continue
+		}
+		t.Run(p.Name, func(t *testing.T) {
+			t.Parallel()
+			p.Reference, p.Environments = nil, p.Environments[:min(len(p.Environments), 1)]
+			reportResults(t, config.Run(t.Context(), p, nil))
+		})
+	}
+}

@@ -34,9 +34,11 @@ type Options struct {
 type context struct {
 	*token.Reporter
 	Options
-	module  *ir.Module
-	texts   map[string]ir.Value
-	written asWritten
+	module *ir.Module
+	texts  map[string]ir.Value
+
+	written   asWritten
+	hostLoops *hostLoops
 
 	// chosen has the loops that analysis found independent, and unreported those that get no remark.
 	chosen, unreported map[*ir.Loop]bool

@@ -166,7 +166,7 @@ func (x *expander) loop(b *ir.Builder, loop *ir.Loop) {
 	x.checkLengths(b, loop, loop.Source)
 	var ends []func(*ir.Builder)
 	for _, private := range flow.PrivatesOf(loop) {
-		if isScalar := private.Recipe.Elem.IsScalar() && len(private.Bounds) == 0; private.Recipe.Kind == ir.ReductionRecipe && !isScalar && !x.shared[private] {
+		if isScalar := private.Recipe.Elem.IsScalar() && len(private.Bounds) == 0; private.Recipe.Kind == ir.ReductionRecipe && !isScalar && !x.shared[private] && !x.Sanitize {
 			// Nobody else sees the original, so it can take the updates itself.
 			x.copies[private] = private.Var
 		} else {

@@ -112,7 +112,12 @@ func (c *context) text(text string) ir.Value {
 func (c *context) site(source ir.Source) ir.Value {
 	file, line, _ := c.File.Locate(source.At)
 	_, end, _ := c.File.Locate(source.End)
-	return c.module.AddTable("accgo.site", c.text(file), c.text(source.Function), c.text(source.Name), ir.Index(int64(line)), ir.Index(int64(end)))
+	if c.hostLoops == nil {
+		c.hostLoops = newHostLoops(c.File)
+	}
+	inner, outer := c.hostLoops.linesAround(source.At)
+	return c.module.AddTable("accgo.site", c.text(file), c.text(source.Function), c.text(source.Name),
+		ir.Index(int64(line)), ir.Index(int64(end)), ir.Index(int64(inner)), ir.Index(int64(outer)))
 }
 
 // table returns the address of some words, which are constant data if they can be.

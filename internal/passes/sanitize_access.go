@@ -269,8 +269,6 @@ func (s *sanitizer) findTracked(region *ir.Region, depths map[ir.Value]int, dept
 			for _, private := range flow.PrivatesOf(o) {
 				if depths[private] = inner; private.Recipe.Kind == ir.ReductionRecipe {
 					track(private.Var, depth)
-					// Such a copy may be the original itself, whose checks it must then hide.
-					s.tracked[private] = s.tracked[private] || len(private.Bounds) > 0 || !private.Recipe.Elem.IsScalar()
 				}
 			}
 			s.findTracked(o.Regions()[0], depths, inner)

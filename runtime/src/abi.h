@@ -61,6 +61,8 @@ struct accgo_site {
   const char *name;     /* "parallel loop", "enter data", ... */
   int64_t line;
   int64_t end_line;
+  /* The loops of host code that repeat it, in the same file; or 0. */
+  int64_t inner_loop_line, outer_loop_line;
 };
 
 /* Flags of a data item. The low half has libomptarget's values. */

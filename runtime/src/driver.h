@@ -72,6 +72,11 @@ struct driver {
   /* Waits for what has been submitted so far. */
   void (*finish)(const struct action *action);
 
+  /* Marks a point in the action's stream, and gives the time on the host's clock at which the
+   * stream passed a mark, which that releases. They are null if OPERATION_CALL is prompt. */
+  void *(*mark_time)(const struct action *action);
+  int64_t (*time_of_mark)(const struct action *action, void *mark);
+
   /* Null unless another runtime keeps the table of present data. */
   const struct foreign_table *foreign_table;
 

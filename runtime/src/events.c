@@ -1,7 +1,7 @@
 #include "events.h"
 #include "callbacks.h"
-#include "environment.h"
 #include "error.h"
+#include "profile.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,14 +13,10 @@ enum { OPENACC_VERSION = 202211 };
 
 atomic_bool events_wanted;
 
-static bool keeps_log;
 static atomic_bool has_shut_down;
 
 void events_start(void) {
-  struct setting notify;
-  keeps_log = environment_word("ACCGO_NOTIFY", &notify) && strcmp(notify.text, "0") != 0;
-  if (keeps_log)
-    events_wanted = true;
+  profile_start();
   load_tools();
 }
 
@@ -71,13 +67,14 @@ static void *raise_event(const struct action *action, acc_event_info *event) {
     info.line_no = (int)site->line;
     info.end_line_no = (int)site->end_line;
   }
-  acc_api_info api = {
-      .device_api = acc_device_api_none,
-      .valid_bytes = VALID_BYTES(acc_api_info, async_handle),
-      .device_type = info.device_type,
+  struct own_api_info own = {
+      .api.device_api = acc_device_api_none,
+      .api.valid_bytes = VALID_BYTES(acc_api_info, async_handle),
+      .api.device_type = info.device_type,
+      .action = action,
   };
   event->other_event.parent_construct = construct_of(site);
-  call_callbacks(&info, event, &api);
+  call_callbacks(&info, event, &own.api);
   return event->other_event.tool_info;
 }
 
@@ -93,24 +90,10 @@ void *event_plain(const struct action *action, acc_event_t type, bool implicit, 
   return raise_event(action, &event);
 }
 
-static void log_transfer(const struct accgo_site *site, const char *verb,
-                         const struct data_event *data) {
-  struct message place = {0};
-  message_add_site(&place, site);
-  if (data->name)
-    fprintf(stderr, "accgo: %s: %s %s %zu bytes\n", place.text, verb, data->name, data->size);
-  else
-    fprintf(stderr, "accgo: %s: %s %p %zu bytes\n", place.text, verb, data->host, data->size);
-}
-
 void *event_data(const struct action *action, acc_event_t type, const struct data_event *data,
                  void *tool_info) {
   if (!is_observed())
     return NULL;
-  if (keeps_log && type == acc_ev_enqueue_upload_start)
-    log_transfer(action->site, "upload", data);
-  if (keeps_log && type == acc_ev_enqueue_download_start)
-    log_transfer(action->site, "download", data);
   acc_event_info event = {.data_event = {
                               .event_type = type,
                               .valid_bytes = VALID_BYTES(acc_data_event_info, device_ptr),
@@ -129,9 +112,6 @@ void *event_launch(const struct action *action, acc_event_t type, const struct a
   if (!is_observed())
     return NULL;
   const struct accgo_site *site = action->site;
-  if (keeps_log && type == acc_ev_enqueue_launch_start)
-    fprintf(stderr, "accgo: %s:%" PRId64 ": launch %s on %s\n", site->file, site->line, site->name,
-            action->device->driver->name);
   char name[256];
   snprintf(name, sizeof name, "%s_%" PRId64, site->function, site->line);
   size_t dimensions[4] = {1}, gangs = 1;

@@ -1,11 +1,11 @@
-/* Tells tools what the runtime does (section 5.1), and keeps the log of ACCGO_NOTIFY.
+/* Tells tools what the runtime does (section 5.1).
  * A _start event returns the tool_info that its _end event takes. */
 #ifndef ACCGO_EVENTS_H
 #define ACCGO_EVENTS_H
 
 #include "device.h"
 
-/* Set for good when the first callback is registered or the log is turned on. */
+/* Set for good when the first callback is registered. */
 extern atomic_bool events_wanted;
 
 static inline bool is_observed(void) {
@@ -19,7 +19,17 @@ struct data_event {
   size_t size;
 };
 
-/* Reads ACCGO_NOTIFY and loads the tools. */
+/* What follows the standard part of a callback's third argument, for the built-in tools. */
+struct own_api_info {
+  acc_api_info api;
+  const struct action *action;
+};
+
+static inline const struct action *action_of_event(const acc_api_info *api) {
+  return ((const struct own_api_info *)api)->action;
+}
+
+/* Starts the built-in tools, and loads the others. */
 void events_start(void);
 
 void *event_plain(const struct action *action, acc_event_t type, bool implicit, void *tool_info);

@@ -60,6 +60,9 @@ void rt_accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *g
 void rt_accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                       void **parameters) {
   struct action action = running_action();
+  struct launch_shape *shape = &this_thread.shape;
+  if (grid->blocks * grid->threads > shape->gangs * shape->threads)
+    *shape = (struct launch_shape){grid->blocks, grid->threads};
   action.device->driver->launch(&action, kernel, grid, parameters);
 }
 

@@ -46,6 +46,8 @@ struct stream *nvidia_open_stream(const struct action *action);
 void nvidia_submit(const struct action *action, const struct operation *operation);
 bool nvidia_is_idle(const struct action *action);
 void nvidia_finish(const struct action *action);
+void *nvidia_mark_time(const struct action *action);
+int64_t nvidia_time_of_mark(const struct action *action, void *mark);
 
 int64_t nvidia_most_threads(const struct action *action, const struct accgo_kernel *kernel);
 int64_t nvidia_ample_blocks(const struct action *action, const struct accgo_kernel *kernel,

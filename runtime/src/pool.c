@@ -10,7 +10,6 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* A job's word holds its serial number above its count of gangs. A share's word holds the number of
  * the last job that touched it, above the count of gangs taken. So shares need no resetting, and a
@@ -59,12 +58,6 @@ static struct pool {
   pthread_cond_t job_announced, job_finished;
 } pool;
 
-static int64_t nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 /* Returns the signal's value once it differs from the one seen. */
 static uint64_t await_change(struct signal *signal, uint64_t seen, pthread_cond_t *condition) {
   uint64_t value;
@@ -74,7 +67,8 @@ static uint64_t await_change(struct signal *signal, uint64_t seen, pthread_cond_
       return value;
     spin_pause();
   }
-  for (int64_t start = nanoseconds(); nanoseconds() - start < NANOSECONDS_BEFORE_SLEEPING;) {
+  for (int64_t start = monotonic_nanoseconds();
+       monotonic_nanoseconds() - start < NANOSECONDS_BEFORE_SLEEPING;) {
     value = signal->value;
     if (value != seen)
       return value;
@@ -210,6 +204,7 @@ void rt_accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end)
   const struct execution *execution = thread->running;
   bool was_in_gang = thread->in_gang;
   thread->in_gang = true;
+  thread->shape.gangs = MAXIMUM(thread->shape.gangs, count);
   if (count == 1 || was_in_gang || !execution || execution->device->driver == &host_driver) {
     gangs(shared, 0, count);
   } else {

@@ -5,6 +5,7 @@
 #include "base.h"
 
 #include <pthread.h>
+#include <time.h>
 
 /* A pointer that a region was given although its target is not on the device. */
 struct absent_pointer {
@@ -24,6 +25,11 @@ struct execution {
 
 enum { DRIVER_COUNT = 5 };
 
+/* The largest launch of a region: gangs on a CPU, or else blocks of threads. */
+struct launch_shape {
+  int64_t gangs, threads;
+};
+
 struct thread_state {
   const struct execution *running; /* null outside regions */
   bool in_gang;
@@ -32,6 +38,7 @@ struct thread_state {
   struct device *device;              /* the current device, or null until there is one */
   struct device *picks[DRIVER_COUNT]; /* the device last selected of each type, or null */
   int64_t default_async;
+  struct launch_shape shape; /* the profiler resets it */
 };
 
 extern _Thread_local struct thread_state this_thread;
@@ -40,6 +47,12 @@ extern _Thread_local struct thread_state this_thread;
 int thread_start(void *(*body)(void *), void *argument);
 
 void recursive_mutex_init(pthread_mutex_t *mutex);
+
+static inline int64_t monotonic_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 static inline void spin_pause(void) {
 #if defined(__x86_64__) || defined(__i386__)

@@ -14,7 +14,7 @@
 #define NAME(part, name) JOIN(part, name)
 
 static const struct accgo_module module = {LEVEL, "part.c", DEVICES, ACCGO_SIM};
-static const struct accgo_site site = {"part.c", "", "declare", 1, 1};
+static const struct accgo_site site = {"part.c", "", "declare", 1, 1, 0, 0};
 static int declared[4];
 
 __attribute__((constructor)) static void load(void) {
