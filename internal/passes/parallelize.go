@@ -231,7 +231,10 @@ func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []s
 		}
 		// A gang's own scalar keeps the value from its own last iteration.
 		_, isOfHost := use.scalar.(*ir.DevicePointer)
-		return use.needsLast && isSharedByGangs && !isOfHost
+		if p.Sanitize && p.written.isResult(flow.VariableAt(use.scalar), loop.At) {
+			return true
+		}
+		return use.needsLast && (isSharedByGangs || p.Sanitize) && !isOfHost
 	})}
 }
 

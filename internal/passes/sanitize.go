@@ -18,15 +18,19 @@ const checkedGangs = 8
 type asWritten struct {
 	// levels has the clauses of each loop that the user calls independent.
 	levels map[token.Pos]ir.Level
-	// results has the scalars that each construct only writes, which are meant for the host.
-	results map[token.Pos][]*ir.Variable
+	// results has the constructs that write a scalar and never read it, and so mean it for the host.
+	results map[*ir.Variable][]token.Range
+}
+
+func (w asWritten) isResult(variable *ir.Variable, at token.Pos) bool {
+	return slices.ContainsFunc(w.results[variable], func(construct token.Range) bool { return construct.Contains(at) })
 }
 
 func (c *context) noteAsWritten() {
 	if !c.Sanitize {
 		return
 	}
-	c.written = asWritten{map[token.Pos]ir.Level{}, map[token.Pos][]*ir.Variable{}}
+	c.written = asWritten{map[token.Pos]ir.Level{}, map[*ir.Variable][]token.Range{}}
 	note := func(body *ir.Region) {
 		for _, loop := range ir.All[*ir.Loop](body) {
 			if loop.Mode == ir.Independent {
@@ -44,7 +48,7 @@ func (c *context) noteAsWritten() {
 		uses := flow.UsesIn(k.Body)
 		for _, v := range k.Body.Free() {
 			if variable := variableOf(v); variable != nil && !uses.Through(v).Reads {
-				c.written.results[k.At] = append(c.written.results[k.At], variable)
+				c.written.results[variable] = append(c.written.results[variable], token.Range{Start: k.At, End: k.End + 1})
 			}
 		}
 	}
@@ -67,7 +71,7 @@ func (c *context) sanitize() {
 	}
 	for _, k := range c.constructs() {
 		s := newSanitizer(d, k.Body)
-		s.results, s.isParallel = c.written.results[k.At], k.Construct == "parallel"
+		s.isKernels = k.Construct == "kernels"
 		s.run()
 	}
 	for _, routine := range c.routines() {
@@ -90,9 +94,8 @@ type sanitizer struct {
 	// checks has what to do at each op, worked out before the first change.
 	checks map[ir.Op][]check
 	// reducers has the operator of each load and store that is part of an update.
-	reducers   map[ir.Value]string
-	results    []*ir.Variable
-	isParallel bool
+	reducers  map[ir.Value]string
+	isKernels bool
 }
 
 func newSanitizer(d *describer, body *ir.Region) *sanitizer {
@@ -188,13 +191,17 @@ func (s *sanitizer) loopSite(o ir.Op) ir.Value {
 		return s.gangsSite(gangs)
 	}
 	loop := o.(*ir.Loop)
+	return s.checkSite(siteFacts{at: loop.At, flags: flagIf(s.isGangOnly(loop), abi.CheckGangOnly) | flagIf(loop.Level&ir.Gang != 0, abi.CheckGangLoop)})
+}
+
+// isGangOnly reports whether each gang runs its share of a loop in order, under any compiler. One
+// gives the lanes to the innermost loop that does not say otherwise.
+func (s *sanitizer) isGangOnly(loop *ir.Loop) bool {
 	level := s.written.levels[loop.At]
-	// A compiler gives the lanes to the innermost loop that does not say otherwise.
-	leavesLanes := level == 0 && loop.Level&ir.Gang != 0 && loop.Body.Contains(func(o ir.Op) bool {
+	return level == ir.Gang || level == 0 && loop.Level&ir.Gang != 0 && loop.Body.Contains(func(o ir.Op) bool {
 		inner, ok := o.(*ir.Loop)
 		return ok && inner.Mode == ir.Independent || callsParallelRoutine(o)
 	})
-	return s.checkSite(siteFacts{at: loop.At, flags: flagIf(level == ir.Gang || leavesLanes, abi.CheckGangOnly) | flagIf(loop.Level&ir.Gang != 0, abi.CheckGangLoop)})
 }
 
 // gangsSite also settles a free number of gangs, so that no report depends on the size of the work.
@@ -214,7 +221,7 @@ func (s *sanitizer) construct(b *ir.Builder, o ir.Op, site ir.Value) {
 	privates := flow.PrivatesOf(o)
 	for _, private := range privates {
 		if private.Recipe.Kind == ir.ReductionRecipe {
-			s.checkReduction(b, private, o.Pos())
+			s.checkReduction(b, private, o)
 		}
 	}
 	privates = slices.DeleteFunc(privates, func(private *ir.Private) bool { return !s.tracked[private] })

@@ -210,9 +210,9 @@ func extentOf(b *ir.Builder, address ir.Value, operand ir.Operand) (start, base,
 }
 
 // checkReduction stands for the update of the original, which recipes add later.
-func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, at token.Pos) {
-	facts := siteFacts{at: at, name: stemOf(private.Operand), typ: s.operandType(private.Operand), reducer: string(private.Recipe.Operator)}
-	if private.Implicit && s.isParallel && !s.isOwnReduction(private) {
+func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.Op) {
+	facts := siteFacts{at: owner.Pos(), name: stemOf(private.Operand), typ: s.operandType(private.Operand), reducer: string(private.Recipe.Operator)}
+	if s.isReliedOn(private, owner) {
 		onSim(b, func() { s.hook(b, "implicit_reduction", s.checkSite(facts)) })
 	}
 	if !flow.IsSectionOfPointer(private.Operand) && !s.needsCheck(private.Var) {
@@ -227,12 +227,10 @@ func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, at token.
 	}
 }
 
-// isOwnReduction reports whether a reduction serves only a loop that accgo itself made parallel.
-func (s *sanitizer) isOwnReduction(private *ir.Private) bool {
-	return !slices.ContainsFunc(s.uses[private], func(user ir.Op) bool {
-		_, isLoop := user.(*ir.Loop)
-		return isLoop && s.isChecked(user)
-	})
+// isReliedOn reports whether a loop that the user calls independent needs a reduction that accgo added.
+func (s *sanitizer) isReliedOn(private *ir.Private, owner ir.Op) bool {
+	loop, isLoop := owner.(*ir.Loop)
+	return private.Implicit && !s.isKernels && isLoop && s.isChecked(loop) && !(isLocal(private.Var) && s.isGangOnly(loop))
 }
 
 // findTracked looks for the private storage that is written within a checked loop and made outside it.
@@ -291,7 +289,7 @@ func (s *sanitizer) declareVariable(b *ir.Builder, variable *ir.Alloca) {
 	if bytes == nil {
 		bytes = ir.Index(t.Size())
 	}
-	facts.at, facts.flags = variable.Pos(), flagIf(t.IsScalar() && !slices.Contains(s.results, variable.Variable), abi.CheckTemporary)
+	facts.at, facts.flags = variable.Pos(), flagIf(t.IsScalar() && !s.written.isResult(variable.Variable, variable.Pos()), abi.CheckTemporary)
 	s.hook(b, "local", s.checkSite(facts), variable, variable, bytes, unitOf(t))
 }
 

@@ -38,7 +38,7 @@ static void member_left_out(void) {
     int first[4], second[4];
   } pair = {0};
   int *both = pair.first;
-#pragma acc serial copy(pair.first)
+#pragma acc serial copy(pair.first) default(present)
   both[5] = 1; // FAULT out-of-section "'both[5]'"
 }
 
@@ -61,7 +61,7 @@ static double element(const double *values, int index) {
 }
 
 static void absent(double *a) {
-#pragma acc serial copyout(sink)
+#pragma acc serial copyout(sink) default(present)
   sink = element(a, 4);
 }
 

@@ -110,7 +110,36 @@ static void in_a_routine(void) {
     spread(matrix[i]);
 }
 
+static void no_reduction_clause(void) {
+  int sum = 0, most = 0;
+#pragma acc parallel loop // FAULT implicit-reduction "'sum'" "reduction(+:sum)"
+  for (int i = 0; i < N; i++)
+    sum += a[i];
+#pragma acc parallel loop reduction(max:most)
+  for (int i = 0; i < N; i++) {
+#pragma acc loop // FAULT implicit-reduction "reduction(max:most)"
+    for (int j = 0; j < N; j++)
+      most = matrix[i][j] > most ? matrix[i][j] : most;
+  }
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    sum += most;
+}
+
+static void last_value_of_the_lanes(void) {
+#pragma acc parallel loop gang
+  for (int i = 0; i < N; i++) {
+    int last = 0;
+#pragma acc loop vector
+    for (int j = 0; j < N; j++)
+      last = matrix[i][j]; // NOTE "written here"
+    a[i] = last;           // FAULT race "'last'"
+  }
+}
+
 int main(void) {
+  no_reduction_clause();
+  last_value_of_the_lanes();
   recurrence();
   write_after_read();
   histogram();
