@@ -13,12 +13,12 @@ struct item {
   short tag;
 };
 
-/* Each array has n elements, but pairs and spaced have 2n, and table and triples have 3n. */
+/* Each array has n elements, but padded has n+4, pairs and spaced 2n, and table and triples 3n. */
 struct data {
   const int *ints, *order, *absent;
   const unsigned char *bytes;
   const float *floats;
-  const double *doubles, *pairs;
+  const double *doubles, *pairs, *padded;
   const struct item *items;
   unsigned *words, *spaced, *table, *same;
   unsigned char *triples;
@@ -31,7 +31,7 @@ struct data {
 
 typedef void kernel(int n, int m, struct data *d);
 
-enum { ARRAYS = 14, ARRAY_BYTES = 1 << 17 };
+enum { ARRAYS = 15, ARRAY_BYTES = 1 << 17 };
 
 struct arena {
   char *pages;
@@ -77,6 +77,10 @@ static struct data fill(struct arena *arena, int n, int at_start) {
                    .items = items,
                    .sum = 7,
                    .largest = -5};
+  double *padded = TAKE(double, n + 4);
+  for (int i = 0; i < n + 4; i++)
+    padded[i] = rand() % 19;
+  d.padded = padded;
   d.words = TAKE(unsigned, n), d.spaced = TAKE(unsigned, 2 * n), d.table = TAKE(unsigned, 3 * n);
   d.shorts = TAKE(short, n), d.reals = TAKE(double, n), d.made = TAKE(struct item, n);
   d.triples = TAKE(unsigned char, 3 * n), d.same = d.words;

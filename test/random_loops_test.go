@@ -32,7 +32,7 @@ var loopGrammar = grammar{
 		"x", "y", "(double)i", "0.5", "doubles[<index>]", "(double)floats[<index>]", "pairs[2 * i + 1]", "",
 		"(<real> + <real>)", "(<real> * <real>)", "(<real> - <real>)", "(<real> / (1 + fabs(<real>)))", "sqrt(fabs(<real>))",
 		"(<test> ? <real> : <real>)", "clamp(<real>, -1, <real>)", "(double)(<word> & 255)", "floor(<real>)", "(double)held.weight",
-		"(double)((float)<real> * floats[i])", "fmod(<real>, 3)", "(pairs[2 * i] - pairs[2 * i + 1])", "__imag__ z", "rint(4 * exp(ints[i]))",
+		"(double)((float)<real> * floats[i])", "fmod(<real>, 3)", "(pairs[2 * i] - pairs[2 * i + 1])", "__imag__ z", "(padded[i + 4] - padded[i] * padded[i + 2] - padded[i + 1])", "rint(4 * exp(ints[i]))",
 	},
 	"test": {
 		"(m > 2)", "(i % 3 == 0)", "(i < m * 9)", "(ints[i] > 0)", "(K == 1)", "flag", "",
@@ -55,7 +55,9 @@ var loopGrammar = grammar{
 		"{ NEW = 0; do <body> while (++NEW < 3 && <test>); }",
 	},
 	"lone": {
+		"reals[n - 1 - i] = padded[i] - 2 * padded[i + 1] + padded[i + 3] * padded[i + 4] + <real>;",
 		"words[i] += <word>;", "spaced[2 * i + 1] = <word>; spaced[2 * i] += <word>;", "if (<test>) words[i] = <word>;", "sum += <word>;",
+		"for (NEW = 0; NEW < m; NEW++) if (ints[i] > NEW) words[i] += (unsigned)items[order[i] + (ints[i] > 0 ? 0 : n)].key;",
 		"for (NEW = 0; NEW < m; NEW++) words[i] += <word>;", "for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;", "shorts[i] = (short)(bytes[i] * m);", "reals[n - 1 - i] = <real>;",
 	},
@@ -114,7 +116,7 @@ const kernelText = `static void %s(int n, int m, struct data *d) {
   const int *ints = d->ints, *order = d->order, *absent = d->absent;
   const unsigned char *bytes = d->bytes;
   const float *floats = d->floats;
-  const double *doubles = d->doubles, *pairs = d->pairs;
+  const double *doubles = d->doubles, *pairs = d->pairs, *padded = d->padded;
   const struct item *items = d->items;
   unsigned *words = d->words, *spaced = d->spaced, *table = d->table, sum = d->sum, mixed = d->mixed, w, local[4];
   // Another name for what is in words.

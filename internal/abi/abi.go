@@ -60,6 +60,7 @@ var entryPoints = map[string]*ir.Type{
 	"shutdown":          ir.FunctionOf(ir.Void, address, long, long),
 	"set_device":        ir.FunctionOf(ir.Void, address, long, long),
 	"set_default_async": ir.FunctionOf(ir.Void, address, long),
+	"cache_bytes":       ir.FunctionOf(long),
 	"vector_bytes":      ir.FunctionOf(long),
 	"device_kind":       ir.FunctionOf(long),
 	"bad_value":         ir.FunctionOf(ir.Void, address, address, long, address),

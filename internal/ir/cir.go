@@ -48,8 +48,10 @@ type Access struct {
 	MayAlias bool
 	// Independent says that iterations of the innermost loop do not conflict over this access.
 	Independent bool
-	// Array numbers the storage accessed, where that is known. Different numbers never overlap.
-	Array int
+	// Origin is the host's variable that the address was computed from, if that is known. It is no operand.
+	Origin *DevicePointer
+	// Streams asks that a store of an aligned vector pass the caches by. A Fence must follow such stores.
+	Streams bool
 }
 
 // Load reads a scalar: cir.load.
@@ -204,6 +206,8 @@ type For struct {
 	Independent bool
 	// AsWritten asks LLVM neither to unroll nor to vectorise the loop.
 	AsWritten bool
+	// Scalar asks LLVM not to vectorise it.
+	Scalar bool
 }
 
 // Switch jumps to the matching Case in its body, at any depth: cir.switch.

@@ -55,6 +55,15 @@ type MaskBits struct {
 	Mask Value
 }
 
+// FirstLanes is the mask of the lanes below a Long from 0 to their number: cir.vec.first_lanes.
+type FirstLanes struct {
+	op
+	Count Value
+}
+
+// Fence makes the stores that passed the caches by visible before any later store: cir.vec.fence.
+type Fence struct{ op }
+
 // VectorLoad reads consecutive elements from a pointer, or one through each of a vector of pointers.
 // Lanes that Mask turns off touch no memory and are zero. Mask may be nil: cir.vec.load.
 type VectorLoad struct {
@@ -74,6 +83,7 @@ func (o *Splat) Operands() []*Value       { return []*Value{&o.Value} }
 func (o *Shuffle) Operands() []*Value     { return []*Value{&o.X, &o.Y} }
 func (o *Extract) Operands() []*Value     { return []*Value{&o.Vector, &o.Index} }
 func (o *MaskBits) Operands() []*Value    { return []*Value{&o.Mask} }
+func (o *FirstLanes) Operands() []*Value  { return []*Value{&o.Count} }
 func (o *VectorLoad) Operands() []*Value  { return []*Value{&o.Address, &o.Mask} }
 func (o *VectorStore) Operands() []*Value { return []*Value{&o.Value, &o.Address, &o.Mask} }
 
@@ -116,6 +126,10 @@ func describeVector(o Op) (name, attributes string) {
 		return "vec.extract", ""
 	case *MaskBits:
 		return "vec.mask_bits", ""
+	case *FirstLanes:
+		return "vec.first_lanes", ""
+	case *Fence:
+		return "vec.fence", ""
 	case *VectorLoad:
 		return "vec.load", ""
 	case *VectorStore:

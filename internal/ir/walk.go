@@ -168,7 +168,7 @@ func IsPure(o Op) bool {
 	switch o := o.(type) {
 	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
 		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice,
-		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *VectorLoad:
+		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *VectorLoad:
 		return true
 	case *Load:
 		return !o.Volatile && o.Ordering == NotAtomic

@@ -176,6 +176,8 @@ func (f *functionPrinter) loopHints(o *ir.For) string {
 	switch {
 	case o.AsWritten:
 		hints = f.node(`!{!"llvm.loop.unroll.disable"}`) + ", " + f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
+	case o.Scalar:
+		hints = f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
 	case o.Independent:
 		f.accessGroup = f.distinctNode("!{}")
 		hints = f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup)

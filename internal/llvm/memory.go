@@ -35,6 +35,9 @@ func (f *functionPrinter) accessSuffix(access ir.Access, t *ir.Type) string {
 	if access.Independent && f.accessGroup != "" {
 		text += ", !llvm.access.group " + f.accessGroup
 	}
+	if access.Streams {
+		text += ", !nontemporal " + f.node("!{i32 1}")
+	}
 	return text
 }
 

@@ -34,6 +34,17 @@ func (f *functionPrinter) vectorInstruction(o ir.Op) string {
 			return bits
 		}
 		return f.compute("zext i%d %s to i64", lanes, bits)
+	case *ir.FirstLanes:
+		// LLVM would repeat a comparison of vectors in each inner loop that uses it.
+		lanes, wide, count := o.Type().Len, "i64", f.value(o.Count)
+		if lanes == 64 {
+			wide, count = "i128", f.compute("zext i64 %s to i128", count)
+		}
+		bits := f.compute("sub %s %s, 1", wide, f.compute("shl %s 1, %s", wide, count))
+		return f.compute("bitcast i%d %s to %s", lanes, f.compute("trunc %s %s to i%d", wide, bits, lanes), t)
+	case *ir.Fence:
+		f.callIntrinsic("x86.sse.sfence")
+		return ""
 	case *ir.VectorLoad:
 		return f.vectorLoad(o)
 	case *ir.VectorStore:

@@ -12,7 +12,7 @@ const (
 	// unknownGangs serves where the trip count cannot be had before the gangs start.
 	unknownGangs = 64
 	// workPerCopiedByte keeps making and combining a gang's copies to a small part of its time.
-	workPerCopiedByte = 64
+	workPerCopiedByte = 128
 	// copyBudget is the bytes that all gangs' firstprivate and reduction copies should fit in.
 	copyBudget = 4 << 20
 	// fewGangs is the number that large copies never push the count below.

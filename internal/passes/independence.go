@@ -32,3 +32,21 @@ func isShared(address ir.Value) bool {
 	}
 	return false
 }
+
+// markOrigins notes which of the host's variables each access goes through, before outlining hides it.
+func (c *context) markOrigins() {
+	originOf := func(address ir.Value) *ir.DevicePointer {
+		if origin, ok := flow.Root(address).(*ir.DevicePointer); ok && origin.Variable != nil {
+			return origin
+		}
+		return nil
+	}
+	for _, k := range c.constructs() {
+		for _, load := range ir.All[*ir.Load](k.Body) {
+			load.Origin = originOf(load.Address)
+		}
+		for _, store := range ir.All[*ir.Store](k.Body) {
+			store.Origin = originOf(store.Address)
+		}
+	}
+}

@@ -15,6 +15,8 @@ const (
 	shortRow = 64
 	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
 	usualCores = 4
+	// smallestCache spares the loops over fewer bytes from asking for the real size.
+	smallestCache = 8 << 20
 )
 
 // partition turns each loop construct into ordinary loops over the running gang's share of its iterations.
@@ -33,14 +35,30 @@ func (c *context) partition(function *ir.Function) {
 		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop), isJoined: joined[loop], isFew: ir.Truth(false)}
 		// LLVM need not spend time on the version for processors that are seldom met.
 		p.asWritten = c.Vectors.MayFind > 0 && function.Extension == ""
+		p.overflowsCache = c.overflowsCache(b, loop, p.plan)
 		p.interchange()
 		if sizes := p.tileSizes(); sizes != nil {
 			p.tiles(sizes)
 		} else {
 			p.elements()
 		}
+		b.If(p.overflowsCache, func() { ir.Do(b, &ir.Fence{}) }, nil)
 		return nil
 	})
+}
+
+// overflowsCache builds the test that a loop fills an array of which little would be left in the caches.
+func (c *context) overflowsCache(b *ir.Builder, loop *ir.Loop, plan *simd.Plan) ir.Value {
+	if !isVectorized(plan) || loop.Level&ir.Gang == 0 || plan.StreamedBytes() == 0 {
+		return ir.Truth(false)
+	}
+	bytes := ir.Index(plan.StreamedBytes())
+	for _, dimension := range loop.Dimensions {
+		bytes = b.Binary(ir.Mul, bytes, dimension.Count)
+	}
+	return b.Ternary(b.Compare(ir.Greater, bytes, ir.Index(smallestCache)), b.Yielding(func() ir.Value {
+		return b.Compare(ir.Greater, b.Binary(ir.Div, bytes, ir.Index(2)), c.callRuntime(b, "cache_bytes"))
+	}), &ir.Region{Result: ir.Truth(false)})
 }
 
 // mayJoin reports whether nothing can tell one gang's share of a loop from the next's. A loop that is
@@ -69,7 +87,7 @@ type partitioner struct {
 	plan                        *simd.Plan
 	isFree, isJoined, asWritten bool
 	// isFew says that the iterations are faster on a core each than as the lanes of one vector.
-	isFew ir.Value
+	isFew, overflowsCache ir.Value
 	// order has the numbers of the dimensions as they are to be nested, and dimensions the dimensions.
 	order      []int
 	dimensions []ir.Dimension
@@ -276,7 +294,7 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 		})
 	}
 	if isVectorized(p.plan) {
-		if rest := p.plan.Emit(p.Builder, p.module, counters, row.first, p.Select(p.isFew, row.first, row.end)); p.plan.LeavesRest() {
+		if rest := p.plan.Emit(p.Builder, p.module, counters, row.first, p.Select(p.isFew, row.first, row.end), p.overflowsCache); p.plan.LeavesRest() {
 			for _, loop := range ir.All[*ir.For](flow.Alone(scalar(rest, row.end))) {
 				loop.AsWritten = true
 			}
@@ -285,5 +303,5 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	}
 	loop := scalar(row.first, row.end)
 	// LLVM is too ready to gather and scatter.
-	loop.Independent, loop.AsWritten = p.loop.Mode == ir.Independent, p.asWritten || p.plan != nil && p.plan.Gain < 1
+	loop.Independent, loop.AsWritten, loop.Scalar = p.loop.Mode == ir.Independent, p.asWritten, p.plan != nil && p.plan.Gain < 1
 }

@@ -69,6 +69,7 @@ var table = []struct {
 	{"schedule", (*context).schedule},
 	{"reassociate", (*context).reassociate},
 	{"sanitize", (*context).sanitize},
+	{"mark-origins", (*context).markOrigins},
 	{"outline", (*context).outline},
 	{"device-versions", (*context).deviceVersions},
 

@@ -35,6 +35,13 @@ func (c *context) expandRecipes(function *ir.Function) {
 	x := &expander{context: c, shared: shared, copies: map[ir.Value]ir.Value{}}
 	x.region(function.Body)
 	function.Body.Replace(x.copies)
+	for _, loop := range ir.All[*ir.Loop](function.Body) {
+		for i := range c.loopCopies[loop] {
+			for storage := &c.loopCopies[loop][i].storage; x.copies[*storage] != nil; {
+				*storage = x.copies[*storage]
+			}
+		}
+	}
 }
 
 // isOwnStorage reports whether an operand is in storage that one gang has to itself. own is the values

@@ -93,6 +93,8 @@ func (ch *chooser) consider(loop *ir.Loop) *simd.Plan {
 			candidate.Private = append(candidate.Private, private.storage)
 		case private.Recipe.Kind == ir.ReductionRecipe && t.IsReal():
 			candidate.Reductions = append(candidate.Reductions, simd.Reduction{Address: private.storage, Operator: private.Recipe.Operator})
+		case private.Recipe.Kind == ir.ReductionRecipe && (t.Kind == ir.ArrayKind || t.Kind == ir.PointerKind):
+			candidate.ReducedArrays = append(candidate.ReducedArrays, private.storage)
 		default:
 			ch.refusals[loop] = errors.New("each lane would need its own '" + private.Name + "'")
 			return nil

@@ -22,7 +22,8 @@ type code struct {
 	// outside holds the values that are computed before the loop.
 	outside map[ir.Value]bool
 
-	reductions []accumulator
+	reductions    []accumulator
+	reducesArrays bool
 	// results holds the stores that hand a variable's last value to the code after the loop.
 	results map[ir.Op]bool
 	gains   map[ir.Op]float64
@@ -53,6 +54,7 @@ func prepare(loop Loop) *code {
 		once(&ir.Builder{Region: c.region}, body)
 	}
 	splitComplex(c.region)
+	simplifyAtomics(c.region)
 	c.region.RemoveUnused()
 	c.checkOps()
 	c.collectLocals()
@@ -65,6 +67,10 @@ func prepare(loop Loop) *code {
 	c.removeDeadCode()
 	for c.forward(); c.splitObjects(); c.removeDeadCode() {
 		c.forward()
+	}
+	if c.reducesArrays = len(loop.ReducedArrays) > 0; c.reducesArrays {
+		c.removeDeadCode()
+		c.findUpdates(loop.ReducedArrays)
 	}
 	if c.keepInVariables() {
 		c.forward()
@@ -103,7 +109,7 @@ func (c *code) checkOps() {
 			if slices.ContainsFunc(slices.Concat(o.Condition.Ops, o.Step.Ops), mayJump) {
 				refuse("it jumps out of the heading of a loop")
 			}
-		case *ir.If, *ir.Break, *ir.Continue, *ir.Call:
+		case *ir.If, *ir.Break, *ir.Continue, *ir.Call, *update:
 		default:
 			if !ir.IsPure(o) {
 				refuse("it has an effect that must happen in order")
@@ -253,6 +259,8 @@ func (c *code) checkPartialResults(r accumulator) {
 					refuse("it uses a reduction's value before the loop has ended")
 				}
 				depends[store.Address] = true
+			case is[*update](o) && (isSteered || affected):
+				refuse("it uses a reduction's value before the loop has ended")
 			case affected:
 				depends[o] = true
 			}
@@ -289,6 +297,10 @@ func (a *analysis) checkMemory(loop Loop) {
 		case *ir.Cast, *ir.GetMember:
 			if _, ok := constantOffset(o); a.shapes[*o.Operands()[0]].interleaved && !ok && o.Type().Kind != ir.BoolKind {
 				refuse("it views a private object as another type")
+			}
+		case *update:
+			if a.shapes[o.Address].interleaved || o.Ordering == ir.NotAtomic && a.accessOf(o.Address) == consecutive && !a.shapes[o.Address].guarded {
+				refuse("it updates consecutive elements of a private array")
 			}
 		case *ir.Store:
 			switch address := a.shapes[o.Address]; {

@@ -27,6 +27,10 @@ type emitter struct {
 	mask, whole ir.Value
 	// waiting holds the variables that inactive lanes will read.
 	waiting *set
+	// memos holds the loads of inner loops that each lane need make only once.
+	memos map[*ir.Load]memo
+	// streaming is the store that is aligned and is to pass the caches by, or nil.
+	streaming *ir.Store
 	// masks belongs to the innermost loop, or is nil if its lanes keep together.
 	masks *loopMasks
 }
@@ -113,6 +117,8 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.load(o)
 		case *ir.Store:
 			e.store(o)
+		case *update:
+			e.update(o)
 		default:
 			e.compute(o)
 		}
@@ -145,6 +151,7 @@ func (e *emitter) jump(o ir.Op) {
 
 func (e *emitter) loop(o *ir.For) {
 	defer func(outer *loopMasks) { e.masks = outer }(e.masks)
+	e.rememberLoads(o)
 	if e.masks = nil; e.divergent[o] {
 		e.scoped(func() { e.divergentLoop(o) })
 		return

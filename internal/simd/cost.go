@@ -15,6 +15,8 @@ const (
 	scatterLaneCost = 4
 	divisionCost    = 8
 	libraryCost     = 60
+	updateCost      = 3
+	atomicCost      = 30
 	branchCost      = 2
 	// mispredictionCost is the average for a branch that differs between iterations.
 	mispredictionCost = 3
@@ -34,6 +36,7 @@ const (
 const (
 	mostLanes    = 64
 	mostInFlight = 4
+	longChain    = 16
 )
 
 func (p *Plan) price() {
@@ -69,6 +72,9 @@ func (p *Plan) chooseLanes() int64 {
 	if len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region) {
 		inFlight = min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+2))
 	}
+	if p.isOneLongChain() {
+		inFlight = 2
+	}
 	if loops := ir.All[*ir.For](p.region); slices.ContainsFunc(loops, p.wantsSeveralVectors) {
 		inFlight = mostInFlight
 		for _, loop := range loops {
@@ -82,6 +88,22 @@ func (p *Plan) chooseLanes() int64 {
 	}
 	p.narrow = min(lanes, p.machine.Bytes/widest)
 	return lanes
+}
+
+// isOneLongChain reports whether most of the body's arithmetic waits for the op before, for longer than a
+// processor looks ahead.
+func (p *Plan) isOneLongChain() bool {
+	depths, longest, all := map[ir.Value]int{}, 0, 0
+	for _, o := range p.region.Ops {
+		for _, place := range o.Operands() {
+			depths[o] = max(depths[o], depths[*place])
+		}
+		if p.shapes[o].varying && o.Type().Kind == ir.FloatKind && !is[*ir.Load](o) {
+			depths[o]++
+			longest, all = max(longest, depths[o]), all+1
+		}
+	}
+	return longest >= longChain && all <= 2*longest && !p.CallsVectorMath()
 }
 
 // wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.
@@ -114,16 +136,18 @@ func (p *Plan) vectorsHeld(loop *ir.For) int {
 	return len(held)
 }
 
-// invariantIn returns a test for the values that LLVM will compute before a loop.
+// invariantIn returns a test for the values that are the same in each iteration of a loop.
 func (p *Plan) invariantIn(loop *ir.For) func(ir.Value) bool {
 	whole := &ir.Region{Ops: []ir.Op{loop}}
 	assigned := p.assignedIn(whole)
-	writesMemory := slices.ContainsFunc(ir.All[*ir.Store](whole), func(store *ir.Store) bool { return !p.isVariable(store.Address) })
+	written := p.writtenBy(loop)
 	changes := map[ir.Value]bool{nil: true}
 	whole.Walk(func(o ir.Op) bool {
 		changes[o] = !ir.IsPure(o) || is[*ir.If](o) || slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return changes[*place] })
 		if load, ok := o.(*ir.Load); ok {
-			changes[o] = changes[o] || slices.Contains(assigned, load.Address) || writesMemory && !p.isVariable(load.Address)
+			read, isMemory := p.referenceOf(load)
+			changes[o] = changes[o] || slices.Contains(assigned, load.Address) ||
+				isMemory && slices.ContainsFunc(written, func(other reference) bool { return p.mayOverlap(read, other) })
 		}
 		return true
 	})
@@ -231,6 +255,11 @@ func (p *pricer) op(o ir.Op) float64 {
 			return p.access(o.Address, o.Value.Type(), 0) * float64(1+len(group)) / 2
 		}
 		return p.access(o.Address, o.Value.Type(), scatterLaneCost)
+	case *update:
+		if scalar = updateCost; o.Ordering != ir.NotAtomic {
+			scalar = atomicCost
+		}
+		return scalar + (p.lanes-1)*(scalar+scatterLaneCost)
 	case *ir.GetMember, *ir.PtrStride:
 		scalar, vector = 0.2, vector/4
 	case *ir.Cast:

@@ -104,6 +104,9 @@ func (f *forwarder) ops(b *ir.Builder, ops []ir.Op, known facts) {
 			} else {
 				known.memory[reference{o.Address, o.Access}] = o.Value
 			}
+		case *update:
+			f.forget(o, known)
+			b.Append(o)
 		case *ir.If:
 			f.branch(b, o, known)
 		case *ir.For:
@@ -136,12 +139,11 @@ func reuse[Key comparable](b *ir.Builder, o ir.Op, table map[Key]ir.Value, key K
 
 // forget drops the facts that the stores in an op may change.
 func (f *forwarder) forget(o ir.Op, known facts) {
+	for _, written := range f.writtenBy(o) {
+		maps.DeleteFunc(known.memory, func(held reference, _ ir.Value) bool { return f.mayOverlap(held, written) })
+	}
 	for _, store := range ir.All[*ir.Store](flow.Alone(o)) {
-		if written, isMemory := f.referenceOf(store); isMemory {
-			maps.DeleteFunc(known.memory, func(held reference, _ ir.Value) bool { return f.mayOverlap(held, written) })
-		} else {
-			delete(known.variables, store.Address)
-		}
+		delete(known.variables, store.Address)
 	}
 }
 

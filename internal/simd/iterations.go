@@ -3,31 +3,28 @@ package simd
 import (
 	"slices"
 
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 )
 
-const (
-	// fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
-	fewestAligned = 8
-	// mostOpsTwice bounds the bodies that are built both with a mask and without.
-	mostOpsTwice = 120
-)
+// mostOpsTwice bounds the bodies that are built both with a mask and without.
+const mostOpsTwice = 120
 
 // Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the
-// other dimensions' counters. It returns the first iteration that it leaves, which is end unless LeavesRest.
-func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value) ir.Value {
+// other dimensions' counters. overflowsCache tests whether stores should pass the caches by, after which the
+// caller builds a Fence. It returns the first iteration that it leaves, which is end unless LeavesRest.
+func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end, overflowsCache ir.Value) ir.Value {
 	e := &emitter{
 		Builder: &ir.Builder{Region: &ir.Region{}, At: b.At}, Plan: p, module: module, storage: &ir.Builder{Region: &ir.Region{}, At: b.At}, Lanes: p.Lanes,
 		scalars: map[ir.Value]ir.Value{}, guards: map[ir.Value]ir.Value{}, vectors: map[ir.Value]ir.Value{}, slots: map[slotKey]ir.Value{},
+		memos: map[*ir.Load]memo{},
 	}
 	for i, counter := range counters {
 		e.scalars[p.region.Params[i]] = counter
 	}
 	e.Append(p.invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
-	r := &runner{emitter: e, next: e.Slot(first), end: end}
+	r := &runner{emitter: e, next: e.Slot(first), end: end, overflowsCache: overflowsCache}
 	e.If(e.Compare(ir.Less, first, end), func() {
 		var early []ir.Op
 		early, r.body = p.splitInvariants()
@@ -65,18 +62,13 @@ func (p *Plan) splitInvariants() (early, rest []ir.Op) {
 			early = append(early, o)
 			continue
 		}
-		rest = append(rest, o)
-		for _, store := range ir.All[*ir.Store](flow.Alone(o)) {
-			if r, ok := p.referenceOf(store); ok {
-				written = append(written, r)
-			}
-		}
+		rest, written = append(rest, o), append(written, p.writtenBy(o)...)
 	}
 	return early, rest
 }
 
 // Reduces reports whether the loop has a reduction.
-func (p *Plan) Reduces() bool { return len(p.reductions) > 0 }
+func (p *Plan) Reduces() bool { return len(p.reductions) > 0 || p.reducesArrays }
 
 // CallsVectorMath reports whether the loop calls the C library's vector functions.
 func (p *Plan) CallsVectorMath() bool {
@@ -118,7 +110,8 @@ type runner struct {
 	// next is the address of the first iteration that has not run.
 	next, end ir.Value
 	// body is the ops that run for each vector.
-	body []ir.Op
+	body           []ir.Op
+	overflowsCache ir.Value
 }
 
 func (r *runner) left() ir.Value { return r.Exact(ir.Sub, r.end, r.Load(r.next)) }
@@ -134,13 +127,20 @@ func (r *runner) run(count ir.Value) {
 		if r.mask = nil; count == nil {
 			count = ir.Index(r.Lanes)
 		} else {
-			r.mask = r.Compare(ir.Less, r.laneNumbers(ir.Int), r.Splat(r.Convert(count, ir.Int), r.Lanes))
+			r.mask = r.firstLanes(count)
 		}
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
 		r.whole, r.waiting = r.mask, r.accumulators()
 		r.setCounter(iteration)
 		r.ops(r.body)
 	})
+}
+
+func (e *emitter) firstLanes(count ir.Value) ir.Value {
+	if e.machine.HasMasks {
+		return ir.Emit(e.Builder, ir.VectorOf(ir.Bool, e.Lanes), &ir.FirstLanes{Count: count})
+	}
+	return e.Compare(ir.Less, e.laneNumbers(ir.Int), e.Splat(e.Convert(count, ir.Int), e.Lanes))
 }
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
@@ -157,15 +157,8 @@ func (r *runner) allMasked() {
 // mostlyWhole builds the body twice, and masks only the vectors at the ends.
 func (r *runner) mostlyWhole() {
 	wholeVectors := func() { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
-	if head := r.unalignedIterations(); head != nil {
-		before := r.Slot(head)
-		r.whileAtLeast(1, func() {
-			isAligned := r.Compare(ir.Equal, r.Load(before), ir.Index(0))
-			r.If(isAligned, wholeVectors, nil)
-			count := r.Select(isAligned, r.left(), r.Load(before))
-			r.Store(ir.Index(0), before)
-			r.If(r.Compare(ir.Greater, count, ir.Index(0)), func() { r.run(count) }, nil)
-		})
+	if store, address := r.storeToAlign(); store != nil {
+		r.aligned(store, address, wholeVectors)
 		return
 	}
 	if r.Lanes == r.narrow {
@@ -179,7 +172,7 @@ func (r *runner) mostlyWhole() {
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
-		w := &runner{&wide, r.next, r.end, r.body}
+		w := &runner{emitter: &wide, next: r.next, end: r.end, body: r.body}
 		w.startReductions()
 		w.whileAtLeast(w.Lanes, func() { w.run(nil) })
 		for _, reduction := range r.reductions {
@@ -187,59 +180,6 @@ func (r *runner) mostlyWhole() {
 		}
 	}, nil)
 	r.whileAtLeast(1, r.runAtMostOneVector)
-}
-
-// unalignedIterations returns how many iterations come before the first whose store starts a register's
-// worth of aligned bytes, or nil. Reductions are left alone, since their order must not depend on addresses.
-func (r *runner) unalignedIterations() ir.Value {
-	if count, isKnown := ir.AsInt(r.source.Dimensions[r.Dimension].Count); len(r.reductions) > 0 || isKnown && count < fewestAligned*r.Lanes {
-		return nil
-	}
-	inside := (&ir.Region{Ops: r.body}).Defined()
-	for _, store := range ir.All[*ir.Store](r.region) {
-		s, size := r.shapes[store.Address], store.Value.Type().Size()
-		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
-			continue
-		}
-		steps, ok := r.stepsTo(store.Address, inside, nil)
-		if !ok {
-			continue
-		}
-		r.setCounter(r.Load(r.next))
-		early := r.Block(func() {
-			for _, o := range steps {
-				r.compute(o)
-			}
-		})
-		// The loop may never reach the store, so nothing is promised of its address.
-		for _, o := range ir.All[*ir.Binary](early) {
-			o.NoWrap = false
-		}
-		for _, o := range ir.All[*ir.PtrStride](early) {
-			o.MayLeave = true
-		}
-		r.Append(early.Ops...)
-		gap := r.Binary(ir.And, r.Binary(ir.Sub, ir.Index(0), r.Convert(r.scalar(store.Address), ir.Long)), ir.Index(r.Lanes*size-1))
-		return r.Select(r.Compare(ir.GreaterEqual, r.left(), ir.Index(fewestAligned*r.Lanes)), r.Binary(ir.Div, gap, ir.Index(size)), ir.Index(0))
-	}
-	return nil
-}
-
-// stepsTo adds the ops that compute a value, if they can run before the loop does.
-func (r *runner) stepsTo(v ir.Value, inside map[ir.Value]bool, steps []ir.Op) (_ []ir.Op, ok bool) {
-	o, isOp := v.(ir.Op)
-	if !isOp || !inside[v] || slices.Contains(steps, o) {
-		return steps, !r.shapes[v].varying
-	}
-	if is[*ir.Load](o) || !r.isHarmless(o) || r.shapes[o].varying {
-		return nil, false
-	}
-	for _, place := range o.Operands() {
-		if steps, ok = r.stepsTo(*place, inside, steps); !ok {
-			return nil, false
-		}
-	}
-	return append(steps, o), true
 }
 
 func (e *emitter) setCounter(iteration ir.Value) {

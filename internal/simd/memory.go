@@ -90,9 +90,36 @@ func (e *emitter) load(o *ir.Load) {
 		e.scalars[o] = e.Load(e.scalarSlot(o.Address, s))
 	case !s.varying:
 		e.Append(ir.CloneOp(o, e.scalars))
+	case e.memos[o] != memo{}:
+		e.setVector(o, e.loadOnce(o, e.memos[o]))
 	default:
 		e.setVector(o, e.Convert(e.loadLanes(o), o.Type()))
 	}
+}
+
+// memo holds the addresses of what a load gave, and of the mask of the lanes that have yet to make it.
+type memo struct{ values, missing ir.Value }
+
+// rememberLoads starts a memo for each slow load that gives the same in all of a loop's iterations. They
+// cannot be made before it, since no iteration may reach them.
+func (e *emitter) rememberLoads(loop *ir.For) {
+	isInvariant := e.invariantIn(loop)
+	loop.Body.Walk(func(o ir.Op) bool {
+		if load, ok := o.(*ir.Load); ok && !isOnce(loop) && !e.isVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
+			e.memos[load] = memo{e.Slot(e.Splat(ir.Number(load.Type(), 0), e.Lanes)), e.Slot(e.allOr(nil))}
+		}
+		return !isTrueLoop(o)
+	})
+}
+
+func (e *emitter) loadOnce(o *ir.Load, m memo) ir.Value {
+	wanted := e.activeAnd(e.Load(m.missing))
+	ir.Do(e.Builder, &ir.If{Condition: e.anyOf(wanted), Then: e.block(func() {
+		e.mask = wanted
+		e.Store(e.Select(wanted, e.Convert(e.loadLanes(o), o.Type()), e.Load(m.values)), m.values)
+		e.Store(e.Binary(ir.Xor, e.Load(m.missing), wanted), m.missing)
+	})})
+	return e.Load(m.values)
 }
 
 func (e *emitter) store(o *ir.Store) {
@@ -239,6 +266,9 @@ func (e *emitter) storeLanes(o *ir.Store) {
 		return
 	}
 	value, access := e.storedLanes(o), laneAccess(o.Access, o.Value.Type())
+	if o == e.streaming {
+		access.Align, access.Streams = e.machine.Bytes, true
+	}
 	scatter := func() ir.Value { return e.scatter(o) }
 	along := func() ir.Value {
 		ir.Do(e.Builder, &ir.VectorStore{Value: e.inOrder(o.Address, value), Address: e.lowest(o.Address), Mask: e.inOrder(o.Address, e.mask), Access: access})

@@ -18,8 +18,21 @@ func (c *code) referenceOf(o ir.Op) (r reference, ok bool) {
 		r = reference{o.Address, o.Access}
 	case *ir.Store:
 		r = reference{o.Address, o.Access}
+	case *update:
+		r = reference{o.Address, o.Access}
 	}
 	return r, r.address != nil && !c.isVariable(r.address)
+}
+
+// writtenBy returns the memory that an op, or one inside it, stores to.
+func (c *code) writtenBy(o ir.Op) (written []reference) {
+	flow.Alone(o).Walk(func(o ir.Op) bool {
+		if r, isMemory := c.referenceOf(o); isMemory && !is[*ir.Load](o) {
+			written = append(written, r)
+		}
+		return true
+	})
+	return written
 }
 
 // element is base plus index times size bytes. The index may be nil.
@@ -66,13 +79,26 @@ func splitIndex(index ir.Value) (rest ir.Value, constant int64) {
 	return index, 0
 }
 
+// areApart reports whether C keeps what is written through one of the host's names from the other.
+func areApart(a, b *ir.DevicePointer) bool {
+	if a == nil || b == nil || a.Variable == b.Variable {
+		return false
+	}
+	isRestrict := func(p *ir.DevicePointer) bool { return !p.IsObject && p.Variable.Type.Qualifiers&ir.Restrict != 0 }
+	// Any other pointer may have been made from the restrict one.
+	excludes := func(p, other *ir.DevicePointer) bool {
+		return isRestrict(p) && (isRestrict(other) || other.IsObject || other.Variable.IsKeptParameter)
+	}
+	return a.IsObject && b.IsObject || excludes(a, b) || excludes(b, a)
+}
+
 // mayOverlap reports whether two accesses of one iteration may touch the same byte.
 func (c *code) mayOverlap(a, b reference) bool {
 	x, y := a.address.Type().Elem, b.address.Type().Elem
 	if !a.MayAlias && !b.MayAlias && x.AliasClass() != "" && y.AliasClass() != "" && x.AliasClass() != y.AliasClass() {
 		return false
 	}
-	if a.Array != 0 && b.Array != 0 && a.Array != b.Array {
+	if areApart(a.Origin, b.Origin) {
 		return false
 	}
 	first, second := flow.Root(a.address), flow.Root(b.address)

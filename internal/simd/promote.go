@@ -8,12 +8,13 @@ import (
 )
 
 // keepInVariables gives a variable to each place in memory that every iteration of an inner loop
-// updates, as in "c[i][j] += a[i][k] * b[k][j]". It reports whether there was any.
+// updates, as in "c[i][j] += a[i][k] * b[k][j]", and loads before the loop what every iteration only reads.
+// It reports whether there was any such place.
 func (c *code) keepInVariables() (changed bool) {
 	ir.Expand(c.region, func(b *ir.Builder, loop *ir.For) ir.Value {
 		p := c.newPromoter(loop)
-		updates := p.updates()
-		if len(updates) == 0 {
+		updates, constants := p.places()
+		if len(updates)+len(constants) == 0 {
 			b.Append(loop)
 			return nil
 		}
@@ -23,6 +24,11 @@ func (c *code) keepInVariables() (changed bool) {
 			for _, update := range updates {
 				p.promote(update, b, after)
 			}
+			early := map[ir.Value]ir.Value{}
+			for _, load := range constants {
+				early[load] = p.hoister.Hoist(b, load)
+			}
+			flow.Alone(loop).Replace(early)
 			b.Append(loop)
 			b.Append(after.Region.Ops...)
 		})
@@ -69,17 +75,20 @@ func (p *promoter) meetsOther(r reference, others []reference) bool {
 	return slices.ContainsFunc(others, func(other reference) bool { return other != r && p.mayOverlap(r, other) })
 }
 
-func (p *promoter) updates() (updates []reference) {
+func (p *promoter) places() (updates []reference, constants []ir.Op) {
 	if p.loop.BodyFirst || slices.ContainsFunc(p.loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
-		return nil
+		return nil, nil
 	}
 	for _, o := range p.leading {
-		if r, ok := p.referenceOf(o); ok && is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) &&
-			!p.meetsOther(r, p.written) && p.hoister.Can(r.address) {
+		switch r, isMemory := p.referenceOf(o); {
+		case !isMemory:
+		case is[*ir.Load](o) && p.hoister.Can(o):
+			constants = append(constants, o)
+		case is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) && !p.meetsOther(r, p.written) && p.hoister.Can(r.address):
 			updates = append(updates, r)
 		}
 	}
-	return updates
+	return updates, constants
 }
 
 // promote leaves the stores in the loop if another load there may be of the same place.

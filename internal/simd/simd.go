@@ -22,6 +22,8 @@ type Loop struct {
 	Private []ir.Value
 	// Reductions gives the operator for the address of each scalar that the iterations combine into.
 	Reductions []Reduction
+	// ReducedArrays holds the addresses that lead to the other variables of reductions, which the lanes share.
+	ReducedArrays []ir.Value
 	// KeepsOrder says that only the last dimension may get the lanes.
 	KeepsOrder bool
 	// Gain tells how many times faster a loop inside would run with the lanes for itself.

@@ -247,6 +247,9 @@ void accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end), v
 /* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16. */
 int64_t accgo1_vector_bytes(void);
 
+/* About how much the last-level caches of the usable processors hold. */
+int64_t accgo1_cache_bytes(void);
+
 /* Private storage, aligned to 64 bytes, never null. It comes from the calling thread's arena and is
  * released by that thread, usually but not always last in, first out. */
 void *accgo1_scratch_allocate(int64_t size);

@@ -74,6 +74,31 @@ int usable_cores(void) {
   return (int)cores;
 }
 
+/* The first processor's third-level cache stands for each group of processors that has one. */
+static int64_t measure_caches(void) {
+  const char *folder = "/sys/devices/system/cpu/cpu0/cache/index3";
+  long long kilobytes = read_field(folder, "size", 0);
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/shared_cpu_map", folder);
+  FILE *map = fopen(path, "re");
+  if (!map)
+    return INT64_MAX;
+  int sharers = 0;
+  for (char word[16]; fscanf(map, "%15[0-9a-f],", word) == 1;)
+    sharers += __builtin_popcountll(strtoull(word, NULL, 16));
+  fclose(map);
+  if (kilobytes <= 0 || sharers == 0)
+    return INT64_MAX;
+  return kilobytes * 1024 * ((processors_in_mask() + sharers - 1) / sharers);
+}
+
+int64_t rt_accgo1_cache_bytes(void) {
+  static _Atomic int64_t bytes;
+  if (bytes == 0)
+    bytes = measure_caches();
+  return bytes;
+}
+
 int64_t rt_accgo1_vector_bytes(void) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&

@@ -3,6 +3,7 @@
 // also: -O3 -march=native -ffast-math
 #include "check.h"
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 // Sizes that the compiler cannot see, and that no vector or tile divides.
@@ -19,7 +20,7 @@ static void serial_loops_keep_their_order(int n) {
 
 static void index_of_a_minimum(int n) {
   int found[8];
-#pragma acc parallel loop gang copyout(found)
+#pragma acc parallel loop seq num_gangs(1) copyout(found)
   for (int i = 0; i < 8; i++) {
     int least = INT_MAX, where = -1;
 #pragma acc loop vector reduction(min:least)
@@ -33,7 +34,7 @@ static void index_of_a_minimum(int n) {
 
 static void last_value(int n) {
   int last[4];
-#pragma acc parallel loop gang copyout(last)
+#pragma acc parallel loop seq num_gangs(1) copyout(last)
   for (int i = 0; i < 4; i++) {
     int seen = -1;
 #pragma acc loop vector
@@ -147,6 +148,51 @@ static void gang_scratch(int m, int n) {
   free(sums);
 }
 
+static int bin_of(int i) { return (int)sqrt(i * 7.0) % 5 * (i % 3) / 2; }
+
+// Neighbouring lanes update the same elements.
+static void histograms(int n) {
+  int counts[5] = {0}, atomic_counts[5] = {0}, capped[5] = {0}, expected[5] = {0};
+  double *weights = calloc(7, sizeof *weights);
+#pragma acc parallel loop reduction(+:counts, weights[2:5])
+  for (int i = 0; i < n; i++) {
+    counts[bin_of(i)]++;
+    if (i % 7 < 9 - i % 2 * 9)
+      weights[2 + bin_of(i)] += 0.5 * i;
+    else
+      weights[2 + bin_of(i)] -= -0.5 * i;
+  }
+#pragma acc parallel loop copy(atomic_counts)
+  for (int i = 0; i < n; i++) {
+    int bin = bin_of(i) + bin_of(i * 2) * bin_of(0);
+#pragma acc atomic
+    atomic_counts[bin] += 2;
+  }
+#pragma acc parallel loop reduction(max:capped)
+  for (int i = 0; i < n; i++)
+    if (n - i > capped[bin_of(i)])
+      capped[bin_of(i)] = n - i;
+  double sums[5] = {0};
+  int first[5] = {0};
+  for (int i = n - 1; i >= 0; i--)
+    expected[bin_of(i)]++, sums[bin_of(i)] += 0.5 * i, first[bin_of(i)] = n - i;
+  CHECK_EACH(k, 5, counts[k], expected[k]);
+  CHECK_EACH(k, 5, atomic_counts[k], 2 * expected[k]);
+  CHECK_EACH(k, 5, weights[2 + k], sums[k]);
+  CHECK_EACH(k, 5, capped[k], first[k]);
+  free(weights);
+}
+
+// An array this large is written past the caches of most machines.
+static void fill_much_memory(long n) {
+  float *block = calloc(n + 4, sizeof *block), *a = block + 3;
+#pragma acc parallel loop copy(a[0:n])
+  for (long i = 0; i < n; i++)
+    a[i] = (int)i & 1023;
+  CHECK_EACH(i, n + 4, block[i], i < 3 || i == n + 3 ? 0 : (i - 3) & 1023);
+  free(block);
+}
+
 static unsigned churn(unsigned x, int steps) {
   for (int k = 0; k < steps; k++)
     x = x * x / (x % 7 + 1) + 12345;
@@ -175,6 +221,8 @@ int main(void) {
   nests(rows, columns);
   nests(columns, rows);
   gang_scratch(columns, rows);
+  histograms(rows * columns);
+  fill_much_memory(columns * 50001L);
   for (int n = 0; n < 100; n += 1 + n / 2)
     few_long_iterations(n);
   return check_status();

@@ -1,0 +1,125 @@
+package simd
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
+const fewestAligned = 8
+
+// aligned starts the whole vectors where a store's address, given for the first iteration, is aligned.
+func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func()) {
+	size := store.Value.Type().Size()
+	gap := r.Binary(ir.And, r.Binary(ir.Sub, ir.Index(0), address), ir.Index(r.Lanes*size-1))
+	isLong := r.Compare(ir.GreaterEqual, r.left(), ir.Index(fewestAligned*r.Lanes))
+	before := r.Slot(r.Select(isLong, r.Binary(ir.Div, gap, ir.Index(size)), ir.Index(0)))
+	streams := ir.Truth(false)
+	if r.streamed() == store && !ir.IsInt(r.overflowsCache, 0) {
+		// An array in a packed struct may never be aligned.
+		streams = r.both(r.both(isLong, r.overflowsCache), r.Compare(ir.Equal, r.Binary(ir.Rem, gap, ir.Index(size)), ir.Index(0)))
+	}
+	r.whileAtLeast(1, func() {
+		isAligned := r.Compare(ir.Equal, r.Load(before), ir.Index(0))
+		r.If(isAligned, func() {
+			r.If(streams, func() {
+				r.streaming = store
+				wholeVectors()
+				r.streaming = nil
+			}, wholeVectors)
+		}, nil)
+		count := r.Select(isAligned, r.left(), r.Load(before))
+		r.Store(ir.Index(0), before)
+		r.If(r.Compare(ir.Greater, count, ir.Index(0)), func() { r.run(count) }, nil)
+	})
+}
+
+// streamed returns the store that fills an array which the loop does not read, if it has no other, or nil.
+func (p *Plan) streamed() *ir.Store {
+	var only *ir.Store
+	for _, store := range ir.All[*ir.Store](p.region) {
+		if !p.isVariable(store.Address) {
+			if only != nil {
+				return nil
+			}
+			only = store
+		}
+	}
+	if only == nil || p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.Tile != nil || !slices.Contains(p.region.Ops, ir.Op(only)) ||
+		p.accessOf(only.Address) != consecutive || p.Lanes*only.Value.Type().Size() < p.machine.Bytes {
+		return nil
+	}
+	if slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool { return flow.Root(load.Address) == flow.Root(only.Address) }) {
+		return nil
+	}
+	return only
+}
+
+// StreamedBytes returns how much memory an iteration passes through, if the loop's stores could pass the caches by, or 0.
+func (p *Plan) StreamedBytes() (bytes int64) {
+	if p.streamed() == nil {
+		return 0
+	}
+	seen := map[ir.Value]bool{}
+	anyAccess(p.region, func(address ir.Value) bool {
+		if root := flow.Root(address); !seen[root] && p.accessOf(address) == consecutive {
+			seen[root], bytes = true, bytes+address.Type().Elem.Size()
+		}
+		return false
+	})
+	return bytes
+}
+
+// storeToAlign returns a store whose address in the first iteration can be had early, and that address as a
+// Long. Reductions are left alone, since their order must not depend on addresses.
+func (r *runner) storeToAlign() (*ir.Store, ir.Value) {
+	if count, isKnown := ir.AsInt(r.source.Dimensions[r.Dimension].Count); r.Reduces() || isKnown && count < fewestAligned*r.Lanes {
+		return nil, nil
+	}
+	inside := (&ir.Region{Ops: r.body}).Defined()
+	for _, store := range ir.All[*ir.Store](r.region) {
+		s := r.shapes[store.Address]
+		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
+			continue
+		}
+		steps, ok := r.stepsTo(store.Address, inside, nil)
+		if !ok {
+			continue
+		}
+		r.setCounter(r.Load(r.next))
+		early := r.Block(func() {
+			for _, o := range steps {
+				r.compute(o)
+			}
+		})
+		// The loop may never reach the store, so nothing is promised of its address.
+		for _, o := range ir.All[*ir.Binary](early) {
+			o.NoWrap = false
+		}
+		for _, o := range ir.All[*ir.PtrStride](early) {
+			o.MayLeave = true
+		}
+		r.Append(early.Ops...)
+		return store, r.Convert(r.scalar(store.Address), ir.Long)
+	}
+	return nil, nil
+}
+
+// stepsTo adds the ops that compute a value, if they can run before the loop does.
+func (r *runner) stepsTo(v ir.Value, inside map[ir.Value]bool, steps []ir.Op) (_ []ir.Op, ok bool) {
+	o, isOp := v.(ir.Op)
+	if !isOp || !inside[v] || slices.Contains(steps, o) {
+		return steps, !r.shapes[v].varying
+	}
+	if is[*ir.Load](o) || !r.isHarmless(o) || r.shapes[o].varying {
+		return nil, false
+	}
+	for _, place := range o.Operands() {
+		if steps, ok = r.stepsTo(*place, inside, steps); !ok {
+			return nil, false
+		}
+	}
+	return append(steps, o), true
+}

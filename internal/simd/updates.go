@@ -1,0 +1,114 @@
+package simd
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// update combines a value into memory that other lanes may update too, so the lanes take turns. It stands
+// for an atomic update, or for one of an array that is in a reduction.
+type update struct {
+	ir.Store
+	Operator ir.Operator
+}
+
+// otherOperand returns what an op combines with an old value, and how.
+func otherOperand(combined, old ir.Value) (ir.Operator, ir.Value) {
+	if o, ok := combined.(*ir.Binary); ok && o.X != o.Y {
+		switch {
+		case !slices.Contains([]ir.Operator{ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor}, o.Operator):
+		case o.X == old:
+			return o.Operator, o.Y
+		case o.Y == old && o.Operator != ir.Sub:
+			return o.Operator, o.X
+		}
+	}
+	return "", nil
+}
+
+// simplifyAtomics replaces the atomic updates whose results are not wanted.
+func simplifyAtomics(r *ir.Region) {
+	uses := flow.UsesIn(r)
+	ir.Expand(r, func(b *ir.Builder, o *ir.AtomicUpdate) ir.Value {
+		old := o.Body.Params[0]
+		operator, operand := otherOperand(o.Body.Result, old)
+		if operand == nil || len(uses[o]) > 0 || len(uses[old]) > 1 || len(uses[o.Body.Result]) > 1 || o.Ordering != ir.Relaxed || !fitsLane(o.Type()) {
+			b.Append(o)
+			return nil
+		}
+		b.Append(slices.DeleteFunc(o.Body.Ops, func(inner ir.Op) bool { return inner == o.Body.Result })...)
+		ir.Do(b, &update{ir.Store{Value: operand, Address: o.Address, Access: ir.Access{Ordering: o.Ordering}}, operator})
+		return nil
+	})
+}
+
+// leadingTo returns the pointers, and the variables that hold pointers, which come from some addresses.
+func (c *code) leadingTo(addresses []ir.Value) map[ir.Value]bool {
+	leads := map[ir.Value]bool{}
+	for _, address := range addresses {
+		leads[address] = true
+	}
+	for found := 0; found < len(leads); {
+		found = len(leads)
+		(&ir.Region{Ops: slices.Concat(c.invariants.Ops, c.region.Ops)}).EachUse(func(user ir.Op, place *ir.Value) {
+			switch store, isStore := user.(*ir.Store); {
+			case user == nil || !leads[*place]:
+			case isStore && place == &store.Value && c.isVariable(store.Address):
+				leads[store.Address] = true
+			case isStore && place == &store.Value || is[*ir.Cast](user) && user.Type().Kind == ir.IntKind:
+				refuse("it passes on the address of a reduction's array")
+			case user.Type().Kind == ir.PointerKind:
+				leads[user] = true
+			}
+		})
+	}
+	return leads
+}
+
+// findUpdates replaces each access to the arrays of reductions, which must all be like "a[k] += x".
+func (c *code) findUpdates(arrays []ir.Value) {
+	leads := c.leadingTo(arrays)
+	isElement := func(o ir.Op) bool {
+		r, isMemory := c.referenceOf(o)
+		return isMemory && leads[r.address] && !is[*update](o) && o.Type().Kind != ir.PointerKind
+	}
+	ir.Expand(c.region, func(b *ir.Builder, o *ir.Intrinsic) ir.Value {
+		if old, ok := o.Args[len(o.Args)-1].(*ir.Load); ok && o.Name == "fmuladd" && isElement(old) {
+			return b.Binary(ir.Add, old, b.Binary(ir.Mul, o.Args[0], o.Args[1]))
+		}
+		b.Append(o)
+		return nil
+	})
+	uses := flow.UsesIn(c.region)
+	ir.Expand(c.region, func(b *ir.Builder, store *ir.Store) ir.Value {
+		for _, user := range uses[store.Address] {
+			// Only an old value from the same pass through the same ops is still current.
+			if operator, operand := otherOperand(store.Value, user); operand != nil && isElement(store) && is[*ir.Load](user) && slices.Contains(b.Region.Ops, user) {
+				ir.Do(b, &update{ir.Store{Value: operand, Address: store.Address, Access: store.Access}, operator})
+				return nil
+			}
+		}
+		b.Append(store)
+		return nil
+	})
+	if c.region.RemoveUnused(); c.region.Contains(isElement) {
+		refuse("it does more with a reduction's array than combine values into it")
+	}
+}
+
+func (e *emitter) update(o *update) {
+	t, addressOf, values := o.Value.Type(), e.laneAddresses(o.Address), e.spill(e.vector(o.Value))
+	e.eachActiveLane(func(lane ir.Value) {
+		address, value := addressOf(lane), e.Load(values.at(lane))
+		if o.Ordering == ir.NotAtomic {
+			old := ir.Emit(e.Builder, t, &ir.Load{Address: address, Access: laneAccess(o.Access, t)})
+			ir.Do(e.Builder, &ir.Store{Value: e.Binary(o.Operator, old, value), Address: address, Access: old.Access})
+			return
+		}
+		body := ir.NewRegion(t)
+		e.Into(body, func() { body.Result = e.Binary(o.Operator, body.Params[0], value) })
+		ir.Emit(e.Builder, t, &ir.AtomicUpdate{Address: address, Ordering: o.Ordering, Body: body})
+	})
+}
