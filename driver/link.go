@@ -19,6 +19,12 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	if !b.line.Links() {
 		return b.runClang(ctx, c)
 	}
+	if b.line.NVHPC && len(b.line.Compiler) == 0 && !slices.Contains(c.Arguments, "-static") {
+		// nvc always links OpenMP's library, and programs time themselves with omp_get_wtime.
+		if library := b.findLibrary(ctx, "libomp.so"); library != "" {
+			c.Arguments = slices.Concat(c.Arguments, []string{"-Wl,--push-state,--as-needed"}, linkerInput(library), []string{"-Wl,--pop-state"})
+		}
+	}
 	archive, archiveErr := b.runtimeArchive(ctx)
 	if archiveErr == nil {
 		c.Arguments = slices.Concat(c.Arguments, linkerInput(archive))

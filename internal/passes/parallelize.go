@@ -40,6 +40,8 @@ type parallelizer struct {
 	construct string
 	scalars   flow.Scalars
 	hasLabels bool
+	// isInGangs says that every gang runs what is outside gang loops.
+	isInGangs bool
 }
 
 func (p *parallelizer) run() {
@@ -74,6 +76,8 @@ func (p *parallelizer) run() {
 			p.Remark(loop.Pos(), "loop", "loop runs in order, since its trip count is not known when it starts")
 		}
 	}
+	p.splitLaunch()
+	p.isInGangs = p.construct == "" || len(ir.All[*ir.Gangs](p.body)) > 0
 	p.nests(p.body, nil, mostVersions)
 	p.body.RemoveUnused()
 }
@@ -217,7 +221,7 @@ func isReduction(scalar ir.Value) bool {
 
 // trust takes a directive's word that a loop is independent, unless that is plainly false.
 func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse) *decision {
-	isSharedByGangs := loop.Level&ir.Gang != 0 && p.construct != "kernels"
+	isSharedByGangs := loop.Level&ir.Gang != 0 && p.isInGangs
 	if conflict := analysis.Recurrence(loop); conflict != nil {
 		// Every gang would run the whole of a gang loop. The checker is there to show such races.
 		isMended := !isSharedByGangs && !p.Sanitize

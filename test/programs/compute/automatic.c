@@ -140,7 +140,24 @@ static void gangs_that_round_to_none(int n) {
   CHECK_EACH(i, n, cells[i], 1);
 }
 
+static void loops_of_one_construct_wait_for_each_other(void) {
+  enum { HALF = N * M, STEPS = 6 };
+  FILL(i, HALF, cells, i);
+#pragma acc parallel
+  for (int step = 0; step < STEPS; step++) {
+#pragma acc loop
+    for (int i = 0; i < HALF; i++)
+      cells[HALF + i] = sqrt(cells[HALF - 1 - i] * cells[HALF - 1 - i]);
+#pragma acc loop
+    for (int i = 0; i < HALF; i++)
+      cells[i] = cells[HALF + i] + 1;
+    cells[0] += 0.5;
+  }
+  CHECK_EACH(i, HALF, cells[i], i + STEPS + (i == 0 || i == HALF - 1 ? STEPS / 4.0 : 0));
+}
+
 int main(void) {
+  loops_of_one_construct_wait_for_each_other();
   gangs_that_round_to_none(M);
   overlap_is_found_at_run_time();
   rows_that_are_one(M);
