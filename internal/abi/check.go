@@ -32,6 +32,7 @@ const (
 var hooks = map[string]*ir.Type{
 	"read":               ir.FunctionOf(address, address, address, address, long),
 	"write":              ir.FunctionOf(address, address, address, address, long),
+	"sweep":              ir.FunctionOf(long, address, long, long),
 	"enter":              ir.FunctionOf(long),
 	"begin_loop":         ir.FunctionOf(long, address),
 	"begin_iteration":    ir.FunctionOf(ir.Void),

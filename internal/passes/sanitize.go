@@ -94,7 +94,10 @@ type sanitizer struct {
 	// checks has what to do at each op, worked out before the first change.
 	checks map[ir.Op][]check
 	// reducers has the operator of each load and store that is part of an update.
-	reducers  map[ir.Value]string
+	reducers map[ir.Value]string
+	// unshared has the gang loops that one gang has to itself.
+	unshared  map[*ir.Loop]bool
+	sweeps    map[ir.Op]*sweep
 	isKernels bool
 }
 
@@ -137,8 +140,12 @@ func (s *sanitizer) run() {
 	s.findTracked(s.body, map[ir.Value]int{}, 0)
 	s.planChecks(s.body, 0)
 	sites := map[ir.Op]ir.Value{}
+	s.unshared, s.sweeps = map[*ir.Loop]bool{}, map[ir.Op]*sweep{}
 	s.body.Walk(func(o ir.Op) bool {
 		sites[o] = s.loopSite(o)
+		if loop, ok := o.(*ir.Loop); ok {
+			s.sweeps[loop] = s.planSweep(loop)
+		}
 		return true
 	})
 	s.body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
@@ -213,18 +220,27 @@ func (s *sanitizer) gangsSite(gangs *ir.Gangs) ir.Value {
 	if ir.IsInt(gangs.Counts[0], 0) && !gangs.Body.Contains(func(o ir.Op) bool { return gangDimensionOf(o) > 1 }) {
 		gangs.Counts[0] = ir.Index(count)
 	}
+	s.unshared[loneGangLoop(gangs)] = isOneGang(gangs)
 	return s.checkSite(facts)
 }
 
-// construct brackets a loop or the gangs of a region. site is nil for a loop that runs in order.
+// construct checks a loop or the gangs of a region. site is nil for a loop that runs in order.
 func (s *sanitizer) construct(b *ir.Builder, o ir.Op, site ir.Value) {
-	privates := flow.PrivatesOf(o)
-	for _, private := range privates {
+	for _, private := range flow.PrivatesOf(o) {
 		if private.Recipe.Kind == ir.ReductionRecipe {
 			s.checkReduction(b, private, o)
 		}
 	}
-	privates = slices.DeleteFunc(privates, func(private *ir.Private) bool { return !s.tracked[private] })
+	if s.sweeps[o] != nil {
+		s.sweepOr(b, s.sweeps[o], func() { s.bracket(b, o, site) })
+	} else {
+		s.bracket(b, o, site)
+	}
+}
+
+// bracket tells the checker where a construct and each of its iterations begin, and where it ends.
+func (s *sanitizer) bracket(b *ir.Builder, o ir.Op, site ir.Value) {
+	privates := slices.DeleteFunc(flow.PrivatesOf(o), func(private *ir.Private) bool { return !s.tracked[private] })
 	if site == nil && len(privates) == 0 {
 		b.Append(o)
 		return

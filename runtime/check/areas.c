@@ -27,6 +27,7 @@ static int grain_bits_for(const char *memory, size_t size) {
 static void set_grain(struct area *area, int bits) {
   area->grain_bits = bits;
   area->grain = (size_t)1 << bits;
+  area->spread = sizeof(struct cell) >> bits;
   area->cells = allocate_record((area->size >> bits) * sizeof *area->cells);
 }
 

@@ -37,6 +37,7 @@ struct area {
    */
   size_t grain;
   int grain_bits;
+  size_t spread;      /* bytes of cells for each byte of memory */
   struct cell *cells; /* null for private memory */
   enum memory_kind kind;
   struct mirror *last_mirror;

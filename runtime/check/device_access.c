@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 const char *region_stack;
 
 struct access device_access(struct area *area, const char *memory, const struct touch *touch) {
@@ -258,41 +260,42 @@ __attribute__((noinline)) static void *touch_slowly(struct check_site *site, cha
   return address;
 }
 
-/* The cell that an access covers exactly, in the area that its site last met; or null. */
-static inline struct cell *sole_cell(const struct check_site *site, const char *address,
-                                     size_t size) {
+/* Whether an access covers exactly one cell, in the area that its site last met. */
+static inline bool find_sole_cell(const struct check_site *site, const char *address, size_t size,
+                                  struct cell **cell) {
   const struct area *area = site->area;
-  if (!area)
-    return NULL;
+  if (UNLIKELY(!area))
+    return false;
   size_t offset = (uintptr_t)address - (uintptr_t)area->memory;
-  if (offset >= area->size || size != area->grain || offset & (size - 1))
-    return NULL;
-  return &area->cells[offset >> area->grain_bits];
+  if (UNLIKELY(offset >= area->size || size != area->grain || offset & (size - 1)))
+    return false;
+  *cell = (struct cell *)((char *)area->cells + offset * area->spread);
+  return true;
 }
 
-void *check_read(struct check_site *site, char *address, const char *base, size_t size) {
-  struct cell *cell = sole_cell(site, address, size);
-  if (cell && (state_of(cell) == AGREED || state_of(cell) == DEVICE_NEWER) &&
-      !concurrent_level(cell->write)) {
-    const struct loop_level *level = concurrent_level(cell->read);
-    if (!level) {
-      cell->read = timeline.now | site->tag;
-      return address;
-    }
-    if (level != timeline.levels && !(cell->read & STAMP_ATOMIC))
-      return address;
-  }
-  return touch_slowly(site, address, base, size, false);
+__attribute__((always_inline)) void *check_read(struct check_site *site, char *address,
+                                                const char *base, size_t size) {
+  struct cell *cell;
+  if (UNLIKELY(!find_sole_cell(site, address, size, &cell) ||
+               (state_of(cell) != AGREED && state_of(cell) != DEVICE_NEWER) ||
+               concurrent_level(cell->write)))
+    return touch_slowly(site, address, base, size, false);
+  const struct loop_level *level = concurrent_level(cell->read);
+  if (!level)
+    cell->read = timeline.now | site->tag;
+  else if (UNLIKELY(level == timeline.levels || cell->read & STAMP_ATOMIC))
+    return touch_slowly(site, address, base, size, false);
+  return address;
 }
 
-void *check_write(struct check_site *site, char *address, const char *base, size_t size) {
-  struct cell *cell = sole_cell(site, address, size);
-  if (cell && state_of(cell) == DEVICE_NEWER && !concurrent_level(cell->write) &&
-      !concurrent_level(cell->read)) {
-    cell->write = timeline.now | site->tag | DEVICE_NEWER;
-    return address;
-  }
-  return touch_slowly(site, address, base, size, true);
+__attribute__((always_inline)) void *check_write(struct check_site *site, char *address,
+                                                 const char *base, size_t size) {
+  struct cell *cell;
+  if (UNLIKELY(!find_sole_cell(site, address, size, &cell) || state_of(cell) != DEVICE_NEWER ||
+               concurrent_level(cell->write) || concurrent_level(cell->read)))
+    return touch_slowly(site, address, base, size, true);
+  cell->write = timeline.now | site->tag | DEVICE_NEWER;
+  return address;
 }
 
 void touch_from_region(struct check_site *site, char *address, size_t size, bool is_write) {

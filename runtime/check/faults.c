@@ -281,8 +281,8 @@ void fault_implicit_reduction(place_t loop) {
   if (!report)
     return;
   report_error(report,
-               "the iterations of this loop all update '%s', which has no 'reduction' "
-               "clause; accgo adds one, but other compilers give a wrong result",
+               "this loop updates '%s' but has no 'reduction' clause for it; accgo adds one, "
+               "and other compilers may not",
                place->name);
   report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", place->reducer, place->name,
              report_line(report, loop));

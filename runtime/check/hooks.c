@@ -30,23 +30,25 @@ const void *checker_hooks(void) {
   return &own_hooks;
 }
 
-__attribute__((cold, noinline, preserve_most)) static void find_hooks(void) {
-  elected_hooks = accgo1_checker();
+static const struct hook_table *hooks(void) {
+  if (!elected_hooks)
+    elected_hooks = accgo1_checker();
   if (!elected_hooks)
     fail(NULL, acc_error_other,
          "a library that was built with -fsanitize=acc was loaded into a program that was not");
+  return elected_hooks;
 }
 
-static inline const struct hook_table *hooks(void) {
-  if (__builtin_expect(!atomic_load_explicit(&elected_hooks, memory_order_relaxed), 0))
-    find_hooks();
-  return atomic_load_explicit(&elected_hooks, memory_order_relaxed);
-}
-
+/* A direct call lets the quick paths be inlined here. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define HOOK(result, name, parameters, arguments)                                                  \
-  __attribute__((weak, visibility("hidden"))) result accgo1_check_##name parameters {              \
+  __attribute__((noinline, cold)) static result forward_##name parameters {                        \
     return hooks()->name arguments;                                                                \
+  }                                                                                                \
+  __attribute__((weak, visibility("hidden"))) result accgo1_check_##name parameters {              \
+    if (atomic_load_explicit(&elected_hooks, memory_order_relaxed) == &own_hooks)                  \
+      return check_##name arguments;                                                               \
+    return forward_##name arguments;                                                               \
   }
 #include "hooks.def"
 /* NOLINTEND(bugprone-macro-parentheses) */

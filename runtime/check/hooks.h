@@ -58,6 +58,14 @@ struct check_site {
   struct area *area;
 };
 
+/* An access in a loop, with its address in three of the iterations. It moves evenly. */
+struct check_sweep {
+  const struct check_site *site;
+  size_t size;
+  int64_t is_write;
+  const char *first, *second, *last;
+};
+
 /* The variables of one directive, for reports. */
 struct check_clauses {
   int64_t is_known; /* the checker's */

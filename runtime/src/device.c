@@ -116,6 +116,10 @@ static struct device *choose_default(void) {
   if (number >= device_count(driver))
     fail(NULL, acc_error_device_unavailable, "%s is %d, but the last %s device is %d", variable,
          number, driver->name, device_count(driver) - 1);
+  if (IS_CHECKED && driver != &sim_driver)
+    warn_of(NULL, acc_error_wrong_device_type,
+            "-fsanitize=acc checks only the sim device, but this program starts on %s",
+            driver->name);
   modules_require(driver);
   return device_find(driver, number);
 }
