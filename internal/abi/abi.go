@@ -42,6 +42,16 @@ const (
 	CodeCPU        = 1
 )
 
+// Flags of a kernel, and of an image.
+const (
+	GangIsThread = 0x1
+	Synchronizes = 0x2
+	Reduces      = 0x4
+
+	UsesHeap = 0x1
+	Recurses = 0x2
+)
+
 var address, long = ir.Address, ir.Long
 
 var entryPoints = map[string]*ir.Type{
@@ -72,6 +82,20 @@ var entryPoints = map[string]*ir.Type{
 	"global_address":    ir.FunctionOf(address, address, long, address, long),
 	"atomic_lock":       ir.FunctionOf(ir.Void, address),
 	"atomic_unlock":     ir.FunctionOf(ir.Void, address),
+
+	"plan_grid":          ir.FunctionOf(ir.Void, address, address),
+	"launch":             ir.FunctionOf(ir.Void, address, address, address),
+	"workspace_allocate": ir.FunctionOf(address, long, long),
+	"workspace_release":  ir.FunctionOf(ir.Void, address),
+	"fetch":              ir.FunctionOf(ir.Void, address, address, long),
+	"gpu_thread":         ir.FunctionOf(long),
+	"gpu_threads":        ir.FunctionOf(long),
+	"gpu_block":          ir.FunctionOf(long),
+	"gpu_blocks":         ir.FunctionOf(long),
+	"gpu_shared":         ir.FunctionOf(address),
+	"gpu_barrier":        ir.FunctionOf(ir.Void, long),
+	"gpu_warp_barrier":   ir.FunctionOf(ir.Void, long),
+	"gpu_shuffle":        ir.FunctionOf(ir.Unsigned, long, ir.Unsigned, ir.Unsigned),
 }
 
 // EntryPoint returns the module's declaration of an entry point, named without its prefix.

@@ -52,6 +52,8 @@ type Access struct {
 	Origin *DevicePointer
 	// Streams asks that a store of an aligned vector pass the caches by. A Fence must follow such stores.
 	Streams bool
+	// ReadOnly says that nothing writes this memory while the kernel runs.
+	ReadOnly bool
 }
 
 // Load reads a scalar: cir.load.

@@ -78,6 +78,8 @@ type Function struct {
 	Extension string
 	// VectorBytes is the size of the registers that its vectors are meant for.
 	VectorBytes int64
+	// IsKernel marks a function that a grid of GPU threads runs.
+	IsKernel bool
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         token.Pos

@@ -305,7 +305,7 @@ func flag(set bool, name string) string {
 }
 
 func (a Access) String() string {
-	return flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.Independent, "independent")
+	return flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.Independent, "independent") + flag(a.ReadOnly, "readonly")
 }
 
 // describe returns the name and attributes of an op, or nothing for one of the acc dialect.

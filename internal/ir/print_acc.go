@@ -26,6 +26,8 @@ func describeOwn(o Op) (name, attributes string) {
 		return "on_device", fmt.Sprintf("kinds = %d", o.Kinds)
 	case *Critical:
 		return "critical", ""
+	case *GridValue, *Barrier, *Exchange:
+		return describeGPU(o), ""
 	case *BoundsPart:
 		return choose(o.Part == ArrayLength, "get_length", ""), ""
 	case *Compute:

@@ -167,7 +167,7 @@ func (r *Region) insert(o Op, distance int, build func(*Builder)) {
 func IsPure(o Op) bool {
 	switch o := o.(type) {
 	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
-		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice,
+		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice, *GridValue,
 		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *VectorLoad:
 		return true
 	case *Load:

@@ -28,6 +28,8 @@ type Options struct {
 	Sanitize bool
 	// Vectors is the SIMD unit of the CPU.
 	Vectors target.Vectors
+	// SimAsCPU gives sim the CPU's mapping, in which a gang runs its iterations in order, and not the GPU's.
+	SimAsCPU bool
 }
 
 // context is what a pass works on.
@@ -72,6 +74,9 @@ var table = []struct {
 	{"mark-origins", (*context).markOrigins},
 	{"outline", (*context).outline},
 	{"device-versions", (*context).deviceVersions},
+
+	{"gpu-mapping", (*context).mapToGPU},
+	{"simulate", (*context).simulate},
 
 	// These work on the functions that run on a CPU.
 	{"collapse-nests", onCPU((*context).collapseNests)},
@@ -129,13 +134,18 @@ func (c *context) run(name string, pass func(*context)) {
 	}
 }
 
-// cpuKinds is the devices whose code the CPU's passes make.
-const cpuKinds = device.Shared | device.Sim | device.OMPTarget
+// gpuKinds is the devices whose code the GPU's mapping makes. The CPU's passes make the rest.
+func (c *context) gpuKinds() device.Kind {
+	if c.SimAsCPU {
+		return device.Nvidia
+	}
+	return device.Nvidia | device.Sim
+}
 
 func onCPU(pass func(*context, *ir.Function)) func(*context) {
 	return func(c *context) {
 		for _, function := range c.module.Functions {
-			if function.Body != nil && function.Devices&cpuKinds != 0 {
+			if function.Body != nil && function.Devices&^c.gpuKinds() != 0 {
 				pass(c, function)
 			}
 		}

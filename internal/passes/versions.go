@@ -21,7 +21,9 @@ func (c *context) deviceVersions() {
 	}
 	if c.module.Kinds()&device.Sim != 0 {
 		for _, version := range c.cloneFor(device.Sim, "sim", originals) {
-			c.lookUpGlobals(version)
+			if c.SimAsCPU {
+				c.lookUpGlobals(version)
+			}
 		}
 	}
 	if c.module.Kinds()&device.OMPTarget != 0 {

@@ -1,0 +1,69 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// markReadOnly finds the loads through a kernel's arguments that none of its writes can reach. A GPU
+// takes those through a cache that is not kept coherent.
+func (l *gpuLaunch) markReadOnly(body *ir.Region) {
+	type write struct {
+		root  ir.Value
+		class string
+	}
+	var writes []write
+	note := func(address ir.Value, isTyped bool) {
+		root, class := flow.Root(address), ""
+		if isTyped {
+			class = address.Type().Elem.AliasClass()
+		}
+		switch root.(type) {
+		case *ir.Alloca, *ir.GridValue:
+		default:
+			writes = append(writes, write{root, class})
+		}
+	}
+	body.Walk(func(o ir.Op) bool {
+		switch o := o.(type) {
+		case *ir.Store:
+			note(o.Address, !o.MayAlias)
+		case *ir.AtomicUpdate:
+			note(o.Address, true)
+		case *ir.Copy:
+			note(o.To, false)
+		case *ir.Fill:
+			note(o.Address, false)
+		case *ir.Call:
+			if !flow.IsPureCall(o) {
+				writes = append(writes, write{})
+			}
+		}
+		return true
+	})
+	for _, load := range ir.All[*ir.Load](body) {
+		root, class := flow.Root(load.Address), load.Type().AliasClass()
+		load.ReadOnly = l.pointers[root] != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(w write) bool {
+			differsInType := w.class != "" && class != "" && w.class != class && !load.MayAlias
+			return w.root == root || !differsInType && !l.isWorkspace(w.root) && !(l.standsAlone(root) && l.standsAlone(w.root))
+		})
+	}
+}
+
+func (l *gpuLaunch) isWorkspace(root ir.Value) bool {
+	call, ok := root.(*ir.Call)
+	if !ok {
+		return false
+	}
+	callee, ok := call.Callee.(*ir.Function)
+	return ok && callee.Name == "accgo1_workspace_allocate"
+}
+
+// standsAlone reports whether an argument is a whole object or a restrict pointer. Two such do not
+// overlap where one is written. One restrict is not enough, since the other pointer may be based on it.
+func (l *gpuLaunch) standsAlone(root ir.Value) bool {
+	pointer := l.pointers[root]
+	return pointer != nil && pointer.Variable != nil && (pointer.IsObject || pointer.Variable.Type.Qualifiers&ir.Restrict != 0)
+}
