@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -120,7 +121,7 @@ func (b *build) chooseCommonFlags() error {
 		if err != nil {
 			return err
 		}
-		flags = append(flags, openACCFlags(headers)...)
+		flags = append(flags, b.openACCFlags(headers)...)
 		// Clang is to warn of the directives that it drops, as in C++. Those of a precompiled C
 		// header are not lost, since the preprocessor reads its source again.
 		isHeader := func(in *cmdline.Input) bool { return in.Language == "c-header" }
@@ -132,8 +133,12 @@ func (b *build) chooseCommonFlags() error {
 	return nil
 }
 
-func openACCFlags(headers string) []string {
-	return []string{"-D_OPENACC=" + specificationDate, "-isystem", headers}
+func (b *build) openACCFlags(headers string) []string {
+	flags := []string{"-D_OPENACC=" + specificationDate, "-isystem", headers}
+	if b.line.ManagedMemory {
+		flags = append(flags, "-include", filepath.Join(headers, "accgo_managed.h"))
+	}
+	return flags
 }
 
 // runClang runs clang with the common flags, and with standard input unless the command has its own.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
+	"accgo/internal/ptx"
 )
 
 //go:embed doctor/devices.c
@@ -38,6 +40,7 @@ func (b *build) doctor(ctx context.Context) error {
 			printFinding(library.purpose, "no "+library.file+"; "+library.advice)
 		}
 	}
+	printFinding("GPU math", cmp.Or(b.findGPUMath(ctx), "none; "+ptx.MathAdvice))
 	archive, err := b.runtimeArchive(ctx)
 	if err != nil {
 		return err
@@ -74,7 +77,7 @@ func (b *build) listDevices(ctx context.Context) error {
 	if err := os.WriteFile(source, devicesProgram, 0o600); err != nil {
 		return err
 	}
-	line, err := cmdline.Parse([]string{"-acc=multicore,sim", source, "-o", program}, "")
+	line, err := cmdline.Parse([]string{"-acc=multicore,sim,gpu", source, "-o", program}, "")
 	if err != nil {
 		return err
 	}

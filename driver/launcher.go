@@ -52,7 +52,7 @@ type realCompiler struct {
 func (c *realCompiler) run(ctx context.Context, arguments []string, stdout, stderr io.Writer) error {
 	var definitions []string
 	if c.headers != "" && slices.ContainsFunc(c.line.Inputs, func(in *cmdline.Input) bool { return in.Language != "" }) {
-		definitions = openACCFlags(c.headers)
+		definitions = c.openACCFlags(c.headers)
 	}
 	return c.runner.Run(ctx, clang.Command{
 		Arguments: slices.Concat(c.line.Compiler[1:], definitions, arguments),

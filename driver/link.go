@@ -36,7 +36,10 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	if archiveErr != nil && err != nil {
 		return archiveErr
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.linkDevices(ctx, c.Arguments)
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

@@ -15,6 +15,7 @@ import (
 	"accgo/internal/compile"
 	"accgo/internal/diag"
 	"accgo/internal/jobs"
+	"accgo/internal/passes"
 	"accgo/internal/pptext"
 	"accgo/internal/target"
 )
@@ -71,7 +72,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 
 func (u *unit) runFrontEnd() (result translated, err error) {
 	text := u.expand(u.preprocessed.text)
-	if u.line.Mode == cmdline.EmitACC {
+	if u.line.Mode == cmdline.EmitACC && !u.line.EmitPTX {
 		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(), u.line.EmitAfter)
 		return result, nil
 	}
@@ -112,6 +113,7 @@ func (u *unit) options() compile.Options {
 		MLIR:                 u.line.EmitMLIR,
 		Verify:               os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:           u.readUserFile,
+		GPU:                  passes.GPUOptions{IsOptional: u.line.GPUIsOptional, HasMath: u.gpuMath() != ""},
 	}
 }
 

@@ -88,9 +88,12 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 	case cmdline.SyntaxOnly:
 		return add(func(context.Context) error { return nil }, check, translate)
 	case cmdline.EmitACC:
+		if u.line.EmitPTX {
+			translate = add(u.compileKernels, translate)
+		}
 		return add(func(context.Context) error { return u.writeOutput(u.printedIR) }, check, translate)
 	}
-	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)))
+	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate))
 }
 
 // runStep runs clang with the user's options for a step, and then the step's own.

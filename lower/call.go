@@ -208,7 +208,10 @@ func (f *function) callThroughThunk(callee ir.Value, signature *ir.Type, argumen
 // hostArithmetic has clang apply an operator, so that the result is the serial build's.
 func (f *function) hostArithmetic(operator ir.Operator, x, y ir.Value) ir.Value {
 	expression := fmt.Sprintf("*(%s *)a0 %s *(%[1]s *)a1", f.spell(x.Type(), f.At), operator)
-	return f.thunk(expression, x.Type(), []ir.Value{f.Slot(x), f.Slot(y)}, f.At).value
+	result := f.thunk(expression, x.Type(), []ir.Value{f.Slot(x), f.Slot(y)}, f.At).value
+	f.thunks[expression].Host.Arithmetic = map[ir.Operator]string{ir.Mul: "multiply", ir.Div: "divide"}[operator] +
+		map[string]string{"": "_integers", "half": "_halves", "float": "f"}[x.Type().Elem.Format]
+	return result
 }
 
 // thunk evaluates a C expression of the addresses a0, a1 and so on in a small host function.

@@ -176,8 +176,10 @@ func (u *unit) routineFor(e *entity) *ir.Function {
 	} else {
 		u.buildRoutine(state, func(f *function, arguments []operand) { f.callOtherFile(arguments) })
 	}
-	if bound := u.boundFunction(site, device.Sim); bound != nil && u.module.Kinds()&^device.Shared != 0 {
-		u.bindRoutine(state, bound)
+	for _, kind := range []device.Kind{device.Sim, device.Nvidia, device.OMPTarget} {
+		if bound := u.boundFunction(site, kind); bound != nil && u.module.Kinds()&kind != 0 {
+			u.bindRoutine(state, bound, kind)
+		}
 	}
 	return routine
 }
@@ -271,12 +273,12 @@ func (u *unit) boundFunction(site *syntax.Site, kind device.Kind) *entity {
 	return nil
 }
 
-// bindRoutine makes a routine call another function on devices with their own memory.
-func (u *unit) bindRoutine(state *routineState, bound *entity) {
+// bindRoutine makes a routine call another function on a kind of device.
+func (u *unit) bindRoutine(state *routineState, bound *entity, kind device.Kind) {
 	own := state.function.Body.Ops
 	u.buildRoutine(state, func(f *function, arguments []operand) {
 		at := state.site.At
-		f.If(f.onKinds(^device.Shared), func() {
+		f.If(f.onKinds(kind), func() {
 			if bound.symbol == nil {
 				f.finish(f.callHost(u.module.DeclareFunction(bound.name, bound.typ), arguments, at))
 			} else {

@@ -75,11 +75,18 @@ type Line struct {
 
 	OpenACC bool
 	Devices []device.Kind
+	// GPUIsOptional leaves nvidia out of a file that it cannot run, where that would be an error.
+	GPUIsOptional bool
+	// Capability is the lowest of -gpu=ccNN, or 0.
+	Capability int
+	// ManagedMemory says that the heap is one that the device can use.
+	ManagedMemory bool
 	// Sanitize is set by -fsanitize=acc.
 	Sanitize bool
 	// EmitAfter is the pass that -emit-acc= names.
 	EmitAfter string
 	EmitMLIR  bool
+	EmitPTX   bool
 	// RuntimeFolder is the value of --runtime= or --emit-runtime=.
 	RuntimeFolder string
 
@@ -110,7 +117,7 @@ type Line struct {
 	arguments      []argument
 	language       string // of the last -x
 	hasLinkerInput bool
-	managedMemory  string // the option that asks for it
+	hasDevices     bool // an option has named them
 }
 
 // argument is an option with its value, or an input.
@@ -176,7 +183,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 			line.arguments = append(line.arguments, argument{words: []string{"-lm"}, skip: everyStep})
 		}
 	}
-	line.checkManagedMemory()
+	line.settleGPU()
 	return line, nil
 }
 

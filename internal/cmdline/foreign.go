@@ -1,7 +1,9 @@
 package cmdline
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"accgo/internal/device"
@@ -10,12 +12,13 @@ import (
 
 // nvhpcOptions holds the options of nvc and pgcc. Any of them also allows the old C of oldCFlags.
 var nvhpcOptions = []option{
-	{spellings: "-acc", apply: setOpenACC(true), help: "Compile directives for the devices already chosen, by default `multicore`"},
+	{spellings: "-acc", apply: preferGPU, help: "Unless other options choose devices, build for `gpu` where the file can run there, and for `multicore`"},
 	{spellings: "-noacc", apply: setOpenACC(false), help: "The same as `-fno-openacc`"},
 	{spellings: "-ta=* -ta:* -target=*", apply: setAccelerators, usage: "-ta=LIST -target=LIST",
-		help: "`host` and `multicore` choose those devices. `tesla`, `nvidia` and `gpu` choose `multicore`. The rest is as in `-gpu=`"},
+		help: "`host` and `multicore` choose those devices. `tesla`, `nvidia` and `gpu` are as `-acc`. The rest is as in `-gpu=`"},
 	{spellings: "-gpu=*", apply: setGPUFeatures, usage: "-gpu=LIST",
-		help: "`nofma` is `-ffp-contract=off`. `flushz`, `zeroinit` and `deepcopy` draw a warning, as `managed` does for `sim`. The rest has no effect"},
+		help: "`ccNN` is the oldest GPU to build for. `managed` lets the device use the heap. `nofma` is `-ffp-contract=off`. " +
+			"`flushz`, `zeroinit` and `deepcopy` draw a warning. The rest has no effect"},
 	{spellings: "-Minfo -Minfo=* -Mneginfo -Mneginfo=*", apply: setRemarks, usage: "-Minfo[=LIST] -Mneginfo[=LIST]",
 		help: "Say what was done with each region and loop, given no list, `accel`, `all`, `loop`, `opt`, `par` or `vect`. `json` prints it as JSON"},
 	{spellings: "-Mnoinfo", apply: clearRemarks, help: "Undo `-Minfo`"},
@@ -86,7 +89,7 @@ func suboptions(list string) []string {
 // deviceOfAccelerator maps the names that -ta= takes.
 var deviceOfAccelerator = map[string]device.Kind{
 	"host": device.Host, "multicore": device.Multicore,
-	"tesla": device.Multicore, "nvidia": device.Multicore, "gpu": device.Multicore,
+	"tesla": device.Nvidia, "nvidia": device.Nvidia, "gpu": device.Nvidia,
 }
 
 func setAccelerators(l *Line, use *optionUse) error {
@@ -97,9 +100,16 @@ func setAccelerators(l *Line, use *optionUse) error {
 		}
 	}
 	if l.OpenACC = true; len(devices) > 0 {
-		l.Devices = devices
+		l.Devices, l.hasDevices, l.GPUIsOptional = devices, true, true
 	}
 	return setGPUFeatures(l, use)
+}
+
+func preferGPU(l *Line, _ *optionUse) error {
+	if l.OpenACC = true; !l.hasDevices {
+		l.Devices, l.GPUIsOptional = []device.Kind{device.Nvidia, device.Multicore}, true
+	}
+	return nil
 }
 
 var lossOfGPUFeature = map[string]string{
@@ -110,11 +120,13 @@ var lossOfGPUFeature = map[string]string{
 
 func setGPUFeatures(l *Line, use *optionUse) error {
 	for _, feature := range suboptions(use.value) {
-		switch {
+		switch capability, err := strconv.Atoi(strings.TrimPrefix(feature, "cc")); {
+		case err == nil && strings.HasPrefix(feature, "cc"):
+			l.Capability = min(cmp.Or(l.Capability, capability), capability)
 		case feature == "managed" || feature == "unified":
-			l.managedMemory = use.words[0]
+			l.ManagedMemory = true
 		case feature == "nomanaged" || feature == "separate":
-			l.managedMemory = ""
+			l.ManagedMemory = false
 		case feature == "nofma":
 			use.becomes = "-ffp-contract=off"
 		case lossOfGPUFeature[feature] != "":
@@ -124,11 +136,18 @@ func setGPUFeatures(l *Line, use *optionUse) error {
 	return nil
 }
 
-// checkManagedMemory warns if a device of the build lacks the shared memory that the program counts on.
-func (l *Line) checkManagedMemory() {
-	if l.managedMemory != "" && slices.ContainsFunc(l.Devices, func(kind device.Kind) bool { return kind&device.Shared == 0 }) {
-		l.WarnIgnored(l.managedMemory, "a device with its own memory sees only the data in clauses")
+// settleGPU adds the device that -emit-ptx needs, and keeps the C library's heap where every device can use that.
+func (l *Line) settleGPU() {
+	if l.EmitPTX {
+		l.Devices, l.GPUIsOptional = []device.Kind{device.Nvidia}, false
 	}
+	has := func(kinds device.Kind) bool {
+		return slices.ContainsFunc(l.Devices, func(kind device.Kind) bool { return kind&kinds != 0 })
+	}
+	if l.ManagedMemory && has(device.OMPTarget) {
+		l.WarnIgnored("managed", "the omptarget device sees only the data in clauses")
+	}
+	l.ManagedMemory = l.ManagedMemory && has(device.Nvidia|device.Sim) && !has(device.OMPTarget)
 }
 
 // accFeatures holds the words that NVHPC's -acc= takes and that have no effect here.

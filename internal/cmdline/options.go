@@ -47,7 +47,7 @@ const (
 
 var options = []option{
 	{spellings: "-acc=*", apply: setDevices, usage: "-acc=LIST",
-		help: "Build for these devices, best first: `multicore` (the default), `host`, `sim`, `omptarget`. " +
+		help: "Build for these devices, best first: `multicore` (the default), `host`, `gpu`, `sim`, `omptarget`. " +
 			"With `noautopar` in the list, a loop in `parallel` that has no directive runs in order"},
 	{spellings: "-fno-openacc-implicit-reduction", apply: func(l *Line, _ *optionUse) error { l.NoImplicitReductions = true; return nil },
 		help: "Do not make a reduction of a scalar that a loop in `parallel` only updates"},
@@ -59,6 +59,8 @@ var options = []option{
 		help: "Print the IR after lowering, or after a pass, to `-o` or standard output. A wrong name lists the passes"},
 	{spellings: "-emit-mlir -emit-mlir=*", mode: EmitACC, apply: setEmitAfter, usage: "-emit-mlir[=PASS]",
 		help: "The same, in the form that `mlir-opt --allow-unregistered-dialect` of LLVM 22 reads"},
+	{spellings: "-emit-ptx", mode: EmitACC, apply: func(l *Line, _ *optionUse) error { l.EmitPTX = true; return nil },
+		help: "Print the PTX of the file's kernels and routines, to `-o` or standard output"},
 	{spellings: "--emit-runtime=*", mode: EmitRuntime, apply: setRuntimeFolder, usage: "--emit-runtime=FOLDER",
 		help: "Write the runtime's headers and archive, for a build system that keeps its own cache"},
 	{spellings: "--runtime=*", apply: setRuntimeFolder, usage: "--runtime=FOLDER",
@@ -182,7 +184,7 @@ func setDevices(l *Line, use *optionUse) error {
 		}
 	}
 	if l.OpenACC = true; len(devices) > 0 {
-		l.Devices = devices
+		l.Devices, l.hasDevices, l.GPUIsOptional = devices, true, false
 	}
 	return nil
 }

@@ -44,6 +44,7 @@ type Options struct {
 	Debug bool
 	// Vectors is the SIMD unit to vectorise for, if any.
 	Vectors target.Vectors
+	GPU     passes.GPUOptions
 	// Sanitize is -fsanitize=acc.
 	Sanitize bool
 	// Remarks asks for what was done with each region and loop.
@@ -152,6 +153,7 @@ func (u *unit) runPasses(last string) {
 		passes.Run(u.Reporter, u.module, passes.Options{
 			Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors,
 			NoAutoParallel: u.options.NoAutoParallel, NoImplicitReductions: u.options.NoImplicitReductions, SafePointers: u.options.SafePointers,
+			SimAsCPU: u.options.Sanitize, GPU: u.options.GPU,
 		}, last)
 	}
 	u.List.Sort()

@@ -20,4 +20,4 @@ const (
 )
 
 // Buildable maps the names that -acc= takes to their kinds.
-var Buildable = map[string]Kind{"host": Host, "multicore": Multicore, "sim": Sim, "omptarget": OMPTarget}
+var Buildable = map[string]Kind{"host": Host, "multicore": Multicore, "gpu": Nvidia, "sim": Sim, "omptarget": OMPTarget}

@@ -44,3 +44,17 @@ func describeGPU(o Op) string {
 	}
 	return "gpu.shuffle"
 }
+
+// Image is a file's kernels and routines for nvidia.
+type Image struct {
+	// Name is unique in the program.
+	Name   string
+	Module *Module
+	// PTX is the host's string for the compiled code. It is nil if there is none to compile.
+	PTX *Global
+	// Imports and Exports are the routines that it calls in other files, and that those may call.
+	Imports, Exports []string
+	// Flags are those of an accgo_image.
+	Flags                   int64
+	NeedsLibrary, NeedsMath bool
+}

@@ -20,6 +20,10 @@ type Module struct {
 	Recipes   []*Recipe
 	// HostCalls gives, by the index of each outlined site, the function that the host C calls.
 	HostCalls map[int]*HostCall
+	// Image is the code for nvidia, once that has left this module.
+	Image *Image
+	// Assembly is directives for the assembler, or empty.
+	Assembly string
 
 	names map[string]bool
 }
@@ -109,6 +113,8 @@ type Global struct {
 	Text  []byte
 	Words []Value
 	Host  *HostSymbol
+	// IsDeviceVariable marks memory of a GPU that starts as zeros.
+	IsDeviceVariable bool
 	// Writable lets the runtime change a table.
 	Writable bool
 }
@@ -123,6 +129,8 @@ type HostSymbol struct {
 	After      token.Pos
 	// Definition is C that the host text needs for a symbol that the user did not write.
 	Definition string
+	// Arithmetic is the device library's name for a thunk that applies an operator.
+	Arithmetic string
 	// Variable is set when the symbol is one.
 	Variable *Variable
 }

@@ -40,7 +40,11 @@ func (p *modulePrinter) define(function *ir.Function) {
 	}
 	f.region(function.Body)
 	f.ret(nil)
-	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\nentry:\n%s%s}\n", linkages[function.Linkage], resultType(function.Signature.Elem),
+	linkage := linkages[function.Linkage]
+	if p.isGPU && function.IsKernel {
+		linkage = "ptx_kernel"
+	}
+	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\nentry:\n%s%s}\n", linkage, resultType(function.Signature.Elem),
 		p.symbols[function], parameters, p.attributeGroup(function), attachments, &f.allocas, &f.body)
 }
 

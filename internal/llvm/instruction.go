@@ -45,6 +45,8 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 		return f.intrinsic(o)
 	case *ir.Call:
 		return f.call(o)
+	case *ir.GridValue, *ir.Barrier, *ir.Exchange:
+		return f.gpuInstruction(o)
 	case *ir.Trap:
 		f.callIntrinsic("trap")
 	default:

@@ -32,6 +32,9 @@ var orderings = map[ir.Ordering]string{ir.Relaxed: " monotonic", ir.Sequential: 
 // accessSuffix returns what follows the address of a load or store.
 func (f *functionPrinter) accessSuffix(access ir.Access, t *ir.Type) string {
 	text := fmt.Sprintf("%s, align %d%s", orderings[access.Ordering], cmp.Or(access.Align, t.Align()), f.aliasTag(access, t))
+	if access.ReadOnly && f.isGPU {
+		text += ", !invariant.load " + f.node("!{}")
+	}
 	if access.Independent && f.accessGroup != "" {
 		text += ", !llvm.access.group " + f.accessGroup
 	}
@@ -95,7 +98,7 @@ func atomicOperation(o *ir.AtomicUpdate) (string, ir.Value) {
 }
 
 func (f *functionPrinter) atomicUpdate(o *ir.AtomicUpdate) string {
-	t, address, ordering := o.Type(), f.typed(o.Address), orderings[o.Ordering]
+	t, address, ordering := o.Type(), f.typed(o.Address), f.ordering(o.Ordering)
 	if name, operand := atomicOperation(o); name != "" {
 		f.names[o.Body.Params[0]] = "poison"
 		f.region(o.Body)
@@ -109,7 +112,7 @@ func (f *functionPrinter) atomicUpdate(o *ir.AtomicUpdate) string {
 	case ir.PointerKind:
 		toBits, fromBits = "ptrtoint", "inttoptr"
 	}
-	first := f.compute("load atomic %s, %s monotonic, align %d", bits, address, t.Size())
+	first := f.compute("load atomic %s, %s%s, align %d", bits, address, f.ordering(ir.Relaxed), t.Size())
 	before, retry, done, found := f.block, f.fresh("b"), f.fresh("b"), f.fresh("%v")
 	again := f.fresh("b")
 	f.fallInto(retry)

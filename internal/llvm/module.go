@@ -23,6 +23,7 @@ type modulePrinter struct {
 	attributes string
 	groups     map[string]int
 	debug      *debugInfo
+	isGPU      bool
 }
 
 // Merge returns the host's module with the functions and data of ours.
@@ -31,25 +32,36 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &modulePrinter{
-		module: module, host: host, nextNode: host.nextMetadata, attributes: host.functionAttributes(optimize), groups: map[string]int{},
-		declared: map[string]bool{}, symbols: map[ir.Symbol]string{}, nodes: map[string]string{},
-	}
+	p := newModulePrinter(module, host, host.functionAttributes(optimize))
 	if host.unit != "" {
 		p.debug = newDebugInfo(p, optimize)
 	}
+	if module.Assembly != "" {
+		fmt.Fprintf(&p.tail, "module asm %s\n", quote(module.Assembly))
+	}
+	return []byte(p.print()), nil
+}
+
+func newModulePrinter(module *ir.Module, host *hostModule, attributes string) *modulePrinter {
+	return &modulePrinter{
+		module: module, host: host, nextNode: host.nextMetadata, attributes: attributes, groups: map[string]int{},
+		declared: map[string]bool{}, symbols: map[ir.Symbol]string{}, nodes: map[string]string{},
+	}
+}
+
+func (p *modulePrinter) print() string {
 	p.nameSymbols()
-	for _, global := range module.Globals {
+	for _, global := range p.module.Globals {
 		p.global(global)
 	}
-	for _, function := range module.Functions {
+	for _, function := range p.module.Functions {
 		if function.Body != nil {
 			p.define(function)
 		} else {
 			p.declareFunction(function)
 		}
 	}
-	return []byte(strings.Join(host.lines, "") + p.out.String() + p.tail.String()), nil
+	return strings.Join(p.host.lines, "") + p.out.String() + p.tail.String()
 }
 
 var (
@@ -122,6 +134,8 @@ func quote(text string) string {
 func (p *modulePrinter) global(g *ir.Global) {
 	switch {
 	case g.Host != nil:
+	case g.IsDeviceVariable:
+		p.deviceVariable(g)
 	case g.Words == nil:
 		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n", p.symbols[g], len(g.Text), quote(string(g.Text)), g.Elem.Align())
 	default:
@@ -143,7 +157,7 @@ func list[T any](items []T, text func(T) string) string {
 func (p *modulePrinter) declare(prefix, symbol, parameters string) {
 	if _, found := p.host.symbols[symbol]; !found && !p.declared[symbol] {
 		p.declared[symbol] = true
-		fmt.Fprintf(&p.tail, "declare %s %s(%s)\n", prefix, symbol, parameters)
+		fmt.Fprintf(&p.tail, "declare %s %s(%s)%s\n", prefix, symbol, parameters, map[bool]string{true: " convergent"}[p.isGPU])
 	}
 }
 

@@ -112,7 +112,7 @@ func (e *gpuEntry) expandOuterLoops(region *ir.Region) {
 			}
 			loop.Body.Replace(copies)
 			e.expandOuterLoops(loop.Body)
-			runInOrder(b, loop, nil)
+			iterateInOrder(b, loop, nil)
 			continue
 		}
 		for _, private := range flow.PrivatesOf(o) {

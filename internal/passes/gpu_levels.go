@@ -82,11 +82,6 @@ func isScalarCopy(private *ir.Private) bool {
 	return len(private.Bounds) == 0 && private.Recipe.Elem.IsScalar()
 }
 
-func isReduction(v ir.Value) bool {
-	private, ok := v.(*ir.Private)
-	return ok && private.Recipe.Kind == ir.ReductionRecipe
-}
-
 // reducesAggregate reports whether each lane of a loop would need its own copy of an array or struct in a reduction.
 func reducesAggregate(loop *ir.Loop) bool {
 	return slices.ContainsFunc(slices.Concat(loop.Privates, loop.Body.Free()), func(v ir.Value) bool {

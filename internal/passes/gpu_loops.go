@@ -13,7 +13,7 @@ const tileRows = 4
 // starts each iteration, and gets its position in the whole.
 func (g *gpuCode) partitionLoop(b *ir.Builder, loop *ir.Loop, lane, lanes ir.Value, begin func(b *ir.Builder, position ir.Value)) {
 	if loop.Level == 0 {
-		runInOrder(b, loop, nil)
+		iterateInOrder(b, loop, nil)
 		return
 	}
 	s := newIterationSpace(b, loop)
@@ -46,13 +46,13 @@ func (g *gpuCode) partitionLoop(b *ir.Builder, loop *ir.Loop, lane, lanes ir.Val
 	}
 }
 
-func runInOrder(b *ir.Builder, loop *ir.Loop, counters []ir.Value) {
+func iterateInOrder(b *ir.Builder, loop *ir.Loop, counters []ir.Value) {
 	if len(counters) == len(loop.Dimensions) {
 		appendBody(b, loop, counters)
 		return
 	}
 	d := loop.Dimensions[len(counters)]
-	b.Iterate(d, ir.Index(0), d.Count, func(counter ir.Value) { runInOrder(b, loop, append(counters, counter)) })
+	b.Iterate(d, ir.Index(0), d.Count, func(counter ir.Value) { iterateInOrder(b, loop, append(counters, counter)) })
 }
 
 func appendBody(b *ir.Builder, loop *ir.Loop, counters []ir.Value) {

@@ -30,6 +30,7 @@ type Options struct {
 	Vectors target.Vectors
 	// SimAsCPU gives sim the CPU's mapping, in which a gang runs its iterations in order, and not the GPU's.
 	SimAsCPU bool
+	GPU      GPUOptions
 }
 
 // context is what a pass works on.
@@ -75,6 +76,7 @@ var table = []struct {
 	{"outline", (*context).outline},
 	{"device-versions", (*context).deviceVersions},
 
+	{"gpu-support", (*context).checkGPUSupport},
 	{"gpu-mapping", (*context).mapToGPU},
 	{"simulate", (*context).simulate},
 
@@ -91,6 +93,7 @@ var table = []struct {
 	{"storage", onCPU((*context).storage)},
 
 	{"runtime-calls", (*context).runtimeCalls},
+	{"gpu-image", (*context).makeImage},
 	{"prune", (*context).prune},
 }
 

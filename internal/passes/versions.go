@@ -26,6 +26,9 @@ func (c *context) deviceVersions() {
 			}
 		}
 	}
+	if c.module.Kinds()&device.Nvidia != 0 {
+		c.cloneFor(device.Nvidia, "gpu", originals)
+	}
 	if c.module.Kinds()&device.OMPTarget != 0 {
 		for _, version := range c.cloneFor(device.OMPTarget, "omptarget", originals) {
 			c.lookUpGlobals(version)

@@ -26,7 +26,7 @@ static const struct accgo_image *image_with(const struct action *action, const c
   const struct accgo_image *image;
   for (size_t i = 0; (image = modules_image(i)); i++)
     if (lists(image->exports, routine))
-      return image;
+      return nvidia_final_image(image);
   fail(action->site, acc_error_other,
        "the routine '%.*s' has no code for the GPU: give its definition a 'routine' directive, and "
        "build that file with -acc=gpu",

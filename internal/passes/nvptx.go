@@ -1,0 +1,251 @@
+package passes
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"accgo/internal/abi"
+	"accgo/internal/device"
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+	"accgo/internal/ptx"
+)
+
+// GPUOptions is what the command line and the machine say about code for nvidia.
+type GPUOptions struct {
+	// IsOptional leaves the device out, with a warning, of a file that it cannot run.
+	IsOptional bool
+	// HasMath says that a math library has been found.
+	HasMath bool
+}
+
+// lockBytes is the size of accgo1_locks in the device library.
+const lockBytes = 61 * 4
+
+// imageBuilder moves the kernels and routines for nvidia into a module of their own.
+type imageBuilder struct {
+	*context
+	image *ir.Image
+	// state is 1 for a function that is being added, and 2 for a symbol that has been.
+	state map[ir.Value]int
+	// variables are the host's that the code uses, and addresses the table of their device copies.
+	variables []*ir.Global
+	addresses *ir.Global
+}
+
+// makeImage leaves the host a description of the GPU's code, to which the driver adds the PTX.
+func (c *context) makeImage() {
+	if c.module.Kinds()&device.Nvidia == 0 {
+		return
+	}
+	digest := sha256.Sum256([]byte(c.module.String()))
+	name := fmt.Sprintf("accgo_%x", digest[:8])
+	x := &imageBuilder{
+		context: c, state: map[ir.Value]int{}, image: &ir.Image{Name: name, Module: &ir.Module{File: c.module.File}},
+		addresses: &ir.Global{Name: name, Elem: ir.ArrayOf(ir.Address, 0), IsDeviceVariable: true},
+	}
+	descriptor := c.module.Globals[slices.IndexFunc(c.module.Globals, func(g *ir.Global) bool { return g.Name == "accgo.module" })]
+	for _, function := range slices.Clone(c.module.Functions) {
+		if function.Devices == device.Nvidia && function.Linkage == ir.Exported {
+			x.add(function)
+		}
+	}
+	for _, table := range slices.Clone(c.module.Globals) {
+		if len(table.Words) < 3 {
+			continue
+		}
+		if kernel, ok := table.Words[2].(*ir.Function); ok && kernel.IsKernel && kernel.Devices == device.Nvidia {
+			x.add(kernel)
+			kernel.Name = fmt.Sprintf("%s$%d$%x", ptx.Name(strings.Replace(kernel.SourceName, ".acc", "", 1)), len(x.image.Module.Functions), digest[:4])
+			table.Words[0], table.Words[1], table.Words[2] = c.text(kernel.Name), descriptor, null
+		}
+	}
+	c.module.Functions = slices.DeleteFunc(c.module.Functions, func(f *ir.Function) bool { return x.state[f] != 0 && f.Devices == device.Nvidia })
+	c.module.Image = x.image
+	descriptor.Words = append(descriptor.Words, x.describe())
+}
+
+// describe builds the accgo_image.
+func (x *imageBuilder) describe() ir.Value {
+	image := x.image
+	for _, routine := range image.Exports {
+		// Through this symbol a link learns that a shared library has the routine.
+		x.module.Functions = append(x.module.Functions, &ir.Function{Name: routine, Signature: ir.FunctionOf(ir.Void), Linkage: ir.Exported, Role: ir.HostCode, Body: &ir.Region{}})
+	}
+	if len(image.Module.Functions) == 0 {
+		return null
+	}
+	if len(image.Imports) > 0 && len(image.Exports) > 0 {
+		// A cycle may go through another file.
+		image.Flags |= abi.Recurses
+	}
+	var variables []ir.Value
+	for _, global := range x.variables {
+		variable := global.Host.Variable
+		variables = append(variables, x.text(variable.Name), ir.Index(flagIf(variable.Declared == "link", abi.Present)), global, ir.Index(global.Elem.Size()))
+	}
+	if x.addresses.Elem = ir.ArrayOf(ir.Address, int64(len(x.variables))); len(x.variables) > 0 {
+		image.Module.Globals = append(image.Module.Globals, x.addresses)
+	}
+	names := func(symbols []string) ir.Value {
+		var words []ir.Value
+		for _, symbol := range symbols {
+			words = append(words, x.text(ptx.Name(symbol)))
+		}
+		return x.module.AddTable("accgo.names", append(words, null)...)
+	}
+	image.PTX = x.module.AddString("")
+	return x.module.AddTable("accgo.image", image.PTX, ir.Index(image.Flags), x.text(image.Name), ir.Index(int64(len(x.variables))),
+		x.module.AddTable("accgo.globals", append(variables, null)...), names(image.Imports), names(image.Exports), names(nil))
+}
+
+// add brings a symbol into the image, with all that it uses.
+func (x *imageBuilder) add(v ir.Value) {
+	if _, isSymbol := v.(ir.Symbol); !isSymbol || v == ir.Value(x.addresses) || x.state[v] != 0 {
+		x.image.Flags |= flagIf(x.state[v] == 1, abi.Recurses)
+		return
+	}
+	x.state[v] = 1
+	defer func() { x.state[v] = 2 }()
+	module := x.image.Module
+	if global, ok := v.(*ir.Global); ok {
+		module.Globals = append(module.Globals, global)
+		for _, word := range global.Words {
+			x.add(word)
+		}
+		return
+	}
+	function := v.(*ir.Function)
+	if function.Devices != device.Nvidia {
+		// It has been declared in the image.
+		return
+	}
+	module.Functions = append(module.Functions, function)
+	switch {
+	case function.Body == nil:
+		x.image.Imports, function.Linkage = append(x.image.Imports, function.Name), ir.External
+	case function.Linkage == ir.Exported:
+		x.image.Exports = append(x.image.Exports, function.Name)
+	}
+	if function.Name = ptx.Name(function.Name); function.Body != nil {
+		x.lower(function)
+		function.Body.EachUse(func(_ ir.Op, place *ir.Value) { x.add(*place) })
+	}
+}
+
+// call calls a function that the library, the driver or LLVM defines.
+func (x *imageBuilder) call(b *ir.Builder, symbol string, result *ir.Type, args ...ir.Value) ir.Value {
+	signature := ir.FunctionOf(result)
+	for _, arg := range args {
+		signature.Params = append(signature.Params, arg.Type())
+	}
+	function := x.image.Module.DeclareFunction(symbol, signature)
+	if strings.HasPrefix(symbol, "accgo") {
+		_, isMath := ptx.Provides(symbol)
+		x.image.NeedsLibrary, x.image.NeedsMath = true, x.image.NeedsMath || isMath
+		x.image.Flags |= flagIf(strings.Contains(symbol, "alloc"), abi.UsesHeap)
+	}
+	isLocks := func(g *ir.Global) bool { return g.Name == "accgo1_locks" }
+	if module := x.image.Module; symbol == "accgo1_atomic_lock" && !slices.ContainsFunc(module.Globals, isLocks) {
+		module.Globals = append(module.Globals, &ir.Global{Name: "accgo1_locks", Elem: ir.ArrayOf(ir.Byte, lockBytes), IsDeviceVariable: true})
+	}
+	return b.Convert(b.Call(function, args...), result)
+}
+
+// lower replaces what a function expects of a host.
+func (x *imageBuilder) lower(function *ir.Function) {
+	body := function.Body
+	ir.Expand(body, func(b *ir.Builder, choice *ir.If) ir.Value {
+		if otherFilesRoutine(choice) != nil {
+			b.Append(gpuArm(choice).Ops...)
+		} else {
+			b.Append(choice)
+		}
+		return nil
+	})
+	body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
+		if use := libraryUseOf(o); use != nil {
+			return x.useLibrary(b, use, o.Type())
+		}
+		return x.lowerAtomic(b, o, function)
+	})
+	body.RemoveUnused()
+	top, addresses := &ir.Builder{Region: &ir.Region{}, At: function.At}, map[ir.Value]ir.Value{}
+	body.EachUse(func(_ ir.Op, place *ir.Value) {
+		if global, ok := (*place).(*ir.Global); ok && global.Host != nil && addresses[global] == nil {
+			if !slices.Contains(x.variables, global) {
+				x.variables = append(x.variables, global)
+			}
+			slot := top.Stride(top.Decay(x.addresses), ir.Index(int64(slices.Index(x.variables, global))))
+			addresses[global] = top.Convert(ir.Emit(top, ir.Address, &ir.Load{Address: slot, Access: ir.Access{ReadOnly: true}}), global.Type())
+		}
+	})
+	body.Replace(addresses)
+	body.Ops = append(top.Region.Ops, body.Ops...)
+}
+
+func (x *imageBuilder) useLibrary(b *ir.Builder, use *libraryUse, result *ir.Type) ir.Value {
+	if skipped, prints := printFunctions[use.name]; prints {
+		return x.call(b, "vprintf", ir.Int, use.args[skipped], pack(b, use.args[skipped+1:]...))
+	}
+	if strings.HasPrefix(use.name, "accgo1_") {
+		use.symbol = use.name
+	}
+	return x.call(b, use.symbol, result, use.args...)
+}
+
+// lowerAtomic makes fences of the strongest ordering, and plain accesses of those to a thread's stack,
+// where a GPU has no atomics.
+func (x *imageBuilder) lowerAtomic(b *ir.Builder, o ir.Op, function *ir.Function) ir.Value {
+	var ordering *ir.Ordering
+	switch o := o.(type) {
+	case *ir.Load:
+		ordering = &o.Ordering
+	case *ir.Store:
+		ordering = &o.Ordering
+	case *ir.AtomicUpdate:
+		ordering = &o.Ordering
+	}
+	if ordering != nil && *ordering == ir.Sequential {
+		*ordering = ir.Relaxed
+		x.call(b, "llvm.nvvm.membar.gl", ir.Void)
+		defer x.call(b, "llvm.nvvm.membar.gl", ir.Void)
+	}
+	update, isUpdate := o.(*ir.AtomicUpdate)
+	if !isUpdate {
+		if ordering != nil && *ordering == ir.Relaxed {
+			// PTX counts a volatile access as a relaxed one, and allows it in any memory.
+			*ordering = ir.NotAtomic
+			markVolatile(o)
+		}
+		b.Append(o)
+		return nil
+	}
+	root := flow.Root(update.Address)
+	_, isParameter := root.(*ir.Param)
+	if _, isShared := root.(*ir.GridValue); isShared || isParameter && function.IsKernel {
+		b.Append(o)
+		return nil
+	}
+	plain := b.Yielding(func() ir.Value {
+		old := b.Load(update.Address)
+		b.Store(b.Inline(update.Body, old), update.Address)
+		return old
+	})
+	isLocal := ir.Truth(true)
+	if _, isVariable := root.(*ir.Alloca); !isVariable {
+		isLocal = x.call(b, "llvm.nvvm.isspacep.local", ir.Bool, update.Address)
+	}
+	atomic := ir.CloneOp(update, map[ir.Value]ir.Value{})
+	return b.Ternary(isLocal, plain, &ir.Region{Ops: []ir.Op{atomic}, Result: atomic})
+}
+
+func markVolatile(o ir.Op) {
+	if load, ok := o.(*ir.Load); ok {
+		load.Volatile = true
+	} else {
+		o.(*ir.Store).Volatile = true
+	}
+}

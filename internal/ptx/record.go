@@ -1,0 +1,72 @@
+package ptx
+
+import (
+	"bytes"
+	"compress/gzip"
+	"debug/elf"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// Section is where objects keep their records. Linkers join such sections, and load none of them.
+const Section = ".accgo1.gpu"
+
+// Record is the GPU's code of one object, before it has become PTX.
+type Record struct {
+	// Name is that of the object's image.
+	Name string
+	// IR is LLVM's text, which unlike bitcode any supported clang can read.
+	IR string
+	// Imports and Exports are routines, by the symbols that mark them in the host's code.
+	Imports, Exports []string
+	Flags            int64
+	Capability       int
+	// NeedsLibrary says that the IR calls the library, and NeedsMath that it calls its math.
+	NeedsLibrary, NeedsMath bool
+	// IsOptional says that the program should rather run on the CPU than fail to link.
+	IsOptional bool
+}
+
+// Assembly returns the directives that put a record in its section, as one line of text.
+func (r *Record) Assembly() string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	// Neither can fail on a buffer.
+	json.NewEncoder(writer).Encode(r)
+	writer.Close()
+	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, base64.StdEncoding.EncodeToString(packed.Bytes()))
+}
+
+// ReadRecords returns the different records in a linked file. Anything else has none.
+func ReadRecords(path string) ([]*Record, error) {
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil, nil
+	}
+	defer file.Close()
+	section := file.Section(Section)
+	if section == nil || file.Type == elf.ET_REL {
+		return nil, nil
+	}
+	data, err := section.Data()
+	if err != nil {
+		return nil, err
+	}
+	var records []*Record
+	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == 0 }) {
+		record := &Record{}
+		reader, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(line)))
+		if err == nil {
+			err = json.NewDecoder(reader).Decode(record)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the GPU code in '%s' is damaged: %w", path, err)
+		}
+		if !slices.ContainsFunc(records, func(other *Record) bool { return other.Name == record.Name }) {
+			records = append(records, record)
+		}
+	}
+	return records, nil
+}
