@@ -15,23 +15,32 @@
   long double _Complex: "long double complex", default: "other")
 // clang-format on
 
+// A GPU has no long double.
+#ifdef FOR_GPU
+#define WIDEST double
+#define WIDEST_FORMAT "%.17g"
+#else
+#define WIDEST long double
+#define WIDEST_FORMAT "%.21Lg"
+#endif
+
 // Each evaluates its argument once.
 #define SHOW(...) \
-  printf("line %d: %s = %.21Lg\n", __LINE__, #__VA_ARGS__, (long double)(__VA_ARGS__))
+  printf("line %d: %s = " WIDEST_FORMAT "\n", __LINE__, #__VA_ARGS__, (WIDEST)(__VA_ARGS__))
 #define SHOW_TEXT(e) printf("line %d: %s = \"%s\"\n", __LINE__, #e, (e))
 #define SHOW_TYPED(e) \
-  printf("line %d: %s = (%s)%.21Lg\n", __LINE__, #e, TYPE_NAME(e), (long double)(e))
+  printf("line %d: %s = (%s)" WIDEST_FORMAT "\n", __LINE__, #e, TYPE_NAME(e), (WIDEST)(e))
 #define SHOW_COMPLEX(e) \
   do { \
-    long double _Complex shown = (e); \
-    printf("line %d: %s = (%s)%.21Lg%+.21Lgi\n", __LINE__, #e, TYPE_NAME(e), __real__ shown, \
-           __imag__ shown); \
+    WIDEST _Complex shown = (e); \
+    printf("line %d: %s = (%s)" WIDEST_FORMAT " " WIDEST_FORMAT "i\n", __LINE__, #e, TYPE_NAME(e), \
+           __real__ shown, __imag__ shown); \
   } while (0)
 #define SHOW_EACH(array) \
   do { \
     printf("line %d: %s =", __LINE__, #array); \
     for (unsigned long shown = 0; shown < sizeof(array) / sizeof(array)[0]; shown++) \
-      printf(" %.21Lg", (long double)(array)[shown]); \
+      printf(" " WIDEST_FORMAT, (WIDEST)(array)[shown]); \
     printf("\n"); \
   } while (0)
 

@@ -47,7 +47,7 @@ func (l *gpuLaunch) markReadOnly(body *ir.Region) {
 		root, class := flow.Root(load.Address), load.Type().AliasClass()
 		load.ReadOnly = l.pointers[root] != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(w write) bool {
 			differsInType := w.class != "" && class != "" && w.class != class && !load.MayAlias
-			return w.root == root || !differsInType && !l.isWorkspace(w.root) && !(l.standsAlone(root) && l.standsAlone(w.root))
+			return w.root == root || !differsInType && !l.isWorkspace(w.root) && !l.excludes(root, w.root) && !l.excludes(w.root, root)
 		})
 	}
 }
@@ -61,9 +61,18 @@ func (l *gpuLaunch) isWorkspace(root ir.Value) bool {
 	return ok && callee.Name == "accgo1_workspace_allocate"
 }
 
-// standsAlone reports whether an argument is a whole object or a restrict pointer. Two such do not
-// overlap where one is written. One restrict is not enough, since the other pointer may be based on it.
-func (l *gpuLaunch) standsAlone(root ir.Value) bool {
-	pointer := l.pointers[root]
-	return pointer != nil && pointer.Variable != nil && (pointer.IsObject || pointer.Variable.Type.Qualifiers&ir.Restrict != 0)
+// excludes reports whether what is known of one argument keeps another from reaching its memory.
+func (l *gpuLaunch) excludes(root, otherRoot ir.Value) bool {
+	own, other := l.pointers[root], l.pointers[otherRoot]
+	if own == nil || own.Variable == nil || other == nil || other.Variable == nil || own.Variable == other.Variable {
+		return false
+	}
+	isRestrict := func(p *ir.DevicePointer) bool {
+		return !p.IsObject && (l.SafePointers || p.Variable.Type.Qualifiers&ir.Restrict != 0)
+	}
+	if own.IsObject {
+		return other.IsObject || isRestrict(other)
+	}
+	// A pointer that is not restrict itself may have been made from one that is.
+	return isRestrict(own) && (isRestrict(other) || own.Variable.IsOnlyIndexed || other.Variable.IsKeptParameter)
 }

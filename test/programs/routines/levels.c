@@ -91,7 +91,7 @@ static void locals_belong_to_the_call(void) {
   CHECK_EACH(j, 200, out[j], 2 * j + I - 1);
 }
 
-#pragma acc routine device_type(nvidia) worker device_type(*) seq
+#pragma acc routine device_type(radeon) worker device_type(*) seq
 static int negate(int n) { return -n; }
 
 static int implicit_inner(int n) { return n + 1; }
