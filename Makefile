@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 share = $(DESTDIR)$(PREFIX)/share
 
-.PHONY: all install uninstall dist demo bench test lint clean test-tools bazel-files reference bin/accgo-cc
+.PHONY: all install uninstall dist demo bench gpu-bundle test lint clean test-tools bazel-files reference bin/accgo-cc
 
 all: bin/accgo-cc
 
@@ -29,6 +29,10 @@ demo: bin/accgo-cc
 bench: bin/accgo-cc
 	@scripts/install-tools bench
 	go run ./internal/cmd/bench -chart bin/speed.svg
+
+gpu-bundle: bin/accgo-cc
+	@scripts/install-tools gpu-bundle
+	CGO_ENABLED=0 go run ./internal/cmd/gpubundle build
 
 test: lint
 	go test -count 1 -timeout 30m ./...

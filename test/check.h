@@ -2,6 +2,7 @@
 #ifndef CHECK_H
 #define CHECK_H
 
+#include "widest.h"
 #include <stdio.h>
 
 static int check_failures;

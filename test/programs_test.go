@@ -16,7 +16,7 @@ func TestPrograms(t *testing.T) {
 	}
 	config := suite.Config{
 		Compiler: compiler,
-		Flags:    strings.Fields("-O2 -Wall -Wextra -Werror -I. -pthread -lm"),
+		Flags:    strings.Fields("-O2 -Wall -Wextra -Werror -Wno-acc-host-only -I. -pthread -lm"),
 		Devices:  []string{"multicore", "sim"},
 		Timeout:  2 * time.Minute,
 	}

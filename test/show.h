@@ -2,6 +2,7 @@
 #ifndef SHOW_H
 #define SHOW_H
 
+#include "widest.h"
 #include <stdio.h>
 
 // clang-format off
@@ -14,15 +15,6 @@
   float _Complex: "float complex", double _Complex: "double complex", \
   long double _Complex: "long double complex", default: "other")
 // clang-format on
-
-// A GPU has no long double.
-#ifdef FOR_GPU
-#define WIDEST double
-#define WIDEST_FORMAT "%.17g"
-#else
-#define WIDEST long double
-#define WIDEST_FORMAT "%.21Lg"
-#endif
 
 // Each evaluates its argument once.
 #define SHOW(...) \

@@ -57,7 +57,7 @@ func TestForeignOptions(t *testing.T) {
 	}{
 		"-fast -mp=multicore -c11 -Mlarge_arrays -Minline=levels:3": {"-O3 -fopenmp -std=gnu11", 0},
 		"-tp zen2 -tp=px -ta=tesla:cc70,cuda11.0,nofma,managed":     {"-march=znver2 -ffp-contract=off", 0},
-		"-acc=sim -gpu=managed,flushz -Mdaz -Mwhatever":             {"", 4},
+		"-acc=sim -gpu=managed,flushz -Mdaz -Mwhatever":             {"", 3},
 		"-Mdaz -Wno-acc-ignored-option":                             {"", 0},
 		"-acc -MM -MD -MFx -MP -target t -Bfolder":                  {"-MM -MD -MFx -MP -target t -Bfolder", 0},
 	} {

@@ -67,7 +67,7 @@ func (c *context) mapToGPU() {
 	regions := c.gpuRegions()
 	functions := slices.DeleteFunc(slices.Clone(c.module.Functions), func(f *ir.Function) bool { return f.Devices&c.gpuKinds() == 0 })
 	for _, function := range functions {
-		ir.Expand(function.Body, func(*ir.Builder, *ir.Describe) ir.Value { return nil })
+		function.Body.Rewrite(simplifyForGPU)
 		if function.Body.RemoveUnused(); regions[function] == nil && mayUseLanes(function) {
 			m.addVersions(function)
 		}
@@ -85,6 +85,18 @@ func (c *context) mapToGPU() {
 		}
 		m.mapRoutine(function, oneThread, nil)
 	}
+}
+
+// simplifyForGPU makes a variable of each allocation, so that one step can place them all.
+func simplifyForGPU(b *ir.Builder, o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.Allocate:
+		return b.Decay(ir.Emit(b, ir.PointerTo(ir.ArrayOf(o.Type().Elem, ir.UnknownLength)), &ir.Alloca{Bytes: o.Bytes}))
+	case *ir.Describe, *ir.Release:
+	default:
+		b.Append(o)
+	}
+	return nil
 }
 
 func mayUseLanes(routine *ir.Function) bool {

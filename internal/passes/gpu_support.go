@@ -205,7 +205,11 @@ func (s *supportCheck) problemOf(o ir.Op) string {
 		private.Recipe.Combiner.Walk(func(o ir.Op) bool { types = append(types, o.Type()); return true })
 	}
 	if i := slices.IndexFunc(types, isTooWide); i >= 0 {
-		return fmt.Sprintf("a GPU has no type '%s'", types[i].Spelling())
+		return fmt.Sprintf("a GPU has no type '%s'", strings.TrimSuffix(types[i].Spelling(), " _Complex"))
+	}
+	if _, isCast := o.(*ir.Cast); isCast && slices.ContainsFunc(types, func(t *ir.Type) bool { return t.Kind == ir.FloatKind }) &&
+		slices.ContainsFunc(types, func(t *ir.Type) bool { return t.Kind == ir.IntKind && t.Size() > 8 }) {
+		return "a GPU cannot convert between '__int128' and a floating type"
 	}
 	if use := libraryUseOf(o); use != nil {
 		_, prints := printFunctions[strings.TrimPrefix(use.symbol, ptx.Prefix)]

@@ -33,6 +33,10 @@ int accgo_acc_on_device(acc_device_t type) {
   return type == acc_device_not_host || type == acc_device_nvidia;
 }
 
+int accgo_abs(int n) { return n < 0 ? -n : n; }
+
+long accgo_labs(long n) { return n < 0 ? -n : n; }
+
 void *accgo_malloc(size_t size) { return malloc(size); }
 
 void accgo_free(void *memory) { free(memory); }

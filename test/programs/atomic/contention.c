@@ -39,10 +39,10 @@ static void integers(void) {
 static void floating(void) {
   CHECK_TYPE(float);
   CHECK_TYPE(double);
-  CHECK_TYPE(long double);
+  CHECK_TYPE(WIDEST);
   CHECK_TYPE(float complex);
   CHECK_TYPE(double complex);
-  CHECK_TYPE(long double complex);
+  CHECK_TYPE(WIDEST complex);
 }
 
 static void booleans(void) {

@@ -23,7 +23,7 @@ enum { GANGS = 50 };
 
 static void scalars(void) {
   short s = 3;
-  long double l = 0.5;
+  WIDEST l = 0.5;
   float complex z = 2 + I;
   CHECK_FIRSTPRIVATE(s, s, s);
   CHECK_FIRSTPRIVATE(l, l, l);

@@ -85,16 +85,16 @@ static void booleans(void) {
 static void reals(void) {
   CHECK_ARITHMETIC(float);
   CHECK_ARITHMETIC(double);
-  CHECK_ARITHMETIC(long double);
+  CHECK_ARITHMETIC(WIDEST);
   CHECK_ORDER(float, -FLT_MAX, FLT_MAX);
   CHECK_ORDER(double, -DBL_MAX, DBL_MAX);
   CHECK_ORDER(double, -INFINITY, INFINITY);
-  CHECK_ORDER(long double, -LDBL_MAX, LDBL_MAX);
+  CHECK_ORDER(WIDEST, -WIDEST_MAX, WIDEST_MAX);
 }
 
 static void complex_values(void) {
   CHECK_ARITHMETIC(float complex);
-  CHECK_ARITHMETIC(long double complex);
+  CHECK_ARITHMETIC(WIDEST complex);
   double complex sum = I, product = 2;
 #pragma acc parallel loop reduction(+:sum) reduction(*:product)
   for (int i = 0; i < N + 1; i++) {

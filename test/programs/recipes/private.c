@@ -11,7 +11,7 @@ enum { GANGS = 50 };
 #define CHECK_PRIVATE(variable, first, last) \
   do { \
     int good = 0; \
-    long double complex old_first = first, old_last = last; \
+    WIDEST complex old_first = first, old_last = last; \
     ACC(parallel num_gangs(GANGS) private(variable) reduction(+ : good)) \
     { \
       first = 1, last = 1; \
@@ -31,7 +31,7 @@ enum { GANGS = 50 };
 
 static void scalars(void) {
   char c = 'c';
-  long double l = 0.5;
+  WIDEST l = 0.5;
   double complex z = I;
   CHECK_PRIVATE(c, c, c);
   CHECK_PRIVATE(l, l, l);

@@ -1,0 +1,154 @@
+#include "driver.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+_Thread_local CUcontext current;
+
+static struct CUctx_st contexts[8];
+static bool is_initialized;
+static const char *running;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+// Handles differ from ordinals, to catch one that is used as the other.
+enum { FIRST_HANDLE = 100 };
+
+long setting(const char *name, long if_unset) {
+  const char *value = getenv(name);
+  return value ? strtol(value, NULL, 10) : if_unset;
+}
+
+void note(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (getenv("STANDIN_LOG"))
+    vfprintf(stderr, format, arguments);
+  va_end(arguments);
+}
+
+void require(bool condition, const char *format, ...) {
+  if (condition)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  fprintf(stderr, "misuse of %s: ", running);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  _exit(MISUSE_STATUS);
+}
+
+CUresult enter(const char *function, bool needs_context) {
+  pthread_mutex_lock(&lock);
+  running = function;
+  require(is_initialized || strcmp(function, "cuInit") == 0, "cuInit has not succeeded");
+  require(current || !needs_context, "no context is current");
+  const char *failure = getenv("STANDIN_FAIL");
+  size_t length = strlen(function);
+  if (failure && strncmp(failure, function, length) == 0 && failure[length] == ':')
+    return (CUresult)strtol(failure + length + 1, NULL, 10);
+  return CUDA_SUCCESS;
+}
+
+void leave(const CUresult *unused) {
+  (void)unused;
+  pthread_mutex_unlock(&lock);
+}
+
+static int device_count(void) { return (int)setting("STANDIN_DEVICES", 2); }
+
+static CUcontext context_of(CUdevice device) {
+  int ordinal = device - FIRST_HANDLE;
+  require(ordinal >= 0 && ordinal < device_count(), "%d is no device", device);
+  contexts[ordinal].ordinal = ordinal;
+  return &contexts[ordinal];
+}
+
+CUresult cuInit(unsigned flags) {
+  BEGIN(false);
+  require(flags == 0, "the flags must be 0");
+  note("init\n");
+  is_initialized = device_count() > 0;
+  return is_initialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  static _Thread_local char text[32];
+  snprintf(text, sizeof text, "ERROR_%d", (int)error);
+  *name = text;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **meaning) {
+  (void)error;
+  *meaning = "as the test asked";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  BEGIN(false);
+  *count = device_count();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  BEGIN(false);
+  context_of(*device = ordinal + FIRST_HANDLE);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
+  BEGIN(false);
+  snprintf(name, (size_t)length, "Stand-in %d", context_of(device)->ordinal);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+  BEGIN(false);
+  context_of(device);
+  bool is_major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+  require(is_major || attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, "unknown attribute");
+  *value = is_major ? (int)setting("STANDIN_MAJOR", 8) : 10;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
+  BEGIN(false);
+  context_of(device);
+  *bytes = (size_t)setting("STANDIN_MEMORY", 4096) << 20;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  BEGIN(false);
+  *context = context_of(device);
+  (*context)->is_retained = true;
+  (*context)->streams[0].context = *context;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  BEGIN(false);
+  require(!context || context->is_retained, "the context is not retained");
+  current = context;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+  BEGIN(true);
+  *device = current->ordinal + FIRST_HANDLE;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
+  BEGIN(true);
+  *value = current->limits[limit];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  BEGIN(true);
+  note("limit %d is %zu\n", (int)limit, value);
+  current->limits[limit] = value;
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,58 @@
+// A stand-in for NVIDIA's driver that runs no kernels, and ends the process at any misuse.
+// It is compiled against the real cuda.h, whose macros give its functions their versioned names.
+//
+//   STANDIN_DEVICES   how many GPUs there are: 2
+//   STANDIN_MAJOR     their compute capability: 8
+//   STANDIN_MEMORY    the MiB that each has: 4096
+//   STANDIN_FAIL      FUNCTION:CODE makes that function fail
+//   STANDIN_LOG       if set, allocations, loads and launches are listed on standard error
+//   STANDIN_KEEP      a file to write each loaded module to
+#ifndef DRIVER_H
+#define DRIVER_H
+
+#define _GNU_SOURCE
+#include <cuda.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MISUSE_STATUS = 99 };
+
+struct CUstream_st {
+  CUcontext context;
+  struct work *first, *last;
+  uint64_t submitted, completed;
+};
+
+struct CUctx_st {
+  int ordinal;
+  bool is_retained;
+  size_t used, limits[CU_LIMIT_MAX];
+  struct CUstream_st streams[128]; // the default one first
+  int stream_count;
+};
+
+extern _Thread_local CUcontext current;
+
+long setting(const char *name, long if_unset);
+__attribute__((format(printf, 1, 2))) void note(const char *format, ...);
+__attribute__((format(printf, 2, 3))) void require(bool condition, const char *format, ...);
+
+// Takes the one lock, and returns the failure to inject.
+CUresult enter(const char *function, bool needs_context);
+void leave(const CUresult *unused);
+#define BEGIN(needs_context)                                                                       \
+  __attribute__((cleanup(leave))) CUresult injected = enter(__func__, needs_context);              \
+  if (injected)                                                                                    \
+  return injected
+
+// The bytes behind a range of device memory, which the host cannot reach by its address.
+char *backing(CUdeviceptr address, size_t size, bool on_any_device);
+CUdeviceptr allocate(size_t size, bool is_managed);
+bool is_released(CUdeviceptr address);
+
+CUstream resolve(CUstream stream);
+
+#endif

@@ -1,0 +1,158 @@
+// Work is done as late as the rules allow, so that a missing wait gives a wrong answer.
+#include "driver.h"
+
+struct CUevent_st {
+  CUcontext context;
+  CUstream stream;
+  uint64_t count;
+  bool is_destroyed;
+};
+
+struct work {
+  struct work *next;
+  CUdeviceptr target, source;
+  size_t size;
+  char *staged;
+  struct CUevent_st awaited;
+};
+
+CUstream resolve(CUstream stream) {
+  require(!stream || stream->context == current, "the stream belongs to another context");
+  return stream ? stream : current->streams;
+}
+
+static void complete(CUstream stream, uint64_t count) {
+  for (; stream->completed < count; stream->completed++) {
+    struct work *work = stream->first;
+    if (work->awaited.stream)
+      complete(work->awaited.stream, work->awaited.count);
+    else
+      memmove(backing(work->target, work->size, true),
+              work->staged ? work->staged : backing(work->source, work->size, true), work->size);
+    stream->first = work->next;
+    free(work->staged);
+    free(work);
+  }
+}
+
+static CUresult finish(CUstream stream) {
+  complete(stream, stream->submitted);
+  return CUDA_SUCCESS;
+}
+
+static CUresult add_work(CUstream stream, struct work work) {
+  stream = resolve(stream);
+  struct work *added = memcpy(malloc(sizeof work), &work, sizeof work);
+  *(stream->first ? &stream->last->next : &stream->first) = added;
+  stream->last = added;
+  stream->submitted++;
+  return CUDA_SUCCESS;
+}
+
+static CUresult stage(CUdeviceptr target, const void *pattern, size_t size, size_t count,
+                      CUstream stream) {
+  backing(target, size * count, false);
+  char *staged = malloc(size * count);
+  for (size_t i = 0; i < count; i++)
+    memcpy(staged + i * size, pattern, size);
+  return add_work(stream, (struct work){.target = target, .size = size * count, .staged = staged});
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream) {
+  BEGIN(true);
+  return stage(target, source, size, 1, stream);
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t count, CUstream stream) {
+  BEGIN(true);
+  return stage(target, &value, sizeof value, count, stream);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr target, unsigned value, size_t count, CUstream stream) {
+  BEGIN(true);
+  require(target % sizeof value == 0, "%llx is not aligned", target);
+  return stage(target, &value, sizeof value, count, stream);
+}
+
+CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstream stream) {
+  BEGIN(true);
+  finish(resolve(stream));
+  memcpy(target, backing(source, size, false), size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
+  BEGIN(true);
+  return add_work(stream, (struct work){.target = target, .source = source, .size = size});
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+  BEGIN(true);
+  require(flags == CU_STREAM_NON_BLOCKING, "the stream would wait for the default one");
+  *stream = &current->streams[++current->stream_count];
+  (*stream)->context = current;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+  BEGIN(true);
+  stream = resolve(stream);
+  if (!stream->first)
+    return CUDA_SUCCESS;
+  // Polling must end, but the few questions that releasing memory asks must not do all the work.
+  static unsigned questions;
+  if (++questions % 16 == 0)
+    complete(stream, stream->completed + 1);
+  return CUDA_ERROR_NOT_READY;
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+  BEGIN(true);
+  return finish(resolve(stream));
+}
+
+CUresult cuCtxSynchronize(void) {
+  BEGIN(true);
+  for (int i = 0; i <= current->stream_count; i++)
+    finish(&current->streams[i]);
+  return CUDA_SUCCESS;
+}
+
+static CUevent live(CUevent event) {
+  require(event && !event->is_destroyed, "the event does not exist");
+  return event;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  BEGIN(true);
+  require(flags == CU_EVENT_DISABLE_TIMING, "timing makes an event slow");
+  *event = calloc(1, sizeof **event);
+  (*event)->context = current;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  BEGIN(true);
+  require(live(event)->context == current, "the event belongs to another context");
+  event->stream = resolve(stream);
+  event->count = event->stream->submitted;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuEventQuery(CUevent event) {
+  BEGIN(true);
+  require(live(event)->stream, "the event was never recorded");
+  return event->stream->completed < event->count ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
+  BEGIN(true);
+  require(live(event)->stream && flags == 0, "the event was never recorded");
+  return add_work(stream, (struct work){.awaited = *event});
+}
+
+CUresult cuEventDestroy(CUevent event) {
+  BEGIN(true);
+  live(event)->is_destroyed = true;
+  return CUDA_SUCCESS;
+}
