@@ -81,13 +81,13 @@ func (c Config) Run(ctx context.Context, p *Program, variant []string) []Result 
 	dir, buildErr := os.MkdirTemp("", "accgo-suite-")
 	if buildErr == nil {
 		defer os.RemoveAll(dir)
-		buildErr = c.build(ctx, p, variant, dir)
+		buildErr = c.Build(ctx, p, variant, dir)
 	}
 	for i := range results {
 		r := &results[i]
 		if buildErr != nil {
 			r.fail(BuildFailed, buildErr)
-		} else if err := c.runOn(ctx, p, r.Device, dir); err != nil {
+		} else if err := c.RunOn(ctx, p, r.Device, dir); err != nil {
 			r.fail(RunFailed, err)
 		}
 	}
@@ -108,7 +108,8 @@ const (
 	toolName       = "tool.so"
 )
 
-func (c Config) build(ctx context.Context, p *Program, variant []string, dir string) error {
+// Build leaves in dir what RunOn needs.
+func (c Config) Build(ctx context.Context, p *Program, variant []string, dir string) error {
 	compile := func(output string, inputs []string, flags ...string) error {
 		start := []string{c.deviceOption(), "-o", filepath.Join(dir, output)}
 		return c.execute(ctx, "", nil, c.Compiler, slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)...).failure()
@@ -145,7 +146,8 @@ func (c Config) deviceOption() string {
 	return "-acc=" + strings.Join(names, ",")
 }
 
-func (c Config) runOn(ctx context.Context, p *Program, device, dir string) error {
+// RunOn runs a program that has been built in dir, and judges the runs.
+func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error {
 	base := []string{"ACC_DEVICE_TYPE=" + device}
 	if p.Tool != "" {
 		base = append(base, "ACC_PROFLIB="+filepath.Join(dir, toolName))

@@ -1,0 +1,56 @@
+// Command gpubundle makes an archive that tests and times accgo on a machine with a GPU and no clang.
+//
+// "gpubundle build" runs in the repository's root. It builds the behaviour tests and the GPU benchmarks,
+// and adds a copy of itself. There, with no argument, it runs them and prints one table.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+var (
+	compiler = flag.String("cc", "bin/accgo-cc", "build: the compiler")
+	output   = flag.String("o", "dist/accgo-gpu.tar.gz", "build: the archive")
+	only     = flag.String("only", "", "build: only the tests and benchmarks whose names match this regular expression")
+	device   = flag.String("device", "nvidia", "run: the device; with sim, the sizes are small and only accgo's programs run")
+)
+
+// The folders of the bundle.
+const (
+	testSources = "tests"
+	testBuilds  = "built"
+	benchmarks  = "bench/gpu"
+	gccRuntime  = "gcc"
+)
+
+// refusalFile stands in a test's folder, in place of its program, and says why it is not for a GPU.
+const (
+	refusalFile      = "not-for-gpu"
+	aboutHost        = "of what only a host can run"
+	aboutOtherDevice = "of another device"
+)
+
+func main() {
+	flag.Parse()
+	action := runBundle
+	if flag.Arg(0) == "build" {
+		action = buildBundle
+	}
+	if err := action(); err != nil {
+		fmt.Fprintln(os.Stderr, "gpubundle:", err)
+		os.Exit(1)
+	}
+}
+
+// commandOutput returns what a command prints, which is also in the error if it fails.
+func commandOutput(command *exec.Cmd) (string, error) {
+	text, err := command.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", command, err, text)
+	}
+	return strings.TrimSpace(string(text)), err
+}
