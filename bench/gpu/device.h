@@ -1,5 +1,5 @@
-/* Each GPU benchmark is one file, in OpenACC for a C compiler and in CUDA for nvcc. Its data stays on
- * the device, so only kernels are timed. */
+/* Each GPU benchmark is one file, in OpenACC for a C compiler and in CUDA for nvcc. Its data stays
+ * on the device, so only kernels are timed. */
 #ifndef DEVICE_H
 #define DEVICE_H
 
@@ -26,7 +26,9 @@ static inline void check(cudaError_t error) {
 
 static inline void finish(void) { check(cudaGetLastError()), check(cudaDeviceSynchronize()); }
 
-static inline unsigned blocks_for(long count, int threads) { return (count + threads - 1) / threads; }
+static inline unsigned blocks_for(long count, int threads) {
+  return (count + threads - 1) / threads;
+}
 
 template <class T> static T *to_device(T *host, size_t count) {
   T *memory;

@@ -7,11 +7,13 @@ static double *left, *right, *product;
 
 void set_up(void) {
   order = size_of(2048, 50), elements = (size_t)order * order;
-  left = device_doubles(elements), right = device_doubles(elements), product = device_doubles(elements);
+  left = device_doubles(elements), right = device_doubles(elements),
+  product = device_doubles(elements);
 }
 
 #ifdef __CUDACC__
-__global__ void multiply(int n, const double *restrict a, const double *restrict b, double *restrict c) {
+__global__ void multiply(int n, const double *restrict a, const double *restrict b,
+                         double *restrict c) {
   int j = blockIdx.x * blockDim.x + threadIdx.x, i = blockIdx.y * blockDim.y + threadIdx.y;
   if (i >= n || j >= n)
     return;
@@ -26,7 +28,8 @@ void run(void) {
   multiply<<<grid, dim3(32, 8)>>>(order, left, right, product), finish();
 }
 #else
-static void multiply(int n, const double *restrict a, const double *restrict b, double *restrict c) {
+static void multiply(int n, const double *restrict a, const double *restrict b,
+                     double *restrict c) {
 #pragma acc parallel loop collapse(2) present(a[0 : n * n], b[0 : n * n], c[0 : n * n])
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) {

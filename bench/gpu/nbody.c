@@ -29,7 +29,9 @@ __global__ void attract(int n, const float *restrict p, float *restrict force) {
   force[i] = fx, force[n + i] = fy, force[2 * n + i] = fz;
 }
 
-void run(void) { attract<<<blocks_for(count, THREADS), THREADS>>>(count, bodies, forces), finish(); }
+void run(void) {
+  attract<<<blocks_for(count, THREADS), THREADS>>>(count, bodies, forces), finish();
+}
 #else
 static void attract(int n, const float *restrict p, float *restrict force) {
 #pragma acc parallel loop present(p[0 : 4 * n], force[0 : 3 * n])
@@ -45,4 +47,6 @@ static void attract(int n, const float *restrict p, float *restrict force) {
 void run(void) { attract(count, bodies, forces); }
 #endif
 
-double checksum(void) { return digest_floats(to_host(forces, 3 * (size_t)count), 3 * (size_t)count); }
+double checksum(void) {
+  return digest_floats(to_host(forces, 3 * (size_t)count), 3 * (size_t)count);
+}

@@ -16,11 +16,13 @@ void set_up(void) {
     for (int k = start[row]; k < start[row + 1]; k++)
       column[k] = (row + (int)(next_random() * BAND)) % rows;
   starts = to_device(start, rows + 1), columns = to_device(column, start[rows]);
-  entries = device_doubles(start[rows]), input = device_doubles(rows), output = device_doubles(rows);
+  entries = device_doubles(start[rows]), input = device_doubles(rows),
+  output = device_doubles(rows);
 }
 
 #ifdef __CUDACC__
-__global__ void multiply(int n, const int *restrict start, const int *restrict column, const double *restrict a, const double *restrict x, double *restrict y) {
+__global__ void multiply(int n, const int *restrict start, const int *restrict column,
+                         const double *restrict a, const double *restrict x, double *restrict y) {
   int i = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32;
   if (i >= n)
     return;
@@ -34,12 +36,15 @@ __global__ void multiply(int n, const int *restrict start, const int *restrict c
 }
 
 void run(void) {
-  multiply<<<blocks_for(32L * rows, THREADS), THREADS>>>(rows, starts, columns, entries, input, output);
+  multiply<<<blocks_for(32L * rows, THREADS), THREADS>>>(rows, starts, columns, entries, input,
+                                                         output);
   finish();
 }
 #else
-static void multiply(int n, const int *restrict start, const int *restrict column, const double *restrict a, const double *restrict x, double *restrict y) {
-#pragma acc parallel loop present(start[0 : n + 1], column[0 : start[n]], a[0 : start[n]], x[0 : n], y[0 : n])
+static void multiply(int n, const int *restrict start, const int *restrict column,
+                     const double *restrict a, const double *restrict x, double *restrict y) {
+#pragma acc parallel loop present(start[0 : n + 1], column[0 : start[n]], a[0 : start[n]],         \
+                                  x[0 : n], y[0 : n])
   for (int i = 0; i < n; i++) {
     double sum = 0;
 #pragma acc loop reduction(+ : sum)

@@ -12,7 +12,8 @@ void set_up(void) {
 
 #define AT(k, j, i) (((k) * n + (j)) * n + (i))
 #define DIFFUSED                                                                                   \
-  (0.4 * u[AT(k, j, i)] + 0.1 * (u[AT(k - 1, j, i)] + u[AT(k + 1, j, i)] + u[AT(k, j - 1, i)] + u[AT(k, j + 1, i)] + u[AT(k, j, i - 1)] + u[AT(k, j, i + 1)]))
+  (0.4 * u[AT(k, j, i)] + 0.1 * (u[AT(k - 1, j, i)] + u[AT(k + 1, j, i)] + u[AT(k, j - 1, i)] +    \
+                                 u[AT(k, j + 1, i)] + u[AT(k, j, i - 1)] + u[AT(k, j, i + 1)]))
 
 #ifdef __CUDACC__
 __global__ void diffuse(int n, const double *restrict u, double *restrict v) {

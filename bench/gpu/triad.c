@@ -10,7 +10,8 @@ void set_up(void) {
 }
 
 #ifdef __CUDACC__
-__global__ void triad(int n, double *restrict a, const double *restrict b, const double *restrict c) {
+__global__ void triad(int n, double *restrict a, const double *restrict b,
+                      const double *restrict c) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n)
     a[i] = b[i] + 3 * c[i];

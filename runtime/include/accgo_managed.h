@@ -1,4 +1,5 @@
-/* Under -gpu=managed every file starts with this, so that its heap is one that the device can use. */
+/* Under -gpu=managed every file starts with this, so that its heap is one that the device can use.
+ */
 #if !defined ACCGO_MANAGED_H && !defined __ASSEMBLER__
 #define ACCGO_MANAGED_H
 

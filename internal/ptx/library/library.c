@@ -1,6 +1,6 @@
-/* What kernels call in place of the C library and the runtime. The compiler offers each function that
- * is named accgo_NAME here as NAME. One that is named accgo_at_NAME takes the addresses of its result
- * and its arguments, as the host's thunks do. */
+/* What kernels call in place of the C library and the runtime. The compiler offers each function
+ * that is named accgo_NAME here as NAME. One that is named accgo_at_NAME takes the addresses of its
+ * result and its arguments, as the host's thunks do. */
 #include <openacc.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -27,7 +27,6 @@ void accgo___assert_fail(const char *message, const char *file, unsigned line,
 }
 
 void accgo_abort(void) { __builtin_trap(); }
-
 
 int accgo_acc_on_device(acc_device_t type) {
   return type == acc_device_not_host || type == acc_device_nvidia;

@@ -51,8 +51,9 @@ static void gangs_by_device_type(void) {
   starred++;
 #pragma acc parallel reduction(+:listed) device_type(nvidia, sim, multicore) num_gangs(6)
   listed++;
-  CHECK_EQ(named, on_sim() ? 3 : 4);
-  CHECK_EQ(fallback, 2);
+  int on_gpu = acc_get_device_type() == acc_device_nvidia;
+  CHECK_EQ(named, on_sim() ? 3 : on_gpu ? 2 : 4);
+  CHECK_EQ(fallback, on_gpu ? 9 : 2);
   CHECK_EQ(starred, on_sim() ? 2 : 5);
   CHECK_EQ(listed, 6);
 }

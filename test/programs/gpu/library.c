@@ -1,5 +1,6 @@
 // The functions that a GPU's library has in place of the C library's.
 // reference: -fno-openacc -w
+// flags: -Wno-absolute-value
 #include <complex.h>
 #include <math.h>
 #include <stdio.h>
@@ -21,7 +22,8 @@ static void real_functions(double x) {
     BOTH(log2, x), BOTH(logb, x), BOTH(sin, x), BOTH(sinh, x), BOTH(tan, x), BOTH(tanh, x);
     BOTH(tgamma, x), BOTH(sqrt, x), BOTH(atan2, x, 2), BOTH(fdim, 2, x), BOTH(fmod, 2, x);
     BOTH(hypot, x, 2), BOTH(nextafter, x, 2), BOTH(pow, x, 2.5), BOTH(remainder, 2, x);
-    BOTH(ceil, x), BOTH(floor, x), BOTH(round, x), BOTH(rint, x), BOTH(nearbyint, x), BOTH(trunc, x);
+    BOTH(ceil, x), BOTH(floor, x), BOTH(round, x), BOTH(rint, x), BOTH(nearbyint, x),
+        BOTH(trunc, x);
     BOTH(fma, x, x, 2), BOTH(fmax, x, 2), BOTH(fmin, x, 2), BOTH(copysign, x, -1), BOTH(fabs, -x);
     BOTH(lround, x), BOTH(llround, x), BOTH(lrint, x), BOTH(llrint, x), BOTH(ilogb, x);
     BOTH(ldexp, x, 3), BOTH(scalbn, x, 3), BOTH(frexp, x, &n), BOTH(remquo, 2, x, &n);

@@ -31,12 +31,13 @@ static void gang_routine(void) {
 
 static void each_side_has_its_version(void) {
   int sim = acc_get_device_type() == acc_device_sim, seen[3];
+  int separate = sim || acc_get_device_type() == acc_device_nvidia;
   set_factor(1, 50);
   factors[1] = 60;
 #pragma acc serial
   seen[0] = scaled(1), seen[1] = factors[1], seen[2] = runs_on_sim();
-  CHECK_EQ(seen[0], sim ? 1050 : 1060);
-  CHECK_EQ(seen[1], sim ? 50 : 60);
+  CHECK_EQ(seen[0], separate ? 1050 : 1060);
+  CHECK_EQ(seen[1], separate ? 50 : 60);
   CHECK_EQ(!!seen[2], sim);
   CHECK_EQ(scaled(1), 1060);
   CHECK(!runs_on_sim());
