@@ -1,5 +1,5 @@
-/* Prints the processor time, in seconds for each worker, that a program uses while it sleeps after a
- * region. */
+/* Prints the processor time, in seconds for each worker, that a program uses while it sleeps after
+ * a region. */
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>

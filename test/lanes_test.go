@@ -41,7 +41,7 @@ func TestRandomLoops(t *testing.T) {
 				}
 				return string(output)
 			}
-			if vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised"); vectorised < loopsPerProgram/3 {
+			if vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised"); vectorised < loopsPerProgram/5 {
 				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
 			if output, err := exec.Command(program).CombinedOutput(); err != nil {

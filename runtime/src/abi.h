@@ -102,7 +102,8 @@ enum {
   ACCGO_RESIDENT = 0x400000,
   ACCGO_LINK = 0x800000,
   /* With ACCGO_IMPLICIT: the compiler worked the section out from the region's subscripts. It is
-   * mapped only if nothing else maps the pointer's data, and shares a block with any it overlaps. */
+   * mapped only if nothing else maps the pointer's data, and shares a block with any it overlaps.
+   */
   ACCGO_INFERRED = 0x1000000,
 };
 

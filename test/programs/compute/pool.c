@@ -1,4 +1,5 @@
-// Gangs do not depend on the threads that run them, and the pool serves several callers and a forked child.
+// Gangs do not depend on the threads that run them, and the pool serves several callers and a
+// forked child.
 // devices: multicore
 // env: ACC_NUM_CORES=1
 // env: ACC_NUM_CORES=2

@@ -1,4 +1,5 @@
-// Vector math is within 4 units in the last place, and -fveclib=none gives the C library's own results.
+// Vector math is within 4 units in the last place, and -fveclib=none gives the C library's own
+// results.
 // devices: multicore
 // flags: -D_GNU_SOURCE
 // also: -march=native
@@ -11,24 +12,24 @@ enum { N = 1003 };
 #ifdef EXACT
 #define IS_CLOSE(type, function, suffix, got, ...) ((got) == function##suffix(__VA_ARGS__))
 #else
-#define IS_CLOSE(type, function, suffix, got, ...)                                                 \
-  (fabsl((got) - function##l(__VA_ARGS__)) <=                                                      \
+#define IS_CLOSE(type, function, suffix, got, ...) \
+  (fabsl((got) - function##l(__VA_ARGS__)) <= \
    4 * (nextafter##suffix(fabs##suffix(got), INFINITY) - fabs##suffix(got)))
 #endif
 
 // The arguments are expressions of x[i], which goes from 0 to 1.
-#define TRY_TYPE(type, suffix, function, ...)                                                      \
-  do {                                                                                             \
-    type x[N], y[N];                                                                               \
-    FILL(i, N, x, (type)(i + 1) / (N + 1));                                                        \
-    ACC(parallel loop)                                                                             \
-    for (int i = 0; i < N; i++)                                                                    \
-      y[i] = function##suffix(__VA_ARGS__);                                                        \
-    CHECK_EACH(i, N, IS_CLOSE(type, function, suffix, y[i], __VA_ARGS__), 1);                      \
+#define TRY_TYPE(type, suffix, function, ...) \
+  do { \
+    type x[N], y[N]; \
+    FILL(i, N, x, (type)(i + 1) / (N + 1)); \
+    ACC(parallel loop) \
+    for (int i = 0; i < N; i++) \
+      y[i] = function##suffix(__VA_ARGS__); \
+    CHECK_EACH(i, N, IS_CLOSE(type, function, suffix, y[i], __VA_ARGS__), 1); \
   } while (0)
 
-#define TRY(...)                                                                                   \
-  TRY_TYPE(double, , __VA_ARGS__);                                                                 \
+#define TRY(...) \
+  TRY_TYPE(double, , __VA_ARGS__); \
   TRY_TYPE(float, f, __VA_ARGS__)
 
 // No lane may take the logarithm that its branch rules out.

@@ -50,7 +50,8 @@ static void quotients(int divisor) {
   enum { N = 1001 };
   static int x[N], y[N], by_one[N], by_each[N];
   static unsigned remainders[N];
-  FILL(i, N, x, (int)(i % 2 ? 1 : -1) * (INT_MAX / divisor / (int)(1 + i / 6) * divisor - (int)(i % 3)));
+  FILL(i, N, x,
+       (int)(i % 2 ? 1 : -1) * (INT_MAX / divisor / (int)(1 + i / 6) * divisor - (int)(i % 3)));
   FILL(i, N, y, i % 5 ? divisor : -divisor);
 #pragma acc parallel loop
   for (int i = 0; i < N; i++) {
