@@ -93,7 +93,11 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 		}
 		return add(func(context.Context) error { return u.writeOutput(u.printedIR) }, check, translate)
 	}
-	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate))
+	needs := []*jobs.Job{add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate)}
+	if u.startsEarly() {
+		return add(func(ctx context.Context) error { return u.compileModuleEarly(ctx, needs) }, preprocess)
+	}
+	return add(u.compileModule, needs...)
 }
 
 // runStep runs clang with the user's options for a step, and then the step's own.
@@ -172,6 +176,14 @@ func (u *unit) coverageFlags() []string {
 // compileModule joins the regions to the host's IR, and compiles the whole. The module goes in by
 // standard input, because a sanitizer writes its name into the object.
 func (u *unit) compileModule(ctx context.Context) error {
+	module, err := u.wholeModule()
+	if err != nil {
+		return err
+	}
+	return u.runBackend(ctx, clang.Command{Stdin: bytes.NewReader(module)})
+}
+
+func (u *unit) wholeModule() ([]byte, error) {
 	module, err := guarded(func() ([]byte, error) {
 		if u.line.Sanitize {
 			u.hostModule = hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
@@ -179,8 +191,12 @@ func (u *unit) compileModule(ctx context.Context) error {
 		return u.translation.Merge(u.hostModule)
 	})
 	if err != nil {
-		return u.internalError(err)
+		return nil, u.internalError(err)
 	}
+	return module, nil
+}
+
+func (u *unit) runBackend(ctx context.Context, c clang.Command) error {
 	arguments := []string{"-c"}
 	switch u.line.Mode {
 	case cmdline.Assembly:
@@ -195,12 +211,8 @@ func (u *unit) compileModule(ctx context.Context) error {
 	}
 	arguments = append(arguments, u.embedImages...)
 	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-o", u.outputPath(), "-x", "ir", "-")
-	return u.runStep(ctx, cmdline.BackendStep, clang.Command{
-		Arguments: arguments,
-		Stdin:     bytes.NewReader(module),
-		Stdout:    &u.output.stdout,
-		Stderr:    &u.output.stderr,
-	})
+	c.Arguments, c.Stdout, c.Stderr = arguments, &u.output.stdout, &u.output.stderr
+	return u.runStep(ctx, cmdline.BackendStep, c)
 }
 
 // writeOutput writes text that accgo made itself.

@@ -34,6 +34,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Includes may be nil.
 	Includes IncludeWatcher
+	// Waits says that its input comes from other commands, so it must not keep a processor from them.
+	Waits bool
 }
 
 // ExitStatus is the error of a clang that failed and has said why.
@@ -43,8 +45,10 @@ func (s ExitStatus) Error() string { return fmt.Sprintf("clang exited with statu
 
 // Run runs a command and waits for it. If ctx ends, so do clang and the programs that it started.
 func (r *Runner) Run(ctx context.Context, c Command) error {
-	r.slots <- struct{}{}
-	defer func() { <-r.slots }()
+	if !c.Waits {
+		r.slots <- struct{}{}
+		defer func() { <-r.slots }()
+	}
 
 	var extraFiles []*os.File
 	if c.Includes != nil {
