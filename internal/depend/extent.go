@@ -12,6 +12,8 @@ type extent struct {
 	low, high poly
 	// It is right only if each of needs is at least 0, and empty unless each of runs is.
 	needs, runs []poly
+	// lasts has the last iteration of each loop that runs tests, and is nil if that tests more.
+	lasts []poly
 	// isLoose says that a condition on a counter may keep the access from its ends.
 	isLoose bool
 	// isDense says that every byte is touched.
@@ -34,7 +36,7 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 	var guards []guard
 	for _, c := range a.counters {
 		if needs = append(needs, c.needs...); n.isEarly(n.integer(c.count).poly) {
-			e.runs = append(e.runs, n.integer(c.count).shifted(-1))
+			e.runs, e.lasts = append(e.runs, n.integer(c.count).shifted(-1)), append(e.lasts, c.high)
 		} else if n.depthOf(c.high) > 0 {
 			guards = append(guards, guard{expression: expression{poly: c.high}})
 		}
@@ -54,6 +56,9 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 	}
 	if low == nil || high == nil || !n.isEarly(low, high) || !r.require(unique(needs)...) {
 		return nil
+	}
+	if len(e.runs) > len(e.lasts) {
+		e.lasts = nil
 	}
 	e.low, e.high, e.needs = low, high.scaled(-1).shifted(size), unique(r.needs)
 	e.isDense = a.isCertain && !isNarrowed && n.fills(a, offset.poly, size)
@@ -189,11 +194,22 @@ func (e *emitter) hull(extents []*extent) (low, high, isRight ir.Value) {
 	return e.Select(isEmpty, ir.Index(0), low), e.Select(isEmpty, ir.Index(0), high), isRight
 }
 
-// merged adds an extent to others, widening one of them if they differ by constants alone.
-func merged(extents []*extent, x *extent) []*extent {
+// covers reports whether one extent surely holds another whenever that is not empty.
+func (n *Nest) covers(outer, inner *extent) bool {
+	r := &proof{Nest: n, known: inner.lasts, isStatic: true}
+	return len(outer.lasts) == len(outer.runs) && len(outer.needs)+len(inner.needs) == 0 && !inner.isLoose &&
+		r.require(outer.lasts...) && r.require(inner.low.minus(outer.low), outer.high.minus(inner.high))
+}
+
+// merged adds an extent to others, unless one of them can take its place, or can be widened by constants.
+func (n *Nest) merged(extents []*extent, x *extent) []*extent {
 	sameKeys := func(a, b []poly) bool {
 		return slices.EqualFunc(a, b, func(p, q poly) bool { return p.key() == q.key() })
 	}
+	if slices.ContainsFunc(extents, func(old *extent) bool { return n.covers(old, x) && (old.isDense || !x.isDense) }) {
+		return extents
+	}
+	extents = slices.DeleteFunc(extents, func(old *extent) bool { return n.covers(x, old) })
 	for i, old := range extents {
 		below, lowsAgree := old.low.minus(x.low).asConstant()
 		above, highsAgree := x.high.minus(old.high).asConstant()

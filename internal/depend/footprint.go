@@ -58,15 +58,15 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 			}
 		}
 		if a.writes {
-			f.written = merged(f.written, x)
+			f.written = f.nest.merged(f.written, x)
 		} else {
-			f.incoming = merged(f.incoming, x)
+			f.incoming = f.nest.merged(f.incoming, x)
 		}
 	}
 	// What is copied out but not written must have been copied in.
 	if len(f.written) > 1 || len(f.written) == 1 && !f.written[0].isDense || !f.isOfWholeElements() {
 		for _, x := range f.written {
-			f.incoming = merged(f.incoming, x)
+			f.incoming = f.nest.merged(f.incoming, x)
 		}
 	}
 	return nil
@@ -94,7 +94,7 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 	maps.Copy(e.hoister.Known, onHost)
 	all := slices.Clone(f.incoming)
 	for _, x := range f.written {
-		all = merged(all, x)
+		all = f.nest.merged(all, x)
 	}
 	_, _, isRight := e.hull(all)
 	built := map[string]*Section{"": nil}

@@ -154,7 +154,7 @@ func (n *Nest) groupOf(member *access) *group {
 				g.extents = nil
 				return g
 			}
-			g.extents[i] = merged(g.extents[i], x)
+			g.extents[i] = n.merged(g.extents[i], x)
 		}
 	}
 	return g
