@@ -10,6 +10,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -148,6 +149,10 @@ func (u *unit) routineFor(e *entity) *ir.Function {
 	isOpaque := func(t *ir.Type) bool { return t.Kind == ir.OpaqueKind }
 	hasPrototype := !e.typ.Unprototyped || e.definition != nil && u.file.Is(e.definition.At+2, ")")
 	if e.typ.Variadic || !hasPrototype || isOpaque(e.typ.Elem) || slices.ContainsFunc(e.typ.Params, isOpaque) || site == nil && (e.definition == nil || u.hasAttribute(e.definition, "weak")) {
+		return nil
+	}
+	if isInLibrary, _ := ptx.Provides(ptx.Prefix + e.name); isInLibrary && site == nil && u.hasAttribute(e.definition, "gnu_inline") {
+		// A header's inline version calls more of the C library than a GPU has.
 		return nil
 	}
 	var level ir.Level

@@ -61,7 +61,7 @@ func teamStatements(r *rand.Rand, s teamScope, depth int) (code string) {
 		for strings.Contains(text, "$1") {
 			text = strings.Replace(text, "$1", teamStatements(r, s, depth-1), 1)
 		}
-		if strings.Contains(text, "$w") {
+		for strings.Contains(text, "$w") {
 			text = strings.Replace(text, "$w", teamStatements(r, teamScope{"w", "x", "y", s.a + "[j * 11]", s.b}, depth-1), 1)
 		}
 		code += strings.NewReplacer("$s", s.scalar, "$a", s.a, "$b", s.b, "$c", s.cell, "$r", s.readable,

@@ -13,6 +13,9 @@ import (
 // defaultThreads is the runtime's size of block, which serves here to guess how many blocks have work.
 const defaultThreads = 128
 
+// guessedHeapBytes stands for a variable on the heap, and keeps a grid small enough for all of them to fit.
+const guessedHeapBytes = 32 << 10
+
 // gpuLaunch is the host's side of a kernel.
 type gpuLaunch struct {
 	*gpuEntry
@@ -27,8 +30,9 @@ type gpuLaunch struct {
 	warpStart, warpStride ir.Value
 	workspace             []workspaceVariable
 	// kept is the variables that must outlast the kernel.
-	kept    map[*ir.Alloca]bool
-	reduces bool
+	kept     map[*ir.Alloca]bool
+	reduces  bool
+	usesHeap map[team]bool
 }
 
 // The fields of an accgo_grid.
@@ -61,7 +65,7 @@ func (e *gpuEntry) launchGangs(b *ir.Builder, gangs *ir.Gangs, threads int64) {
 	unknown := ir.NewRegion(ir.Long, ir.Long).Params
 	l := &gpuLaunch{
 		gpuEntry: e, gangs: gangs, host: b, planned: later(), after: later(), grid: b.Temporary(ir.ArrayOf(ir.Long, gridFields)),
-		sharedBytes: map[team]int64{}, warpStart: unknown[0], warpStride: unknown[1], kept: map[*ir.Alloca]bool{},
+		sharedBytes: map[team]int64{}, warpStart: unknown[0], warpStride: unknown[1], kept: map[*ir.Alloca]bool{}, usesHeap: map[team]bool{},
 	}
 	l.gangTotal, l.blocks = l.planned.Load(l.field(l.planned, gridGangs)), l.planned.Load(l.field(l.planned, gridBlocks))
 	kernel := e.module.AddFunction(e.function.Name+".kernel", ir.FunctionOf(ir.Void), ir.DeviceCode)
@@ -265,12 +269,17 @@ func (l *gpuLaunch) finish(g *gpuCode, threads int64, trips ir.Value) {
 
 	counts := l.gangs.Counts
 	fields := []ir.Value{b.Binary(ir.Mul, b.Binary(ir.Mul, counts[0], counts[1]), counts[2]), trips, ir.Index(threads), ir.Index(0), ir.Index(0)}
+	need := func(owner team, bytes ir.Value) {
+		field := map[bool]int{false: gridThreadBytes, true: gridGangBytes}[owner == oneBlock]
+		fields[field] = b.Binary(ir.Add, fields[field], b.DivideUp(bytes, ir.Index(max(map[team]int64{oneWarp: warpSize}[owner], 1))))
+	}
 	for _, variable := range l.workspace {
-		field, share := gridThreadBytes, map[team]int64{oneWarp: warpSize}[variable.owner]
-		if variable.owner == oneBlock {
-			field = gridGangBytes
+		need(variable.owner, variable.stride)
+	}
+	for _, owner := range []team{oneThread, oneWarp, oneBlock} {
+		if l.usesHeap[owner] {
+			need(owner, ir.Index(guessedHeapBytes))
 		}
-		fields[field] = b.Binary(ir.Add, fields[field], b.DivideUp(variable.stride, ir.Index(max(share, 1))))
 	}
 	for i, v := range fields {
 		b.Store(v, l.field(b, int64(i)))

@@ -125,6 +125,9 @@ func roundedUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 // onHeap keeps a variable's memory until the function returns, so a loop allocates only when it needs
 // more. For a team, the first thread alone gets there, and holds it.
 func (g *gpuCode) onHeap(b *ir.Builder, owner team, bytes ir.Value) ir.Value {
+	if g.launch != nil {
+		g.launch.usesHeap[owner] = true
+	}
 	held, capacity := g.top.Slot(null), g.top.Slot(ir.Index(-1))
 	g.last = append(g.last, func(b *ir.Builder) {
 		if owner != oneThread {

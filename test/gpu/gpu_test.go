@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -102,7 +103,7 @@ func TestProgramsAssemble(t *testing.T) {
 			var objects []string
 			for _, source := range append([]string{p.Path}, p.Companions...) {
 				code := filepath.Join(t.TempDir(), "code.ptx")
-				output, err := run(compiler(), append([]string{"-emit-ptx", "-w", "-DFOR_GPU", "-I..", source, "-o", code}, p.Flags...)...)
+				output, err := run(compiler(), append([]string{"-emit-ptx", "-O2", "-w", "-DFOR_GPU", "-I..", source, "-o", code}, p.Flags...)...)
 				if slices.Contains(hostOnly, p.Name) {
 					if err == nil || !strings.Contains(output, "a GPU") {
 						t.Fatalf("it was not refused for the GPU:\n%s", output)
@@ -141,6 +142,22 @@ func TestBenchmarksStayInRegisters(t *testing.T) {
 			t.Errorf("%s uses local memory:\n%s", source, report)
 		}
 	}
+}
+
+// TestBundle builds a part of the bundle and runs it on sim, where it holds the benchmarks' answers against multicore's.
+func TestBundle(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	archive := filepath.Join(folder, "bundle.tar.gz")
+	must(t, "go", "-C", tools.root, "run", "./internal/cmd/gpubundle", "-cc", compiler(), "-o", archive, "-only", "routines/files|async/overlap|language/calls|spmv", "build")
+	must(t, "tar", "-xf", archive, "-C", folder)
+	table := must(t, filepath.Join(folder, "accgo-gpu/run"), "-device", "sim")
+	for _, row := range []string{`spmv +\d`, `passed +1\n`, `host can run +1 language/calls`, `another device +1 async/overlap`} {
+		if !regexp.MustCompile(row).MatchString(table) {
+			t.Errorf("no row matches %q:\n%s", row, table)
+		}
+	}
+	must(t, cudaTool("nvcc"), "-x", "cu", "-ptx", "-o", filepath.Join(folder, "twin.ptx"), filepath.Join(folder, "accgo-gpu/bench/gpu/spmv.c"))
 }
 
 func TestScripts(t *testing.T) {

@@ -22,7 +22,7 @@ const (
 )
 
 // testsThatRunGo lists the packages whose tests need the go command and a whole checkout.
-var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/tools"}
+var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/gpu", "test/tools"}
 
 // goPackage is what `go list` says of a package.
 type goPackage struct {

@@ -95,6 +95,8 @@ func (r *report) runBenchmarks() {
 		if *device == "nvidia" {
 			cuda = r.against(own, r.measure(ctx, r.buildTwin(ctx, stem)), name, "CUDA")
 			gcc = r.against(own, r.measure(ctx, stem+".gcc"), name, "gcc")
+		} else {
+			r.against(own, r.measure(ctx, program, "ACC_DEVICE_TYPE=multicore"), name, "multicore")
 		}
 		rate := cmp.Or(bytesPerElement[name], math.NaN()) / own.seconds
 		if name == "copy" {
@@ -126,7 +128,7 @@ func (r *report) buildTwin(ctx context.Context, stem string) string {
 // timing is NaN for a program that is missing or has failed.
 type timing struct{ checksum, seconds float64 }
 
-func (r *report) measure(ctx context.Context, program string) timing {
+func (r *report) measure(ctx context.Context, program string, environment ...string) timing {
 	result := timing{math.NaN(), math.NaN()}
 	if _, err := os.Stat(program); err != nil {
 		return result
@@ -138,6 +140,7 @@ func (r *report) measure(ctx context.Context, program string) timing {
 	if *device != "nvidia" {
 		command.Env = append(command.Env, "SMALL=1")
 	}
+	command.Env = append(command.Env, environment...)
 	text, err := commandOutput(command)
 	if err == nil {
 		_, err = fmt.Sscan(text, &result.checksum, &result.seconds)
