@@ -11,10 +11,8 @@ void set_up(void) {
 
 #ifdef __CUDACC__
 void run(void) { check(cudaMemcpy(to, from, n * sizeof *to, cudaMemcpyDeviceToDevice)), finish(); }
-#elif _OPENACC >= 202211
-void run(void) { acc_memcpy_device(acc_deviceptr(to), acc_deviceptr(from), n * sizeof *to); }
 #else
-#error "this compiler has no acc_memcpy_device"
+void run(void) { acc_memcpy_device(acc_deviceptr(to), acc_deviceptr(from), n * sizeof *to); }
 #endif
 
 double checksum(void) { return digest_doubles(to_host(to, n), n); }

@@ -12,9 +12,9 @@ void set_up(void) {
 
 #define ADD_PULL                                                                                   \
   do {                                                                                             \
-    float dx = p[4 * j] - x, dy = p[4 * j + 1] - y, dz = p[4 * j + 2] - z;                         \
+    float dx = p[4L * j] - x, dy = p[4L * j + 1] - y, dz = p[4L * j + 2] - z;                      \
     float inverse = 1 / sqrtf(dx * dx + dy * dy + dz * dz + 1e-3f);                                \
-    float pull = p[4 * j + 3] * inverse * inverse * inverse;                                       \
+    float pull = p[4L * j + 3] * inverse * inverse * inverse;                                      \
     fx += dx * pull, fy += dy * pull, fz += dz * pull;                                             \
   } while (0)
 
@@ -23,7 +23,7 @@ __global__ void attract(int n, const float *restrict p, float *restrict force) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n)
     return;
-  float x = p[4 * i], y = p[4 * i + 1], z = p[4 * i + 2], fx = 0, fy = 0, fz = 0;
+  float x = p[4L * i], y = p[4L * i + 1], z = p[4L * i + 2], fx = 0, fy = 0, fz = 0;
   for (int j = 0; j < n; j++)
     ADD_PULL;
   force[i] = fx, force[n + i] = fy, force[2 * n + i] = fz;
@@ -36,7 +36,7 @@ void run(void) {
 static void attract(int n, const float *restrict p, float *restrict force) {
 #pragma acc parallel loop present(p[0 : 4 * n], force[0 : 3 * n])
   for (int i = 0; i < n; i++) {
-    float x = p[4 * i], y = p[4 * i + 1], z = p[4 * i + 2], fx = 0, fy = 0, fz = 0;
+    float x = p[4L * i], y = p[4L * i + 1], z = p[4L * i + 2], fx = 0, fy = 0, fz = 0;
 #pragma acc loop reduction(+ : fx, fy, fz)
     for (int j = 0; j < n; j++)
       ADD_PULL;

@@ -10,7 +10,7 @@ import (
 
 // gpuEntry is the function of a compute construct, which runs on the host. It keeps the control flow and
 // the scalars around the launches. What touches the device's memory in between becomes a kernel of one
-// thread, or a fetch if it is one load.
+// thread, or is fetched if it only reads variables.
 type gpuEntry struct {
 	*gpuMapper
 	function *ir.Function
@@ -273,15 +273,12 @@ func (e *gpuEntry) onDevice(b *ir.Builder, h *handover) (received []ir.Value) {
 	return received
 }
 
-// mostFetches is the number of loads beyond which a kernel that gathers them is quicker.
-const mostFetches = 2
-
+// onlyReads reports whether a stretch needs the device only for the values of some of the host's variables.
 func (e *gpuEntry) onlyReads(stretch *ir.Region) bool {
-	confined := slices.DeleteFunc(slices.Clone(stretch.Ops), func(o ir.Op) bool { return !flow.Alone(o).Contains(e.needsDevice) })
-	return len(confined) <= mostFetches && !slices.ContainsFunc(confined, func(o ir.Op) bool {
+	return !stretch.Contains(func(o ir.Op) bool {
 		load, ok := o.(*ir.Load)
 		// A pointer to absent data has to fault on the device, which says what it is.
-		return !ok || e.pointers[load.Address] == nil || !e.pointers[load.Address].IsObject
+		return e.needsDevice(o) && (!ok || !ir.IsPure(load) || e.pointers[load.Address] == nil || !e.pointers[load.Address].IsObject)
 	})
 }
 

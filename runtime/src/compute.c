@@ -108,6 +108,8 @@ static struct launched *prepare_launch(const struct data_region *data,
       .code = code_for(device, directive->site, region),
       .block = block,
   };
+  if (device->driver->launches_at_once || !data->action.stream)
+    launched->kernel.execution.mapped = &data->plan;
   plan_snapshots(&launched->snapshots, directive);
 
   pthread_mutex_lock(&device->lock);

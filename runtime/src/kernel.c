@@ -2,9 +2,11 @@
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
+#include "plan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
   DEFAULT_BLOCK_THREADS = 128,
@@ -103,7 +105,23 @@ void rt_accgo1_workspace_release(void *memory) {
                       .kind = OPERATION_CALL, .function = release_workspace, .target = workspace});
 }
 
+/* A scalar that kernels only reads is copied in for it. To read that back would stall its queue. */
+static const char *unchanged_original(const void *memory, size_t size) {
+  const struct plan *plan = this_thread.running->mapped;
+  for (const struct span *span = plan ? plan->spans : NULL; span && span != plan_end(plan); span++)
+    if (span->is_new_copy &&
+        (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT &&
+        span->host == span->base && span->device_base == memory && span->size == size)
+      return span->host;
+  return NULL;
+}
+
 void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
+  const char *original = unchanged_original(memory, (size_t)size);
+  if (original) {
+    memcpy(host, original, (size_t)size);
+    return;
+  }
   struct action action = running_action();
   submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
   if (action.stream)

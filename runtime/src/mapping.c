@@ -177,11 +177,13 @@ static void copy_once(const struct action *action, enum operation_kind kind,
   }
 }
 
-static void copy_in(const struct action *action, const struct span *span, uint64_t start) {
+static void copy_in(const struct action *action, struct span *span, uint64_t start) {
   bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_TO);
   FOR_EACH_ENTRY(entry, action, span) {
     if (always || entry->born > start)
       copy_once(action, OPERATION_UPLOAD, span, entry);
+    span->is_new_copy =
+        entry->born > start && entry->host == span->host && entry->size == span->size;
   }
 }
 

@@ -26,7 +26,7 @@ struct span {
   struct span_position position;
 
   /* What mapping it did. */
-  bool is_counted, is_attached;
+  bool is_counted, is_attached, is_new_copy;
   char *device_base;
 };
 

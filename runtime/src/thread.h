@@ -19,6 +19,8 @@ struct execution {
   const struct accgo_site *site;
   struct stream *stream; /* where its kernels go, or null if that needs no queue */
   uint64_t moment;       /* the present table's clock when it was queued */
+  /* Its data, if it runs before its directive returns and so while the host's is as it was. */
+  const struct plan *mapped;
   size_t absent_count;
   struct absent_pointer *absent;
 };

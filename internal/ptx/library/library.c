@@ -6,18 +6,18 @@
 #include <stdint.h>
 
 /* The driver supplies these. */
-int vprintf(const char *format, void *arguments);
+int print(const char *format, void *arguments) __asm__("vprintf");
 void *malloc(size_t size);
 void free(void *memory);
-void __assertfail(const char *message, const char *file, unsigned line, const char *function,
-                  size_t character_size);
+_Noreturn void __assertfail(const char *message, const char *file, unsigned line,
+                            const char *function, size_t character_size);
 
 void fence(void) __asm__("llvm.nvvm.membar.gl");
 
-int accgo_puts(const char *text) { return vprintf("%s\n", (void *)&text); }
+int accgo_puts(const char *text) { return print("%s\n", (void *)&text); }
 
 int accgo_putchar(int character) {
-  vprintf("%c", &character);
+  print("%c", &character);
   return character;
 }
 
@@ -85,7 +85,7 @@ struct site {
 void accgo1_bad_value(const struct site *site, const char *what, int64_t value,
                       const char *requirement) {
   int64_t arguments[] = {(intptr_t)what, value, (intptr_t)requirement};
-  vprintf("accgo: error: %s is %lld, but must be %s\n", arguments);
+  print("accgo: error: %s is %lld, but must be %s\n", arguments);
   __assertfail(what, site->file, (unsigned)site->line, site->function, 1);
 }
 
