@@ -107,7 +107,7 @@ func (s *sanitizer) sweepOr(b *ir.Builder, w *sweep, checked func()) {
 		}
 		var words []ir.Value
 		for i, c := range w.checks {
-			words = append(words, c.site, c.bytes, ir.Index(flagIf(c.hook == "write", 1)))
+			words = append(words, c.site, w.valueAt(b, c.base, iterations[0]), c.bytes, ir.Index(flagIf(c.hook == "write", 1)))
 			for _, values := range iterations {
 				words = append(words, w.valueAt(b, w.addresses[i], values))
 			}

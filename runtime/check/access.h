@@ -18,9 +18,29 @@ struct touch {
 /* Describes an access to device memory for a report. */
 struct access device_access(struct area *area, const char *memory, const struct touch *touch);
 
+/* The area of an address, unless that is not the one that base points into. The site keeps it. */
+struct area *find_area(struct check_site *site, const char *address, const char *base);
+
+void order_recent_access(struct area *area, struct cell *cell, const char *memory,
+                         const struct touch *touch);
+
 /* Checks a cell against concurrent accesses, and records the access. It leaves the state alone. */
-void order_access(struct area *area, struct cell *cell, const char *memory,
-                  const struct touch *touch);
+static inline void order_access(struct area *area, struct cell *cell, const char *memory,
+                                const struct touch *touch) {
+  if (cell->write >= timeline.horizon || cell->read >= timeline.horizon)
+    order_recent_access(area, cell, memory, touch);
+  else if (touch->is_write)
+    cell->write = timeline.now | touch->tag | state_of(cell);
+  else
+    cell->read = timeline.now | touch->tag;
+}
+
+/* Takes note of the host's value for a cell, as the device's becomes the newer. */
+static inline void refresh_seen(struct area *area, const char *memory) {
+  struct mirror *mirror = mirror_at(area, memory);
+  if (mirror && mirror->seen)
+    copy_grain(mirror->seen + (memory - mirror->memory), mirror_host(mirror, memory), area->grain);
+}
 
 /* All the checks of an access to device memory, which lies within the area. */
 void touch_device(struct area *area, char *memory, const struct touch *touch);

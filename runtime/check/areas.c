@@ -191,19 +191,25 @@ static void remove_mirror(struct mirror *mirror) {
   free(mirror);
 }
 
+/* For memory that outlasts its mirror. */
+static void disown_cells(struct mirror *mirror) {
+  const char *at;
+  FOR_EACH_CELL(cell, at, mirror->area, mirror->memory, mirror->size) {
+    if (!mirror->is_borrowed)
+      *cell = (struct cell){.write = UNMAPPED};
+    else if (state_of(cell) != UNWRITTEN)
+      set_state(cell, AGREED);
+  }
+}
+
 void checker_unmapped(const struct action *action, const struct entry *entry) {
   checker_enter();
   struct mirror *mirror = first_mirror(entry->device->number, entry->host, entry->host + 1);
   if (mirror) {
     if (mirror->seen && !mirror->is_borrowed)
       discard_newer(mirror, place_of_directive(action->site));
-    const char *at;
-    FOR_EACH_CELL(cell, at, mirror->area, mirror->memory, mirror->size) {
-      if (!mirror->is_borrowed)
-        *cell = (struct cell){.write = UNMAPPED};
-      else if (state_of(cell) != UNWRITTEN)
-        set_state(cell, AGREED);
-    }
+    if (mirror->is_borrowed || mirror->size != mirror->area->size)
+      disown_cells(mirror);
     remove_mirror(mirror);
   }
   checker_leave();

@@ -4,6 +4,8 @@
 
 #include "order.h"
 
+#include <string.h>
+
 enum cell_state {
   UNWRITTEN,
   AGREED,
@@ -73,6 +75,16 @@ static inline char *mirror_memory(const struct mirror *mirror, const char *host)
 
 static inline bool lies_in(const char *address, const char *start, size_t size) {
   return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+/* The sizes that are constants spare a call. */
+static inline void copy_grain(char *to, const char *from, size_t grain) {
+  if (grain == 8)
+    memcpy(to, from, 8);
+  else if (grain == 4)
+    memcpy(to, from, 4);
+  else
+    memcpy(to, from, grain);
 }
 
 /* These return null if there is none. */

@@ -58,8 +58,8 @@ static bool weigh_earlier(struct area *area, const char *memory, const struct to
   return true;
 }
 
-void order_access(struct area *area, struct cell *cell, const char *memory,
-                  const struct touch *touch) {
+void order_recent_access(struct area *area, struct cell *cell, const char *memory,
+                         const struct touch *touch) {
   stamp_t stamp = timeline.now | touch->tag;
   bool meets_write = weigh_earlier(area, memory, touch, cell->write, true);
   bool meets_read = weigh_earlier(area, memory, touch, cell->read, false);
@@ -69,12 +69,6 @@ void order_access(struct area *area, struct cell *cell, const char *memory,
   } else if (!meets_write || !(cell->write & stamp & STAMP_ATOMIC)) {
     cell->write = stamp | state_of(cell);
   }
-}
-
-static void refresh_seen(struct area *area, const char *memory) {
-  struct mirror *mirror = mirror_at(area, memory);
-  if (mirror && mirror->seen)
-    memcpy(mirror->seen + (memory - mirror->memory), mirror_host(mirror, memory), area->grain);
 }
 
 static void read_old_value(struct area *area, struct cell *cell, char *memory,
@@ -233,6 +227,16 @@ static bool has_left_its_array(struct area *area, const char *address, const cha
   return source && source->area != area && !(target && target->by_origin.key == base);
 }
 
+struct area *find_area(struct check_site *site, const char *address, const char *base) {
+  struct area *area = site->area;
+  if (area && lies_in(address, area->memory, area->size) && lies_in(base, area->memory, area->size))
+    return area;
+  area = area_at(address);
+  if (!area || has_left_its_array(area, address, base))
+    return NULL;
+  return site->area = area;
+}
+
 __attribute__((noinline)) static void *touch_slowly(struct check_site *site, char *address,
                                                     const char *base, size_t size, bool is_write) {
   place_of_site(site);
@@ -241,12 +245,7 @@ __attribute__((noinline)) static void *touch_slowly(struct check_site *site, cha
   if (size == 0 || touch_local(address, &touch) ||
       lies_in(address, frame, (size_t)(region_stack - frame)))
     return address;
-  struct area *area = site->area;
-  if (!area || !lies_in(address, area->memory, area->size)) {
-    area = area_at(address);
-    if (area && has_left_its_array(area, address, base))
-      area = NULL;
-  }
+  struct area *area = find_area(site, address, base);
   if (!area && !is_write && is_constant_data(address))
     return address;
   size_t room = area ? area->size - (size_t)(address - area->memory) : 0;
@@ -254,7 +253,6 @@ __attribute__((noinline)) static void *touch_slowly(struct check_site *site, cha
     report_stray(address + room, &touch);
     return harmless_memory(size);
   }
-  site->area = area;
   if (area->cells)
     touch_device(area, address, &touch);
   return address;

@@ -60,7 +60,8 @@ struct check_site {
 
 /* An access in a loop, with its address in three of the iterations. It moves evenly. */
 struct check_sweep {
-  const struct check_site *site;
+  struct check_site *site;
+  const char *base;
   size_t size;
   int64_t is_write;
   const char *first, *second, *last;

@@ -1,10 +1,11 @@
 /* Checks all the iterations of a simple loop at once. Where they cannot conflict with each other,
- * their accesses count as those of the code around the loop. Anything amiss, or merely new, is left
+ * their accesses count as those of the code around the loop. Anything amiss is left
  * to the version of the loop that checks each access. */
 #include "access.h"
 
 static bool is_in_known_cells(const struct check_sweep *sweep) {
-  const struct area *area = sweep->site->area;
+  place_of_site(sweep->site);
+  const struct area *area = find_area(sweep->site, sweep->first, sweep->base);
   return area && sweep->size == area->grain && lies_in(sweep->first, area->memory, area->size) &&
          lies_in(sweep->last, area->memory, area->size) &&
          ((uintptr_t)sweep->first | (uintptr_t)sweep->second) % area->grain == 0;
@@ -26,7 +27,7 @@ static bool pass_over(struct cell *cell, stamp_t stamp, bool is_write) {
   if (concurrent_level(cell->write))
     return false;
   if (is_write) {
-    if (reader || state_of(cell) != DEVICE_NEWER)
+    if (reader || state_of(cell) == UNMAPPED)
       return false;
     cell->write = stamp | DEVICE_NEWER;
     return true;
@@ -40,12 +41,13 @@ static bool pass_over(struct cell *cell, stamp_t stamp, bool is_write) {
 }
 
 static bool sweep_cells(const struct check_sweep *sweep, int64_t count) {
-  const struct area *area = sweep->site->area;
+  struct area *area = sweep->site->area;
   ptrdiff_t step = (sweep->second - sweep->first) / (ptrdiff_t)area->grain;
   struct cell *cells = &area->cells[(size_t)(sweep->first - area->memory) >> area->grain_bits];
   count = step == 0 ? 1 : count;
   for (int64_t i = 0; i < count;) {
     /* Neighbours mostly have one history, and so one fate. */
+    int64_t start = i;
     struct cell before = cells[i * step], after = before;
     if (!pass_over(&after, timeline.now | sweep->site->tag, sweep->is_write))
       return false;
@@ -53,6 +55,8 @@ static bool sweep_cells(const struct check_sweep *sweep, int64_t count) {
          i < count && cells[i * step].write == before.write && cells[i * step].read == before.read;
          i++)
       cells[i * step] = after;
+    for (; state_of(&before) != state_of(&after) && start < i; start++)
+      refresh_seen(area, sweep->first + start * (sweep->second - sweep->first));
   }
   return true;
 }

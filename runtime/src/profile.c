@@ -127,6 +127,7 @@ static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_a
                               ? !(is_region && info->event_type == acc_ev_exit_data_start)
                               : !open_interval,
       .outer = open_interval,
+      .opened = monotonic_nanoseconds(),
   };
   open_interval = interval;
   if (activity == UPLOAD || activity == DOWNLOAD) {
@@ -149,6 +150,7 @@ static void on_end_event(acc_callback_info *info, acc_event_info *event, acc_api
   if (is_passed_over(info, event) || !interval)
     return;
   open_interval = interval->outer;
+  int64_t opened = interval->opened;
   const struct action *action = action_of_event(api);
   if (interval->marks[0]) {
     interval->marks[1] = action->device->driver->mark_time(action);
@@ -159,6 +161,8 @@ static void on_end_event(acc_callback_info *info, acc_event_info *event, acc_api
   } else {
     work_ends(interval);
   }
+  if (open_interval)
+    open_interval->covered += monotonic_nanoseconds() - opened;
 }
 
 static void on_last_event(acc_callback_info *info, acc_event_info *event, acc_api_info *api) {

@@ -23,6 +23,7 @@ struct interval {
   bool is_queued;
   bool is_first_of_call; /* the exit of a data region is not */
   int64_t start, end;    /* in nanoseconds */
+  int64_t covered;       /* the part of a construct that was spent in the intervals within it */
   struct launch_shape shape;
 
   const char *variable; /* null for a library routine */
@@ -31,6 +32,7 @@ struct interval {
   uint64_t digest; /* of the data that moved, or 0 */
 
   struct interval *outer;
+  int64_t opened;
   void *marks[2];
 };
 
@@ -64,7 +66,7 @@ struct directive_row {
   struct directive_row *next;
   const struct device *device;
   struct accgo_site site; /* with its own strings */
-  struct tally tally, launches, waits;
+  struct tally tally, launches, waits, upkeep;
   struct launch_shape least, most;
   struct variable_row *variables;
 };

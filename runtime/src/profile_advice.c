@@ -51,7 +51,19 @@ static void add_loop(struct message *message, const struct directive_row *row, b
                 row->site.file ? row->site.function : row->site.name);
 }
 
-static void advise_on_uploads(struct message *message, const struct directive_row *row,
+/* Whether any directive has brought back new values of a variable, in whatever section. */
+static bool device_changes(const struct directive_row *rows, const char *name) {
+  size_t length = strcspn(name, "[");
+  for (const struct directive_row *row = rows; row; row = row->next)
+    for (const struct variable_row *other = row->variables; other; other = other->next)
+      if (other->copies[1] > other->unchanged && strcspn(other->name, "[") == length &&
+          strncmp(other->name, name, length) == 0)
+        return true;
+  return false;
+}
+
+static void advise_on_uploads(struct message *message, const struct directive_row *rows,
+                              const struct directive_row *row,
                               const struct variable_row *variable) {
   int64_t wasted = variable->repeated + variable->returned;
   bool goes_both_ways = variable->returned > variable->repeated;
@@ -63,7 +75,8 @@ static void advise_on_uploads(struct message *message, const struct directive_ro
   bool is_structured = row->launches.calls > 0 || strcmp(name, "data") == 0;
   if (is_structured)
     message_add(message, "  fix: put '#pragma acc data %s(%s)' around ",
-                goes_both_ways ? "copy" : "copyin", variable->name);
+                goes_both_ways || device_changes(rows, variable->name) ? "copy" : "copyin",
+                variable->name);
   else
     message_add(message, "  fix: move this '%s' out of ", name);
   /* Each row of a table of pointers is a copy of its own. */
@@ -84,7 +97,7 @@ static void advise_on_downloads(struct message *message, const struct directive_
   }
 }
 
-static bool advise_on_variable(const struct directive_row *row,
+static bool advise_on_variable(const struct directive_row *rows, const struct directive_row *row,
                                const struct variable_row *variable) {
   struct message message = {0};
   message_add_site(&message, &row->site);
@@ -92,7 +105,7 @@ static bool advise_on_variable(const struct directive_row *row,
   if (row->tally.calls < 2)
     return false;
   if (variable->repeated + variable->returned > 1)
-    advise_on_uploads(&message, row, variable);
+    advise_on_uploads(&message, rows, row, variable);
   else if (variable->unchanged > 1)
     advise_on_downloads(&message, row, variable);
   else
@@ -106,13 +119,17 @@ void advice_print(const struct directive_row *rows) {
   for (const struct directive_row *row = rows; row; row = row->next) {
     has_own_memory |= is_separate(row->device);
     for (const struct variable_row *variable = row->variables; variable; variable = variable->next)
-      has_advice |= advise_on_variable(row, variable);
+      has_advice |= advise_on_variable(rows, row, variable);
   }
   if (!has_own_memory)
     fputs("accgo: advice: this device shares the host's memory; to see what a GPU would copy, "
           "build with -acc=sim\n",
           stderr);
-  else if (!has_advice)
+  else if (has_advice)
+    fputs("accgo: after such a change, -fsanitize=acc shows any 'update' that the program then "
+          "needs\n",
+          stderr);
+  else
     fputs("accgo: advice: none, since no directive kept copying data that had not changed\n",
           stderr);
 }

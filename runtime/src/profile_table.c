@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LEAST_SHOWN_UPKEEP = 1000000 };
+
 /* In order of device, file and line. */
 static struct directive_row *directive_rows;
 
@@ -68,9 +70,11 @@ void table_add(const struct interval *interval) {
   struct directive_row *row = find_row(interval);
   row->tally.calls += interval->is_first_of_call;
   struct tally *part = &row->waits;
-  if (interval->activity == CONSTRUCT)
-    return;
-  if (interval->activity == LAUNCH) {
+  int64_t nanoseconds = interval->end - interval->start;
+  if (interval->activity == CONSTRUCT) {
+    part = &row->upkeep;
+    nanoseconds -= interval->covered;
+  } else if (interval->activity == LAUNCH) {
     note_shape(row, interval->shape);
     part = &row->launches;
   } else if (interval->activity != WAIT) {
@@ -84,8 +88,8 @@ void table_add(const struct interval *interval) {
     advice_note(variable, interval);
   }
   part->calls++;
-  part->nanoseconds += interval->end - interval->start;
-  row->tally.nanoseconds += interval->end - interval->start;
+  part->nanoseconds += nanoseconds;
+  row->tally.nanoseconds += nanoseconds;
 }
 
 /* Three or four digits, with no help from the locale. */
@@ -149,6 +153,10 @@ static void print_row(const struct directive_row *row) {
     print_tally(&variable->tally, "  ", variable->name);
   if (row->waits.calls > 0 && row->waits.nanoseconds != row->tally.nanoseconds)
     print_tally(&row->waits, "  ", "wait");
+  if (is_separate(row->device) && row->upkeep.nanoseconds > row->tally.nanoseconds / 10 &&
+      row->upkeep.nanoseconds > LEAST_SHOWN_UPKEEP &&
+      row->upkeep.nanoseconds != row->tally.nanoseconds)
+    print_tally(&row->upkeep, "  ", "allocation and upkeep");
 }
 
 void table_print(int64_t elapsed) {
