@@ -1,5 +1,5 @@
 /* Heat spreads along a rod. Now and then the host looks at it, and turns up the heater at its end.
- * docs/tutorial.md arrives at this program. */
+ * docs/tutorial.md explains how its directives come about. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -230,7 +230,14 @@ func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.
 // isReliedOn reports whether a loop that the user calls independent needs a reduction that accgo added.
 func (s *sanitizer) isReliedOn(private *ir.Private, owner ir.Op) bool {
 	loop, isLoop := owner.(*ir.Loop)
-	return private.Implicit && !s.isKernels && isLoop && s.isChecked(loop) && !(isLocal(private.Var) && s.isGangOnly(loop))
+	if !private.Implicit || s.isKernels || !isLoop || !s.isChecked(loop) || isLocal(private.Var) && s.isGangOnly(loop) {
+		return false
+	}
+	// A clause on the compute construct serves the outermost loop.
+	return !isReduction(private.Var) || slices.ContainsFunc(s.uses[private.Var], func(user ir.Op) bool {
+		outer, ok := user.(*ir.Loop)
+		return ok && isLoopDirective(outer)
+	})
 }
 
 // findTracked looks for the private storage that is written within a checked loop and made outside it.

@@ -37,6 +37,7 @@ int64_t nvidia_time_of_mark(const struct action *action, void *mark) {
   struct time_base *base = &time_bases[action->device->number];
   float milliseconds = 0;
   pthread_mutex_lock(&time_bases_lock);
+  /* New headers name a later version, which older drivers lack. */
   static CUresult (*elapsed_time)(float *, CUevent, CUevent);
   if (!elapsed_time)
     elapsed_time = (__typeof__(elapsed_time))dlsym(open_library("libcuda.so.1", RTLD_NOW),

@@ -113,6 +113,17 @@ static void each_gang_keeps_a_count(void) {
   sink = total;
 }
 
+static void reduction_on_the_construct(void) {
+  int sum = 0;
+#pragma acc parallel reduction(+:sum)
+  {
+#pragma acc loop
+    for (int i = 0; i < N; i++)
+      sum += a[i];
+  }
+  sink = sum;
+}
+
 static void queues_are_ordered(void) {
 #pragma acc data copy(a, b)
   {
@@ -162,6 +173,7 @@ int main(void) {
   both_sides_agree();
   old_style_temporaries();
   each_gang_keeps_a_count();
+  reduction_on_the_construct();
   queues_are_ordered();
   the_library_works_in_regions();
 }

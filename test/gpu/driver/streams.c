@@ -4,8 +4,8 @@
 struct CUevent_st {
   CUcontext context;
   CUstream stream;
-  uint64_t count;
-  bool is_destroyed;
+  uint64_t count, time;
+  bool is_destroyed, is_timed;
 };
 
 struct work {
@@ -125,9 +125,10 @@ static CUevent live(CUevent event) {
 
 CUresult cuEventCreate(CUevent *event, unsigned flags) {
   BEGIN(true);
-  require(flags == CU_EVENT_DISABLE_TIMING, "timing makes an event slow");
+  require(flags == CU_EVENT_DISABLE_TIMING || getenv("ACCGO_TIME"), "timing makes an event slow");
   *event = calloc(1, sizeof **event);
   (*event)->context = current;
+  (*event)->is_timed = flags != CU_EVENT_DISABLE_TIMING;
   return CUDA_SUCCESS;
 }
 
@@ -136,6 +137,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
   require(live(event)->context == current, "the event belongs to another context");
   event->stream = resolve(stream);
   event->count = event->stream->submitted;
+  static _Atomic uint64_t clock;
+  event->time = clock++;
   return CUDA_SUCCESS;
 }
 
@@ -154,5 +157,16 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
 CUresult cuEventDestroy(CUevent event) {
   BEGIN(true);
   live(event)->is_destroyed = true;
+  return CUDA_SUCCESS;
+}
+
+// The runtime asks for the old symbol, which every driver has. Events are 1 ms apart.
+CUresult elapsed_time(float *milliseconds, CUevent start,
+                      CUevent end) __asm__("cuEventElapsedTime");
+CUresult elapsed_time(float *milliseconds, CUevent start, CUevent end) {
+  BEGIN(true);
+  require(live(start)->is_timed && live(end)->is_timed, "the event has no time");
+  require(end->stream->completed >= end->count, "the event has not happened");
+  *milliseconds = (float)end->time - (float)start->time;
   return CUDA_SUCCESS;
 }
