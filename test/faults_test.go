@@ -120,6 +120,7 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 // faultyOnPurpose has the behaviour tests that prove the runtime's ways by doing what the checker reports.
 var faultyOnPurpose = map[string]string{
 	"async/overlap":      "holds up a queue until the host goes on, which the checker's queues do not wait for",
+	"compute/automatic":  "relies on the reductions and barriers that accgo adds to a parallel construct",
 	"library/devices":    "reads stale data to show which device has a copy",
 	"library/memory":     "reads stale data to show what a routine copies",
 	"routines/files":     "reads stale data to show that routines use the device's copy",

@@ -71,7 +71,7 @@ func (c *context) sanitize() {
 	}
 	for _, k := range c.constructs() {
 		s := newSanitizer(d, k.Body)
-		s.isKernels = k.Construct == "kernels"
+		s.owner = &k
 		s.run()
 	}
 	for _, routine := range c.routines() {
@@ -96,9 +96,10 @@ type sanitizer struct {
 	// reducers has the operator of each load and store that is part of an update.
 	reducers map[ir.Value]string
 	// unshared has the gang loops that one gang has to itself.
-	unshared  map[*ir.Loop]bool
-	sweeps    map[ir.Op]*sweep
-	isKernels bool
+	unshared map[*ir.Loop]bool
+	sweeps   map[ir.Op]*sweep
+	// owner is nil for a routine.
+	owner *construct
 }
 
 func newSanitizer(d *describer, body *ir.Region) *sanitizer {

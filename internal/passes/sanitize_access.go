@@ -230,13 +230,27 @@ func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.
 // isReliedOn reports whether a loop that the user calls independent needs a reduction that accgo added.
 func (s *sanitizer) isReliedOn(private *ir.Private, owner ir.Op) bool {
 	loop, isLoop := owner.(*ir.Loop)
-	if !private.Implicit || s.isKernels || !isLoop || !s.isChecked(loop) || isLocal(private.Var) && s.isGangOnly(loop) {
+	isKernels := s.owner != nil && s.owner.Construct == "kernels"
+	if !private.Implicit || isKernels || !isLoop || !s.isChecked(loop) || isLocal(private.Var) && s.isGangOnly(loop) {
+		return false
+	}
+	// Inner loops may reduce into a variable that a data clause shares (section 2.9.11).
+	if shared, ok := private.Var.(*ir.DevicePointer); ok && s.isOnlyReducedInto(private) &&
+		slices.ContainsFunc(s.owner.visible(shared.Host), func(entry *ir.DataEntry) bool { return !entry.Implicit }) {
 		return false
 	}
 	// A clause on the compute construct serves the outermost loop.
 	return !isReduction(private.Var) || slices.ContainsFunc(s.uses[private.Var], func(user ir.Op) bool {
 		outer, ok := user.(*ir.Loop)
 		return ok && isLoopDirective(outer)
+	})
+}
+
+func (s *sanitizer) isOnlyReducedInto(private *ir.Private) bool {
+	return !slices.ContainsFunc(s.uses[private], func(user ir.Op) bool {
+		_, isOwner := user.(*ir.Loop)
+		inner, isCopy := user.(*ir.Private)
+		return !isOwner && (!isCopy || inner.Implicit)
 	})
 }
 

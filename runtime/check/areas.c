@@ -147,7 +147,7 @@ void checker_mapped(const struct action *action, const struct span *span,
   watch(entry->host, entry->size, 1);
   if (span->flags & ACCGO_TO || is_backed(entry->host, entry->size))
     mirror->seen = memcpy(allocate_aligned(entry->size, 1), entry->host, entry->size);
-  if (mirror->is_borrowed) {
+  if (!entry->block) {
     fill_states(area, entry->memory, entry->size, DEVICE_NEWER, AGREED);
   } else if (entry->size != area->size) {
     if (entry->block->users == 1)

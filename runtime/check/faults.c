@@ -266,7 +266,8 @@ void fault_race(const struct access *access, stamp_t stamp, bool other_writes,
               is_gangs ? "the gangs of this region never wait for each other"
                        : "the iterations of this loop may run at the same time");
   report_mapping(report);
-  if (is_gangs && !(places[other].reducer && places[access->place].reducer))
+  if (is_gangs &&
+      !(places[other].reducer && places[access->place].reducer && timeline.top->site != loop_site))
     report_fix(report,
                "give each step its own '#pragma acc parallel loop' or '#pragma acc serial'");
   else

@@ -28,11 +28,13 @@ static void log_event(acc_callback_info *info, acc_event_info *event, acc_api_in
   while (logged_events[row].type != info->event_type)
     row++;
   struct message line = {0};
-  message_add_site(&line, action->site ? action->site : &(struct accgo_site){.name = "exit"});
+  const struct accgo_site *site =
+      action->site ? action->site : &(struct accgo_site){.name = "exit"};
+  message_add_site(&line, site);
   message_add(&line, ": %s", logged_events[row].verb);
   const acc_data_event_info *data = &event->data_event;
   if (logged_events[row].bit & (LAUNCHES | REGIONS))
-    message_add(&line, " %s on %s", action->site->name, action->device->driver->name);
+    message_add(&line, " %s on %s", site->name, action->device->driver->name);
   else if (logged_events[row].bit != WAITS && data->var_name)
     message_add(&line, " %s %zu bytes", data->var_name, data->bytes);
   else if (logged_events[row].bit != WAITS)

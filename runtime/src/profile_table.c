@@ -166,7 +166,7 @@ void table_print(int64_t elapsed) {
   flockfile(stderr);
   const struct device *device = NULL;
   for (const struct directive_row *row = directive_rows; row; row = row->next) {
-    if (row->device != device) {
+    if (!device || row->device != device) {
       device = row->device;
       fprintf(stderr, "accgo: profile of %s device %d, over %s\n", device->driver->name,
               device->number, format_time(elapsed).text);
