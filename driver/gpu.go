@@ -33,12 +33,9 @@ func (b *build) findGPUMath(ctx context.Context) string {
 
 // compileKernels gives the unit's translation its PTX.
 func (u *unit) compileKernels(ctx context.Context) error {
-	record, err := guarded(func() (*ptx.Record, error) { return u.translation.GPUCode(), nil })
-	if err != nil {
-		return u.internalError(err)
-	}
+	record, err := guarded(u, func() (*ptx.Record, error) { return u.translation.GPUCode(), nil })
 	if record == nil {
-		return nil
+		return err
 	}
 	record.Capability, record.IsOptional = u.line.Capability, u.line.GPUIsOptional
 	if u.printedIR, err = u.makePTX(ctx, []*ptx.Record{record}, u.gpuMath()); err != nil {

@@ -1,11 +1,11 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +42,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 	finished := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = guarded(u.runFrontEnd)
+		result, err = guarded(u, u.runFrontEnd)
 		finished <- err
 	}()
 	checked := check.Done()
@@ -51,7 +51,9 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 		select {
 		case err := <-finished:
 			if err != nil {
-				return u.internalError(err)
+				// Where the C is wrong, clang's messages are all that the user needs.
+				<-check.Done()
+				return cmp.Or(check.Err(), err)
 			}
 			u.translation, u.printedIR = result.translation, result.printedIR
 			if u.diagnostics = u.line.Warnings.Apply(append(u.preprocessed.warnings(), result.diagnostics...)); u.diagnostics.HasErrors() {
@@ -158,18 +160,13 @@ func (u *unit) readUserFile(name string) ([]byte, error) {
 	return os.ReadFile(name)
 }
 
-// guarded turns a panic into an error that holds the stack.
-func guarded[T any](step func() (T, error)) (result T, err error) {
+// guarded runs a step that fails only through a bug, and turns that or a panic into a report.
+func guarded[T any](u *unit, step func() (T, error)) (result T, err error) {
 	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("%v\n%s", value, debug.Stack())
+		if cause := cmp.Or(recover(), any(err)); cause != nil {
+			err = fmt.Errorf("%wnote: this is a bug in accgo; to save a reproducer, run the command again with '-E -o reproducer.i'",
+				diag.NewCrash(cause, "the compiler", diag.Position{File: u.input.Path}))
 		}
 	}()
 	return step()
-}
-
-func (u *unit) internalError(err error) error {
-	return fmt.Errorf("internal compiler error in '%s': %s\n"+
-		"note: this is a bug in accgo; to report it, run the command again with -E and attach the output",
-		u.input.Path, strings.TrimSpace(err.Error()))
 }

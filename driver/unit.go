@@ -184,16 +184,12 @@ func (u *unit) compileModule(ctx context.Context) error {
 }
 
 func (u *unit) wholeModule() ([]byte, error) {
-	module, err := guarded(func() ([]byte, error) {
+	return guarded(u, func() ([]byte, error) {
 		if u.line.Sanitize {
 			u.hostModule = hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
 		}
 		return u.translation.Merge(u.hostModule)
 	})
-	if err != nil {
-		return nil, u.internalError(err)
-	}
-	return module, nil
 }
 
 func (u *unit) runBackend(ctx context.Context, c clang.Command) error {

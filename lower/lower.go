@@ -143,6 +143,11 @@ func try(work func()) (failed *failure) {
 // guard runs work, so that its failure hides no later error. In a routine, C that cannot be lowered
 // is no error: the host's function is called instead.
 func (f *function) guard(work func()) bool {
+	defer func() {
+		if cause := recover(); cause != nil {
+			panic(diag.NewCrash(cause, "lowering", f.file.Position(f.At)))
+		}
+	}()
 	failed := try(work)
 	switch {
 	case failed == nil:

@@ -25,7 +25,7 @@ const nestsPerProgram = 12
 var affineGrammar = grammar{
 	"i":    {"i", "i", "i", "i", "i", "i + 1", "i - 1", "n - i", "2", "i + shift"},
 	"j":    {"j", "j", "j", "j", "j", "j + 1", "j - 1", "m - j", "0", "i"},
-	"flat": {"(<i>) * ld + (<j>)", "(<i>) * m + (<j>)", "(<j>) * n + (<i>)", "at(<i>, <j>, ld)", "i * ld + j", "i * m + j", "2 * (i * m + j) + 1", "2 * (i * m + j)", "i * 24 + j", "(<i>) + (<j>)"},
+	"flat": {"(<i>) * ld + (<j>)", "(<i>) * m + (<j>)", "(<j>) * n + (<i>)", "at(<i>, <j>, ld)", "i * ld + j", "i * m + j", "2 * (i * m + j) + 1", "2 * (i * m + j)", "i * 24 + j", "(i + 1) % (n + 1) * ld + j", "(i > 0 ? i - 1 : n) * m + j / 2", "(<i>) + (<j>)"},
 	"line": {"<i>", "<i>", "2 * i", "2 * i + 3", "i * shift", "i * ld"},
 	"cell": {"a[<flat>]", "a[<flat>]", "b[<flat>]", "c[<flat>]", "grid[8 + (<i>)][8 + (<j>)]", "grid[8 + j][8 + i]"},
 	"edge": {"a[<line>]", "b[<line>]", "c[<line>]", "grid[8 + (<i>)][1]"},
@@ -34,7 +34,8 @@ var affineGrammar = grammar{
 		"<cell> = <read>;", "<cell> = <read>;", "c[i * m + j] = <read>;", "<cell> += <read>;", "bump(&<cell>, <read>);", "sum += <read>;",
 		"if (largest < (int)(<read> & 255)) largest = 9;", "{ int x = (int)(<read> & 255); if (x > largest) largest = x; }",
 		"{ last = <read>; <cell> = last; }", "{ t = <read>; <cell> = t * t; }", "if (<read> % 3 == 0) last = <read>;", "if (<read> & 1) <cell> = 1;",
-		"if (i > 0 && j < m - 1) <cell> = <read>;", "{ if (j == 0) continue; <cell> = <read>; }", "if (shift > 0) last = <read>;", "carried = blend(carried, <read>);",
+		"if (i > 0 && j < m - 1) <cell> = <read>;", "{ if (j == 0) continue; <cell> = <read>; }", "if (shift > 0) last = <read>;", "if (<read> % 64 == 0) last = 5;",
+		"if (i != j) <cell> = <read>;", "if (shift) <cell> = <read>;", "carried = blend(carried, <read>);",
 	},
 	"outer": {"<edge> = <edge>;", "<edge> += (unsigned)i;", "sum ^= <edge>;", "last = <edge>;", ";", ";", ";", ";"},
 	"rows": {

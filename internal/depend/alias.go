@@ -32,12 +32,20 @@ func (n *Nest) excludes(x, y place) bool {
 	if n.restriction(x) == nil || n.restriction(x) == n.restriction(y) {
 		return false
 	}
-	if own, ok := x.root.value.(*ir.DevicePointer); ok && len(x.levels) == 1 && own.Variable.IsOnlyIndexed {
+	if n.restriction(y) != nil {
 		return true
 	}
 	// A pointer that is not restrict itself may have been made from one that is.
-	other, _ := y.root.value.(*ir.DevicePointer)
-	return n.restriction(y) != nil || len(y.levels) == 1 && other != nil && other.Variable != nil && other.Variable.IsKeptParameter
+	own, other := pointerVariable(x), pointerVariable(y)
+	return own != nil && (own.IsOnlyIndexed || !own.IsStatic && other != nil && other.IsKeptParameter)
+}
+
+// pointerVariable returns the host's pointer that a place is in the target of, or nil.
+func pointerVariable(p place) *ir.Variable {
+	if pointer, ok := p.root.value.(*ir.DevicePointer); ok && len(p.levels) == 1 && !pointer.IsObject {
+		return pointer.Variable
+	}
+	return nil
 }
 
 // isUnreachable reports whether no pointer can lead to an object.

@@ -35,7 +35,10 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 	needs := slices.Clone(offset.needs)
 	var guards []guard
 	for _, c := range a.counters {
-		if needs = append(needs, c.needs...); n.isEarly(n.integer(c.count).poly) {
+		if needs = append(needs, c.needs...); c.count == nil {
+			continue
+		}
+		if n.isEarly(n.integer(c.count).poly) {
 			e.runs, e.lasts = append(e.runs, n.integer(c.count).shifted(-1)), append(e.lasts, c.high)
 		} else if n.depthOf(c.high) > 0 {
 			guards = append(guards, guard{expression: expression{poly: c.high}})
@@ -73,8 +76,11 @@ func (r *proof) narrow(e *extent, g guard) bool {
 		p = p.shifted(-1)
 	} else if g.isNonzero && static.require(p.scaled(-1)) {
 		p = p.scaled(-1).shifted(-1)
+	} else if g.isNonzero && r.isEarly(p) {
+		p = r.larger(p, p.scaled(-1)).shifted(-1)
 	} else if g.isNonzero {
-		return false
+		// Leaving out the diagonal, as in j != i, leaves each counter its range.
+		return len(slices.DeleteFunc(r.symbolsOf(p), func(s *symbol) bool { return !s.isCounter() })) > 1
 	}
 	c := r.innermostCounter(p)
 	if c == nil {
@@ -90,7 +96,7 @@ func (r *proof) narrow(e *extent, g guard) bool {
 		return static.require(p)
 	}
 	if stride != sign {
-		rest = r.add(symbol{isEarly: true, candidates: []poly{rest}, divisor: stride * sign}).poly()
+		rest = r.quotient(rest, stride*sign)
 	}
 	// With the sign taken out, either end of the range can only rise.
 	end := map[int64]*poly{1: &c.low, -1: &c.high}[sign]
@@ -111,7 +117,7 @@ func (r *proof) narrow(e *extent, g guard) bool {
 
 // fills reports whether the counters of an offset leave no gap, as each one's stride is the span of the last.
 func (n *Nest) fills(a *access, offset poly, size int64) bool {
-	if slices.ContainsFunc(a.counters, func(c *counter) bool { return !n.isEarly(n.integer(c.count).poly) }) {
+	if slices.ContainsFunc(a.counters, func(c *counter) bool { return c.count == nil || !n.isEarly(n.integer(c.count).poly) }) {
 		return false
 	}
 	left := slices.DeleteFunc(n.symbolsOf(offset), func(s *symbol) bool { return !s.isCounter() })

@@ -48,19 +48,19 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 		if a.root != root {
 			continue
 		}
-		x := n.extentOf(a, 0)
-		if x == nil || x.isLoose || len(a.levels) > 1 || isPointerLoad(a.op) {
+		extents := n.extentsOf(a, 0)
+		if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
 			return a.mention().Op
 		}
-		for _, s := range n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...) {
-			if !isOnHost(s) {
+		for _, x := range extents {
+			if slices.ContainsFunc(n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...), func(s *symbol) bool { return !isOnHost(s) }) {
 				return a.mention().Op
 			}
-		}
-		if a.writes {
-			f.written = f.nest.merged(f.written, x)
-		} else {
-			f.incoming = f.nest.merged(f.incoming, x)
+			if a.writes {
+				f.written = n.merged(f.written, x)
+			} else {
+				f.incoming = n.merged(f.incoming, x)
+			}
 		}
 	}
 	// What is copied out but not written must have been copied in.

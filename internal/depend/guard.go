@@ -46,6 +46,11 @@ func (n *Nest) guarded(at context, condition ir.Value, holds bool) context {
 			return n.compared(at, o.Operator, o.X, o.Y, holds)
 		}
 	}
+	if flag := n.opaque(condition); flag.isEarly && len(flag.loads) == 0 {
+		truth := map[bool]poly{true: flag.poly().shifted(-1), false: flag.poly().scaled(-1)}[holds]
+		at.guards = append(slices.Clip(at.guards), guard{expression: expression{poly: truth}})
+		return at
+	}
 	at.isCertain = false
 	return at
 }

@@ -104,7 +104,33 @@ func (t *tester) loop(loop *ir.Loop) *Conflict {
 
 // commute reports whether two accesses are atomic updates whose order nothing observes.
 func (t *tester) commute(a, b *access) bool {
-	return a.isAtomic && b.isAtomic && a.call == nil && b.call == nil && len(t.Uses[a.op]) == 0 && len(t.Uses[b.op]) == 0
+	return a.isAtomic && b.isAtomic && a.call == nil && b.call == nil && len(t.Uses[a.op]) == 0 && len(t.Uses[b.op]) == 0 &&
+		updateOperator(a.op) != "" && updateOperator(a.op) == updateOperator(b.op)
+}
+
+// updateOperator returns the commutative operator that an atomic update applies to the old value, if any.
+func updateOperator(o ir.Op) ir.Operator {
+	uncast := func(v ir.Value) ir.Value {
+		if cast, ok := v.(*ir.Cast); ok && cast.Type().Kind == cast.Value.Type().Kind {
+			return cast.Value
+		}
+		return v
+	}
+	body := o.(*ir.AtomicUpdate).Body
+	switch result := uncast(body.Result).(type) {
+	case *ir.Intrinsic:
+		if result.Name == "fmuladd" && uncast(result.Args[2]) == body.Params[0] {
+			return ir.Add
+		}
+	case *ir.Binary:
+		if result.Operator == ir.Sub && uncast(result.X) == body.Params[0] {
+			return ir.Add
+		}
+		if slices.Contains([]ir.Operator{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor}, result.Operator) {
+			return result.Operator
+		}
+	}
+	return ""
 }
 
 func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
@@ -188,7 +214,7 @@ func (t *tester) keepFixed() *Conflict {
 }
 
 // Recurrence returns two accesses by which some iteration of a loop surely reads what another
-// writes, or nil. It looks only for one element that all update, and for neighbours, as in a[i] = a[i-1].
+// writes, or nil. It looks only for elements that all update, and for neighbours, as in a[i] = a[i-1].
 func (n *Nest) Recurrence(loop *ir.Loop) (conflict *Conflict) {
 	if n.gaveUp {
 		return nil
@@ -218,21 +244,27 @@ func isPlain(o ir.Op) bool {
 	return isLoad && ir.IsPure(o) || isStore && !store.Volatile && store.Ordering == ir.NotAtomic
 }
 
+// isScratch reports whether every iteration of a counter fills the same elements of an array, and reads some.
+func (n *Nest) isScratch(write, read *access, c *counter) bool {
+	isAlike := func(a *access) bool {
+		return !slices.ContainsFunc(n.symbolsOf(a.last().offset().poly), func(s *symbol) bool {
+			return s == c.symbol || s.depth >= c.depth && (!s.isCounter() || n.depthOf(s.high) >= c.depth)
+		})
+	}
+	own := n.counters[c.loop]
+	return len(own) == 1 && isObject(write.place) && n.depthOf(write.last().offset().poly) > c.depth && isAlike(write) && isAlike(read)
+}
+
 // recurs reports whether one access is where the other was, or will be, one iteration of a counter away.
 func (n *Nest) recurs(write, read *access, c *counter) bool {
 	if last, isConstant := c.high.asConstant(); isConstant && last < 1 {
 		return false
 	}
-	return slices.ContainsFunc([]int64{-1, 1}, func(distance int64) bool {
+	return n.isScratch(write, read, c) || slices.ContainsFunc([]int64{-1, 1}, func(distance int64) bool {
 		return slices.EqualFunc(write.levels, read.levels, func(x, y level) bool {
 			offset := x.offset().poly
 			isUnknown := func(s *symbol) bool { return !s.isCounter() && s.depth >= c.depth }
-			moved := offset.substitute(func(id rune) poly {
-				if id != c.id {
-					return nil
-				}
-				return c.poly().shifted(distance)
-			})
+			moved := offset.with(c.symbol, c.poly().shifted(distance))
 			return !slices.ContainsFunc(n.symbolsOf(offset), isUnknown) && moved.key() == y.offset().key()
 		})
 	})

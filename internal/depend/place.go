@@ -59,6 +59,9 @@ func (p place) indexed(index expression, stride int64) place {
 	return p.changed(func(l *level) {
 		if end := len(l.steps) - 1; end >= 0 && l.steps[end].record == nil && l.steps[end].stride == stride {
 			old := l.steps[end].index
+			// A pointer to an element is often moved into the next row, as in (&a[i][j])[WIDTH].
+			length := l.steps[max(end-1, 0)].stride / max(stride, 1)
+			l.isFlat = l.isFlat || end > 0 && (len(old.poly) > 0 || l.steps[end-1].record == nil && max(index.poly[""], -index.poly[""]) >= length)
 			l.steps[end].index = expression{poly: old.plus(index.poly), needs: slices.Concat(old.needs, index.needs)}
 		} else {
 			l.steps, l.isFlat = append(l.steps, step{index: index, stride: stride}), true

@@ -128,6 +128,10 @@ func (p poly) substitute(with func(id rune) poly) poly {
 	return result
 }
 
+func (p poly) with(s *symbol, value poly) poly {
+	return p.substitute(func(id rune) poly { return map[rune]poly{s.id: value}[id] })
+}
+
 // modulo takes from p as many multiples of a non-zero divisor as long division finds.
 func (p poly) modulo(divisor poly) poly {
 	leading := divisor.products()[0]

@@ -144,20 +144,26 @@ func (n *Nest) groupOf(member *access) *group {
 		}
 		g.isWritten = g.isWritten || a.writes
 		for i := range a.levels {
-			x := n.extentOf(a, i)
-			if size := n.objectSize(a.place); x == nil && size > 0 {
-				x = &extent{low: poly{}, high: constant(size)}
+			extents := n.extentsOf(a, i)
+			if size := n.objectSize(a.place); extents == nil && size > 0 {
+				extents = []*extent{{low: poly{}, high: constant(size)}}
 			}
 			// Every slot of a table is read, and must be valid if it leads to another table.
 			isTable, leadsToTable := i < len(g.strides), i < len(g.strides)-1
-			if x == nil || isTable && (x.isLoose || g.strides[i] == 0) || leadsToTable && !(a.isCertain && n.fills(a, a.levels[i].offset().poly, g.strides[i])) {
+			if extents == nil || isTable && (isLoose(extents) || g.strides[i] == 0) || leadsToTable && !(a.isCertain && n.fills(a, a.levels[i].offset().poly, g.strides[i])) {
 				g.extents = nil
 				return g
 			}
-			g.extents[i] = n.merged(g.extents[i], x)
+			for _, x := range extents {
+				g.extents[i] = n.merged(g.extents[i], x)
+			}
 		}
 	}
 	return g
+}
+
+func isLoose(extents []*extent) bool {
+	return slices.ContainsFunc(extents, func(x *extent) bool { return x.isLoose })
 }
 
 func (n *Nest) objectSize(p place) int64 {

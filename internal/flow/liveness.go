@@ -67,6 +67,7 @@ func firstUse(ops []ir.Op, scalar ir.Value, isReplaced bool) (reads, replaces bo
 // IsLiveAfter reports whether the value that a scalar has after an op may be read. body is the
 // construct or routine, which has no labels.
 func IsLiveAfter(body *ir.Region, o ir.Op, scalar ir.Value) bool {
+	mayHaveJumped := false
 	for i, step := range slices.Backward(PathTo(body, o)) {
 		here := step.Region.Ops[step.Index]
 		if private, ok := scalar.(*ir.Private); ok && slices.Contains(PrivatesOf(here), private) {
@@ -78,9 +79,11 @@ func IsLiveAfter(body *ir.Region, o ir.Op, scalar ir.Value) bool {
 		}) {
 			return true
 		}
-		if reads, replaces := FirstUse(step.Region.Ops[step.Index+1:], scalar); reads || replaces {
+		rest := step.Region.Ops[step.Index+1:]
+		if reads, replaces := FirstUse(rest, scalar); reads || replaces && !mayHaveJumped {
 			return reads
 		}
+		mayHaveJumped = mayHaveJumped || slices.ContainsFunc(rest, MayJump)
 		if variable, ok := scalar.(*ir.Alloca); ok && (i == 0 || slices.Contains(step.Region.Ops, ir.Op(variable))) {
 			return false
 		}

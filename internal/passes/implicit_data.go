@@ -12,6 +12,7 @@ import (
 // implicitData gives a clause to each variable that a compute construct uses without one (section 2.6.2).
 // A pointer is firstprivate, and stands for whatever is present at its target.
 func (c *context) implicitData() {
+	c.noteClauses()
 	for _, k := range c.constructs() {
 		for _, private := range slices.Concat(flow.PrivatesOf(k.Compute), ir.All[*ir.Private](k.Body)) {
 			if private.Recipe.Kind == ir.PrivateRecipe {
@@ -127,7 +128,7 @@ func (d *attributes) decide(v *ir.HostVariable) {
 	case clause == "" && (variable.At == 0 || d.Construct != "kernels" && !d.isReducedByGangs(v)):
 		d.warnOfLostValue(d.construct, v, d.uses)
 		d.firstprivate(v)
-	case clause == "" && d.Construct == "kernels" && d.isScratch(v):
+	case clause == "" && d.Construct == "kernels" && (d.isScratch(v) || !isWritten && d.isOnlyOnHost(variable)):
 		d.firstprivate(v)
 	case d.ownEntry(v, false) != nil:
 	case clause == "no_create":
@@ -142,7 +143,28 @@ func (d *attributes) decide(v *ir.HostVariable) {
 // isScratch reports whether a scalar's values neither come from before the construct nor matter after it.
 func (d *attributes) isScratch(v *ir.HostVariable) bool {
 	reads, _ := flow.FirstUse(d.Body.Ops, v)
-	return !reads && !d.LaterUses[v.Variable].IsPossible && d.uses.IsPlainScalar(v)
+	// A counter that came back from a queue would land in the middle of the host's next loop.
+	isQueuedCounter := d.Async != nil && slices.ContainsFunc(ir.All[*ir.For](d.Body), func(loop *ir.For) bool {
+		return loop.Step.Contains(func(o ir.Op) bool { return writesTo(o, v) })
+	})
+	return !reads && (isQueuedCounter || !d.LaterUses[v.Variable].IsPossible) && d.uses.IsPlainScalar(v)
+}
+
+// isOnlyOnHost reports whether a scalar can be taken not to be present, so that its value can go with the
+// launch. A queued copy would read it only once the host had gone on.
+func (d *attributes) isOnlyOnHost(variable *ir.Variable) bool {
+	return !d.inClauses[variable] && !variable.Type.Is(ir.Volatile|ir.Atomic) &&
+		(!variable.IsAliased || d.Async != nil && !variable.IsStatic && !flow.MayReach(d.Body, variable, false))
+}
+
+// noteClauses finds the variables that some data clause of the file may make present.
+func (c *context) noteClauses() {
+	c.inClauses = map[*ir.Variable]bool{}
+	for _, function := range c.module.Functions {
+		for _, entry := range ir.All[*ir.DataEntry](function.Body) {
+			c.inClauses[flow.VariableAt(flow.Root(entry.Var))] = true
+		}
+	}
 }
 
 func (d *attributes) firstprivate(v *ir.HostVariable) {

@@ -43,8 +43,11 @@ func (c *context) inferRanges(k construct, pointers []*ir.DevicePointer) {
 	uses := flow.UsesIn(body)
 	onHost := map[ir.Value]ir.Value{}
 	for _, object := range ir.All[*ir.DevicePointer](k.site) {
-		// Only an object that this construct copies in surely has the host's value.
-		if entry, _ := object.Entry.(*ir.DataEntry); object.IsObject && entry != nil && entry.Implicit && len(k.visible(object.Host)) == 1 && !uses.Through(object).Writes {
+		if !object.IsObject {
+			onHost[object] = object.Host
+		}
+		// An object that a clause names may have another value on the device.
+		if entry, _ := object.Entry.(*ir.DataEntry); object.IsObject && entry != nil && !c.inClauses[object.Variable] && !uses.Through(object).Writes {
 			onHost[object] = object.Host
 			delete(scalars, object)
 		}
@@ -53,7 +56,10 @@ func (c *context) inferRanges(k construct, pointers []*ir.DevicePointer) {
 	var added []*ir.DataEntry
 	for _, pointer := range pointers {
 		name := pointer.Variable.Name
-		footprint, obstacle := nest.Footprint(pointer, func(load *ir.Load) bool { return onHost[flow.Root(load.Address)] != nil })
+		footprint, obstacle := nest.Footprint(pointer, func(load *ir.Load) bool {
+			root := flow.Root(load.Address)
+			return flow.IsObject(root) && onHost[root] != nil
+		})
 		if footprint == nil {
 			var notes []token.Note
 			if obstacle != nil {

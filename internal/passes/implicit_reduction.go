@@ -65,7 +65,7 @@ func nameOf(scalar ir.Value) string {
 	if variable := flow.VariableAt(scalar); variable != nil {
 		return variable.Name
 	}
-	return "a temporary"
+	return "flag"
 }
 
 func (c *context) warnOfReduction(loop *ir.Loop, private *ir.Private) {

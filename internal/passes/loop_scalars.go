@@ -14,6 +14,8 @@ type scalarUse struct {
 	reduction ir.Operator
 	// needsLast says that the last iteration's value is used later, and mayKeep that it may set none.
 	needsLast, mayKeep bool
+	// flag is the constant that is all that the loop ever stores in it, if some iterations do not.
+	flag ir.Value
 }
 
 // carriedScalar is a scalar that ties a loop's iterations together.
@@ -42,12 +44,50 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 		}
 		use := scalarUse{scalar: scalar, needsLast: flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !replaces}
 		if use.needsLast && !replaces && !isSetEveryTime(loop, scalar, uses) {
-			carried = append(carried, carriedScalar{scalar, false})
-		} else {
-			shareable = append(shareable, use)
+			if use.flag = onlyConstant(scalar, uses); use.flag == nil {
+				carried = append(carried, carriedScalar{scalar, false})
+				continue
+			}
 		}
+		shareable = append(shareable, use)
 	}
 	return shareable, carried
+}
+
+// onlyConstant returns the integer that every use of a scalar stores in it, or nil.
+func onlyConstant(scalar ir.Value, uses flow.Uses) (constant ir.Value) {
+	for _, user := range uses[scalar] {
+		store, isStore := user.(*ir.Store)
+		if !isStore {
+			return nil
+		}
+		n, isConstant := ir.AsInt(store.Value)
+		if !isConstant || constant != nil && !ir.IsInt(constant, n) {
+			return nil
+		}
+		constant = store.Value
+	}
+	return constant
+}
+
+// reduceFlag sets a flag after the loop, if a reduction finds that some iteration did.
+func (p *parallelizer) reduceFlag(loop *ir.Loop, use scalarUse) {
+	path := flow.PathTo(p.body, loop)
+	region := path[len(path)-1].Region
+	var isSet ir.Value
+	region.InsertBefore(loop, func(b *ir.Builder) { isSet = b.Slot(ir.Number(ir.Int, 0)) })
+	ir.Expand(loop.Body, func(b *ir.Builder, store *ir.Store) ir.Value {
+		if store.Address == use.scalar {
+			b.Store(b.Binary(ir.Or, b.Load(isSet), ir.Number(ir.Int, 1)), isSet)
+		} else {
+			b.Append(store)
+		}
+		return nil
+	})
+	p.scalars[isSet], p.scalars[p.addReduction(p.body, loop, isSet, ir.Or)] = true, true
+	region.InsertAfter(loop, func(b *ir.Builder) {
+		b.If(b.Convert(b.Load(isSet), ir.Bool), func() { b.Store(use.flag, use.scalar) }, nil)
+	})
 }
 
 // isSetEveryTime reports whether a scalar that any iteration sets is set by all.
@@ -74,6 +114,10 @@ func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 
 // shareOut gives a loop a reduction of a scalar, or each iteration its own copy.
 func (p *parallelizer) shareOut(loop *ir.Loop, use scalarUse) *ir.Private {
+	if use.flag != nil {
+		p.reduceFlag(loop, use)
+		return nil
+	}
 	if use.reduction != "" {
 		private := p.addReduction(p.body, loop, use.scalar, use.reduction)
 		p.scalars[private] = true

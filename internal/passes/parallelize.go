@@ -73,7 +73,7 @@ func (p *parallelizer) run() {
 	}
 	for _, loop := range ir.All[*ir.For](p.body) {
 		if wanted[loop] && !ordered[loop.Body] && !loop.BodyFirst {
-			p.Remark(loop.Pos(), "loop", "loop runs in order, since its trip count is not known when it starts")
+			p.Remark(loop.Pos(), "loop", "loop runs in order, since it may end early, or does not count an integer towards a fixed bound")
 		}
 	}
 	p.splitLaunch()
@@ -117,6 +117,11 @@ type decision struct {
 // nest returns false if its outermost loop has to run in order, which leaves the others undecided.
 func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, versions int) bool {
 	analysis := depend.Analyze(flow.Alone(top), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body), Around: around, SafePointers: p.SafePointers})
+	if top.Name == "" && len(around) > 0 && isFromTable(top.Dimensions[0].Count, 3) && isFromTable(top.Dimensions[0].First, 1) {
+		p.Remark(top.Pos(), "loop", inOrder+"a launch for each row would cost more than the row")
+		runInOrder(top)
+		return false
+	}
 	first := p.decide(analysis, top, true)
 	if first == nil || versions == 0 && first.tests != nil && !first.tests.IsEmpty() {
 		runInOrder(top)
@@ -164,6 +169,16 @@ func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, 
 	}
 	p.apply(decisions)
 	return true
+}
+
+// isFromTable reports whether a value is a few steps from an element of an array, as the length of a sparse row is.
+func isFromTable(v ir.Value, steps int) bool {
+	if load, ok := v.(*ir.Load); ok {
+		element, ok := load.Address.(*ir.PtrStride)
+		return ok && !ir.IsConstant(element.Index)
+	}
+	o, ok := v.(ir.Op)
+	return ok && steps > 0 && slices.ContainsFunc(o.Operands(), func(operand *ir.Value) bool { return isFromTable(*operand, steps-1) })
 }
 
 // decide returns nil for a loop that has to run in order.
@@ -238,7 +253,7 @@ func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []s
 		if p.Sanitize && p.written.isResult(flow.VariableAt(use.scalar), loop.At) {
 			return true
 		}
-		return use.needsLast && (isSharedByGangs || p.Sanitize) && !isOfHost
+		return use.needsLast && (isSharedByGangs || p.Sanitize) && !isOfHost || use.flag != nil && isOfHost
 	})}
 }
 

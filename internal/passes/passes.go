@@ -2,10 +2,10 @@
 package passes
 
 import (
-	"fmt"
-	"runtime/debug"
+	"iter"
 
 	"accgo/internal/device"
+	"accgo/internal/diag"
 	"accgo/internal/ir"
 	"accgo/internal/simd"
 	"accgo/internal/target"
@@ -39,10 +39,13 @@ type context struct {
 	Options
 	module *ir.Module
 	texts  map[string]ir.Value
+	// at is the construct or function being worked on, for a report of a crash.
+	at token.Pos
 
 	written   asWritten
 	hostLoops *hostLoops
 
+	inClauses map[*ir.Variable]bool
 	// chosen has the loops that analysis found independent, and unreported those that get no remark.
 	chosen, unreported map[*ir.Loop]bool
 
@@ -127,7 +130,7 @@ func Run(report *token.Reporter, module *ir.Module, options Options, last string
 func (c *context) run(name string, pass func(*context)) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			panic(fmt.Sprintf("in the pass '%s': %v\n%s", name, cause, debug.Stack()))
+			panic(diag.NewCrash(cause, "the pass '"+name+"'", c.File.Position(c.at)))
 		}
 	}()
 	if pass(c); c.Verify && !c.List.HasErrors() {
@@ -149,6 +152,7 @@ func onCPU(pass func(*context, *ir.Function)) func(*context) {
 	return func(c *context) {
 		for _, function := range c.module.Functions {
 			if function.Body != nil && function.Devices&^c.gpuKinds() != 0 {
+				c.at = function.At
 				pass(c, function)
 			}
 		}
@@ -164,7 +168,8 @@ type construct struct {
 	enclosing []*ir.Data
 }
 
-func (c *context) constructs() (all []construct) {
+func (c *context) constructs() iter.Seq2[int, construct] {
+	var all []construct
 	var search func(outer construct, region *ir.Region)
 	search = func(outer construct, region *ir.Region) {
 		for _, o := range region.Ops {
@@ -185,25 +190,39 @@ func (c *context) constructs() (all []construct) {
 			search(construct{function: function}, function.Body)
 		}
 	}
-	return all
+	return tracked(c, all, func(k construct) token.Pos { return k.At })
 }
 
-func (c *context) routines() (routines []*ir.Function) {
+// tracked goes through some items, noting where each is in the source.
+func tracked[T any](c *context, items []T, at func(T) token.Pos) iter.Seq2[int, T] {
+	return func(yield func(int, T) bool) {
+		for i, item := range items {
+			if c.at = at(item); !yield(i, item) {
+				return
+			}
+		}
+	}
+}
+
+func (c *context) routines() iter.Seq2[int, *ir.Function] {
+	var routines []*ir.Function
 	for _, function := range c.module.Functions {
 		if function.Role == ir.DeviceCode && function.Body != nil {
 			routines = append(routines, function)
 		}
 	}
-	return routines
+	return tracked(c, routines, func(routine *ir.Function) token.Pos { return routine.At })
 }
 
 // deviceBodies returns the body of each construct and routine.
-func (c *context) deviceBodies() (bodies []*ir.Region) {
+func (c *context) deviceBodies() iter.Seq2[int, *ir.Region] {
+	var bodies []*ir.Region
+	places := map[*ir.Region]token.Pos{}
 	for _, k := range c.constructs() {
-		bodies = append(bodies, k.Body)
+		bodies, places[k.Body] = append(bodies, k.Body), k.At
 	}
 	for _, routine := range c.routines() {
-		bodies = append(bodies, routine.Body)
+		bodies, places[routine.Body] = append(bodies, routine.Body), routine.At
 	}
-	return bodies
+	return tracked(c, bodies, func(body *ir.Region) token.Pos { return places[body] })
 }

@@ -156,7 +156,97 @@ static void loops_of_one_construct_wait_for_each_other(void) {
   CHECK_EACH(i, HALF, cells[i], i + STEPS + (i == 0 || i == HALF - 1 ? STEPS / 4.0 : 0));
 }
 
+static void last_value_leaves_by_break(void) {
+  int last = -1, seen = 0;
+#pragma acc kernels
+  {
+    for (int round = 0; round < 3; round++) {
+      if (round == 1) {
+        for (int i = 0; i < N; i++)
+          cells[i] = last = i;
+        break;
+      }
+      last = 0;
+    }
+    seen = last;
+  }
+  CHECK_EQ(seen, N - 1);
+}
+
+#ifndef NO_OVERLAP
+static double *restrict global_cells;
+
+static void parameter_made_from_a_restrict_global(const double *same) {
+#pragma acc kernels
+  for (int i = 1; i < N * M; i++)
+    global_cells[i] = same[i - 1] + 1;
+  CHECK_EACH(i, N * M, same[i], i);
+  free(global_cells);
+}
+#endif
+
+static void pointer_moved_across_rows(void) {
+  static int grid[N][M];
+#pragma acc kernels
+  for (int i = 1; i < N; i++)
+    for (int j = 0; j < M; j++) {
+      int *centre = &grid[i][j];
+      *centre = centre[-M] + 1;
+    }
+  CHECK_EACH(i, N, grid[i][M - 1], i);
+}
+
+static void atomics_that_do_not_commute(void) {
+  unsigned x = 0, wanted = 0;
+#pragma acc kernels
+  for (int i = 0; i < N * M; i++) {
+#pragma acc atomic
+    x *= 3;
+#pragma acc atomic
+    x += i;
+  }
+  for (int i = 0; i < N * M; i++)
+    wanted = wanted * 3 + i;
+  CHECK_EQ(x, wanted);
+}
+
+static void queued_kernels_take_their_scalars_along(void) {
+  int i;
+#pragma acc data copyout(cells[0:N * M])
+  {
+    for (int block = 0; block < N; block++) {
+      int low = block * M, high = low + M;
+#pragma acc kernels async(block % 2)
+      for (i = low; i < high; i++)
+        cells[i] = block;
+    }
+    i = -1;
+#pragma acc wait
+  }
+  CHECK_EQ(i, -1);
+  CHECK_EACH(k, N * M, cells[k], k / M);
+}
+
+static void scratch_array_in_no_clause(void) {
+  int scratch[4];
+#pragma acc kernels loop independent
+  for (int i = 0; i < N * M; i++) {
+    for (int k = 0; k < 4; k++)
+      scratch[k] = i + k;
+    cells[i] = scratch[3];
+  }
+  CHECK_EACH(i, N * M, cells[i], i + 3);
+}
+
 int main(void) {
+  last_value_leaves_by_break();
+#ifndef NO_OVERLAP
+  parameter_made_from_a_restrict_global(global_cells = calloc(N * M, sizeof(double)));
+#endif
+  pointer_moved_across_rows();
+  atomics_that_do_not_commute();
+  queued_kernels_take_their_scalars_along();
+  scratch_array_in_no_clause();
   loops_of_one_construct_wait_for_each_other();
   gangs_that_round_to_none(M);
   overlap_is_found_at_run_time();

@@ -46,6 +46,24 @@ static void two_pointers_into_one_array(int *to, const int *from, int n) {
   CHECK_EQ(to[n - 1], from[0] + n);
 }
 
+static void subscripts_that_wrap_or_choose(int *out, const int *in, int n) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+    out[i] = in[(i + 1) % n] + in[i > 0 ? i - 1 : 0] + in[i / 2];
+    for (int j = 0; j < n; j++)
+      if (j != i)
+        out[i] += in[j];
+  }
+  CHECK_MOVED(2 * n * SIZE, n * SIZE);
+}
+
+static void optional_input(int *out, const int *in, int n, int is_given) {
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    out[i] = is_given ? in[i] : 0;
+  CHECK_MOVED(is_given * n * SIZE, n * SIZE);
+}
+
 static void fill(int *a, int n) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++)
@@ -66,6 +84,9 @@ int main(void) {
   whole_rows(N, M, (int (*)[M])first, second);
   conditions_narrow_the_range(first, second, N);
   two_pointers_into_one_array(first + 1, first, N);
+  subscripts_that_wrap_or_choose(first, second, N);
+  optional_input(first, second, N, 0);
+  optional_input(first, second, N, 1);
   present_data_stays();
   return check_status();
 }

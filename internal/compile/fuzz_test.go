@@ -1,0 +1,87 @@
+package compile
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"accgo/internal/device"
+	"accgo/internal/diag"
+	"accgo/internal/target"
+)
+
+var mutants = flag.Uint64("mutants", 600, "how many damaged sources to compile")
+
+// translate fails the test if the compiler panics, or its verifier objects.
+func translate(t *testing.T, source string) diag.List {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.Fatalf("%v\nin:\n%s", cause, source)
+		}
+	}()
+	translation, diagnostics := Translate([]byte(source), Options{
+		Devices: []device.Kind{device.Sim}, Triple: "x86_64-pc-linux-gnu", Optimize: true, Verify: true, Remarks: true,
+		Vectors: target.Vectors{Bytes: 32},
+	})
+	if (translation == nil) != diagnostics.HasErrors() {
+		t.Fatalf("errors and a result must exclude each other, in:\n%s", source)
+	}
+	return diagnostics
+}
+
+// sources returns the paragraphs of testdata, each of which is a file with directives.
+func sources(t testing.TB) []string {
+	text, err := os.ReadFile(filepath.Join("testdata", "sources.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(string(text), "\n\n")
+}
+
+func FuzzTranslate(f *testing.F) {
+	for _, source := range sources(f) {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) { translate(t, source) })
+}
+
+var word = regexp.MustCompile(`#pragma acc|\w+|\n|\+\+|->|[-+*<>=!|&]=|&&|\|\||\S`)
+
+// TestDamagedSources drops, repeats and swaps words, which gets much further into the compiler than random bytes do.
+func TestDamagedSources(t *testing.T) {
+	all := sources(t)
+	for _, source := range all {
+		if diagnostics := translate(t, source); diagnostics.HasErrors() {
+			t.Fatalf("an undamaged source has errors: %v", slices.DeleteFunc(diagnostics, func(d diag.Diagnostic) bool { return d.Severity != diag.Error }))
+		}
+	}
+	for seed := range *mutants {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(seed, 2))
+			words := word.FindAllString(all[random.IntN(len(all))], -1)
+			strangers := word.FindAllString(all[random.IntN(len(all))], -1)
+			for range 1 + random.IntN(2) {
+				at := random.IntN(len(words))
+				switch other := words[random.IntN(len(words))]; random.IntN(4) {
+				case 0:
+					words = slices.Delete(words, at, min(at+1+random.IntN(3), len(words)))
+				case 1:
+					words = slices.Insert(words, at, strangers[random.IntN(len(strangers))])
+				case 2:
+					words[at] = other
+				default:
+					from := random.IntN(len(strangers))
+					words = slices.Insert(words, at, strangers[from:min(from+random.IntN(8), len(strangers))]...)
+				}
+			}
+			translate(t, strings.Join(words, " ")+"\n")
+		})
+	}
+}
