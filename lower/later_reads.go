@@ -150,7 +150,8 @@ func (m *mentions) isStill(variable *ir.Variable, site *syntax.Site, at token.Po
 	for scope := site.Scope; scope != nil; scope = scope.Parent {
 		if scope.Range.Contains(at) {
 			declarator := scope.Lookup(variable.Name, at+1)
-			return declarator != nil && declarator.At == variable.At && !scope.IsHidden(variable.Name, at) && !m.file.Is(at-1, "&")
+			return declarator != nil && declarator.At == variable.At && !scope.IsHidden(variable.Name, at) &&
+				!m.file.Is(at-1, "&", "sizeof") && !(m.file.Is(at-1, "(") && m.file.Is(at-2, "sizeof", "typeof"))
 		}
 	}
 	return false

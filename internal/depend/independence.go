@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 )
 
@@ -74,8 +75,8 @@ func (n *Nest) shared(loop *ir.Loop) (accesses []*access) {
 		if !slices.Contains(a.counters, first) || n.isLocal(a.place, first.depth) {
 			continue
 		}
-		if key := fmt.Sprint(a.key(), a.size, a.writes, a.isAtomic, a.class, a.counters[len(a.counters)-1].id); !seen[key] {
-			seen[key], accesses = true, append(accesses, a)
+		if key := fmt.Sprint(a.key(), a.size, a.writes, a.class, a.counters[len(a.counters)-1].id); !seen[key] || a.isAtomic {
+			seen[key], accesses = seen[key] || !a.isAtomic, append(accesses, a)
 		}
 	}
 	return accesses
@@ -215,13 +216,20 @@ func (t *tester) keepFixed() *Conflict {
 
 // Recurrence returns two accesses by which some iteration of a loop surely reads what another
 // writes, or nil. It looks only for elements that all update, and for neighbours, as in a[i] = a[i-1].
-func (n *Nest) Recurrence(loop *ir.Loop) (conflict *Conflict) {
+// With gangsHaveOwn, local variables and private copies are not shared.
+func (n *Nest) Recurrence(loop *ir.Loop, gangsHaveOwn bool) (conflict *Conflict) {
 	if n.gaveUp {
 		return nil
 	}
 	attempt(func() {
 		groups := map[string][]*access{}
 		accesses := slices.DeleteFunc(n.shared(loop), func(a *access) bool {
+			switch flow.Origin(a.root.value).(type) {
+			case *ir.Alloca, *ir.Private:
+				if gangsHaveOwn {
+					return true
+				}
+			}
 			return !a.isCertain || len(a.guards) > 0 || a.isAtomic || a.size == 0 || a.root.depth >= n.counters[loop][0].depth || !isPlain(a.op)
 		})
 		for _, a := range accesses {

@@ -249,6 +249,9 @@ func (n *Nest) scalar(o ir.Op, at context, address ir.Value, how ir.Access, writ
 	}
 	t := address.Type().Elem
 	a := &access{context: at, place: n.place(address), op: o, size: t.Size(), writes: writes}
+	if len(at.guards) == 0 && at.isCertain && n.leavesRow(a.last()) {
+		a.place = a.changed(func(l *level) { l.isFlat = true })
+	}
 	if !how.MayAlias {
 		a.class = t.AliasClass()
 	}

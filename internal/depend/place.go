@@ -69,6 +69,23 @@ func (p place) indexed(index expression, stride int64) place {
 	})
 }
 
+// leavesRow reports whether a subscript surely goes outside its dimension, as a[i][j-1] does from j = 0.
+func (n *Nest) leavesRow(l level) bool {
+	r := &proof{Nest: n, isStatic: true}
+	isNegative := func(p poly) bool {
+		least := r.lowest(p)
+		value, isConstant := least.asConstant()
+		return isConstant && value < 0
+	}
+	for i, s := range l.steps {
+		if i > 0 && s.record == nil && l.steps[i-1].record == nil && s.stride > 0 &&
+			(isNegative(s.index.poly) || isNegative(constant(l.steps[i-1].stride/s.stride-1).minus(s.index.poly))) {
+			return true
+		}
+	}
+	return false
+}
+
 func start(pointer ir.Value) level {
 	if t := pointer.Type().Elem; t.IsComplete() && !t.HasVariableSize() {
 		return level{steps: []step{{index: expression{poly: poly{}}, stride: t.Size()}}}

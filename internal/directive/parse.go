@@ -258,6 +258,9 @@ func (p *parser) variable(clause *Clause, r token.Range) (Variable, bool) {
 			if stride := p.separatingColon(step.Length); stride < inside.End {
 				return variable, p.fail(stride, "a section has no stride: write '[lower:length]'")
 			}
+			if comma := p.file.Find(inside, ","); comma < inside.End {
+				return variable, p.fail(comma, "a section is written with ':', as in '[lower:length]'")
+			}
 			inSection, at = inSection || step.IsSection, inside.End+1
 		default:
 			return variable, p.fail(at, expected, clause.Name)

@@ -93,14 +93,14 @@ func (s *debugScopes) location(at token.Pos) string {
 }
 
 // declaration returns the operands of #dbg_declare that follow the address.
-func (s *debugScopes) declaration(variable *ir.Variable) string {
+func (s *debugScopes) declaration(variable *ir.Variable, expression string) string {
 	scope := s.subprogram
 	if i := slices.IndexFunc(s.blocks, func(b debugBlock) bool { return b.extent == variable.Scope }); i >= 0 {
 		scope = s.blocks[i].node
 	}
 	file, line := s.place(cmp.Or(variable.At, s.function.At))
 	node := s.distinctNode("!DILocalVariable(name: %s, scope: %s, file: %s, line: %d, type: %s)", quote(variable.Name), scope, file, line, s.typeNode(variable.Type))
-	return fmt.Sprintf("%s, !DIExpression(), %s", node, s.node("!DILocation(line: %d, scope: %s)", line, scope))
+	return fmt.Sprintf("%s, !DIExpression(%s), %s", node, expression, s.node("!DILocation(line: %d, scope: %s)", line, scope))
 }
 
 func (d *debugInfo) typeNode(t *ir.Type) string {

@@ -13,7 +13,7 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.Alloca:
 		return f.alloca(o)
 	case *ir.Describe:
-		f.describe(f.value(o.Address), o.Variable)
+		f.describeElsewhere(f.value(o.Address), o.Variable)
 	case *ir.Load:
 		return f.load(o)
 	case *ir.Store:

@@ -15,16 +15,28 @@ func (f *functionPrinter) alloca(o *ir.Alloca) string {
 	name, t := f.fresh("%v"), o.Type().Elem
 	fmt.Fprintf(&f.allocas, "  %s = alloca %s, align %d\n", name, memoryType(t), t.Align())
 	if o.Variable != nil {
-		f.describe(name, o.Variable)
+		f.describe(name, o.Variable, "")
 	}
 	return name
 }
 
-func (f *functionPrinter) describe(address string, variable *ir.Variable) {
+func (f *functionPrinter) describe(address string, variable *ir.Variable, expression string) {
 	// LLVM cannot emit variables into a unit that has only line tables.
 	if f.scopes != nil && strings.Contains(f.scopes.host.nodes[f.scopes.host.unit], "FullDebug") {
-		fmt.Fprintf(&f.body, "  #dbg_declare(ptr %s, %s)\n", address, f.scopes.declaration(variable))
+		fmt.Fprintf(&f.body, "  #dbg_declare(ptr %s, %s)\n", address, f.scopes.declaration(variable, expression))
 	}
+}
+
+// describeElsewhere keeps the address of a variable in the frame, since a register would not hold it for long.
+func (f *functionPrinter) describeElsewhere(address string, variable *ir.Variable) {
+	if f.scopes == nil || f.scopes.optimized {
+		f.describe(address, variable, "")
+		return
+	}
+	slot := f.fresh("%v")
+	fmt.Fprintf(&f.allocas, "  %s = alloca ptr, align 8\n", slot)
+	fmt.Fprintf(&f.body, "  store ptr %s, ptr %s\n", address, slot)
+	f.describe(slot, variable, "DW_OP_deref")
 }
 
 var orderings = map[ir.Ordering]string{ir.Relaxed: " monotonic", ir.Sequential: " seq_cst"}

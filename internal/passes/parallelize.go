@@ -237,7 +237,7 @@ func isReduction(scalar ir.Value) bool {
 // trust takes a directive's word that a loop is independent, unless that is plainly false.
 func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse) *decision {
 	isSharedByGangs := loop.Level&ir.Gang != 0 && p.isInGangs
-	if conflict := analysis.Recurrence(loop); conflict != nil {
+	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
 		// Every gang would run the whole of a gang loop. The checker is there to show such races.
 		isMended := !isSharedByGangs && !p.Sanitize
 		if p.warnOfRecurrence(loop, conflict, isMended); isMended {

@@ -137,12 +137,23 @@ func (c *context) reassociate() {
 		body.Walk(func(o ir.Op) bool {
 			for _, private := range flow.PrivatesOf(o) {
 				if inner := o.Regions()[0]; private.Recipe.Kind == ir.ReductionRecipe {
-					if match := flow.MatchReduction(inner, flow.UsesIn(inner), private); match != nil && match.Operator == private.Recipe.Operator {
-						match.Reassociate()
-					}
+					c.reassociateUpdates(inner, private)
 				}
 			}
 			return true
 		})
+	}
+}
+
+func (c *context) reassociateUpdates(region *ir.Region, private *ir.Private) {
+	isArithmetic := func(operator ir.Operator) bool {
+		return slices.Contains([]ir.Operator{ir.Add, ir.Mul, ir.Max, ir.Min}, operator)
+	}
+	switch match, declared := flow.MatchReduction(region, flow.UsesIn(region), private), private.Recipe.Operator; {
+	case match == nil:
+	case match.Operator == declared:
+		match.Reassociate()
+	case isArithmetic(match.Operator) && isArithmetic(declared):
+		c.Warnf(private.Pos(), "acc-reduction-operator", "'%s' is updated with '%s', but its reduction has '%s'", private.Name, match.Operator, declared)
 	}
 }

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"maps"
 	"slices"
 
 	"accgo/internal/depend"
@@ -18,12 +19,55 @@ func (p *parallelizer) splitLaunch() {
 		return
 	}
 	gangs := p.body.Ops[at].(*ir.Gangs)
-	if !ir.IsInt(gangs.Counts[0], 0) || len(gangs.Privates) > 0 || callsGangRoutine(gangs.Body) {
+	loops := slices.DeleteFunc(ir.All[*ir.Loop](gangs.Body), func(loop *ir.Loop) bool { return gangDimensionOf(loop) == 0 })
+	if p.isOneLoop(gangs, loops) {
 		return
 	}
-	loops := slices.DeleteFunc(ir.All[*ir.Loop](gangs.Body), func(loop *ir.Loop) bool { return gangDimensionOf(loop) == 0 })
-	if !slices.ContainsFunc(loops, func(loop *ir.Loop) bool { return p.needsGangs(gangs, loop) }) && !p.isOneLoop(gangs, loops) {
-		p.body.Ops = slices.Replace(p.body.Ops, at, at+1, gangs.Body.Ops...)
+	scratch := p.scratchOfGangs(gangs, loops)
+	if !ir.IsInt(gangs.Counts[0], 0) || len(gangs.Privates) > 0 || callsGangRoutine(gangs.Body) ||
+		slices.ContainsFunc(loops, func(loop *ir.Loop) bool { return p.needsGangs(gangs, loop, scratch) }) {
+		if len(loops) > 1 || len(loops) == 1 && !slices.Contains(gangs.Body.Ops, ir.Op(loops[0])) {
+			p.Remark(gangs.Pos(), "region", "the gangs do not wait for each other between loops; use one construct for each loop if they must")
+		}
+		return
+	}
+	for _, loop := range loops {
+		p.localizeScratch(loop, scratch)
+	}
+	p.body.Ops = slices.Replace(p.body.Ops, at, at+1, gangs.Body.Ops...)
+}
+
+// scratchOfGangs returns the variables of each gang that only its loops use, beyond giving a scalar its first value.
+func (p *parallelizer) scratchOfGangs(gangs *ir.Gangs, loops []*ir.Loop) (scratch []ir.Value) {
+	inLoops, uses := map[ir.Value]bool{}, flow.UsesIn(gangs.Body)
+	for _, loop := range loops {
+		maps.Copy(inLoops, loop.Body.Defined())
+	}
+	for _, variable := range ir.All[*ir.Alloca](gangs.Body) {
+		if !inLoops[variable] && variable.Bytes == nil && !slices.ContainsFunc(uses[variable], func(user ir.Op) bool {
+			store, isStore := user.(*ir.Store)
+			return !inLoops[user] && !(isStore && store.Address == variable)
+		}) {
+			scratch = append(scratch, variable)
+		}
+	}
+	return scratch
+}
+
+// localizeScratch treats each iteration as a gang of its own.
+func (p *parallelizer) localizeScratch(loop *ir.Loop, scratch []ir.Value) {
+	_, carried := p.classifyScalars(loop)
+	for _, variable := range scratch {
+		isScalar := p.scalars[variable]
+		if len(flow.UsesIn(loop.Body)[variable]) == 0 || isScalar && !slices.ContainsFunc(carried, func(c carriedScalar) bool { return c.scalar == variable }) {
+			continue
+		}
+		local := p.scalars.Localize(loop, variable, func(b *ir.Builder, local ir.Value) {
+			if variable.Type().Elem.IsScalar() {
+				b.Copy(local, variable)
+			}
+		})
+		p.scalars[local] = isScalar
 	}
 }
 
@@ -38,12 +82,15 @@ func (p *parallelizer) isOneLoop(gangs *ir.Gangs, loops []*ir.Loop) bool {
 			return false
 		}
 		return o != loops[0] && !ir.IsPure(o)
-	}) && depend.Analyze(flow.Alone(loops[0]), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body)}).Recurrence(loops[0]) == nil
+	}) && depend.Analyze(flow.Alone(loops[0]), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body)}).Recurrence(loops[0], true) == nil
 }
 
 // needsGangs reports whether a loop counts on variables that last as long as a gang, or on which gang runs what.
-func (p *parallelizer) needsGangs(gangs *ir.Gangs, loop *ir.Loop) bool {
+func (p *parallelizer) needsGangs(gangs *ir.Gangs, loop *ir.Loop, scratch []ir.Value) bool {
 	own, uses := gangs.Body.Defined(), flow.UsesIn(gangs.Body)
+	for _, variable := range scratch {
+		delete(own, variable)
+	}
 	inside := flow.Alone(loop).Defined()
 	for v := range own {
 		_, isVariable := v.(*ir.Alloca)

@@ -52,3 +52,11 @@ void dependent_iterations(double *a, int n) {
   for (int i = 1; i < n; i++)
     a[i] += a[i - 1];
 }
+
+double another_operator(double *a, int n) {
+  double product = 1;
+#pragma acc parallel loop reduction(+:product) // WARNING "-Wacc-reduction-operator"
+  for (int i = 0; i < n; i++)
+    product *= a[i];
+  return product;
+}

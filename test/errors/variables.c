@@ -53,3 +53,7 @@ void pointers(int *pointer, struct record r) {
 #pragma acc host_data use_device(pointer + 1) // ERROR
   number++;
 }
+
+void comma_for_a_colon(int *a, int n) {
+#pragma acc enter data copyin(a[0, n]) // ERROR "':'"
+}

@@ -142,6 +142,7 @@ static void gangs_that_round_to_none(int n) {
 
 static void loops_of_one_construct_wait_for_each_other(void) {
   enum { HALF = N * M, STEPS = 6 };
+  double whole;
   FILL(i, HALF, cells, i);
 #pragma acc parallel
   for (int step = 0; step < STEPS; step++) {
@@ -150,7 +151,7 @@ static void loops_of_one_construct_wait_for_each_other(void) {
       cells[HALF + i] = sqrt(cells[HALF - 1 - i] * cells[HALF - 1 - i]);
 #pragma acc loop
     for (int i = 0; i < HALF; i++)
-      cells[i] = cells[HALF + i] + 1;
+      cells[i] = modf(cells[HALF + i], &whole), cells[i] += whole + 1;
     cells[0] += 0.5;
   }
   CHECK_EACH(i, HALF, cells[i], i + STEPS + (i == 0 || i == HALF - 1 ? STEPS / 4.0 : 0));
@@ -194,6 +195,11 @@ static void pointer_moved_across_rows(void) {
       *centre = centre[-M] + 1;
     }
   CHECK_EACH(i, N, grid[i][M - 1], i);
+#pragma acc kernels
+  for (int i = 1; i < N; i++)
+    for (int j = 0; j < M; j++)
+      grid[i][j] = grid[i][j - 1] + 1;
+  CHECK_EACH(i, N, grid[i][M - 1], i * M);
 }
 
 static void atomics_that_do_not_commute(void) {
