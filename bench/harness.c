@@ -1,4 +1,5 @@
-/* Runs one kernel for the seconds given, and prints its checksum and its median time. */
+/* Runs one kernel for the seconds given, and prints its checksum and its median time. With a second
+ * argument that is processor time. */
 #include "kernel.h"
 
 #include <stdint.h>
@@ -51,9 +52,11 @@ DEFINE_DIGEST(digest_doubles, double)
 DEFINE_DIGEST(digest_floats, float)
 DEFINE_DIGEST(digest_ints, int)
 
+static clockid_t timer;
+
 static double seconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(timer, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
@@ -65,6 +68,7 @@ static int compare(const void *left, const void *right) {
 int main(int argc, char **argv) {
   static double times[MOST_RUNS];
   double duration = argc > 1 ? strtod(argv[1], NULL) : 0;
+  timer = argc > 2 ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
   set_up();
   run();
   double digest = checksum();

@@ -210,6 +210,8 @@ type For struct {
 	AsWritten bool
 	// Scalar asks LLVM not to vectorise it.
 	Scalar bool
+	// Copies is how many times LLVM is to unroll a Scalar loop, or 0 for its own choice.
+	Copies int
 }
 
 // Switch jumps to the matching Case in its body, at any depth: cir.switch.

@@ -181,7 +181,9 @@ func (f *functionPrinter) loopHints(o *ir.For) string {
 	case o.AsWritten:
 		hints = f.node(`!{!"llvm.loop.unroll.disable"}`) + ", " + f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
 	case o.Scalar:
-		hints = f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
+		if hints = f.node(`!{!"llvm.loop.isvectorized", i32 1}`); o.Copies > 0 {
+			hints += ", " + f.node(`!{!"llvm.loop.unroll.count", i32 %d}`, o.Copies)
+		}
 	case o.Independent:
 		f.accessGroup = f.distinctNode("!{}")
 		hints = f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup)

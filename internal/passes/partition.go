@@ -13,6 +13,8 @@ const (
 	defaultTile = 32
 	// shortRow is the longest row of constant length that is never split between gangs.
 	shortRow = 64
+	// tinyBody is the most ops of a loop in which counting takes much of the time.
+	tinyBody = 24
 	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
 	usualCores = 4
 	// smallestCache spares the loops over fewer bytes from asking for the real size.
@@ -304,4 +306,8 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	loop := scalar(row.first, row.end)
 	// LLVM is too ready to gather and scatter.
 	loop.Independent, loop.AsWritten, loop.Scalar = p.loop.Mode == ir.Independent, p.asWritten, p.plan != nil && p.plan.Gain < 1
+	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
+		// Only LLVM's tunings for particular processors do this by themselves.
+		loop.Copies = 8
+	}
 }

@@ -35,7 +35,8 @@ func drawChart(bars []bar, mean float64) []byte {
 	line(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`, chartWidth, bottom+30)
 	line(`<rect width="100%%" height="100%%" fill="white"/>`)
 	line(`<text x="16" y="22" font-size="15" font-weight="bold">Speed of accgo-cc, as a multiple of the faster OpenMP build</text>`)
-	line(`<text x="16" y="41" fill="#555">Geometric mean %.2f. All builds use -O3 -march=native.</text>`, mean)
+	line(`<text x="16" y="41" fill="#555">Geometric mean %.2f. All builds use -O3 -march=native and %s.</text>`,
+		mean, map[bool]string{false: "every core", true: "one core"}[*oneCore])
 	for tick := math.Exp2(lowest); tick <= math.Exp2(highest); tick *= 2 {
 		line(`<path d="M%.1f %dV%d" stroke="#ddd"/>`, x(tick), chartTop, bottom)
 		line(`<text x="%.1f" y="%d" text-anchor="middle" fill="#555">%g×</text>`, x(tick), bottom+16, tick)

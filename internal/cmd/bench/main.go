@@ -20,6 +20,7 @@ var (
 	parts    = flag.String("parts", "speed,threads,compile", "what to measure")
 	rounds   = flag.Int("rounds", 5, "how many turns each build gets")
 	duration = flag.Float64("seconds", 0.15, "how long each turn lasts")
+	oneCore  = flag.Bool("one-core", false, "run the kernels on one thread and count processor time, as a busy machine needs")
 	chart    = flag.String("chart", "", "draw the speed ratios in this SVG `file`")
 )
 
@@ -57,6 +58,9 @@ func run() (err error) {
 	for part := range strings.SplitSeq(*parts, ",") {
 		if measurements[part] == nil {
 			return fmt.Errorf("-parts takes speed, threads and compile, not '%s'", part)
+		}
+		if *oneCore && part == "threads" {
+			continue
 		}
 		if err := measurements[part](); err != nil {
 			return err

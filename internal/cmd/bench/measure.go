@@ -92,7 +92,11 @@ func (b *bench) time(source string, v build) (checksum, seconds float64, err err
 	if err != nil {
 		return 0, 0, err
 	}
-	ran, err := execute(v.env, path, fmt.Sprint(*duration))
+	command, env := []string{path, fmt.Sprint(*duration)}, v.env
+	if *oneCore {
+		command, env = append(command, "processor"), []string{"ACC_NUM_CORES=1", "OMP_NUM_THREADS=1"}
+	}
+	ran, err := execute(env, command...)
 	if err != nil {
 		return 0, 0, err
 	}
