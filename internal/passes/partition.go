@@ -305,7 +305,7 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	}
 	loop := scalar(row.first, row.end)
 	// LLVM is too ready to gather and scatter.
-	loop.Independent, loop.AsWritten, loop.Scalar = p.loop.Mode == ir.Independent, p.asWritten, p.plan != nil && p.plan.Gain < 1
+	loop.Independent, loop.AsWritten, loop.Scalar = p.loop.Mode == ir.Independent, p.asWritten, p.plan != nil && (p.plan.Gain < 1 || p.plan.TakesTurns())
 	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
 		// Only LLVM's tunings for particular processors do this by themselves.
 		loop.Copies = 8

@@ -112,3 +112,6 @@ func (e *emitter) update(o *update) {
 		ir.Emit(e.Builder, t, &ir.AtomicUpdate{Address: address, Ordering: o.Ordering, Body: body})
 	})
 }
+
+// TakesTurns reports whether the loop has an update, which keeps LLVM from vectorising it.
+func (p *Plan) TakesTurns() bool { return p.region.Contains(is[*update]) }
