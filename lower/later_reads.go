@@ -160,19 +160,27 @@ func (m *mentions) isStill(variable *ir.Variable, site *syntax.Site, at token.Po
 // isAssigned reports whether a variable may be given a new value anywhere.
 func (m *mentions) isAssigned(variable *ir.Variable) bool {
 	return variable.IsAliased || slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
-		return m.file.Is(x.at+1, "=") || m.file.Is(x.at+1, ")") && m.file.Is(x.at+2, "=")
+		next := x.at + 1
+		for m.file.Is(next, ")") {
+			next++
+		}
+		return m.file.Is(next, "=")
 	})
 }
 
 // isOnlyIndexed reports whether a pointer to numbers is only ever used to reach one of them.
 func (m *mentions) isOnlyIndexed(variable *ir.Variable) bool {
 	return variable.Type.IsDataPointer() && variable.Type.Elem.IsArithmetic() && !slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
-		before := x.at - 1
-		for m.file.Is(before, "(") {
-			before--
-		}
-		return m.file.Kind(x.at) != token.Directive && (!m.file.Is(x.at+1, "[") || m.file.Is(before, "&"))
+		return m.file.Kind(x.at) != token.Directive && (!m.file.Is(x.at+1, "[") || followsAmpersand(m.file, x.at))
 	})
+}
+
+// followsAmpersand reports whether the address of what starts at a token may be taken.
+func followsAmpersand(file *token.File, p token.Pos) bool {
+	for p--; file.Is(p, "(", "__extension__", "__real__", "__imag__"); {
+		p--
+	}
+	return file.Is(p, "&")
 }
 
 // noteLaterUses tells a construct which of the host's scalars matter after it.

@@ -237,7 +237,7 @@ func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, spe
 	variable.IsStatic = declaration.Scope == f.outline.Scope || declaration.IsStatic || declaration.IsExtern
 	variable.IsAliased = variable.IsStatic
 	for p := declarator.At; p < declaration.Scope.Range.End && !variable.IsAliased; p++ {
-		variable.IsAliased = f.file.Is(p, e.name) && (f.file.Is(p-1, "&") || f.file.Is(p-1, "(") && f.file.Is(p-2, "&"))
+		variable.IsAliased = f.file.Is(p, e.name) && followsAmpersand(f.file, p)
 	}
 	if e.typ.HasVariableSize() {
 		variable.Bytes = hostSize("sizeof("+e.name+")", "size of "+e.name)

@@ -29,7 +29,7 @@ static void choose_device(void) {
 
 static struct strip create_strip(int rank, int ranks) {
   int count = INNER_ROWS * (rank + 1) / ranks - INNER_ROWS * rank / ranks;
-  row *values = malloc(2 * (size_t)(count + 2) * sizeof *values);
+  row *values = calloc(2 * (size_t)(count + 2), sizeof *values);
   if (!values || count == 0) {
     fprintf(stderr, "mpi-jacobi: rank %d has no memory or no rows\n", rank);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

@@ -44,13 +44,21 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 			guards = append(guards, guard{expression: expression{poly: c.high}})
 		}
 	}
-	isNarrowed := false
+	// A test such as i/width > 0 is there to keep a shifted subscript such as a[i-width] within its array.
+	isNarrowed, isShifted := false, slices.ContainsFunc(offset.products(), func(factors product) bool {
+		return n.isEarly(poly{factors: 1}) && (factors != "" || offset.poly[""] < 0)
+	})
 	for i, g := range slices.Concat(guards, a.guards) {
+		written := g.poly
 		applies := !g.isVague && r.static().require(g.needs...)
 		if g.poly = names.apply(g.poly); !applies || !r.narrow(e, g) {
 			isOnCounters := !slices.ContainsFunc(n.symbolsOf(g.poly), func(s *symbol) bool { return !s.isCounter() && !s.isEarly })
 			e.isLoose = e.isLoose || i >= len(guards) && isOnCounters && slices.ContainsFunc(n.symbolsOf(address), func(s *symbol) bool { return s.isCounter() && g.has(s) })
 		}
+		e.isLoose = e.isLoose || isShifted && slices.ContainsFunc(n.symbolsOf(written), func(s *symbol) bool {
+			_, isArithmetic := s.value.(*ir.Binary)
+			return isArithmetic && !s.isEarly && len(s.loads) == 0
+		})
 		isNarrowed = true
 	}
 	low, high := r.lowest(address), r.lowest(address.scaled(-1))

@@ -16,6 +16,8 @@ type scalarUse struct {
 	needsLast, mayKeep bool
 	// flag is the constant that is all that the loop ever stores in it, if some iterations do not.
 	flag ir.Value
+	// needsAny says that the value of any iteration that sets it will do.
+	needsAny bool
 }
 
 // carriedScalar is a scalar that ties a loop's iterations together.
@@ -34,7 +36,7 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 			continue
 		}
 		reads, replaces := flow.FirstUse(loop.Body.Ops, scalar)
-		if reads || p.hasLabels {
+		if reads {
 			if match := flow.MatchReduction(loop.Body, uses, scalar); match != nil {
 				shareable = append(shareable, scalarUse{scalar: scalar, reduction: match.Operator})
 			} else {
@@ -42,7 +44,7 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 			}
 			continue
 		}
-		use := scalarUse{scalar: scalar, needsLast: flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !replaces}
+		use := scalarUse{scalar: scalar, needsLast: p.hasLabels || flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !replaces}
 		if use.needsLast && !replaces && !isSetEveryTime(loop, scalar, uses) {
 			if use.flag = onlyConstant(scalar, uses); use.flag == nil {
 				carried = append(carried, carriedScalar{scalar, false})
@@ -90,6 +92,18 @@ func (p *parallelizer) reduceFlag(loop *ir.Loop, use scalarUse) {
 	})
 }
 
+// writeThrough lets each iteration work on its own copy of a scalar, and pass on whatever it stores there.
+func (p *parallelizer) writeThrough(loop *ir.Loop, scalar ir.Value) {
+	local := p.scalars.Localize(loop, scalar, func(*ir.Builder, ir.Value) {})
+	loop.Body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
+		b.Append(o)
+		if _, isPrivate := o.(*ir.Private); !isPrivate && writesTo(o, local) || slices.ContainsFunc(flow.PrivatesOf(o), func(private *ir.Private) bool { return private.Var == local }) {
+			b.Copy(scalar, local)
+		}
+		return nil
+	})
+}
+
 // isSetEveryTime reports whether a scalar that any iteration sets is set by all.
 func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 	hoister := flow.NewHoister(loop.Body)
@@ -114,6 +128,10 @@ func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 
 // shareOut gives a loop a reduction of a scalar, or each iteration its own copy.
 func (p *parallelizer) shareOut(loop *ir.Loop, use scalarUse) *ir.Private {
+	if use.needsAny {
+		p.writeThrough(loop, use.scalar)
+		return nil
+	}
 	if use.flag != nil {
 		p.reduceFlag(loop, use)
 		return nil

@@ -192,7 +192,7 @@ func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) 
 	}
 	shareable, carried := p.classifyScalars(loop)
 	if loop.Mode == ir.Independent {
-		return p.trust(analysis, loop, shareable)
+		return p.trust(analysis, loop, shareable, carried)
 	}
 	for _, use := range shareable {
 		if use.reduction != "" && !p.mayReduce(loop, use) {
@@ -235,13 +235,24 @@ func isReduction(scalar ir.Value) bool {
 }
 
 // trust takes a directive's word that a loop is independent, unless that is plainly false.
-func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse) *decision {
+func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar) *decision {
 	isSharedByGangs := loop.Level&ir.Gang != 0 && p.isInGangs
+	// Every gang would run the whole of a gang loop. The checker is there to show such races.
+	mayMend := !isSharedByGangs && !p.Sanitize
 	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
-		// Every gang would run the whole of a gang loop. The checker is there to show such races.
-		isMended := !isSharedByGangs && !p.Sanitize
-		if p.warnOfRecurrence(loop, conflict, isMended); isMended {
+		if p.warnOfRecurrence(loop, "an element of '"+conflict.Write.Name+"'", mayMend, notesOn(conflict)); mayMend {
 			return nil
+		}
+	}
+	for _, c := range carried {
+		switch _, isOfHost := c.scalar.(*ir.DevicePointer); {
+		case isSharedByGangs && !isOfHost:
+		case c.isRead:
+			if p.warnOfRecurrence(loop, "a value of '"+nameOf(c.scalar)+"'", mayMend, scalarNotes(loop, c.scalar)); mayMend {
+				return nil
+			}
+		case !p.Sanitize && flow.UsesIn(loop.Body).Through(c.scalar).Reads:
+			shareable = append(shareable, scalarUse{scalar: c.scalar, needsAny: true})
 		}
 	}
 	return &decision{loop: loop, scalars: slices.DeleteFunc(shareable, func(use scalarUse) bool {

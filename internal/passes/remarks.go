@@ -110,21 +110,25 @@ func (c *context) explainSchedule(body *ir.Region) {
 
 const inOrder = "loop runs in order, since "
 
-func (c *context) explainScalar(loop *ir.Loop, carried carriedScalar) {
-	name, uses := nameOf(carried.scalar), flow.UsesIn(loop.Body)
-	var notes []token.Note
+func scalarNotes(loop *ir.Loop, scalar ir.Value) (notes []token.Note) {
+	name, uses := nameOf(scalar), flow.UsesIn(loop.Body)
 	for _, kind := range []string{"written", "read"} {
-		if i := slices.IndexFunc(uses[carried.scalar], func(o ir.Op) bool { _, isLoad := o.(*ir.Load); return isLoad == (kind == "read") }); i >= 0 {
-			notes = append(notes, token.Note{At: uses[carried.scalar][i].Pos(), Text: fmt.Sprintf("'%s' is %s here", name, kind)})
+		if i := slices.IndexFunc(uses[scalar], func(o ir.Op) bool { _, isLoad := o.(*ir.Load); return isLoad == (kind == "read") }); i >= 0 {
+			notes = append(notes, token.Note{At: uses[scalar][i].Pos(), Text: fmt.Sprintf("'%s' is %s here", name, kind)})
 		}
 	}
+	return notes
+}
+
+func (c *context) explainScalar(loop *ir.Loop, carried carriedScalar) {
+	name, uses := nameOf(carried.scalar), flow.UsesIn(loop.Body)
 	text := fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; add 'private(%[1]s)' if it is not needed there", name)
 	if match := flow.MatchReduction(loop.Body, uses, carried.scalar); match != nil {
 		text = fmt.Sprintf("sharing it out would round '%s' differently; add '#pragma acc loop reduction(%s:%[1]s)' to allow that", name, match.Operator)
 	} else if carried.isRead {
 		text = fmt.Sprintf("'%s' is carried from one iteration to the next; compute it from the counter, or add 'private(%[1]s)' if each iteration sets it first", name)
 	}
-	c.Remark(loop.Pos(), "loop", inOrder+text, notes...)
+	c.Remark(loop.Pos(), "loop", inOrder+text, scalarNotes(loop, carried.scalar)...)
 }
 
 func notesOn(conflict *depend.Conflict) (notes []token.Note) {
@@ -178,10 +182,10 @@ func (c *context) explainUntested(loop *ir.Loop, tests *depend.Tests) {
 	c.Remark(loop.Pos(), "loop", "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; "+lift)
 }
 
-func (c *context) warnOfRecurrence(loop *ir.Loop, conflict *depend.Conflict, isMended bool) {
+func (c *context) warnOfRecurrence(loop *ir.Loop, what string, isMended bool, notes []token.Note) {
 	outcome := map[bool]string{true: "so it runs in order", false: "so its result is undefined"}[isMended]
-	c.Warnf(loop.Pos(), "acc-loop-dependence", "one iteration of this loop reads an element of '%s' that another writes, %s; use 'seq', 'reduction', 'private' or 'atomic'", conflict.Write.Name, outcome)
-	for _, note := range notesOn(conflict) {
+	c.Warnf(loop.Pos(), "acc-loop-dependence", "one iteration of this loop may read %s that another writes, %s; use 'seq', 'reduction', 'private' or 'atomic'", what, outcome)
+	for _, note := range notes {
 		c.Notef(note.At, "%s", note.Text)
 	}
 }

@@ -82,7 +82,15 @@ func (p *parallelizer) isOneLoop(gangs *ir.Gangs, loops []*ir.Loop) bool {
 			return false
 		}
 		return o != loops[0] && !ir.IsPure(o)
-	}) && depend.Analyze(flow.Alone(loops[0]), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body)}).Recurrence(loops[0], true) == nil
+	}) && !p.carriesHostScalar(loops[0]) && depend.Analyze(flow.Alone(loops[0]), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body)}).Recurrence(loops[0], true) == nil
+}
+
+func (p *parallelizer) carriesHostScalar(loop *ir.Loop) bool {
+	_, carried := p.classifyScalars(loop)
+	return slices.ContainsFunc(carried, func(c carriedScalar) bool {
+		_, isOfHost := c.scalar.(*ir.DevicePointer)
+		return isOfHost && c.isRead
+	})
 }
 
 // needsGangs reports whether a loop counts on variables that last as long as a gang, or on which gang runs what.

@@ -150,9 +150,9 @@ static void count_in_inferred(const struct action *action, struct plan *plan) {
     span->pointer = NULL;
     if (is_to_infer(action, span) && !first_entry(action, span))
       create_with_overlapping(action, plan, span);
-    /* A range may be too wide, so part of one is less to go by than the pointer itself. */
-    if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE ||
-        !present_translate(action->device, span->base))
+    /* A range may be too wide, so part of one is nothing to go by. The pointer is then looked up.
+     */
+    if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE)
       count_in(action, span);
   }
 }

@@ -244,7 +244,36 @@ static void scratch_array_in_no_clause(void) {
   CHECK_EACH(i, N * M, cells[i], i + 3);
 }
 
+static double used_elsewhere;
+
+static void scalar_that_only_some_iterations_set(void) {
+  FILL(i, N, cells, i % 2);
+#pragma acc kernels loop independent
+  for (int i = 0; i < N; i++)
+    if (cells[i] > 0) {
+      used_elsewhere = 0;
+      for (int j = 0; j < M; j++)
+        used_elsewhere += 2;
+      cells[i] = used_elsewhere;
+    }
+  CHECK_EACH(i, N, cells[i], i % 2 * 2 * M);
+  CHECK_EQ(used_elsewhere, 2 * M);
+}
+
+static void running_sum_called_independent(void) {
+  int sum = 0, *through_macros = &((sum));
+#pragma acc kernels loop independent
+  for (int i = 0; i < N * M; i++)
+    cells[i] = ++sum;
+  CHECK_EACH(i, N * M, cells[i], i + 1);
+#pragma acc kernels
+  sum = 5;
+  CHECK_EQ(*through_macros, 5);
+}
+
 int main(void) {
+  scalar_that_only_some_iterations_set();
+  running_sum_called_independent();
   last_value_leaves_by_break();
 #ifndef NO_OVERLAP
   parameter_made_from_a_restrict_global(global_cells = calloc(N * M, sizeof(double)));
