@@ -15,7 +15,10 @@ type function struct {
 	escapes map[string]bool
 	// variables is those of them that last until the function returns.
 	variables []instruction
-	at        place
+	name      string
+	// at and loopLine are those of the present instruction.
+	at       place
+	loopLine int
 }
 
 var localName = regexp.MustCompile(`%("[^"]*"|[-\w.$]+)`)
@@ -28,10 +31,12 @@ func (in *instrumenter) function(lines []string) {
 		body, f.definitions[current.result] = append(body, current), current
 		f.findEscapes(current)
 	}
+	f.name = strings.Trim(definedName(lines[0]), `"`)
 	// Data may stay mapped until the program ends.
-	isMain := definedName(lines[0]) == "main"
+	isMain := f.name == "main"
+	loopLines := in.loopLines(body)
 	for i, current := range body {
-		f.at = f.placeOf(current.text)
+		f.at, f.loopLine = f.placeOf(current.text), loopLines[i]
 		if current.opcode == "ret" && !isMain && !strings.Contains(body[i-1].text, " musttail ") {
 			for _, variable := range f.variables {
 				f.hook("host_end", f.here("", 0), "ptr "+variable.result, "i64 "+sizeOf(variable.parts[0][0]))
@@ -54,7 +59,9 @@ func (f *function) findEscapes(in instruction) {
 	}
 }
 
-func (f *function) here(name string, flags int64) string { return f.site(site{f.at, name, flags}) }
+func (f *function) here(name string, flags int64) string {
+	return f.site(site{f.at, name, f.name, flags, f.loopLine})
+}
 
 func (f *function) instruction(in instruction) {
 	switch in.opcode {
@@ -151,7 +158,23 @@ func (f *function) call(in instruction) {
 	case !isDefined && callee != "" && !strings.HasPrefix(name, "__accgo_") && (!strings.HasPrefix(name, "llvm.") || strings.Contains(name, "mask")):
 		f.lend(arguments)
 	}
+	if !f.isFollowed(in, name) {
+		f.out.WriteString(in.text)
+		return
+	}
+	mark := f.compute("%s", f.hookCall("i64", "host_push", f.here("", 0)))
 	f.out.WriteString(in.text)
+	f.hook("host_pop", "i64 "+mark)
+}
+
+// unfollowed matches the runtime's functions, and those that return twice.
+var unfollowed = regexp.MustCompile(`^(?:acc_|__accgo_|accgo\d)|^(?:_*(?:sig)?setjmp|vfork|getcontext)$`)
+
+// isFollowed reports whether a call leads to code of the program, whose reports should name it.
+func (f *function) isFollowed(in instruction, callee string) bool {
+	hasLines, isDefined := f.hasLines[callee]
+	return f.at.file != "" && hasLines == isDefined && in.opcode == "call" && !strings.Contains(in.text, " musttail ") &&
+		!unfollowed.MatchString(callee) && f.mayReachDirective(in)
 }
 
 func (f *function) firstName(arguments []operand) string {

@@ -20,11 +20,12 @@ func ClangFlags(hasDebugInfo bool) []string {
 	return []string{"-fno-discard-value-names", "-gline-tables-only"}
 }
 
-// site is a struct check_site. Its file and name are quoted as LLVM does.
+// site is a struct check_site. Its texts are quoted as LLVM does.
 type site struct {
 	place
-	name  string
-	flags int64
+	name, function string
+	flags          int64
+	loopLine       int
 }
 
 type instrumenter struct {
@@ -82,25 +83,30 @@ func (in *instrumenter) text(quoted string) string {
 // site returns the argument for a site.
 func (in *instrumenter) site(s site) string {
 	if in.sites[s] == "" {
-		file, name := in.text(s.file), in.text(s.name)
+		file, name, function := in.text(s.file), in.text(s.name), in.text(s.function)
 		in.sites[s] = fmt.Sprintf("@accgo.host.site.%d", len(in.sites))
-		fmt.Fprintf(&in.data, "%s = private global { ptr, i64, ptr, ptr, ptr, i64, i64, ptr } "+
-			"{ ptr %s, i64 %d, ptr %s, ptr null, ptr null, i64 %d, i64 0, ptr null }\n", in.sites[s], file, s.line, name, s.flags)
+		fmt.Fprintf(&in.data, "%s = private global { ptr, i64, ptr, ptr, ptr, i64, ptr, i64, i64, ptr } "+
+			"{ ptr %s, i64 %d, ptr %s, ptr null, ptr null, i64 %d, ptr %s, i64 %d, i64 0, ptr null }\n", in.sites[s], file, s.line, name, s.flags, function, s.loopLine)
 	}
 	return "ptr " + in.sites[s]
 }
 
 // hook emits a call. Each argument starts with its type.
 func (in *instrumenter) hook(name string, arguments ...string) {
+	fmt.Fprintf(&in.out, "  %s\n", in.hookCall("void", name, arguments...))
+}
+
+// hookCall declares a hook, and returns the text of a call of it.
+func (in *instrumenter) hookCall(result, name string, arguments ...string) string {
 	symbol := "@" + abi.CheckPrefix + name
 	if in.declarations[symbol] == "" {
 		var types []string
 		for _, argument := range arguments {
 			types = append(types, argument[:strings.IndexByte(argument, ' ')])
 		}
-		in.declarations[symbol] = fmt.Sprintf("declare hidden void %s(%s) nounwind\n", symbol, strings.Join(types, ", "))
+		in.declarations[symbol] = fmt.Sprintf("declare hidden %s %s(%s) nounwind\n", result, symbol, strings.Join(types, ", "))
 	}
-	fmt.Fprintf(&in.out, "  call void %s(%s)\n", symbol, strings.Join(arguments, ", "))
+	return fmt.Sprintf("call %s %s(%s)", result, symbol, strings.Join(arguments, ", "))
 }
 
 // compute emits an instruction, and returns its value.

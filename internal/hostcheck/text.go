@@ -65,7 +65,12 @@ func (m *module) placeOf(instruction string) place {
 	if node == nil {
 		return place{}
 	}
-	location := nodeLine.FindStringSubmatch(m.nodes[node[1]])
+	return m.locate(node[1])
+}
+
+// locate returns the place that a metadata node stands for.
+func (m *module) locate(node string) place {
+	location := nodeLine.FindStringSubmatch(m.nodes[node])
 	if location == nil {
 		return place{}
 	}

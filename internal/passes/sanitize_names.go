@@ -35,7 +35,7 @@ func (d *describer) optionalText(text string) ir.Value {
 func (d *describer) checkSite(facts siteFacts) ir.Value {
 	file, line, _ := d.File.Locate(facts.at)
 	site := d.module.AddTable("accgo.check", d.text(file), ir.Index(int64(line)), d.optionalText(facts.name), cmp.Or(facts.typ, null),
-		d.optionalText(facts.reducer), ir.Index(facts.flags), ir.Index(0), null)
+		d.optionalText(facts.reducer), ir.Index(facts.flags), null, ir.Index(0), ir.Index(0), null)
 	site.Writable = true
 	return site
 }

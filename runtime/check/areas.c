@@ -261,6 +261,7 @@ static void note_host_write(struct cell *cell, place_t writer) {
 void mirror_host_wrote(struct mirror *mirror, const char *host, size_t size, place_t writer) {
   const char *at, *memory = mirror_memory(mirror, host);
   FOR_EACH_CELL(cell, at, mirror->area, memory, size) { note_host_write(cell, writer); }
+  mirror->host_wrote_at = tick();
 }
 
 void mirror_reconcile(struct mirror *mirror, const char *host, size_t size) {
@@ -271,7 +272,7 @@ void mirror_reconcile(struct mirror *mirror, const char *host, size_t size) {
     size_t offset = (size_t)(at - mirror->memory), grain = mirror->area->grain;
     bool was_announced = state_of(cell) == HOST_NEWER || state_of(cell) == UNWRITTEN;
     if (!was_announced && memcmp(mirror->host + offset, mirror->seen + offset, grain) != 0)
-      note_host_write(cell, mirror->borrower);
+      mirror_host_wrote(mirror, mirror->host + offset, grain, mirror->borrower);
   }
   memcpy(mirror->seen + (host - mirror->host), host, size);
 }

@@ -57,7 +57,8 @@ struct mirror {
   /* The host's values when the checker last looked, to notice writes by code that is not
    * instrumented. It is null if the host memory is gone. */
   char *seen;
-  bool is_borrowed; /* from acc_map_data */
+  stamp_t host_wrote_at; /* the time of the last write to any of the host memory, or later */
+  bool is_borrowed;      /* from acc_map_data */
   /* The last call that was given a pointer to the host memory, and that pointer. */
   place_t borrower;
   const char *lent;

@@ -71,6 +71,10 @@ void order_recent_access(struct area *area, struct cell *cell, const char *memor
   }
 }
 
+static stamp_t last_host_write(const struct mirror *mirror, const struct cell *cell) {
+  return (mirror ? mirror->host_wrote_at : 0) | tag_of(stamp_place(cell->write));
+}
+
 static void read_old_value(struct area *area, struct cell *cell, char *memory,
                            const struct touch *touch) {
   struct access access = device_access(area, memory, touch);
@@ -86,7 +90,7 @@ static void read_old_value(struct area *area, struct cell *cell, char *memory,
     set_state(cell, AGREED);
     refresh_seen(area, memory);
   } else {
-    fault_stale(&access, cell->write);
+    fault_stale(&access, last_host_write(mirror, cell));
   }
 }
 
@@ -98,7 +102,7 @@ static void read_unwritten(struct area *area, char *memory, const struct touch *
   if (loss && loss->kind == GARBLED)
     fault_lost(&access, loss);
   else
-    fault_unwritten(&access, stamp_place(cells_of(area, memory, area->grain)->write));
+    fault_unwritten(&access, last_host_write(mirror, cells_of(area, memory, area->grain)));
 }
 
 static void touch_unmapped(struct area *area, const char *memory, const struct touch *touch) {

@@ -5,12 +5,6 @@
 
 bool region_is_derailed;
 
-/* The statement that holds an access can have a directive before it, but not within a region. */
-static place_t place_for_directive(const struct access *access) {
-  return access->on_device && present_action ? place_of_directive(present_action->site)
-                                             : access->place;
-}
-
 static void note_writer(struct report *report, place_t writer, const char *side) {
   const struct place *place = &places[writer];
   if (place->directive)
@@ -32,7 +26,7 @@ void fault_stale(const struct access *access, stamp_t written) {
   note_writer(report, stamp_place(written), other_side);
   report_mapping(report);
   const struct unfinished *writer = access->on_device ? NULL : unfinished_at(written);
-  const char *line = report_line(report, place_for_directive(access));
+  const char *line = report_statement_in_scope(report, written);
   if (writer)
     report_fix(report, "put '#pragma acc update self(%s) wait(%lld)' before %s", report->section,
                (long long)writer->async, line);
@@ -99,7 +93,8 @@ static void fix_missing_copyin(struct report *report, const char *alternative) {
                clause->clause, clause->name, line, alternative);
 }
 
-void fault_unwritten(const struct access *access, place_t host_writer) {
+void fault_unwritten(const struct access *access, stamp_t host_write) {
+  place_t host_writer = stamp_place(host_write);
   region_is_derailed = true;
   struct report *report = report_begin(FAULT_UNWRITTEN, access);
   if (!report)
@@ -111,7 +106,7 @@ void fault_unwritten(const struct access *access, place_t host_writer) {
   report_mapping(report);
   if (host_writer)
     report_fix(report, "put '#pragma acc update device(%s)' before %s", report->section,
-               report_line(report, place_for_directive(access)));
+               report_statement_in_scope(report, host_write));
   else
     fix_missing_copyin(report, "");
 }
@@ -308,7 +303,8 @@ void fault_unfinished(const struct access *access, const struct unfinished *oper
     report_fix(report, "put '#pragma acc wait(%lld)' before the %s of the 'data' at %s", queue,
                access->is_write == access->on_device ? "start" : "end", report_line(report, place));
   else
-    report_fix(report, "put '#pragma acc wait(%lld)' before %s", queue, report_line(report, place));
+    report_fix(report, "put '#pragma acc wait(%lld)' before %s", queue,
+               report_statement(report, place));
 }
 
 void fault_freed(const struct access *access, bool is_variable) {
@@ -320,8 +316,8 @@ void fault_freed(const struct access *access, bool is_variable) {
   report_mapping(report);
   const char *directive = places[access->label.directive].directive;
   if (directive && strcmp(directive, "data") == 0)
-    report_fix(report, "end the 'data' region before %s", report_line(report, access->place));
+    report_fix(report, "end the 'data' region before %s", report_statement(report, access->place));
   else
     report_fix(report, "put '#pragma acc exit data delete(%s)' before %s", report->section,
-               report_line(report, access->place));
+               report_statement_in_scope(report, UINT64_MAX));
 }

@@ -17,11 +17,11 @@ struct access {
 /* Whether the running region has done something after which its addresses mean little. */
 extern bool region_is_derailed;
 
-/* A read of data whose newer value is on the other side. written is the cell's stamp. */
+/* A read of data whose newer value is on the other side. written is that write's stamp. */
 void fault_stale(const struct access *access, stamp_t written);
 void fault_lost(const struct access *access, const struct loss *loss);
-/* host_writer may be NOWHERE. */
-void fault_unwritten(const struct access *access, place_t host_writer);
+/* The place of host_write may be NOWHERE. */
+void fault_unwritten(const struct access *access, stamp_t host_write);
 /* reader is null if the download itself is the fault. */
 void fault_garbled(const struct access *element, const struct access *reader, place_t directive);
 

@@ -53,6 +53,9 @@ struct check_site {
   const struct check_type *type;
   const char *reducer; /* the operator, if the access is part of an update such as x += y */
   int64_t flags;
+  /* In host code: the function, and the outermost loop around the site that holds no directive. */
+  const char *function;
+  int64_t loop_line;
   /* These start as zero, and are the checker's. */
   uint64_t tag;
   struct area *area;

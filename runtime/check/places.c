@@ -54,7 +54,9 @@ place_t place_of_site(struct check_site *site) {
     place_t place = number_place((struct place){.file = intern(site->file),
                                                 .line = site->line,
                                                 .name = intern(site->name),
-                                                .reducer = intern(site->reducer)});
+                                                .reducer = intern(site->reducer),
+                                                .function = intern(site->function),
+                                                .loop_line = site->loop_line});
     site->tag = tag_of(place) | (site->flags & CHECK_ATOMIC ? STAMP_ATOMIC : 0);
   }
   return stamp_place(site->tag);
@@ -64,7 +66,9 @@ place_t place_of_directive(const struct accgo_site *site) {
   if (!site)
     return NOWHERE;
   struct place place = {.file = site->file, .line = site->line, .directive = intern(site->name)};
+  place.function = intern(site->function);
   if (!site->file && last_call) {
+    place.function = intern(last_call->function);
     place.file = last_call->file;
     place.line = last_call->line;
     place.name = intern(last_call->name);

@@ -14,6 +14,8 @@ struct place {
   const char *directive; /* or library routine; null for an access */
   const char *name;      /* what the source calls the variable there, or null */
   const char *reducer;
+  const char *function; /* null within a region */
+  int64_t loop_line;    /* as in check_site */
   /* The last report that was made or found to be a repeat, which saves looking again. */
   int reported_kind;
   const char *reported_name;

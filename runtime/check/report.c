@@ -1,5 +1,7 @@
 #include "report.h"
+#include "calls.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -85,6 +87,30 @@ static void add_place(struct message *message, const struct place *place, int64_
     va_end(arguments);                                                                             \
   } while (0)
 
+place_t place_for_directive(const struct access *access) {
+  return access->on_device && present_action ? place_of_directive(present_action->site)
+                                             : access->place;
+}
+
+static bool is_in_mapping_function(const struct report *report, place_t number) {
+  const struct place *place = &places[number], *mapping = &places[report->access->label.directive];
+  return place->file == mapping->file && place->function == mapping->function;
+}
+
+/* A function such as axpy has many callers, and the fault is usually in one of them. */
+static void note_callers(struct report *report) {
+  enum { MOST_CALLERS = 4 };
+  place_t place = place_for_directive(report->access);
+  if (!report->access->label.directive)
+    return;
+  for (size_t i = 0; i < MOST_CALLERS && enclosing_call(i); i++) {
+    if (is_in_mapping_function(report, place))
+      return;
+    place = place_of_site(enclosing_call(i)->site);
+    report_note(report, place, "called from '%s' here", places[place].function);
+  }
+}
+
 void report_error(struct report *report, const char *format, ...) {
   const struct place *place = &places[report->access->place];
   message_add(&report->text, "accgo: ");
@@ -95,6 +121,7 @@ void report_error(struct report *report, const char *format, ...) {
   if (report->access->on_device && place->name && !place->directive &&
       strcmp(place->name, report->stem.text) != 0)
     report_note(report, report->access->place, "it is reached through '%s' here", place->name);
+  note_callers(report);
 }
 
 void report_note(struct report *report, place_t place, const char *format, ...) {
@@ -129,18 +156,54 @@ void report_fix(struct report *report, const char *format, ...) {
   report_count++;
 }
 
-const char *report_line(const struct report *report, place_t number) {
+static const char *spell_line(const struct report *report, const struct place *place,
+                              const char *prefix, int64_t line, const char *suffix) {
   static char texts[4][512];
   static size_t next;
-  const struct place *place = &places[number];
   char *text = texts[next++ % COUNT_OF(texts)];
   if (!place->file)
     return "that point";
   if (place->file == places[report->access->place].file)
-    snprintf(text, sizeof *texts, "line %" PRId64, place->line);
+    snprintf(text, sizeof *texts, "%sline %" PRId64 "%s", prefix, line, suffix);
   else
-    snprintf(text, sizeof *texts, "%s:%" PRId64, place->file, place->line);
+    snprintf(text, sizeof *texts, "%s%s:%" PRId64 "%s", prefix, place->file, line, suffix);
   return text;
+}
+
+const char *report_line(const struct report *report, place_t place) {
+  return spell_line(report, &places[place], "", places[place].line, "");
+}
+
+static const char *spell_statement(const struct report *report, const struct place *place,
+                                   const char *suffix) {
+  if (place->loop_line)
+    return spell_line(report, place, "the loop at ", place->loop_line, suffix);
+  return spell_line(report, place, "", place->line, suffix);
+}
+
+const char *report_statement(const struct report *report, place_t place) {
+  return spell_statement(report, &places[place], "");
+}
+
+/* Whether the access begins with the same variable as the clause does. */
+static bool shares_name(const struct report *report) {
+  const char *name = places[report->access->place].name, *stem = report->stem.text;
+  if (!name || strncmp(name, stem, strlen(name)) != 0)
+    return false;
+  return !isalnum((unsigned char)stem[strlen(name)]) && stem[strlen(name)] != '_';
+}
+
+const char *report_statement_in_scope(const struct report *report, stamp_t written) {
+  place_t place = place_for_directive(report->access);
+  if (is_in_mapping_function(report, place) || shares_name(report))
+    return report_statement(report, place);
+  const struct call *call;
+  for (size_t i = 0; (call = enclosing_call(i)); i++) {
+    place_t caller = place_of_site(call->site);
+    if (call->start / STAMP_TICK >= written / STAMP_TICK && is_in_mapping_function(report, caller))
+      return report_statement(report, caller);
+  }
+  return spell_statement(report, &places[place], ", with the names that the data has there");
 }
 
 void reports_forget(void) { report_count = 0; }

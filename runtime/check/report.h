@@ -39,4 +39,14 @@ PRINTF_LIKE(2) void report_fix(struct report *report, const char *format, ...);
 /* "line 12", or "solve.c:12" if that is not the file of the report. It lasts for a few calls. */
 const char *report_line(const struct report *report, place_t place);
 
+/* The statement that holds an access can have a directive before it, but not within a region. */
+place_t place_for_directive(const struct access *access);
+
+/* As report_line, for what a new directive is to precede: the place's line, or a loop around it. */
+const char *report_statement(const struct report *report, place_t place);
+
+/* The same for a directive that names the report's section, and has to follow a write. Where the
+ * access has another name for the data, that is a call in the function that mapped it. */
+const char *report_statement_in_scope(const struct report *report, stamp_t written);
+
 #endif

@@ -1,0 +1,15 @@
+/* The calls of host code that a thread is in, so that a report can lead back to a caller. */
+#ifndef ACCGO_CHECK_CALLS_H
+#define ACCGO_CHECK_CALLS_H
+
+#include "order.h"
+
+struct call {
+  struct check_site *site;
+  stamp_t start;
+};
+
+/* Counts from the innermost call. It is null past the last, or where the stack is too deep. */
+const struct call *enclosing_call(size_t index);
+
+#endif

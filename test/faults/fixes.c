@@ -1,0 +1,64 @@
+// A fix has to be one that can be written where it says. The marks know this program's lines.
+#include <math.h>
+#include <setjmp.h>
+#include <stdlib.h>
+
+enum { N = 16 };
+static volatile double sink;
+
+static void scale(double *w) {
+#pragma acc parallel loop present(w[0:N])
+  for (int i = 0; i < N; i++)
+    w[i] *= 2; // FAULT stale-device "update device(a[0:N])' before line 43"
+}
+
+static void total(const double *q) {
+  for (int i = 0; i < N; i++)
+    sink += q[i]; // FAULT stale-host "update self(a[0:N])' before line 41"
+}
+
+/* An update before the call would come too early. */
+static void write_then_read(double *v) {
+#pragma acc serial present(v[0:N])
+  v[1] = 7;
+  sink = v[1]; // FAULT stale-host "before line 24, with the names that the data has there"
+}
+
+static jmp_buf way_out;
+static void dive(int depth) {
+  if (depth == 0)
+    longjmp(way_out, 1);
+  dive(depth - 1);
+  sink = depth;
+}
+
+static void under_other_names(double *a) {
+  if (!setjmp(way_out))
+    dive(40);
+#pragma acc data copy(a[0:N])
+  {
+    scale(a);
+    total(a); // NOTE "called from 'under_other_names'"
+    a[7] = 3;
+    scale(a); // NOTE "called from 'under_other_names'"
+    write_then_read(a);
+  }
+}
+
+static void in_host_loops(double *a) {
+#pragma acc data copyin(a[0:N])
+  for (int step = 0; step < 2; step++) {
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+      a[i] = -i - 1;
+    for (int row = 0; row < 4; row++)
+      for (int i = 0; i < 4; i++)
+        sink += tan(a[4 * row + i]); // FAULT stale-host "before the loop at line 54"
+  }
+}
+
+int main(void) {
+  double a[N] = {1};
+  under_other_names(a);
+  in_host_loops(a);
+}
