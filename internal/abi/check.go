@@ -27,6 +27,7 @@ const (
 	CheckReduction
 	CheckHeap
 	CheckOneLoop
+	CheckCapture
 )
 
 var hooks = map[string]*ir.Type{

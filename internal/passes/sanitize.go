@@ -93,8 +93,8 @@ type sanitizer struct {
 	tracked map[ir.Value]bool
 	// checks has what to do at each op, worked out before the first change.
 	checks map[ir.Op][]check
-	// reducers has the operator of each load and store that is part of an update.
-	reducers map[ir.Value]string
+	// updates describes each load and store that is part of an update.
+	updates map[ir.Value]update
 	// unshared has the gang loops that one gang has to itself.
 	unshared map[*ir.Loop]bool
 	sweeps   map[ir.Op]*sweep

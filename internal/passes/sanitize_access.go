@@ -75,7 +75,9 @@ func (s *sanitizer) planChecks(region *ir.Region, flags int64) {
 		for _, access := range accessesOf(o) {
 			if address := *access.address; s.needsCheck(address) {
 				facts := s.factsOf(flow.Root(address))
-				facts.at, facts.flags, facts.reducer = placeOf(o, address), flags|s.accessFlags(o, access.hook), s.reducerOf(o)
+				update := s.updateAt(o)
+				facts.at, facts.reducer = placeOf(o, address), update.reducer
+				facts.flags = flags | s.accessFlags(o, access.hook) | flagIf(update.isCaptured, abi.CheckCapture)
 				access.base, access.site = flow.Root(address), s.checkSite(facts)
 				s.checks[o] = append(s.checks[o], access)
 			}
@@ -155,15 +157,37 @@ func updateOf(store *ir.Store) (reducer string, old ir.Value) {
 	return "", nil
 }
 
-func (s *sanitizer) reducerOf(o ir.Op) string {
-	if s.reducers == nil {
-		s.reducers = map[ir.Value]string{}
-		for _, store := range ir.All[*ir.Store](s.body) {
-			reducer, old := updateOf(store)
-			s.reducers[store], s.reducers[old] = reducer, reducer
+// update is a statement such as x += y.
+type update struct {
+	reducer string
+	// isCaptured says that the value of x is put to use, which neither a reduction nor a plain
+	// atomic update would keep right.
+	isCaptured bool
+}
+
+func (s *sanitizer) updateAt(o ir.Op) update {
+	if s.updates != nil {
+		return s.updates[o]
+	}
+	s.updates = map[ir.Value]update{}
+	for _, store := range ir.All[*ir.Store](s.body) {
+		if reducer, old := updateOf(store); reducer != "" {
+			u := update{reducer, len(s.uses[old]) > 1 || len(s.uses[store.Value]) > 1}
+			s.updates[store], s.updates[old] = u, u
 		}
 	}
-	return s.reducers[o]
+	// The value may also be read by another statement, as in list[count] = i; count++.
+	for _, load := range ir.All[*ir.Load](s.body) {
+		if s.updates[load].reducer != "" {
+			continue
+		}
+		for part, u := range s.updates {
+			if sameValue(load.Address, *accessesOf(part.(ir.Op))[0].address) {
+				s.updates[part] = update{u.reducer, true}
+			}
+		}
+	}
+	return s.updates[o]
 }
 
 func (s *sanitizer) checkOnHost(b *ir.Builder, c check) {

@@ -190,13 +190,15 @@ static bool is_constant_data(const char *address) {
   return true;
 }
 
-/* The mirror in which a region has most likely found a host pointer. */
-static place_t find_holder(const char *pointer) {
+/* Where a region has most likely found a host pointer. */
+static struct access find_holder(const char *pointer) {
   for (const struct mirror *mirror = mirror_before((char *)UINTPTR_MAX); mirror;
-       mirror = mirror_before(mirror->memory - 1))
-    if (memmem(mirror->memory, mirror->size, &pointer, sizeof pointer))
-      return mirror->label.directive;
-  return NOWHERE;
+       mirror = mirror_before(mirror->memory - 1)) {
+    const char *found = memmem(mirror->memory, mirror->size, &pointer, sizeof pointer);
+    if (found)
+      return (struct access){.label = mirror->label, .element = mirror_host(mirror, found)};
+  }
+  return (struct access){0};
 }
 
 static void report_stray(const char *address, const struct touch *touch) {
@@ -217,9 +219,10 @@ static void report_stray(const char *address, const struct touch *touch) {
   } else if ((uintptr_t)touch->base < lowest || (uintptr_t)touch->base & forbidden) {
     fault_invalid(&access);
   } else if (!places[access.place].reported_kind) {
-    access.label.directive = find_holder(touch->base);
+    struct access holder = find_holder(touch->base);
+    access.label.directive = holder.label.directive;
     mirror = mirror_next(NULL, address, 1);
-    fault_host_pointer(&access, mirror ? &mirror->label : NULL);
+    fault_host_pointer(&access, &holder, mirror ? &mirror->label : NULL);
   }
 }
 

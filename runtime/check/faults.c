@@ -161,12 +161,44 @@ static const char *clause_for(const struct access *access) {
   return access->is_write ? "copy" : "copyin";
 }
 
-void fault_host_pointer(const struct access *access, const struct label *present) {
+/* A pointer that is one of many cannot be mapped under the name that the region has for it. */
+static void fix_shallow_copy(struct report *report, const struct label *holder) {
+  const struct access *access = report->access;
+  const struct check_clause *clause = clause_of(holder);
+  const char *stem = report->stem.text, *directive = places[holder->directive].directive;
+  const char *line =
+      report_line(report, directive ? holder->directive : place_for_directive(access));
+  bool is_dynamic = directive && (!clause || strcmp(directive, "enter data") == 0);
+  const char *kind = is_dynamic ? "copyin" : clause_for(access);
+  const struct check_type *element = clause ? clause->type->element : NULL;
+  bool is_of_table = element && stem[report->stem.length - 1] == ']';
+  if (is_of_table && strcmp(clause->name, clause->stem) != 0 && element->kind == CHECK_SCALAR)
+    report_fix(report, "write '%s[0:length]' in place of '%s' at %s", clause->name, clause->name,
+               line);
+  else if (directive && strchr(stem, '['))
+    report_fix(report,
+               "map the pointers with 'enter data' at %s, and then what each points to, as in "
+               "'#pragma acc enter data copyin(%s[0:length])'",
+               line, stem);
+  else if (directive && !clause)
+    report_fix(report, "put '#pragma acc enter data copyin(%s[0:length])' after %s", stem, line);
+  else
+    report_fix(report, "add '%s(%s[0:length])' at %s", kind, stem, line);
+}
+
+void fault_host_pointer(const struct access *access, const struct access *holder,
+                        const struct label *present) {
   struct report *report = report_begin(FAULT_HOST_POINTER, access);
   if (!report)
     return;
-  const char *stem = report->stem.text;
-  const char *line = report_line(report, place_for_directive(access));
+  /* The region's name has a subscript such as [i], and the clause's can give its value. */
+  if (strchr(report->stem.text, '[') && clause_of(&holder->label)) {
+    struct message pointer = {0}, path = {0};
+    message_add_element(&pointer, &holder->label, holder->element, sizeof(void *));
+    message_add(&path, "%s", report->element.text + report->stem.length);
+    report->stem = report->element = pointer;
+    message_add(&report->element, "%s", path.text);
+  }
   report_error(report, "%s of '%s' through a pointer to host memory", report->act,
                report->element.text);
   if (access->label.directive)
@@ -175,10 +207,10 @@ void fault_host_pointer(const struct access *access, const struct label *present
                 places[access->label.directive].directive);
   if (present) {
     report_note(report, present->directive, "its target was mapped here, but is not attached");
-    report_fix(report, "put '#pragma acc enter data attach(%s)' before %s", stem, line);
+    report_fix(report, "put '#pragma acc enter data attach(%s)' before %s", report->stem.text,
+               report_line(report, place_for_directive(access)));
   } else {
-    report_fix(report, "add '%s(%s[0:length])' at %s", clause_for(access), stem,
-               access->label.directive ? report_line(report, access->label.directive) : line);
+    fix_shallow_copy(report, &holder->label);
   }
 }
 
@@ -223,7 +255,13 @@ static void fix_race(struct report *report, place_t other, bool other_writes, pl
   const char *reducer = places[access->place].reducer;
   const char *at_write = report_line(report, access->is_write ? access->place : other);
   bool is_scalar = strcmp(stem, report->element.text) == 0;
-  if (reducer && places[other].reducer && is_scalar)
+  if (places[access->place].is_capture || places[other].is_capture)
+    report_fix(report,
+               "make the loop at %s 'seq'; or, if the order is free, update and read '%s' in one "
+               "'#pragma acc atomic capture' at %s%s",
+               at_loop, stem, at_write,
+               access->label.directive ? "" : ", with a 'copy' clause for it");
+  else if (reducer && places[other].reducer && is_scalar)
     report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, stem, at_loop);
   else if (reducer && places[other].reducer && reducer[0] == 'm') /* max and min have no atomic */
     report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, report->section,

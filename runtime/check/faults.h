@@ -28,7 +28,9 @@ void fault_garbled(const struct access *element, const struct access *reader, pl
 /* The section is in the label's terms too. */
 void fault_outside(const struct access *access, const char *section, size_t size);
 void fault_unmapped_member(const struct access *access);
-void fault_host_pointer(const struct access *access, const struct label *present);
+/* holder is the pointer itself, and has no label if it is not in mapped memory. */
+void fault_host_pointer(const struct access *access, const struct access *holder,
+                        const struct label *present);
 void fault_absent(const struct access *access);
 void fault_invalid(const struct access *access);
 void fault_device_pointer(const struct access *access);

@@ -43,6 +43,8 @@ enum {
   CHECK_HEAP = 0x100,
   /* Gangs that do nothing but share one loop, which is then the site. */
   CHECK_ONE_LOOP = 0x200,
+  /* Part of an update whose old or new value is put to use, as in list[count++]. */
+  CHECK_CAPTURE = 0x400,
 };
 
 /* An access, a variable, a loop or a call in the source. */

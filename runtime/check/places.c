@@ -56,7 +56,8 @@ place_t place_of_site(struct check_site *site) {
                                                 .name = intern(site->name),
                                                 .reducer = intern(site->reducer),
                                                 .function = intern(site->function),
-                                                .loop_line = site->loop_line});
+                                                .loop_line = site->loop_line,
+                                                .is_capture = site->flags & CHECK_CAPTURE});
     site->tag = tag_of(place) | (site->flags & CHECK_ATOMIC ? STAMP_ATOMIC : 0);
   }
   return stamp_place(site->tag);

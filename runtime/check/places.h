@@ -16,6 +16,7 @@ struct place {
   const char *reducer;
   const char *function; /* null within a region */
   int64_t loop_line;    /* as in check_site */
+  int64_t is_capture;
   /* The last report that was made or found to be a repeat, which saves looking again. */
   int reported_kind;
   const char *reported_name;

@@ -57,8 +57,39 @@ static void in_host_loops(double *a) {
   }
 }
 
+static void counters(int *list) {
+  int count = 0, fill[2] = {0};
+#pragma acc parallel loop copy(list[0:N])
+  for (int i = 0; i < N; i++)
+    list[count++] = i; // FAULT race "atomic capture" "'copy' clause"
+#pragma acc parallel loop copy(list[0:N], fill)
+  for (int i = 0; i < N; i++) {
+    list[i] = fill[i % 2]; // FAULT race "atomic capture"
+    fill[i % 2]++;
+  }
+}
+
+static void shallow_copies(double *a) {
+  double *rows[2] = {a, a + 8};
+#pragma acc parallel loop copy(rows[0:2])
+  for (int i = 1; i < 2; i++)
+    rows[i][2] = 1; // FAULT host-pointer "'rows[1][2]'" "'rows[0:2][0:length]' in place of"
+  struct {
+    double *values;
+  } one = {a}, many[2] = {{a + 1}, {a + 2}};
+#pragma acc parallel loop copy(many)
+  for (int i = 1; i < 2; i++)
+    many[i].values[3] = 1; // FAULT host-pointer "'many[1].values[3]'" "what each points to"
+#pragma acc enter data copyin(one)
+#pragma acc serial present(one)
+  one.values[0] = 1; // FAULT host-pointer "add 'copyin(one.values[0:length])'"
+#pragma acc exit data delete(one)
+}
+
 int main(void) {
   double a[N] = {1};
   under_other_names(a);
   in_host_loops(a);
+  counters((int[N]){0});
+  shallow_copies(a);
 }
