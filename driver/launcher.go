@@ -26,6 +26,9 @@ func (b *build) launch(ctx context.Context) (isDone bool, err error) {
 		}
 	}
 	if slices.ContainsFunc(b.units, func(u *unit) bool { return compiler.needsAccgo(ctx, u) }) {
+		if err := compiler.addWrapperOptions(ctx); err != nil {
+			return true, err
+		}
 		return false, b.adaptToClang(ctx)
 	}
 	arguments := b.line.Whole(nil)
@@ -76,6 +79,24 @@ func (c *realCompiler) needsAccgo(ctx context.Context, u *unit) bool {
 			slices.ContainsFunc(pptext.Files(text.Bytes()), isRuntimeHeader))
 }
 
+// addWrapperOptions gives clang the folders and libraries that mpicc would give its own compiler.
+func (c *realCompiler) addWrapperOptions(ctx context.Context) error {
+	wrapper := c.line.Compiler[len(c.line.Compiler)-1]
+	if !cmdline.IsMPIWrapper(wrapper) {
+		return nil
+	}
+	var command strings.Builder
+	show := clang.Command{Arguments: []string{"-show"}, Stdout: &command, Stderr: os.Stderr}
+	if err := clang.NewRunner(wrapper, c.tempDir).Run(ctx, show); err != nil {
+		return err
+	}
+	words := cmdline.SplitWords(command.String())
+	if first := slices.IndexFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") }); first >= 0 {
+		c.line.Append(clang.Quietly(words[first:]...)...)
+	}
+	return nil
+}
+
 // unlinkableOptions start the options with which clang makes what another compiler cannot link.
 var unlinkableOptions = []string{
 	"-flto", "-ffat-lto-objects", "-fno-fat-lto-objects", "-fwhole-program",
@@ -86,6 +107,17 @@ var unlinkableOptions = []string{
 var meaningfulOptions = []string{
 	"-fplan9-extensions", "-fsso-struct", "-fsingle-precision-constant", "-funsigned-bitfields", "-fno-signed-bitfields",
 	"-fexec-charset", "-fwide-exec-charset", "-finput-charset", "-fleading-underscore", "-mfpmath", "-mpc", "-specs",
+	"-mfunction-return", "-mindirect-branch",
+}
+
+// lateRefusals start the options of gcc that clang's driver accepts, and its compiler then refuses.
+var lateRefusals = []string{
+	"-fdiagnostics-format=", "-mtune=intel", "-mfpmath=387", "-mfpmath=both", "-mfpmath=sse+387", "-mfpmath=sse,387",
+	"-mfunction-return=thunk",
+}
+
+func isRefusedLate(option string) bool {
+	return startsWithAny(option, lateRefusals) && option != "-mfunction-return=thunk-extern"
 }
 
 func startsWithAny(word string, prefixes []string) bool {
@@ -105,7 +137,7 @@ func (b *build) adaptToClang(ctx context.Context) error {
 	}
 	refused := b.refusedOptions(ctx)
 	b.line.Remove(func(option string) bool { return slices.Contains(refused, option) })
-	b.line.Append("-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-ignored-gch")
+	b.line.Append("-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-ignored-gch", "-Wno-deprecated-ofast")
 
 	b.line.Diagnostics = nil
 	for _, option := range refused {
@@ -128,7 +160,7 @@ func (b *build) refusedOptions(ctx context.Context) []string {
 	b.clang.Run(ctx, clang.Command{Arguments: arguments, Stderr: &messages})
 	refusal := regexp.MustCompile(`(?m)(?:unknown argument:?|unsupported option|optimization flag) '([^']*)'` +
 		`|unsupported argument '([^']*)' to option '([^']*)'|the clang compiler does not support '([^']*)'`)
-	var refused []string
+	refused := slices.DeleteFunc(b.line.Whole(nil), func(option string) bool { return !isRefusedLate(option) })
 	for _, match := range refusal.FindAllStringSubmatch(messages.String(), -1) {
 		refused = append(refused, match[1]+match[3]+match[2]+match[4])
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var compilerNames = []string{"cc", "gcc", "clang", "c++", "g++", "clang++", "mpicc", "ccache", "sccache", "distcc"}
+var compilerNames = []string{"cc", "gcc", "clang", "c++", "g++", "clang++", "ccache", "sccache", "distcc"}
 
 // cutCompiler splits off the words that name the real compiler when accgo-cc is its launcher. There
 // are several if other launchers stand between.
@@ -22,11 +22,17 @@ func cutCompiler(arguments []string) (compiler, rest []string) {
 // isCompiler goes by the name, as in aarch64-linux-gnu-gcc-12, since a linker's input may be executable too.
 func isCompiler(word string) bool {
 	name := strings.TrimRight(filepath.Base(word), "-.0123456789")
-	if strings.HasPrefix(word, "-") || !slices.Contains(compilerNames, name[strings.LastIndexByte(name, '-')+1:]) {
+	isNamed := slices.Contains(compilerNames, name[strings.LastIndexByte(name, '-')+1:]) || IsMPIWrapper(word)
+	if strings.HasPrefix(word, "-") || !isNamed {
 		return false
 	}
 	_, err := exec.LookPath(word)
 	return err == nil
+}
+
+// IsMPIWrapper reports whether a program is MPI's mpicc, under its own name or one of Debian's.
+func IsMPIWrapper(program string) bool {
+	return slices.Contains([]string{"mpicc", "mpicc.openmpi", "mpicc.mpich"}, filepath.Base(program))
 }
 
 // CrossTarget returns the triple that the real compiler's name starts with, or nothing.
