@@ -10,7 +10,8 @@ all: bin/accgo-cc
 bin/accgo-cc:
 	CGO_ENABLED=0 go build -trimpath -o $@ ./cmd/accgo-cc
 
-install: bin/accgo-cc
+# sudo often has no Go on its PATH, and then what `make` built is installed.
+install: $(if $(shell command -v go),bin/accgo-cc,$(filter-out $(wildcard bin/accgo-cc),bin/accgo-cc))
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/accgo-cc
 	install -D -m 644 -t "$(share)/man/man1" docs/accgo-cc.1
 	install -D -m 644 -t "$(share)/cmake/accgo" cmake/*.cmake
