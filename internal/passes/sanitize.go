@@ -18,7 +18,8 @@ const checkedGangs = 8
 type asWritten struct {
 	// levels has the clauses of each loop that the user calls independent.
 	levels map[token.Pos]ir.Level
-	// results has the constructs that write a scalar and never read it, and so mean it for the host.
+	// results has the constructs in which a scalar is no temporary. Either they never read it, and so
+	// mean it for the host, or a data clause says that the iterations share it.
 	results map[*ir.Variable][]token.Range
 }
 
@@ -47,7 +48,9 @@ func (c *context) noteAsWritten() {
 		}
 		uses := flow.UsesIn(k.Body)
 		for _, v := range k.Body.Free() {
-			if variable := variableOf(v); variable != nil && !uses.Through(v).Reads {
+			host, isOfHost := v.(*ir.HostVariable)
+			isShared := isOfHost && k.Construct == "parallel" && k.clauseOf(host) != ""
+			if variable := variableOf(v); variable != nil && (isShared || !uses.Through(v).Reads) {
 				c.written.results[variable] = append(c.written.results[variable], token.Range{Start: k.At, End: k.End + 1})
 			}
 		}

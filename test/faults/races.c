@@ -137,7 +137,17 @@ static void last_value_of_the_lanes(void) {
   }
 }
 
+static void temporary_in_a_data_clause(void) {
+  int twice = 0;
+#pragma acc parallel loop copy(a, twice)
+  for (int i = 0; i < N; i++) {
+    twice = 2 * i; // FAULT race "'twice'" "private(twice)"
+    a[i] = twice;
+  }
+}
+
 int main(void) {
+  temporary_in_a_data_clause();
   no_reduction_clause();
   last_value_of_the_lanes();
   recurrence();
