@@ -72,7 +72,10 @@ void order_recent_access(struct area *area, struct cell *cell, const char *memor
 }
 
 static stamp_t last_host_write(const struct mirror *mirror, const struct cell *cell) {
-  return (mirror ? mirror->host_wrote_at : 0) | tag_of(stamp_place(cell->write));
+  place_t writer = stamp_place(cell->write);
+  if (!mirror)
+    return tag_of(writer);
+  return mirror->host_wrote_at | tag_of(writer ? writer : early_writer(mirror->host));
 }
 
 static void read_old_value(struct area *area, struct cell *cell, char *memory,

@@ -111,11 +111,14 @@ struct declared {
 static struct tree declared_variables;
 
 void checker_declared(char *host, size_t size) {
-  struct declared *declared = allocate_record(sizeof *declared);
-  declared->size = size;
   checker_enter();
-  tree_insert(&declared_variables, &declared->node, host);
-  watch(host, size, 1);
+  /* Each file that includes a header declares its variables again. */
+  if (!tree_find(&declared_variables, host)) {
+    struct declared *declared = allocate_record(sizeof *declared);
+    declared->size = size;
+    tree_insert(&declared_variables, &declared->node, host);
+    watch(host, size, 1);
+  }
   checker_leave();
 }
 

@@ -110,7 +110,7 @@ static void keep_initial_values(struct plan *plan) {
     span->flags = (span->flags | ACCGO_HOLD) & ~(int64_t)ACCGO_FROM;
     if (span->flags & ACCGO_TO && span->size > 0)
       span->initial = memcpy(allocate_aligned(span->size, 1), span->host, span->size);
-    if (IS_CHECKED && span->initial)
+    if (IS_CHECKED && span->size > 0)
       checker_declared(span->host, span->size);
   }
 }

@@ -61,7 +61,20 @@ static void from_acc_malloc(void) {
   acc_free(memory);
 }
 
+static double gravity;
+#pragma acc declare create(gravity)
+
+/* 'copyin' would give the device only the value that the program starts with. */
+static void declared(void) {
+  double weight;
+#pragma acc serial copyout(weight)
+  weight = 2 * gravity; // FAULT never-written "update device(gravity)"
+  (void)weight;
+}
+
 int main(void) {
+  gravity = 9.8; // NOTE "written on the host"
+  declared();
   create_for_copyin();
   copyout_for_copy();
   update_is_too_short();
