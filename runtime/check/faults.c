@@ -1,6 +1,7 @@
 /* The wording of each report. */
 #include "report.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool region_is_derailed;
@@ -13,6 +14,13 @@ static void note_writer(struct report *report, place_t writer, const char *side)
     report_note(report, writer, "written on the %s here", side);
   else
     report_note(report, writer, "written on the %s where the checker could not see it", side);
+}
+
+/* A bare 'async' is queue 0 here, but a queue of its own under other compilers. */
+static const char *wait_for(const struct unfinished *operation) {
+  static char text[32];
+  snprintf(text, sizeof text, "wait(%lld)", (long long)operation->async);
+  return operation->async == 0 ? "wait" : text;
 }
 
 void fault_stale(const struct access *access, stamp_t written) {
@@ -28,8 +36,8 @@ void fault_stale(const struct access *access, stamp_t written) {
   const struct unfinished *writer = access->on_device ? NULL : unfinished_at(written);
   const char *line = report_statement_in_scope(report, written);
   if (writer)
-    report_fix(report, "put '#pragma acc update self(%s) wait(%lld)' before %s", report->section,
-               (long long)writer->async, line);
+    report_fix(report, "put '#pragma acc update self(%s) %s' before %s", report->section,
+               wait_for(writer), line);
   else
     report_fix(report, "put '#pragma acc update %s(%s)' before %s",
                access->on_device ? "device" : "self", report->section, line);
@@ -338,10 +346,11 @@ void fault_unfinished(const struct access *access, const struct unfinished *oper
   place_t place = place_for_directive(access);
   const char *directive = places[place].directive;
   if (directive && strcmp(directive, "data") == 0)
-    report_fix(report, "put '#pragma acc wait(%lld)' before the %s of the 'data' at %s", queue,
-               access->is_write == access->on_device ? "start" : "end", report_line(report, place));
+    report_fix(report, "put '#pragma acc %s' before the %s of the 'data' at %s",
+               wait_for(operation), access->is_write == access->on_device ? "start" : "end",
+               report_line(report, place));
   else
-    report_fix(report, "put '#pragma acc wait(%lld)' before %s", queue,
+    report_fix(report, "put '#pragma acc %s' before %s", wait_for(operation),
                report_statement(report, place));
 }
 

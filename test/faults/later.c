@@ -49,7 +49,7 @@ static void queue_changes(void) {
     for (int round = 0; round < ROUNDS; round++) {
 #pragma acc parallel loop async(round / (ROUNDS - 1))
       for (int i = 0; i < N; i++)
-        a[i] = round; // FAULT missing-wait "wait(0)"
+        a[i] = round; // FAULT missing-wait "queue 0" "acc wait' before"
     }
 #pragma acc wait
   }
