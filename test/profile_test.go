@@ -45,7 +45,8 @@ func testTable(t *testing.T, program string) {
 		`^ 1 `+time+` 8.0 kB 8.0 kB profile/wasteful.c:26: data in queues$`,
 		`:11: advice: 'table' was copied in 1000 times, 999 of them unchanged.*\n fix: .*data copyin\(table\)' around the loop at profile/wasteful.c:36$`,
 		`:11: advice: 'state' .* 999 of them just as it had been copied out.*\n fix: .*data copy\(state\)' around the loop at profile/wasteful.c:36$`,
-		`:20: advice: 'table' was copied in 15 times, 12 of them unchanged.*\n fix: .* the loop at profile/wasteful.c:19$`)
+		`:20: advice: 'table' was copied in 15 times, 12 of them unchanged.*\n fix: .* the loop at profile/wasteful.c:19$`,
+		`^accgo: use the names that the data has at the loop`)
 	if strings.Count(table, "advice:") != 3 || strings.Count(table, "profile of") != 1 {
 		t.Errorf("want one table with three pieces of advice:\n%s", table)
 	}

@@ -126,8 +126,8 @@ void advice_print(const struct directive_row *rows) {
           "build with -acc=sim\n",
           stderr);
   else if (has_advice)
-    fputs("accgo: after such a change, -fsanitize=acc shows any 'update' that the program then "
-          "needs\n",
+    fputs("accgo: use the names that the data has at the loop; -fsanitize=acc then shows any "
+          "'update' that the program needs\n",
           stderr);
   else
     fputs("accgo: advice: none, since no directive kept copying data that had not changed\n",
