@@ -222,6 +222,26 @@ void fault_host_pointer(const struct access *access, const struct access *holder
   }
 }
 
+/* Section 2.6.8 leaves this undefined. accgo copies around the pointer. */
+void fault_attached_member(const struct access *access) {
+  struct message element = {0}, stem = {0};
+  message_add_element(&element, &access->label, access->element, access->size);
+  message_add_stem(&stem, &access->label);
+  if (!strchr(element.text + stem.length, '.'))
+    return;
+  struct report *report =
+      report_begin(access->on_device ? FAULT_HOST_POINTER : FAULT_DEVICE_POINTER, access);
+  if (!report)
+    return;
+  report_error(report,
+               "%s of a struct whose pointer '%s' is attached; other compilers overwrite it with "
+               "a %s address",
+               report->act, element.text, access->on_device ? "host" : "device");
+  report_mapping(report);
+  report_fix(report, "at %s, name the members that have changed in place of the whole struct",
+             report_line(report, access->place));
+}
+
 void fault_absent(const struct access *access) {
   struct report *report = report_begin(FAULT_HOST_POINTER, access);
   if (!report)

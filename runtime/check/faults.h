@@ -31,6 +31,8 @@ void fault_unmapped_member(const struct access *access);
 /* holder is the pointer itself, and has no label if it is not in mapped memory. */
 void fault_host_pointer(const struct access *access, const struct access *holder,
                         const struct label *present);
+/* An update covers an attached pointer. That is a fault if it is a member of a struct. */
+void fault_attached_member(const struct access *access);
 void fault_absent(const struct access *access);
 void fault_invalid(const struct access *access);
 void fault_device_pointer(const struct access *access);

@@ -1,5 +1,6 @@
 /* The sim device's queues under the checker. Each operation is carried out at once, so that every
  * run is the same; order.c keeps account of what a GPU could have overlapped. */
+#include "../src/attach.h"
 #include "../src/sim.h"
 #include "access.h"
 
@@ -202,6 +203,19 @@ static void check_operation(const struct operation *operation, place_t place) {
   } else if (to) {
     write_agreed(to, target, size, place);
   }
+}
+
+void checker_updating(const struct action *action, const struct span *span) {
+  char *pointer = attachment_first(action->device, span->host, span->host + span->size);
+  if (!pointer || (span->flags & ACCGO_POINTER && span->size == sizeof pointer))
+    return;
+  checker_enter();
+  const struct mirror *mirror = mirror_next(NULL, pointer, sizeof pointer);
+  if (mirror)
+    fault_attached_member(&(struct access){place_of_directive(action->site), true,
+                                           span->flags & ACCGO_TO, mirror->label, pointer,
+                                           sizeof pointer});
+  checker_leave();
 }
 
 static void run_region(const struct kernel *kernel) {

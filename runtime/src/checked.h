@@ -19,7 +19,7 @@ enum memory_kind { DEVICE_MEMORY, MANAGED_MEMORY, PRIVATE_MEMORY };
 void checker_allocated(enum memory_kind kind, char *memory, size_t size);
 void checker_released(const char *memory);
 
-/* A variable that a declare directive will copy to each device. */
+/* A variable that a declare directive will map on each device. */
 void checker_declared(char *host, size_t size);
 
 /* Lets regions use a host variable that has no device copy. */
@@ -31,6 +31,8 @@ void checker_locate(struct span *span, const struct accgo_item *item, int64_t fi
 void checker_mapped(const struct action *action, const struct span *span,
                     const struct entry *entry);
 void checker_unmapped(const struct action *action, const struct entry *entry);
+/* Called with the present table locked, before an update copies a span. */
+void checker_updating(const struct action *action, const struct span *span);
 
 void *checked_sim_allocate(const struct action *action, size_t size, const void *like);
 void *checked_sim_allocate_managed(const struct action *action, size_t size);

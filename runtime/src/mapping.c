@@ -303,6 +303,8 @@ static void update_span(const struct action *action, const struct span *span) {
   enum presence presence = present_check(action->device, span->host, span->size);
   if (presence == PRESENCE_PARTIAL || (presence == PRESENCE_NONE && span->flags & ACCGO_PRESENT))
     fail_on_presence(action, span, presence);
+  if (IS_CHECKED)
+    checker_updating(action, span);
   FOR_EACH_ENTRY(entry, action, span) {
     transfer_span(action, span->flags & ACCGO_TO ? OPERATION_UPLOAD : OPERATION_DOWNLOAD, span,
                   entry, MAXIMUM(span->host, entry->host),

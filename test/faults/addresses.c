@@ -49,6 +49,17 @@ static void shallow_copy(double *a) {
     v.data[i] = 0; // FAULT host-pointer "'v.data[2]'" "copy(v.data[0:length])"
 }
 
+static void update_of_a_whole_struct(double *a) {
+  struct vector v = {N, a};
+  double *rows[1] = {a + 50};
+#pragma acc data copyin(v, v.data[0:10], rows[0:1][0:10])
+  {
+#pragma acc update device(v.count, v.data[0:10], rows[0:1][0:10])
+#pragma acc update device(v) // FAULT host-pointer "upload" "'v.data' is attached"
+#pragma acc update self(v)   // FAULT device-pointer "download" "name the members"
+  }
+}
+
 static void not_attached(double *a) {
   struct vector list[1] = {{N, a}};
 #pragma acc serial copyin(list, a[0:N]) copyout(sink)
@@ -78,6 +89,7 @@ int main(void) {
   in_a_routine(a);
   member_left_out();
   shallow_copy(a);
+  update_of_a_whole_struct(a);
   not_attached(a);
   absent(a);
   device_pointer_on_the_host();
