@@ -170,21 +170,22 @@ func (s *sanitizer) updateAt(o ir.Op) update {
 		return s.updates[o]
 	}
 	s.updates = map[ir.Value]update{}
+	olds := map[ir.Value]bool{}
+	for _, store := range ir.All[*ir.Store](s.body) {
+		_, old := updateOf(store)
+		olds[old] = true
+	}
+	loads := slices.DeleteFunc(ir.All[*ir.Load](s.body), func(load *ir.Load) bool { return olds[load] })
 	for _, store := range ir.All[*ir.Store](s.body) {
 		if reducer, old := updateOf(store); reducer != "" {
 			u := update{reducer, len(s.uses[old]) > 1 || len(s.uses[store.Value]) > 1}
-			s.updates[store], s.updates[old] = u, u
-		}
-	}
-	// The value may also be read by another statement, as in list[count] = i; count++.
-	for _, load := range ir.All[*ir.Load](s.body) {
-		if s.updates[load].reducer != "" {
-			continue
-		}
-		for part, u := range s.updates {
-			if sameValue(load.Address, *accessesOf(part.(ir.Op))[0].address) {
-				s.updates[part] = update{u.reducer, true}
+			// The value may also be read by another statement, as in list[count] = i; count++.
+			for _, load := range loads {
+				if sameValue(load.Address, store.Address) {
+					u.isCaptured, s.updates[load] = true, update{isCaptured: true}
+				}
 			}
+			s.updates[store], s.updates[old] = u, u
 		}
 	}
 	return s.updates[o]

@@ -283,7 +283,7 @@ static void fix_race(struct report *report, place_t other, bool other_writes, pl
   const char *reducer = places[access->place].reducer;
   const char *at_write = report_line(report, access->is_write ? access->place : other);
   bool is_scalar = strcmp(stem, report->element.text) == 0;
-  if (places[access->place].is_capture || places[other].is_capture)
+  if (places[access->place].is_capture && places[other].is_capture)
     report_fix(report,
                "make the loop at %s 'seq'; or, if the order is free, update and read '%s' in one "
                "'#pragma acc atomic capture' at %s%s",

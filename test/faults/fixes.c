@@ -67,6 +67,9 @@ static void counters(int *list) {
     list[i] = fill[i % 2]; // FAULT race "atomic capture"
     fill[i % 2]++;
   }
+#pragma acc parallel loop copy(list[0:N])
+  for (int i = 1; i < N; i++)
+    list[i] += list[i - 1] - 2 * list[i]; // FAULT race "read from another"
 }
 
 static void shallow_copies(double *a) {
