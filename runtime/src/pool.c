@@ -106,7 +106,7 @@ static uint32_t run_share(uint64_t job, uint32_t index) {
     uint32_t taken = age > 0 ? 0 : word & COUNT_MASK;
     if (age < 0 || taken == length)
       return ran;
-    uint32_t piece = MINIMUM(length - taken, MAXIMUM((length - taken + 2) / 3, length / 12));
+    uint32_t piece = MINIMUM(length - taken, MAXIMUM((length - taken + 2) / 3, length / 64));
     if (!atomic_compare_exchange_weak(share, &word, serial + taken + piece))
       continue;
     word = serial + taken + piece;
