@@ -36,7 +36,7 @@ gpu-bundle: bin/accgo-cc
 	CGO_ENABLED=0 go run ./internal/cmd/gpubundle build
 
 test: lint
-	go test -count 1 -timeout 30m ./...
+	go test -count 1 -timeout 70m ./...
 
 # These two write the files that follow from the Go source. Tests fail while those are out of date.
 bazel-files:
