@@ -88,12 +88,7 @@ func (f *function) deviceDirective(site *syntax.Site, statement *cc.Statement) {
 		case directive.Atomic:
 			f.atomic(site, statement)
 		case directive.Cache:
-			// A hint, which is only checked.
-			f.scratch(func() {
-				f.eachVariable(site.Directive, oneOf("cache"), func(clause *directive.Clause, v directive.Variable) {
-					f.reference(v, trailingBrackets(v), clause)
-				})
-			})
+			f.cache(site)
 		case directive.Routine:
 		default:
 			if f.routine != nil && f.routine.site != nil {

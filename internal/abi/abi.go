@@ -88,6 +88,7 @@ var entryPoints = map[string]*ir.Type{
 	"workspace_allocate": ir.FunctionOf(address, long, long),
 	"workspace_release":  ir.FunctionOf(ir.Void, address),
 	"fetch":              ir.FunctionOf(ir.Void, address, address, long),
+	"present_range":      ir.FunctionOf(ir.Void, address, address),
 	"gpu_thread":         ir.FunctionOf(long),
 	"gpu_threads":        ir.FunctionOf(long),
 	"gpu_block":          ir.FunctionOf(long),

@@ -84,7 +84,7 @@ func (u Uses) Through(pointer ir.Value) (e Effects) {
 			own = Effects{Reads: true, Writes: true, Escapes: o.Address != pointer}
 		case *ir.Private:
 			own = Effects{Reads: true, Writes: o.Recipe.Kind == ir.ReductionRecipe && !IsSectionOfPointer(o.Operand)}
-		case *ir.Compare, *ir.Describe, *ir.Critical:
+		case *ir.Compare, *ir.Describe, *ir.Critical, *ir.Cache:
 		case *ir.Loop, *ir.Gangs:
 			private, _ := pointer.(*ir.Private)
 			own.Escapes = !slices.Contains(PrivatesOf(o), private)

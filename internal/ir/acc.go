@@ -88,6 +88,15 @@ type DevicePointer struct {
 	Dereferenced bool
 }
 
+// Cache is a hint that the rest of its region reads a section often. Var is the pointer that the outermost
+// bounds index. It counts as pure, but stays until a pass uses or drops it: acc.cache.
+type Cache struct {
+	op
+	Operand
+	// ReadOnlyUntil is the end of the block in which the user promises not to write the section, or 0.
+	ReadOnlyUntil token.Pos
+}
+
 // RecipeKind is the clause that a recipe serves.
 type RecipeKind string
 
@@ -307,6 +316,7 @@ func (o *DataEntry) Operands() []*Value     { return places([][]Value{o.Bounds},
 func (o *DataExit) Operands() []*Value      { return []*Value{&o.Entry} }
 func (o *DevicePointer) Operands() []*Value { return []*Value{&o.Host, &o.Entry} }
 func (o *Private) Operands() []*Value       { return places([][]Value{o.Bounds}, &o.Var) }
+func (o *Cache) Operands() []*Value         { return places([][]Value{o.Bounds}, &o.Var) }
 func (o *Allocate) Operands() []*Value      { return []*Value{&o.Bytes} }
 func (o *Release) Operands() []*Value       { return []*Value{&o.Memory} }
 func (o *Executable) Operands() []*Value    { return o.operands(nil) }

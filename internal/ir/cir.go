@@ -54,6 +54,8 @@ type Access struct {
 	Streams bool
 	// ReadOnly says that nothing writes this memory while the kernel runs.
 	ReadOnly bool
+	// InSharedMemory keeps LLVM from merging a load with one from another of a GPU's address spaces.
+	InSharedMemory bool
 }
 
 // Load reads a scalar: cir.load.

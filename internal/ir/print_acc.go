@@ -65,6 +65,9 @@ func (p *printer) dialectOp(o Op) {
 	case *Private:
 		text := fmt.Sprintf("acc.%s%s%s recipe(%s)", o.Recipe.Kind, p.variable(o.Var), p.bounds(o.Bounds), symbol(o.Recipe.Name))
 		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+", name = "+quote(o.Name))
+	case *Cache:
+		p.result(o, "acc.cache"+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer,
+			flag(o.ReadOnlyUntil != 0, "modifiers = #acc<data_clause_modifier readonly>")+", name = "+quote(o.Name))
 	case *UseDevice:
 		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, flag(o.IfPresent, "ifPresent")+", name = "+quote(o.Name))
 	case *Executable:

@@ -175,6 +175,8 @@ func (v *verifier) accOp(o Op, following []Op) {
 	case *Private:
 		v.operand(o, &o.Operand)
 		v.expect(o, len(o.Bounds) == o.Recipe.Rank && pointsTo(o.Var, o.Recipe.Elem), "the recipe is for another type or rank")
+	case *Cache:
+		all[*Bounds](v, o, o.Bounds)
 	case *Executable:
 		all[*DataEntry](v, o, o.DataOperands)
 	case *Data:

@@ -167,7 +167,7 @@ func (r *Region) insert(o Op, distance int, build func(*Builder)) {
 func IsPure(o Op) bool {
 	switch o := o.(type) {
 	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
-		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice, *GridValue,
+		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice, *GridValue, *Cache,
 		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *VectorLoad:
 		return true
 	case *Load:
@@ -189,7 +189,7 @@ func (r *Region) removeUnused(used map[Value]bool) {
 	used[r.Result] = true
 	var kept []Op
 	for _, o := range slices.Backward(r.Ops) {
-		if !used[o] && IsPure(o) {
+		if _, isHint := o.(*Cache); !used[o] && IsPure(o) && !isHint {
 			continue
 		}
 		for _, inner := range o.Regions() {

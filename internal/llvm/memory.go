@@ -70,7 +70,11 @@ func accessPrefix(access ir.Access) string {
 }
 
 func (f *functionPrinter) load(o *ir.Load) string {
-	loaded := f.compute("load %s%s, %s%s", accessPrefix(o.Access), memoryType(o.Type()), f.typed(o.Address), f.accessSuffix(o.Access, o.Type()))
+	address := f.typed(o.Address)
+	if o.InSharedMemory && f.isGPU {
+		address = "ptr addrspace(3) " + f.compute("addrspacecast %s to ptr addrspace(3)", address)
+	}
+	loaded := f.compute("load %s%s, %s%s", accessPrefix(o.Access), memoryType(o.Type()), address, f.accessSuffix(o.Access, o.Type()))
 	if o.Type().Kind == ir.BoolKind {
 		return f.compute("trunc i8 %s to i1", loaded)
 	}

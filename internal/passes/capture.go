@@ -114,7 +114,7 @@ func (p *capturer) mayDereference(pointer *ir.Private) bool {
 func (p *capturer) leadsToAccess(pointer ir.Value) bool {
 	return slices.ContainsFunc(p.uses[pointer], func(user ir.Op) bool {
 		switch o := user.(type) {
-		case *ir.Compare:
+		case *ir.Compare, *ir.Cache:
 			return false
 		case *ir.Store:
 			_, isLocal := flow.Root(o.Address).(*ir.Alloca)

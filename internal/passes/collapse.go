@@ -62,7 +62,7 @@ func mayRepeat(o ir.Op, body *ir.Region, uses flow.Uses) bool {
 		return !uses.Through(o).Reads
 	case *ir.Binary:
 		return true
-	case *ir.Load, *ir.If, *ir.Intrinsic:
+	case *ir.Load, *ir.If, *ir.Intrinsic, *ir.Cache:
 		return false
 	}
 	return ir.IsPure(o)

@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -45,6 +46,7 @@ type gpuMapper struct {
 	// versions has the forms of a routine that a whole team calls. The routine itself serves one thread.
 	versions map[*ir.Function]map[team]*ir.Function
 	teamOf   map[*ir.Function]team
+	caches   cacheFates
 }
 
 // gpuRegions gives the construct of each function that is outlined from one, for the GPU's kinds.
@@ -63,8 +65,16 @@ func (c *context) gpuRegions() map[*ir.Function]*ir.Compute {
 }
 
 func (c *context) mapToGPU() {
-	m := &gpuMapper{c, map[*ir.Function]map[team]*ir.Function{}, map[*ir.Function]team{}}
+	m := &gpuMapper{c, map[*ir.Function]map[team]*ir.Function{}, map[*ir.Function]team{}, cacheFates{}}
 	regions := c.gpuRegions()
+	for _, function := range c.module.Functions {
+		dropCaches(function.Body, func(hint *ir.Cache) bool {
+			if regions[function] == nil && function.Devices&c.gpuKinds() != 0 {
+				m.caches.note(hint, cacheIgnored+"a routine has no shared memory")
+			}
+			return regions[function] == nil
+		})
+	}
 	functions := slices.DeleteFunc(slices.Clone(c.module.Functions), func(f *ir.Function) bool { return f.Devices&c.gpuKinds() == 0 })
 	for _, function := range functions {
 		function.Body.Rewrite(simplifyForGPU)
@@ -84,6 +94,9 @@ func (c *context) mapToGPU() {
 			m.mapRoutine(m.versions[function][t], t, function)
 		}
 		m.mapRoutine(function, oneThread, nil)
+	}
+	for _, hint := range slices.SortedFunc(maps.Keys(m.caches), func(a, b cacheName) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.name, b.name)) }) {
+		c.remarkOnCache(hint.at, hint.name, m.caches[hint])
 	}
 }
 

@@ -32,6 +32,7 @@ func (m *gpuMapper) mapEntry(function *ir.Function, compute *ir.Compute) {
 		top: &ir.Builder{Region: &ir.Region{}, At: function.At},
 	}
 	e.findPointers()
+	e.siftCaches()
 	ir.Expand(body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
 		e.prepareLaunch(b, gangs)
 		return nil

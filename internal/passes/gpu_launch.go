@@ -13,6 +13,11 @@ import (
 // defaultThreads is the runtime's size of block, which serves here to guess how many blocks have work.
 const defaultThreads = 128
 
+// blockThreads is the size of block to expect, given the size that clauses ask for or 0.
+func blockThreads(asked int64) int64 {
+	return min(roundedUp(cmp.Or(asked, defaultThreads), warpSize), 1<<10)
+}
+
 // guessedHeapBytes stands for a variable on the heap, and keeps a grid small enough for all of them to fit.
 const guessedHeapBytes = 32 << 10
 
@@ -73,6 +78,7 @@ func (e *gpuEntry) launchGangs(b *ir.Builder, gangs *ir.Gangs, threads int64) {
 
 	l.takeHostVariables()
 	g := e.newCode(kernel, l.chooseTeam(threads))
+	l.tileForCaches(gangs.Body, g.team, threads)
 	g.launch, g.isCyclic = l, g.team == oneThread || loneGangLoop(gangs) != nil
 	dimension, trips := l.countTrips(cmp.Or(threads, defaultThreads))
 	g.buildKernel(g.placeGang(dimension))
@@ -112,8 +118,9 @@ func (l *gpuLaunch) chooseTeam(threads int64) team {
 		return loop.Level&laneLevels != 0 && loop.Level&ir.Gang == 0
 	})
 	mayWiden := lone != nil && lone.Level == ir.Gang && !callsTeam && keepsToItself(lone) && !reducesAggregate(lone) && isAllOf(lone, body)
+	isCached := !hasInnerLanes && lone != nil && (mayWiden || lone.Level&ir.Vector != 0) && l.gainsFromBlocks(lone, threads)
 	switch {
-	case !hasInnerLanes && isFree:
+	case !hasInnerLanes && isFree && !isCached:
 		l.settleLevels(body, oneThread, nil)
 		return oneThread
 	case !hasInnerLanes && mayWiden:
@@ -242,6 +249,7 @@ func (g *gpuCode) buildKernel(number ir.Value) {
 	l.closeOverHost(body)
 	body.RemoveUnused()
 	l.markReadOnly(body)
+	g.expandCaches(body, g.team)
 	g.placeVariables(body)
 	g.runInTeams(body)
 	g.complete(body)

@@ -51,6 +51,8 @@ func tightlyNested(outer *ir.Loop) *ir.Loop {
 			return !isVariable(o.Address)
 		case *ir.Store:
 			return !isVariable(o.Address)
+		case *ir.Cache:
+			return true
 		case *ir.Private:
 			return !slices.Contains(inner.Privates, ir.Value(o))
 		}

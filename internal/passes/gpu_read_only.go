@@ -9,7 +9,7 @@ import (
 
 // markReadOnly finds the loads through a kernel's arguments that none of its writes can reach. A GPU
 // takes those through a cache that is not kept coherent.
-func (l *gpuLaunch) markReadOnly(body *ir.Region) {
+func (e *gpuEntry) markReadOnly(body *ir.Region) {
 	type write struct {
 		root  ir.Value
 		class string
@@ -20,9 +20,7 @@ func (l *gpuLaunch) markReadOnly(body *ir.Region) {
 		if isTyped {
 			class = address.Type().Elem.AliasClass()
 		}
-		switch root.(type) {
-		case *ir.Alloca, *ir.GridValue:
-		default:
+		if !isKernelVariable(root) {
 			writes = append(writes, write{root, class})
 		}
 	}
@@ -45,14 +43,22 @@ func (l *gpuLaunch) markReadOnly(body *ir.Region) {
 	})
 	for _, load := range ir.All[*ir.Load](body) {
 		root, class := flow.Root(load.Address), load.Type().AliasClass()
-		load.ReadOnly = l.pointers[root] != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(w write) bool {
+		load.ReadOnly = e.pointers[root] != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(w write) bool {
 			differsInType := w.class != "" && class != "" && w.class != class && !load.MayAlias
-			return w.root == root || !differsInType && !l.isWorkspace(w.root) && !l.excludes(root, w.root) && !l.excludes(w.root, root)
+			return w.root == root || !differsInType && !e.isWorkspace(w.root) && !e.excludes(root, w.root) && !e.excludes(w.root, root)
 		})
 	}
 }
 
-func (l *gpuLaunch) isWorkspace(root ir.Value) bool {
+func isKernelVariable(root ir.Value) bool {
+	switch root.(type) {
+	case *ir.Alloca, *ir.Private, *ir.GridValue:
+		return true
+	}
+	return false
+}
+
+func (e *gpuEntry) isWorkspace(root ir.Value) bool {
 	call, ok := root.(*ir.Call)
 	if !ok {
 		return false
@@ -62,13 +68,13 @@ func (l *gpuLaunch) isWorkspace(root ir.Value) bool {
 }
 
 // excludes reports whether what is known of one argument keeps another from reaching its memory.
-func (l *gpuLaunch) excludes(root, otherRoot ir.Value) bool {
-	own, other := l.pointers[root], l.pointers[otherRoot]
+func (e *gpuEntry) excludes(root, otherRoot ir.Value) bool {
+	own, other := e.pointers[root], e.pointers[otherRoot]
 	if own == nil || own.Variable == nil || other == nil || other.Variable == nil || own.Variable == other.Variable {
 		return false
 	}
 	isRestrict := func(p *ir.DevicePointer) bool {
-		return !p.IsObject && (l.SafePointers || p.Variable.Type.Qualifiers&ir.Restrict != 0)
+		return !p.IsObject && (e.SafePointers || p.Variable.Type.Qualifiers&ir.Restrict != 0)
 	}
 	if own.IsObject {
 		return other.IsObject || isRestrict(other)

@@ -64,6 +64,7 @@ var table = []struct {
 	run  func(*context)
 }{
 	// These see each construct where it stands in its host function, and are the same for every device.
+	{"idle-caches", (*context).dropIdleCaches},
 	{"as-written", (*context).noteAsWritten},
 	{"implied-gang", (*context).impliedGang},
 	{"implied-reductions", (*context).impliedReductions},

@@ -309,6 +309,10 @@ void accgo1_workspace_release(void *memory);
 /* Waits for the kernels launched so far, and reads device memory. */
 void accgo1_fetch(void *host, const void *memory, int64_t size);
 
+/* Stores two uintptr_t: the start and end of the present data that a device address is in, or else
+ * of the next above it, since a section need not start at index 0. They are 0 if there is none. */
+void accgo1_present_range(const void *memory, void *limits);
+
 /* What a kernel on sim calls in place of a GPU's registers and instructions. place tells apart the
  * barriers and shuffles of an object, since threads that meet must be at the same one. */
 int64_t accgo1_gpu_thread(void);

@@ -127,3 +127,8 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
   if (action.stream)
     action.device->driver->finish(&action);
 }
+
+void rt_accgo1_present_range(const void *memory, void *limits) {
+  const struct execution *execution = this_thread.running;
+  present_range_at(execution->device, memory, execution->moment, limits);
+}

@@ -280,3 +280,28 @@ void *present_host_at(struct device *device, const void *memory, uint64_t moment
   pthread_mutex_unlock(&table->queue_lock);
   return host;
 }
+
+static void keep_if_nearer(const struct entry *entry, const void *memory, uint64_t moment,
+                           uintptr_t limits[2]) {
+  if (!entry || entry->born > moment)
+    return;
+  uintptr_t start = (uintptr_t)entry->memory, end = start + entry->size;
+  if (end > (uintptr_t)memory && (limits[1] == 0 || end < limits[1])) {
+    limits[0] = start;
+    limits[1] = end;
+  }
+}
+
+void present_range_at(struct device *device, const void *memory, uint64_t moment,
+                      uintptr_t limits[2]) {
+  struct present_table *table = &device->table;
+  limits[0] = limits[1] = 0;
+  pthread_mutex_lock(&table->queue_lock);
+  struct node *below = tree_at_or_below(&table->by_memory, memory);
+  struct node *above = tree_at_or_above(&table->by_memory, memory);
+  keep_if_nearer(ENTRY_OF(below, by_memory), memory, moment, limits);
+  keep_if_nearer(ENTRY_OF(above, by_memory), memory, moment, limits);
+  for (const struct entry *entry = NULL; (entry = next_retired(table, entry, moment));)
+    keep_if_nearer(entry, memory, moment, limits);
+  pthread_mutex_unlock(&table->queue_lock);
+}

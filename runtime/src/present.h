@@ -106,6 +106,10 @@ void present_forget(struct entry *entry);
 void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment);
 void *present_host_at(struct device *device, const void *memory, uint64_t moment);
 
+/* Likewise, the limits of the first entry whose memory ends above a device address, or zeros. */
+void present_range_at(struct device *device, const void *memory, uint64_t moment,
+                      uintptr_t limits[2]);
+
 /* Stops the program with "'NAME' PROBLEM on DEVICE" and the nearest entries. It needs no lock. */
 _Noreturn void fail_on_data(struct device *device, const struct accgo_site *site, acc_error_t code,
                             const char *name, const void *host, size_t size, const char *problem);

@@ -57,6 +57,11 @@ void constructs(int n, double *p, double *end, int c) {
 #pragma acc loop gang(num: 2) auto reduction(^: bits)
   for (double *at = p; at < end; at++)
     *at = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) {
+#pragma acc cache(readonly: p[i:2], t[0:4])
+    end[i] = p[i] + p[i + 1] + t[i % 4];
+  }
 #pragma acc serial reduction(&: bits) reduction(&&: all)
   all = bits;
 #pragma acc serial loop seq collapse(2) self(c)

@@ -1,0 +1,210 @@
+package passes
+
+import (
+	"slices"
+
+	"accgo/internal/flow"
+	"accgo/internal/ir"
+)
+
+// A cache hint at the top of a loop over a team's threads names what one iteration reads. Such a loop is cut
+// into tiles. Each begins with a hint for all its iterations, and goes on with a vector loop over them.
+
+// cacheTiling is the size of a tile in each dimension of a loop, and the hints that serve a tile.
+type cacheTiling struct {
+	sizes []int64
+	hints []tileHint
+}
+
+// tileHint has, for each of a hint's bounds, how far a tile's section reaches below and above that of its first iteration.
+type tileHint struct {
+	*ir.Cache
+	below, above [2]int64
+}
+
+// planTiles chooses the tiles of a loop that so many threads share, and says why it leaves out some hints.
+func planTiles(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*ir.Cache]string) {
+	var hints []*ir.Cache
+	for _, o := range loop.Body.Ops {
+		if hint, ok := o.(*ir.Cache); ok {
+			hints = append(hints, hint)
+		} else if flow.Alone(o).Contains(writesDeviceMemory) {
+			break
+		}
+	}
+	if len(hints) == 0 || len(loop.Dimensions) == 0 {
+		return tiling, nil
+	}
+	last := len(loop.Dimensions) - 1
+	tiling.sizes, problems = slices.Repeat([]int64{1}, last+1), map[*ir.Cache]string{}
+	tiling.sizes[last] = threads
+	if last > 0 && slices.ContainsFunc(hints, func(hint *ir.Cache) bool { return len(hint.Bounds) == 2 }) {
+		tiling.sizes[last-1], tiling.sizes[last] = max(threads/warpSize, 1), warpSize
+		for i, d := range loop.Dimensions {
+			if size, _ := ir.AsInt(d.Tile); size > 0 && size <= blockSharedBudget {
+				tiling.sizes[i] = size
+			}
+		}
+	}
+	for _, hint := range hints {
+		problems[hint] = tiling.add(loop, hint)
+	}
+	return tiling, problems
+}
+
+// add takes in a hint, or says why not.
+func (t *cacheTiling) add(loop *ir.Loop, hint *ir.Cache) (problem string) {
+	const uneven = "its length is not constant, or its start does not move evenly with the loop"
+	hoister, widened := flow.NewHoister(loop.Body), tileHint{Cache: hint}
+	for _, counter := range loop.Body.Params {
+		hoister.Known[counter] = counter
+	}
+	if !hoister.Can(hint.Var) || !hoister.Can(hint.Bounds...) {
+		return uneven
+	}
+	// These count the elements that a tile's iterations name, and those that are distinct.
+	named, distinct := 1.0, 1.0
+	for i, size := range t.sizes {
+		if size == 1 {
+			continue
+		}
+		slopeOf := func(v ir.Value) (int64, bool) { return slope(v, loop.Body.Params[i], hoister.Inside) }
+		step, isEven := ir.AsInt(loop.Dimensions[i].Step)
+		if moves, ok := slopeOf(hint.Var); !ok || moves != 0 {
+			return uneven
+		}
+		for k, bounds := range hint.Bounds {
+			moves, ok := slopeOf(bounds.(*ir.Bounds).Lower)
+			if !ok || moves != 0 && !isEven {
+				return uneven
+			}
+			reach := moves * step * (size - 1)
+			widened.below[k], widened.above[k] = widened.below[k]+max(-reach, 0), widened.above[k]+max(reach, 0)
+		}
+		named *= float64(size)
+	}
+	for k, bounds := range hint.Bounds {
+		extent, isKnown := ir.AsInt(bounds.(*ir.Bounds).Extent)
+		if !isKnown {
+			return uneven
+		}
+		named, distinct = named*float64(extent), distinct*float64(extent+widened.below[k]+widened.above[k])
+	}
+	switch {
+	case distinct >= named:
+		return "the threads of a block would share none of its elements"
+	case distinct*float64(cachedElement(hint).Size()) > blockSharedBudget:
+		return "it does not fit in shared memory"
+	}
+	t.hints = append(t.hints, widened)
+	return ""
+}
+
+// slope returns how much a value grows when a counter grows by one, if that is constant.
+func slope(v, counter ir.Value, inside map[ir.Value]bool) (growth int64, isConstant bool) {
+	o, isOp := v.(ir.Op)
+	if v == counter {
+		return 1, true
+	} else if !isOp || !inside[v] {
+		return 0, true
+	}
+	var slopes []int64
+	for _, place := range o.Operands() {
+		own, ok := slope(*place, counter, inside)
+		if slopes = append(slopes, own); !ok || o.Regions() != nil {
+			return 0, false
+		}
+	}
+	switch o := o.(type) {
+	case *ir.Cast:
+		return slopes[0], true
+	case *ir.Binary:
+		x, isXKnown := ir.AsInt(o.X)
+		y, isYKnown := ir.AsInt(o.Y)
+		switch {
+		case o.Operator == ir.Add:
+			return slopes[0] + slopes[1], true
+		case o.Operator == ir.Sub:
+			return slopes[0] - slopes[1], true
+		case o.Operator == ir.Mul && (isXKnown || isYKnown):
+			return slopes[0]*y + slopes[1]*x, true
+		}
+	}
+	return 0, !slices.ContainsFunc(slopes, func(own int64) bool { return own != 0 })
+}
+
+// gainsFromBlocks reports whether a gang loop has hints that would serve if its iterations were a block's threads.
+func (l *gpuLaunch) gainsFromBlocks(loop *ir.Loop, threads int64) bool {
+	tiling, problems := planTiles(loop, blockThreads(threads))
+	l.caches.noteProblems(problems)
+	return len(tiling.hints) > 0
+}
+
+func (fates cacheFates) noteProblems(problems map[*ir.Cache]string) {
+	for hint, problem := range problems {
+		if problem != "" {
+			fates.note(hint, cacheIgnored+problem)
+		}
+	}
+}
+
+// tileForCaches cuts up the vector loops of a region that have hints. Of gang loops it changes only the
+// launch's lone one, since the others must share out their iterations alike.
+func (l *gpuLaunch) tileForCaches(region *ir.Region, t team, threads int64) {
+	for i := 0; region != nil && t != oneThread && i < len(region.Ops); i++ {
+		switch loop, isLoop := region.Ops[i].(*ir.Loop); {
+		case !isLoop:
+			for _, inner := range region.Ops[i].Regions() {
+				l.tileForCaches(inner, t, threads)
+			}
+		case loop.Level&ir.Vector == 0:
+			l.tileForCaches(loop.Body, t.inside(loop), threads)
+		case loop.Level&ir.Gang == 0 || loop == loneGangLoop(l.gangs):
+			tiling, problems := planTiles(loop, map[team]int64{oneBlock: blockThreads(threads), oneWarp: warpSize}[t])
+			if l.caches.noteProblems(problems); len(tiling.hints) > 0 {
+				b := &ir.Builder{Region: &ir.Region{}, At: loop.Pos()}
+				tiling.build(b, loop)
+				region.Ops = slices.Replace(region.Ops, i, i+1, b.Region.Ops...)
+				i += len(b.Region.Ops) - 1
+			}
+		}
+	}
+}
+
+func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
+	tiles := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: loop.Level & ir.Gang, GangDimension: loop.GangDimension, Body: &ir.Region{}}
+	lanes := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: ir.Vector, Privates: loop.Privates, Body: &ir.Region{}}
+	count := func(loop *ir.Loop, count ir.Value) ir.Value {
+		loop.Dimensions = append(loop.Dimensions, ir.Dimension{First: ir.Index(0), Step: ir.Index(1), Count: count})
+		return loop.Body.AddParam(ir.Long)
+	}
+	tile, lane := &ir.Builder{Region: tiles.Body, At: b.At}, &ir.Builder{Region: lanes.Body, At: b.At}
+	hoister, exists := flow.NewHoister(loop.Body), ir.Truth(true)
+	var counters []ir.Value
+	for i, d := range loop.Dimensions {
+		size := ir.Index(t.sizes[i])
+		iteration := tile.Exact(ir.Mul, count(tiles, b.DivideUp(d.Count, size)), size)
+		if hoister.Known[loop.Body.Params[i]] = tile.CounterAt(d, iteration); t.sizes[i] > 1 {
+			iteration = lane.Exact(ir.Add, iteration, count(lanes, size))
+			exists = lane.Binary(ir.And, exists, lane.Compare(ir.Less, iteration, d.Count))
+		}
+		counters = append(counters, lane.CounterAt(d, iteration))
+	}
+	for _, hint := range t.hints {
+		whole := &ir.Cache{Operand: ir.Operand{Var: hoister.Hoist(tile, hint.Var), Name: hint.Name}, ReadOnlyUntil: hint.ReadOnlyUntil}
+		tile.At = hint.Pos()
+		for k, v := range hint.Bounds {
+			own := v.(*ir.Bounds)
+			whole.Bounds = append(whole.Bounds, ir.Emit(tile, ir.BoundsType, &ir.Bounds{
+				Lower:  tile.Binary(ir.Sub, hoister.Hoist(tile, own.Lower), ir.Index(hint.below[k])),
+				Extent: tile.Binary(ir.Add, own.Extent, ir.Index(hint.below[k]+hint.above[k])),
+			}))
+		}
+		ir.Emit(tile, hint.Type(), whole)
+		loop.Body.Ops = slices.DeleteFunc(loop.Body.Ops, func(o ir.Op) bool { return o == hint.Cache })
+	}
+	lane.If(exists, func() { appendBody(lane, loop, counters) }, nil)
+	tile.At = b.At
+	ir.Do(tile, lanes)
+	ir.Do(b, tiles)
+}
