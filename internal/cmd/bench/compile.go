@@ -13,15 +13,17 @@ const fewRegions = 30
 
 // compileTimes prints how long accgo-cc takes, against clang and against itself on a smaller file.
 func (b *bench) compileTimes() error {
-	costs, err := b.compile(native(b.clang, "bench/harness.c"), native(*compiler, "bench/harness.c"))
+	// This ratio rests on one pair of short commands, so it needs more turns than a mean over kernels does.
+	costs, err := b.compile(4**rounds, native(b.clang, "bench/harness.c"), native(*compiler, "bench/harness.c"))
 	if err != nil {
 		return err
 	}
 	fmt.Printf("Compiling a file with no directives: %.2f times clang's %.0f ms.\n", costs[1].seconds/costs[0].seconds, 1e3*costs[0].seconds)
 
+	fewTurns := (*rounds + 1) / 2
 	var ratios []float64
 	for _, source := range b.kernels {
-		if costs, err = b.compile(native(b.clang, "-fopenmp", source), native(*compiler, source)); err != nil {
+		if costs, err = b.compile(fewTurns, native(b.clang, "-fopenmp", source), native(*compiler, source)); err != nil {
 			return err
 		}
 		ratios = append(ratios, costs[1].seconds/costs[0].seconds)
@@ -36,7 +38,7 @@ func (b *bench) compileTimes() error {
 		}
 		commands = append(commands, native(*compiler, source))
 	}
-	if costs, err = b.compile(commands...); err != nil {
+	if costs, err = b.compile(fewTurns, commands...); err != nil {
 		return err
 	}
 	fmt.Printf("Compiling %d regions in one function, against %d: %.1f times the time and %.1f times the memory.\n",
@@ -45,9 +47,9 @@ func (b *bench) compileTimes() error {
 }
 
 // compile returns the fastest run of each command.
-func (b *bench) compile(commands ...[]string) ([]finished, error) {
+func (b *bench) compile(turns int, commands ...[]string) ([]finished, error) {
 	best := make([]finished, len(commands))
-	for round := range *rounds {
+	for round := range turns {
 		for i, command := range commands {
 			ran, err := execute(nil, slices.Concat(command, []string{"-c", "-o", filepath.Join(b.dir, "compiled.o")})...)
 			if err != nil {
