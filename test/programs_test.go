@@ -1,6 +1,7 @@
 package test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -8,26 +9,53 @@ import (
 	"accgo/internal/suite"
 )
 
-func TestPrograms(t *testing.T) {
+var sanitizeAll = flag.Bool("sanitizers.all", false, "run every behaviour test under the sanitizers")
+
+func TestPrograms(t *testing.T) { runFolder(t, "programs") }
+func TestStress(t *testing.T)   { runFolder(t, "stress") }
+
+func runFolder(t *testing.T, folder string) {
 	t.Parallel()
-	programs, err := suite.Find("programs")
+	for _, p := range findPrograms(t, folder) {
+		for _, variant := range p.Builds() {
+			startProgram(t, p, variant...)
+		}
+	}
+}
+
+// TestSanitizers runs the programs in which threads meet, and those that make the most copies.
+func TestSanitizers(t *testing.T) {
+	t.Parallel()
+	if *sanitizeAll {
+		for _, p := range findPrograms(t, "programs") {
+			startProgram(t, p, "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1")
+			startProgram(t, p, "-fsanitize=thread", "-O1")
+		}
+	}
+	for _, path := range []string{"stress/threads.c", "programs/async/order.c", "programs/recipes/reproducible.c"} {
+		startProgram(t, findPrograms(t, path)[0], "-fsanitize=thread", "-O1")
+	}
+}
+
+func findPrograms(t *testing.T, path string) []*suite.Program {
+	programs, err := suite.Find(path)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return programs
+}
+
+func startProgram(t *testing.T, p *suite.Program, variant ...string) {
 	config := suite.Config{
 		Compiler: compiler,
 		Flags:    strings.Fields("-O2 -Wall -Wextra -Werror -Wno-acc-host-only -I. -pthread -lm"),
 		Devices:  []string{"multicore", "sim"},
 		Timeout:  2 * time.Minute,
 	}
-	for _, p := range programs {
-		for _, variant := range p.Builds() {
-			t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
-				t.Parallel()
-				reportResults(t, config.Run(t.Context(), p, variant))
-			})
-		}
-	}
+	t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
+		t.Parallel()
+		reportResults(t, config.Run(t.Context(), p, variant))
+	})
 }
 
 func reportResults(t *testing.T, results []suite.Result) {

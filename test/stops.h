@@ -34,6 +34,8 @@ static inline void print_error_code(acc_callback_info *info, acc_event_info *eve
 // Returns the wait status, and leaves standard error in output.
 static inline int run_in_child(void (*function)(void), char *output, size_t size) {
   FILE *errors = tmpfile();
+  if (!errors)
+    abort();
   int status = -1;
   pid_t child = fork();
   if (child == 0) {
@@ -42,7 +44,7 @@ static inline int run_in_child(void (*function)(void), char *output, size_t size
     _exit(0);
   }
   waitpid(child, &status, 0);
-  rewind(errors);
+  fseek(errors, 0, SEEK_SET);
   output[fread(output, 1, size - 1, errors)] = '\0';
   fclose(errors);
   return status;
