@@ -41,6 +41,7 @@ const (
 
 func (p *Plan) price() {
 	p.Lanes = p.chooseLanes()
+	p.findWidened()
 	scalar := (&pricer{Plan: p, lanes: 1}).region(p.region)
 	vector := (&pricer{Plan: p, lanes: float64(p.Lanes)}).region(p.region)
 	busy := float64(p.Lanes)
@@ -49,6 +50,19 @@ func (p *Plan) price() {
 	}
 	p.Gain = busy * (scalar + 1) / (vector + 1)
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
+}
+
+// findWidened adds to the varying ops the guarded ones that are more than addresses, as in "i%d == 0".
+func (p *Plan) findWidened() {
+	p.widened = map[ir.Value]bool{}
+	for _, o := range slices.Backward(ir.All[ir.Op](p.region)) {
+		p.widened[o] = p.widened[o] || p.shapes[o].varying
+		for _, place := range o.Operands() {
+			if p.shapes[*place].guarded && !isAddressOf(o, place) && (p.widened[o] || is[*ir.Store](o)) {
+				p.widened[*place] = true
+			}
+		}
+	}
 }
 
 // chooseLanes fills a register with the widest data, and takes several where there is latency to hide
@@ -265,20 +279,24 @@ func (p *pricer) op(o ir.Op) float64 {
 	case *ir.Cast:
 		if t.Kind != ir.FloatKind && o.Value.Type().Kind != ir.FloatKind {
 			scalar, vector = 0.1, vector/4
+		} else if !p.machine.HasMasks && (isLongInteger(t) || isLongInteger(o.Value.Type())) {
+			vector = 3 * p.lanes
 		}
 	case *ir.Binary:
 		switch {
 		case divides(o) && t.Kind == ir.FloatKind:
 			scalar, vector = divisionCost, dividing
-		case divides(o) && t.Size() == 8:
-			scalar, vector = 2*divisionCost, 3*divisionCost*p.lanes
+		case divides(o) && isPositive(o.Y) && isLongInteger(t) && !isPowerOfTwo(o.Y):
+			scalar, vector = 4, 6*p.lanes
 		case divides(o) && isPositive(o.Y):
 			scalar, vector = 3, 6*vector
 		case divides(o) && p.shapes[o.Y].isUniform():
 			scalar, vector = 2*divisionCost, divisionCost+8*vector
 		case divides(o):
 			scalar, vector = 2*divisionCost, 3*dividing
-		case t.IsInteger() && !p.shapes[o].varying:
+		case o.Operator == ir.Mul && isLongInteger(t) && p.widened[o] && !isPowerOfTwo(o.X) && !isPowerOfTwo(o.Y):
+			vector *= 4
+		case t.IsInteger() && !p.widened[o]:
 			scalar = 0.3
 		}
 	case *ir.Intrinsic:
@@ -292,10 +310,17 @@ func (p *pricer) op(o ir.Op) float64 {
 			scalar, vector = libraryCost, (libraryCost+scatterLaneCost)*p.lanes
 		}
 	}
-	if p.lanes == 1 || !p.shapes[o].varying {
+	if p.lanes == 1 || !p.widened[o] {
 		return scalar
 	}
 	return vector
+}
+
+func isLongInteger(t *ir.Type) bool { return t.IsInteger() && t.Size() == 8 }
+
+func isPowerOfTwo(v ir.Value) bool {
+	n, ok := ir.AsInt(v)
+	return ok && n&(n-1) == 0
 }
 
 func (p *pricer) access(address ir.Value, t *ir.Type, laneCost float64) float64 {

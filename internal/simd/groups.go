@@ -60,7 +60,7 @@ func (p *Plan) groupStores(r *ir.Region) {
 			p.groupStores(inner)
 		}
 		store, isStore := o.(*ir.Store)
-		if !isStore || !isMemory || p.accessOf(store.Address) != spaced || p.shapes[store.Address].guarded {
+		if !isStore || !isMemory || p.accessOf(store.Address) != spaced {
 			continue
 		}
 		if i := slices.IndexFunc(open, func(group []*ir.Store) bool { return p.fitsGroup(store, group) }); i >= 0 {
@@ -114,6 +114,16 @@ func offsetOf(address ir.Value) int64 {
 	return bytes
 }
 
+// spacedMask has some places of each active lane's struct.
+func (e *emitter) spacedMask(spacing int64, has func(place int64) bool) ir.Value {
+	return e.Shuffle(e.allOr(e.mask), e.Splat(ir.Truth(false), e.Lanes), spacing*e.Lanes, func(i int64) int64 {
+		if has(i % spacing) {
+			return i / spacing
+		}
+		return e.Lanes
+	})
+}
+
 // storeGroup takes the members in the order of their addresses.
 func (e *emitter) storeGroup(group []*ir.Store) {
 	if len(group) == 0 {
@@ -136,20 +146,17 @@ func (e *emitter) storeGroup(group []*ir.Store) {
 			isMember[place], access.MayAlias = true, access.MayAlias || store.MayAlias
 		}
 		if e.mask != nil || slices.Contains(isMember, false) {
-			mask = e.Shuffle(e.allOr(e.mask), e.Splat(ir.Truth(false), e.Lanes), length, func(i int64) int64 {
-				if isMember[i%spacing] {
-					return i / spacing
-				}
-				return e.Lanes
-			})
+			mask = e.spacedMask(spacing, func(place int64) bool { return isMember[place] })
 		}
 		ir.Do(e.Builder, &ir.VectorStore{Value: value, Address: e.lowest(group[0].Address), Mask: mask, Access: access})
 		return nil
 	}
-	e.unmaskedWhenFull(woven, func() ir.Value {
+	apart := func() ir.Value {
 		for _, store := range group {
 			e.scatter(store)
 		}
 		return nil
-	})
+	}
+	// The members are a constant distance apart, so the guard of one holds for all.
+	e.eitherWay(group[0].Address, func() ir.Value { return e.unmaskedWhenFull(woven, apart) }, apart)
 }

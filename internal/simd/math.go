@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -45,21 +46,35 @@ func (e *emitter) tame(v ir.Value) ir.Value {
 var overOne ir.Value = ir.NewFloatConst(ir.Double, big.NewFloat(1+0x1p-40))
 
 func (e *emitter) divide(o *ir.Binary) ir.Value {
-	t, x := o.Type(), e.vector(o.X)
-	if t.Kind == ir.FloatKind || t.Size() == 8 || isPositive(o.Y) {
+	t, x, y := o.Type(), e.vector(o.X), e.vector(o.Y)
+	switch {
+	case t.Kind == ir.FloatKind || isPositive(o.Y):
 		return ir.Emit(e.Builder, x.Type(), &ir.Binary{Operator: o.Operator, X: x, Y: e.tame(o.Y), Reorder: o.Reorder})
+	case t.Size() < 8:
+		return e.divideAs(t, o)
 	}
+	// Most longs hold small numbers.
+	isLarge := e.Compare(ir.Greater, e.Convert(e.Binary(ir.Or, x, y), ir.Size), e.Splat(ir.Number(ir.Size, math.MaxInt32), e.Lanes))
+	return e.choose(e.anyOf(e.activeAnd(isLarge)), func() ir.Value {
+		return e.laneByLane([]ir.Value{x, y}, func(args []ir.Value) ir.Value { return e.Binary(o.Operator, args[0], args[1]) })
+	}, func() ir.Value { return e.Convert(e.divideAs(ir.Int, o), t) })
+}
+
+// divideAs divides integers whose active lanes fit a type of at most 32 bits.
+func (e *emitter) divideAs(t *ir.Type, o *ir.Binary) ir.Value {
+	asDouble := func(v ir.Value) ir.Value { return e.Convert(e.Convert(v, t), ir.Double) }
 	var inverse ir.Value
 	if e.shapes[o.Y].isUniform() {
-		inverse = e.Splat(e.Binary(ir.Div, overOne, e.Convert(e.scalar(o.Y), ir.Double)), e.Lanes)
+		inverse = e.Splat(e.Binary(ir.Div, overOne, asDouble(e.scalar(o.Y))), e.Lanes)
 	} else {
-		inverse = e.Binary(ir.Div, e.Splat(overOne, e.Lanes), e.Convert(e.tame(o.Y), ir.Double))
+		inverse = e.Binary(ir.Div, e.Splat(overOne, e.Lanes), asDouble(e.tame(o.Y)))
 	}
-	quotient := e.Convert(e.Binary(ir.Mul, e.Convert(x, ir.Double), inverse), t)
+	x := e.Convert(e.vector(o.X), t)
+	quotient := e.Convert(e.Binary(ir.Mul, asDouble(x), inverse), t)
 	if o.Operator == ir.Div {
 		return quotient
 	}
-	return e.Binary(ir.Sub, x, e.Binary(ir.Mul, quotient, e.vector(o.Y)))
+	return e.Binary(ir.Sub, x, e.Binary(ir.Mul, quotient, e.Convert(e.vector(o.Y), t)))
 }
 
 func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
@@ -84,7 +99,7 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 	case hasVectorVersion(o, e.machine) && libmvecClasses[register] != "":
 		return e.callLibmvec(o, args, register)
 	}
-	return e.laneByLane(o.Name, args)
+	return e.laneByLane(args, func(scalars []ir.Value) ir.Value { return e.Intrinsic(o.Name, scalars...) })
 }
 
 func isTwo(v ir.Value) bool {
@@ -116,8 +131,8 @@ func (e *emitter) callLibmvec(o *ir.Intrinsic, args []ir.Value, register int64) 
 	return piece(0, e.Lanes)
 }
 
-// laneByLane calls the scalar function for each active lane.
-func (e *emitter) laneByLane(name string, args []ir.Value) ir.Value {
+// laneByLane builds a scalar op for each active lane.
+func (e *emitter) laneByLane(args []ir.Value, op func(scalars []ir.Value) ir.Value) ir.Value {
 	var places []lanePlace
 	for _, arg := range args {
 		places = append(places, e.spill(arg))
@@ -127,7 +142,7 @@ func (e *emitter) laneByLane(name string, args []ir.Value) ir.Value {
 		for _, place := range places {
 			scalars = append(scalars, e.Load(place.at(lane)))
 		}
-		e.Store(e.Intrinsic(name, scalars...), places[0].at(lane))
+		e.Store(op(scalars), places[0].at(lane))
 	})
 	return e.Load(places[0].whole)
 }

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"cmp"
+	"slices"
 
 	"accgo/internal/ir"
 )
@@ -216,7 +217,9 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 		return ir.Emit(e.Builder, ir.VectorOf(t, lanes), &ir.VectorLoad{Address: address, Mask: mask, Access: access})
 	}
 	gather := func() ir.Value {
-		if e.machine.Bytes >= 32 && t.Size() >= 4 {
+		if t.Size() == 8 && e.Lanes <= mostPieces && !s.interleaved {
+			return e.loadPieces(o.Address, access)
+		} else if e.machine.Bytes >= 32 && t.Size() >= 4 {
 			return load(e.pointers(o.Address), e.mask, e.Lanes)
 		}
 		addressOf, loaded := e.laneAddresses(o.Address), e.spill(e.Splat(ir.Number(t, 0), e.Lanes))
@@ -239,21 +242,89 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 			return e.Splat(ir.Emit(e.Builder, t, &ir.Load{Address: e.lowest(o.Address), Access: access}), e.Lanes)
 		}
 	case kind == spaced:
+		spacing, w := s.stride/t.Size(), e.windows[o]
+		start := e.advance(e.lowest(o.Address), ir.Index(-w.before))
 		picked := func() ir.Value {
 			// Two halves, which may overlap, end exactly at the last element that is read.
-			spacing, w := s.stride/t.Size(), e.windows[o]
-			half, length, start := e.Lanes*spacing/2, (e.Lanes-1)*spacing+w.before+1+w.after, e.advance(e.lowest(o.Address), ir.Index(-w.before))
+			half, length := e.Lanes*spacing/2, (e.Lanes-1)*spacing+w.before+1+w.after
 			low, high := load(start, nil, half), load(e.advance(start, ir.Index(length-half)), nil, half)
 			return e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return w.before + i*spacing + i/(e.Lanes/2)*(2*half-length) })
 		}
-		if e.mask != nil && !e.isLong() {
+		switch {
+		case e.mask != nil && e.hasMaskedAccess(t):
+			fast = func() ir.Value {
+				all := load(start, e.spacedMask(spacing, func(place int64) bool { return place <= w.before+w.after }), e.Lanes*spacing)
+				return e.Shuffle(all, all, e.Lanes, func(i int64) int64 { return w.before + i*spacing })
+			}
+		case e.mask != nil && !e.isLong():
 			return gather()
+		default:
+			fast = func() ir.Value { return e.unmaskedWhenFull(picked, gather) }
 		}
-		fast = func() ir.Value { return e.unmaskedWhenFull(picked, gather) }
 	case !e.hasMaskedAccess(t):
 		fast = func() ir.Value { return e.unmaskedWhenFull(along, gather) }
 	}
 	return e.eitherWay(o.Address, fast, gather)
+}
+
+// mostPieces bounds the code that loadPieces builds.
+const mostPieces = 16
+
+// loadPieces makes a scalar load for each lane. With data of 8 bytes that is near the speed of the gather
+// instruction at its best, and twice as fast where microcode has slowed it down, as on many Xeons.
+func (e *emitter) loadPieces(address ir.Value, access ir.Access) (all ir.Value) {
+	for lane, at := range e.pieces(address) {
+		loaded := e.Splat(ir.Emit(e.Builder, address.Type().Elem.Unqualified(), &ir.Load{Address: at, Access: access}), e.Lanes)
+		all = e.Shuffle(cmp.Or(all, loaded), loaded, e.Lanes, func(i int64) int64 {
+			if i == int64(lane) {
+				return e.Lanes
+			}
+			return i
+		})
+	}
+	return all
+}
+
+// pieces returns a part of an address for each lane. The inactive ones copy the last active one. Only the
+// indexes come out of vectors, so that the members of one struct share that work.
+func (e *emitter) pieces(v ir.Value) (lanes []ir.Value) {
+	if e.shapes[v].isUniform() {
+		return slices.Repeat([]ir.Value{e.scalar(v)}, int(e.Lanes))
+	}
+	if o, ok := v.(ir.Op); ok && isAddressing(o) {
+		operands := map[ir.Value][]ir.Value{}
+		for _, place := range o.Operands() {
+			operands[*place] = e.pieces(*place)
+		}
+		for lane := range e.Lanes {
+			own := map[ir.Value]ir.Value{}
+			for operand, all := range operands {
+				own[operand] = all[lane]
+			}
+			clone := ir.CloneOp(o, own)
+			e.Append(clone)
+			lanes = append(lanes, clone)
+		}
+		return lanes
+	}
+	vector := e.vector(v)
+	if e.mask != nil {
+		vector = e.Select(e.mask, vector, e.Splat(e.lastActive(v), e.Lanes))
+	}
+	for lane := range e.Lanes {
+		lanes = append(lanes, e.Extract(vector, ir.Index(lane)))
+	}
+	return lanes
+}
+
+func isAddressing(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Cast:
+		return o.Type().Kind == o.Value.Type().Kind
+	case *ir.Binary:
+		return o.Operator == ir.Add && ir.IsConstant(o.Y)
+	}
+	return is[*ir.PtrStride](o) || is[*ir.GetMember](o)
 }
 
 func (e *emitter) storeLanes(o *ir.Store) {

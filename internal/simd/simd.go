@@ -52,6 +52,8 @@ type Plan struct {
 	// groups gives each store that is made together with others what it is to store: for the last, all of them.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
+	// widened holds the ops that are computed for each lane.
+	widened map[ir.Value]bool
 	// narrow is the lanes that fill one register with the widest data.
 	narrow int64
 	// ops counts those of the body.

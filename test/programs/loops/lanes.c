@@ -64,6 +64,24 @@ static void quotients(int divisor) {
   CHECK_EACH(i, N, remainders[i], (unsigned)x[i] % (unsigned)divisor);
 }
 
+// Some vectors hold only small numbers, and others a large or a negative one.
+static void long_quotients(long divisor) {
+  enum { N = 1001 };
+  static long x[N], y[N], by_one[N], by_each[N];
+  static size_t remainders[N];
+  FILL(i, N, x, i % 97 == 0 ? LONG_MAX - (long)i : i % 89 == 0 ? -7 : INT_MAX + 200L - (long)i);
+  FILL(i, N, y, i % 5 == 0 ? 0 : i % 211 == 1 ? -divisor : divisor + (long)i % 3);
+#pragma acc parallel loop
+  for (long i = 0; i < N; i++) {
+    by_one[i] = x[i] / divisor + i % divisor;
+    remainders[i] = (size_t)x[i] % (size_t)divisor;
+    by_each[i] = y[i] ? x[i] / y[i] : 0;
+  }
+  CHECK_EACH(i, N, by_one[i], x[i] / divisor + (long)i % divisor);
+  CHECK_EACH(i, N, remainders[i], (size_t)x[i] % (size_t)divisor);
+  CHECK_EACH(i, N, by_each[i], y[i] ? x[i] / y[i] : 0);
+}
+
 static void indexes_that_wrap(unsigned start) {
   int table[256], bytes[600], words[600];
   FILL(i, 256, table, (int)i);
@@ -215,7 +233,8 @@ int main(void) {
   last_value(columns);
   const int divisors[] = {1, 3, 49, 98, 65537, INT_MAX};
   for (int i = 0; i < 6; i++)
-    quotients(divisors[i]);
+    quotients(divisors[i]), long_quotients(divisors[i]);
+  long_quotients(3L << 32);
   indexes_that_wrap(UINT_MAX - rows);
   narrow_reductions(columns);
   aliases(columns);
