@@ -271,8 +271,10 @@ void mirror_reconcile(struct mirror *mirror, const char *host, size_t size) {
   FOR_EACH_CELL(cell, at, mirror->area, memory, size) {
     size_t offset = (size_t)(at - mirror->memory), grain = mirror->area->grain;
     bool was_announced = state_of(cell) == HOST_NEWER || state_of(cell) == UNWRITTEN;
-    if (!was_announced && memcmp(mirror->host + offset, mirror->seen + offset, grain) != 0)
-      mirror_host_wrote(mirror, mirror->host + offset, grain, mirror->borrower);
+    if (!was_announced && memcmp(mirror->host + offset, mirror->seen + offset, grain) != 0) {
+      note_host_write(cell, mirror->borrower);
+      mirror->host_wrote_at = tick();
+    }
   }
   memcpy(mirror->seen + (host - mirror->host), host, size);
 }

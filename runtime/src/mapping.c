@@ -2,6 +2,7 @@
  * does not matter. An entry whose counters are both zero is leaving in the current directive. */
 #include "mapping.h"
 #include "attach.h"
+#include "checked.h"
 #include "foreign_table.h"
 #include "transfer.h"
 
