@@ -186,6 +186,12 @@ func (b *build) removeOutput(path string) {
 	}
 }
 
+// setAside renames an output that is not final, so that a kill cannot leave it to pass for a result.
+func setAside(output string) (string, error) {
+	aside := fmt.Sprintf("%s.%d.tmp", output, os.Getpid())
+	return aside, os.Rename(output, aside)
+}
+
 // transcript holds what a run prints until its turn comes to be shown.
 type transcript struct {
 	stdout, stderr bytes.Buffer

@@ -124,9 +124,14 @@ func (b *build) attachRuntimeTo(ctx context.Context, object string) error {
 	if err != nil {
 		return err
 	}
-	joined := fmt.Sprintf("%s.%d.tmp", object, os.Getpid())
+	bare, err := setAside(object)
+	if err != nil {
+		return err
+	}
+	joined := bare + ".joined"
+	defer os.Remove(bare)
 	defer os.Remove(joined)
-	if err := rtbuild.Attach(ctx, request, object, joined); err != nil {
+	if err := rtbuild.Attach(ctx, request, bare, joined); err != nil {
 		return err
 	}
 	return os.Rename(joined, object)
