@@ -156,7 +156,7 @@ func (l *filler) item(item *cc.InitializerList) {
 	node := item.Initializer.AssignmentExpression
 	value := sync.OnceValue(func() operand { return l.expression(node) })
 	for ; repeats > 0 && !l.top().isFull(); repeats-- {
-		object := l.current()
+		object, depth := l.current(), len(l.frames)
 		if node == nil {
 			if item.Designation != nil && isAggregate(object.typ) {
 				l.clear(object)
@@ -169,9 +169,21 @@ func (l *filler) item(item *cc.InitializerList) {
 			}
 			l.store(object, value)
 		}
+		if repeats > 1 && len(l.frames) == depth {
+			l.replicate(object, repeats)
+			repeats = 1
+		}
 		l.length = max(l.length, l.frames[0].index+1)
 		l.advance()
 	}
+}
+
+// replicate fills the rest of a range from its first element, in a loop, since a range can be very long.
+func (l *filler) replicate(first operand, count int64) {
+	l.Count(ir.Index(1), ir.Index(count), func(i ir.Value) {
+		ir.Do(&l.Builder, &ir.Copy{To: l.Stride(first.value, i), From: first.value, Bytes: ir.Index(first.typ.Size())})
+	})
+	l.top().index += count - 1
 }
 
 // designate moves to a designated subobject, and returns how many elements a range there covers.

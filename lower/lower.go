@@ -168,10 +168,13 @@ func (f *function) guard(work func()) bool {
 func parsed[T any](u *unit, parse func() (T, error)) T {
 	node, err := parse()
 	if err != nil {
-		if at := err.(*syntax.Error).At; u.file.Code.Contains(at) {
-			u.unsupported(at, "the syntax near '%s'", u.file.Text(at))
-		} else {
-			u.failf(at, "expected an expression")
+		switch failure := err.(*syntax.Error); {
+		case failure.Limit != "":
+			u.failf(failure.At, "%s, which is accgo's limit", failure.Limit)
+		case u.file.Code.Contains(failure.At):
+			u.unsupported(failure.At, "the syntax near '%s'", u.file.Text(failure.At))
+		default:
+			u.failf(failure.At, "expected an expression")
 		}
 	}
 	return node

@@ -78,6 +78,9 @@ func (f *function) firstPrivateBound(d *directive.Directive, clause *directive.C
 }
 
 func (f *function) checkReduction(r reference, operator ir.Operator, at token.Pos) {
+	if recipe.CountMembers(r.element) > recipe.MostMembers {
+		f.failf(at, "'%s' is in a reduction and has more than %d members, which is accgo's limit", r.Name, recipe.MostMembers)
+	}
 	if unsuitable := recipe.Unsuitable(operator, r.element); unsuitable != nil {
 		f.reject(at, "'%s' cannot be in a reduction with '%s', which does not apply to '%s'", r.Name, operator, unsuitable.Spelling())
 	}

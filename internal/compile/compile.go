@@ -12,6 +12,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/llvm"
 	"accgo/internal/passes"
+	"accgo/internal/pptext"
 	"accgo/internal/syntax"
 	"accgo/internal/target"
 	"accgo/internal/token"
@@ -114,8 +115,18 @@ type unit struct {
 	module *ir.Module
 }
 
+// maxFileBytes limits the preprocessed text of a file with directives. Its tokens take several times that.
+const maxFileBytes = 256 << 20
+
 func lowerUnit(preprocessed []byte, options Options) *unit {
 	dialect := token.ParseDialect(options.Standard)
+	if len(preprocessed) > maxFileBytes {
+		u := &unit{Reporter: &token.Reporter{}}
+		start := token.Lex(string(pptext.FirstLineMarker(preprocessed)), dialect, nil)
+		u.List.Add(diag.Errorf(diag.Position{File: start.MainFile(), Line: 1, Column: 1},
+			"a file with directives has more than %d MiB after preprocessing, which is accgo's limit", maxFileBytes>>20))
+		return u
+	}
 	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource), WantsRemarks: options.Remarks}, options: options}
 	u.outline = frontend.Outline(u.Reporter, dialect)
 	c, err := u.language()

@@ -51,6 +51,27 @@ func FuzzTranslate(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) { translate(t, source) })
 }
 
+// FuzzDirective spends every change on one directive.
+func FuzzDirective(f *testing.F) {
+	for _, match := range regexp.MustCompile(`#pragma acc (.*)`).FindAllStringSubmatch(strings.Join(sources(f), "\n"), -1) {
+		f.Add(match[1])
+	}
+	f.Fuzz(func(t *testing.T, directive string) {
+		translate(t, "struct p { int n; double *v, w[4]; } g[8];\nvoid f(int n, int k, double *a, double **b, struct p *q, double s) {\n"+
+			"#pragma acc "+directive+"\nfor (int i = 0; i < n; i++) for (int j = 0; j < k; j++) s += a[i] * b[i][j];\n}\n")
+	})
+}
+
+// FuzzDeclarations changes what comes before a region, from which the outline must pick what the region needs.
+func FuzzDeclarations(f *testing.F) {
+	f.Add("typedef struct s { int a : 3, (*p)[2]; enum { E = sizeof(int) } e; } t; static t x = {.a = E}; int g(t);")
+	f.Add("typedef __typeof__(1) t __attribute__((aligned(8))); _Static_assert(1, \"\"); static int g(y) t y; { asm(\"\"); return y; } const t x = 1;")
+	f.Add("int *; [[gnu::unused]] constexpr auto x = 1; typedef _BitInt(7) t; static inline t g(t a, ...) { l: return _Generic(a, t: 1); }")
+	f.Fuzz(func(t *testing.T, declarations string) {
+		translate(t, declarations+"\nvoid f(int *a) {\n#pragma acc serial\n{ t y = x; *a = g(y); }\n}\n")
+	})
+}
+
 var word = regexp.MustCompile(`#pragma acc|\w+|\n|\+\+|->|[-+*<>=!|&]=|&&|\|\||\S`)
 
 // TestDamagedSources drops, repeats and swaps words, which gets much further into the compiler than random bytes do.

@@ -91,6 +91,7 @@ func (t *tester) loop(loop *ir.Loop) *Conflict {
 			}
 			kind, isClear := SameElement, false
 			if write.group() == other.group() {
+				t.spend()
 				isClear = t.separateIterations(write, other, t.counters[loop])
 			} else {
 				kind, isClear = Overlap, t.separateGroups(write, other)

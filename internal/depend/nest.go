@@ -50,6 +50,7 @@ type Nest struct {
 	// results gives what a call returns, in terms of its arguments.
 	results map[*ir.Call]ir.Value
 	inlined int
+	steps   int
 }
 
 // Options is what a nest's surroundings say about it.
@@ -110,6 +111,18 @@ func Analyze(region *ir.Region, options Options) *Nest {
 		n.walk(region, context{isCertain: !flow.HasEntry(region)})
 	})
 	return n
+}
+
+// The analysis gives up on a nest with more loops around one access, or whose proofs take more steps.
+const (
+	mostCounters = 12
+	mostSteps    = 100_000
+)
+
+func (n *Nest) spend() {
+	if n.steps++; n.steps > mostSteps {
+		panic(tooComplex{})
+	}
 }
 
 // attempt reports whether some work ended without meeting a limit.
@@ -218,6 +231,9 @@ func (n *Nest) visit(o ir.Op, at context) {
 
 func (n *Nest) enter(loop *ir.Loop, at context) context {
 	for i, d := range loop.Dimensions {
+		if len(n.Around)+len(at.counters) >= mostCounters {
+			panic(tooComplex{})
+		}
 		count, step := n.tripCount(d), n.integer(d.Step)
 		c := &counter{loop: loop, count: d.Count, needs: count.needs}
 		c.symbol = n.add(symbol{depth: len(at.counters) + 1, low: poly{}, high: count.shifted(-1)})

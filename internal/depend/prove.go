@@ -98,6 +98,7 @@ func (r *proof) require(polys ...poly) bool {
 }
 
 func (r *proof) isEvident(p poly) bool {
+	r.spend()
 	if n, isConstant := p.asConstant(); isConstant {
 		return n >= 0
 	}
@@ -115,6 +116,7 @@ func (r *proof) isEvident(p poly) bool {
 func (r *proof) least(s *symbol) (least int64, ok bool) {
 	ok = s.isCounter() || s.value != nil && s.value.Type().IsInteger() && !s.value.Type().Signed && s.value.Type().Size() < 8
 	for _, fact := range r.known {
+		r.spend()
 		if n, isConstant := s.poly().minus(fact).asConstant(); isConstant && (!ok || n > least) && -smallSize < n && n < 1<<16 {
 			least, ok = n, true
 		}

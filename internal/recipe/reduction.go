@@ -158,3 +158,19 @@ func (b *builder) combineInto(original, private ir.Value) {
 		b.write(Combine(&b.Builder, b.recipe.Operator, b.read(at[0]), b.read(at[1])), at[0])
 	})
 }
+
+// MostMembers limits the members of a struct in a reduction, with those of its own structs. A recipe has code for each.
+const MostMembers = 4096
+
+// CountMembers counts a type's members as far as MostMembers, and one more.
+func CountMembers(t *ir.Type) (count int) {
+	if t = t.Innermost(); t.Kind != ir.RecordKind {
+		return 0
+	}
+	for _, field := range t.Record.Fields {
+		if count += 1 + CountMembers(field.Type); count > MostMembers {
+			return MostMembers + 1
+		}
+	}
+	return count
+}

@@ -38,6 +38,9 @@ type accumulator struct {
 }
 
 func prepare(loop Loop) *code {
+	if nestsDeeper(loop.Body, mostInnerLoops) {
+		refuse("its inner loops are nested too deeply")
+	}
 	c := &code{invariants: &ir.Region{}, numbers: map[ir.Value]int{}, objects: map[ir.Value]bool{}, results: map[ir.Op]bool{}, gains: map[ir.Op]float64{}}
 	own := map[ir.Value]ir.Value{}
 	for _, address := range loop.Private {
@@ -323,4 +326,18 @@ func (a *analysis) readsUniform(t *ir.Type) bool {
 	return slices.ContainsFunc(ir.All[*ir.Load](a.region), func(load *ir.Load) bool {
 		return !a.isVariable(load.Address) && a.shapes[load].isUniform() && (load.Type().Kind == t.Kind && load.Type().Size() == t.Size() || load.MayAlias)
 	})
+}
+
+// mostInnerLoops bounds the analyses that go round each loop until they settle.
+const mostInnerLoops = 10
+
+func nestsDeeper(r *ir.Region, loops int) (isDeeper bool) {
+	r.Walk(func(o ir.Op) bool {
+		if !is[*ir.For](o) && !is[*ir.Loop](o) {
+			return !isDeeper
+		}
+		isDeeper = isDeeper || loops == 0 || slices.ContainsFunc(o.Regions(), func(inner *ir.Region) bool { return nestsDeeper(inner, loops-1) })
+		return false
+	})
+	return isDeeper
 }

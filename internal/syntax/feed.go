@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -19,10 +20,41 @@ type feed struct {
 	names     map[string]string
 	// invalid is a token that is known to be a syntax error.
 	invalid token.Pos
+	// limit is set if that is because the fragment is too large.
+	limit string
 }
 
-// maxNesting bounds the depth of brackets, and so the recursion of the parser and of lowering.
-const maxNesting = 2048
+// These bound the recursion of the parser and of lowering, and their memory.
+const (
+	maxNesting          = 2048
+	maxExpressionTokens = 100_000
+	maxFragmentTokens   = 2_000_000
+)
+
+// checkLimits refuses a fragment that is too large.
+func (f *feed) checkLimits(r token.Range) {
+	exceed := func(at token.Pos, format string, limit int) { f.invalid, f.limit = at, fmt.Sprintf(format, limit) }
+	if r.End-r.Start > maxFragmentTokens {
+		exceed(r.Start, "a region or routine has more than %d tokens", maxFragmentTokens)
+	}
+	// brackets has the open ones. A comma between braces parts initialisers, which are not one expression.
+	var brackets []token.Pos
+	for p, start := r.Start, r.Start; p < r.End && f.invalid == 0; p++ {
+		switch {
+		case f.file.Is(p, "(", "[", "{"):
+			if brackets = append(brackets, p); len(brackets) > maxNesting {
+				exceed(p, "brackets are nested more than %d deep", maxNesting)
+			}
+		case f.file.Is(p, ")", "]", "}"):
+			brackets = brackets[:max(len(brackets)-1, 0)]
+		case f.file.Is(p, ";"), f.file.Is(p, ",") && len(brackets) > 0 && f.file.Is(brackets[len(brackets)-1], "{"):
+			start = p + 1
+		}
+		if p-start >= maxExpressionTokens {
+			exceed(start, "an expression has more than %d tokens", maxExpressionTokens)
+		}
+	}
+}
 
 var standIns = map[string]string{
 	"_Float16": "int", "__fp16": "int", "__bf16": "int", "__float128": "int", "__ibm128": "int",
@@ -36,12 +68,15 @@ var standIns = map[string]string{
 func (u *Unit) newFeed(r token.Range, scope *Scope, at token.Pos) *feed {
 	f := &feed{unit: u, file: u.File, start: r.Start, names: map[string]string{}}
 	f.words(r.Start, "int __predefined_declarator ;")
+	if f.checkLimits(r); f.invalid != 0 {
+		return f
+	}
 	depth := 0
 	for p := r.Start; p < r.End; p++ {
 		name := f.file.Text(p)
 		switch {
 		case f.file.Is(p, "(", "[", "{"):
-			if depth++; depth > maxNesting || f.file.Closer(p) == 0 || f.file.Closer(p) >= r.End {
+			if depth++; f.file.Closer(p) == 0 || f.file.Closer(p) >= r.End {
 				f.invalid = p
 			}
 		case f.file.Is(p, ")", "]", "}"):

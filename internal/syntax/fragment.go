@@ -13,7 +13,11 @@ import (
 )
 
 // Error is a piece of C that cc/v4 could not parse.
-type Error struct{ At token.Pos }
+type Error struct {
+	At token.Pos
+	// Limit is set if the C is too large, and says in what way.
+	Limit string
+}
 
 func (e *Error) Error() string { return "syntax error" }
 
@@ -150,7 +154,7 @@ func (f *feed) parse() (*cc.FunctionDefinition, error) {
 		err  error
 	}
 	if f.invalid != 0 {
-		return nil, &Error{At: f.invalid}
+		return nil, &Error{At: f.invalid, Limit: f.limit}
 	}
 	done := make(chan outcome, 1)
 	go func() {

@@ -29,6 +29,7 @@ static void arrays(void) {
     int partial[5] = {n, n + 1};
     int sized[] = {[4] = n, 9, [1] = 2, 3};
     int ranges[6] = {[1 ... 4] = n, [2] = 0};
+    int pairs[][2] = {[1 ... 3] = {n, 8}, {4}};
     int flat[2][3] = {1, 2, 3, n};
     int mixed[][2] = {{1}, 2, 3, [3][1] = n, 5};
     double converted[] = {n, 'a', 1.5f};
@@ -36,6 +37,8 @@ static void arrays(void) {
     SHOW_EACH(partial);
     SHOW_EACH(sized);
     SHOW_EACH(ranges);
+    SHOW(sizeof pairs + pairs[0][0] + 100 * pairs[3][0] + 1000 * pairs[4][0]);
+    SHOW(pairs[1][1]);
     SHOW_EACH(flat[1]);
     SHOW(sizeof mixed + mixed[1][1] + 10 * mixed[3][1] + 100 * mixed[4][0]);
     SHOW_EACH(converted);
