@@ -64,6 +64,29 @@ func (e *gpuEntry) siftCaches() {
 	})
 }
 
+// cachesForBlock reports whether a gang loop has hints before its vector loops that a warp has no room for.
+func cachesForBlock(loop *ir.Loop) bool {
+	total := 0.0
+	loop.Body.Walk(func(o ir.Op) bool {
+		if hint, ok := o.(*ir.Cache); ok {
+			bytes := float64(cachedElement(hint).Size())
+			for _, bounds := range hint.Bounds {
+				if extent, isKnown := ir.AsInt(bounds.(*ir.Bounds).Extent); isKnown {
+					bytes *= float64(extent)
+				} else {
+					bytes = float64(varyingCacheBytes[oneWarp])
+				}
+			}
+			if bytes <= blockSharedBudget {
+				total += bytes
+			}
+		}
+		inner, isLoop := o.(*ir.Loop)
+		return !isLoop || inner.Level&laneLevels == 0
+	})
+	return total > warpSharedBudget
+}
+
 // cachedElement returns the type that a hint's innermost bounds count, or nil if its shape has no copy.
 func cachedElement(hint *ir.Cache) *ir.Type {
 	t := hint.Var.Type().Elem

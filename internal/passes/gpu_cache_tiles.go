@@ -19,7 +19,25 @@ type cacheTiling struct {
 // tileHint has, for each of a hint's bounds, how far a tile's section reaches below and above that of its first iteration.
 type tileHint struct {
 	*ir.Cache
+	array        ir.Value
+	bounds       []*ir.Bounds
 	below, above [2]int64
+}
+
+// newTileHint takes a part of a row for a rectangle of one row, if asked to and the rows have a constant size.
+func newTileHint(hint *ir.Cache, asRectangle bool) tileHint {
+	h := tileHint{Cache: hint, array: hint.Var}
+	for _, bounds := range hint.Bounds {
+		h.bounds = append(h.bounds, bounds.(*ir.Bounds))
+	}
+	if decayed, ok := hint.Var.(*ir.Cast); ok && asRectangle && len(h.bounds) == 1 {
+		if row, ok := decayed.Value.(*ir.PtrStride); ok && ir.Same(row.Index.Type(), ir.Long) {
+			if t := row.Type().Elem; t.Kind == ir.ArrayKind && !t.HasVariableSize() && ir.Same(t.Elem, hint.Var.Type().Elem) {
+				h.array, h.bounds = row.Base, append(h.bounds, &ir.Bounds{Lower: row.Index, Extent: ir.Index(1)})
+			}
+		}
+	}
+	return h
 }
 
 // planTiles chooses the tiles of a loop that so many threads share, and says why it leaves out some hints.
@@ -47,20 +65,24 @@ func planTiles(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*
 		}
 	}
 	for _, hint := range hints {
-		problems[hint] = tiling.add(loop, hint)
+		// The row may change within a tile.
+		if problems[hint] = tiling.add(loop, newTileHint(hint, false)); problems[hint] == unevenSection {
+			problems[hint] = tiling.add(loop, newTileHint(hint, true))
+		}
 	}
 	return tiling, problems
 }
 
+const unevenSection = "its length is not constant, or its start does not move evenly with the loop"
+
 // add takes in a hint, or says why not.
-func (t *cacheTiling) add(loop *ir.Loop, hint *ir.Cache) (problem string) {
-	const uneven = "its length is not constant, or its start does not move evenly with the loop"
-	hoister, widened := flow.NewHoister(loop.Body), tileHint{Cache: hint}
+func (t *cacheTiling) add(loop *ir.Loop, hint tileHint) (problem string) {
+	hoister := flow.NewHoister(loop.Body)
 	for _, counter := range loop.Body.Params {
 		hoister.Known[counter] = counter
 	}
 	if !hoister.Can(hint.Var) || !hoister.Can(hint.Bounds...) {
-		return uneven
+		return unevenSection
 	}
 	// These count the elements that a tile's iterations name, and those that are distinct.
 	named, distinct := 1.0, 1.0
@@ -70,33 +92,33 @@ func (t *cacheTiling) add(loop *ir.Loop, hint *ir.Cache) (problem string) {
 		}
 		slopeOf := func(v ir.Value) (int64, bool) { return slope(v, loop.Body.Params[i], hoister.Inside) }
 		step, isEven := ir.AsInt(loop.Dimensions[i].Step)
-		if moves, ok := slopeOf(hint.Var); !ok || moves != 0 {
-			return uneven
+		if moves, ok := slopeOf(hint.array); !ok || moves != 0 {
+			return unevenSection
 		}
-		for k, bounds := range hint.Bounds {
-			moves, ok := slopeOf(bounds.(*ir.Bounds).Lower)
+		for k, bounds := range hint.bounds {
+			moves, ok := slopeOf(bounds.Lower)
 			if !ok || moves != 0 && !isEven {
-				return uneven
+				return unevenSection
 			}
 			reach := moves * step * (size - 1)
-			widened.below[k], widened.above[k] = widened.below[k]+max(-reach, 0), widened.above[k]+max(reach, 0)
+			hint.below[k], hint.above[k] = hint.below[k]+max(-reach, 0), hint.above[k]+max(reach, 0)
 		}
 		named *= float64(size)
 	}
-	for k, bounds := range hint.Bounds {
-		extent, isKnown := ir.AsInt(bounds.(*ir.Bounds).Extent)
+	for k, bounds := range hint.bounds {
+		extent, isKnown := ir.AsInt(bounds.Extent)
 		if !isKnown {
-			return uneven
+			return unevenSection
 		}
-		named, distinct = named*float64(extent), distinct*float64(extent+widened.below[k]+widened.above[k])
+		named, distinct = named*float64(extent), distinct*float64(extent+hint.below[k]+hint.above[k])
 	}
 	switch {
 	case distinct >= named:
 		return "the threads of a block would share none of its elements"
-	case distinct*float64(cachedElement(hint).Size()) > blockSharedBudget:
+	case distinct*float64(cachedElement(hint.Cache).Size()) > blockSharedBudget:
 		return "it does not fit in shared memory"
 	}
-	t.hints = append(t.hints, widened)
+	t.hints = append(t.hints, hint)
 	return ""
 }
 
@@ -191,10 +213,9 @@ func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
 		counters = append(counters, lane.CounterAt(d, iteration))
 	}
 	for _, hint := range t.hints {
-		whole := &ir.Cache{Operand: ir.Operand{Var: hoister.Hoist(tile, hint.Var), Name: hint.Name}, ReadOnlyUntil: hint.ReadOnlyUntil}
+		whole := &ir.Cache{Operand: ir.Operand{Var: hoister.Hoist(tile, hint.array), Name: hint.Name}, ReadOnlyUntil: hint.ReadOnlyUntil}
 		tile.At = hint.Pos()
-		for k, v := range hint.Bounds {
-			own := v.(*ir.Bounds)
+		for k, own := range hint.bounds {
 			whole.Bounds = append(whole.Bounds, ir.Emit(tile, ir.BoundsType, &ir.Bounds{
 				Lower:  tile.Binary(ir.Sub, hoister.Hoist(tile, own.Lower), ir.Index(hint.below[k])),
 				Extent: tile.Binary(ir.Add, own.Extent, ir.Index(hint.below[k]+hint.above[k])),

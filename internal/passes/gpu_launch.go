@@ -127,7 +127,7 @@ func (l *gpuLaunch) chooseTeam(threads int64) team {
 		lone.Level |= ir.Vector
 	case !isBusy:
 		return oneThread
-	case mayWiden && hasShortRows(lone, threads) && !reducesThroughAddress(lone):
+	case mayWiden && hasShortRows(lone, threads) && !reducesThroughAddress(lone) && !cachesForBlock(lone):
 		lone.Level |= ir.Worker
 	}
 	return oneBlock

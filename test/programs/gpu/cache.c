@@ -70,6 +70,40 @@ static void rectangles(void) {
   CHECK_NEXT(3);
 }
 
+static void products(void) {
+  enum { SIDE = 16 };
+  static double left[ROWS][ROWS], right[ROWS][COLUMNS], product[ROWS][COLUMNS];
+  for (int i = 0; i < ROWS; i++) {
+    FILL(k, ROWS, left[i], grid[k][i]);
+    FILL(j, COLUMNS, right[i], grid[i][j]);
+  }
+#pragma acc parallel loop collapse(2)
+  for (int i = 0; i < ROWS; i++)
+    for (int j = 0; j < COLUMNS; j++) {
+#pragma acc cache(left[i][0:ROWS], right[0:ROWS][j])
+      double sum = 0;
+      for (int k = 0; k < ROWS; k++)
+        sum += left[i][k] * right[k][j];
+      product[i][j] = sum;
+    }
+#pragma acc parallel loop gang collapse(2)
+  for (int row = 0; row < ROWS; row += SIDE)
+    for (int column = 0; column < COLUMNS; column += SIDE)
+      for (int first = 0; first < ROWS; first += SIDE) {
+#pragma acc cache(left[row:SIDE][first:SIDE], right[first:SIDE][column:SIDE])
+#pragma acc loop vector collapse(2)
+        for (int i = row; i < row + SIDE; i++)
+          for (int j = column; j < column + SIDE; j++)
+            for (int k = first; k < first + SIDE && k < ROWS && i < ROWS && j < COLUMNS; k++)
+              product[i][j] += left[i][k] * right[k][j];
+      }
+  for (int i = 0; i < ROWS; i++) {
+    for (int k = 0; k < ROWS * COLUMNS; k++)
+      product[i][k % COLUMNS] -= 2 * left[i][k / COLUMNS] * right[k / COLUMNS][k % COLUMNS];
+    CHECK_EACH(j, COLUMNS, product[i][j], 0);
+  }
+}
+
 static void rows_of_workers(int columns, int rows[][columns]) {
   int sums[ROWS];
 #pragma acc parallel loop gang worker num_gangs(2) num_workers(3) copyin(rows[0:ROWS])
@@ -101,8 +135,10 @@ static void tiles_of_structs(int n, const struct body *bodies, double *pulls) {
       double pull = 0;
 #pragma acc cache(readonly: bodies[first:length])
 #pragma acc loop vector reduction(+: pull)
-      for (int j = first; j < first + length; j++)
-        pull += bodies[j].kind * bodies[j].mass * (bodies[j].place - bodies[i].place);
+      for (int j = first; j < first + length; j++) {
+        struct body other = bodies[j];
+        pull += other.kind * other.mass * (other.place - bodies[i].place);
+      }
       pulls[i] += pull;
     }
   }
@@ -177,6 +213,7 @@ int main(void) {
   stencil(1, in, out);
   backwards_with_a_reduction(in);
   rectangles();
+  products();
   rows_of_workers(COLUMNS, grid);
   tiles_of_structs(300, bodies, out);
   longer_than_its_room(9000, text);
