@@ -118,7 +118,12 @@ func (f *functionPrinter) atomicUpdate(o *ir.AtomicUpdate) string {
 	if name, operand := atomicOperation(o); name != "" {
 		f.names[o.Body.Params[0]] = "poison"
 		f.region(o.Body)
-		return f.compute("atomicrmw %s %s, %s%s, align %d", name, address, f.typed(operand), ordering, t.Size())
+		value := f.value(operand)
+		if name == "fsub" && f.isGPU {
+			// A GPU can only add.
+			name, value = "fadd", f.compute("fneg %s", f.typed(operand))
+		}
+		return f.compute("atomicrmw %s %s, %s %s%s, align %d", name, address, typeName(t), value, ordering, t.Size())
 	}
 	// The exchange compares bits, so it works on integers.
 	bits, toBits, fromBits := fmt.Sprintf("i%d", 8*t.Size()), "bitcast", "bitcast"

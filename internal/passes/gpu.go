@@ -77,7 +77,9 @@ func (c *context) mapToGPU() {
 	}
 	functions := slices.DeleteFunc(slices.Clone(c.module.Functions), func(f *ir.Function) bool { return f.Devices&c.gpuKinds() == 0 })
 	for _, function := range functions {
-		function.Body.Rewrite(simplifyForGPU)
+		function.Body.Rewrite(m.simplify)
+		// As loads, the words can be read-only or cached.
+		moveInWords(function.Body, false)
 		if function.Body.RemoveUnused(); regions[function] == nil && mayUseLanes(function) {
 			m.addVersions(function)
 		}
@@ -100,10 +102,13 @@ func (c *context) mapToGPU() {
 	}
 }
 
-// simplifyForGPU makes a variable of each allocation, so that one step can place them all.
-func simplifyForGPU(b *ir.Builder, o ir.Op) ir.Value {
+func (m *gpuMapper) simplify(b *ir.Builder, o ir.Op) ir.Value {
 	switch o := o.(type) {
+	case *ir.Call:
+		m.simplifyFormat(b, o)
+		b.Append(o)
 	case *ir.Allocate:
+		// As a variable, it is placed in the same step as the others.
 		return b.Decay(ir.Emit(b, ir.PointerTo(ir.ArrayOf(o.Type().Elem, ir.UnknownLength)), &ir.Alloca{Bytes: o.Bytes}))
 	case *ir.Describe, *ir.Release:
 	default:
@@ -201,6 +206,7 @@ func (g *gpuCode) complete(body *ir.Region) {
 	g.top.Append(body.Ops...)
 	end(g.top)
 	g.function.Body.Ops = g.top.Region.Ops
+	moveInWords(g.function.Body, true)
 	g.function.Body.RemoveUnused()
 }
 

@@ -1,8 +1,9 @@
 // The functions that a GPU's library has in place of the C library's.
 // reference: -fno-openacc -w
-// flags: -Wno-absolute-value
+// flags: -Wno-absolute-value -Wno-format
 #include <complex.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static void real_functions(double x) {
     BOTH(fma, x, x, 2), BOTH(fmax, x, 2), BOTH(fmin, x, 2), BOTH(copysign, x, -1), BOTH(fabs, -x);
     BOTH(lround, x), BOTH(llround, x), BOTH(lrint, x), BOTH(llrint, x), BOTH(ilogb, x);
     BOTH(ldexp, x, 3), BOTH(scalbn, x, 3), BOTH(frexp, x, &n), BOTH(remquo, 2, x, &n);
+    BOTH(scalbln, x, 3), BOTH(nan, "");
     SHOW(modf(3 * x, &whole)), SHOW(whole), SHOW(n);
   }
 }
@@ -50,6 +52,8 @@ static void heap_and_strings(char letter, long number) {
     SHOW(strlen(text)), SHOW(strcmp(text, other) < 0), SHOW(strncmp(text, other, 1));
     SHOW(memcmp(other, text, 2) > 0);
     printf("%c %ld %s %d %g\n", letter, number, other, 3, 0.5f);
+    printf("%zu %td %jx 100%% %*hhd %hhx %hu %d\n", sizeof number, other - other - number,
+           (uintmax_t)number, 5, letter + 100, -letter, -letter, 7);
     puts(other);
     putchar('\n');
     free(text), free(other);
