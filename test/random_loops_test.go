@@ -47,7 +47,7 @@ var loopGrammar = grammar{
 		"held = heavier(held, items[<index>]);", "made[i] = held;", "sum += <word>;", "mixed ^= <word>;",
 		"{ int candidate = (int)(<word> % 1000); largest = candidate > largest ? candidate : largest; }", "if (<test>) continue;",
 		"words[i] += <word>;", "same[i] ^= (int)<word>;", "spaced[2 * i] = <word>; spaced[2 * i + 1] = <word>;", "z = (<test> ? z + z : -z) + <real>;",
-		"triples[3 * i + 2] = (unsigned char)<word>; triples[3 * i] = (unsigned char)<word>;", "triples[3 * i + 1]++;", "",
+		"triples[3 * i + 2] = (unsigned char)<word>; triples[3 * i] = (unsigned char)<word>;", "triples[3 * i + 1]++;", "z *= z + <real>;", "",
 		"if (<test>) <block>", "if (<test>) <block> else <block>", "if (<test>) <block> else <block>", "<loop>", "<loop>", "<loop>", "<loop>",
 		"switch (<word> % 5) { case 0: <block> case 1: u++; break; default: v--; case 3: if (<test>) break; w += 2; }",
 	},

@@ -27,6 +27,8 @@ type code struct {
 	// results holds the stores that hand a variable's last value to the code after the loop.
 	results map[ir.Op]bool
 	gains   map[ir.Op]float64
+	// hostParts says what each Intrinsic that LLVM does not know stands for.
+	hostParts map[string]hostPart
 	// unrolled counts the ops that unrolling has added.
 	unrolled int
 }
@@ -41,7 +43,7 @@ func prepare(loop Loop) *code {
 	if nestsDeeper(loop.Body, mostInnerLoops) {
 		refuse("its inner loops are nested too deeply")
 	}
-	c := &code{invariants: &ir.Region{}, numbers: map[ir.Value]int{}, objects: map[ir.Value]bool{}, results: map[ir.Op]bool{}, gains: map[ir.Op]float64{}}
+	c := &code{invariants: &ir.Region{}, numbers: map[ir.Value]int{}, objects: map[ir.Value]bool{}, results: map[ir.Op]bool{}, gains: map[ir.Op]float64{}, hostParts: map[string]hostPart{}}
 	own := map[ir.Value]ir.Value{}
 	for _, address := range loop.Private {
 		own[address] = c.newLocal(address.Type().Elem)
@@ -50,7 +52,7 @@ func prepare(loop Loop) *code {
 		own[r.Address] = c.newLocal(r.Address.Type().Elem)
 		c.reductions = append(c.reductions, accumulator{r, own[r.Address]})
 	}
-	c.region = (&structurer{gain: loop.Gain, gains: c.gains}).copyOf(loop.Body, own)
+	c.region = (&structurer{gain: loop.Gain, gains: c.gains, hostParts: c.hostParts}).copyOf(loop.Body, own)
 	if removeFinalContinues(c.region); hasJump[*ir.Continue](c.region) {
 		body := &ir.Region{Ops: c.region.Ops}
 		c.region.Ops = nil

@@ -196,6 +196,9 @@ func (p *pricer) region(r *ir.Region) (total float64) {
 }
 
 func (p *pricer) branch(o *ir.If) float64 {
+	if slices.ContainsFunc(o.Then.Ops, p.isRare) {
+		return branchCost
+	}
 	arms := p.region(o.Then) + p.region(o.Else)
 	switch {
 	case p.shapes[o.Condition].isUniform():

@@ -100,7 +100,7 @@ func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.Calls
 // isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
 func (p *Plan) isLong() bool {
 	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {
-		return isTrueLoop(o) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name]
+		return isTrueLoop(o) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name] && !p.isRare(o)
 	})
 }
 

@@ -89,6 +89,9 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 			args = append(args, e.tame(arg))
 		}
 	}
+	if h, ok := e.hostPartOf(o); ok {
+		return e.laneByLane(args, func(parts []ir.Value) ir.Value { return e.callHost(h, parts) })
+	}
 	register := e.machine.Bytes
 	for register > e.Lanes*o.Type().Size() {
 		register /= 2

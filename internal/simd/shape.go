@@ -221,6 +221,9 @@ func (a *analysis) shapeOf(o ir.Op) shape {
 		all.varying, all.guarded, all.interleaved = all.varying || s.varying, all.guarded || s.guarded, all.interleaved || s.interleaved
 		flat = flat && s.stride == 0
 	}
+	if _, ok := a.hostPartOf(o); ok {
+		return all.spread()
+	}
 	t := o.Type()
 	all.interleaved = all.interleaved && t.Kind == ir.PointerKind
 	if choice, ok := o.(*ir.Select); ok && !(flat && all.isUniform()) {

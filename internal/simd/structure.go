@@ -19,9 +19,10 @@ const (
 type structurer struct {
 	gain func(*ir.Loop) float64
 	// gains holds what each loop that was an ir.Loop would gain from having the lanes itself.
-	gains   map[ir.Op]float64
-	callers []*ir.Function
-	ops     int
+	gains     map[ir.Op]float64
+	hostParts map[string]hostPart
+	callers   []*ir.Function
+	ops       int
 }
 
 func (s *structurer) copyOf(source *ir.Region, values map[ir.Value]ir.Value) *ir.Region {
@@ -150,6 +151,8 @@ func (s *structurer) inline(b *ir.Builder, call *ir.Call) ir.Value {
 	switch {
 	case ok && callee.IsPure:
 		b.Append(call)
+		return nil
+	case s.splitHostArithmetic(b, call):
 		return nil
 	case !ok || callee.Body == nil:
 		refuse("it calls a function that is not compiled with it")
@@ -337,52 +340,4 @@ func expandFill(b *ir.Builder, o *ir.Fill) {
 		}
 	}
 	zero(wholeObject(o.Address, o.Bytes))
-}
-
-func partsAt(b *ir.Builder, address ir.Value) (re, im ir.Value) {
-	re = b.Convert(address, ir.PointerTo(address.Type().Elem.Elem))
-	return re, b.Stride(re, ir.Index(1))
-}
-
-// splitComplex makes each op on complex values a pair of ops on their parts.
-func splitComplex(r *ir.Region) {
-	r.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
-		switch o := o.(type) {
-		case *ir.Load:
-			if t := o.Type(); t.Kind == ir.ComplexKind {
-				re, im := partsAt(b, o.Address)
-				load := func(part ir.Value) ir.Value {
-					return ir.Emit(b, t.Elem, &ir.Load{Address: part, Access: partAccess(o.Access)})
-				}
-				return b.Complex(load(re), load(im))
-			}
-		case *ir.Store:
-			if o.Value.Type().Kind == ir.ComplexKind {
-				re, im := partsAt(b, o.Address)
-				x, y := b.Parts(o.Value)
-				ir.Do(b, &ir.Store{Value: x, Address: re, Access: partAccess(o.Access)})
-				ir.Do(b, &ir.Store{Value: y, Address: im, Access: partAccess(o.Access)})
-				return nil
-			}
-		case *ir.Select:
-			if o.Type().Kind == ir.ComplexKind {
-				thenRe, thenIm := b.Parts(o.Then)
-				elseRe, elseIm := b.Parts(o.Else)
-				return b.Complex(b.Select(o.Condition, thenRe, elseRe), b.Select(o.Condition, thenIm, elseIm))
-			}
-		case *ir.ComplexPart:
-			re, im := b.Parts(o.Value)
-			if o.Imaginary {
-				return im
-			}
-			return re
-		}
-		b.Append(o)
-		return nil
-	})
-}
-
-func partAccess(whole ir.Access) ir.Access {
-	whole.Align, whole.MayAlias = 1, true
-	return whole
 }

@@ -2,6 +2,7 @@
 // devices: multicore
 // also: -O3 -march=native -ffast-math
 #include "check.h"
+#include <complex.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -80,6 +81,28 @@ static void long_quotients(long divisor) {
   CHECK_EACH(i, N, by_one[i], x[i] / divisor + (long)i % divisor);
   CHECK_EACH(i, N, remainders[i], (size_t)x[i] % (size_t)divisor);
   CHECK_EACH(i, N, by_each[i], y[i] ? x[i] / y[i] : 0);
+}
+
+// The plain formula makes a NaN of some products with an infinity, which C does not allow.
+static void complex_products(int steps) {
+#ifndef __FAST_MATH__
+  enum { N = 203 };
+  static double complex x[N], powers[N];
+  static float complex quotients[N];
+  FILL(i, N, x, i % 7 ? __builtin_complex(i % 5 - 2.0, 1.0) : __builtin_complex(HUGE_VAL, -HUGE_VAL));
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) {
+    double complex z = x[i];
+    for (int k = 0; k < 4 * steps; k++)
+      z *= I * (double complex)1;
+    powers[i] = z;
+    if (i % 7 == 3)
+      quotients[i] = (float complex)z / (float complex)(2 * I);
+  }
+  CHECK_EACH(i, N, powers[i] == x[i], 1);
+  CHECK_EACH(i, N, quotients[i] == (i % 7 == 3 ? x[i] / (2 * I) : 0), 1);
+#endif
+  (void)steps;
 }
 
 static void indexes_that_wrap(unsigned start) {
@@ -235,6 +258,7 @@ int main(void) {
   for (int i = 0; i < 6; i++)
     quotients(divisors[i]), long_quotients(divisors[i]);
   long_quotients(3L << 32);
+  complex_products(rows);
   indexes_that_wrap(UINT_MAX - rows);
   narrow_reductions(columns);
   aliases(columns);
