@@ -58,7 +58,7 @@ var loopGrammar = grammar{
 	},
 	"lone": {
 		"reals[n - 1 - i] = padded[i] - 2 * padded[i + 1] + padded[i + 3] * padded[i + 4] + <real>;",
-		"words[i] += <word>;", "spaced[2 * i + 1] = <word>; spaced[2 * i] += <word>;", "if (<test>) words[i] = <word>;", "sum += <word>;",
+		"sum += (unsigned)ints[order[i]];", "words[i] += <word>;", "spaced[2 * i + 1] = <word>; spaced[2 * i] += <word>;", "if (<test>) words[i] = <word>;", "sum += <word>;",
 		"for (NEW = 0; NEW < m; NEW++) if (ints[i] > NEW) words[i] += (unsigned)items[order[i] + (ints[i] > 0 ? 0 : n)].key;",
 		"for (NEW = 0; NEW < m; NEW++) words[i] += <word>;", "for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;", "shorts[i] = (short)(bytes[i] * m);",

@@ -295,7 +295,12 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 			p.Append(p.loop.Body.Ops...)
 		})
 	}
-	if isVectorized(p.plan) {
+	if isVectorized(p.plan) && p.plan.ShortestRow() > 1 {
+		p.If(p.Compare(ir.Less, p.Exact(ir.Sub, row.end, row.first), ir.Index(p.plan.ShortestRow())),
+			func() { scalar(row.first, row.end).Scalar = true },
+			func() { p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.overflowsCache) })
+		return
+	} else if isVectorized(p.plan) {
 		if rest := p.plan.Emit(p.Builder, p.module, counters, row.first, p.Select(p.isFew, row.first, row.end), p.overflowsCache); p.plan.LeavesRest() {
 			for _, loop := range ir.All[*ir.For](flow.Alone(scalar(rest, row.end))) {
 				loop.AsWritten = true

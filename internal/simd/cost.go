@@ -50,6 +50,7 @@ func (p *Plan) price() {
 	}
 	p.Gain = busy * (scalar + 1) / (vector + 1)
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
+	p.breakEven = min(int64(math.Ceil((startCost+vector*float64(p.narrow)/float64(p.Lanes))/(scalar+1))), 2*p.narrow)
 }
 
 // findWidened adds to the varying ops the guarded ones that are more than addresses, as in "i%d == 0".

@@ -114,14 +114,21 @@ func offsetOf(address ir.Value) int64 {
 	return bytes
 }
 
-// spacedMask has some places of each active lane's struct.
+// spacedMask has some places of each active lane's struct. It tests bits, since LLVM shuffles masks one bit at a time.
 func (e *emitter) spacedMask(spacing int64, has func(place int64) bool) ir.Value {
-	return e.Shuffle(e.allOr(e.mask), e.Splat(ir.Truth(false), e.Lanes), spacing*e.Lanes, func(i int64) int64 {
+	t, length := ir.Int, spacing*e.Lanes
+	if e.Lanes > 32 {
+		t = ir.Long
+	}
+	all := func(n, lanes int64) ir.Value { return e.Splat(ir.Number(t, n), lanes) }
+	bits := e.Shuffle(e.Binary(ir.ShiftLeft, all(1, e.Lanes), e.laneNumbers(t)), all(0, e.Lanes), length, func(i int64) int64 {
 		if has(i % spacing) {
 			return i / spacing
 		}
 		return e.Lanes
 	})
+	active := e.Splat(e.Convert(e.bitsOf(e.allOr(e.mask)), t), length)
+	return e.Compare(ir.NotEqual, e.Binary(ir.And, active, bits), all(0, length))
 }
 
 // storeGroup takes the members in the order of their addresses.

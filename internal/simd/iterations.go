@@ -97,6 +97,16 @@ func (p *Plan) IsStreaming() bool {
 // math they are not, so that an element's result does not depend on where it stands.
 func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
 
+// ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
+// where a loop starts often, as over the rows of a sparse matrix.
+func (p *Plan) ShortestRow() int64 {
+	startsOnce := p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1
+	if startsOnce || p.isLong() || ir.IsConstant(p.source.Dimensions[p.Dimension].Count) || len(p.reductions) == 0 && !p.scatters(p.region) {
+		return 1
+	}
+	return p.breakEven
+}
+
 // isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
 func (p *Plan) isLong() bool {
 	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {

@@ -250,16 +250,15 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 			low, high := load(start, nil, half), load(e.advance(start, ir.Index(length-half)), nil, half)
 			return e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return w.before + i*spacing + i/(e.Lanes/2)*(2*half-length) })
 		}
-		switch {
-		case e.mask != nil && e.hasMaskedAccess(t):
-			fast = func() ir.Value {
+		partial := gather
+		if e.hasMaskedAccess(t) {
+			partial = func() ir.Value {
 				all := load(start, e.spacedMask(spacing, func(place int64) bool { return place <= w.before+w.after }), e.Lanes*spacing)
 				return e.Shuffle(all, all, e.Lanes, func(i int64) int64 { return w.before + i*spacing })
 			}
-		case e.mask != nil && !e.isLong():
-			return gather()
-		default:
-			fast = func() ir.Value { return e.unmaskedWhenFull(picked, gather) }
+		}
+		if fast = partial; e.mask == nil || e.isLong() {
+			fast = func() ir.Value { return e.unmaskedWhenFull(picked, partial) }
 		}
 	case !e.hasMaskedAccess(t):
 		fast = func() ir.Value { return e.unmaskedWhenFull(along, gather) }

@@ -56,6 +56,8 @@ type Plan struct {
 	widened map[ir.Value]bool
 	// narrow is the lanes that fill one register with the widest data.
 	narrow int64
+	// breakEven is how many iterations of scalar code cost as much as a loop of one such register.
+	breakEven int64
 	// ops counts those of the body.
 	ops     int
 	source  *ir.Loop

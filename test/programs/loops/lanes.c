@@ -89,7 +89,8 @@ static void complex_products(int steps) {
   enum { N = 203 };
   static double complex x[N], powers[N];
   static float complex quotients[N];
-  FILL(i, N, x, i % 7 ? __builtin_complex(i % 5 - 2.0, 1.0) : __builtin_complex(HUGE_VAL, -HUGE_VAL));
+  FILL(i, N, x,
+       i % 7 ? __builtin_complex(i % 5 - 2.0, 1.0) : __builtin_complex(HUGE_VAL, -HUGE_VAL));
 #pragma acc parallel loop
   for (int i = 0; i < N; i++) {
     double complex z = x[i];
@@ -175,6 +176,25 @@ static void nests(int m, int n) {
   }
   CHECK_EACH(k, m * n, a[k], k % n);
   free(a), free(b);
+}
+
+// Rows that are too short for a vector run as scalar code, beside longer ones.
+static void ragged_rows(int n) {
+  enum { ROWS = 70 };
+  int *column = malloc(n * sizeof *column);
+  long *x = malloc(n * sizeof *x), sums[ROWS];
+  FILL(i, n, column, n - 1 - (int)i);
+  FILL(i, n, x, n - 1 - (long)i);
+#pragma acc parallel loop gang copyin(column[0:n], x[0:n])
+  for (int i = 0; i < ROWS; i++) {
+    long sum = 1;
+#pragma acc loop vector reduction(+:sum)
+    for (int k = i; k < 2 * i; k++)
+      sum += x[column[k]] * x[n - 1 - k];
+    sums[i] = sum;
+  }
+  CHECK_EACH(i, ROWS, sums[i], 1 + i * (2 * i - 1) * (7 * i - 1) / 6);
+  free(column), free(x);
 }
 
 static void gang_scratch(int m, int n) {
@@ -264,6 +284,7 @@ int main(void) {
   aliases(columns);
   nests(rows, columns);
   nests(columns, rows);
+  ragged_rows(columns);
   gang_scratch(columns, rows);
   histograms(rows * columns);
   fill_much_memory(columns * 50001L);
