@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,67 +19,77 @@ var (
 	csmithOnSim     = flag.Int("csmith.sim", 2, "how many Csmith programs to run on sim")
 )
 
-// Some Csmith programs never end. One that takes clang's build longer than this is passed over.
-const csmithPatience = time.Second
+const (
+	// Some Csmith programs never end. One that takes clang's build longer than this is passed over.
+	csmithPatience = time.Second
+	// Programs share a file, since starting clang takes longer than compiling one.
+	csmithBatch = 10
+)
 
 // TestCsmith runs random C programs inside a region, and compares their checksums with clang's.
 func TestCsmith(t *testing.T) {
 	t.Parallel()
 	for device, programs := range map[string]int{"multicore": *csmithPrograms, "sim": *csmithOnSim} {
-		for seed := *firstCsmithSeed; seed < *firstCsmithSeed+programs; seed++ {
-			t.Run(fmt.Sprint(device, "/", seed), func(t *testing.T) {
+		end := *firstCsmithSeed + programs
+		for first := *firstCsmithSeed; first < end; first += csmithBatch {
+			t.Run(fmt.Sprint(device, "/", first), func(t *testing.T) {
 				t.Parallel()
-				checkCsmithProgram(t, device, seed)
+				checkCsmithPrograms(t, device, first, min(first+csmithBatch, end))
 			})
 		}
 	}
 }
 
-// hostCall matches the IR of a region that leaves one of the program's functions to clang.
-var hostCall = regexp.MustCompile(`cir\.call @\w*func_\w+\(`)
+var (
+	// hostCall matches the IR of a region that leaves one of the program's functions to clang.
+	hostCall = regexp.MustCompile(`cir\.call @\w*func_\w+\(`)
+	// csmithName matches what a program declares at file scope.
+	csmithName = regexp.MustCompile(`\b(g_\d+|func_\d+|[SU]\d+|main|__undefined)\b`)
+)
 
-func checkCsmithProgram(t *testing.T, device string, seed int) {
-	dir := t.ArtifactDir()
-	run := func(ctx context.Context, program string, arguments ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, program, arguments...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "ACC_DEVICE_TYPE="+device)
-		output, err := cmd.CombinedOutput()
-		return string(output), err
-	}
-	mustRun := func(program string, arguments ...string) string {
-		output, err := run(t.Context(), program, arguments...)
-		if err != nil {
-			t.Fatalf("%s %s: %v\n%s", program, strings.Join(arguments, " "), err, output)
+// csmithSource returns a program that runs the seed which its argument names.
+func csmithSource(t *testing.T, device string, first, end int) []byte {
+	var programs, cases string
+	for seed := first; seed < end; seed++ {
+		command := exec.Command("csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "4", "--no-argc")
+		if command.Dir = t.TempDir(); device == "sim" {
+			// A global that holds a pointer would need a deep copy.
+			command.Args = append(command.Args, "--no-pointers")
 		}
-		return output
+		before, after, found := strings.Cut(run(t, command), "\n    func_1();\n")
+		if !found {
+			t.Fatal("main does not call func_1")
+		}
+		programs += csmithName.ReplaceAllString(before+"\n#pragma acc serial\n    func_1();\n"+after, fmt.Sprint("${1}_", seed))
+		cases += fmt.Sprintf("case %d: return main_%[1]d();\n", seed)
 	}
-	options := []string{"--seed", fmt.Sprint(seed), "--max-funcs", "4", "--no-argc"}
-	if device == "sim" {
-		// A global that holds a pointer would need a deep copy.
-		options = append(options, "--no-pointers")
-	}
-	before, after, found := strings.Cut(mustRun("csmith", options...), "\n    func_1();\n")
-	if !found {
-		t.Fatal("main does not call func_1")
-	}
-	if err := os.WriteFile(filepath.Join(dir, "random.c"), []byte(before+"\n#pragma acc serial\n    func_1();\n"+after), 0o666); err != nil {
+	return []byte(programs + "int atoi(const char *);\nint main(int count, char **words) {\nswitch (atoi(words[1])) {\n" + cases + "}\nreturn 1;\n}\n")
+}
+
+func checkCsmithPrograms(t *testing.T, device string, first, end int) {
+	source := filepath.Join(t.ArtifactDir(), "random.c")
+	if err := os.WriteFile(source, csmithSource(t, device, first, end), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	common := []string{"-w", "-I/usr/include/csmith", "random.c"}
-	mustRun(compiler, slices.Concat(common, []string{"-fno-openacc", "-o", "reference"})...)
-	ctx, cancel := context.WithTimeout(t.Context(), csmithPatience)
-	defer cancel()
-	want, err := run(ctx, "./reference")
-	if err != nil {
-		t.Skipf("clang's build does not end: %v", err)
-	}
-	if call := hostCall.FindString(mustRun(compiler, append(common, "-emit-acc")...)); call != "" {
+	with := func(options ...string) []string { return append(options, "-w", "-I/usr/include/csmith", source) }
+	if call := hostCall.FindString(run(t, exec.Command(compiler, with("-emit-acc")...))); call != "" {
 		t.Errorf("a function was not lowered: %s", call)
 	}
-	for _, level := range []string{"-O0", "-O2"} {
-		mustRun(compiler, slices.Concat(common, []string{"-acc=" + device, level, "-o", "program"})...)
-		if got := mustRun("./program"); got != want {
-			t.Errorf("at %s: %swant %s", level, got, want)
-		}
+	reference := build(t, with("-fno-openacc")...)
+	programs := map[string]string{"-O0": build(t, with("-acc="+device, "-O0")...), "-O2": build(t, with("-acc="+device, "-O2")...)}
+	for seed := first; seed < end; seed++ {
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), csmithPatience)
+			defer cancel()
+			want, err := exec.CommandContext(ctx, reference, fmt.Sprint(seed)).Output()
+			if err != nil {
+				t.Skipf("clang's build does not end: %v", err)
+			}
+			for level, program := range programs {
+				if got := execute(t, []string{"ACC_DEVICE_TYPE=" + device}, program, fmt.Sprint(seed)); got != (outcome{stdout: string(want)}) {
+					t.Errorf("at %s: %+v, want %s", level, got, want)
+				}
+			}
+		})
 	}
 }

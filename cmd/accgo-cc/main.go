@@ -3,10 +3,13 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"accgo/driver"
 )
 
 func main() {
+	// A compilation is short, and its heap is small beside clang's.
+	debug.SetGCPercent(400)
 	os.Exit(driver.Main(os.Args[1:]))
 }
