@@ -76,7 +76,7 @@ func (p *parser) checkArguments(clause *Clause) bool {
 			}
 		}
 	case "copyout":
-		if kind == ExitData && slices.Contains(clause.Modifiers, "zero") {
+		if kind == ExitData && clause.Has("zero") {
 			return p.fail(clause.At, "'zero' has no meaning on 'exit data', which allocates nothing")
 		}
 	case "device_type":

@@ -139,6 +139,21 @@ func PrivatesOf(o ir.Op) (privates []*ir.Private) {
 	return privates
 }
 
+// Written returns the address that an op other than a call writes to, or nil.
+func Written(o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.Store:
+		return o.Address
+	case *ir.AtomicUpdate:
+		return o.Address
+	case *ir.Copy:
+		return o.To
+	case *ir.Fill:
+		return o.Address
+	}
+	return nil
+}
+
 // Alone returns a region of one op, which stays where it is.
 func Alone(o ir.Op) *ir.Region { return &ir.Region{Ops: []ir.Op{o}} }
 

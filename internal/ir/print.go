@@ -122,10 +122,10 @@ func (p *printer) global(g *Global) {
 	if g.Host != nil {
 		kind, value = "host", p.typ(g.Elem)
 	} else if g.Text != nil {
-		value = quote(string(g.Text))
+		value = Quote(string(g.Text))
 	}
 	if p.forMLIR {
-		p.line(`"cir.global"() {sym_name = %s, %s = %s} : () -> ()`, quote(g.Name), kind, value)
+		p.line(`"cir.global"() {sym_name = %s, %s = %s} : () -> ()`, Quote(g.Name), kind, value)
 	} else {
 		p.line("cir.global %s %s %s %s", kind, symbol(g.Name), choose(g.Host != nil, ":", "="), value)
 	}
@@ -239,7 +239,7 @@ func (p *printer) plainOp(o Op, name, attributes string) {
 	var text string
 	switch o := o.(type) {
 	case *GetMember:
-		text, attributes = fmt.Sprintf("%s %s[%d] {name = %s} : %v", name, p.value(o.Base), o.Index, quote(o.Field().Name), o.Base.Type()), ""
+		text, attributes = fmt.Sprintf("%s %s[%d] {name = %s} : %v", name, p.value(o.Base), o.Index, Quote(o.Field().Name), o.Base.Type()), ""
 	case *Call:
 		text = fmt.Sprintf("%s %s(%s)", name, p.value(o.Callee), p.values(o.Args...))
 	default:
@@ -323,16 +323,16 @@ func describeC(o Op) (name, attributes string) {
 	switch o := o.(type) {
 	case *Alloca:
 		if name = "alloca"; o.Variable != nil {
-			attributes = "name = " + quote(o.Variable.Name)
+			attributes = "name = " + Quote(o.Variable.Name)
 		}
 	case *HostVariable:
-		if name, attributes = "alloca", "name = "+quote(o.Variable.Name)+", host"; o.Variable.IsStatic {
+		if name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"; o.Variable.IsStatic {
 			name, attributes = "get_global "+symbol(o.Variable.Name), "host"
 		}
 	case *Host:
-		name, attributes = "host", "names = ["+join(o.Names, quote)+"]"
+		name, attributes = "host", "names = ["+join(o.Names, Quote)+"]"
 	case *Describe:
-		name, attributes = "describe", "name = "+quote(o.Variable.Name)
+		name, attributes = "describe", "name = "+Quote(o.Variable.Name)
 	case *Load:
 		name, attributes = "load", o.Access.String()
 	case *Store:
@@ -342,7 +342,7 @@ func describeC(o Op) (name, attributes string) {
 	case *Fill:
 		name = "fill"
 	case *GetMember:
-		name, attributes = "get_member", fmt.Sprintf("index = %d, name = %s", o.Index, quote(o.Field().Name))
+		name, attributes = "get_member", fmt.Sprintf("index = %d, name = %s", o.Index, Quote(o.Field().Name))
 	case *PtrStride:
 		name = "ptr_stride"
 	case *Cast:
@@ -383,9 +383,9 @@ func describeControl(o Op) (name, attributes string) {
 		}
 		return fmt.Sprintf("case [%v, %v]", o.Low.Value, o.High.Value), ""
 	case *Label:
-		return "label " + quote(o.Target.Name), ""
+		return "label " + Quote(o.Target.Name), ""
 	case *Goto:
-		return "goto " + quote(o.Target.Name), ""
+		return "goto " + Quote(o.Target.Name), ""
 	case *Break:
 		return "break", ""
 	case *Continue:

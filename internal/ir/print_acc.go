@@ -13,7 +13,7 @@ import (
 func describeOwn(o Op) (name, attributes string) {
 	switch o := o.(type) {
 	case *DevicePointer:
-		return "deviceptr_of", "name = " + quote(o.Name)
+		return "deviceptr_of", "name = " + Quote(o.Name)
 	case *Allocate:
 		return "allocate", flag(o.Shared, "shared")
 	case *Release:
@@ -64,12 +64,12 @@ func (p *printer) dialectOp(o Op) {
 		p.line("%s%s", text, dictionary(dataAttributes(entry, name)))
 	case *Private:
 		text := fmt.Sprintf("acc.%s%s%s recipe(%s)", o.Recipe.Kind, p.variable(o.Var), p.bounds(o.Bounds), symbol(o.Recipe.Name))
-		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+", name = "+quote(o.Name))
+		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+", name = "+Quote(o.Name))
 	case *Cache:
 		p.result(o, "acc.cache"+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer,
-			flag(o.ReadOnlyUntil != 0, "modifiers = #acc<data_clause_modifier readonly>")+", name = "+quote(o.Name))
+			flag(o.ReadOnlyUntil != 0, "modifiers = #acc<data_clause_modifier readonly>")+", name = "+Quote(o.Name))
 	case *UseDevice:
-		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, flag(o.IfPresent, "ifPresent")+", name = "+quote(o.Name))
+		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, flag(o.IfPresent, "ifPresent")+", name = "+Quote(o.Name))
 	case *Executable:
 		p.executable(o)
 	case *Control:
@@ -158,7 +158,7 @@ func dataAttributes(entry *DataEntry, opName string) string {
 		flag(entry.Implicit, "implicit = true") +
 		flag(len(modifiers) < len(entry.Modifiers), "inferred") +
 		flag(len(modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(modifiers, ","))) +
-		", name = " + quote(entry.Name) + flag(!entry.Structured, "structured = false")
+		", name = " + Quote(entry.Name) + flag(!entry.Structured, "structured = false")
 }
 
 func defaultAttribute(word string) string {

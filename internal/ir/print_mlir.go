@@ -28,12 +28,12 @@ var (
 	notIdentifier = regexp.MustCompile(`[^\w$]`)
 )
 
-func symbol(name string) string { return "@" + choose(bareSymbol.MatchString(name), name, quote(name)) }
+func symbol(name string) string { return "@" + choose(bareSymbol.MatchString(name), name, Quote(name)) }
 
 func identifier(name string) string { return notIdentifier.ReplaceAllString(name, "_") }
 
-// quote returns one of MLIR's strings, whose escapes are not Go's.
-func quote(text string) string {
+// Quote writes any bytes as a string of LLVM or MLIR, whose escapes are not Go's.
+func Quote(text string) string {
 	quoted := []byte{'"'}
 	for _, c := range []byte(text) {
 		if c < ' ' || c > '~' || c == '"' || c == '\\' {
@@ -56,7 +56,7 @@ func (p *printer) typ(t *Type) string {
 	case IntKind:
 		p.aliases[t.String()] = fmt.Sprintf("!cir.int<%s, %d>", choose(t.Signed, "s", "u"), t.Bits())
 	case RecordKind:
-		p.aliases[t.String()] = fmt.Sprintf("!cir.record<%s %s>", choose(t.Record.IsUnion, "union", "struct"), quote(t.Record.Tag))
+		p.aliases[t.String()] = fmt.Sprintf("!cir.record<%s %s>", choose(t.Record.IsUnion, "union", "struct"), Quote(t.Record.Tag))
 	}
 	for _, part := range append(slices.Clip(t.Params), t.Elem) {
 		if part != nil {
@@ -143,10 +143,10 @@ func (p *printer) length(o *Bounds) string {
 func (p *printer) genericOp(o Op, name, attributes string) {
 	name, detail, hasDetail := strings.Cut(name, " ")
 	if hasDetail {
-		attributes = "kind = " + choose(strings.ContainsAny(detail[:1], `"@`), detail, quote(detail)) + flag(attributes != "", strings.TrimPrefix(attributes, ", "))
+		attributes = "kind = " + choose(strings.ContainsAny(detail[:1], `"@`), detail, Quote(detail)) + flag(attributes != "", strings.TrimPrefix(attributes, ", "))
 	}
 	operands, result := operandsOf(o), "()"
-	text := fmt.Sprintf("%s(%s)", quote(name), p.values(operands...))
+	text := fmt.Sprintf("%s(%s)", Quote(name), p.values(operands...))
 	if o.Type().Kind != VoidKind {
 		text, result = p.define(o)+" = "+text, p.typ(o.Type())
 	}

@@ -33,7 +33,7 @@ func (d *debugInfo) place(at token.Pos) (file string, line int) {
 	if name == d.module.File.MainFile() {
 		return d.mainFile, line
 	}
-	return d.node("!DIFile(filename: %s, directory: %s)", quote(name), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
+	return d.node("!DIFile(filename: %s, directory: %s)", ir.Quote(name), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
 }
 
 // debugScopes is the lexical blocks of one function.
@@ -58,7 +58,7 @@ func (d *debugInfo) subprogram(function *ir.Function) *debugScopes {
 	}
 	s := &debugScopes{debugInfo: d, function: function}
 	s.subprogram = d.distinctNode("!DISubprogram(name: %s, scope: %s, file: %[2]s, line: %d, scopeLine: %[3]d, type: %s, spFlags: %s, unit: %s)",
-		quote(function.SourceName), file, line, d.node("!DISubroutineType(types: !{%s})", d.typeNode(function.Signature.Elem)), flags, d.host.unit)
+		ir.Quote(function.SourceName), file, line, d.node("!DISubroutineType(types: !{%s})", d.typeNode(function.Signature.Elem)), flags, d.host.unit)
 	var extents []token.Range
 	for _, alloca := range ir.All[*ir.Alloca](function.Body) {
 		if alloca.Variable != nil {
@@ -99,7 +99,7 @@ func (s *debugScopes) declaration(variable *ir.Variable, expression string) stri
 		scope = s.blocks[i].node
 	}
 	file, line := s.place(cmp.Or(variable.At, s.function.At))
-	node := s.distinctNode("!DILocalVariable(name: %s, scope: %s, file: %s, line: %d, type: %s)", quote(variable.Name), scope, file, line, s.typeNode(variable.Type))
+	node := s.distinctNode("!DILocalVariable(name: %s, scope: %s, file: %s, line: %d, type: %s)", ir.Quote(variable.Name), scope, file, line, s.typeNode(variable.Type))
 	return fmt.Sprintf("%s, !DIExpression(%s), %s", node, expression, s.node("!DILocation(line: %d, scope: %s)", line, scope))
 }
 
@@ -123,7 +123,7 @@ func (d *debugInfo) typeNode(t *ir.Type) string {
 			encoding += "_char"
 		}
 	}
-	return d.node("!DIBasicType(name: %s, size: %d, encoding: DW_ATE_%s)", quote(t.Unqualified().Spelling()), 8*t.Size(), encoding)
+	return d.node("!DIBasicType(name: %s, size: %d, encoding: DW_ATE_%s)", ir.Quote(t.Unqualified().Spelling()), 8*t.Size(), encoding)
 }
 
 func (d *debugInfo) recordNode(record *ir.Record) string {
@@ -138,8 +138,8 @@ func (d *debugInfo) recordNode(record *ir.Record) string {
 		if field.Width > 0 {
 			layout = fmt.Sprintf("size: %d, offset: %d, flags: DIFlagBitField, extraData: i64 %d", field.Width, 8*field.Offset+field.Bit, 8*field.Offset)
 		}
-		members = append(members, d.node("!DIDerivedType(tag: DW_TAG_member, name: %s, scope: %s, baseType: %s, %s)", quote(field.Name), self, d.typeNode(field.Type), layout))
+		members = append(members, d.node("!DIDerivedType(tag: DW_TAG_member, name: %s, scope: %s, baseType: %s, %s)", ir.Quote(field.Name), self, d.typeNode(field.Type), layout))
 	}
 	tag := map[bool]string{false: "structure", true: "union"}[record.IsUnion]
-	return d.defineNode(self, "distinct !DICompositeType(tag: DW_TAG_%s_type, name: %s, size: %d, elements: !{%s})", tag, quote(record.Tag), 8*record.Size, strings.Join(members, ", "))
+	return d.defineNode(self, "distinct !DICompositeType(tag: DW_TAG_%s_type, name: %s, size: %d, elements: !{%s})", tag, ir.Quote(record.Tag), 8*record.Size, strings.Join(members, ", "))
 }

@@ -37,7 +37,7 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 		p.debug = newDebugInfo(p, optimize)
 	}
 	if module.Assembly != "" {
-		fmt.Fprintf(&p.tail, "module asm %s\n", quote(module.Assembly))
+		fmt.Fprintf(&p.tail, "module asm %s\n", ir.Quote(module.Assembly))
 	}
 	return []byte(p.print()), nil
 }
@@ -115,20 +115,7 @@ func symbolName(name string) string {
 	if plainName.MatchString(name) {
 		return "@" + name
 	}
-	return "@" + quote(name)
-}
-
-// quote writes any bytes as an LLVM string.
-func quote(text string) string {
-	quoted := []byte{'"'}
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			quoted = fmt.Appendf(quoted, `\%02X`, c)
-		} else {
-			quoted = append(quoted, c)
-		}
-	}
-	return string(quoted) + `"`
+	return "@" + ir.Quote(name)
 }
 
 func (p *modulePrinter) global(g *ir.Global) {
@@ -137,7 +124,7 @@ func (p *modulePrinter) global(g *ir.Global) {
 	case g.IsDeviceVariable:
 		p.deviceVariable(g)
 	case g.Words == nil:
-		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n", p.symbols[g], len(g.Text), quote(string(g.Text)), g.Elem.Align())
+		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n", p.symbols[g], len(g.Text), ir.Quote(string(g.Text)), g.Elem.Align())
 	default:
 		types := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) })
 		words := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) + " " + p.constant(word) })

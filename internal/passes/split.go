@@ -125,18 +125,9 @@ func enclosesLoop(private ir.Value, uses flow.Uses, loop *ir.Loop) bool {
 }
 
 func writesTo(o ir.Op, variable ir.Value) bool {
-	var address ir.Value
-	switch o := o.(type) {
-	case *ir.Store:
-		address = o.Address
-	case *ir.AtomicUpdate:
-		address = o.Address
-	case *ir.Copy:
-		address = o.To
-	case *ir.Fill:
-		address = o.Address
-	case *ir.Private:
-		address = o.Var
+	address := flow.Written(o)
+	if private, ok := o.(*ir.Private); ok {
+		address = private.Var
 	}
 	return address != nil && flow.Origin(address) == variable
 }
