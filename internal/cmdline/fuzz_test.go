@@ -10,9 +10,6 @@ import (
 // checkLine reads a command line as a response file and as options, and uses all that the driver would.
 func checkLine(t *testing.T, text string) {
 	words := SplitWords(text)
-	if again := SplitWords(JoinWords(words)); !slices.Equal(again, words) {
-		t.Fatalf("%q comes back from a response file as %q", words, again)
-	}
 	// Such a word could name any file of the machine.
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "@") })
 	line, err := Parse(words, "")

@@ -158,24 +158,16 @@ func membersTo(address ir.Value) (indexes []int) {
 
 // writesDeviceMemory reports whether an op itself may write, or see another thread write, more than a variable of the kernel.
 func writesDeviceMemory(o ir.Op) bool {
-	var address ir.Value
 	switch o := o.(type) {
-	case *ir.Store:
-		address = o.Address
-	case *ir.Fill:
-		address = o.Address
-	case *ir.Copy:
-		address = o.To
 	case *ir.Load:
 		return !ir.IsPure(o)
 	case *ir.Call:
 		return !flow.IsPureCall(o)
 	case *ir.AtomicUpdate, *ir.Critical:
 		return true
-	default:
-		return false
 	}
-	return !isKernelVariable(flow.Root(address))
+	address := flow.Written(o)
+	return address != nil && !isKernelVariable(flow.Root(address))
 }
 
 // expandCaches replaces the hints in a region that a team runs.
