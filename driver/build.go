@@ -157,41 +157,6 @@ func (b *build) standardInput() io.Reader {
 	return os.Stdin
 }
 
-// outputs lists the files that the command writes.
-func (b *build) outputs() []string {
-	var paths []string
-	for _, in := range b.line.Inputs {
-		paths = append(paths, b.line.OutputOf(in))
-	}
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return !b.isOutputFile(path) })
-}
-
-// isOutputFile reports whether path is an ordinary file, unlike /dev/null, and is not also an input.
-func (b *build) isOutputFile(path string) bool {
-	isInput := func(in *cmdline.Input) bool { return in.Path == path }
-	info, err := os.Lstat(path)
-	return path != "-" && err == nil && info.Mode().IsRegular() && !slices.ContainsFunc(b.line.Inputs, isInput)
-}
-
-func (b *build) removeOutputs() {
-	for _, path := range b.outputs() {
-		os.Remove(path)
-	}
-}
-
-func (b *build) removeOutput(path string) {
-	if b.isOutputFile(path) {
-		os.Remove(path)
-	}
-}
-
-// setAside renames an output that is not final, so that a kill cannot leave it to pass for a result.
-func setAside(output string) (string, error) {
-	aside := fmt.Sprintf("%s.%d.tmp", output, os.Getpid())
-	return aside, os.Rename(output, aside)
-}
-
 // transcript holds what a run prints until its turn comes to be shown.
 type transcript struct {
 	stdout, stderr bytes.Buffer

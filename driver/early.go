@@ -1,47 +1,80 @@
 package driver
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"io"
+	"os"
+	"time"
 
 	"accgo/internal/clang"
+	"accgo/internal/cmdline"
 	"accgo/internal/jobs"
 )
 
-// startsEarly reports whether the last clang of a file starts before its input is ready. Starting takes
-// it as long as compiling a small file does. With several files the processors are busy anyway.
+// longestCheckDelay bounds the check's wait for the host step, which a slow or stuck front end holds up.
+const longestCheckDelay = 100 * time.Millisecond
+
+// startsEarly reports whether the runs of clang start before their input is ready. Starting takes
+// clang as long as compiling a small file does. With several files the processors are busy anyway.
 func (u *unit) startsEarly() bool {
-	return len(u.units) == 1 && !u.line.Verbose && !u.hasOpenMPOffload()
+	makesCode := u.line.Mode != cmdline.SyntaxOnly && u.line.Mode != cmdline.EmitACC
+	return makesCode && len(u.units) == 1 && !u.line.Verbose && !u.hasOpenMPOffload()
 }
 
-// compileModuleEarly is compileModule, with a clang that waits for the jobs that make its input.
-func (u *unit) compileModuleEarly(ctx context.Context, needs []*jobs.Job) error {
-	input, feed := io.Pipe()
+// addEarlyJobs starts the host step and the back end beside the translation. The check gives way to
+// them, and runs beside the back end's work.
+func (u *unit) addEarlyJobs(add jobAdder, preprocess, expand *jobs.Job) *jobs.Job {
+	var host *jobs.Job
+	check := add(func(ctx context.Context) error {
+		select {
+		case <-host.Done():
+		case <-time.After(longestCheckDelay):
+		}
+		return u.check(ctx)
+	}, preprocess, expand)
+	translate := add(func(ctx context.Context) error { return u.translate(ctx, check) }, preprocess, expand)
+	kernels := add(u.compileKernels, translate)
+	host = add(func(ctx context.Context) error {
+		run := func(ctx context.Context, c clang.Command) error {
+			return u.runHost(ctx, c, func(path string) error { return os.Symlink("/dev/stdin", path) })
+		}
+		return runEarly(ctx, run, &u.hostErrors, func() ([]byte, error) { return u.hostSource(), nil }, translate)
+	}, preprocess)
+	return add(func(ctx context.Context) error {
+		err := runEarly(ctx, u.runBackend, &u.output.stderr, u.wholeModule, host, kernels)
+		_, holdErr := u.holdBack([]string{u.outputPath()}, func() bool { return check.Wait() == nil })
+		if check.Wait() != nil {
+			u.output = transcript{}
+		}
+		return cmp.Or(check.Wait(), err, holdErr)
+	}, preprocess)
+}
+
+// runEarly starts a run of clang, and feeds it its input once the jobs that make that have succeeded.
+func runEarly(ctx context.Context, run func(context.Context, clang.Command) error, stderr io.Writer,
+	input func() ([]byte, error), needs ...*jobs.Job) error {
+	reader, feed := io.Pipe()
+	var messages bytes.Buffer
 	finished := make(chan error, 1)
 	go func() {
-		defer input.Close()
-		finished <- u.runBackend(ctx, clang.Command{Stdin: input, Waits: true})
+		defer reader.Close()
+		finished <- run(ctx, clang.Command{Stdin: reader, Stderr: &messages, Waits: true})
 	}()
-	module, err := u.moduleAfter(needs)
+	var text []byte
+	err := jobs.WaitAll(needs)
+	if err == nil {
+		text, err = input()
+	}
 	if err != nil {
-		// Text that is not IR ends clang before it opens its output.
-		module = []byte("?")
+		// Text that is neither C nor IR ends clang before it opens its output.
+		text, stderr = []byte("?"), io.Discard
 	}
 	// If clang has gone, its own error tells why.
-	feed.Write(module)
+	feed.Write(text)
 	feed.Close()
-	if backendErr := <-finished; err == nil {
-		return backendErr
-	}
-	u.output = transcript{}
+	err = cmp.Or(err, <-finished)
+	messages.WriteTo(stderr)
 	return err
-}
-
-func (u *unit) moduleAfter(needs []*jobs.Job) ([]byte, error) {
-	for _, need := range needs {
-		if <-need.Done(); need.Err() != nil {
-			return nil, need.Err()
-		}
-	}
-	return u.wholeModule()
 }

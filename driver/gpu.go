@@ -99,10 +99,5 @@ func (b *build) makePTX(ctx context.Context, records []*ptx.Record, math string)
 		return run(ctx, records[0].IR, append(linked, "-S", "-o", "-", "-x", "ir", "-")...)
 	}, parts...)
 	graph.Run(ctx)
-	for _, job := range append(parts, last) {
-		if job.Err() != nil {
-			return nil, job.Err()
-		}
-	}
-	return output.Bytes(), nil
+	return output.Bytes(), last.Wait()
 }

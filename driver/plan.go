@@ -51,7 +51,7 @@ func (b *build) runUnits(ctx context.Context) error {
 		if u.isPlain {
 			continue
 		}
-		failure = cmp.Or(failure, u.finish(lastJobs[i].Err()))
+		failure = cmp.Or(failure, u.finish(lastJobs[i].Wait()))
 		replacements[u.input] = nil
 		if b.line.Mode == cmdline.Link {
 			replacements[u.input] = linkerInput(u.outputPath())

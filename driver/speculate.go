@@ -3,7 +3,6 @@ package driver
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -28,32 +27,12 @@ func (b *build) speculate(ctx context.Context) (stands bool, err error) {
 	// Under NVHPC's options, accgo forgives some C that clang rejects.
 	isClear = isClear && (err == nil || !b.line.NVHPC)
 	if !isClear {
-		if stands, settleErr := b.settleOutputs(ctx); !stands || settleErr != nil {
-			return stands, settleErr
+		if stands, holdErr := b.holdBack(b.outputs(), func() bool { return !b.confirmDirectives(ctx) }); !stands || holdErr != nil {
+			return stands, holdErr
 		}
 	}
 	if showErr := output.show(); err == nil {
 		err = showErr
-	}
-	return true, err
-}
-
-// settleOutputs holds back outputs that may have ignored directives, until the preprocessor clears them.
-func (b *build) settleOutputs(ctx context.Context) (stand bool, err error) {
-	held := map[string]string{}
-	for _, output := range b.outputs() {
-		// Where a file cannot be renamed, it stays in sight meanwhile.
-		if aside, err := setAside(output); err == nil {
-			held[output] = aside
-			defer os.Remove(aside)
-		}
-	}
-	if b.confirmDirectives(ctx) {
-		b.removeOutputs()
-		return false, nil
-	}
-	for output, aside := range held {
-		err = errors.Join(err, os.Rename(aside, output))
 	}
 	return true, err
 }

@@ -52,8 +52,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 		case err := <-finished:
 			if err != nil {
 				// Where the C is wrong, clang's messages are all that the user needs.
-				<-check.Done()
-				return cmp.Or(check.Err(), err)
+				return cmp.Or(check.Wait(), err)
 			}
 			u.translation, u.printedIR = result.translation, result.printedIR
 			if u.diagnostics = u.line.Warnings.Apply(append(u.preprocessed.warnings(), result.diagnostics...)); u.diagnostics.HasErrors() {
@@ -61,11 +60,11 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 			}
 			return nil
 		case <-checked:
-			if checked = nil; check.Err() != nil {
+			if checked = nil; check.Wait() != nil {
 				deadline = time.After(invalidCPatience)
 			}
 		case <-deadline:
-			return check.Err()
+			return check.Wait()
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -61,6 +61,8 @@ func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <=
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 
+type jobAdder func(run func(context.Context) error, needs ...*jobs.Job) *jobs.Job
+
 // addJobs adds the jobs that make the unit's output, and returns the last. The check runs
 // beside the translation.
 func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
@@ -82,6 +84,9 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 	if u.line.Mode == cmdline.Preprocess {
 		return add(u.writePreprocessed, preprocess, expand)
 	}
+	if u.startsEarly() {
+		return u.addEarlyJobs(add, preprocess, expand)
+	}
 	check := add(u.check, preprocess, expand)
 	translate := add(func(ctx context.Context) error { return u.translate(ctx, check) }, preprocess, expand)
 	switch u.line.Mode {
@@ -93,11 +98,7 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 		}
 		return add(func(context.Context) error { return u.writeOutput(u.printedIR) }, check, translate)
 	}
-	needs := []*jobs.Job{add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate)}
-	if u.startsEarly() {
-		return add(func(ctx context.Context) error { return u.compileModuleEarly(ctx, needs) }, preprocess)
-	}
-	return add(u.compileModule, needs...)
+	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate))
 }
 
 // runStep runs clang with the user's options for a step, and then the step's own.
@@ -124,16 +125,21 @@ func (u *unit) outputPath() string {
 
 // compileHost turns the host C into LLVM IR, with no passes run.
 func (u *unit) compileHost(ctx context.Context) error {
-	path := u.tempPath(".i")
-	if err := os.Mkdir(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
+	return u.runHost(ctx, clang.Command{Stderr: &u.hostErrors}, func(path string) error { return os.WriteFile(path, u.hostSource(), 0o600) })
+}
+
+func (u *unit) hostSource() []byte {
 	// Clang names the module and its debug information after the first line marker.
 	marker := pptext.FirstLineMarker(u.preprocessed.text)
 	if original := pptext.FirstLineMarker(u.source); original != nil && u.input.IsPreprocessed() {
 		marker = original
 	}
-	if err := os.WriteFile(path, slices.Concat(marker, u.translation.HostC), 0o600); err != nil {
+	return slices.Concat(marker, u.translation.HostC)
+}
+
+func (u *unit) runHost(ctx context.Context, c clang.Command, createSource func(path string) error) error {
+	path := u.tempPath(".i")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), createSource(path)); err != nil {
 		return err
 	}
 	var module bytes.Buffer
@@ -143,7 +149,8 @@ func (u *unit) compileHost(ctx context.Context) error {
 		_, hasDebugInfo := u.preprocessed.settings.Joined("-debug-info-kind=")
 		arguments = append(arguments, hostcheck.ClangFlags(hasDebugInfo)...)
 	}
-	err := u.runStep(ctx, cmdline.HostStep, clang.Command{Arguments: arguments, Stdout: &module, Stderr: &u.hostErrors})
+	c.Arguments, c.Stdout = arguments, &module
+	err := u.runStep(ctx, cmdline.HostStep, c)
 	u.hostModule = module.Bytes()
 	return err
 }
@@ -180,7 +187,7 @@ func (u *unit) compileModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return u.runBackend(ctx, clang.Command{Stdin: bytes.NewReader(module)})
+	return u.runBackend(ctx, clang.Command{Stdin: bytes.NewReader(module), Stderr: &u.output.stderr})
 }
 
 func (u *unit) wholeModule() ([]byte, error) {
@@ -207,7 +214,7 @@ func (u *unit) runBackend(ctx context.Context, c clang.Command) error {
 	}
 	arguments = append(arguments, u.embedImages...)
 	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-o", u.outputPath(), "-x", "ir", "-")
-	c.Arguments, c.Stdout, c.Stderr = arguments, &u.output.stdout, &u.output.stderr
+	c.Arguments, c.Stdout = arguments, &u.output.stdout
 	return u.runStep(ctx, cmdline.BackendStep, c)
 }
 

@@ -6,6 +6,7 @@ OUTSIDE_IMPORTS = [
     "github.com/google/go-cmp/cmp",
     "github.com/modern-go/reflect2",
     "github.com/rogpeppe/go-internal/testscript",
+    "golang.org/x/sys/unix",
     "golang.org/x/term",
     "modernc.org/cc/v4",
 ]

@@ -2,6 +2,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"sync"
 )
@@ -14,9 +15,21 @@ type Job struct {
 	err   error
 }
 
-// Err returns the job's error, or that of the need that kept it from running. It is valid once the
-// job is done.
-func (j *Job) Err() error { return j.err }
+// Wait waits for the job, and returns its error or that of the need that kept it from running.
+func (j *Job) Wait() error {
+	<-j.done
+	return j.err
+}
+
+// WaitAll waits for each job in turn, until one has failed.
+func WaitAll(jobs []*Job) error {
+	for _, job := range jobs {
+		if err := job.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Done is closed when the job has finished or will never run.
 func (j *Job) Done() <-chan struct{} { return j.done }
@@ -47,13 +60,7 @@ func (g *Graph) Run(ctx context.Context) {
 }
 
 func (j *Job) runAfterNeeds(ctx context.Context) error {
-	for _, need := range j.needs {
-		<-need.done
-		if need.err != nil {
-			return need.err
-		}
-	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(WaitAll(j.needs), ctx.Err()); err != nil {
 		return err
 	}
 	return j.run(ctx)
