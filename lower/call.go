@@ -214,6 +214,9 @@ func (f *function) hostArithmetic(operator ir.Operator, x, y ir.Value) ir.Value 
 	return result
 }
 
+// A thunk spells every pointer as void *, which the checks of a callee's type would report.
+const thunkAttributes = `__attribute__((nodebug, no_sanitize("function", "cfi-icall", "kcfi")))`
+
 // thunk evaluates a C expression of the addresses a0, a1 and so on in a small host function.
 func (f *function) thunk(expression string, result *ir.Type, addresses []ir.Value, at token.Pos) operand {
 	if f.thunks[expression] == nil {
@@ -227,7 +230,7 @@ func (f *function) thunk(expression string, result *ir.Type, addresses []ir.Valu
 		}
 		f.thunks[expression] = f.module.AddGlobal(&ir.Global{
 			Name: name, Elem: ir.FunctionOf(ir.Void, slices.Repeat([]*ir.Type{ir.Address}, len(addresses)+1)...),
-			Host: &ir.HostSymbol{Expression: name, Definition: fmt.Sprintf("__attribute__((nodebug)) static void %s(%s) { %s }", name, parameters, body)},
+			Host: &ir.HostSymbol{Expression: name, Definition: fmt.Sprintf("%s static void %s(%s) { %s }", thunkAttributes, name, parameters, body)},
 		})
 	}
 	returned := f.Temporary(result)

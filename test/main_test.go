@@ -39,6 +39,8 @@ func buildAndRun(m *testing.M) error {
 		}
 	}
 	os.Setenv("ACCGO_VERIFY", "1")
+	// Some programs fork, and the runtime starts its threads again in the child.
+	os.Setenv("TSAN_OPTIONS", "die_after_fork=0")
 	m.Run()
 	return nil
 }

@@ -19,6 +19,7 @@ int main(void) {
     bin[i % K] += 3;
   for (int k = 0; k < K; k++)
     bad += bin[k] != k + 3 * N / K;
+  free(bin);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

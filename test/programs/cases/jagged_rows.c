@@ -26,6 +26,9 @@ int main(void) {
     for (int j = 0; j < C; j++)
       bad += row[i][j] != 2000 * i + j;
   }
+  for (int i = 0; i < R; i++)
+    free(row[i]);
+  free(t);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

@@ -30,6 +30,8 @@ int main(void) {
   for (int i = 0; i < N; i++)
     bad += u[i] != (i + STEPS) % N + added;
   bad += sum != (long)N * (N - 1) / 2 + N * added;
+  free(u);
+  free(v);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

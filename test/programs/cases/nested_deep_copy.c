@@ -44,6 +44,10 @@ int main(void) {
     for (int j = 0; j < 5 + 11 * k; j++)
       bad += host[k][j] != j + 500 * k;
   }
+  for (int k = 0; k < N; k++)
+    free(host[k]);
+  free(r->lane);
+  free(r);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

@@ -31,6 +31,7 @@ int main(void) {
 #pragma acc exit data copyout(p[0:N]) finalize
   for (int i = 0; i < N; i++)
     bad += p[i] != 7 - i;
+  free(p);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

@@ -20,6 +20,8 @@ int main(void) {
     b.out[i] = 2 * b.in[i] + add[i];
   for (int i = 0; i < N; i++)
     bad += b.out[i] != 2 * i + 3;
+  free(b.in);
+  free(b.out);
   puts(bad ? "FAIL" : "ok");
   return bad != 0;
 }

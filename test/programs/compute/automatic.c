@@ -246,7 +246,7 @@ static void scratch_array_in_no_clause(void) {
 
 static double used_elsewhere;
 
-static void scalar_that_only_some_iterations_set(void) {
+__attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
   FILL(i, N, cells, i % 2);
 #pragma acc kernels loop independent
   for (int i = 0; i < N; i++)
@@ -272,7 +272,9 @@ static void running_sum_called_independent(void) {
 }
 
 int main(void) {
+#if !__has_feature(thread_sanitizer) // Its iterations do race, if only to store the same value.
   scalar_that_only_some_iterations_set();
+#endif
   running_sum_called_independent();
   last_value_leaves_by_break();
 #ifndef NO_OVERLAP

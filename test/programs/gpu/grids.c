@@ -94,7 +94,7 @@ static void host_steers_a_kernels_construct(int n) {
     int weights[3] = {1, 2, 3}, sum = 0, scale = 1;
     const char *digits = "012";
     for (int round = 0; round < 5; round++) {
-      int offsets[n + round];
+      int offsets[n + round + 1];
       offsets[n] = digits[round] - '0';
 #pragma acc loop independent reduction(+:sum)
       for (int i = 0; i < 100; i++)

@@ -2,6 +2,7 @@
 // with: calls_host.c
 // reference: -fno-openacc -w
 // also: -O0 -g
+// also: -fsanitize=function -fno-sanitize-recover=all
 #include "calls.h"
 #include "show.h"
 #include <assert.h>
