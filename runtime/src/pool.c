@@ -29,6 +29,7 @@ struct job {
   void *shared;
   int64_t first;
   const struct execution *execution;
+  uint64_t floating_modes; /* the caller's, or a result would depend on which thread ran a gang */
 };
 
 struct share {
@@ -114,6 +115,8 @@ static uint32_t run_share(uint64_t job, uint32_t index) {
     int64_t start = pool.job.first + first + taken;
     sanitizer_acquire(&pool.announced);
     this_thread.running = pool.job.execution;
+    if (floating_modes() != pool.job.floating_modes)
+      set_floating_modes(pool.job.floating_modes);
     pool.job.gangs(pool.job.shared, start, start + piece);
     ran += piece;
   }
@@ -208,7 +211,7 @@ void rt_accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end)
   if (count == 1 || was_in_gang || !execution || execution->device->driver == &host_driver) {
     gangs(shared, 0, count);
   } else {
-    for (struct job job = {gangs, shared, 0, execution}; job.first < count;)
+    for (struct job job = {gangs, shared, 0, execution, floating_modes()}; job.first < count;)
       job.first += run_some(&job, count - job.first, count);
   }
   thread->in_gang = was_in_gang;

@@ -1,10 +1,12 @@
 // Gangs do not depend on the threads that run them, and the pool serves several callers and a
 // forked child.
 // devices: multicore
+// flags: -lm
 // env: ACC_NUM_CORES=1
 // env: ACC_NUM_CORES=2
 // env: ACC_NUM_CORES=7
 #include "check.h"
+#include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -43,6 +45,21 @@ static float scaled_sum(int offset) {
   return sum;
 }
 
+// The threads were started before the change.
+static void threads_round_as_the_caller_does(int direction, int wanted) {
+  static volatile double tiny = 0x1p-80;
+  int raised = 0, raised_widest = 0;
+  fesetround(direction);
+#pragma acc parallel loop reduction(+:raised, raised_widest)
+  for (int i = 1; i <= N; i++) {
+    raised += i + tiny > i;
+    raised_widest += (WIDEST)i + tiny > i;
+  }
+  fesetround(FE_TONEAREST);
+  CHECK_EQ(raised, wanted);
+  CHECK_EQ(raised_widest, wanted);
+}
+
 static float expected;
 
 static void *call_often(void *wrong) {
@@ -72,6 +89,10 @@ int main(void) {
   every_gang_runs_once(3);
   every_gang_runs_once(70001);
   print_shares();
+  for (int round = 0; round < ROUNDS; round++) {
+    threads_round_as_the_caller_does(FE_UPWARD, N);
+    threads_round_as_the_caller_does(FE_TONEAREST, 0);
+  }
   printf("%a\n", expected = scaled_sum(0));
   fork_while_others_call();
   return check_status();
