@@ -40,7 +40,7 @@ func (f *function) canonicalNest(nest []*cc.IterationStatement, inOrder bool) (f
 			}
 		}
 		f.checkCounterIsKept(n.Statement, form.counter)
-		f.scratch(func() { f.inScope(token.Range{}, func() { f.dimension(form) }) })
+		f.scratch(func() { f.inScope(token.Range{}, func() { f.dimension(form, f.firstValue(form)) }) })
 		forms = append(forms, form)
 	}
 	if inOrder && f.mayLeave(nest[len(nest)-1].Statement) {
@@ -160,6 +160,7 @@ func (f *function) readStep(form *canonicalLoop, step cc.ExpressionNode) bool {
 // firstValue lowers a loop's initialisation, and returns what the counter starts as.
 func (f *function) firstValue(form *canonicalLoop) operand {
 	n := form.statement
+	f.At = syntax.At(n.Token)
 	if n.Declaration != nil && n.Declaration.InitDeclaratorList != nil && n.Declaration.InitDeclaratorList.InitDeclaratorList == nil {
 		only := n.Declaration.InitDeclaratorList.InitDeclarator
 		if name, _ := nameOf(only.Declarator); f.file.Is(name, f.file.Text(form.counter)) && only.Initializer != nil && f.onlyExpression(only.Initializer) != nil {
@@ -179,11 +180,10 @@ func (f *function) firstValue(form *canonicalLoop) operand {
 	return f.load(f.named(form.counter))
 }
 
-// dimension lowers a loop's header to its first value, its step and its trip count.
-func (f *function) dimension(form *canonicalLoop) ir.Dimension {
+// dimension lowers the rest of a loop's header to its step and its trip count.
+func (f *function) dimension(form *canonicalLoop, first operand) ir.Dimension {
 	at := syntax.At(form.statement.Token)
 	f.At = at
-	first := f.firstValue(form)
 	t := first.typ
 	if t.Kind != ir.IntKind && !t.IsDataPointer() || t.Size() > 8 || t.Kind == ir.PointerKind && t.Elem.HasVariableSize() {
 		f.failf(at, "the counter '%s' of an OpenACC loop must be an integer or a pointer, not '%s'", f.file.Text(form.counter), t.Spelling())
@@ -192,7 +192,8 @@ func (f *function) dimension(form *canonicalLoop) ir.Dimension {
 	if form.step != nil {
 		// Adding an unsigned step that has its top bit set counts down.
 		amount := f.integer(form.step)
-		if !amount.Type().Signed && amount.Type().Size() >= t.Size() && (form.test == ir.Greater || form.test == ir.GreaterEqual) != form.subtracts {
+		mayWrap := form.test == ir.NotEqual || (form.test == ir.Greater || form.test == ir.GreaterEqual) != form.subtracts
+		if !amount.Type().Signed && amount.Type().Size() >= t.Size() && mayWrap {
 			amount = f.Convert(amount, integerOfSize(t.Size(), true))
 		}
 		step = f.Convert(amount, ir.Long)

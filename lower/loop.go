@@ -8,6 +8,7 @@ import (
 
 	"accgo/internal/device"
 	"accgo/internal/directive"
+	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -54,7 +55,7 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 		defer func() { f.loops = f.loops[:len(f.loops)-1] }()
 	}
 	var forms []*canonicalLoop
-	if loop.Mode != ir.Seq {
+	if loop.Mode != ir.Seq && !(loop.Mode == ir.Auto && f.uncounted[loop.Source.At]) {
 		// A loop that is not independent runs in order, whatever its form.
 		if failed := try(func() { forms = f.canonicalNest(nest, loop.Mode == ir.Auto) }); failed != nil && loop.Mode == ir.Independent {
 			f.List.Add(failed.diagnostic)
@@ -88,8 +89,15 @@ func (f *function) sequentialNest(nest []*cc.IterationStatement, statement *cc.S
 func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*canonicalLoop, privates []privatization) {
 	loop.Body = &ir.Region{}
 	tile := d.Find("tile")
+	limits := &ir.Region{}
+	if loop.Mode == ir.Auto {
+		f.autoLoops = append(f.autoLoops, autoLoop{loop, limits})
+	}
 	for i, form := range forms {
-		dimension := f.dimension(form)
+		first := f.firstValue(form)
+		start := len(f.Region.Ops)
+		dimension := f.dimension(form, first)
+		limits.Ops = append(limits.Ops, f.Region.Ops[start:]...)
 		if tile != nil && i < len(tile.Arguments) {
 			// The first size is that of the innermost loop.
 			if dimension.Tile = ir.Index(0); !tile.Arguments[len(tile.Arguments)-1-i].Asterisk {
@@ -110,6 +118,22 @@ func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*c
 			})
 		})
 	})
+}
+
+// autoLoop is a counted loop, and the ops that compute its bounds and steps.
+type autoLoop struct {
+	loop   *ir.Loop
+	limits *ir.Region
+}
+
+func (u *unit) uncountedLoops() map[token.Pos]bool {
+	uncounted := map[token.Pos]bool{}
+	for _, a := range u.autoLoops {
+		if !u.List.HasErrors() && flow.ChangesCount(a.loop, a.limits) {
+			uncounted[a.loop.Source.At] = true
+		}
+	}
+	return uncounted
 }
 
 // unwrap returns the only statement of a block, at any depth.

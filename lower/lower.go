@@ -19,8 +19,22 @@ import (
 
 // Lower builds the IR of a unit's directives, and starts the plan for its host C.
 func Lower(report *token.Reporter, outline *syntax.Unit, c target.C, devices []device.Kind) (*ir.Module, *syntax.Plan) {
+	before := *report
+	u := lowerUnit(report, outline, c, devices, nil)
+	// Whether an auto loop keeps to its trip count is known only once its callees have been lowered.
+	if uncounted := u.uncountedLoops(); len(uncounted) > 0 {
+		*report = before
+		u = lowerUnit(report, outline, c, devices, uncounted)
+	}
+	for _, function := range u.module.Functions {
+		function.Body.RemoveUnused()
+	}
+	return u.module, u.plan
+}
+
+func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices []device.Kind, uncounted map[token.Pos]bool) *unit {
 	u := &unit{
-		Reporter: report, outline: outline, file: outline.File, c: c,
+		Reporter: report, outline: outline, file: outline.File, c: c, uncounted: uncounted,
 		module:       &ir.Module{File: outline.File, Devices: devices},
 		plan:         &syntax.Plan{Calls: map[*syntax.Site]*syntax.HostCall{}, After: map[token.Pos][]string{}},
 		entities:     map[token.Pos]*entity{},
@@ -41,10 +55,7 @@ func Lower(report *token.Reporter, outline *syntax.Unit, c target.C, devices []d
 	}
 	u.definedRoutines()
 	u.assertLayouts()
-	for _, function := range u.module.Functions {
-		function.Body.RemoveUnused()
-	}
-	return u.module, u.plan
+	return u
 }
 
 // unit is what lowering knows about the whole file. Host declarations are resolved on first use.
@@ -68,6 +79,10 @@ type unit struct {
 	declarations map[*ir.Variable]*syntax.Declaration
 	thunks       map[string]*ir.Global
 	declaredAt   map[declared]token.Pos
+
+	autoLoops []autoLoop
+	// uncounted has the directives of the auto loops whose bodies change their trip counts.
+	uncounted map[token.Pos]bool
 }
 
 // function is the state of lowering one function, or one host declaration.

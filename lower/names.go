@@ -235,7 +235,8 @@ func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, spe
 	declaration := declarator.Declaration
 	variable := &ir.Variable{Name: e.name, Type: e.typ, At: declarator.At, HostAddress: "&" + e.name}
 	variable.IsStatic = declaration.Scope == f.outline.Scope || declaration.IsStatic || declaration.IsExtern
-	variable.IsAliased = variable.IsStatic
+	// A cleanup function is given the variable's address.
+	variable.IsAliased = variable.IsStatic || hasAttribute(append(f.file.AttributesIn(declarator.Range), specified.attributes...), "cleanup")
 	for p := declarator.At; p < declaration.Scope.Range.End && !variable.IsAliased; p++ {
 		variable.IsAliased = f.file.Is(p, e.name) && followsAmpersand(f.file, p)
 	}

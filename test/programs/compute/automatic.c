@@ -132,6 +132,50 @@ static void bound_that_the_body_changes(void) {
   CHECK(limits[0] == 60 && count == N / 2);
 }
 
+struct queue {
+  int length, items[N];
+};
+
+static void push(struct queue *q, int item) { q->items[q->length++] = item; }
+static int length_of(const struct queue *q) { return q->length; }
+static void bump(int *p) { ++*p; }
+
+static void count_that_the_body_of_a_directive_changes(void) {
+  int n = N, count = 0, limits[2] = {N, 0};
+#pragma acc kernels loop
+  for (int i = 0; i < n; i++)
+    n--, count++;
+  CHECK_EQ(count, N / 2);
+#pragma acc serial loop copy(count)
+  for (int i = 0; i < limits[0]; i++)
+    limits[0]--, count++;
+  CHECK_EQ(count, N);
+#pragma acc kernels loop
+  for (int i = 0; i < N; i++)
+    bump(&i), count--;
+  CHECK_EQ(count, N / 2);
+#pragma acc kernels loop
+  for (int i = 0; i < n; i++)
+    if (i % 2)
+      bump(&n);
+  CHECK_EQ(n, N - 1);
+  struct queue q = {1, {N - 1}};
+#pragma acc serial loop
+  for (int i = 0; i < length_of(&q); i++)
+    if (q.items[i] > 0)
+      push(&q, q.items[i] - 1);
+  CHECK_EQ(q.length, N);
+}
+
+static void is_last_index(const int *last) { CHECK_EQ(*last, N - 1); }
+
+static void last_value_that_only_a_cleanup_reads(void) {
+  int last __attribute__((cleanup(is_last_index))) = -1;
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    cells[i] = last = i;
+}
+
 static void gangs_that_round_to_none(int n) {
   FILL(i, n, cells, 0);
 #pragma acc parallel loop num_gangs(n / 128)
@@ -303,5 +347,7 @@ int main(void) {
   loops_of_serial_keep_their_order(cells);
   CHECK_EACH(i, N, cells[i], i);
   bound_that_the_body_changes();
+  count_that_the_body_of_a_directive_changes();
+  last_value_that_only_a_cleanup_reads();
   return check_status();
 }

@@ -54,6 +54,7 @@ static void inequality(void) {
   int n = 37;
   CHECK_LOOP(i, int i = -2; i != n; i++);
   CHECK_LOOP(i, unsigned i = n; i != 0; i--);
+  CHECK_LOOP(i, unsigned i = n; i != 0; i += -1u);
 }
 
 static void counter_types(void) {
