@@ -110,6 +110,8 @@ func (u *unit) options() compile.Options {
 		Remarks:              u.line.Remarks != cmdline.NoRemarks,
 		Optimize:             u.optimizesRegions(),
 		Debug:                hasDebugInfo,
+		ProgramNames:         settings.AllJoined("-fmacro-prefix-map="),
+		DebugNames:           settings.AllJoined("-fdebug-prefix-map="),
 		Vectors:              u.vectors(),
 		MLIR:                 u.line.EmitMLIR,
 		Verify:               os.Getenv("ACCGO_VERIFY") == "1",

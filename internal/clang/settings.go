@@ -45,6 +45,16 @@ func (s Settings) Joined(prefix string) (string, bool) {
 	return "", false
 }
 
+// AllJoined returns the value of each option that starts with prefix.
+func (s Settings) AllJoined(prefix string) (values []string) {
+	for _, word := range s {
+		if value, found := strings.CutPrefix(word, prefix); found {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 // Separate returns the word after an option, or nothing.
 func (s Settings) Separate(option string) string {
 	if i := slices.Index(s, option); i >= 0 && i+1 < len(s) {

@@ -43,6 +43,8 @@ type Options struct {
 	Optimize bool
 	// Debug says that clang makes debug information.
 	Debug bool
+	// ProgramNames is -fmacro-prefix-map, and DebugNames is -fdebug-prefix-map.
+	ProgramNames, DebugNames token.PrefixMap
 	// Vectors is the SIMD unit to vectorise for, if any.
 	Vectors target.Vectors
 	GPU     passes.GPUOptions
@@ -128,6 +130,7 @@ func lowerUnit(preprocessed []byte, options Options) *unit {
 		return u
 	}
 	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource), WantsRemarks: options.Remarks}, options: options}
+	u.File.ProgramNames, u.File.DebugNames = options.ProgramNames, options.DebugNames
 	u.outline = frontend.Outline(u.Reporter, dialect)
 	c, err := u.language()
 	if err != nil {

@@ -33,7 +33,7 @@ func (d *debugInfo) place(at token.Pos) (file string, line int) {
 	if name == d.module.File.MainFile() {
 		return d.mainFile, line
 	}
-	return d.node("!DIFile(filename: %s, directory: %s)", ir.Quote(name), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
+	return d.node("!DIFile(filename: %s, directory: %s)", ir.Quote(d.module.File.DebugNames.Apply(name)), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
 }
 
 // debugScopes is the lexical blocks of one function.

@@ -29,7 +29,7 @@ func (c *context) runtimeCalls() {
 	for _, kind := range slices.Backward(c.module.Devices) {
 		preference = preference<<8 | int64(kind)
 	}
-	r.descriptor = c.module.AddTable("accgo.module", ir.Index(abi.Level), r.text(c.File.MainFile()), ir.Index(int64(c.module.Kinds())), ir.Index(preference))
+	r.descriptor = c.module.AddTable("accgo.module", ir.Index(abi.Level), r.text(c.File.ProgramNames.Apply(c.File.MainFile())), ir.Index(int64(c.module.Kinds())), ir.Index(preference))
 	for _, function := range c.module.Functions {
 		if function.Role == ir.HostCode {
 			guardByCondition(function.Body)
@@ -110,7 +110,7 @@ func (c *context) text(text string) ir.Value {
 }
 
 func (c *context) site(source ir.Source) ir.Value {
-	file, line, _ := c.File.Locate(source.At)
+	file, line := c.File.LocateForProgram(source.At)
 	_, end, _ := c.File.Locate(source.End)
 	if c.hostLoops == nil {
 		c.hostLoops = newHostLoops(c.File)

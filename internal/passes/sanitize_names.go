@@ -33,7 +33,7 @@ func (d *describer) optionalText(text string) ir.Value {
 }
 
 func (d *describer) checkSite(facts siteFacts) ir.Value {
-	file, line, _ := d.File.Locate(facts.at)
+	file, line := d.File.LocateForProgram(facts.at)
 	site := d.module.AddTable("accgo.check", d.text(file), ir.Index(int64(line)), d.optionalText(facts.name), cmp.Or(facts.typ, null),
 		d.optionalText(facts.reducer), ir.Index(facts.flags), null, ir.Index(0), ir.Index(0), null)
 	site.Writable = true
@@ -54,7 +54,7 @@ func (d *describer) clauses(site *ir.Site) ir.Value {
 	if count == 0 {
 		return nil
 	}
-	file, line, _ := d.File.Locate(site.Pos())
+	file, line := d.File.LocateForProgram(site.Pos())
 	table := d.module.AddTable("accgo.clauses", append([]ir.Value{ir.Index(0), d.text(file), ir.Index(int64(line)), ir.Index(count)}, items...)...)
 	table.Writable = true
 	return table

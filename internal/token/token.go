@@ -66,6 +66,8 @@ type File struct {
 	// Attributes is keyed by the token that follows them.
 	Attributes map[Pos][]Attribute
 	Pragmas    []Pragma
+	// ProgramNames and DebugNames rename files in the program's messages, and in debug information.
+	ProgramNames, DebugNames PrefixMap
 
 	closers []Pos
 	lines   lineTable
