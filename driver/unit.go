@@ -213,7 +213,7 @@ func (u *unit) runBackend(ctx context.Context, c clang.Command) error {
 		arguments = append(arguments, "-O2")
 	}
 	arguments = append(arguments, u.embedImages...)
-	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-o", u.outputPath(), "-x", "ir", "-")
+	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-fno-caret-diagnostics", "-o", u.outputPath(), "-x", "ir", "-")
 	c.Arguments, c.Stdout = arguments, &u.output.stdout
 	return u.runStep(ctx, cmdline.BackendStep, c)
 }
@@ -238,7 +238,7 @@ func (u *unit) finish(err error) error {
 	// The last step repeats what the check said of the command line.
 	for line := range strings.Lines(u.output.stderr.String()) {
 		if !strings.HasPrefix(line, "clang") || !strings.Contains(u.checked.stderr, line) {
-			io.WriteString(&messages, line)
+			io.WriteString(&messages, clang.WithoutModulePosition(line, u.input.Path))
 		}
 	}
 	if err != nil {

@@ -25,6 +25,7 @@ var (
 	colorCode = lazyPattern(`\x1b\[[0-9;]*m`)
 	headline  = lazyPattern(`^(?:\S.*?: )??(warning|error|fatal error|remark|note): (.*)`)
 	uncounted = lazyPattern(`^(clang[-\d]*: |fatal error: too many errors)`)
+	inModule  = lazyPattern(`<stdin>:\d+:\d+:`)
 	totals    = lazyPattern(`^\d+ (warnings?|errors?)( and \d+ errors?)? generated\.$`)
 )
 
@@ -59,6 +60,11 @@ func SplitMessages(stderr string) []Message {
 		includeStack = ""
 	}
 	return messages
+}
+
+// WithoutModulePosition puts a file's name in place of a position in its LLVM IR, which the user never sees.
+func WithoutModulePosition(line, file string) string {
+	return inModule().ReplaceAllLiteralString(line, file+":")
 }
 
 // AsError returns a warning as -Werror would have printed it.
