@@ -111,6 +111,8 @@ type Line struct {
 	ForcedIncludes []string
 	// HiddenIncludes is set by options that may make clang read files that it does not list.
 	HiddenIncludes bool
+	// WritesSideFiles is set by options that make the back end write more than its output.
+	WritesSideFiles bool
 	// Sysroot is the value of --sysroot or -isysroot.
 	Sysroot string
 

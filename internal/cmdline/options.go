@@ -92,7 +92,8 @@ var options = []option{
 	{spellings: "-MD -MMD -MP -MG -MV -MF*: -MT*: -MQ*: -MJ*: -Wp,-M* --write-dependencies --write-user-dependencies " +
 		"-H --serialize-diagnostics: -serialize-diagnostics:", skip: allButCheck},
 	// Reports on the output.
-	{spellings: "-ftime-trace* -ftime-report* -fsave-optimization-record* -foptimization-record-* -fstack-usage", skip: allButBackend},
+	{spellings: "-ftime-trace* -ftime-report* -fsave-optimization-record* -foptimization-record-* -fstack-usage", skip: allButBackend, apply: noteSideFiles},
+	{spellings: "-gsplit-dwarf*", apply: noteSideFiles},
 	// The form of the text that -E prints.
 	{spellings: "-P -C -CC -dD -dI -dM -dN -Wp,-P -Wp,-C -Wp,-dD -fuse-line-directives -fminimize-whitespace " +
 		"-frewrite-includes -fdirectives-only -fkeep-system-includes -save-temps* --save-temps*", skip: everyStep},
@@ -207,6 +208,7 @@ func setLanguage(l *Line, use *optionUse) error  { l.language = use.value; retur
 func setOutput(l *Line, use *optionUse) error    { l.Output = use.value; return nil }
 func setVerbose(l *Line, _ *optionUse) error     { l.Verbose = true; return nil }
 func hideIncludes(l *Line, _ *optionUse) error   { l.HiddenIncludes = true; return nil }
+func noteSideFiles(l *Line, _ *optionUse) error  { l.WritesSideFiles = true; return nil }
 func addLinkerInput(l *Line, _ *optionUse) error { l.hasLinkerInput = true; return nil }
 
 func setRuntimeFolder(l *Line, use *optionUse) error { l.RuntimeFolder = use.value; return nil }
