@@ -126,11 +126,7 @@ func (m *mentions) laterUse(variable *ir.Variable, site *syntax.Site) (use ir.La
 			again = variable.At + 1
 		}
 	}
-	all := m.byName[variable.Name]
-	from := func(start token.Pos) []mention {
-		i, _ := slices.BinarySearchFunc(all, start, func(x mention, at token.Pos) int { return int(x.at - at) })
-		return all[i:]
-	}
+	from := func(start token.Pos) []mention { return m.from(variable, start) }
 	// The end of an enclosing data construct copies what its directive names.
 	isInOuterClause := false
 	for outer := site.Parent; outer != nil; outer = outer.Parent {
@@ -139,10 +135,23 @@ func (m *mentions) laterUse(variable *ir.Variable, site *syntax.Site) (use ir.La
 	use.IsPossible = variable.IsAliased || m.hasGoto || isInOuterClause || slices.ContainsFunc(from(again), func(x mention) bool {
 		return x.isRead && (x.assigned.Empty() || x.assigned.Contains(site.Pragma))
 	})
-	if next := from(site.Statement.End); len(next) > 0 && next[0].isRead && m.file.Kind(next[0].at) != token.Directive && m.isStill(variable, site, next[0].at) {
-		use.NextRead = next[0].at
-	}
+	use.NextRead = m.nextRead(variable, site)
 	return use
+}
+
+func (m *mentions) from(variable *ir.Variable, start token.Pos) []mention {
+	all := m.byName[variable.Name]
+	i, _ := slices.BinarySearchFunc(all, start, func(x mention, at token.Pos) int { return int(x.at - at) })
+	return all[i:]
+}
+
+// nextRead returns the first mention of a variable after a construct if that reads it, or else 0.
+func (m *mentions) nextRead(variable *ir.Variable, site *syntax.Site) token.Pos {
+	next := m.from(variable, site.Statement.End)
+	if len(next) > 0 && next[0].isRead && m.file.Kind(next[0].at) != token.Directive && m.isStill(variable, site, next[0].at) {
+		return next[0].at
+	}
+	return 0
 }
 
 // isStill reports whether a later token names the variable that it names at a site, and uses its value.
@@ -183,20 +192,25 @@ func followsAmpersand(file *token.File, p token.Pos) bool {
 	return file.Is(p, "&")
 }
 
-// noteLaterUses tells a construct which of the host's scalars matter after it.
-func (f *function) noteLaterUses(compute *ir.Compute, site *syntax.Site) {
+func (f *function) mentionsAround(site *syntax.Site) *mentions {
 	if f.mentions == nil {
 		f.mentions = findMentions(f.file, site.Function.Declarator.Declaration.Body)
 	}
+	return f.mentions
+}
+
+// noteLaterUses tells a construct which of the host's scalars matter after it.
+func (f *function) noteLaterUses(compute *ir.Compute, site *syntax.Site) {
+	mentions := f.mentionsAround(site)
 	compute.LaterUses = map[*ir.Variable]ir.LaterUse{}
 	for _, v := range compute.Body.Free() {
 		host, ok := v.(*ir.HostVariable)
 		if !ok || !host.Variable.Type.IsScalar() || host.Variable.At == 0 {
 			continue
 		}
-		compute.LaterUses[host.Variable] = f.mentions.laterUse(host.Variable, site)
+		compute.LaterUses[host.Variable] = mentions.laterUse(host.Variable, site)
 		declaration := f.declarations[host.Variable]
-		host.Variable.IsKeptParameter = declaration != nil && declaration.IsParameter && !f.mentions.isAssigned(host.Variable)
-		host.Variable.IsOnlyIndexed = host.Variable.IsKeptParameter && f.mentions.isOnlyIndexed(host.Variable)
+		host.Variable.IsKeptParameter = declaration != nil && declaration.IsParameter && !mentions.isAssigned(host.Variable)
+		host.Variable.IsOnlyIndexed = host.Variable.IsKeptParameter && mentions.isOnlyIndexed(host.Variable)
 	}
 }

@@ -61,6 +61,7 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 			f.List.Add(failed.diagnostic)
 		}
 	}
+	f.warnOfLostCounter(site, nest[0], forms != nil)
 	if forms == nil {
 		loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
 		loop.Body = f.Block(func() { f.withPrivates(privates, func() { f.sequentialNest(nest, statement) }) })
@@ -74,16 +75,40 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 // sequentialNest lowers loops as they are written, but with counters that are not the host's.
 func (f *function) sequentialNest(nest []*cc.IterationStatement, statement *cc.Statement) {
 	for _, n := range nest {
-		if assignment, ok := bare(n.ExpressionList).(*cc.AssignmentExpression); ok && n.Declaration == nil && assignment.Case == cc.AssignmentExpressionAssign {
-			if name := identifier(assignment.UnaryExpression); name != 0 && f.find(name) != nil {
-				if e := f.find(name); e.variable != nil && e.variable.HostAddress != "" && e.typ.IsScalar() {
-					counter := &ir.Variable{Name: e.name, Type: e.typ, At: name, Scope: syntax.Extent(statement)}
-					defer f.hide(e, ir.Emit(&f.Builder, ir.PointerTo(e.typ), &ir.Alloca{Variable: counter}))()
-				}
-			}
+		if name, e := f.assignedCounter(n); e != nil && e.variable.HostAddress != "" {
+			counter := &ir.Variable{Name: e.name, Type: e.typ, At: name, Scope: syntax.Extent(statement)}
+			defer f.hide(e, ir.Emit(&f.Builder, ir.PointerTo(e.typ), &ir.Alloca{Variable: counter}))()
 		}
 	}
 	f.statement(statement)
+}
+
+// assignedCounter returns the scalar that a loop starts by assigning, if it declares none.
+func (f *function) assignedCounter(n *cc.IterationStatement) (token.Pos, *entity) {
+	assignment, ok := bare(n.ExpressionList).(*cc.AssignmentExpression)
+	if !ok || n.Declaration != nil || assignment.Case != cc.AssignmentExpressionAssign {
+		return 0, nil
+	}
+	if name := identifier(assignment.UnaryExpression); name != 0 {
+		if e := f.find(name); e != nil && e.variable != nil && e.typ.IsScalar() {
+			return name, e
+		}
+	}
+	return 0, nil
+}
+
+// warnOfLostCounter looks for device code that goes on from where a loop stopped. The counter is
+// private to the loop (section 2.6.1), so the directive changes what such code does.
+func (f *function) warnOfLostCounter(site *syntax.Site, n *cc.IterationStatement, isCounted bool) {
+	name, e := f.assignedCounter(n)
+	if e == nil || !isCounted && e.variable.HostAddress == "" {
+		return
+	}
+	read := f.mentionsAround(site).nextRead(e.variable, site)
+	if read != 0 && (f.compute == nil || f.compute.Statement.Contains(read)) {
+		f.Warnf(name, "acc-lost-value", "the last value of '%s' is lost, since the directive makes the counter private; remove the directive, or use another variable", e.name)
+		f.Notef(read, "'%s' is read here, and has the value from before the loop", e.name)
+	}
 }
 
 func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*canonicalLoop, privates []privatization) {

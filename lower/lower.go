@@ -95,7 +95,7 @@ type function struct {
 	// locals are the scopes inside lowered code, and outer is the host scope around them.
 	locals *scope
 	outer  *syntax.Scope
-	// mentions is made for the first compute construct.
+	// mentions is made for the first construct that needs it.
 	mentions *mentions
 	// site is the directive whose clauses are being read.
 	site *syntax.Site

@@ -60,3 +60,25 @@ double another_operator(double *a, int n) {
     product *= a[i];
   return product;
 }
+
+void counter_read_after_its_loop(int *a, int n) {
+  int j;
+#pragma acc parallel loop copy(a[0:n])
+  for (int i = 0; i < n; i++) {
+#pragma acc loop seq
+    for (j = 0; j < n; j++) // WARNING "last value of 'j'"
+      if (j * j > i)
+        break;
+    a[i] = j;
+  }
+}
+
+#pragma acc routine vector
+void remainder_after_an_unrolled_loop(int *a, int n) {
+  int j = 0;
+#pragma acc loop vector
+  for (j = 0; j < n - 1; j += 2) // WARNING "last value of 'j'"
+    a[j] = a[j + 1] = 0;
+  if (j < n)
+    a[j] = 0;
+}
