@@ -58,11 +58,13 @@ static void after_fork_in_child(void) {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
       device->streams[queue] = NULL;
   pool_forget_threads();
+  threads_begin();
 }
 
 static void prepare_once(void) {
   recursive_mutex_init(&setup_lock);
   devices_create();
+  threads_begin();
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

@@ -48,6 +48,9 @@ extern _Thread_local struct thread_state this_thread;
 /* Starts a detached thread with a large stack. Returns 0 or an errno value. */
 int thread_start(void *(*body)(void *), void *argument);
 
+/* For a process that has no threads of ours yet. Lets its main thread leave by pthread_exit. */
+void threads_begin(void);
+
 void recursive_mutex_init(pthread_mutex_t *mutex);
 
 static inline int64_t monotonic_nanoseconds(void) {

@@ -54,6 +54,22 @@ static void exit_while_another_thread_launches(void) {
   exit_with_queued_work();
 }
 
+static void *queue_after_a_while(void *unused) {
+  usleep(100000);
+  queue_regions();
+  return unused;
+}
+
+static void main_thread_leaves_first(void) {
+  pthread_t thread;
+#pragma acc parallel num_gangs(8)
+  {
+  }
+  pthread_create(&thread, NULL, queue_after_a_while, NULL);
+  pthread_detach(thread);
+  pthread_exit(NULL);
+}
+
 static void unload_with_queued_work(void) {
   void *library = dlopen("./tool.so", RTLD_NOW);
   void (*count)(int *, int, int) = dlsym(library, "queue_counting");
@@ -81,6 +97,7 @@ int main(void) {
   CHECK_ENDING(fork_with_queued_work, 2 * REGIONS);
   CHECK_ENDING(exit_from_every_gang, 0);
   CHECK_ENDING(exit_while_another_thread_launches, REGIONS);
+  CHECK_ENDING(main_thread_leaves_first, REGIONS);
   CHECK_ENDING(unload_with_queued_work, REGIONS);
   return check_status();
 }
