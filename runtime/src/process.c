@@ -40,7 +40,7 @@ static void before_fork(void) {
     pthread_mutex_lock(&device->table.queue_lock);
 }
 
-static void after_fork_in_parent(void) {
+static void unlock_after_fork(void) {
   if (this_thread.running)
     return;
   for (struct device *device = device_next(NULL); device; device = device_next(device)) {
@@ -50,8 +50,10 @@ static void after_fork_in_parent(void) {
   pthread_mutex_unlock(&setup_lock);
 }
 
-/* A recursive lock cannot be released by the child, whose thread has another id. */
+/* A recursive lock cannot be released by the child, whose thread has another id. It tries
+ * all the same, or ThreadSanitizer would take the new locks to be held. */
 static void after_fork_in_child(void) {
+  unlock_after_fork();
   recursive_mutex_init(&setup_lock);
   devices_create();
   for (struct device *device = device_next(NULL); device; device = device_next(device))
@@ -65,7 +67,7 @@ static void prepare_once(void) {
   recursive_mutex_init(&setup_lock);
   devices_create();
   threads_begin();
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  pthread_atfork(before_fork, unlock_after_fork, after_fork_in_child);
 }
 
 void process_prepare(void) {

@@ -3,6 +3,9 @@
 #include "check.h"
 #include <openacc.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { THREADS = 8, QUEUES = 3, ROUNDS = 200, N = 300 };
 
@@ -41,8 +44,23 @@ static void *play(void *argument) {
   return NULL;
 }
 
+// Before any thread has started, since ThreadSanitizer allows a child none otherwise.
+static void child_takes_the_locks_again(void) {
+  int status = -1;
+  if (fork() == 0) {
+#pragma acc parallel loop async
+    for (int i = 0; i < N; i++)
+      counts[i] = 1;
+#pragma acc wait
+    exit(counts[N - 1] != 1);
+  }
+  wait(&status);
+  CHECK_EQ(status, 0);
+}
+
 int main(void) {
   struct job jobs[THREADS];
+  child_takes_the_locks_again();
   FILL(i, N, constants, 2);
 #pragma acc data copy(counts)
   {
