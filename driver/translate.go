@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -92,12 +93,19 @@ func (u *unit) options() compile.Options {
 	standard, _ := settings.Joined("-std=")
 	contraction, _ := settings.Joined("-ffp-contract=")
 	_, hasDebugInfo := settings.Joined("-debug-info-kind=")
+	longDouble, _ := settings.Joined("-mlong-double-")
+	packing, _ := settings.Joined("-fpack-struct=")
+	packLimit, _ := strconv.ParseInt(packing, 10, 64)
 	return compile.Options{
 		Devices:              u.line.Devices,
 		Triple:               settings.Separate("-triple"),
 		Standard:             standard,
 		UnsignedChar:         settings.Has("-fno-signed-char"),
 		ShortEnums:           settings.Has("-fshort-enums"),
+		ShortWideChar:        settings.Has("-fwchar-type=short"),
+		MSBitFields:          settings.Has("-mms-bitfields") || settings.Has("-fms-layout-compatibility=microsoft"),
+		PackLimit:            packLimit,
+		LongDoubleBits:       longDouble,
 		WrapSigned:           settings.Has("-fwrapv"),
 		NoStrictAliasing:     settings.Has("-relaxed-aliasing"),
 		FastMath:             settings.Has("-ffast-math"),

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -148,7 +149,7 @@ func (u *unit) tagAttributes(keyword, brace token.Pos) []token.Attribute {
 
 func (f *function) layOut(record *ir.Record, specifier *cc.StructOrUnionSpecifier, brace token.Pos) {
 	attributes := f.tagAttributes(syntax.At(specifier.StructOrUnion.Token), brace)
-	l := &layout{record: record, packed: hasAttribute(attributes, "packed"), limit: f.packLimit(brace)}
+	l := &layout{record: record, packed: hasAttribute(attributes, "packed"), limit: cmp.Or(f.packLimit(brace), f.c.PackLimit)}
 	record.Fields, record.Align = nil, max(f.alignmentOf(attributes), 1)
 	for list := specifier.StructDeclarationList; list != nil; list = list.StructDeclarationList {
 		declaration := list.StructDeclaration
@@ -160,6 +161,9 @@ func (f *function) layOut(record *ir.Record, specifier *cc.StructOrUnionSpecifie
 			l.add("", f.complete(s.typ), s.align, false)
 		}
 		for item := declaration.StructDeclaratorList; item != nil; item = item.StructDeclaratorList {
+			if item.StructDeclarator.Case == cc.StructDeclaratorBitField && (f.c.MSBitFields || hasAttribute(attributes, "ms_struct")) {
+				f.unsupported(start(item.StructDeclarator), "a bit-field with Microsoft's layout")
+			}
 			f.member(l, s, item.StructDeclarator)
 		}
 	}

@@ -3,6 +3,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,8 +29,13 @@ type Options struct {
 	// Standard is the value of -std=, or empty.
 	Standard string
 
-	UnsignedChar     bool
-	ShortEnums       bool
+	UnsignedChar  bool
+	ShortEnums    bool
+	ShortWideChar bool
+	MSBitFields   bool
+	PackLimit     int64 // -fpack-struct
+	// LongDoubleBits is the value of -mlong-double-, or empty.
+	LongDoubleBits   string
 	WrapSigned       bool // -fwrapv, -fno-strict-overflow
 	NoStrictAliasing bool
 	FastMath         bool
@@ -154,6 +160,14 @@ func (u *unit) language() (target.C, error) {
 	c, err := target.ForTriple(o.Triple)
 	c.Char = ir.NewInt("char", 1, !o.UnsignedChar)
 	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.FastMath = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.FastMath
+	c.PackLimit = o.PackLimit
+	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool { return slices.Equal(p.Words, []string{"ms_struct", "on"}) })
+	if o.ShortWideChar {
+		c.WideChar = ir.NewInt("unsigned short", 2, false)
+	}
+	if o.LongDoubleBits != "" && o.LongDoubleBits != "80" {
+		err = fmt.Errorf("OpenACC directives cannot be compiled with '-mlong-double-%s'", o.LongDoubleBits)
+	}
 	// Leaving a product unfused is always allowed, so one pragma may speak for the file.
 	c.NoContraction = o.NoContraction || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool {
 		text := strings.ToLower(strings.Join(p.Words, ""))

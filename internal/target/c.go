@@ -13,6 +13,10 @@ type C struct {
 	Char, WideChar, LongDouble, VaList *ir.Type
 	// UnnamedBitFieldsAlign says that a bit-field with no name still aligns its struct.
 	UnnamedBitFieldsAlign bool
+	// MSBitFields says that bit-fields may be laid out as Microsoft does, which lowering refuses.
+	MSBitFields bool
+	// PackLimit is the most that a member is aligned where no #pragma pack holds, or 0.
+	PackLimit int64
 
 	ShortEnums, WrapSigned, NoStrictAliasing, FastMath, NoContraction bool
 }
