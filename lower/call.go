@@ -134,7 +134,8 @@ func (f *function) callFunction(e *entity, arguments []operand, at token.Pos) op
 	}
 	f.checkRoutineCall(routine, at)
 	f.convertArguments(e.typ, arguments, at)
-	return f.callRoutine(routine, e.typ.Elem, arguments)
+	// A function defined with () can be given arguments, which it cannot see.
+	return f.callRoutine(routine, e.typ.Elem, arguments[:len(e.typ.Params)])
 }
 
 // callRoutine calls by the convention of ir.Function.

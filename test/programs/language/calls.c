@@ -106,7 +106,20 @@ static void c_library(void) {
   }
 }
 
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Weverything"
+static int without_prototype() { return 7; }
+
+static void spare_arguments(void) {
+  int evaluated = 0;
+#pragma acc serial copy(evaluated)
+  SHOW(without_prototype(evaluated++, 2.5));
+  SHOW(evaluated);
+}
+#pragma clang diagnostic pop
+
 int main(void) {
+  spare_arguments();
   struct_arguments();
   scalar_arguments();
   variadic();
