@@ -69,6 +69,9 @@ func hasStatements(node cc.Node) (found bool) {
 
 // declareLocal makes an automatic variable, with an initial value if one is given.
 func (f *function) declareLocal(name token.Pos, t *ir.Type, initial ir.Value) *entity {
+	if t.Kind == ir.VoidKind {
+		f.failf(name, "a variable cannot have the type 'void'")
+	}
 	variable := &ir.Variable{Name: f.file.Text(name), Type: t, At: name, Scope: f.locals.extent}
 	storage := &ir.Alloca{Variable: variable}
 	if !f.unevaluated {

@@ -208,6 +208,9 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 		if designator.Case == cc.DesignatorField {
 			at++
 		}
+		if l.top().object.typ.Kind != ir.RecordKind {
+			l.failf(at, "'%s' has no members", l.top().object.typ.Spelling())
+		}
 		for i, index := range findMember(l.top().object.typ.Record, l.file.Text(at)) {
 			if i > 0 {
 				l.descend()

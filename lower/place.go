@@ -120,7 +120,7 @@ func (f *function) modify(place operand, at token.Pos, change func(old operand) 
 }
 
 func (f *function) lvalue(o operand, at token.Pos) operand {
-	if !o.isPlace || o.typ.Kind == ir.ArrayKind {
+	if !o.isPlace || o.typ.Kind == ir.ArrayKind || o.typ.Kind == ir.VoidKind {
 		f.failf(at, "expression is not assignable")
 	}
 	o.constant = nil

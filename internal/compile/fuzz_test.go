@@ -67,6 +67,9 @@ func FuzzDeclarations(f *testing.F) {
 	f.Add("typedef struct s { int a : 3, (*p)[2]; enum { E = sizeof(int) } e; } t; static t x = {.a = E}; int g(t);")
 	f.Add("typedef __typeof__(1) t __attribute__((aligned(8))); _Static_assert(1, \"\"); static int g(y) t y; { asm(\"\"); return y; } const t x = 1;")
 	f.Add("int *; [[gnu::unused]] constexpr auto x = 1; typedef _BitInt(7) t; static inline t g(t a, ...) { l: return _Generic(a, t: 1); }")
+	f.Add("typedef int t; int x; int g() { return (int[]){.m = 1}[0]; }")
+	f.Add("typedef void t; int x; int g(t k) { return k; }")
+	f.Add("typedef int t; int x; void *p; int g(t k) { *p = k; }")
 	f.Fuzz(func(t *testing.T, declarations string) {
 		translate(t, declarations+"\nvoid f(int *a) {\n#pragma acc serial\n{ t y = x; *a = g(y); }\n}\n")
 	})
