@@ -35,6 +35,7 @@ func TestSanitizers(t *testing.T) {
 	for _, path := range []string{"stress/threads.c", "programs/async/order.c", "programs/recipes/reproducible.c"} {
 		startProgram(t, findPrograms(t, path)[0], "-fsanitize=thread", "-O1")
 	}
+	startProgram(t, findPrograms(t, "stress/endings.c")[0], "-fsanitize=address", "-O1")
 }
 
 func findPrograms(t *testing.T, path string) []*suite.Program {

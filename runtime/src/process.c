@@ -5,6 +5,7 @@
 #include "events.h"
 #include "pool.h"
 #include "queue.h"
+#include "sanitizer.h"
 
 #include <stdlib.h>
 
@@ -57,8 +58,10 @@ static void after_fork_in_child(void) {
   recursive_mutex_init(&setup_lock);
   devices_create();
   for (struct device *device = device_next(NULL); device; device = device_next(device))
-    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+      sanitizer_forgive_leak(device->streams[queue]);
       device->streams[queue] = NULL;
+    }
   pool_forget_threads();
   threads_begin();
 }

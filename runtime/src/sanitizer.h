@@ -7,6 +7,7 @@
 __attribute__((weak)) void __tsan_acquire(void *address);
 __attribute__((weak)) void __tsan_release(void *address);
 __attribute__((weak)) void __lsan_do_leak_check(void);
+__attribute__((weak)) void __lsan_ignore_object(const void *address);
 
 /* What a thread did before sanitizer_release happens before what follows sanitizer_acquire. */
 static inline void sanitizer_release(void *address) {
@@ -17,6 +18,11 @@ static inline void sanitizer_release(void *address) {
 static inline void sanitizer_acquire(void *address) {
   if (__tsan_acquire)
     __tsan_acquire(address);
+}
+
+static inline void sanitizer_forgive_leak(const void *allocation) {
+  if (__lsan_ignore_object && allocation)
+    __lsan_ignore_object(allocation);
 }
 
 static inline bool sanitizer_watches_heap(void) { return __lsan_do_leak_check != NULL; }

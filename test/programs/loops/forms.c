@@ -121,7 +121,29 @@ static void sequential_loops_take_any_form(void) {
   CHECK_EQ(count, 247);
 }
 
+// From 2^24 on, the comparison rounds the counter.
+static void float_bounds(float bound) {
+  long low = (long)bound - 300, high = low + 600;
+  CHECK_LOOP(i, long i = low; i < bound; i++);
+  CHECK_LOOP(i, long i = low; i <= bound; i++);
+  CHECK_LOOP(i, long i = high; i > bound; i--);
+  CHECK_LOOP(i, long i = high; i >= bound; i--);
+}
+
+static void either_direction(int direction) {
+  CHECK_LOOP(j, unsigned j = 7; j < 10; j += direction);
+  CHECK_LOOP(j, unsigned j = 7; j <= 10; j += (unsigned)direction);
+  CHECK_LOOP(j, size_t j = 7; j < 10; j -= direction);
+  CHECK_LOOP(j, unsigned char j = 240; j > 100; j += direction);
+}
+
 int main(void) {
+  const float bounds[] = {0,       0.25f,    7,        7.5f, 0x1p23f + 1,
+                          0x1p24f, 16777300, 16777302, 1e8f, 0x1p31f};
+  for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
+    float_bounds(bounds[i]), float_bounds(-bounds[i]);
+  for (int size = 1; size < 4; size++)
+    either_direction(size), either_direction(-size);
   ranges();
   inequality();
   counter_types();
