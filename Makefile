@@ -1,9 +1,9 @@
-# `make` builds bin/accgo-cc. `make demo`, `make bench` and `make test` first install the Debian packages that they lack.
+# `make` builds bin/accgo-cc. `make demo`, `make bench`, `make test` and `make campaign` first install the Debian packages that they lack.
 
 PREFIX ?= /usr/local
 share = $(DESTDIR)$(PREFIX)/share
 
-.PHONY: all install uninstall dist demo bench gpu-bundle test lint clean test-tools bazel-files reference bin/accgo-cc
+.PHONY: all install uninstall dist demo bench gpu-bundle test campaign lint clean test-tools bazel-files reference bin/accgo-cc
 
 all: bin/accgo-cc
 
@@ -37,6 +37,9 @@ gpu-bundle: bin/accgo-cc
 
 test: lint
 	go test -count 1 -timeout 70m ./...
+
+campaign: test-tools
+	@scripts/campaign $(PARTS)
 
 # These two write the files that follow from the Go source. Tests fail while those are out of date.
 bazel-files:

@@ -38,7 +38,9 @@ func buildAndRun(m *testing.M) error {
 			os.Unsetenv(name)
 		}
 	}
-	os.Setenv("ACCGO_VERIFY", "1")
+	if _, chosen := os.LookupEnv("ACCGO_VERIFY"); !chosen {
+		os.Setenv("ACCGO_VERIFY", "1")
+	}
 	// Some programs fork, and the runtime starts its threads again in the child.
 	os.Setenv("TSAN_OPTIONS", "die_after_fork=0")
 	m.Run()
