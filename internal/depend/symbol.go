@@ -90,6 +90,9 @@ func (n *Nest) opaque(v ir.Value) *symbol {
 	}
 	if depth, isInside := n.depths[v]; isInside && operation == "" {
 		s.depth, s.isEarly = depth, false
+		if call, isCall := v.(*ir.Call); isCall && n.results[call] != nil {
+			s.loads = n.opaque(n.results[call]).loads
+		}
 	}
 	if operation == "" || n.numbered[key] == nil {
 		n.numbered[key] = n.add(s)

@@ -64,6 +64,19 @@ static void optional_input(int *out, const int *in, int n, int is_given) {
   CHECK_MOVED(is_given * n * SIZE, n * SIZE);
 }
 
+static int weigh(int x, int y) { return 2 * x + y; }
+
+static void condition_on_a_call(int *out, int *in, int n) {
+  FILL(i, 2 * n, out, i);
+  FILL(i, n, in, i);
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    if (weigh(i, in[i]) & 1)
+      out[n + i] = -1;
+  CHECK_MOVED(2 * n * SIZE, n * SIZE);
+  CHECK_EACH(i, n, out[n + i], i % 2 ? -1 : n + i);
+}
+
 static void fill(int *a, int n) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++)
@@ -87,6 +100,7 @@ int main(void) {
   subscripts_that_wrap_or_choose(first, second, N);
   optional_input(first, second, N, 0);
   optional_input(first, second, N, 1);
+  condition_on_a_call(first, second, N);
   present_data_stays();
   return check_status();
 }
