@@ -37,15 +37,19 @@ static void before_fork(void) {
   for (struct device *device = device_next(NULL); device; device = device_next(device))
     pthread_mutex_lock(&device->lock);
   process_finish_work();
+  /* A closed device has no queues to guard against, and LLVM 19's ThreadSanitizer hangs once a
+   * thread holds 64 locks. */
   for (struct device *device = device_next(NULL); device; device = device_next(device))
-    pthread_mutex_lock(&device->table.queue_lock);
+    if (device->is_open)
+      pthread_mutex_lock(&device->table.queue_lock);
 }
 
 static void unlock_after_fork(void) {
   if (this_thread.running)
     return;
   for (struct device *device = device_next(NULL); device; device = device_next(device)) {
-    pthread_mutex_unlock(&device->table.queue_lock);
+    if (device->is_open)
+      pthread_mutex_unlock(&device->table.queue_lock);
     pthread_mutex_unlock(&device->lock);
   }
   pthread_mutex_unlock(&setup_lock);
