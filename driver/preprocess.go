@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"accgo/internal/clang"
@@ -46,15 +47,17 @@ func (u *unit) preprocess(ctx context.Context) error {
 	return nil
 }
 
-func (p *preprocessed) warnings() diag.List {
+// leniencies warns of what only nvc would accept in the unit's C.
+func (u *unit) leniencies() diag.List {
 	var list diag.List
-	for _, place := range p.misplacedRestricts {
-		list.Add(diag.Diagnostic{
-			Severity: diag.Warning,
-			Position: diag.Position{File: place.File, Line: place.Line},
-			Name:     "acc-misplaced-restrict",
-			Message:  "'restrict' has no effect before the '*'; write it after",
-		})
+	warn := func(places []pptext.Place, name, message string) {
+		for _, place := range places {
+			list.Add(diag.Diagnostic{Severity: diag.Warning, Position: diag.Position{File: place.File, Line: place.Line}, Name: name, Message: message})
+		}
+	}
+	warn(u.preprocessed.misplacedRestricts, "acc-misplaced-restrict", "'restrict' has no effect before the '*'; write it after")
+	if headers, err := u.runtimeHeaders(); err == nil {
+		warn(pptext.Inclusions(u.preprocessed.text, filepath.Join(headers, "accelmath.h")), "acc-accelmath", "<accelmath.h> is not standard; include <math.h>")
 	}
 	return list
 }

@@ -56,7 +56,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 				return cmp.Or(check.Wait(), err)
 			}
 			u.translation, u.printedIR = result.translation, result.printedIR
-			if u.diagnostics = u.line.Warnings.Apply(append(u.preprocessed.warnings(), result.diagnostics...)); u.diagnostics.HasErrors() {
+			if u.diagnostics = u.line.Warnings.Apply(append(u.leniencies(), result.diagnostics...)); u.diagnostics.HasErrors() {
 				return errReported
 			}
 			return nil

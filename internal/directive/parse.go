@@ -80,10 +80,13 @@ func (p *parser) directiveArguments(r token.Range) token.Pos {
 
 func (p *parser) clauses(r token.Range) {
 	var group *Clause
-	for !r.Empty() {
+	for first := r.Start; !r.Empty(); {
 		at := r.Start
 		r.Start++
 		if p.file.Is(at, ",") && !r.Empty() {
+			if at == first || p.file.Is(at-1, ",") {
+				p.Warnf(at, "acc-stray-comma", "a comma is standard only between two clauses")
+			}
 			continue
 		}
 		clause := &Clause{Name: cmp.Or(oldClauseNames[p.file.Text(at)], p.file.Text(at)), At: at, Group: group}

@@ -14,6 +14,7 @@ func FuzzText(f *testing.F) {
 		MayMakeDirective(plain)
 		HasBareInline(plain)
 		Files(plain)
+		Inclusions(plain, "a.h")
 		ReservedMacros(plain)
 		FirstLineMarker(plain)
 		BlankMisplacedRestrict(slices.Clone(plain))

@@ -75,6 +75,22 @@ func Files(text []byte) []string {
 	return files
 }
 
+// Inclusions lists the lines that include a header, from the output of clang -E.
+func Inclusions(text []byte, header string) []Place {
+	var places []Place
+	var file string
+	for line := range bytes.Lines(text) {
+		if place, isMarker := readLineMarker(line); isMarker {
+			// The flag 2 marks the return to the line after an #include.
+			if file == header && bytes.HasPrefix(line[bytes.LastIndexByte(line, '"')+1:], []byte(" 2")) {
+				places = append(places, Place{place.File, place.Line - 1})
+			}
+			file = place.File
+		}
+	}
+	return places
+}
+
 // ReservedMacros gives the values of the macros that start with two underscores, from the output of clang -E -dD.
 func ReservedMacros(text []byte) map[string]string {
 	macros := map[string]string{}
