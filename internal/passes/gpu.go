@@ -47,6 +47,8 @@ type gpuMapper struct {
 	versions map[*ir.Function]map[team]*ir.Function
 	teamOf   map[*ir.Function]team
 	caches   cacheFates
+	// copySlots is the variables in which threads keep the address of their own copy of an aggregate.
+	copySlots map[ir.Value]bool
 }
 
 // gpuRegions gives the construct of each function that is outlined from one, for the GPU's kinds.
@@ -65,7 +67,7 @@ func (c *context) gpuRegions() map[*ir.Function]*ir.Compute {
 }
 
 func (c *context) mapToGPU() {
-	m := &gpuMapper{c, map[*ir.Function]map[team]*ir.Function{}, map[*ir.Function]team{}, cacheFates{}}
+	m := &gpuMapper{c, map[*ir.Function]map[team]*ir.Function{}, map[*ir.Function]team{}, cacheFates{}, map[ir.Value]bool{}}
 	regions := c.gpuRegions()
 	for _, function := range c.module.Functions {
 		dropCaches(function.Body, func(hint *ir.Cache) bool {
@@ -183,7 +185,7 @@ func (m *gpuMapper) mapRoutine(routine *ir.Function, t team, alone *ir.Function)
 	}
 	m.flattenNests(body, nil)
 	m.settleLevels(body, t, nil)
-	g.expandCopies(body, nil)
+	g.expandCopies(body, t, nil)
 	if g.placeVariables(body); g.lacksMemory {
 		g, body.Ops = m.newCode(routine, t), nil
 		b := &ir.Builder{Region: body, At: routine.At}

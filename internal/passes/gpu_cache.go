@@ -228,8 +228,7 @@ func (g *gpuCode) expandCache(b *ir.Builder, hint *ir.Cache, scope *ir.Region, t
 		lower := b.Part(hint.Bounds[1], ir.LowerBound)
 		c.firstRow, start = b.Binary(ir.Add, c.rowOf(b, hint.Var), lower), b.Binary(ir.Add, start, b.Binary(ir.Mul, lower, ir.Index(c.pitch)))
 	}
-	bytePointer := ir.PointerTo(ir.Byte)
-	c.first = ir.Emit(b, bytePointer, &ir.PtrStride{Base: b.Convert(hint.Var, bytePointer), Index: start, MayLeave: true})
+	c.first = moveBy(b, hint.Var, start)
 	c.width = b.Binary(ir.Mul, b.Larger(b.Smaller(columns.Extent, ir.Index(room)), ir.Index(0)), ir.Index(element.Size()))
 	isPresent := g.launch.isPresent(b, flow.Root(hint.Var), c.first, b.Binary(ir.Add, c.width, ir.Index((c.rows-1)*c.pitch)), element.Align())
 	c.shared = g.inSharedMemory(t, ir.Index(bytes), element)

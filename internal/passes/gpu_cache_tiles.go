@@ -14,7 +14,12 @@ import (
 type cacheTiling struct {
 	sizes []int64
 	hints []tileHint
+	// The lanes run along one dimension. crossing is the reads that run along another (gpu_transpose.go).
+	along, across int
+	crossing      []*ir.Load
 }
+
+func (t *cacheTiling) pays() bool { return len(t.hints)+len(t.crossing) > 0 }
 
 // tileHint has, for each of a hint's bounds, how far a tile's section reaches below and above that of its first iteration.
 type tileHint struct {
@@ -51,9 +56,10 @@ func planTiles(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*
 		}
 	}
 	if len(hints) == 0 || len(loop.Dimensions) == 0 {
-		return tiling, nil
+		return planTransposes(loop), nil
 	}
 	last := len(loop.Dimensions) - 1
+	tiling.along = last
 	tiling.sizes, problems = slices.Repeat([]int64{1}, last+1), map[*ir.Cache]string{}
 	tiling.sizes[last] = threads
 	if last > 0 && slices.ContainsFunc(hints, func(hint *ir.Cache) bool { return len(hint.Bounds) == 2 }) {
@@ -155,11 +161,11 @@ func slope(v, counter ir.Value, inside map[ir.Value]bool) (growth int64, isConst
 	return 0, !slices.ContainsFunc(slopes, func(own int64) bool { return own != 0 })
 }
 
-// gainsFromBlocks reports whether a gang loop has hints that would serve if its iterations were a block's threads.
+// gainsFromBlocks reports whether a gang loop has hints or tiles that would serve if its iterations were a block's threads.
 func (l *gpuLaunch) gainsFromBlocks(loop *ir.Loop, threads int64) bool {
 	tiling, problems := planTiles(loop, blockThreads(threads))
 	l.caches.noteProblems(problems)
-	return len(tiling.hints) > 0
+	return tiling.pays()
 }
 
 func (fates cacheFates) noteProblems(problems map[*ir.Cache]string) {
@@ -183,7 +189,10 @@ func (l *gpuLaunch) tileForCaches(region *ir.Region, t team, threads int64) {
 			l.tileForCaches(loop.Body, t.inside(loop), threads)
 		case loop.Level&ir.Gang == 0 || loop == loneGangLoop(l.gangs):
 			tiling, problems := planTiles(loop, map[team]int64{oneBlock: blockThreads(threads), oneWarp: warpSize}[t])
-			if l.caches.noteProblems(problems); len(tiling.hints) > 0 {
+			if l.caches.noteProblems(problems); tiling.pays() && (t == oneBlock || len(tiling.crossing) == 0) {
+				if len(tiling.crossing) > 0 {
+					l.Remark(loop.Pos(), "cache", "on a GPU, reads across the rows of a tile go through shared memory")
+				}
 				b := &ir.Builder{Region: &ir.Region{}, At: loop.Pos()}
 				tiling.build(b, loop)
 				region.Ops = slices.Replace(region.Ops, i, i+1, b.Region.Ops...)
@@ -193,24 +202,19 @@ func (l *gpuLaunch) tileForCaches(region *ir.Region, t team, threads int64) {
 	}
 }
 
+func addDimension(loop *ir.Loop, count ir.Value) (counter ir.Value) {
+	loop.Dimensions = append(loop.Dimensions, ir.Dimension{First: ir.Index(0), Step: ir.Index(1), Count: count})
+	return loop.Body.AddParam(ir.Long)
+}
+
 func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
 	tiles := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: loop.Level & ir.Gang, GangDimension: loop.GangDimension, Body: &ir.Region{}}
-	lanes := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: ir.Vector, Privates: loop.Privates, Body: &ir.Region{}}
-	count := func(loop *ir.Loop, count ir.Value) ir.Value {
-		loop.Dimensions = append(loop.Dimensions, ir.Dimension{First: ir.Index(0), Step: ir.Index(1), Count: count})
-		return loop.Body.AddParam(ir.Long)
-	}
-	tile, lane := &ir.Builder{Region: tiles.Body, At: b.At}, &ir.Builder{Region: lanes.Body, At: b.At}
-	hoister, exists := flow.NewHoister(loop.Body), ir.Truth(true)
-	var counters []ir.Value
+	tile, hoister := &ir.Builder{Region: tiles.Body, At: b.At}, flow.NewHoister(loop.Body)
+	var starts []ir.Value
 	for i, d := range loop.Dimensions {
 		size := ir.Index(t.sizes[i])
-		iteration := tile.Exact(ir.Mul, count(tiles, b.DivideUp(d.Count, size)), size)
-		if hoister.Known[loop.Body.Params[i]] = tile.CounterAt(d, iteration); t.sizes[i] > 1 {
-			iteration = lane.Exact(ir.Add, iteration, count(lanes, size))
-			exists = lane.Binary(ir.And, exists, lane.Compare(ir.Less, iteration, d.Count))
-		}
-		counters = append(counters, lane.CounterAt(d, iteration))
+		starts = append(starts, tile.Exact(ir.Mul, addDimension(tiles, b.DivideUp(d.Count, size)), size))
+		hoister.Known[loop.Body.Params[i]] = tile.CounterAt(d, starts[i])
 	}
 	for _, hint := range t.hints {
 		whole := &ir.Cache{Operand: ir.Operand{Var: hoister.Hoist(tile, hint.array), Name: hint.Name}, ReadOnlyUntil: hint.ReadOnlyUntil}
@@ -224,8 +228,33 @@ func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
 		ir.Emit(tile, hint.Type(), whole)
 		loop.Body.Ops = slices.DeleteFunc(loop.Body.Ops, func(o ir.Op) bool { return o == hint.Cache })
 	}
-	lane.If(exists, func() { appendBody(lane, loop, counters) }, nil)
 	tile.At = b.At
-	ir.Do(tile, lanes)
+	useBuffers := t.transposeReads(tile, loop, starts)
+	t.eachIteration(tile, loop, starts, t.along, func(b *ir.Builder, offsets, counters []ir.Value) {
+		useBuffers(b, offsets)
+		appendBody(b, loop, counters)
+	}).Privates = loop.Privates
 	ir.Do(b, tiles)
+}
+
+// eachIteration builds a vector loop over the tile that starts at some iterations, with its lanes along one dimension.
+func (t *cacheTiling) eachIteration(tile *ir.Builder, loop *ir.Loop, starts []ir.Value, along int, body func(b *ir.Builder, offsets, counters []ir.Value)) *ir.Loop {
+	lanes := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: ir.Vector, Body: &ir.Region{}}
+	offsets := slices.Repeat([]ir.Value{ir.Index(0)}, len(starts))
+	for i, size := range t.sizes {
+		if size > 1 && i != along {
+			offsets[i] = addDimension(lanes, ir.Index(size))
+		}
+	}
+	offsets[along] = addDimension(lanes, ir.Index(t.sizes[along]))
+	b, exists := &ir.Builder{Region: lanes.Body, At: tile.At}, ir.Truth(true)
+	var counters []ir.Value
+	for i, d := range loop.Dimensions {
+		iteration := b.Exact(ir.Add, starts[i], offsets[i])
+		if counters = append(counters, b.CounterAt(d, iteration)); t.sizes[i] > 1 {
+			exists = b.Binary(ir.And, exists, b.Compare(ir.Less, iteration, d.Count))
+		}
+	}
+	b.If(exists, func() { body(b, offsets, counters) }, nil)
+	return ir.Do(tile, lanes)
 }

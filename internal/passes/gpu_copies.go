@@ -17,9 +17,7 @@ func makeCopy(b *ir.Builder, private *ir.Private) (address ir.Value, slab *ir.Al
 	if allocations := ir.All[*ir.Allocate](init); len(allocations) > 0 {
 		unit := max(elementOf(private.Operand).Align(), private.Recipe.Elem.Align(), copyAlignment)
 		bytes := recipe.Footprint(b, private.Recipe, private.Bounds, unit)
-		// LLVM would take a biased pointer into a stack object for one outside it, so that gets no constant size.
-		isBiased := slices.ContainsFunc(private.Bounds, func(bounds ir.Value) bool { return !ir.IsInt(b.Part(bounds, ir.LowerBound), 0) })
-		if size, isKnown := ir.AsInt(bytes); isKnown && !isBiased {
+		if size, isKnown := ir.AsInt(bytes); isKnown && !isBiased(private) {
 			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, size).Aligned(unit)), &ir.Alloca{})
 		} else {
 			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, ir.UnknownLength).Aligned(unit)), &ir.Alloca{Bytes: bytes})
@@ -61,7 +59,7 @@ func (c *context) checkExtents(b *ir.Builder, private *ir.Private, source ir.Sou
 
 // expandCopies turns the private copies of a region's loops into variables, and the loops that are not
 // spread over lanes into ordinary ones. isOwn says whether no other team updates a reduction's original.
-func (g *gpuCode) expandCopies(region *ir.Region, isOwn func(ir.Operand) bool) {
+func (g *gpuCode) expandCopies(region *ir.Region, t team, isOwn func(ir.Operand) bool) {
 	if isOwn == nil {
 		isOwn = func(operand ir.Operand) bool { return isOwnStorage(operand, nil) }
 	}
@@ -74,11 +72,11 @@ func (g *gpuCode) expandCopies(region *ir.Region, isOwn func(ir.Operand) bool) {
 		switch o := o.(type) {
 		case *ir.Private:
 		case *ir.Loop:
-			g.expandLoop(b, o, isOwn, copies)
+			g.expandLoop(b, o, t, isOwn, copies)
 		default:
 			for _, inner := range o.Regions() {
 				if inner != nil {
-					g.expandCopies(inner, isOwn)
+					g.expandCopies(inner, t, isOwn)
 				}
 			}
 			b.Append(o)
@@ -87,7 +85,7 @@ func (g *gpuCode) expandCopies(region *ir.Region, isOwn func(ir.Operand) bool) {
 	region.Replace(copies)
 }
 
-func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, isOwn func(ir.Operand) bool, copies map[ir.Value]ir.Value) {
+func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, t team, isOwn func(ir.Operand) bool, copies map[ir.Value]ir.Value) {
 	isSpread, inner := loop.Level&laneLevels != 0, isOwn
 	if isSpread {
 		inheritReductions(b, loop)
@@ -106,6 +104,9 @@ func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, isOwn func(ir.Operand
 		case own && !isSpread:
 			copies[private] = private.Var
 			inner = alsoOwning(inner, private)
+		case isSpread && !isScalarCopy(private):
+			slot, end := g.laneCopies(b, t, private, own)
+			copies[private], ends = perIteration.Load(slot), append(ends, end)
 		default:
 			partial, _ := makeCopy(b, private)
 			if copies[private] = partial; isSpread {
@@ -119,7 +120,7 @@ func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, isOwn func(ir.Operand
 			end(b)
 		}
 	}
-	g.expandCopies(loop.Body, inner)
+	g.expandCopies(loop.Body, t.inside(loop), inner)
 	if loop.Body.Ops, loop.Privates = append(perIteration.Region.Ops, loop.Body.Ops...), nil; len(ends) > 0 {
 		beforeExits(loop.Body, end)
 	}

@@ -117,7 +117,7 @@ func (l *gpuLaunch) chooseTeam(threads int64) team {
 	hasInnerLanes := callsTeam || slices.ContainsFunc(ir.All[*ir.Loop](body), func(loop *ir.Loop) bool {
 		return loop.Level&laneLevels != 0 && loop.Level&ir.Gang == 0
 	})
-	mayWiden := lone != nil && lone.Level == ir.Gang && !callsTeam && keepsToItself(lone) && !reducesAggregate(lone) && isAllOf(lone, body)
+	mayWiden := lone != nil && lone.Level == ir.Gang && !callsTeam && keepsToItself(lone) && !lacksLaneCopies(lone) && isAllOf(lone, body)
 	isCached := !hasInnerLanes && lone != nil && (mayWiden || lone.Level&ir.Vector != 0) && l.gainsFromBlocks(lone, threads)
 	switch {
 	case !hasInnerLanes && isFree && !isCached:
@@ -224,7 +224,7 @@ func (g *gpuCode) buildKernel(number ir.Value) {
 			g.checkExtents(l.host, &early, gangs.Source)
 		}
 	}
-	g.expandCopies(gangs.Body, func(operand ir.Operand) bool { return isOneGang(gangs) || isOwnStorage(operand, own) })
+	g.expandCopies(gangs.Body, g.team, func(operand ir.Operand) bool { return isOneGang(gangs) || isOwnStorage(operand, own) })
 
 	r := &gangReductions{gpuCode: g, number: number}
 	r.first, r.begin, r.end, r.final = g.newBuilder(), g.newBuilder(), g.newBuilder(), g.newBuilder()
@@ -236,7 +236,7 @@ func (g *gpuCode) buildKernel(number ir.Value) {
 			copies[private] = fillCopy(r.begin, private, gangs.Body)
 		}
 	}
-	r.finishScalars()
+	r.finishTables()
 	gangs.Body.Replace(copies)
 	b := r.first
 	isActive := ir.Truth(true)

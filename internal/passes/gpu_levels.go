@@ -37,7 +37,7 @@ func (m *gpuMapper) settleLoop(loop *ir.Loop, t team, outer *ir.Loop) bool {
 	if loop.Level&ir.Gang != 0 {
 		outer = loop
 	}
-	canSpread := t != oneThread && loop.Mode == ir.Independent && len(loop.Dimensions) > 0 && !reducesAggregate(loop)
+	canSpread := t != oneThread && loop.Mode == ir.Independent && len(loop.Dimensions) > 0 && !lacksLaneCopies(loop)
 	switch {
 	case !canSpread:
 		return m.settleLevels(loop.Body, t, outer)
@@ -82,10 +82,12 @@ func isScalarCopy(private *ir.Private) bool {
 	return len(private.Bounds) == 0 && private.Recipe.Elem.IsScalar()
 }
 
-// reducesAggregate reports whether each lane of a loop would need its own copy of an array or struct in a reduction.
-func reducesAggregate(loop *ir.Loop) bool {
+// lacksLaneCopies reports whether a loop uses an array or struct in a reduction, of which its lanes could
+// not each have a copy: a large one, or that of a construct around it.
+func lacksLaneCopies(loop *ir.Loop) bool {
 	return slices.ContainsFunc(slices.Concat(loop.Privates, loop.Body.Free()), func(v ir.Value) bool {
-		return isReduction(v) && !isScalarCopy(v.(*ir.Private))
+		private, _ := v.(*ir.Private)
+		return isReduction(v) && !isScalarCopy(private) && (smallAggregate(private) == nil || !slices.Contains(loop.Privates, v))
 	})
 }
 

@@ -20,7 +20,7 @@ func (e *gpuEntry) markReadOnly(body *ir.Region) {
 		if isTyped {
 			class = address.Type().Elem.AliasClass()
 		}
-		if !isKernelVariable(root) {
+		if !isKernelVariable(root) && !e.isLaneCopy(root) {
 			writes = append(writes, write{root, class})
 		}
 	}

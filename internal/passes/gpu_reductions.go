@@ -3,7 +3,6 @@ package passes
 import (
 	"slices"
 
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 )
@@ -11,10 +10,8 @@ import (
 const (
 	// foldWidth is how many gangs' copies of an aggregate one thread combines in each round.
 	foldWidth = 32
-	// finishThreads is the size of the block that combines the other blocks' scalars.
+	// finishThreads is the size of the block that combines the other blocks' results.
 	finishThreads = 256
-	// sharedTally is the most bytes of integers that a block counts in its shared memory.
-	sharedTally = 8 << 10
 )
 
 // gangReductions combines the gangs' partial results. It uses no floating-point atomics, so a launch of
@@ -24,8 +21,8 @@ type gangReductions struct {
 	number ir.Value
 	// Every thread runs first and final. Only those that are gangs run begin and end, around the body.
 	first, begin, end, final *ir.Builder
-	// scalars has the reductions whose tables hold a result for each block.
-	scalars []*ir.Private
+	// byBlock has the reductions whose tables hold a result for each block.
+	byBlock []*ir.Private
 	tables  []ir.Value
 }
 
@@ -38,20 +35,35 @@ func (r *gangReductions) add(private *ir.Private) ir.Value {
 		return partial
 	}
 	l.reduces = true
-	if !isScalarCopy(private) {
-		if updates := tallyUpdates(l.gangs.Body, private); updates != nil && r.team == oneThread {
-			return r.tally(private, updates)
-		}
+	if isScalarCopy(private) {
+		return r.byBlocks(private, private.Recipe.Elem)
+	}
+	if r.team != oneThread {
 		return r.aggregate(private)
 	}
-	partial, _ := makeCopy(r.first, private)
-	table, b := r.table(private.Recipe.Elem, l.blocks), r.final
-	r.scalars, r.tables = append(r.scalars, private), append(r.tables, table)
-	result, isStored := b.Load(partial), ir.Truth(true)
-	if r.team == oneThread {
-		result, isStored = r.reduce(b, oneBlock, oneThread, private.Recipe.Operator, result), isFirstOf(b, oneBlock)
+	whole, updates := smallAggregate(private), tallyUpdates(l.gangs.Body, private)
+	switch {
+	// Spare threads take part in the shuffles. They have a stack, but no share of the workspace.
+	case whole != nil && !isBiased(private) && (updates == nil || whole.Size() < smallestTally):
+		return r.byBlocks(private, whole)
+	case updates != nil:
+		return r.tally(private, updates)
 	}
-	b.If(isStored, func() { b.Store(result, b.Stride(table, coordinate(b, ir.BlockIndex))) }, nil)
+	return r.aggregate(private)
+}
+
+// byBlocks has each block put its result for a scalar or a small aggregate in a table.
+func (r *gangReductions) byBlocks(private *ir.Private, whole *ir.Type) ir.Value {
+	partial, _ := makeCopy(r.first, private)
+	r.copySlots[partial] = true
+	table, b := r.table(whole, r.launch.blocks), r.final
+	r.byBlock, r.tables = append(r.byBlock, private), append(r.tables, table)
+	result, isStored := sectionStart(b, private.Operand, partial, whole), ir.Truth(true)
+	if r.team == oneThread {
+		r.reduceObject(b, oneBlock, private.Recipe.Operator, result)
+		isStored = isFirstOf(b, oneBlock)
+	}
+	b.If(isStored, func() { b.Copy(b.Stride(table, coordinate(b, ir.BlockIndex)), result) }, nil)
 	return partial
 }
 
@@ -64,28 +76,29 @@ func (r *gangReductions) table(t *ir.Type, count ir.Value) ir.Value {
 func (r *gangReductions) loop(b *ir.Builder, level ir.Level, counts []ir.Value, body func(indexes []ir.Value)) *ir.Loop {
 	loop := &ir.Loop{Source: r.launch.gangs.Source, Mode: ir.Independent, Level: level, GangDimension: 1, Body: &ir.Region{}}
 	for _, count := range counts {
-		loop.Dimensions = append(loop.Dimensions, ir.Dimension{First: ir.Index(0), Step: ir.Index(1), Count: count})
-		loop.Body.AddParam(ir.Long)
+		addDimension(loop, count)
 	}
 	b.Into(loop.Body, func() { body(valuesOf(loop.Body.Params)) })
 	return ir.Do(b, loop)
 }
 
-// finishScalars has one more block combine the tables into the originals.
-func (r *gangReductions) finishScalars() {
-	if len(r.scalars) == 0 {
+// finishTables has one more block combine the tables into the originals.
+func (r *gangReductions) finishTables() {
+	if len(r.tables) == 0 {
 		return
 	}
 	l, b := r.launch, r.newBuilder()
-	var partials []ir.Value
-	for _, private := range r.scalars {
-		partials = append(partials, ir.Emit(b, private.Type(), &ir.Private{Operand: private.Operand, Recipe: private.Recipe}))
+	var partials []*ir.Private
+	for i, private := range r.byBlock {
+		whole := r.tables[i].Type().Elem
+		original := ir.Operand{Var: sectionStart(b, private.Operand, private.Var, whole), Name: private.Name}
+		partials = append(partials, ir.Emit(b, original.Var.Type(), &ir.Private{Operand: original, Recipe: recipe.For(r.module, ir.ReductionRecipe, private.Recipe.Operator, whole, 0)}))
 	}
 	r.loop(b, ir.Vector, []ir.Value{l.blocks}, func(indexes []ir.Value) {
-		for i, private := range r.scalars {
-			b.Inline(private.Recipe.Combiner, partials[i], b.Stride(r.tables[i], indexes[0]))
+		for i, partial := range partials {
+			b.Inline(partial.Recipe.Combiner, partial, b.Stride(r.tables[i], indexes[0]))
 		}
-	}).Privates = partials
+	}).Privates = valuesOf(partials)
 	l.launchGangs(l.after, l.newGangs(b, ir.Index(1), b.Region), finishThreads)
 	for _, table := range r.tables {
 		r.callRuntime(l.after, "workspace_release", table)
@@ -148,102 +161,4 @@ func oneIndexOf(b *ir.Builder, bounds []ir.Value, index ir.Value) []ir.Value {
 	outer := bounds[len(bounds)-1].(*ir.Bounds)
 	narrow := ir.Emit(b, ir.BoundsType, &ir.Bounds{Lower: b.Binary(ir.Add, outer.Lower, index), Extent: ir.Index(1), Length: outer.Length})
 	return append(slices.Clone(bounds[:len(bounds)-1]), narrow)
-}
-
-// tallyUpdates returns the stores to a contiguous reduction of integers, if all that a body does with
-// it is to apply the operator to its elements.
-func tallyUpdates(body *ir.Region, private *ir.Private) (stores []*ir.Store) {
-	operator, element := private.Recipe.Operator, elementOf(private.Operand).Innermost()
-	if len(private.Bounds) > 1 || element.Kind != ir.IntKind || element.Size() < 4 || element.Size() > 8 ||
-		!slices.Contains([]ir.Operator{ir.Add, ir.And, ir.Or, ir.Xor}, operator) {
-		return nil
-	}
-	uses := flow.UsesIn(body)
-	var follow func(address ir.Value) bool
-	follow = func(address ir.Value) bool {
-		return !slices.ContainsFunc(uses[address], func(user ir.Op) bool {
-			switch o := user.(type) {
-			case *ir.Load:
-				if address == ir.Value(private) && flow.IsSectionOfPointer(private.Operand) {
-					return !follow(o)
-				}
-				change, _ := firstOr(uses[o]).(*ir.Binary)
-				if len(uses[o]) != 1 || change == nil || len(uses[change]) != 1 {
-					return true
-				}
-				store, _ := uses[change][0].(*ir.Store)
-				return store == nil || store.Address != address
-			case *ir.Store:
-				stores = append(stores, o)
-				old, _ := tallyOperands(o)
-				return old == nil || !ir.Same(o.Value.Type(), element) || o.Value.(*ir.Binary).Operator != operator || o.Access != ir.Access{}
-			}
-			return flow.Base(user) != address || !follow(user)
-		})
-	}
-	if !follow(private) {
-		return nil
-	}
-	return stores
-}
-
-func tallyOperands(store *ir.Store) (old *ir.Load, amount ir.Value) {
-	if change, ok := store.Value.(*ir.Binary); ok {
-		for _, pair := range [][2]ir.Value{{change.X, change.Y}, {change.Y, change.X}} {
-			if load, ok := pair[0].(*ir.Load); ok && load.Address == store.Address {
-				return load, pair[1]
-			}
-		}
-	}
-	return nil, nil
-}
-
-// tally gives a block one copy of an array of integers, in shared memory, which its threads update
-// atomically. The order cannot show. An array that is too large for that takes the updates itself.
-func (r *gangReductions) tally(private *ir.Private, stores []*ir.Store) ir.Value {
-	operator, b := private.Recipe.Operator, r.first
-	ir.Expand(r.launch.gangs.Body, func(b *ir.Builder, store *ir.Store) ir.Value {
-		if _, amount := tallyOperands(store); slices.Contains(stores, store) {
-			recipe.UpdateAtomically(b, operator, store.Address, amount)
-		} else {
-			b.Append(store)
-		}
-		return nil
-	})
-	element, original, lower := elementOf(private.Operand).Innermost().Unqualified(), private.Var, ir.Index(0)
-	if flow.IsSectionOfPointer(private.Operand) {
-		original = b.Load(original)
-	}
-	if len(private.Bounds) > 0 {
-		lower = b.Binary(ir.Mul, b.Part(private.Bounds[0], ir.LowerBound), ir.Index(elementOf(private.Operand).Size()))
-	}
-	bytes := sectionBytes(b, private.Operand)
-	reserved, isKnown := ir.AsInt(bytes)
-	if !isKnown {
-		reserved = sharedTally
-	}
-	if reserved > 2*sharedTally || !r.launch.fitsShared(oneBlock, ir.Index(reserved), element) {
-		return private.Var
-	}
-	counts, fits := r.inSharedMemory(oneBlock, ir.Index(reserved), element), b.Compare(ir.LessEqual, bytes, ir.Index(reserved))
-	length, identity := b.Select(fits, b.Binary(ir.Div, bytes, ir.Index(element.Size())), ir.Index(0)), recipe.Identity(b, operator, element)
-	eachCount := func(b *ir.Builder, visit func(index ir.Value)) {
-		space := &iterationSpace{counts: []ir.Value{length}}
-		thread, threads := memberOf(b, oneBlock, false)
-		space.stride(b, thread, length, threads, func(index ir.Value, _ []ir.Value) { visit(index) })
-	}
-	eachCount(b, func(i ir.Value) { b.Store(identity, b.Stride(counts, i)) })
-	r.barrier(b, oneBlock)
-	r.barrier(r.final, oneBlock)
-	eachCount(r.final, func(i ir.Value) {
-		b := r.final
-		count := b.Load(b.Stride(counts, i))
-		b.If(b.Compare(ir.NotEqual, count, identity), func() { recipe.UpdateAtomically(b, operator, b.Stride(b.Offset(original, lower, element), i), count) }, nil)
-	})
-	biased := ir.Emit(b, ir.PointerTo(ir.Byte), &ir.PtrStride{Base: b.Convert(counts, ir.PointerTo(ir.Byte)), Index: b.Binary(ir.Sub, ir.Index(0), lower), MayLeave: true})
-	target := b.Select(fits, b.Convert(biased, original.Type()), original)
-	if flow.IsSectionOfPointer(private.Operand) {
-		return b.Slot(target)
-	}
-	return target
 }

@@ -103,7 +103,9 @@ func (g *gpuCode) runInTeams(body *ir.Region) {
 	}
 	w := g.newTeamwork(body)
 	for _, loop := range ir.All[*ir.Loop](body) {
-		w.addStamps(loop)
+		if !isInEachThread(loop) {
+			w.addStamps(loop)
+		}
 	}
 	w.region(body, g.team, traffic{})
 }
@@ -204,6 +206,10 @@ func (w *teamwork) control(o ir.Op, t team, pending traffic) traffic {
 
 // spread partitions a loop over a team, and makes the team's scalars equal again. It reports whether there were any.
 func (w *teamwork) spread(b *ir.Builder, loop *ir.Loop, t team) bool {
+	if isInEachThread(loop) {
+		b.Append(loop.Body.Ops...)
+		return false
+	}
 	inner := t.inside(loop)
 	w.region(loop.Body, inner, w.trafficOf(loop))
 	for _, s := range w.stamps[loop] {

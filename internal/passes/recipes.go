@@ -94,6 +94,12 @@ func arguments(private *ir.Private, addresses ...ir.Value) []ir.Value {
 	return append(addresses, private.Bounds...)
 }
 
+// isBiased reports whether a copy is reached through a pointer outside it. That keeps it off the stack,
+// where LLVM would take the pointer for one to another object.
+func isBiased(private *ir.Private) bool {
+	return slices.ContainsFunc(private.Bounds, func(bounds ir.Value) bool { return !ir.IsInt(bounds.(*ir.Bounds).Lower, 0) })
+}
+
 // begin makes and fills a copy. It returns whether the recipe's destroy has anything to release.
 func (x *expander) begin(b *ir.Builder, private *ir.Private, outlivesGang bool) (allocates bool) {
 	var storage ir.Value
@@ -103,9 +109,7 @@ func (x *expander) begin(b *ir.Builder, private *ir.Private, outlivesGang bool) 
 		allocation.Shared = outlivesGang
 	}
 	allocates = len(allocations) > 0
-	// LLVM would take a biased pointer into a stack object for one outside it.
-	isBiased := slices.ContainsFunc(private.Bounds, func(bounds ir.Value) bool { return !ir.IsInt(bounds.(*ir.Bounds).Lower, 0) })
-	if len(allocations) == 1 && slices.Contains(init.Ops, ir.Op(allocations[0])) && !outlivesGang && !isBiased {
+	if len(allocations) == 1 && slices.Contains(init.Ops, ir.Op(allocations[0])) && !outlivesGang && !isBiased(private) {
 		if bytes, ok := ir.AsInt(allocations[0].Bytes); ok && bytes <= smallCopy {
 			init.Result, allocates = storage, false
 			ir.Expand(init, func(b *ir.Builder, o *ir.Allocate) ir.Value {

@@ -159,6 +159,12 @@ func (b *builder) combineInto(original, private ir.Value) {
 	})
 }
 
+// ChangeScalars replaces each scalar in an object.
+func ChangeScalars(outer *ir.Builder, object ir.Value, change func(b *ir.Builder, v ir.Value) ir.Value) {
+	b := &builder{Builder: *outer}
+	b.eachScalar([]scalar{{address: object}}, func(at []scalar) { b.write(change(&b.Builder, b.read(at[0])), at[0]) })
+}
+
 // MostMembers limits the members of a struct in a reduction, with those of its own structs. A recipe has code for each.
 const MostMembers = 4096
 
