@@ -47,8 +47,8 @@ type gpuMapper struct {
 	versions map[*ir.Function]map[team]*ir.Function
 	teamOf   map[*ir.Function]team
 	caches   cacheFates
-	// copySlots is the variables in which threads keep the address of their own copy of an aggregate.
-	copySlots map[ir.Value]bool
+	// partials is the variables that hold, or lead to, the partial results of a kernel's threads and warps.
+	partials map[ir.Value]bool
 }
 
 // gpuRegions gives the construct of each function that is outlined from one, for the GPU's kinds.
@@ -157,6 +157,8 @@ type gpuCode struct {
 	isCyclic bool
 	// operators has the threads' partial results of each partitioned loop.
 	operators map[*ir.Loop]map[ir.Value]ir.Operator
+	// perMember is the loops that have no dimensions, and whose body each thread or warp runs once.
+	perMember map[*ir.Loop]bool
 	// launch is nil in a routine.
 	launch *gpuLaunch
 	// lacksMemory says that a routine has a variable which its team would have to share.
@@ -167,7 +169,7 @@ type gpuCode struct {
 func (m *gpuMapper) newCode(function *ir.Function, t team) *gpuCode {
 	return &gpuCode{
 		gpuMapper: m, function: function, team: t, top: &ir.Builder{Region: &ir.Region{}, At: function.At},
-		operators: map[*ir.Loop]map[ir.Value]ir.Operator{},
+		operators: map[*ir.Loop]map[ir.Value]ir.Operator{}, perMember: map[*ir.Loop]bool{},
 		gangIndex: [3]ir.Value{ir.Index(0), ir.Index(0), ir.Index(0)}, gangCount: [3]ir.Value{ir.Index(1), ir.Index(1), ir.Index(1)},
 	}
 }

@@ -11,8 +11,11 @@ import (
 // A small array or struct in a reduction is treated as its scalars would be: each thread has a copy,
 // and the copies are combined by shuffles.
 
-// smallAggregateBytes bounds that work, which every thread does for every scalar however few iterations it had.
-const smallAggregateBytes = 1 << 10
+// These bound that work, which every thread does for every scalar however few iterations it had.
+const (
+	smallAggregateBytes    = 1 << 10
+	smallAggregateElements = 256
+)
 
 // smallAggregate returns the type of a reduction's operand as one object, or nil unless it is contiguous
 // and has a small, constant size.
@@ -22,7 +25,7 @@ func smallAggregate(private *ir.Private) *ir.Type {
 	for i, bounds := range slices.Backward(private.Bounds) {
 		extent, isKnown := ir.AsInt(bounds.(*ir.Bounds).Extent)
 		switch {
-		case !isKnown || extent <= 0 || extent > smallAggregateBytes || t.Elem.HasVariableSize():
+		case !isKnown || extent <= 0 || extent > smallAggregateElements || t.Elem.HasVariableSize():
 			return nil
 		case i == len(private.Bounds)-1:
 			whole = ir.ArrayOf(t.Elem, extent)
@@ -31,7 +34,7 @@ func smallAggregate(private *ir.Private) *ir.Type {
 		}
 		t = t.Elem
 	}
-	if isScalarCopy(private) || whole.HasVariableSize() || whole.Size() > smallAggregateBytes {
+	if isScalarCopy(private) || whole.HasVariableSize() || whole.Size() > min(smallAggregateBytes, smallAggregateElements*whole.Innermost().Size()) {
 		return nil
 	}
 	return whole
@@ -62,36 +65,58 @@ func moveBy(b *ir.Builder, pointer, bytes ir.Value) ir.Value {
 	return ir.Emit(b, t, &ir.PtrStride{Base: b.Convert(pointer, t), Index: bytes, MayLeave: true})
 }
 
-// reduceObject gives each thread's copy of an object the combination of those of its team.
-func (g *gpuCode) reduceObject(b *ir.Builder, t team, operator ir.Operator, object ir.Value) {
-	recipe.ChangeScalars(b, object, func(b *ir.Builder, v ir.Value) ir.Value { return g.reduce(b, t, oneThread, operator, v) })
+// prepareForStack reports whether a body's copy may be on the stack. A biased one may, if the body shows
+// every step from its pointer. Those are then marked as ones that may be out of bounds.
+func prepareForStack(private *ir.Private, body *ir.Region) bool {
+	if !isBiased(private) {
+		return true
+	}
+	uses := flow.UsesIn(body)
+	var loosen func(address ir.Value, isSlot bool) bool
+	loosen = func(address ir.Value, isSlot bool) bool {
+		return !slices.ContainsFunc(uses[address], func(user ir.Op) bool {
+			switch o := user.(type) {
+			case *ir.Load:
+				return isSlot && !loosen(o, false)
+			case *ir.Store:
+				return o.Value == address
+			case *ir.Private:
+				return !loosen(o, flow.IsSectionOfPointer(o.Operand))
+			case *ir.Loop, *ir.Copy, *ir.Fill:
+				return false
+			case *ir.PtrStride:
+				o.MayLeave = true
+			}
+			return flow.Base(user) != address || !loosen(user, false)
+		})
+	}
+	return loosen(private, flow.IsSectionOfPointer(private.Operand))
 }
 
-// inEachThread builds code that every thread of a team runs once, with variables of its own. It stands as
-// a vector loop with no dimensions.
-func inEachThread(b *ir.Builder, build func()) {
-	ir.Do(b, &ir.Loop{Mode: ir.Independent, Level: ir.Vector, Body: b.Block(build)})
+// reduceObject gives each member's copy of an object the combination of those of its team.
+func (g *gpuCode) reduceObject(b *ir.Builder, t, member team, operator ir.Operator, object ir.Value) {
+	recipe.ChangeScalars(b, object, func(b *ir.Builder, v ir.Value) ir.Value { return g.reduce(b, t, member, operator, v) })
 }
 
-func isInEachThread(loop *ir.Loop) bool { return len(loop.Dimensions) == 0 }
+// inEachMember builds code that each thread or each warp of a team runs once, with variables of its own.
+func (g *gpuCode) inEachMember(b *ir.Builder, level ir.Level, build func()) {
+	g.perMember[ir.Do(b, &ir.Loop{Mode: ir.Independent, Level: level, Body: b.Block(build)})] = true
+}
 
-// laneCopies gives each thread of a team its copy of a small aggregate. It returns the slot with the
-// copy's address, and what builds the combination into the original.
-func (g *gpuCode) laneCopies(b *ir.Builder, t team, private *ir.Private, isOwn bool) (slot ir.Value, end func(*ir.Builder)) {
+// memberCopies gives a copy of a small aggregate to each thread or warp that a loop is spread over. It
+// returns the slot with the copy's address, and what builds the combination into the original.
+func (g *gpuCode) memberCopies(b *ir.Builder, t team, loop *ir.Loop, private *ir.Private, isOwn bool) (slot ir.Value, end func(*ir.Builder)) {
 	slot = b.Temporary(private.Type())
-	g.copySlots[slot] = true
-	inEachThread(b, func() {
-		partial, _ := makeCopy(b, private)
+	g.partials[slot] = true
+	g.inEachMember(b, loop.Level&laneLevels, func() {
+		partial, _ := makeCopyAt(b, private, prepareForStack(private, loop.Body))
 		b.Store(partial, slot)
 	})
 	return slot, func(b *ir.Builder) {
-		inEachThread(b, func() {
+		g.inEachMember(b, ir.Vector, func() {
 			partial := b.Load(slot)
-			g.reduceObject(b, t, private.Recipe.Operator, sectionStart(b, private.Operand, partial, smallAggregate(private)))
+			g.reduceObject(b, t, t.inside(loop), private.Recipe.Operator, sectionStart(b, private.Operand, partial, smallAggregate(private)))
 			b.If(isFirstOf(b, t), func() { combineCopy(b, private, partial, isOwn) }, nil)
 		})
 	}
 }
-
-// isLaneCopy reports whether the root of an address is a thread's own copy of a reduction.
-func (m *gpuMapper) isLaneCopy(root ir.Value) bool { return m.copySlots[flow.Origin(root)] }

@@ -19,7 +19,7 @@ type cacheTiling struct {
 	crossing      []*ir.Load
 }
 
-func (t *cacheTiling) pays() bool { return len(t.hints)+len(t.crossing) > 0 }
+func (t cacheTiling) pays() bool { return len(t.hints)+len(t.crossing) > 0 }
 
 // tileHint has, for each of a hint's bounds, how far a tile's section reaches below and above that of its first iteration.
 type tileHint struct {
@@ -45,8 +45,22 @@ func newTileHint(hint *ir.Cache, asRectangle bool) tileHint {
 	return h
 }
 
-// planTiles chooses the tiles of a loop that so many threads share, and says why it leaves out some hints.
-func planTiles(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*ir.Cache]string) {
+// planTiles chooses the tiles of a loop that a team shares. It follows the loop's hints if any can serve.
+func (l *gpuLaunch) planTiles(loop *ir.Loop, t team, threads int64) cacheTiling {
+	tiling, problems := planHints(loop, map[team]int64{oneBlock: blockThreads(threads), oneWarp: warpSize}[t])
+	for hint, problem := range problems {
+		if problem != "" {
+			l.caches.note(hint, cacheIgnored+problem)
+		}
+	}
+	if tiling.pays() || t != oneBlock {
+		return tiling
+	}
+	return planTransposes(loop, blockSharedBudget-l.sharedBytes[oneBlock])
+}
+
+// planHints chooses the tiles for so many threads, and says why it leaves out some hints.
+func planHints(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*ir.Cache]string) {
 	var hints []*ir.Cache
 	for _, o := range loop.Body.Ops {
 		if hint, ok := o.(*ir.Cache); ok {
@@ -56,7 +70,7 @@ func planTiles(loop *ir.Loop, threads int64) (tiling cacheTiling, problems map[*
 		}
 	}
 	if len(hints) == 0 || len(loop.Dimensions) == 0 {
-		return planTransposes(loop), nil
+		return tiling, nil
 	}
 	last := len(loop.Dimensions) - 1
 	tiling.along = last
@@ -161,40 +175,25 @@ func slope(v, counter ir.Value, inside map[ir.Value]bool) (growth int64, isConst
 	return 0, !slices.ContainsFunc(slopes, func(own int64) bool { return own != 0 })
 }
 
-// gainsFromBlocks reports whether a gang loop has hints or tiles that would serve if its iterations were a block's threads.
-func (l *gpuLaunch) gainsFromBlocks(loop *ir.Loop, threads int64) bool {
-	tiling, problems := planTiles(loop, blockThreads(threads))
-	l.caches.noteProblems(problems)
-	return tiling.pays()
-}
-
-func (fates cacheFates) noteProblems(problems map[*ir.Cache]string) {
-	for hint, problem := range problems {
-		if problem != "" {
-			fates.note(hint, cacheIgnored+problem)
-		}
-	}
-}
-
-// tileForCaches cuts up the vector loops of a region that have hints. Of gang loops it changes only the
+// tileForCaches cuts up the vector loops of a region that gain from tiles. Of gang loops it changes only the
 // launch's lone one, since the others must share out their iterations alike.
-func (l *gpuLaunch) tileForCaches(region *ir.Region, t team, threads int64) {
+func (g *gpuCode) tileForCaches(region *ir.Region, t team, threads int64) {
+	l := g.launch
 	for i := 0; region != nil && t != oneThread && i < len(region.Ops); i++ {
 		switch loop, isLoop := region.Ops[i].(*ir.Loop); {
 		case !isLoop:
 			for _, inner := range region.Ops[i].Regions() {
-				l.tileForCaches(inner, t, threads)
+				g.tileForCaches(inner, t, threads)
 			}
 		case loop.Level&ir.Vector == 0:
-			l.tileForCaches(loop.Body, t.inside(loop), threads)
+			g.tileForCaches(loop.Body, t.inside(loop), threads)
 		case loop.Level&ir.Gang == 0 || loop == loneGangLoop(l.gangs):
-			tiling, problems := planTiles(loop, map[team]int64{oneBlock: blockThreads(threads), oneWarp: warpSize}[t])
-			if l.caches.noteProblems(problems); tiling.pays() && (t == oneBlock || len(tiling.crossing) == 0) {
+			if tiling := l.planTiles(loop, t, threads); tiling.pays() {
 				if len(tiling.crossing) > 0 {
 					l.Remark(loop.Pos(), "cache", "on a GPU, reads across the rows of a tile go through shared memory")
 				}
 				b := &ir.Builder{Region: &ir.Region{}, At: loop.Pos()}
-				tiling.build(b, loop)
+				tiling.build(g, b, loop)
 				region.Ops = slices.Replace(region.Ops, i, i+1, b.Region.Ops...)
 				i += len(b.Region.Ops) - 1
 			}
@@ -207,7 +206,7 @@ func addDimension(loop *ir.Loop, count ir.Value) (counter ir.Value) {
 	return loop.Body.AddParam(ir.Long)
 }
 
-func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
+func (t *cacheTiling) build(g *gpuCode, b *ir.Builder, loop *ir.Loop) {
 	tiles := &ir.Loop{Source: loop.Source, Mode: ir.Independent, Level: loop.Level & ir.Gang, GangDimension: loop.GangDimension, Body: &ir.Region{}}
 	tile, hoister := &ir.Builder{Region: tiles.Body, At: b.At}, flow.NewHoister(loop.Body)
 	var starts []ir.Value
@@ -229,7 +228,7 @@ func (t *cacheTiling) build(b *ir.Builder, loop *ir.Loop) {
 		loop.Body.Ops = slices.DeleteFunc(loop.Body.Ops, func(o ir.Op) bool { return o == hint.Cache })
 	}
 	tile.At = b.At
-	useBuffers := t.transposeReads(tile, loop, starts)
+	useBuffers := t.transposeReads(g, tile, loop, starts)
 	t.eachIteration(tile, loop, starts, t.along, func(b *ir.Builder, offsets, counters []ir.Value) {
 		useBuffers(b, offsets)
 		appendBody(b, loop, counters)

@@ -13,11 +13,15 @@ const copyAlignment = 16
 
 // makeCopy runs a recipe's init. What that allocates comes out of one variable, which is also returned.
 func makeCopy(b *ir.Builder, private *ir.Private) (address ir.Value, slab *ir.Alloca) {
+	return makeCopyAt(b, private, !isBiased(private))
+}
+
+func makeCopyAt(b *ir.Builder, private *ir.Private, suitsStack bool) (address ir.Value, slab *ir.Alloca) {
 	init := b.Yielding(func() ir.Value { return b.Inline(private.Recipe.Init, arguments(private, private.Var)...) })
 	if allocations := ir.All[*ir.Allocate](init); len(allocations) > 0 {
 		unit := max(elementOf(private.Operand).Align(), private.Recipe.Elem.Align(), copyAlignment)
 		bytes := recipe.Footprint(b, private.Recipe, private.Bounds, unit)
-		if size, isKnown := ir.AsInt(bytes); isKnown && !isBiased(private) {
+		if size, isKnown := ir.AsInt(bytes); isKnown && suitsStack {
 			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, size).Aligned(unit)), &ir.Alloca{})
 		} else {
 			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, ir.UnknownLength).Aligned(unit)), &ir.Alloca{Bytes: bytes})
@@ -105,7 +109,7 @@ func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, t team, isOwn func(ir
 			copies[private] = private.Var
 			inner = alsoOwning(inner, private)
 		case isSpread && !isScalarCopy(private):
-			slot, end := g.laneCopies(b, t, private, own)
+			slot, end := g.memberCopies(b, t, loop, private, own)
 			copies[private], ends = perIteration.Load(slot), append(ends, end)
 		default:
 			partial, _ := makeCopy(b, private)

@@ -78,8 +78,9 @@ func (e *gpuEntry) launchGangs(b *ir.Builder, gangs *ir.Gangs, threads int64) {
 
 	l.takeHostVariables()
 	g := e.newCode(kernel, l.chooseTeam(threads))
-	l.tileForCaches(gangs.Body, g.team, threads)
-	g.launch, g.isCyclic = l, g.team == oneThread || loneGangLoop(gangs) != nil
+	g.launch = l
+	g.tileForCaches(gangs.Body, g.team, threads)
+	g.isCyclic = g.team == oneThread || loneGangLoop(gangs) != nil
 	dimension, trips := l.countTrips(cmp.Or(threads, defaultThreads))
 	g.buildKernel(g.placeGang(dimension))
 	l.finish(g, threads, trips)
@@ -118,7 +119,7 @@ func (l *gpuLaunch) chooseTeam(threads int64) team {
 		return loop.Level&laneLevels != 0 && loop.Level&ir.Gang == 0
 	})
 	mayWiden := lone != nil && lone.Level == ir.Gang && !callsTeam && keepsToItself(lone) && !lacksLaneCopies(lone) && isAllOf(lone, body)
-	isCached := !hasInnerLanes && lone != nil && (mayWiden || lone.Level&ir.Vector != 0) && l.gainsFromBlocks(lone, threads)
+	isCached := !hasInnerLanes && lone != nil && (mayWiden || lone.Level&ir.Vector != 0) && l.planTiles(lone, oneBlock, threads).pays()
 	switch {
 	case !hasInnerLanes && isFree && !isCached:
 		l.settleLevels(body, oneThread, nil)

@@ -86,15 +86,18 @@ func isScalarCopy(private *ir.Private) bool {
 // not each have a copy: a large one, or that of a construct around it.
 func lacksLaneCopies(loop *ir.Loop) bool {
 	return slices.ContainsFunc(slices.Concat(loop.Privates, loop.Body.Free()), func(v ir.Value) bool {
-		private, _ := v.(*ir.Private)
-		return isReduction(v) && !isScalarCopy(private) && (smallAggregate(private) == nil || !slices.Contains(loop.Privates, v))
+		return isAggregateReduction(v) && (smallAggregate(v.(*ir.Private)) == nil || !slices.Contains(loop.Privates, v))
 	})
 }
+
+func isAggregateReduction(v ir.Value) bool { return isReduction(v) && !isScalarCopy(v.(*ir.Private)) }
 
 // reducesThroughAddress reports whether a scalar in a reduction cannot stay in the registers of a warp's lanes.
 func reducesThroughAddress(loop *ir.Loop) bool {
 	uses := flow.UsesIn(loop.Body)
-	return slices.ContainsFunc(loop.Body.Free(), func(v ir.Value) bool { return isReduction(v) && !uses.IsPlainScalar(v) })
+	return slices.ContainsFunc(loop.Body.Free(), func(v ir.Value) bool {
+		return isReduction(v) && isScalarCopy(v.(*ir.Private)) && !uses.IsPlainScalar(v)
+	})
 }
 
 // keepsToItself reports whether an iteration leaves nothing in its gang's own variables that another

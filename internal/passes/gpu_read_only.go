@@ -20,7 +20,7 @@ func (e *gpuEntry) markReadOnly(body *ir.Region) {
 		if isTyped {
 			class = address.Type().Elem.AliasClass()
 		}
-		if !isKernelVariable(root) && !e.isLaneCopy(root) {
+		if !isKernelVariable(root) && !e.partials[flow.Origin(root)] {
 			writes = append(writes, write{root, class})
 		}
 	}

@@ -44,7 +44,7 @@ func (r *gangReductions) add(private *ir.Private) ir.Value {
 	whole, updates := smallAggregate(private), tallyUpdates(l.gangs.Body, private)
 	switch {
 	// Spare threads take part in the shuffles. They have a stack, but no share of the workspace.
-	case whole != nil && !isBiased(private) && (updates == nil || whole.Size() < smallestTally):
+	case whole != nil && (updates == nil || whole.Size() < smallestTally) && prepareForStack(private, l.gangs.Body):
 		return r.byBlocks(private, whole)
 	case updates != nil:
 		return r.tally(private, updates)
@@ -54,13 +54,13 @@ func (r *gangReductions) add(private *ir.Private) ir.Value {
 
 // byBlocks has each block put its result for a scalar or a small aggregate in a table.
 func (r *gangReductions) byBlocks(private *ir.Private, whole *ir.Type) ir.Value {
-	partial, _ := makeCopy(r.first, private)
-	r.copySlots[partial] = true
+	partial, _ := makeCopyAt(r.first, private, true)
+	r.partials[partial] = true
 	table, b := r.table(whole, r.launch.blocks), r.final
 	r.byBlock, r.tables = append(r.byBlock, private), append(r.tables, table)
 	result, isStored := sectionStart(b, private.Operand, partial, whole), ir.Truth(true)
 	if r.team == oneThread {
-		r.reduceObject(b, oneBlock, private.Recipe.Operator, result)
+		r.reduceObject(b, oneBlock, oneThread, private.Recipe.Operator, result)
 		isStored = isFirstOf(b, oneBlock)
 	}
 	b.If(isStored, func() { b.Copy(b.Stride(table, coordinate(b, ir.BlockIndex)), result) }, nil)

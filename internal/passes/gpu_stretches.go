@@ -89,6 +89,8 @@ type handover struct {
 	// values are used by rest, which is what follows in the region. scalars have been stored, and may be read.
 	values, scalars []ir.Value
 	rest            *ir.Region
+	// bounds are used by rest too. They are no data, so they are made again from their parts.
+	bounds []*ir.Bounds
 }
 
 func newHandover(ops []ir.Op, first, end int, result ir.Value, isScalar func(ir.Value) bool, uses flow.Uses) *handover {
@@ -101,7 +103,20 @@ func newHandover(ops []ir.Op, first, end int, result ir.Value, isScalar func(ir.
 		}
 	}
 	inside := h.body.Defined()
-	h.values = slices.DeleteFunc(h.rest.Free(), func(v ir.Value) bool { return !inside[v] })
+	var hand func(v ir.Value)
+	hand = func(v ir.Value) {
+		if bounds, ok := v.(*ir.Bounds); ok && inside[v] {
+			h.bounds = append(h.bounds, bounds)
+			for _, part := range bounds.Operands() {
+				hand(*part)
+			}
+		} else if inside[v] && !slices.Contains(h.values, v) {
+			h.values = append(h.values, v)
+		}
+	}
+	for _, v := range h.rest.Free() {
+		hand(v)
+	}
 	for _, store := range ir.All[*ir.Store](h.body) {
 		scalar := store.Address
 		if isScalar(scalar) && !inside[scalar] && !slices.Contains(h.scalars, scalar) && slices.ContainsFunc(uses[scalar], func(user ir.Op) bool {
@@ -131,6 +146,9 @@ func (h *handover) accept(b *ir.Builder, received []ir.Value) ir.Value {
 		if received[i] != v {
 			replacements[v] = received[i]
 		}
+	}
+	for _, bounds := range h.bounds {
+		b.Append(ir.CloneOp(bounds, replacements))
 	}
 	for i, scalar := range h.scalars {
 		b.Store(received[len(h.values)+i], scalar)

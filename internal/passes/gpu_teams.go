@@ -103,7 +103,7 @@ func (g *gpuCode) runInTeams(body *ir.Region) {
 	}
 	w := g.newTeamwork(body)
 	for _, loop := range ir.All[*ir.Loop](body) {
-		if !isInEachThread(loop) {
+		if !g.perMember[loop] {
 			w.addStamps(loop)
 		}
 	}
@@ -206,12 +206,12 @@ func (w *teamwork) control(o ir.Op, t team, pending traffic) traffic {
 
 // spread partitions a loop over a team, and makes the team's scalars equal again. It reports whether there were any.
 func (w *teamwork) spread(b *ir.Builder, loop *ir.Loop, t team) bool {
-	if isInEachThread(loop) {
+	inner := t.inside(loop)
+	w.region(loop.Body, inner, w.trafficOf(loop))
+	if w.perMember[loop] {
 		b.Append(loop.Body.Ops...)
 		return false
 	}
-	inner := t.inside(loop)
-	w.region(loop.Body, inner, w.trafficOf(loop))
 	for _, s := range w.stamps[loop] {
 		// If no iteration stores, the first thread's value holds.
 		b.Store(b.Select(isFirstOf(b, t), ir.Index(-1), ir.Index(-2)), s.position)

@@ -15,9 +15,10 @@ import (
 const narrowestTile = 8
 
 // planTransposes returns the tiles of a loop that gains from this, or else a tiling with nothing to do.
-func planTransposes(loop *ir.Loop) (best cacheTiling) {
+// Its buffers take no more than some room. An aggregate in a reduction rules it out, since each tile would combine that.
+func planTransposes(loop *ir.Loop, room int64) (best cacheTiling) {
 	last := len(loop.Dimensions) - 1
-	if last < 1 || loop.Dimensions[last].Tile == nil || loop.Dimensions[last-1].Tile == nil {
+	if last < 1 || loop.Dimensions[last].Tile == nil || loop.Dimensions[last-1].Tile == nil || slices.ContainsFunc(loop.Privates, isAggregateReduction) {
 		return best
 	}
 	sizes := slices.Repeat([]int64{1}, last+1)
@@ -32,7 +33,7 @@ func planTransposes(loop *ir.Loop) (best cacheTiling) {
 	fewest := min(scatteredAccesses(loop, loop, counters[last]), scatteredAccesses(loop, loop, counters[last-1]))
 	for _, order := range [][2]int{{last, last - 1}, {last - 1, last}} {
 		tiling := cacheTiling{sizes: sizes, along: order[0], across: order[1]}
-		tiling.findCrossingReads(loop)
+		tiling.findCrossingReads(loop, room)
 		if left := scatteredAccesses(loop, loop, counters[tiling.along]) - len(tiling.crossing); left < fewest {
 			best, fewest = tiling, left
 		}
@@ -51,12 +52,12 @@ func earlyReads(loop *ir.Loop, counters []ir.Value) *flow.Hoister {
 	return hoister
 }
 
-func (t *cacheTiling) findCrossingReads(loop *ir.Loop) {
-	hoister, bytes := earlyReads(loop, valuesOf(loop.Body.Params)), int64(0)
+func (t *cacheTiling) findCrossingReads(loop *ir.Loop, room int64) {
+	hoister := earlyReads(loop, valuesOf(loop.Body.Params))
 	along, across := laneSteps{loop.Body.Params[t.along]: unitStep}, laneSteps{loop.Body.Params[t.across]: unitStep}
 	for _, o := range loop.Body.Ops {
 		if load, ok := o.(*ir.Load); ok && hoister.Can(load) && along.of(load.Address) == anyStep && across.of(load.Address) == unitStep {
-			if bytes += t.bufferType(load).Size(); bytes <= blockSharedBudget {
+			if room -= t.bufferType(load).Size() + load.Type().Align(); room >= 0 && load.Type().Align() <= memoryAlignment {
 				t.crossing = append(t.crossing, load)
 			}
 		}
@@ -69,10 +70,11 @@ func (t *cacheTiling) bufferType(load *ir.Load) *ir.Type {
 }
 
 // transposeReads builds the loop that fills a tile's buffers. It returns what makes the loop's body read them.
-func (t *cacheTiling) transposeReads(tile *ir.Builder, loop *ir.Loop, starts []ir.Value) (useBuffers func(b *ir.Builder, offsets []ir.Value)) {
+func (t *cacheTiling) transposeReads(g *gpuCode, tile *ir.Builder, loop *ir.Loop, starts []ir.Value) (useBuffers func(b *ir.Builder, offsets []ir.Value)) {
 	var buffers []ir.Value
 	for _, load := range t.crossing {
-		buffers = append(buffers, tile.Temporary(t.bufferType(load)))
+		buffer := t.bufferType(load)
+		buffers = append(buffers, g.inSharedMemory(oneBlock, ir.Index(buffer.Size()), buffer))
 	}
 	element := func(b *ir.Builder, i int, offsets []ir.Value) ir.Value {
 		return b.Stride(b.Decay(b.Stride(b.Decay(buffers[i]), offsets[t.across])), offsets[t.along])

@@ -91,6 +91,35 @@ static void section_that_moves(float *forces) {
   CHECK_EACH(i, 2 * ROWS, forces[i], i % 2 ? SUM : i / 2 * N);
 }
 
+static void rows_of_a_matrix(void) {
+  double out[ROWS][3] = {{0}};
+#pragma acc parallel loop gang copy(out)
+  for (int row = 0; row < ROWS; row++)
+#pragma acc loop worker reduction(+: out[row][0:3])
+    for (int column = 0; column < 5; column++) {
+      out[row][0] += row;
+#pragma acc loop vector reduction(+: out[row][1:2])
+      for (int i = 0; i < N; i++)
+        out[row][1 + i % 2] += column;
+    }
+  CHECK_EACH(row, ROWS, out[row][0] + 2 * out[row][1] + out[row][2], 5 * row + 10 * (N + N / 2 + 1));
+}
+
+static void bound_read_on_the_device(int *n, double *a) {
+#pragma acc kernels copy(n[0:1], a[0:3])
+  {
+    n[0] = 30;
+#pragma acc loop independent reduction(+: a[0:3])
+    for (int i = 0; i < n[0]; i++)
+      a[i % 3]++;
+    n[0] = 5;
+#pragma acc loop independent private(a[0:3])
+    for (int i = 0; i < n[0]; i++)
+      a[i % 3] = i;
+  }
+  CHECK_EACH(i, 3, a[i], 10);
+}
+
 #pragma acc routine vector
 static void add_up(int n, int *totals) {
 #pragma acc loop vector reduction(+: totals[0:2])
@@ -113,5 +142,7 @@ int main(void) {
   within_workers();
   at_every_level();
   section_that_moves((float[2 * ROWS]){0});
+  rows_of_a_matrix();
+  bound_read_on_the_device(&(int){0}, (double[3]){0});
   in_a_routine();
 }
