@@ -62,7 +62,8 @@ static void within_workers(void) {
         force[0] += i, force[1] += row, force[2] += column;
       out[row][column] = force[0] + 2 * force[1] + 3 * force[2];
     }
-  CHECK_EACH(i, ROWS * ROWS, out[i / ROWS][i % ROWS], SUM + 3 + i / ROWS * (1 + 2 * N) + i % ROWS * (2 + 3 * N));
+  CHECK_EACH(i, ROWS * ROWS, out[i / ROWS][i % ROWS],
+             SUM + 3 + i / ROWS * (1 + 2 * N) + i % ROWS * (2 + 3 * N));
 }
 
 static void at_every_level(void) {
@@ -102,7 +103,8 @@ static void rows_of_a_matrix(void) {
       for (int i = 0; i < N; i++)
         out[row][1 + i % 2] += column;
     }
-  CHECK_EACH(row, ROWS, out[row][0] + 2 * out[row][1] + out[row][2], 5 * row + 10 * (N + N / 2 + 1));
+  CHECK_EACH(row, ROWS, out[row][0] + 2 * out[row][1] + out[row][2],
+             5 * row + 10 * (N + N / 2 + 1));
 }
 
 static void bound_read_on_the_device(int *n, double *a) {
@@ -141,7 +143,7 @@ int main(void) {
   across_lanes(0);
   within_workers();
   at_every_level();
-  section_that_moves((float[2 * ROWS]){0});
+  section_that_moves((float[2 *ROWS]){0});
   rows_of_a_matrix();
   bound_read_on_the_device(&(int){0}, (double[3]){0});
   in_a_routine();
