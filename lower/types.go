@@ -241,9 +241,9 @@ func (f *function) declarator(t *ir.Type, declarator *cc.Declarator) *ir.Type {
 		case cc.DirectDeclaratorDecl:
 			return f.declarator(t, direct.Declarator)
 		case cc.DirectDeclaratorFuncParam, cc.DirectDeclaratorFuncIdent:
-			t = f.functionType(t, direct.ParameterTypeList)
+			t = f.functionType(t, direct.ParameterTypeList, syntax.At(direct.Token))
 		default:
-			t = f.arrayType(t, direct.AssignmentExpression)
+			t = f.arrayType(t, direct.AssignmentExpression, syntax.At(direct.Token))
 		}
 	}
 }
@@ -258,9 +258,9 @@ func (f *function) abstractDeclarator(t *ir.Type, declarator *cc.AbstractDeclara
 		case cc.DirectAbstractDeclaratorDecl:
 			return f.abstractDeclarator(t, direct.AbstractDeclarator)
 		case cc.DirectAbstractDeclaratorFunc:
-			t = f.functionType(t, direct.ParameterTypeList)
+			t = f.functionType(t, direct.ParameterTypeList, syntax.At(direct.Token))
 		default:
-			t = f.arrayType(t, direct.AssignmentExpression)
+			t = f.arrayType(t, direct.AssignmentExpression, syntax.At(direct.Token))
 		}
 	}
 	return t
@@ -280,7 +280,10 @@ func nameOf(declarator *cc.Declarator) (name token.Pos, suffix *cc.DirectDeclara
 	}
 }
 
-func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode) *ir.Type {
+func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos) *ir.Type {
+	if elem.Kind == ir.FunctionKind || elem.Kind == ir.VoidKind {
+		f.failf(at, "an array cannot have elements of the type '%s'", elem.Spelling())
+	}
 	if size == nil {
 		return ir.ArrayOf(elem, ir.UnknownLength)
 	}
@@ -313,7 +316,10 @@ func adjustParameter(t *ir.Type) *ir.Type {
 	return t
 }
 
-func (f *function) functionType(result *ir.Type, list *cc.ParameterTypeList) *ir.Type {
+func (f *function) functionType(result *ir.Type, list *cc.ParameterTypeList, at token.Pos) *ir.Type {
+	if result.Kind == ir.FunctionKind || result.Kind == ir.ArrayKind {
+		f.failf(at, "a function cannot return the type '%s'", result.Spelling())
+	}
 	t := ir.FunctionOf(result.Unqualified())
 	t.Unprototyped = list == nil && !f.outline.Dialect.C23
 	t.Variadic = list != nil && list.Case == cc.ParameterTypeListVar

@@ -48,6 +48,7 @@ func FuzzTranslate(f *testing.F) {
 	for _, source := range sources(f) {
 		f.Add(source)
 	}
+	f.Add("#pragma acc routine seq\nstatic float h(int n)() { h(0); }")
 	f.Fuzz(func(t *testing.T, source string) { translate(t, source) })
 }
 
@@ -68,11 +69,37 @@ func FuzzDeclarations(f *testing.F) {
 	f.Add("typedef __typeof__(1) t __attribute__((aligned(8))); _Static_assert(1, \"\"); static int g(y) t y; { asm(\"\"); return y; } const t x = 1;")
 	f.Add("int *; [[gnu::unused]] constexpr auto x = 1; typedef _BitInt(7) t; static inline t g(t a, ...) { l: return _Generic(a, t: 1); }")
 	f.Add("typedef int t; int x; int g() { return (int[]){.m = 1}[0]; }")
+	f.Add("typedef int t; int x; int g(t k) { int v[2][]; return v[1][k]; }")
 	f.Add("typedef void t; int x; int g(t k) { return k; }")
 	f.Add("typedef int t; int x; void *p; int g(t k) { *p = k; }")
 	f.Fuzz(func(t *testing.T, declarations string) {
 		translate(t, declarations+"\nvoid f(int *a) {\n#pragma acc serial\n{ t y = x; *a = g(y); }\n}\n")
 	})
+}
+
+func TestTypesThatCForbids(t *testing.T) {
+	for _, c := range []struct{ declarations, use, want string }{
+		{"static float h(void)() { h(); }", "h();", "a function cannot return"},
+		{"static float h(void)[2] { h(); }", "h();", "a function cannot return"},
+		{"typedef int t[2]; t h(void);", "h();", "a function cannot return"},
+		{"", "((int (*)()())0)();", "a function cannot return"},
+		{"int h[2](void);", "h[0]();", "an array cannot have"},
+		{"", "void v[2]; v[0];", "an array cannot have"},
+		{"", "sizeof(int[2](void));", "an array cannot have"},
+	} {
+		source := c.declarations + "\nvoid f(void) {\n#pragma acc serial\n{ " + c.use + " }\n}\n"
+		got := translate(t, source)
+		if !got.HasErrors() || !strings.Contains(fmt.Sprint(got), c.want) {
+			t.Errorf("got %v, want an error with %q, in:\n%s", got, c.want, source)
+		}
+	}
+}
+
+func TestPrototypeWithUnspecifiedLengths(t *testing.T) {
+	source := "void f(int *a) {\n#pragma acc serial\n*a = sizeof(void (*)(int, int[*][*]));\n}\n"
+	if got := translate(t, source); got.HasErrors() {
+		t.Error(got)
+	}
 }
 
 var word = regexp.MustCompile(`#pragma acc|\w+|\n|\+\+|->|[-+*<>=!|&]=|&&|\|\||\S`)
