@@ -112,17 +112,17 @@ func (s *scanner) declareTagsAndEnumerators(declaration *syntax.Declaration) {
 		}
 		end, brace := s.tagged(p)
 		own := &syntax.Declaration{Scope: s.scope, Specifiers: token.Range{Start: p, End: end}, Outer: declaration}
-		declare := func(table map[string][]*syntax.Declarator, at token.Pos) {
+		declare := func(table map[string][]*syntax.Declarator, at token.Pos, enumerator token.Range) {
 			if name := s.file.Text(at); s.file.Kind(at) == token.Identifier {
-				table[name] = append(table[name], &syntax.Declarator{Declaration: own, At: at})
+				table[name] = append(table[name], &syntax.Declarator{Declaration: own, At: at, Enumerator: enumerator})
 			}
 		}
 		if brace != 0 || p == declaration.Specifiers.Start && s.file.Is(end, ";") {
-			declare(s.scope.Tags, p+1)
+			declare(s.scope.Tags, p+1, token.Range{})
 		}
 		if brace != 0 && s.file.Is(p, "enum") {
 			for _, enumerator := range s.file.Split(s.file.Inside(brace)) {
-				declare(s.scope.Names, enumerator.Start)
+				declare(s.scope.Names, enumerator.Start, enumerator)
 			}
 		}
 	}

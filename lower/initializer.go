@@ -164,7 +164,9 @@ func (l *filler) item(item *cc.InitializerList) {
 			(&filler{function: l.function, countsOnly: l.countsOnly}).fill(object, item.Initializer)
 		} else {
 			for isAggregate(object.typ) && !isStringFor(object.typ, node) && (object.typ.Kind == ir.ArrayKind || value().typ.Record != object.typ.Record) {
-				l.descend()
+				if l.descend(); object.typ.Kind == ir.RecordKind && l.top().isFull() {
+					l.failf(start(node), "'%s' has no members, so its initialiser needs braces", object.typ.Spelling())
+				}
 				object = l.current()
 			}
 			l.store(object, value)
@@ -199,6 +201,9 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 			l.descend()
 		}
 		if designator.ConstantExpression != nil {
+			if l.top().object.typ.Kind != ir.ArrayKind {
+				l.failf(at, "'%s' is not an array", l.top().object.typ.Spelling())
+			}
 			l.top().index = l.integerConstant(designator.ConstantExpression)
 			if designator.ConstantExpression2 != nil {
 				repeats = l.integerConstant(designator.ConstantExpression2) - l.top().index + 1
@@ -211,7 +216,7 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 		if l.top().object.typ.Kind != ir.RecordKind {
 			l.failf(at, "'%s' has no members", l.top().object.typ.Spelling())
 		}
-		for i, index := range findMember(l.top().object.typ.Record, l.file.Text(at)) {
+		for i, index := range l.memberIndexes(l.top().object.typ, at) {
 			if i > 0 {
 				l.descend()
 			}

@@ -40,6 +40,7 @@ func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices
 		entities:     map[token.Pos]*entity{},
 		specified:    map[*syntax.Declaration]*specifiers{},
 		tagTypes:     map[token.Pos]*ir.Type{},
+		openEnums:    map[token.Pos]*ir.Type{},
 		unknownTags:  map[string]*ir.Type{},
 		records:      map[*ir.Record]*recordInfo{},
 		routines:     map[*entity]*ir.Function{},
@@ -70,6 +71,7 @@ type unit struct {
 	// entities and tagTypes are keyed by the declaring token.
 	entities     map[token.Pos]*entity
 	tagTypes     map[token.Pos]*ir.Type
+	openEnums    map[token.Pos]*ir.Type // those being defined, by their keyword
 	specified    map[*syntax.Declaration]*specifiers
 	unknownTags  map[string]*ir.Type
 	records      map[*ir.Record]*recordInfo

@@ -155,18 +155,23 @@ func (f *function) selectMember(o operand, name token.Pos, arrow bool) operand {
 	if o.typ.Kind != ir.RecordKind {
 		f.failf(name-1, "'%s' is not a struct or union", o.typ.Spelling())
 	}
-	indexes := findMember(f.complete(o.typ).Record, f.file.Text(name))
-	if indexes == nil {
-		var names []string
-		for _, member := range namedMembers(o.typ.Record) {
-			names = append(names, member.Name)
-		}
-		panic(&failure{f.Unknown(name, "'"+o.typ.Spelling()+"' has no member", names), name})
-	}
-	for _, index := range indexes {
+	for _, index := range f.memberIndexes(o.typ, name) {
 		o = f.memberAt(o, index)
 	}
 	return f.followPath(o, path, "."+f.file.Text(name))
+}
+
+// memberIndexes returns the way to a named member, through the anonymous members that hold it.
+func (f *function) memberIndexes(record *ir.Type, name token.Pos) []int {
+	indexes := findMember(f.complete(record).Record, f.file.Text(name))
+	if indexes == nil {
+		var names []string
+		for _, member := range namedMembers(record.Record) {
+			names = append(names, member.Name)
+		}
+		panic(&failure{f.Unknown(name, "'"+record.Spelling()+"' has no member", names), name})
+	}
+	return indexes
 }
 
 func (f *function) memberAt(record operand, index int) operand {

@@ -332,11 +332,15 @@ func (f *function) enumSpecifier(specifier *cc.EnumSpecifier) *ir.Type {
 	tag := f.file.Text(keyword + 1)
 	switch {
 	case specifier.Case == cc.EnumSpecifierDef && f.hostDeclaration == nil:
+		// With a fixed underlying type, an enum is complete within its own braces.
+		f.locals.tags[tag] = cmp.Or(fixed, ir.Unsigned)
 		t := f.defineEnum(specifier, fixed, func(at token.Pos, e *entity) { f.locals.names[e.name] = e })
 		f.locals.tags[tag] = t
 		return t
 	case specifier.Case == cc.EnumSpecifierDef:
 		if f.tagTypes[keyword] == nil {
+			f.openEnums[keyword] = cmp.Or(fixed, ir.Unsigned)
+			defer delete(f.openEnums, keyword)
 			f.tagTypes[keyword] = f.defineEnum(specifier, fixed, func(at token.Pos, e *entity) { f.entities[at] = e })
 		}
 		return f.tagTypes[keyword]
@@ -346,8 +350,11 @@ func (f *function) enumSpecifier(specifier *cc.EnumSpecifier) *ir.Type {
 		return f.localTag(tag)
 	}
 	declarator := f.hostTag(keyword + 1)
-	if declarator == nil || declarator.Declaration == f.hostDeclaration {
+	if declarator == nil {
 		return ir.Unsigned
+	}
+	if open := f.openEnums[declarator.At-1]; open != nil || declarator.Declaration == f.hostDeclaration {
+		return cmp.Or(open, ir.Unsigned)
 	}
 	return f.hostSpecifiers(declarator.Declaration).typ
 }

@@ -77,7 +77,7 @@ func FuzzDeclarations(f *testing.F) {
 	})
 }
 
-func TestTypesThatCForbids(t *testing.T) {
+func TestDeclarationsThatCForbids(t *testing.T) {
 	for _, c := range []struct{ declarations, use, want string }{
 		{"static float h(void)() { h(); }", "h();", "a function cannot return"},
 		{"static float h(void)[2] { h(); }", "h();", "a function cannot return"},
@@ -86,6 +86,11 @@ func TestTypesThatCForbids(t *testing.T) {
 		{"int h[2](void);", "h[0]();", "an array cannot have"},
 		{"", "void v[2]; v[0];", "an array cannot have"},
 		{"", "sizeof(int[2](void));", "an array cannot have"},
+		{"enum { A = A };", "A;", "undeclared identifier"},
+		{"struct p {};", "struct p v = {.a.b = 0};", "has no member"},
+		{"struct p { int a; };", "struct p v = {[3].a = 0};", "is not an array"},
+		{"struct p { int a; };", "struct p v = {.a[0] = 0};", "is not an array"},
+		{"struct p { struct {} e; };", "struct p v = {1};", "needs braces"},
 	} {
 		source := c.declarations + "\nvoid f(void) {\n#pragma acc serial\n{ " + c.use + " }\n}\n"
 		got := translate(t, source)

@@ -89,6 +89,8 @@ type Declarator struct {
 	Range       token.Range
 	Initializer token.Range
 	IsFunction  bool
+	// Enumerator covers an enumerator with its value, in which the name still has its outer meaning.
+	Enumerator token.Range
 }
 
 // InSpecifiers reports whether the name is an enumerator or a tag.
@@ -129,7 +131,7 @@ func (s *Scope) IsHidden(name string, at token.Pos) bool {
 func (s *Scope) Lookup(name string, at token.Pos) *Declarator {
 	for ; s != nil; s = s.Parent {
 		for _, declarator := range slices.Backward(s.Names[name]) {
-			if declarator.At < at && !declarator.Range.Contains(at) {
+			if declarator.At < at && !declarator.Range.Contains(at) && !declarator.Enumerator.Contains(at) {
 				return declarator
 			}
 		}

@@ -127,6 +127,29 @@ static void atomic_functions(void) {
   SHOW(value);
 }
 
+enum { SHADOWED = 1 };
+
+static void enumerator_hides_its_name_after_its_value(void) {
+  enum { SHADOWED = SHADOWED + 1, NEXT = SHADOWED + 5 };
+#pragma acc serial
+  {
+    SHOW(SHADOWED);
+    enum { NEXT = NEXT * 2 };
+    SHOW(NEXT);
+  }
+}
+
+static void fixed_enum_is_complete_within_its_braces(void) {
+  enum outer : long { DIRECT = sizeof(enum outer), NESTED = sizeof(struct { enum outer member; }) };
+#pragma acc serial
+  {
+    enum inner : short { LOCAL = sizeof(enum inner) };
+    SHOW((long)DIRECT);
+    SHOW((long)NESTED);
+    SHOW((long)LOCAL);
+  }
+}
+
 int main(void) {
   globals();
   static_locals();
@@ -134,4 +157,6 @@ int main(void) {
   qualifiers();
   atomic_qualifier();
   atomic_functions();
+  enumerator_hides_its_name_after_its_value();
+  fixed_enum_is_complete_within_its_braces();
 }
