@@ -60,6 +60,26 @@ func Origin(address ir.Value) ir.Value {
 	return Root(address)
 }
 
+// RootThroughVariables is like Root, but also looks through the pointer variables that are set in one place.
+func (u Uses) RootThroughVariables(address ir.Value) ir.Value {
+	visited := map[*ir.Alloca]bool{}
+	for {
+		load, ok := Root(address).(*ir.Load)
+		if !ok {
+			return Root(address)
+		}
+		variable, ok := load.Address.(*ir.Alloca)
+		if !ok || visited[variable] || !u.IsPlainScalar(variable) {
+			return load
+		}
+		stores := slices.DeleteFunc(slices.Clone(u[variable]), func(o ir.Op) bool { _, isStore := o.(*ir.Store); return !isStore })
+		if len(stores) != 1 {
+			return load
+		}
+		visited[variable], address = true, stores[0].(*ir.Store).Value
+	}
+}
+
 // Effects is what may happen to the memory behind a pointer.
 type Effects struct {
 	Reads, Writes bool

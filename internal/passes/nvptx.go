@@ -165,11 +165,12 @@ func (x *imageBuilder) lower(function *ir.Function) {
 		}
 		return nil
 	})
+	uses := flow.UsesIn(body)
 	body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		if use := libraryUseOf(o); use != nil {
 			return x.useLibrary(b, use, o.Type())
 		}
-		return x.lowerAtomic(b, o, function)
+		return x.lowerAtomic(b, o, function, uses)
 	})
 	body.RemoveUnused()
 	top, addresses := &ir.Builder{Region: &ir.Region{}, At: function.At}, map[ir.Value]ir.Value{}
@@ -198,7 +199,7 @@ func (x *imageBuilder) useLibrary(b *ir.Builder, use *libraryUse, result *ir.Typ
 
 // lowerAtomic makes fences of the strongest ordering, and plain accesses of those to a thread's stack,
 // where a GPU has no atomics.
-func (x *imageBuilder) lowerAtomic(b *ir.Builder, o ir.Op, function *ir.Function) ir.Value {
+func (x *imageBuilder) lowerAtomic(b *ir.Builder, o ir.Op, function *ir.Function, uses flow.Uses) ir.Value {
 	var ordering *ir.Ordering
 	switch o := o.(type) {
 	case *ir.Load:
@@ -223,7 +224,7 @@ func (x *imageBuilder) lowerAtomic(b *ir.Builder, o ir.Op, function *ir.Function
 		b.Append(o)
 		return nil
 	}
-	root := flow.Root(update.Address)
+	root := uses.RootThroughVariables(update.Address)
 	_, isParameter := root.(*ir.Param)
 	if _, isShared := root.(*ir.GridValue); isShared || isParameter && function.IsKernel {
 		b.Append(o)
