@@ -6,9 +6,9 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
 	"accgo/internal/directive"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"

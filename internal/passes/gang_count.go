@@ -1,7 +1,7 @@
 package passes
 
 import (
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

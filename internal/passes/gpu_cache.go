@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/token"
 )

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

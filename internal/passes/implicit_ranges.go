@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"accgo/internal/depend"
+	"accgo/internal/analysis/depend"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/token"
 )

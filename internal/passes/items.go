@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/abi"
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

@@ -3,8 +3,8 @@ package passes
 import (
 	"slices"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 )
 

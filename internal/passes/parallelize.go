@@ -3,9 +3,9 @@ package passes
 import (
 	"slices"
 
-	"accgo/internal/depend"
+	"accgo/internal/analysis/depend"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 )
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"accgo/internal/depend"
+	"accgo/internal/analysis/depend"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/token"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"accgo/internal/abi"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
-	"accgo/internal/flow"
 	"accgo/internal/ir"
 	"accgo/internal/token"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"accgo/internal/abi"
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/token"
 )

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"accgo/internal/depend"
-	"accgo/internal/flow"
+	"accgo/internal/analysis/depend"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

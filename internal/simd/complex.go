@@ -3,7 +3,7 @@ package simd
 import (
 	"strings"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

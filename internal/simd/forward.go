@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

@@ -1,7 +1,7 @@
 package simd
 
 import (
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

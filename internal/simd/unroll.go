@@ -3,7 +3,7 @@ package simd
 import (
 	"maps"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

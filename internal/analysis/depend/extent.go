@@ -3,7 +3,7 @@ package depend
 import (
 	"slices"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

@@ -11,7 +11,7 @@ import (
 	"maps"
 	"slices"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 

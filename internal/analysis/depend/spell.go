@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"accgo/internal/flow"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 
