@@ -34,6 +34,7 @@ func (u *unit) preprocess(ctx context.Context) error {
 	var output transcript
 	p := &preprocessed{err: u.runPreprocessor(ctx, &output.stdout, &output.stderr, "-v")}
 	p.text, p.stderr = output.stdout.Bytes(), output.stderr.String()
+	pptext.BlankSpaces(p.text)
 	p.pragmas = pptext.Pragmas(p.text)
 	u.preprocessed = p
 	if p.err == nil {
@@ -67,6 +68,7 @@ func (u *unit) leniencies() diag.List {
 func (u *unit) expandPragmas(ctx context.Context) error {
 	var text bytes.Buffer
 	u.runPreprocessor(ctx, &text, io.Discard, "-fms-extensions", "-dD")
+	pptext.BlankSpaces(text.Bytes())
 	u.expandedPragmas, u.macros = pptext.Pragmas(text.Bytes()), pptext.ReservedMacros(text.Bytes())
 	return ctx.Err()
 }
@@ -83,6 +85,7 @@ func (u *unit) runPreprocessor(ctx context.Context, stdout, stderr io.Writer, op
 
 // expand expands the macros in the pragmas of the unit's preprocessed text.
 func (u *unit) expand(text []byte) []byte {
+	pptext.BlankSpaces(text)
 	return pptext.Expand(text, pptext.Expansions(u.preprocessed.pragmas, u.expandedPragmas))
 }
 

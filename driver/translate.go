@@ -91,7 +91,6 @@ func (u *unit) runFrontEnd() (result translated, err error) {
 func (u *unit) options() compile.Options {
 	settings := u.preprocessed.settings
 	standard, _ := settings.Joined("-std=")
-	contraction, _ := settings.Joined("-ffp-contract=")
 	_, hasDebugInfo := settings.Joined("-debug-info-kind=")
 	longDouble, _ := settings.Joined("-mlong-double-")
 	packing, _ := settings.Joined("-fpack-struct=")
@@ -108,8 +107,10 @@ func (u *unit) options() compile.Options {
 		LongDoubleBits:       longDouble,
 		WrapSigned:           settings.Has("-fwrapv"),
 		NoStrictAliasing:     settings.Has("-relaxed-aliasing"),
-		FastMath:             settings.Has("-ffast-math"),
-		NoContraction:        contraction == "off",
+		Floating:             floating(settings),
+		NoBuiltins:           settings.Has("-fno-builtin") || settings.Has("-ffreestanding"),
+		NotBuiltin:           settings.AllJoined("-fno-builtin-"),
+		OpenMP:               settings.Has("-fopenmp"),
 		NoAutoParallel:       u.line.NoAutoParallel,
 		SafePointers:         u.line.SafePointers,
 		NoImplicitReductions: u.line.NoImplicitReductions,
@@ -128,6 +129,16 @@ func (u *unit) options() compile.Options {
 	}
 }
 
+func floating(settings clang.Settings) target.Floating {
+	contraction, _ := settings.Joined("-ffp-contract=")
+	exceptions, _ := settings.Joined("-ffp-exception-behavior=")
+	return target.Floating{
+		FastMath:      settings.Has("-ffast-math"),
+		NoContraction: contraction == "off",
+		Strict:        settings.Has("-frounding-math") || exceptions == "strict" || exceptions == "maytrap",
+	}
+}
+
 // vectors returns the SIMD unit that the command line allows regions to use.
 func (u *unit) vectors() target.Vectors {
 	settings, vectors := u.preprocessed.settings, target.VectorsFor(u.macros)
@@ -136,6 +147,7 @@ func (u *unit) vectors() target.Vectors {
 	if !u.optimizesRegions() || level == "z" || u.line.Sanitize || strings.HasPrefix(choice, "-fno-") {
 		return target.Vectors{}
 	}
+	vectors.InexactMath = settings.Has("-ffast-math") || u.line.Fast
 	if library, _ := settings.Joined("-fveclib="); library == "none" {
 		vectors.Libmvec = 0
 	}

@@ -37,7 +37,7 @@ func HostC(unit *syntax.Unit, plan *syntax.Plan) []byte {
 	}
 	for _, declaration := range plan.Addressed {
 		if at := w.file.Find(declaration.Specifiers, "register"); at < declaration.Specifiers.End {
-			w.replace(at, "")
+			w.replace(at, w.inPlaceOfRegister(declaration.Specifiers))
 		}
 	}
 	for pragma := range w.file.Directives {
@@ -51,6 +51,14 @@ func HostC(unit *syntax.Unit, plan *syntax.Plan) []byte {
 		}
 	}
 	return w.text()
+}
+
+// inPlaceOfRegister keeps "register i;" a declaration, with the type that old C implies.
+func (w *hostWriter) inPlaceOfRegister(specifiers token.Range) string {
+	if specifiers.End == specifiers.Start+1 {
+		return "int"
+	}
+	return ""
 }
 
 func (w *hostWriter) replace(at token.Pos, text string) {

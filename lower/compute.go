@@ -8,6 +8,7 @@ import (
 	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
+	"accgo/internal/token"
 )
 
 // nest is the constructs around the device code being lowered.
@@ -53,11 +54,8 @@ func (f *function) computeConstruct(site *syntax.Site) {
 		f.withPrivates(privates, func() {
 			f.withLabels(&barrier{compute.Construct}, func() {
 				f.guard(func() {
-					if statement := f.parseStatement(site); compute.Combined {
-						f.loopConstruct(site, statement)
-					} else {
-						f.statement(statement)
-					}
+					f.checkOpenMP(token.Range{Start: site.Pragma + 1, End: site.Statement.End})
+					f.underFloatingPragmas(site.Pragma, func() { f.computeBody(site) })
 				})
 			})
 		})
@@ -65,6 +63,15 @@ func (f *function) computeConstruct(site *syntax.Site) {
 	f.noteLaterUses(compute, site)
 	ir.Do(&f.Builder, compute)
 	f.dataExits(compute.DataOperands)
+}
+
+func (f *function) computeBody(site *syntax.Site) {
+	statement := f.parseStatement(site)
+	if site.Kind.IsLoop() {
+		f.loopConstruct(site, statement)
+	} else {
+		f.statement(statement)
+	}
 }
 
 // reductionCopies lowers the copy that a reduction implies where no data clause names its variable.

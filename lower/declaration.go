@@ -41,9 +41,10 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 		e = f.hostEntity(fileScope)
 	case t.Kind == ir.FunctionKind:
 		e.symbol = f.hostSymbol(e, semicolon)
+		e.symbol.Host.IsLibrary = f.mayBeBuiltin(e.name)
 	case s.isStatic || s.isExtern:
 		// The host C keeps the declaration, so clang lays out the initial value and there is one instance.
-		e.variable = &ir.Variable{Name: e.name, Type: t, At: name, IsStatic: true, IsAliased: true}
+		e.variable = &ir.Variable{Name: e.name, Type: t, At: name, IsStatic: true, Escapes: true}
 		e.symbol = f.hostSymbol(e, semicolon)
 	default:
 		e = f.declareLocal(name, t, nil)
@@ -52,7 +53,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 		}
 	}
 	f.locals.names[f.file.Text(name)] = e
-	if n.Initializer != nil && t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !hasStatements(n.Initializer) {
+	if n.Initializer != nil && t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !hasStatements(n.Initializer) && !(f.Strict && t.Kind == ir.FloatKind) {
 		e.constant = f.constantInitializer(t, n.Initializer)
 	}
 }

@@ -17,6 +17,8 @@ type mentions struct {
 	// loops is the outermost loop statements.
 	loops   []token.Range
 	hasGoto bool
+	// hasOpenMP says that the function's statements need not run in their order.
+	hasOpenMP bool
 }
 
 type mention struct {
@@ -27,8 +29,11 @@ type mention struct {
 	assigned token.Range
 }
 
-func findMentions(file *token.File, body token.Range) *mentions {
-	m := &mentions{file: file, byName: map[string][]mention{}}
+// returnsTwice is the functions that come back to code which has already run.
+var returnsTwice = []string{"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "__builtin_setjmp", "getcontext", "swapcontext"}
+
+func findMentions(file *token.File, body token.Range, openMP []openMPPragma) *mentions {
+	m := &mentions{file: file, byName: map[string][]mention{}, hasOpenMP: len(openMP) > 0}
 	assignments := map[string][]token.Range{}
 	note := func(name string, at token.Pos, isRead bool) {
 		assignments[name] = slices.DeleteFunc(assignments[name], func(r token.Range) bool { return r.End <= at })
@@ -45,6 +50,15 @@ func findMentions(file *token.File, body token.Range) *mentions {
 		for len(brackets) > 0 && file.Closer(brackets[len(brackets)-1]) < p {
 			brackets = brackets[:len(brackets)-1]
 		}
+		for ; len(openMP) > 0 && openMP[0].before == p; openMP = openMP[1:] {
+			for clause, words := range openMP[0].clauses {
+				for _, word := range words {
+					if clause != "private" {
+						note(word, p, true)
+					}
+				}
+			}
+		}
 		switch name := file.Text(p); {
 		case file.Closer(p) > p:
 			brackets = append(brackets, p)
@@ -54,7 +68,7 @@ func findMentions(file *token.File, body token.Range) *mentions {
 			}
 		case file.Is(p, "case", "default"):
 			clear(assignments)
-		case file.Is(p, "goto", "setjmp", "_setjmp", "__sigsetjmp"):
+		case file.Is(p, "goto") || file.Is(p, returnsTwice...):
 			m.hasGoto = true
 		case file.Is(p, "for", "while", "do") && (len(m.loops) == 0 || !m.loops[len(m.loops)-1].Contains(p)):
 			m.loops = append(m.loops, token.Range{Start: p, End: m.statementEnd(p)})
@@ -126,16 +140,22 @@ func (m *mentions) laterUse(variable *ir.Variable, site *syntax.Site) (use ir.La
 			again = variable.At + 1
 		}
 	}
+	if m.hasOpenMP {
+		again = variable.At + 1
+	}
 	from := func(start token.Pos) []mention { return m.from(variable, start) }
 	// The end of an enclosing data construct copies what its directive names.
 	isInOuterClause := false
 	for outer := site.Parent; outer != nil; outer = outer.Parent {
 		isInOuterClause = isInOuterClause || len(from(outer.Pragma)) > 0 && from(outer.Pragma)[0].at == outer.Pragma
 	}
-	use.IsPossible = variable.IsAliased || m.hasGoto || isInOuterClause || slices.ContainsFunc(from(again), func(x mention) bool {
+	isOutOfSight := variable.IsStatic || variable.Escapes || m.hasGoto
+	use.IsPossible = isOutOfSight || isInOuterClause || slices.ContainsFunc(from(again), func(x mention) bool {
 		return x.isRead && (x.assigned.Empty() || x.assigned.Contains(site.Pragma))
 	})
 	use.NextRead = m.nextRead(variable, site)
+	isMentionedEarlier := len(from(again)) > 0 && from(again)[0].at < site.Pragma
+	use.MayBeReused = isOutOfSight || isMentionedEarlier || use.NextRead == 0
 	return use
 }
 
@@ -168,7 +188,7 @@ func (m *mentions) isStill(variable *ir.Variable, site *syntax.Site, at token.Po
 
 // isAssigned reports whether a variable may be given a new value anywhere.
 func (m *mentions) isAssigned(variable *ir.Variable) bool {
-	return variable.IsAliased || slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
+	return variable.Escapes || slices.ContainsFunc(m.byName[variable.Name], func(x mention) bool {
 		next := x.at + 1
 		for m.file.Is(next, ")") {
 			next++
@@ -184,17 +204,10 @@ func (m *mentions) isOnlyIndexed(variable *ir.Variable) bool {
 	})
 }
 
-// followsAmpersand reports whether the address of what starts at a token may be taken.
-func followsAmpersand(file *token.File, p token.Pos) bool {
-	for p--; file.Is(p, "(", "__extension__", "__real__", "__imag__"); {
-		p--
-	}
-	return file.Is(p, "&")
-}
-
 func (f *function) mentionsAround(site *syntax.Site) *mentions {
 	if f.mentions == nil {
-		f.mentions = findMentions(f.file, site.Function.Declarator.Declaration.Body)
+		body := site.Function.Declarator.Declaration.Body
+		f.mentions = findMentions(f.file, body, f.openMPIn(body))
 	}
 	return f.mentions
 }

@@ -2,13 +2,16 @@ package lower
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/syntax"
 )
 
 // mathFunctions gives the number of arguments of each function of <math.h> whose arguments and
-// result have one real type. In a region they do not set errno.
+// result have one real type.
 var mathFunctions = func() map[string]int {
 	arities := map[string]int{}
 	for i, names := range []string{
@@ -78,8 +81,37 @@ func (f *function) isLibrary(c callSite) bool {
 		return true
 	}
 	declarator = f.principal(declarator)
-	return declarator.IsFunction && !declarator.Declaration.IsStatic && (declarator.Declaration.Body.Empty() || f.hasAttribute(declarator, "gnu_inline"))
+	if !f.declaresLibraryFunction(declarator) {
+		return false
+	}
+	e := f.hostEntity(declarator)
+	return e.failed != nil || f.hasLibraryType(c.name, e.typ)
 }
+
+func (u *unit) declaresLibraryFunction(declarator *syntax.Declarator) bool {
+	declaration := declarator.Declaration
+	return declarator.IsFunction && !declaration.IsStatic && (declaration.Body.Empty() || u.hasAttribute(declarator, "gnu_inline"))
+}
+
+func (u *unit) mayBeBuiltin(name string) bool {
+	return !u.c.NoBuiltins && !slices.Contains(u.c.NotBuiltin, name)
+}
+
+// hasLibraryType reports whether a program's declaration suits the library's function, and is not for its own log or y1.
+func (f *function) hasLibraryType(name string, declared *ir.Type) bool {
+	isOther := func(t *ir.Type) func(*ir.Type) bool { return func(part *ir.Type) bool { return !ir.Same(part, t) } }
+	if _, t := f.withFloatSuffix(name, isMathFunction); t != nil {
+		return ir.Same(declared.Elem, t) && !slices.ContainsFunc(declared.Params, isOther(t))
+	}
+	if t := absoluteTypes[name]; t != nil {
+		return ir.Same(declared.Elem, t) && !slices.ContainsFunc(declared.Params, isOther(t))
+	}
+	return true
+}
+
+func isMathFunction(name string) bool { return mathFunctions[name] > 0 }
+
+var absoluteTypes = map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": longLong}
 
 // converted lowers the arguments of a call that takes the given types.
 func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
@@ -94,8 +126,9 @@ func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
 
 // libraryCall lowers the library functions that have ops of their own.
 func (f *function) libraryCall(name string, c callSite) (operand, bool) {
-	if base, t := f.withFloatSuffix(name, func(base string) bool { return mathFunctions[base] > 0 }); t != nil && len(c.arguments) == mathFunctions[base] {
-		return scalar(f.Intrinsic(base, f.converted(c, []*ir.Type{t, t, t}[:mathFunctions[base]]...)...)), true
+	if base, t := f.withFloatSuffix(name, isMathFunction); t != nil && len(c.arguments) == mathFunctions[base] {
+		result := f.Intrinsic(base, f.converted(c, []*ir.Type{t, t, t}[:mathFunctions[base]]...)...)
+		return scalar(result), true
 	}
 	if base, t := f.withFloatSuffix(name, func(base string) bool { return base == "creal" || base == "cimag" || base == "conj" }); t != nil {
 		z := scalar(f.converted(c, ir.ComplexOf(t))[0])
@@ -106,7 +139,7 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	}
 	switch name {
 	case "abs", "labs", "llabs":
-		x := f.converted(c, map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": longLong}[name])[0]
+		x := f.converted(c, absoluteTypes[name])[0]
 		return scalar(f.Larger(x, f.Binary(ir.Sub, ir.Number(x.Type(), 0), x))), true
 	case "memcpy", "memmove":
 		values := f.converted(c, ir.Address, ir.Address, ir.Long)
@@ -120,6 +153,24 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	return nothing, false
 }
 
+// replaceableCall is for -fno-builtin. It calls what the link gives the name, except on a GPU, which has only the library's.
+func (f *function) replaceableCall(c callSite) (result operand, hasOp bool) {
+	if f.module.Kinds()&device.Nvidia == 0 || f.unevaluated {
+		return nothing, false
+	}
+	onGPU := f.Yielding(func() ir.Value {
+		result, hasOp = f.libraryCall(c.name, c)
+		return result.value
+	})
+	if !hasOp {
+		return nothing, false
+	}
+	elsewhere := f.Yielding(func() ir.Value {
+		return f.convert(f.callFunction(f.find(c.at), f.arguments(c), c.at), result.typ, c.at).value
+	})
+	return scalar(f.Ternary(f.onKinds(device.Nvidia), onGPU, elsewhere)), true
+}
+
 // builtinCall lowers a call of one of clang's builtins, or of a library function that has an op.
 func (f *function) builtinCall(c callSite) (operand, bool) {
 	name, isBuiltin := strings.CutPrefix(c.name, "__builtin_")
@@ -127,10 +178,13 @@ func (f *function) builtinCall(c callSite) (operand, bool) {
 		return result, true
 	}
 	if !isBuiltin {
-		if !f.isLibrary(c) {
+		switch {
+		case !f.isLibrary(c):
 			return nothing, false
+		case f.mayBeBuiltin(name) || f.find(c.at) == nil:
+			return f.libraryCall(name, c)
 		}
-		return f.libraryCall(name, c)
+		return f.replaceableCall(c)
 	}
 	for _, lower := range []func(string, callSite) (operand, bool){f.libraryCall, f.compileTimeBuiltin, f.floatBuiltin, f.bitBuiltin, f.overflowBuiltin} {
 		if result, ok := lower(name, c); ok {

@@ -6,7 +6,8 @@ import (
 
 	"modernc.org/cc/v4"
 
-	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/alias"
+	"accgo/internal/analysis/loops"
 	"accgo/internal/device"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
@@ -55,16 +56,21 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 		defer func() { f.loops = f.loops[:len(f.loops)-1] }()
 	}
 	var forms []*canonicalLoop
-	if loop.Mode != ir.Seq && !(loop.Mode == ir.Auto && f.uncounted[loop.Source.At]) {
+	if loop.Mode != ir.Seq {
 		// A loop that is not independent runs in order, whatever its form.
-		if failed := try(func() { forms = f.canonicalNest(nest, loop.Mode == ir.Auto) }); failed != nil && loop.Mode == ir.Independent {
+		failed := try(func() { forms = f.canonicalNest(nest, loop.Mode == ir.Auto) })
+		if failed != nil && loop.Mode == ir.Independent {
 			f.List.Add(failed.diagnostic)
 		}
 	}
-	f.warnOfLostCounter(site, nest[0], forms != nil)
+	isCounterPrivate := forms != nil || loop.Mode == ir.Seq
+	f.warnOfLostCounter(site, nest[0], isCounterPrivate)
 	if forms == nil {
-		loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
-		loop.Body = f.Block(func() { f.withPrivates(privates, func() { f.sequentialNest(nest, statement) }) })
+		loops.RunInOrder(loop)
+	}
+	if forms == nil || loop.Mode == ir.Auto && f.uncounted[loop.Source.At] {
+		// The passes may yet count an auto loop, after a test at run time.
+		loop.Body = f.Block(func() { f.withPrivates(privates, func() { f.sequentialNest(nest, statement, isCounterPrivate) }) })
 	} else {
 		f.inScope(syntax.Extent(statement), func() { f.countedNest(loop, d, forms, privates) })
 	}
@@ -72,24 +78,37 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 	ir.Do(&f.Builder, loop)
 }
 
-// sequentialNest lowers loops as they are written, but with counters that are not the host's.
-func (f *function) sequentialNest(nest []*cc.IterationStatement, statement *cc.Statement) {
+// sequentialNest lowers loops as they are written. Their counters are never the host's, but one of the device's
+// stays shared unless isCounterPrivate is set.
+func (f *function) sequentialNest(nest []*cc.IterationStatement, statement *cc.Statement, isCounterPrivate bool) {
 	for _, n := range nest {
-		if name, e := f.assignedCounter(n); e != nil && e.variable.HostAddress != "" {
-			counter := &ir.Variable{Name: e.name, Type: e.typ, At: name, Scope: syntax.Extent(statement)}
-			defer f.hide(e, ir.Emit(&f.Builder, ir.PointerTo(e.typ), &ir.Alloca{Variable: counter}))()
+		name, e := f.assignedCounter(n)
+		if e == nil || !isCounterPrivate && e.variable.HostAddress == "" {
+			continue
 		}
+		readsOriginal := f.mention(token.Range{Start: name + 1, End: syntax.Extent(n.ExpressionList).End}, name) != 0
+		defer f.hideBehindCopy(e, name, syntax.Extent(statement), readsOriginal)()
 	}
-	f.statement(statement)
+	f.guard(func() { f.plainStatement(statement) })
 }
 
-// assignedCounter returns the scalar that a loop starts by assigning, if it declares none.
+// assignedCounter returns the scalar that a loop starts by assigning, if it declares none. Of several, that is the
+// one that its condition names.
 func (f *function) assignedCounter(n *cc.IterationStatement) (token.Pos, *entity) {
-	assignment, ok := bare(n.ExpressionList).(*cc.AssignmentExpression)
-	if !ok || n.Declaration != nil || assignment.Case != cc.AssignmentExpressionAssign {
+	if n.Declaration != nil {
 		return 0, nil
 	}
-	if name := identifier(assignment.UnaryExpression); name != 0 {
+	starts := []cc.ExpressionNode{bare(n.ExpressionList)}
+	for list, _ := starts[0].(*cc.ExpressionList); list != nil; list = list.ExpressionList {
+		starts = append(starts, bare(list.AssignmentExpression))
+	}
+	condition, step := forParts(n)
+	for _, start := range starts {
+		target, _ := simpleAssignment(start)
+		name := identifier(target)
+		if name == 0 || len(starts) > 1 && (f.mention(syntax.Extent(condition), name) == 0 || f.mention(syntax.Extent(step), name) == 0) {
+			continue
+		}
 		if e := f.find(name); e != nil && e.variable != nil && e.typ.IsScalar() {
 			return name, e
 		}
@@ -99,9 +118,9 @@ func (f *function) assignedCounter(n *cc.IterationStatement) (token.Pos, *entity
 
 // warnOfLostCounter looks for device code that goes on from where a loop stopped. The counter is
 // private to the loop (section 2.6.1), so the directive changes what such code does.
-func (f *function) warnOfLostCounter(site *syntax.Site, n *cc.IterationStatement, isCounted bool) {
+func (f *function) warnOfLostCounter(site *syntax.Site, n *cc.IterationStatement, isPrivate bool) {
 	name, e := f.assignedCounter(n)
-	if e == nil || !isCounted && e.variable.HostAddress == "" {
+	if e == nil || !isPrivate && e.variable.HostAddress == "" {
 		return
 	}
 	read := f.mentionsAround(site).nextRead(e.variable, site)
@@ -115,9 +134,8 @@ func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*c
 	loop.Body = &ir.Region{}
 	tile := d.Find("tile")
 	limits := &ir.Region{}
-	if loop.Mode == ir.Auto {
-		f.autoLoops = append(f.autoLoops, autoLoop{loop, limits})
-	}
+	var types []*ir.Type
+	mayWrap := false
 	for i, form := range forms {
 		first := f.firstValue(form)
 		start := len(f.Region.Ops)
@@ -129,14 +147,25 @@ func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*c
 				dimension.Tile = f.positiveArgument(tile.Arguments[len(tile.Arguments)-1-i], tile)
 			}
 		}
-		loop.Dimensions = append(loop.Dimensions, dimension)
+		t := dimension.First.Type()
+		wraps := t.Kind == ir.IntKind && (!t.Signed || t.Size() < ir.Int.Size() || f.c.WrapSigned)
+		if wraps && t.Signed && form.test == ir.NotEqual {
+			dimension.First = f.Convert(dimension.First, integerOfSize(t.Size(), false))
+		}
+		step, _ := ir.AsInt(dimension.Step)
+		mayWrap = mayWrap || wraps && !loops.CannotStepOver(t, ir.Index(max(step, -step))) ||
+			form.test == ir.NotEqual && step != 1 && step != -1
+		loop.Dimensions, types = append(loop.Dimensions, dimension), append(types, t)
 		loop.Body.AddParam(dimension.First.Type())
+	}
+	if loop.Mode == ir.Auto {
+		f.autoLoops = append(f.autoLoops, autoLoop{loop, limits, f.body, mayWrap})
 	}
 	f.Into(loop.Body, func() {
 		f.withPrivates(privates, func() {
 			for i, form := range forms {
 				f.At = form.counter
-				f.declareLocal(form.counter, loop.Body.Params[i].Type(), loop.Body.Params[i])
+				f.declareLocal(form.counter, types[i], loop.Body.Params[i])
 			}
 			f.withControl(func(c *control) { *c = control{mayContinue: true, barrier: &barrier{"loop"}, labels: c.labels} }, func() {
 				f.statement(forms[len(forms)-1].statement.Statement)
@@ -149,12 +178,23 @@ func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*c
 type autoLoop struct {
 	loop   *ir.Loop
 	limits *ir.Region
+	// function is the body that holds it.
+	function *ir.Region
+	// mayWrap says that a counter may pass its bound by wrapping round, and go on.
+	mayWrap bool
 }
 
 func (u *unit) uncountedLoops() map[token.Pos]bool {
 	uncounted := map[token.Pos]bool{}
+	if u.List.HasErrors() {
+		return uncounted
+	}
+	analyses := map[*ir.Region]*alias.Analysis{}
 	for _, a := range u.autoLoops {
-		if !u.List.HasErrors() && flow.ChangesCount(a.loop, a.limits) {
+		if analyses[a.function] == nil {
+			analyses[a.function] = alias.New(a.function, u.c.SafePointers)
+		}
+		if a.mayWrap || !loops.KeepsCount(a.loop, a.limits, analyses[a.function]) {
 			uncounted[a.loop.Source.At] = true
 		}
 	}

@@ -6,6 +6,7 @@ package lower
 
 import (
 	"fmt"
+	"sync"
 
 	"modernc.org/cc/v4"
 
@@ -35,7 +36,7 @@ func Lower(report *token.Reporter, outline *syntax.Unit, c target.C, devices []d
 func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices []device.Kind, uncounted map[token.Pos]bool) *unit {
 	u := &unit{
 		Reporter: report, outline: outline, file: outline.File, c: c, uncounted: uncounted,
-		module:       &ir.Module{File: outline.File, Devices: devices},
+		module:       &ir.Module{File: outline.File, Devices: devices, IsFastMath: c.Floating.FastMath},
 		plan:         &syntax.Plan{Calls: map[*syntax.Site]*syntax.HostCall{}, After: map[token.Pos][]string{}},
 		entities:     map[token.Pos]*entity{},
 		specified:    map[*syntax.Declaration]*specifiers{},
@@ -48,6 +49,11 @@ func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices
 		declarations: map[*ir.Variable]*syntax.Declaration{},
 		declaredAt:   map[declared]token.Pos{},
 		thunks:       map[string]*ir.Global{},
+		taken:        sync.OnceValue(func() addressesTaken { return findAddressesTaken(outline.File) }),
+	}
+	u.floatingChanges = findFloatingPragmas(u.file)
+	if c.OpenMP {
+		u.openMP = readOpenMP(u.file)
 	}
 	u.collectRoutines()
 	u.fileScopeSites()
@@ -82,8 +88,12 @@ type unit struct {
 	thunks       map[string]*ir.Global
 	declaredAt   map[declared]token.Pos
 
+	taken           func() addressesTaken
+	floatingChanges []floatingChange
+	openMP          []openMPPragma
+
 	autoLoops []autoLoop
-	// uncounted has the directives of the auto loops whose bodies change their trip counts.
+	// uncounted has the directives of the auto loops whose trip counts may not be what their headings say on entry.
 	uncounted map[token.Pos]bool
 }
 
@@ -92,6 +102,9 @@ type function struct {
 	*unit
 	ir.Builder
 	name string
+	body *ir.Region
+	// liberties holds for the block being lowered.
+	liberties target.Floating
 	// entry is where the addresses of host variables go. A routine has none, and uses symbols.
 	entry *ir.Region
 	// locals are the scopes inside lowered code, and outer is the host scope around them.
@@ -118,7 +131,7 @@ type function struct {
 
 func (u *unit) newFunction(name string, outer *syntax.Scope, body *ir.Region) *function {
 	return &function{
-		unit: u, name: name, outer: outer, Builder: ir.Builder{Region: body},
+		unit: u, name: name, body: body, liberties: u.c.Floating, outer: outer, Builder: ir.Builder{Region: body},
 		addresses: map[*ir.Variable]ir.Value{}, privateParts: map[string]ir.Value{},
 	}
 }
@@ -199,8 +212,8 @@ func parsed[T any](u *unit, parse func() (T, error)) T {
 
 // scratch lowers code only for its type or its constant value.
 func (f *function) scratch(lower func()) {
-	defer func(was bool) { f.unevaluated = was }(f.unevaluated)
-	f.unevaluated = true
+	defer func(was, wasStrict bool) { f.unevaluated, f.Strict = was, wasStrict }(f.unevaluated, f.Strict)
+	f.unevaluated, f.Strict = true, false
 	f.Block(lower)
 }
 

@@ -193,7 +193,7 @@ func (f *function) resolve(e *entity, declarator *syntax.Declarator) {
 		f.resolveFunction(e, declarator)
 	default:
 		f.resolveVariable(e, declarator, specified)
-		if t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !declarator.Initializer.Empty() && !f.hasAttribute(declarator, "weak") {
+		if t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !declarator.Initializer.Empty() && !f.isWeak(declarator) {
 			try(func() { e.constant = f.constantInitializer(t, initializer()) })
 		}
 	}
@@ -235,15 +235,11 @@ func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, spe
 	declaration := declarator.Declaration
 	variable := &ir.Variable{Name: e.name, Type: e.typ, At: declarator.At, HostAddress: "&" + e.name}
 	variable.IsStatic = declaration.Scope == f.outline.Scope || declaration.IsStatic || declaration.IsExtern
-	// A cleanup function is given the variable's address.
-	variable.IsAliased = variable.IsStatic || hasAttribute(append(f.file.AttributesIn(declarator.Range), specified.attributes...), "cleanup")
-	for p := declarator.At; p < declaration.Scope.Range.End && !variable.IsAliased; p++ {
-		variable.IsAliased = f.file.Is(p, e.name) && followsAmpersand(f.file, p)
-	}
+	variable.Escapes, variable.HasOtherName = f.escapes(declarator), variable.IsStatic && f.hasOtherName(declarator)
 	if e.typ.HasVariableSize() {
 		variable.Bytes = hostSize("sizeof("+e.name+")", "size of "+e.name)
 	}
-	e.variable, e.isThreadLocal = variable, specified.isThreadLocal
+	e.variable, e.isThreadLocal = variable, specified.isThreadLocal || variable.IsStatic && f.isThreadPrivate(declarator)
 	if declaration.Scope == f.outline.Scope {
 		e.symbol = f.hostSymbol(e, 0)
 	}
@@ -256,6 +252,7 @@ func (f *function) resolveFunction(e *entity, declarator *syntax.Declarator) {
 		after = 0
 	}
 	e.symbol = f.hostSymbol(e, after)
+	e.symbol.Host.IsLibrary = f.declaresLibraryFunction(declarator) && f.mayBeBuiltin(e.name)
 	if !declarator.Declaration.Body.Empty() {
 		e.definition = declarator
 	}

@@ -164,8 +164,8 @@ func (f *function) floating(operator ir.Operator, x, y operand) operand {
 	}
 	result := scalar(f.Binary(operator, x.value, y.value))
 	if made, ok := result.value.(*ir.Binary); ok {
-		made.Reorder = f.c.FastMath
-		if operator == ir.Mul && !f.c.NoContraction {
+		made.Reorder = f.liberties.FastMath
+		if operator == ir.Mul && !f.liberties.NoContraction {
 			result.product = made
 		}
 	}
@@ -212,7 +212,7 @@ func (f *function) complexBinary(operator ir.Operator, x, y operand, t *ir.Type,
 func (f *function) complexProduct(x, y ir.Value) ir.Value {
 	product := f.ComplexProduct(x, y)
 	re, im := f.Parts(product)
-	if re.Type().Kind != ir.FloatKind || f.c.FastMath {
+	if re.Type().Kind != ir.FloatKind || f.liberties.FastMath {
 		return product
 	}
 	lost := f.Binary(ir.And, f.Compare(ir.NotEqual, re, re), f.Compare(ir.NotEqual, im, im))

@@ -266,7 +266,7 @@ func (f *function) atomicModify(place operand, ordering ir.Ordering, at token.Po
 	if fitsProcessor(place) {
 		body := ir.NewRegion(t)
 		f.Into(body, func() { body.Result = changed(body.Params[0]) })
-		old = ir.Emit(&f.Builder, t, &ir.AtomicUpdate{Address: place.value, Ordering: ordering, Body: body})
+		old = ir.Emit(&f.Builder, t, &ir.AtomicUpdate{Address: place.value, Ordering: ordering, MayAlias: f.accessOf(place).MayAlias, Body: body})
 	} else {
 		slot := f.Temporary(t)
 		f.critical(place, func() {

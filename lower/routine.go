@@ -148,7 +148,7 @@ func (u *unit) routineFor(e *entity) *ir.Function {
 	site := u.routineSites[e.name]
 	isOpaque := func(t *ir.Type) bool { return t.Kind == ir.OpaqueKind }
 	hasPrototype := !e.typ.Unprototyped || e.definition != nil && u.file.Is(e.definition.At+2, ")")
-	if e.typ.Variadic || !hasPrototype || isOpaque(e.typ.Elem) || slices.ContainsFunc(e.typ.Params, isOpaque) || site == nil && (e.definition == nil || u.hasAttribute(e.definition, "weak")) {
+	if e.typ.Variadic || !hasPrototype || isOpaque(e.typ.Elem) || slices.ContainsFunc(e.typ.Params, isOpaque) || site == nil && (e.definition == nil || u.isWeak(e.definition)) {
 		return nil
 	}
 	if isInLibrary, _ := ptx.Provides(ptx.Prefix + e.name); isInLibrary && site == nil && u.hasAttribute(e.definition, "gnu_inline") {
@@ -213,6 +213,7 @@ func (u *unit) buildRoutine(state *routineState, build func(f *function, argumen
 // routineBody lowers a definition. If its C is beyond device code, a CPU can still call the host's.
 func (u *unit) routineBody(state *routineState) {
 	declarator := state.entity.definition
+	body := declarator.Declaration.Body
 	u.buildRoutine(state, func(f *function, arguments []operand) {
 		definition := parsed(u, func() (*cc.FunctionDefinition, error) { return u.outline.Definition(declarator) })
 		_, parameters := nameOf(definition.Declarator)
@@ -222,7 +223,10 @@ func (u *unit) routineBody(state *routineState) {
 				f.declareLocal(name, t, arguments[0].value)
 				arguments = arguments[1:]
 			})
-			f.withLabels(nil, func() { f.items(syntax.Items(definition)) })
+			f.checkOpenMP(body)
+			f.underFloatingPragmas(body.Start+1, func() {
+				f.withLabels(nil, func() { f.items(syntax.Items(definition)) })
+			})
 			f.checkJumps(f.locals.labels)
 		})
 	})

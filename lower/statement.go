@@ -86,29 +86,33 @@ func newLabel(name string) *label {
 
 func (f *function) statement(statement *cc.Statement) {
 	f.guard(func() {
-		switch statement.Case {
-		case cc.StatementCompound:
-			f.inBlock(statement.CompoundStatement, func(items []*cc.BlockItem) { f.items(items) })
-		case cc.StatementExpr:
-			f.expressionStatement(statement.ExpressionStatement)
-		case cc.StatementSelection:
-			f.selection(statement.SelectionStatement)
-		case cc.StatementIteration:
-			f.iteration(statement.IterationStatement)
-		case cc.StatementJump:
-			f.jump(statement.JumpStatement)
-		case cc.StatementLabeled:
-			f.mark(statement.LabeledStatement)
-			f.statement(statement.LabeledStatement.Statement)
-		case cc.StatementAsm:
-			f.unsupported(syntax.At(statement.AsmStatement.Asm.Token), "inline assembly")
-		}
+		f.underOpenMP(statement, func() { f.plainStatement(statement) })
 	})
+}
+
+func (f *function) plainStatement(statement *cc.Statement) {
+	switch statement.Case {
+	case cc.StatementCompound:
+		f.inBlock(statement.CompoundStatement, func(items []*cc.BlockItem) { f.items(items) })
+	case cc.StatementExpr:
+		f.expressionStatement(statement.ExpressionStatement)
+	case cc.StatementSelection:
+		f.selection(statement.SelectionStatement)
+	case cc.StatementIteration:
+		f.iteration(statement.IterationStatement)
+	case cc.StatementJump:
+		f.jump(statement.JumpStatement)
+	case cc.StatementLabeled:
+		f.mark(statement.LabeledStatement)
+		f.statement(statement.LabeledStatement.Statement)
+	case cc.StatementAsm:
+		f.unsupported(syntax.At(statement.AsmStatement.Asm.Token), "inline assembly")
+	}
 }
 
 func (f *function) inBlock(block *cc.CompoundStatement, lower func(items []*cc.BlockItem)) {
 	f.inScope(token.Range{Start: syntax.At(block.Token), End: syntax.At(block.Token2) + 1}, func() {
-		lower(syntax.BlockItems(block))
+		f.underFloatingPragmas(syntax.At(block.Token)+1, func() { lower(syntax.BlockItems(block)) })
 		f.checkJumps(f.locals.labels)
 	})
 }

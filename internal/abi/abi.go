@@ -8,7 +8,7 @@ import (
 )
 
 // Level is ACCGO_ABI_LEVEL.
-const Level = 1
+const Level = 2
 
 // Flags of a data item.
 const (
@@ -29,6 +29,9 @@ const (
 	Resident   = 0x400000
 	Link       = 0x800000
 	Inferred   = 0x1000000
+
+	UnlessPresent = 0x2000000
+	IfChanged     = 0x4000000
 )
 
 // Special values of fields.
@@ -82,6 +85,9 @@ var entryPoints = map[string]*ir.Type{
 	"global_address":    ir.FunctionOf(address, address, long, address, long),
 	"atomic_lock":       ir.FunctionOf(ir.Void, address),
 	"atomic_unlock":     ir.FunctionOf(ir.Void, address),
+	"latest":            ir.FunctionOf(address, address, address, long, address),
+	"is_readable":       ir.FunctionOf(long, address, long),
+	"has_default_modes": ir.FunctionOf(long),
 
 	"plan_grid":          ir.FunctionOf(ir.Void, address, address),
 	"launch":             ir.FunctionOf(ir.Void, address, address, address),

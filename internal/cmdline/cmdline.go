@@ -95,6 +95,8 @@ type Line struct {
 	NoAutoParallel bool
 	SafePointers   bool
 	Remarks        RemarkForm
+	// Fast is -fast, which allows vector math that may miss an exact result.
+	Fast bool
 	// NoImplicitReductions keeps to the standard in a parallel construct.
 	NoImplicitReductions bool
 

@@ -26,7 +26,8 @@ var nvhpcOptions = []option{
 		help: "Assume that different pointers never overlap. A narrower list has no effect"},
 	{spellings: "-Mnosafeptr", apply: setSafePointers(false), help: "Undo `-Msafeptr`"},
 	{spellings: "-tp: -tp=*", apply: setProcessor, usage: "-tp=NAME", help: "The matching `-march=`. A name with no match has no effect"},
-	{spellings: "-fast -fastsse -O4", becomes: "-O3"},
+	{spellings: "-fast -fastsse", becomes: "-O3", apply: setFast, help: "`-O3`, and vector math even where it may miss an exact result"},
+	{spellings: "-O4", becomes: "-O3"},
 	{spellings: "-mp -mp=*", becomes: "-fopenmp"},
 	{spellings: "-nomp", becomes: "-fno-openmp"},
 	{spellings: "-gopt", becomes: "-g"},
@@ -168,6 +169,8 @@ func setRemarks(l *Line, use *optionUse) error {
 
 func setTextRemarks(l *Line, _ *optionUse) error { l.Remarks = max(l.Remarks, TextRemarks); return nil }
 func clearRemarks(l *Line, _ *optionUse) error   { l.Remarks = NoRemarks; return nil }
+
+func setFast(l *Line, _ *optionUse) error { l.Fast = true; return nil }
 
 func setSafePointers(on bool) func(*Line, *optionUse) error {
 	return func(l *Line, use *optionUse) error {

@@ -5,7 +5,6 @@ package compile
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"accgo/frontend"
 	"accgo/internal/device"
@@ -38,8 +37,10 @@ type Options struct {
 	LongDoubleBits   string
 	WrapSigned       bool // -fwrapv, -fno-strict-overflow
 	NoStrictAliasing bool
-	FastMath         bool
-	NoContraction    bool // -ffp-contract=off
+	Floating         target.Floating
+	NoBuiltins       bool     // -fno-builtin, -ffreestanding
+	NotBuiltin       []string // -fno-builtin-NAME
+	OpenMP           bool
 	NoAutoParallel   bool // -acc=noautopar
 	SafePointers     bool // -Msafeptr
 	// NoImplicitReductions is -fno-openacc-implicit-reduction.
@@ -159,7 +160,8 @@ func (u *unit) language() (target.C, error) {
 	o := u.options
 	c, err := target.ForTriple(o.Triple)
 	c.Char = ir.NewInt("char", 1, !o.UnsignedChar)
-	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.FastMath = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.FastMath
+	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.Floating = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.Floating
+	c.SafePointers, c.OpenMP, c.NoBuiltins, c.NotBuiltin = o.SafePointers, o.OpenMP, o.NoBuiltins, o.NotBuiltin
 	c.PackLimit = o.PackLimit
 	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool { return slices.Equal(p.Words, []string{"ms_struct", "on"}) })
 	if o.ShortWideChar {
@@ -168,11 +170,6 @@ func (u *unit) language() (target.C, error) {
 	if o.LongDoubleBits != "" && o.LongDoubleBits != "80" {
 		err = fmt.Errorf("OpenACC directives cannot be compiled with '-mlong-double-%s'", o.LongDoubleBits)
 	}
-	// Leaving a product unfused is always allowed, so one pragma may speak for the file.
-	c.NoContraction = o.NoContraction || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool {
-		text := strings.ToLower(strings.Join(p.Words, ""))
-		return strings.Contains(text, "fp_contractoff") || strings.Contains(text, "contract(off)")
-	})
 	return c, err
 }
 

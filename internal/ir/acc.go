@@ -68,6 +68,16 @@ type DataEntry struct {
 	Structured bool
 }
 
+// The modifiers of a DataEntry that only the passes give.
+const (
+	// Inferred says that the section was worked out from subscripts.
+	Inferred = "inferred"
+	// UnlessPresent makes a firstprivate scalar give way to its copy on the device, if it has one.
+	UnlessPresent = "unless_present"
+	// Dereferenced says that such a scalar is a pointer which the construct follows.
+	Dereferenced = "dereferenced"
+)
+
 // DataExit is the second half of a data clause: acc.copyout, acc.delete, acc.detach or acc.update_host.
 type DataExit struct {
 	op
@@ -228,6 +238,8 @@ type LaterUse struct {
 	IsPossible bool
 	// NextRead is the next mention of the variable, if that reads it.
 	NextRead token.Pos
+	// MayBeReused says that the host may assign the variable, or end its life, before it reads it.
+	MayBeReused bool
 }
 
 // Level is a set of levels of parallelism.
@@ -264,6 +276,8 @@ type Loop struct {
 	Mode          Mode
 	Level         Level
 	GangDimension int
+	// GangIsImplied says that no clause gave the loop its gang level.
+	GangIsImplied bool
 	// Chunk is the size in gang(static:), and NumGangs the number in gang(num:).
 	Chunk, NumGangs Value
 	Dimensions      []Dimension
@@ -295,11 +309,18 @@ type OnDevice struct {
 	Kinds device.Kind
 }
 
+// Readable tests whether some bytes can be loaded without a fault. It may say no where it cannot tell: accgo.readable.
+type Readable struct {
+	op
+	Address, Bytes Value
+}
+
 // AtomicUpdate replaces a scalar with what Body yields for it, and is the old value: acc.atomic.update.
 type AtomicUpdate struct {
 	op
 	Address  Value
 	Ordering Ordering
+	MayAlias bool
 	Body     *Region
 }
 
@@ -323,6 +344,7 @@ func (o *Executable) Operands() []*Value    { return o.operands(nil) }
 func (o *Data) Operands() []*Value          { return o.operands(nil) }
 func (o *UseDevice) Operands() []*Value     { return []*Value{&o.Host} }
 func (o *Control) Operands() []*Value       { return []*Value{&o.Number, &o.DefaultAsync} }
+func (o *Readable) Operands() []*Value      { return []*Value{&o.Address, &o.Bytes} }
 func (o *AtomicUpdate) Operands() []*Value  { return []*Value{&o.Address} }
 func (o *Critical) Operands() []*Value      { return []*Value{&o.Address} }
 func (o *Gangs) Operands() []*Value         { return places([][]Value{o.Counts[:], o.Privates}) }

@@ -27,10 +27,16 @@ func (b *Builder) Convert(v Value, to *Type) Value {
 			return b.Convert(inner.Value, to)
 		}
 	}
-	if folded := convertConstant(v, to); folded != nil {
+	if folded := convertConstant(v, to); folded != nil && (!b.Strict || isExactConversion(v, folded)) {
 		return folded
 	}
 	return Emit(b, to, &Cast{Value: v})
+}
+
+// isExactConversion reports whether a constant kept its value, and so raised no exception.
+func isExactConversion(from, to Value) bool {
+	order, ok := compareConstants(convertConstant(to, from.Type()), from)
+	return from.Type().Kind != FloatKind && to.Type().Kind != FloatKind || ok && order == 0
 }
 
 // variablyModified reports whether two types that are otherwise one may differ in a length.
@@ -91,7 +97,7 @@ func (b *Builder) ComplexProduct(x, y Value) Value {
 
 // Binary is real arithmetic in which integers wrap.
 func (b *Builder) Binary(operator Operator, x, y Value) Value {
-	if folded := foldBinary(operator, x, y); folded != nil {
+	if folded := foldBinary(operator, x, y); folded != nil && !(b.Strict && x.Type().Kind == FloatKind) {
 		return folded
 	}
 	return Emit(b, x.Type(), &Binary{Operator: operator, X: x, Y: y})

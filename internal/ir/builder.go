@@ -7,11 +7,17 @@ type Builder struct {
 	Region *Region
 	// At is the position that new ops get.
 	At token.Pos
+	// Strict makes floating-point ops and calls strict, and keeps such constants from being folded.
+	Strict bool
 }
 
 // Emit appends an op with a result type.
 func Emit[O Op](b *Builder, t *Type, o O) O {
 	*o.base() = op{typ: t, pos: b.At}
+	if b.Strict {
+		_, isCall := Op(o).(*Call)
+		SetStrict(o, isCall || MayRaise(o))
+	}
 	b.Region.Ops = append(b.Region.Ops, o)
 	return o
 }

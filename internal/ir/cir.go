@@ -137,6 +137,9 @@ const (
 	Min        Operator = "min"
 	LogicalAnd Operator = "&&"
 	LogicalOr  Operator = "||"
+	// No clause names these. They pass over NaN on either side, so their identity is NaN.
+	MaxNumber Operator = "fmax"
+	MinNumber Operator = "fmin"
 )
 
 // Binary is arithmetic on two operands of the result's real type: cir.binop.
@@ -208,7 +211,7 @@ type For struct {
 	BodyFirst bool
 	// Independent says that the accesses so marked in the loop carry no dependence.
 	Independent bool
-	// AsWritten asks LLVM neither to unroll nor to vectorise the loop.
+	// AsWritten keeps the passes from counting the loop, and LLVM from unrolling or vectorising it.
 	AsWritten bool
 	// Scalar asks LLVM not to vectorise it.
 	Scalar bool
@@ -283,3 +286,9 @@ func (o *Return) Operands() []*Value      { return []*Value{&o.Value} }
 func (o *If) Regions() []*Region     { return []*Region{o.Then, o.Else} }
 func (o *For) Regions() []*Region    { return []*Region{o.Condition, o.Body, o.Step} }
 func (o *Switch) Regions() []*Region { return []*Region{o.Body} }
+
+// librarySuffixes gives the letter by which the C library tells a function for each format from that for double.
+var librarySuffixes = map[string]string{"float": "f", "x86_fp80": "l", "fp128": "l"}
+
+// LibraryName returns the name of the C library's function that does the same.
+func (o *Intrinsic) LibraryName() string { return o.Name + librarySuffixes[o.Type().Format] }

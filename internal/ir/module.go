@@ -24,6 +24,8 @@ type Module struct {
 	Image *Image
 	// Assembly is directives for the assembler, or empty.
 	Assembly string
+	// IsFastMath says that, throughout, no value is NaN and the sign of zero does not matter.
+	IsFastMath bool
 
 	names map[string]bool
 }
@@ -131,6 +133,8 @@ type HostSymbol struct {
 	Definition string
 	// Arithmetic is the device library's name for a thunk that applies an operator.
 	Arithmetic string
+	// IsLibrary says that a function has the meaning that the C library gives its name, if it gives one.
+	IsLibrary bool
 	// Variable is set when the symbol is one.
 	Variable *Variable
 }
@@ -148,8 +152,10 @@ type Variable struct {
 	Bytes *Variable
 	// IsStatic is true of static storage, at file scope or not.
 	IsStatic bool
-	// IsAliased says that host code may reach the variable through a pointer.
-	IsAliased bool
+	// Escapes says that the address of a scalar is taken, or that another file could take it.
+	Escapes bool
+	// HasOtherName says that the linker may make it one object with another variable of the file.
+	HasOtherName bool
 	// IsKeptParameter says that it is a parameter which keeps the caller's value.
 	IsKeptParameter bool
 	// IsOnlyIndexed says that it is such a parameter, and that its function makes no other pointer from it.
@@ -186,6 +192,13 @@ func (m *Module) DeclareFunction(name string, signature *Type) *Function {
 				return function
 			}
 		}
+		// The linker needs this very name, and never sees that of a global which stands for a host symbol.
+		for _, global := range m.Globals {
+			if global.Name == name {
+				global.Name = m.UniqueName(name)
+			}
+		}
+		delete(m.names, name)
 	}
 	function := &Function{Name: m.UniqueName(name), Signature: signature, Linkage: External}
 	m.Functions = append(m.Functions, function)

@@ -157,6 +157,7 @@ var OperatorNames = map[Operator]string{
 	Add: "add", Sub: "sub", Mul: "mul", Div: "div", Rem: "rem", And: "and", Or: "or", Xor: "xor",
 	ShiftLeft: "shl", ShiftRight: "shr", Equal: "eq", NotEqual: "ne", Less: "lt", LessEqual: "le",
 	Greater: "gt", GreaterEqual: "ge", Max: "max", Min: "min", LogicalAnd: "land", LogicalOr: "lor",
+	MaxNumber: "max", MinNumber: "min",
 }
 
 func (p *printer) fresh() string {
@@ -311,7 +312,7 @@ func (a Access) String() string {
 // describe returns the name and attributes of an op, or nothing for one of the acc dialect.
 func describe(o Op) (name, attributes string) {
 	if name, attributes = describeC(o); name != "" {
-		return "cir." + name, attributes
+		return "cir." + name, attributes + flag(IsStrict(o), "strict")
 	}
 	if name, attributes = describeOwn(o); name != "" {
 		return "accgo." + name, attributes

@@ -24,6 +24,8 @@ func describeOwn(o Op) (name, attributes string) {
 		return "gang_info", ""
 	case *OnDevice:
 		return "on_device", fmt.Sprintf("kinds = %d", o.Kinds)
+	case *Readable:
+		return "readable", ""
 	case *Critical:
 		return "critical", ""
 	case *GridValue, *Barrier, *Exchange:
@@ -152,11 +154,19 @@ func dataAttributes(entry *DataEntry, opName string) string {
 	clause := cmp.Or(map[string]string{
 		"host": "update_host", "device": "update_device", "link": "declare_link", "device_resident": "declare_device_resident",
 	}[entry.Clause], entry.Clause)
-	// The dialect has no such modifier, so it is an attribute of its own.
-	modifiers := slices.DeleteFunc(slices.Clone(entry.Modifiers), func(modifier string) bool { return modifier == "inferred" })
+	var modifiers []string
+	own := ""
+	for _, modifier := range entry.Modifiers {
+		if modifier == Inferred || modifier == UnlessPresent || modifier == Dereferenced {
+			// The dialect has no such modifier, so it is an attribute of its own.
+			own += ", " + modifier
+		} else {
+			modifiers = append(modifiers, modifier)
+		}
+	}
 	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
 		flag(entry.Implicit, "implicit = true") +
-		flag(len(modifiers) < len(entry.Modifiers), "inferred") +
+		own +
 		flag(len(modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(modifiers, ","))) +
 		", name = " + Quote(entry.Name) + flag(!entry.Structured, "structured = false")
 }

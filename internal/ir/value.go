@@ -23,6 +23,8 @@ type Op interface {
 type op struct {
 	typ *Type
 	pos token.Pos
+	// isStrict is explained at IsStrict.
+	isStrict bool
 }
 
 func (o *op) Type() *Type        { return o.typ }

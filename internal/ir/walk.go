@@ -169,7 +169,7 @@ func IsPure(o Op) bool {
 	case *Alloca, *HostVariable, *GetMember, *PtrStride, *Cast, *Binary, *Compare, *Select, *MakeComplex,
 		*ComplexPart, *Intrinsic, *Bounds, *BoundsPart, *GangInfo, *OnDevice, *GridValue, *Cache,
 		*Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *VectorLoad:
-		return true
+		return !IsStrict(o)
 	case *Load:
 		return !o.Volatile && o.Ordering == NotAtomic
 	case *If:
@@ -273,6 +273,10 @@ func (b *Builder) Inline(region *Region, args ...Value) Value {
 
 // Refold appends an op unless its operands now decide it, in which case it returns its value.
 func (b *Builder) Refold(o Op) Value {
+	if IsStrict(o) {
+		b.Append(o)
+		return nil
+	}
 	switch o := o.(type) {
 	case *BoundsPart:
 		return b.Part(o.Bounds, o.Part)

@@ -33,6 +33,9 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.Binary:
 		return f.binary(o)
 	case *ir.Compare:
+		if f.isStrict(o) {
+			return f.strictCompare(o, o.Operator, o.X, o.Y)
+		}
 		return f.compute("%s %s, %s", byType(comparisons[o.Operator], o.X.Type()), f.typed(o.X), f.value(o.Y))
 	case *ir.Select:
 		return f.compute("select %s, %s, %s", f.typed(o.Condition), f.typed(o.Then), f.typed(o.Else))
@@ -89,6 +92,9 @@ var comparisons = map[ir.Operator]spellings{
 }
 
 func (f *functionPrinter) binary(o *ir.Binary) string {
+	if f.isStrict(o) {
+		return f.constrained(o, byType(arithmetic[o.Operator], o.Type()), []*ir.Type{o.Type()}, f.typed(o.X), f.typed(o.Y))
+	}
 	flags := flag(o.NoWrap, "nsw") + flag(o.Reorder && o.Type().Lane().Kind == ir.FloatKind, "reassoc nsz")
 	return f.compute("%s %s%s, %s", byType(arithmetic[o.Operator], o.Type()), flags, f.typed(o.X), f.value(o.Y))
 }
@@ -99,6 +105,8 @@ func (f *functionPrinter) cast(o *ir.Cast) string {
 	switch {
 	case typeName(from) == typeName(to):
 		return f.value(o.Value)
+	case to.Kind == ir.BoolKind && f.isStrict(o):
+		return f.strictCompare(o, ir.NotEqual, o.Value, ir.Number(from, 0))
 	case to.Kind == ir.BoolKind:
 		return f.compute("%s %s, zeroinitializer", byType(comparisons[ir.NotEqual], from), f.typed(o.Value))
 	case from.Kind == ir.PointerKind:
@@ -121,6 +129,9 @@ func (f *functionPrinter) cast(o *ir.Cast) string {
 	default:
 		name = byType(spellings{"sext", "zext"}, from)
 	}
+	if f.isStrict(o) {
+		return f.constrained(o, name, []*ir.Type{to, from}, f.typed(o.Value))
+	}
 	return f.compute("%s %s to %s", name, f.typed(o.Value), typeName(o.Type()))
 }
 
@@ -130,6 +141,9 @@ func (f *functionPrinter) call(o *ir.Call) string {
 	text := fmt.Sprintf("call %s (%s) %s(%s)", resultType(o.Type()), parameterTypes(signature), f.value(o.Callee), arguments)
 	if callee, ok := o.Callee.(*ir.Function); ok && callee.IsPure {
 		text += pure
+	}
+	if f.isStrict(o) {
+		text += " strictfp"
 	}
 	if o.Type().Kind == ir.VoidKind {
 		f.do("%s", text)
@@ -150,20 +164,19 @@ var mathIntrinsics = func() map[string]string {
 	return names
 }()
 
-var (
-	intrinsicSuffixes = map[string]string{"half": "f16", "float": "f32", "double": "f64", "x86_fp80": "f80", "fp128": "f128"}
-	librarySuffixes   = map[string]string{"float": "f", "x86_fp80": "l", "fp128": "l"}
-)
+var intrinsicSuffixes = map[string]string{"half": "f16", "float": "f32", "double": "f64", "x86_fp80": "f80", "fp128": "f128"}
 
 func (f *functionPrinter) intrinsic(o *ir.Intrinsic) string {
 	t := typeName(o.Type())
 	arguments := list(o.Args, f.typed)
 	types := list(o.Args, func(v ir.Value) string { return typeName(v.Type()) })
 	switch {
+	case f.isStrict(o):
+		return f.strictIntrinsic(o)
 	case o.Name == "fneg":
 		return f.compute("fneg %s", arguments)
 	case mathIntrinsics[o.Name] == "":
-		symbol := "@" + o.Name + librarySuffixes[t]
+		symbol := "@" + o.LibraryName()
 		f.declare(t, symbol, types)
 		return f.compute("call %s %s(%s)%s", t, symbol, arguments, pure)
 	case o.Name == "ctlz" || o.Name == "cttz":

@@ -82,6 +82,9 @@ func (p *modulePrinter) attributeGroup(function *ir.Function) int {
 		// Otherwise LLVM splits vectors that are wider than it would choose itself.
 		attributes = legalWidth.ReplaceAllString(attributes, fmt.Sprintf(`"min-legal-vector-width"="%d"`, 8*function.VectorBytes))
 	}
+	if function.Body.Contains(p.isStrict) {
+		attributes += " strictfp"
+	}
 	if _, found := p.groups[attributes]; !found {
 		p.groups[attributes] = p.host.nextAttribute + len(p.groups)
 		fmt.Fprintf(&p.tail, "attributes #%d = { %s }\n", p.groups[attributes], attributes)

@@ -85,7 +85,8 @@ func variableOf(address ir.Value) *ir.Variable {
 func (p *capturer) byValue(private *ir.Private) {
 	value := p.host.Load(private.Var)
 	host, _ := private.Var.(*ir.HostVariable)
-	if dereferenced := p.mayDereference(private); value.Type().IsDataPointer() && (private.Implicit || dereferenced) && (host == nil || p.clauseOf(host) != "deviceptr") {
+	dereferenced := mayDereference(p.uses, private)
+	if value.Type().IsDataPointer() && (private.Implicit || dereferenced) && (host == nil || p.clauseOf(host) != "deviceptr") {
 		value = ir.Emit(p.host, value.Type(), &ir.DevicePointer{
 			Host: value, Entry: p.ownEntry(private.Var, true), Name: private.Name, Variable: variableOf(private.Var), Dereferenced: dereferenced,
 		})
@@ -98,11 +99,12 @@ func (p *capturer) byValue(private *ir.Private) {
 	b.Store(value, p.replacements[private])
 }
 
-func (p *capturer) mayDereference(pointer *ir.Private) bool {
-	return pointer.Recipe.Elem.Kind == ir.PointerKind && slices.ContainsFunc(p.uses[pointer], func(user ir.Op) bool {
+// mayDereference reports whether a variable is a pointer that may be followed.
+func mayDereference(uses flow.Uses, variable ir.Value) bool {
+	return variable.Type().Elem.Kind == ir.PointerKind && slices.ContainsFunc(uses[variable], func(user ir.Op) bool {
 		switch o := user.(type) {
 		case *ir.Load:
-			return p.leadsToAccess(o)
+			return leadsToAccess(uses, o)
 		case *ir.Store:
 			return false
 		}
@@ -111,8 +113,8 @@ func (p *capturer) mayDereference(pointer *ir.Private) bool {
 }
 
 // leadsToAccess reports whether a pointer is used for more than comparing it, or storing it away.
-func (p *capturer) leadsToAccess(pointer ir.Value) bool {
-	return slices.ContainsFunc(p.uses[pointer], func(user ir.Op) bool {
+func leadsToAccess(uses flow.Uses, pointer ir.Value) bool {
+	return slices.ContainsFunc(uses[pointer], func(user ir.Op) bool {
 		switch o := user.(type) {
 		case *ir.Compare, *ir.Cache:
 			return false
@@ -125,7 +127,7 @@ func (p *capturer) leadsToAccess(pointer ir.Value) bool {
 			routine, _ := o.Callee.(*ir.Function)
 			return routine != nil && routine.Role == ir.DeviceCode || pointer.Type().Elem.Kind != ir.RecordKind
 		case *ir.Cast, *ir.GetMember, *ir.PtrStride:
-			return o.Type().Kind == ir.PointerKind && p.leadsToAccess(o)
+			return o.Type().Kind == ir.PointerKind && leadsToAccess(uses, o)
 		}
 		return true
 	})

@@ -72,11 +72,10 @@ func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
 			bytes = b.Larger(bytes, sectionBytes(b, private.Operand))
 		}
 	}
-	copied := b.Convert(bytes, ir.Double)
 	count := ir.Index(1)
 	gangs.Body.Walk(func(o ir.Op) bool {
 		if gangDimensionOf(o) == dimension {
-			count = b.Larger(count, usefulGangs(b, o, hoister, copied))
+			count = b.Larger(count, usefulGangs(b, o, hoister, bytes))
 		}
 		return true
 	})
@@ -109,18 +108,18 @@ func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value)
 		return ir.Index(unknownGangs)
 	}
 	e := &estimator{b, hoister, map[*ir.Function]ir.Value{}}
-	count := amount(1)
+	count := ir.Index(1)
 	for _, dimension := range loop.Dimensions {
 		if !hoister.Can(dimension.Count) {
 			return ir.Index(unknownGangs)
 		}
-		count = b.Binary(ir.Mul, count, e.early(dimension.Count))
+		count = e.times(count, e.early(dimension.Count))
 	}
 	work := e.nested(loop)
 	share := func(perByte int64) ir.Value {
-		return b.Binary(ir.Div, work, b.Larger(b.Binary(ir.Mul, copied, amount(perByte)), amount(grain)))
+		return b.Binary(ir.Div, work, b.Larger(e.times(copied, ir.Index(perByte)), ir.Index(grain)))
 	}
 	// To have a few gangs at all, it is enough that their copies cost no more than their work.
-	count = b.Smaller(b.Larger(share(workPerCopiedByte), b.Smaller(share(1), amount(fewGangs))), count)
-	return b.Convert(b.Smaller(count, amount(mostGangs)), ir.Long)
+	count = b.Smaller(b.Larger(share(workPerCopiedByte), b.Smaller(share(1), ir.Index(fewGangs))), count)
+	return b.Smaller(count, ir.Index(mostGangs))
 }

@@ -80,6 +80,9 @@ func (c *context) mapToGPU() {
 	functions := slices.DeleteFunc(slices.Clone(c.module.Functions), func(f *ir.Function) bool { return f.Devices&c.gpuKinds() == 0 })
 	for _, function := range functions {
 		function.Body.Rewrite(m.simplify)
+		if regions[function] == nil {
+			failProbes(function.Body)
+		}
 		// As loads, the words can be read-only or cached.
 		moveInWords(function.Body, false)
 		if function.Body.RemoveUnused(); regions[function] == nil && mayUseLanes(function) {

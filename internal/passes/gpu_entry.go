@@ -38,6 +38,7 @@ func (m *gpuMapper) mapEntry(function *ir.Function, compute *ir.Compute) {
 		return nil
 	})
 	e.expandOuterLoops(body)
+	e.keepHostProbes()
 	e.findHostVariables()
 	e.region(body)
 	e.top.Append(body.Ops...)
@@ -132,6 +133,27 @@ func (e *gpuEntry) expandOuterLoops(region *ir.Region) {
 	}
 }
 
+// keepHostProbes leaves each accgo.readable that steers a launch, and so runs on the host.
+func (e *gpuEntry) keepHostProbes() {
+	body := e.function.Body
+	if !slices.ContainsFunc(body.Ops, hasLaunch) {
+		failProbes(body)
+	}
+	for _, loop := range ir.All[*ir.Loop](body) {
+		failProbes(loop.Body)
+	}
+	for _, gangs := range ir.All[*ir.Gangs](body) {
+		failProbes(gangs.Body)
+	}
+}
+
+// failProbes is for code on a GPU, which cannot ask what memory there is.
+func failProbes(region *ir.Region) {
+	ir.Expand(region, func(*ir.Builder, *ir.Readable) ir.Value { return ir.Truth(false) })
+}
+
+func hasProbe(o ir.Op) bool { return len(ir.All[*ir.Readable](flow.Alone(o))) > 0 }
+
 // findHostVariables picks the plain scalars that no launch writes.
 func (e *gpuEntry) findHostVariables() {
 	body := e.function.Body
@@ -152,7 +174,8 @@ func (e *gpuEntry) findHostVariables() {
 }
 
 func (e *gpuEntry) standingOf(o ir.Op) standing {
-	if variable, ok := o.(*ir.Alloca); ok && !e.onHost[variable] || hasLaunch(o) || e.isForLaunch(o) || breaksStructure(o, e.function.Body) {
+	variable, isVariable := o.(*ir.Alloca)
+	if isVariable && !e.onHost[variable] || hasLaunch(o) || hasProbe(o) || e.isForLaunch(o) || breaksStructure(o, e.function.Body) {
 		return dividing
 	}
 	if flow.Alone(o).Contains(e.needsDevice) {

@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -10,42 +11,28 @@ import (
 // markReadOnly finds the loads through a kernel's arguments that none of its writes can reach. A GPU
 // takes those through a cache that is not kept coherent.
 func (e *gpuEntry) markReadOnly(body *ir.Region) {
-	type write struct {
-		root  ir.Value
-		class string
+	aliases := alias.Outlined(e.SafePointers, nil)
+	withOrigin := func(r alias.Reference) alias.Reference {
+		r.Origin = e.pointers[flow.Root(r.Address)]
+		return r
 	}
-	var writes []write
-	note := func(address ir.Value, isTyped bool) {
-		root, class := flow.Root(address), ""
-		if isTyped {
-			class = address.Type().Elem.AliasClass()
-		}
-		if !isKernelVariable(root) && !e.partials[flow.Origin(root)] {
-			writes = append(writes, write{root, class})
-		}
-	}
+	var writes []alias.Reference
 	body.Walk(func(o ir.Op) bool {
-		switch o := o.(type) {
-		case *ir.Store:
-			note(o.Address, !o.MayAlias)
-		case *ir.AtomicUpdate:
-			note(o.Address, true)
-		case *ir.Copy:
-			note(o.To, false)
-		case *ir.Fill:
-			note(o.Address, false)
-		case *ir.Call:
-			if !flow.IsPureCall(o) {
-				writes = append(writes, write{})
+		if call, ok := o.(*ir.Call); ok && flow.RoutineOf(call) != nil {
+			// The mapping may have rewritten the routine already.
+			writes = append(writes, alias.Reference{Writes: true})
+		}
+		for _, r := range alias.Of(o) {
+			if root := flow.Root(r.Address); r.Writes && !isKernelVariable(root) && !e.partials[flow.Origin(root)] && !e.isWorkspace(root) {
+				writes = append(writes, withOrigin(r))
 			}
 		}
 		return true
 	})
 	for _, load := range ir.All[*ir.Load](body) {
-		root, class := flow.Root(load.Address), load.Type().AliasClass()
-		load.ReadOnly = e.pointers[root] != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(w write) bool {
-			differsInType := w.class != "" && class != "" && w.class != class && !load.MayAlias
-			return w.root == root || !differsInType && !e.isWorkspace(w.root) && !e.excludes(root, w.root) && !e.excludes(w.root, root)
+		read := withOrigin(alias.Loaded(load))
+		load.ReadOnly = read.Origin != nil && ir.IsPure(load) && !slices.ContainsFunc(writes, func(write alias.Reference) bool {
+			return aliases.Relate(write, read) != alias.Apart
 		})
 	}
 }
@@ -65,20 +52,4 @@ func (e *gpuEntry) isWorkspace(root ir.Value) bool {
 	}
 	callee, ok := call.Callee.(*ir.Function)
 	return ok && callee.Name == "accgo1_workspace_allocate"
-}
-
-// excludes reports whether what is known of one argument keeps another from reaching its memory.
-func (e *gpuEntry) excludes(root, otherRoot ir.Value) bool {
-	own, other := e.pointers[root], e.pointers[otherRoot]
-	if own == nil || own.Variable == nil || other == nil || other.Variable == nil || own.Variable == other.Variable {
-		return false
-	}
-	isRestrict := func(p *ir.DevicePointer) bool {
-		return !p.IsObject && (e.SafePointers || p.Variable.Type.Qualifiers&ir.Restrict != 0)
-	}
-	if own.IsObject {
-		return other.IsObject || isRestrict(other)
-	}
-	// A pointer that is not restrict itself may have been made from one that is.
-	return isRestrict(own) && (isRestrict(other) || own.Variable.IsOnlyIndexed || other.Variable.IsKeptParameter)
 }

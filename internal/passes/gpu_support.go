@@ -49,7 +49,7 @@ func libraryUseOf(o ir.Op) *libraryUse {
 	switch o := o.(type) {
 	case *ir.Intrinsic:
 		if !slices.Contains(nativeIntrinsics, o.Name) {
-			name := o.Name + map[string]string{"float": "f"}[o.Type().Format]
+			name := o.LibraryName()
 			return &libraryUse{name, ptx.Prefix + name, o.Args}
 		}
 	case *ir.Call:

@@ -17,59 +17,57 @@ const (
 
 // tallyUpdates returns the stores to a contiguous reduction of integers, if all that a body does with
 // it is to apply the operator to its elements.
-func tallyUpdates(body *ir.Region, private *ir.Private) (stores []*ir.Store) {
+func tallyUpdates(body *ir.Region, private *ir.Private) map[*ir.Store]flow.Update {
 	operator, element := private.Recipe.Operator, elementOf(private.Operand).Innermost()
 	if len(private.Bounds) > 1 || element.Kind != ir.IntKind || element.Size() < 4 || element.Size() > 8 ||
 		!slices.Contains([]ir.Operator{ir.Add, ir.And, ir.Or, ir.Xor}, operator) {
 		return nil
 	}
-	uses := flow.UsesIn(body)
-	var follow func(address ir.Value) bool
-	follow = func(address ir.Value) bool {
-		return !slices.ContainsFunc(uses[address], func(user ir.Op) bool {
-			switch o := user.(type) {
-			case *ir.Load:
-				if address == ir.Value(private) && flow.IsSectionOfPointer(private.Operand) {
-					return !follow(o)
-				}
-				change, _ := firstOr(uses[o]).(*ir.Binary)
-				if len(uses[o]) != 1 || change == nil || len(uses[change]) != 1 {
-					return true
-				}
-				store, _ := uses[change][0].(*ir.Store)
-				return store == nil || store.Address != address
-			case *ir.Store:
-				stores = append(stores, o)
-				old, _ := tallyOperands(o)
-				return old == nil || !ir.Same(o.Value.Type(), element) || o.Value.(*ir.Binary).Operator != operator || o.Access != ir.Access{}
-			}
-			return flow.Base(user) != address || !follow(user)
-		})
-	}
-	if !follow(private) {
+	accesses, areInSight := elementAccesses(flow.UsesIn(body), private, private)
+	if !areInSight || len(accesses) == 0 {
 		return nil
 	}
-	return stores
-}
-
-func tallyOperands(store *ir.Store) (old *ir.Load, amount ir.Value) {
-	if change, ok := store.Value.(*ir.Binary); ok {
-		for _, pair := range [][2]ir.Value{{change.X, change.Y}, {change.Y, change.X}} {
-			if load, ok := pair[0].(*ir.Load); ok && load.Address == store.Address {
-				return load, pair[1]
-			}
+	updates := flow.ElementUpdates(body, func(o ir.Op) bool { return slices.Contains(accesses, o) })
+	for store, update := range updates {
+		if update.Operator != operator || !ir.Same(store.Value.Type(), element) || store.Access != (ir.Access{}) {
+			return nil
 		}
 	}
-	return nil, nil
+	// Each update accounts for a load and a store.
+	if 2*len(updates) < len(accesses) {
+		return nil
+	}
+	return updates
+}
+
+// elementAccesses returns the loads and stores of a reduction's elements through an address, and whether
+// the address is used for nothing else.
+func elementAccesses(uses flow.Uses, private *ir.Private, address ir.Value) (accesses []ir.Op, areAll bool) {
+	for _, user := range uses[address] {
+		_, isLoad := user.(*ir.Load)
+		switch store, isStore := user.(*ir.Store); {
+		case flow.Base(user) == address || isLoad && address == ir.Value(private) && flow.IsSectionOfPointer(private.Operand):
+			more, areAll := elementAccesses(uses, private, user)
+			if !areAll {
+				return nil, false
+			}
+			accesses = append(accesses, more...)
+		case isLoad || isStore && store.Value != address:
+			accesses = append(accesses, user)
+		default:
+			return nil, false
+		}
+	}
+	return accesses, true
 }
 
 // tally gives a block one copy of an array of integers, in shared memory, which its threads update
 // atomically. The order cannot show. An array that is too large for that takes the updates itself.
-func (r *gangReductions) tally(private *ir.Private, stores []*ir.Store) ir.Value {
+func (r *gangReductions) tally(private *ir.Private, updates map[*ir.Store]flow.Update) ir.Value {
 	operator, b := private.Recipe.Operator, r.first
 	ir.Expand(r.launch.gangs.Body, func(b *ir.Builder, store *ir.Store) ir.Value {
-		if _, amount := tallyOperands(store); slices.Contains(stores, store) {
-			recipe.UpdateAtomically(b, operator, store.Address, amount)
+		if update, ok := updates[store]; ok {
+			recipe.UpdateAtomically(b, operator, store.Address, update.Operand)
 		} else {
 			b.Append(store)
 		}

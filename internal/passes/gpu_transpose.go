@@ -45,6 +45,7 @@ func planTransposes(loop *ir.Loop, room int64) (best cacheTiling) {
 // independent, any thread may read that for it.
 func earlyReads(loop *ir.Loop, counters []ir.Value) *flow.Hoister {
 	hoister, leading := flow.NewHoister(loop.Body), flow.LeadingLoads(loop.Body)
+	hoister.AllWouldRun = true
 	hoister.MayLoad = func(load *ir.Load) bool { return leading[load] && !isKernelVariable(flow.Origin(load.Address)) }
 	for i, counter := range counters {
 		hoister.Known[loop.Body.Params[i]] = counter

@@ -3,7 +3,9 @@ package passes
 import (
 	"cmp"
 	"slices"
+	"sync"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
@@ -21,7 +23,12 @@ func (c *context) implicitData() {
 			}
 		}
 		k.Body.RemoveUnused()
-		d := &attributes{context: c, construct: k, uses: flow.UsesIn(k.Body), privates: map[ir.Value]ir.Value{}}
+	}
+	c.noteQueuedResults()
+	for _, k := range c.constructs() {
+		d := &attributes{context: c, construct: k, aliases: c.aliasesIn(k.Body), privates: map[ir.Value]ir.Value{}}
+		d.uses = d.aliases.Uses
+		d.effects = sync.OnceValue(func() []alias.Reference { return d.aliases.Effects(k.Body) })
 		k.site.InsertBefore(k.Compute, func(b *ir.Builder) {
 			d.Builder = b
 			for _, v := range k.Body.Free() {
@@ -33,6 +40,7 @@ func (c *context) implicitData() {
 		})
 		k.Body.Replace(d.privates)
 		k.exit(d.added)
+		d.waitForCounters()
 	}
 	c.warnOfUndeclaredGlobals()
 	c.explainData()
@@ -61,7 +69,7 @@ func (k construct) visible(variable ir.Value) (entries []*ir.DataEntry) {
 		operands = slices.Concat(operands, data.DataOperands)
 	}
 	for _, operand := range operands {
-		if entry := operand.(*ir.DataEntry); flow.Origin(entry.Var) == variable {
+		if entry := operand.(*ir.DataEntry); flow.Origin(entry.Var) == variable && !isSnapshot(entry) {
 			entries = append(entries, entry)
 		}
 	}
@@ -82,7 +90,8 @@ func (k construct) clauseOf(variable *ir.HostVariable) string {
 func (k construct) ownEntry(variable ir.Value, throughPointer bool) ir.Value {
 	for _, operand := range k.DataOperands {
 		entry := operand.(*ir.DataEntry)
-		if entry.Var == variable && flow.IsSectionOfPointer(entry.Operand) == throughPointer && !slices.Contains([]string{"attach", "deviceptr", "firstprivate"}, entry.Clause) {
+		isMapped := isSnapshot(entry) || !slices.Contains([]string{"attach", "deviceptr", "firstprivate"}, entry.Clause)
+		if isMapped && entry.Var == variable && flow.IsSectionOfPointer(entry.Operand) == throughPointer {
 			return entry
 		}
 	}
@@ -103,6 +112,8 @@ type attributes struct {
 	construct
 	*ir.Builder
 	uses     flow.Uses
+	aliases  *alias.Analysis
+	effects  func() []alias.Reference
 	added    []*ir.DataEntry
 	privates map[ir.Value]ir.Value
 }
@@ -116,54 +127,10 @@ func (d *attributes) decide(v *ir.HostVariable) {
 	if d.defaultClause() == "none" && variable.At != 0 && clause == "" && len(d.visible(v)) == 0 {
 		d.Errorf(d.uses[v][0].Pos(), "'%s' needs a data clause, since the construct has 'default(none)'", variable.Name)
 	}
-	isWritten := d.uses.Through(v).Writes
-	switch {
-	case !variable.Type.IsScalar():
+	if variable.Type.IsScalar() {
+		d.scalar(v, clause)
+	} else {
 		d.aggregate(v, clause)
-	case variable.Type.Kind == ir.PointerKind && (clause == "deviceptr" || (clause == "" || clause == "present") && !(isWritten && d.Construct == "kernels")):
-		d.firstprivate(v)
-		if clause != "deviceptr" {
-			d.pointee(v)
-		}
-	case clause == "" && (variable.At == 0 || d.Construct != "kernels" && !d.isReducedByGangs(v)):
-		d.warnOfLostValue(d.construct, v, d.uses)
-		d.firstprivate(v)
-	case clause == "" && d.Construct == "kernels" && (d.isScratch(v) || !isWritten && d.isOnlyOnHost(variable)):
-		d.firstprivate(v)
-	case d.ownEntry(v, false) != nil:
-	case clause == "no_create":
-		d.add(clause, ir.Operand{Var: v, Name: variable.Name})
-	case isWritten || flow.MayReach(d.Body, variable, false):
-		d.add("copy", ir.Operand{Var: v, Name: variable.Name})
-	default:
-		d.add("copyin", ir.Operand{Var: v, Name: variable.Name})
-	}
-}
-
-// isScratch reports whether a scalar's values neither come from before the construct nor matter after it.
-func (d *attributes) isScratch(v *ir.HostVariable) bool {
-	reads, _ := flow.FirstUse(d.Body.Ops, v)
-	// A counter that came back from a queue would land in the middle of the host's next loop.
-	isQueuedCounter := d.Async != nil && slices.ContainsFunc(ir.All[*ir.For](d.Body), func(loop *ir.For) bool {
-		return loop.Step.Contains(func(o ir.Op) bool { return writesTo(o, v) })
-	})
-	return !reads && (isQueuedCounter || !d.LaterUses[v.Variable].IsPossible) && d.uses.IsPlainScalar(v)
-}
-
-// isOnlyOnHost reports whether a scalar can be taken not to be present, so that its value can go with the
-// launch. A queued copy would read it only once the host had gone on.
-func (d *attributes) isOnlyOnHost(variable *ir.Variable) bool {
-	return !d.inClauses[variable] && !variable.Type.Is(ir.Volatile|ir.Atomic) &&
-		(!variable.IsAliased || d.Async != nil && !variable.IsStatic && !flow.MayReach(d.Body, variable, false))
-}
-
-// noteClauses finds the variables that some data clause of the file may make present.
-func (c *context) noteClauses() {
-	c.inClauses = map[*ir.Variable]bool{}
-	for _, function := range c.module.Functions {
-		for _, entry := range ir.All[*ir.DataEntry](function.Body) {
-			c.inClauses[flow.VariableAt(flow.Root(entry.Var))] = true
-		}
 	}
 }
 
@@ -176,26 +143,6 @@ func (d *attributes) firstprivate(v *ir.HostVariable) {
 		private.Variable = v.Variable
 	}
 	d.Privates, d.privates[v] = append(d.Privates, private), private
-}
-
-// outermostLoops returns the loops whose iterations gangs may share.
-func outermostLoops(region *ir.Region) (loops []*ir.Loop) {
-	region.Walk(func(o ir.Op) bool {
-		loop, ok := o.(*ir.Loop)
-		if ok && (loop.Mode == ir.Auto || loop.Level&ir.Gang != 0) {
-			loops = append(loops, loop)
-			return loop.GangDimension > 1
-		}
-		return true
-	})
-	return loops
-}
-
-// isReducedByGangs reports whether a gang loop has a reduction of a scalar, whose result would be lost in a private copy.
-func (d *attributes) isReducedByGangs(v ir.Value) bool {
-	return slices.ContainsFunc(outermostLoops(d.Body), func(loop *ir.Loop) bool {
-		return slices.ContainsFunc(flow.PrivatesOf(loop), func(p *ir.Private) bool { return p.Var == v })
-	})
 }
 
 func (d *attributes) aggregateClause() string {

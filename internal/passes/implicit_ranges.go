@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"accgo/internal/analysis/depend"
-	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/token"
@@ -18,14 +17,12 @@ func (c *context) implicitRanges() {
 		return
 	}
 	for _, k := range c.constructs() {
-		var pointers []*ir.DevicePointer
-		for _, pointer := range ir.All[*ir.DevicePointer](k.site) {
-			if pointer.Dereferenced && pointer.Entry == nil && pointer.Variable != nil && k.mayInfer(pointer) {
-				pointers = append(pointers, pointer)
-			}
+		mayHaveRange := func(pointer *ir.DevicePointer) bool {
+			entry, _ := pointer.Entry.(*ir.DataEntry)
+			return k.mayInfer(pointer) || entry != nil && slices.Contains(entry.Modifiers, ir.Dereferenced)
 		}
-		if len(pointers) > 0 {
-			c.inferRanges(k, pointers)
+		if slices.ContainsFunc(ir.All[*ir.DevicePointer](k.site), mayHaveRange) {
+			c.viewFromHost(k).inferRanges()
 		}
 	}
 }
@@ -33,67 +30,80 @@ func (c *context) implicitRanges() {
 // mayInfer reports whether no clause in sight accounts for what a pointer points to.
 func (k construct) mayInfer(pointer *ir.DevicePointer) bool {
 	load, _ := pointer.Host.(*ir.Load)
-	return load != nil && len(k.visible(load.Address)) == 0 && pointer.Variable.Declared == "" && k.defaultClause() == ""
+	if load == nil || !pointer.Dereferenced || pointer.Entry != nil || pointer.Variable == nil {
+		return false
+	}
+	return len(k.visible(load.Address)) == 0 && pointer.Variable.Declared == "" && k.defaultClause() == ""
 }
 
-func (c *context) inferRanges(k construct, pointers []*ir.DevicePointer) {
-	body := k.Body.Clone(map[ir.Value]ir.Value{})
-	scalars := flow.ScalarsIn(body)
-	scalars.CountLoops(body, func(*ir.For) bool { return true })
-	uses := flow.UsesIn(body)
-	onHost := map[ir.Value]ir.Value{}
-	for _, object := range ir.All[*ir.DevicePointer](k.site) {
-		if !object.IsObject {
-			onHost[object] = object.Host
-		}
-		// An object that a clause names may have another value on the device.
-		if entry, _ := object.Entry.(*ir.DataEntry); object.IsObject && entry != nil && !c.inClauses[object.Variable] && !uses.Through(object).Writes {
-			onHost[object] = object.Host
-			delete(scalars, object)
-		}
-	}
-	nest := depend.Analyze(body, depend.Options{Scalars: scalars, Uses: uses})
+func (v *hostView) inferRanges() {
+	// The entries come last, since whether they can be trusted depends on all the sections.
+	sections, last := &ir.Builder{Region: v.early, At: v.Compute.At}, &ir.Builder{Region: &ir.Region{}, At: v.Compute.At}
+	ranges := map[*ir.DevicePointer][]*ir.DataEntry{}
 	var added []*ir.DataEntry
-	for _, pointer := range pointers {
-		name := pointer.Variable.Name
-		footprint, obstacle := nest.Footprint(pointer, func(load *ir.Load) bool {
-			root := flow.Root(load.Address)
-			return flow.IsObject(root) && onHost[root] != nil
-		})
-		if footprint == nil {
-			var notes []token.Note
-			if obstacle != nil {
-				notes = append(notes, token.Note{At: obstacle.Pos(), Text: "this use of '" + name + "' hides it"})
-			}
-			c.Remark(k.At, "data", fmt.Sprintf("'%s' must be present, since its range cannot be worked out; if it is not, add a clause such as 'copy(%[1]s[0:length])'", name), notes...)
+	for _, pointer := range v.pointers {
+		if !v.mayInfer(pointer) {
 			continue
 		}
-		k.site.Ops = slices.DeleteFunc(k.site.Ops, func(o ir.Op) bool { return o == pointer })
-		k.site.InsertBefore(k.Compute, func(b *ir.Builder) {
-			entries := rangeEntries(b, pointer, footprint, onHost)
-			b.Append(pointer)
-			if added = append(added, entries...); len(entries) > 0 {
-				pointer.Entry = entries[0]
-			}
-		})
+		footprint, obstacle := v.nest.Footprint(pointer, v.mayLoad)
+		if footprint == nil {
+			v.explainMissingRange(pointer.Variable.Name, obstacle)
+			continue
+		}
+		whole, in, out := footprint.Build(sections, v.onHost)
+		ranges[pointer] = rangeEntries(last, pointer, whole, in, out)
+		added = append(added, ranges[pointer]...)
 	}
-	k.exit(added)
+	if len(added) == 0 {
+		return
+	}
+	code := &ir.Region{Ops: slices.Concat(sections.Region.Ops, last.Region.Ops)}
+	code.RemoveUnused()
+	(&rangeGuard{hostView: v, ranges: ranges}).guard(code, added)
+	v.insertRanges(code, ranges)
+	v.exit(added)
 	for _, entry := range added {
 		if entry.Clause != "create" {
-			c.Remark(k.At, "data", fmt.Sprintf("implicit %s(%s): the range that the loops reach, unless already present", entry.Clause, entry.Name))
+			v.Remark(v.Compute.At, "data", fmt.Sprintf("implicit %s(%s): the range that the loops reach, unless already present",
+				entry.Clause, entry.Name))
 		}
 	}
 }
 
-// rangeEntries returns the entries for a footprint. The first spans the others.
-func rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint, onHost map[ir.Value]ir.Value) (entries []*ir.DataEntry) {
-	address := b.Convert(pointer.Host.(*ir.Load).Address, ir.PointerTo(ir.PointerTo(pointer.Type().Elem.Innermost())))
+func (v *hostView) explainMissingRange(name string, obstacle ir.Op) {
+	var notes []token.Note
+	if obstacle != nil {
+		notes = append(notes, token.Note{At: obstacle.Pos(), Text: "this use of '" + name + "' hides it"})
+	}
+	text := "'%s' must be present, since its range cannot be worked out; if it is not, add a clause such as 'copy(%[1]s[0:length])'"
+	v.Remark(v.Compute.At, "data", fmt.Sprintf(text, name), notes...)
+}
+
+// insertRanges puts the code of the ranges before the construct, and the pointers that they translate after it.
+func (v *hostView) insertRanges(code *ir.Region, ranges map[*ir.DevicePointer][]*ir.DataEntry) {
+	onHost := map[ir.Value]ir.Value{}
+	for _, object := range ir.All[*ir.DevicePointer](v.construct.site) {
+		onHost[object] = object.Host
+	}
+	code.Replace(onHost)
+	for _, pointer := range v.pointers {
+		if entries := ranges[pointer]; len(entries) > 0 && v.holders[pointer] == nil {
+			v.construct.site.Ops = slices.DeleteFunc(v.construct.site.Ops, func(o ir.Op) bool { return o == pointer })
+			pointer.Entry, code.Ops = entries[0], append(code.Ops, pointer)
+		}
+	}
+	v.construct.site.InsertBefore(v.Compute, func(b *ir.Builder) { b.Append(code.Ops...) })
+}
+
+// rangeEntries returns the entries for a footprint's sections. The first spans the others, and the last all that is written.
+func rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, whole, in, out *depend.Section) (entries []*ir.DataEntry) {
 	add := func(clause string, section *depend.Section) {
 		bounds := ir.Emit(b, ir.BoundsType, &ir.Bounds{Lower: section.Lower, Extent: section.Extent})
+		address := b.Convert(pointer.Host.(*ir.Load).Address, ir.PointerTo(ir.PointerTo(pointer.Type().Elem.Innermost())))
 		entry := implicitEntry(b, clause, ir.Operand{Var: address, Bounds: []ir.Value{bounds}, Name: pointer.Variable.Name + section.Text})
-		entry.Modifiers, entries = []string{"inferred"}, append(entries, entry)
+		entry.Modifiers, entries = []string{ir.Inferred}, append(entries, entry)
 	}
-	switch whole, in, out := footprint.Build(b, onHost); {
+	switch {
 	case whole == nil:
 	case out == nil:
 		add("copyin", in)

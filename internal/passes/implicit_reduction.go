@@ -34,16 +34,34 @@ func (c *context) reduceInGangLoops(k construct, v *ir.HostVariable, uses flow.U
 	inLoops := 0
 	for _, loop := range outermostLoops(k.Body) {
 		own := len(flow.UsesIn(loop.Body)[v])
-		if own > 0 && loop.GangDimension <= 1 && len(loop.Dimensions) > 0 {
+		if own > 0 && loop.GangDimension <= 1 {
 			loops, inLoops = append(loops, loop), inLoops+own
 		}
 	}
 	if inLoops < len(uses[v]) {
 		return
 	}
-	for _, loop := range loops {
-		c.warnOfReduction(loop, c.addReduction(k.Body, loop, v, match.Operator))
+	order := c.orderOf(match)
+	isAuto := func(loop *ir.Loop) bool { return loop.Mode == ir.Auto }
+	if order > flow.RoundsByOrder || order == flow.RoundsByOrder && slices.ContainsFunc(loops, isAuto) {
+		// The result goes to the host, and the parallelizer finds a way to keep it.
+		c.orderedResults[k.Compute] = append(c.orderedResults[k.Compute], v)
+		c.Warnf(loops[0].Pos(), "acc-implicit-reduction",
+			"'%s' gets its serial result, which other compilers may not give, and which can cost speed; add 'reduction(%s:%[1]s)'",
+			v.Variable.Name, match.Operator)
+		return
 	}
+	for _, loop := range loops {
+		c.warnOfReduction(loop, c.addReduction(k.Body, loop, v, match.SerialOperator()))
+	}
+}
+
+// orderOf tells how much the order of a reduction's updates matters under the options.
+func (c *context) orderOf(match *flow.Reduction) flow.Order {
+	if c.module.IsFastMath {
+		return flow.AnyOrder
+	}
+	return match.Order()
 }
 
 func (c *context) addReduction(body *ir.Region, loop *ir.Loop, scalar ir.Value, operator ir.Operator) *ir.Private {
@@ -69,7 +87,7 @@ func nameOf(scalar ir.Value) string {
 }
 
 func (c *context) warnOfReduction(loop *ir.Loop, private *ir.Private) {
-	c.Warnf(loop.Pos(), "acc-implicit-reduction", "'%s' is treated as a reduction, which other compilers may not do; add 'reduction(%s:%[1]s)'", private.Name, private.Recipe.Operator)
+	c.Warnf(loop.Pos(), "acc-implicit-reduction", "'%s' is treated as a reduction, which other compilers may not do; add 'reduction(%s:%[1]s)'", private.Name, flow.AsInClause(private.Recipe.Operator))
 }
 
 // warnOfLostValue tells of a firstprivate scalar that the region sets, and that is read next.

@@ -14,7 +14,8 @@ var clauseFlags = map[string]int64{
 	"present": abi.Present, "no_create": abi.NoCreate, "attach": abi.Attach, "detach": abi.Attach,
 	"device": abi.To | abi.Present, "host": abi.From | abi.Present,
 	"device_resident": abi.Resident, "link": abi.Link, "firstprivate": abi.Private | abi.To,
-	"inferred": abi.Inferred, "zero": abi.Zero, "always": abi.Always, "alwaysin": abi.AlwaysTo, "alwaysout": abi.AlwaysFrom,
+	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
+	"zero": abi.Zero, "always": abi.Always, "alwaysin": abi.AlwaysTo, "alwaysout": abi.AlwaysFrom,
 }
 
 // mappedEntries returns the entries that the runtime gets an item for.
@@ -44,9 +45,13 @@ func itemFlags(entry *ir.DataEntry) int64 {
 	if len(entry.Bounds) == 0 && element.IsDataPointer() && flags&abi.Attach == 0 {
 		flags |= abi.Pointer
 	}
-	if element.Is(ir.Const) && entry.Structured && (entry.Implicit || !goesThroughPointer(entry.Operand)) {
-		// The original may be in read-only memory.
+	switch {
+	case !element.Is(ir.Const) || !entry.Structured || flags&abi.From == 0:
+	case !goesThroughPointer(entry.Operand):
 		flags &^= abi.From
+	case entry.Implicit:
+		// The target may be in read-only memory, or be written through a cast.
+		flags |= abi.IfChanged
 	}
 	return flags
 }

@@ -12,6 +12,8 @@ type scalarUse struct {
 	scalar ir.Value
 	// reduction is empty for one that each iteration sets before it reads it.
 	reduction ir.Operator
+	// order is that of a reduction, less what a clause around the loop allows.
+	order flow.Order
 	// needsLast says that the last iteration's value is used later, and mayKeep that it may set none.
 	needsLast, mayKeep bool
 	// flag is the constant that is all that the loop ever stores in it, if some iterations do not.
@@ -38,7 +40,7 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 		reads, replaces := flow.FirstUse(loop.Body.Ops, scalar)
 		if reads {
 			if match := flow.MatchReduction(loop.Body, uses, scalar); match != nil {
-				shareable = append(shareable, scalarUse{scalar: scalar, reduction: match.Operator})
+				shareable = append(shareable, p.asReduction(scalar, match))
 			} else {
 				carried = append(carried, carriedScalar{scalar, true})
 			}
@@ -54,6 +56,13 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 		shareable = append(shareable, use)
 	}
 	return shareable, carried
+}
+
+func (p *parallelizer) asReduction(scalar ir.Value, match *flow.Reduction) scalarUse {
+	if outer, ok := scalar.(*ir.Private); ok && isReduction(outer) && flow.AsInClause(outer.Recipe.Operator) == match.Operator {
+		return scalarUse{scalar: scalar, reduction: outer.Recipe.Operator}
+	}
+	return scalarUse{scalar: scalar, reduction: match.SerialOperator(), order: p.orderOf(match)}
 }
 
 // onlyConstant returns the integer that every use of a scalar stores in it, or nil.
@@ -107,6 +116,8 @@ func (p *parallelizer) writeThrough(loop *ir.Loop, scalar ir.Value) {
 // isSetEveryTime reports whether a scalar that any iteration sets is set by all.
 func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 	hoister := flow.NewHoister(loop.Body)
+	// Nothing is moved. This only asks what is the same in each iteration.
+	hoister.AllWouldRun = true
 	isFixed := func(step flow.Step) bool {
 		switch o := step.Region.Ops[step.Index].(type) {
 		case *ir.If:

@@ -3,8 +3,10 @@ package passes
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
 	"accgo/internal/device"
 	"accgo/internal/ir"
 )
@@ -28,7 +30,7 @@ func (c *context) parallelize() {
 			continue
 		}
 		for _, loop := range ir.All[*ir.Loop](k.Body) {
-			runInOrder(loop)
+			loops.RunInOrder(loop)
 		}
 	}
 }
@@ -39,47 +41,24 @@ type parallelizer struct {
 	// construct is empty in a routine.
 	construct string
 	scalars   flow.Scalars
+	aliases   *alias.Analysis
 	hasLabels bool
 	// isInGangs says that every gang runs what is outside gang loops.
 	isInGangs bool
 }
 
 func (p *parallelizer) run() {
-	p.scalars, p.hasLabels = flow.ScalarsIn(p.body), len(ir.All[*ir.Label](p.body)) > 0
-	wanted, ordered := map[*ir.For]bool{}, map[*ir.Region]bool{}
-	var search func(region *ir.Region, isWanted bool)
-	search = func(region *ir.Region, isWanted bool) {
-		region.Walk(func(o ir.Op) bool {
-			switch o := o.(type) {
-			case *ir.For:
-				wanted[o] = isWanted
-			case *ir.Loop:
-				if own := ir.All[*ir.For](o.Body); len(o.Dimensions) == 0 && len(own) > 0 && isLoopDirective(o) {
-					ordered[own[0].Body] = true
-				}
-				search(o.Body, o.Mode == ir.Auto || isWanted && (o.Level&ir.Vector == 0 || p.construct == "kernels"))
-				return false
-			}
-			return true
-		})
-	}
-	search(p.body, p.construct == "kernels" || p.construct == "parallel" && !p.NoAutoParallel)
-	p.scalars.CountLoops(p.body, func(loop *ir.For) bool { return wanted[loop] })
-	for _, loop := range ir.All[*ir.Loop](p.body) {
-		if ordered[loop.Body] {
-			runInOrder(loop)
-			p.unreported[loop] = true
-		}
-	}
-	for _, loop := range ir.All[*ir.For](p.body) {
-		if wanted[loop] && !ordered[loop.Body] && !loop.BodyFirst {
-			p.Remark(loop.Pos(), "loop", "loop runs in order, since it may end early, or does not count an integer towards a fixed bound")
-		}
-	}
+	p.aliases, p.hasLabels = p.aliasesIn(p.body), len(ir.All[*ir.Label](p.body)) > 0
+	p.scalars = p.aliases.Scalars(p.body)
+	p.countLoops()
 	p.splitLaunch()
 	p.isInGangs = p.construct == "" || len(ir.All[*ir.Gangs](p.body)) > 0
 	p.nests(p.body, nil, mostVersions)
 	p.body.RemoveUnused()
+}
+
+func (p *parallelizer) analyze(region *ir.Region, around []*ir.Loop) *depend.Nest {
+	return depend.Analyze(region, depend.Options{Scalars: p.scalars, Aliases: p.aliasesIn(p.body), Around: around})
 }
 
 // isLoopDirective tells a loop construct from the acc.loop that only holds a construct's private copies.
@@ -116,15 +95,15 @@ type decision struct {
 
 // nest returns false if its outermost loop has to run in order, which leaves the others undecided.
 func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, versions int) bool {
-	analysis := depend.Analyze(flow.Alone(top), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body), Around: around, SafePointers: p.SafePointers})
+	analysis := p.analyze(flow.Alone(top), around)
 	if top.Name == "" && len(around) > 0 && isFromTable(top.Dimensions[0].Count, 3) && isFromTable(top.Dimensions[0].First, 1) {
 		p.Remark(top.Pos(), "loop", inOrder+"a launch for each row would cost more than the row")
-		runInOrder(top)
+		loops.RunInOrder(top)
 		return false
 	}
 	first := p.decide(analysis, top, true)
 	if first == nil || versions == 0 && first.tests != nil && !first.tests.IsEmpty() {
-		runInOrder(top)
+		p.runAlone(top)
 		return false
 	}
 	// Where a directive shares out the outer loop, LLVM tests the inner ones itself. A GPU needs our test.
@@ -165,8 +144,9 @@ func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, 
 		}
 	}
 	for _, loop := range ordered {
-		runInOrder(loop)
+		p.runAlone(loop)
 	}
+	p.addReruns(decisions)
 	p.apply(decisions)
 	return true
 }
@@ -191,11 +171,11 @@ func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) 
 		return nil
 	}
 	shareable, carried := p.classifyScalars(loop)
-	if loop.Mode == ir.Independent {
+	if loop.Mode == ir.Independent && !slices.ContainsFunc(shareable, func(use scalarUse) bool { return p.needsProof(loop, use) }) {
 		return p.trust(analysis, loop, shareable, carried)
 	}
 	for _, use := range shareable {
-		if use.reduction != "" && !p.mayReduce(loop, use) {
+		if use.reduction != "" && !p.mayReduce(analysis, loop, use) {
 			carried = append(carried, carriedScalar{use.scalar, true})
 		}
 	}
@@ -211,6 +191,28 @@ func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) 
 	return &decision{loop, shareable, tests}
 }
 
+// isSharedByGangs reports whether every gang comes to a loop, and runs its own part of it.
+func (p *parallelizer) isSharedByGangs(loop *ir.Loop) bool {
+	return loop.Level&ir.Gang != 0 && p.isInGangs
+}
+
+// runAlone makes a loop run in order. If gangs shared it, there must then be only one.
+func (p *parallelizer) runAlone(loop *ir.Loop) {
+	if loop.Mode == ir.Independent && p.isSharedByGangs(loop) {
+		for _, gangs := range ir.All[*ir.Gangs](p.body) {
+			useOneGang(gangs)
+		}
+	}
+	loops.RunInOrder(loop)
+}
+
+// needsProof reports whether a directive's word is not enough for a loop, since it updates a scalar in an order
+// that matters. A gang's own scalar has no serial result to keep.
+func (p *parallelizer) needsProof(loop *ir.Loop, use scalarUse) bool {
+	_, isOfHost := use.scalar.(*ir.DevicePointer)
+	return use.order > flow.RoundsByOrder && (isOfHost || !p.isSharedByGangs(loop))
+}
+
 // leavesToInnerLoops reports whether directives inside a loop have taken the levels that it could have.
 func (p *parallelizer) leavesToInnerLoops(loop *ir.Loop) bool {
 	isTaken := loop.Level == 0 && slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), func(inner *ir.Loop) bool {
@@ -222,11 +224,15 @@ func (p *parallelizer) leavesToInnerLoops(loop *ir.Loop) bool {
 	return isTaken
 }
 
-// mayReduce reports whether an auto loop may reorder the updates of a scalar. One that has no directive
-// does so to floating-point values only in kernels, or where a reduction clause covers it.
-func (p *parallelizer) mayReduce(loop *ir.Loop, use scalarUse) bool {
-	isExact := use.scalar.Type().Elem.IsInteger() || use.reduction == ir.Max || use.reduction == ir.Min
-	return isExact || loop.Name != "" || p.construct == "kernels" || isReduction(use.scalar)
+// mayReduce reports whether a loop may reorder the updates of a scalar that no clause names.
+func (p *parallelizer) mayReduce(analysis *depend.Nest, loop *ir.Loop, use scalarUse) bool {
+	switch use.order {
+	case flow.RoundsByOrder:
+		return p.construct == "kernels" || loop.Mode == ir.Independent
+	case flow.RarelyNeedsOrder:
+		return p.mayRerun(analysis, loop)
+	}
+	return use.order == flow.AnyOrder
 }
 
 func isReduction(scalar ir.Value) bool {
@@ -236,9 +242,9 @@ func isReduction(scalar ir.Value) bool {
 
 // trust takes a directive's word that a loop is independent, unless that is plainly false.
 func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar) *decision {
-	isSharedByGangs := loop.Level&ir.Gang != 0 && p.isInGangs
-	// Every gang would run the whole of a gang loop. The checker is there to show such races.
-	mayMend := !isSharedByGangs && !p.Sanitize
+	isSharedByGangs := p.isSharedByGangs(loop)
+	// A routine has no say in the number of gangs. The checker is there to show such races.
+	mayMend := !(isSharedByGangs && p.construct == "") && !p.Sanitize
 	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
 		if p.warnOfRecurrence(loop, "an element of '"+conflict.Write.Name+"'", mayMend, notesOn(conflict)); mayMend {
 			return nil
@@ -270,21 +276,16 @@ func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []s
 
 // version puts a nest in one arm of a test, and returns the other, which has a copy of it.
 func (p *parallelizer) version(region *ir.Region, top *ir.Loop, tests *depend.Tests, forDevices bool) (fallback *ir.Region) {
-	own := &ir.Region{}
-	for _, private := range flow.PrivatesOf(top) {
-		own.Ops = append(own.Ops, private)
-	}
-	own.Ops = append(own.Ops, top)
+	own := withPrivates(top)
 	copies := map[ir.Value]ir.Value{}
 	fallback = own.Clone(copies)
-	for original, clone := range copies {
-		p.scalars[clone] = p.scalars[original]
-	}
+	p.scalars.AddCopies(copies)
 	for _, loop := range ir.All[*ir.Loop](fallback) {
 		p.unreported[loop] = true
 	}
 	if !forDevices {
-		runInOrder(copies[top].(*ir.Loop))
+		loops.RunInOrder(copies[top].(*ir.Loop))
+		forgetTypes(fallback)
 	}
 	region.InsertBefore(top, func(b *ir.Builder) {
 		build := func() ir.Value { return tests.Build(b, p.module) }
@@ -297,6 +298,23 @@ func (p *parallelizer) version(region *ir.Region, top *ir.Loop, tests *depend.Te
 	})
 	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(own.Ops, o) })
 	return fallback
+}
+
+// withPrivates returns a region of an op that is in another, after the private copies that it makes.
+func withPrivates(o ir.Op) *ir.Region {
+	region := &ir.Region{}
+	for _, private := range flow.PrivatesOf(o) {
+		region.Ops = append(region.Ops, private)
+	}
+	region.Ops = append(region.Ops, o)
+	return region
+}
+
+// forgetTypes keeps LLVM from telling accesses apart by type, in code that runs because they were found to overlap.
+func forgetTypes(region *ir.Region) {
+	for _, store := range ir.All[*ir.Store](region) {
+		store.MayAlias = true
+	}
 }
 
 func (p *parallelizer) quietly(work func()) {

@@ -2,6 +2,7 @@ package passes
 
 import (
 	"slices"
+	"sync"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
@@ -29,6 +30,9 @@ func (c *context) partition(function *ir.Function) {
 			gangs.Joined, joined[loop] = true, true
 		}
 	}
+	top := &ir.Builder{Region: &ir.Region{}, At: function.At}
+	hasDefaultModes := sync.OnceValue(func() ir.Value { return top.Convert(c.callRuntime(top, "has_default_modes"), ir.Bool) })
+	defer func() { function.Body.Ops = append(top.Region.Ops, function.Body.Ops...) }()
 	ir.Expand(function.Body, func(b *ir.Builder, loop *ir.Loop) ir.Value {
 		if len(loop.Dimensions) == 0 {
 			b.Append(loop.Body.Ops...)
@@ -37,6 +41,11 @@ func (c *context) partition(function *ir.Function) {
 		p := &partitioner{Builder: b, module: c.module, loop: loop, plan: c.plans[loop], isFree: c.mayRearrange(loop), isJoined: joined[loop], isFew: ir.Truth(false)}
 		// LLVM need not spend time on the version for processors that are seldom met.
 		p.asWritten = c.Vectors.MayFind > 0 && function.Extension == ""
+		// A version for an extension is chosen only in the default modes.
+		p.mayUseLanes = ir.Truth(true)
+		if isVectorized(p.plan) && p.plan.UsesFloatingPoint() && function.Extension == "" {
+			p.mayUseLanes = hasDefaultModes()
+		}
 		p.overflowsCache = c.overflowsCache(b, loop, p.plan)
 		p.interchange()
 		if sizes := p.tileSizes(); sizes != nil {
@@ -90,6 +99,8 @@ type partitioner struct {
 	isFree, isJoined, asWritten bool
 	// isFew says that the iterations are faster on a core each than as the lanes of one vector.
 	isFew, overflowsCache ir.Value
+	// mayUseLanes is false under traps or another rounding mode. Idle lanes would trap, and vector math rounds to nearest.
+	mayUseLanes ir.Value
 	// order has the numbers of the dimensions as they are to be nested, and dimensions the dimensions.
 	order      []int
 	dimensions []ir.Dimension
@@ -295,17 +306,8 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 			p.Append(p.loop.Body.Ops...)
 		})
 	}
-	if isVectorized(p.plan) && p.plan.ShortestRow() > 1 {
-		p.If(p.Compare(ir.Less, p.Exact(ir.Sub, row.end, row.first), ir.Index(p.plan.ShortestRow())),
-			func() { scalar(row.first, row.end).Scalar = true },
-			func() { p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.overflowsCache) })
-		return
-	} else if isVectorized(p.plan) {
-		if rest := p.plan.Emit(p.Builder, p.module, counters, row.first, p.Select(p.isFew, row.first, row.end), p.overflowsCache); p.plan.LeavesRest() {
-			for _, loop := range ir.All[*ir.For](flow.Alone(scalar(rest, row.end))) {
-				loop.AsWritten = true
-			}
-		}
+	if isVectorized(p.plan) {
+		p.inLanes(counters, row, scalar)
 		return
 	}
 	loop := scalar(row.first, row.end)
@@ -314,5 +316,28 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
 		// Only LLVM's tunings for particular processors do this by themselves.
 		loop.Copies = 8
+	}
+}
+
+// inLanes runs a row in vectors, and leaves to the scalar loop what they cannot or should not do.
+func (p *partitioner) inLanes(counters []ir.Value, row span, scalar func(first, end ir.Value) *ir.For) {
+	emit := func(end ir.Value) ir.Value {
+		return p.plan.Emit(p.Builder, p.module, counters, row.first, end, p.overflowsCache)
+	}
+	if p.plan.ShortestRow() > 1 {
+		isLong := p.Compare(ir.GreaterEqual, p.Exact(ir.Sub, row.end, row.first), ir.Index(p.plan.ShortestRow()))
+		p.If(p.Binary(ir.And, isLong, p.mayUseLanes), func() { emit(row.end) }, func() { scalar(row.first, row.end).Scalar = true })
+		return
+	}
+	rest := p.Ternary(p.mayUseLanes, p.Yielding(func() ir.Value {
+		if rest := emit(p.Select(p.isFew, row.first, row.end)); p.plan.LeavesRest() {
+			return rest
+		}
+		return row.end
+	}), &ir.Region{Result: row.first})
+	if p.plan.LeavesRest() || !ir.IsConstant(p.mayUseLanes) {
+		for _, loop := range ir.All[*ir.For](flow.Alone(scalar(rest, row.end))) {
+			loop.AsWritten = true
+		}
 	}
 }

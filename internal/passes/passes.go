@@ -45,7 +45,10 @@ type context struct {
 	written   asWritten
 	hostLoops *hostLoops
 
-	inClauses map[*ir.Variable]bool
+	// inClauses has the variables that a data clause of the file names, and queuedResults those that a queue may write back.
+	inClauses, queuedResults map[*ir.Variable]bool
+	// orderedResults has the scalars of each parallel construct that its loops update in an order that matters.
+	orderedResults map[*ir.Compute][]ir.Value
 	// chosen has the loops that analysis found independent, and unreported those that get no remark.
 	chosen, unreported map[*ir.Loop]bool
 
@@ -66,12 +69,14 @@ var table = []struct {
 	// These see each construct where it stands in its host function, and are the same for every device.
 	{"idle-caches", (*context).dropIdleCaches},
 	{"as-written", (*context).noteAsWritten},
+	{"errno", (*context).keepErrno},
 	{"implied-gang", (*context).impliedGang},
 	{"implied-reductions", (*context).impliedReductions},
 	{"implicit-data", (*context).implicitData},
 	{"capture", (*context).capture},
 	{"forward", (*context).forward},
 	{"implicit-ranges", (*context).implicitRanges},
+	{"alias-versions", (*context).aliasVersions},
 	{"parallelize", (*context).parallelize},
 	{"schedule", (*context).schedule},
 	{"reassociate", (*context).reassociate},
@@ -116,7 +121,7 @@ func Names() (names []string) {
 func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
 	c := &context{
 		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
-		chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
+		orderedResults: map[*ir.Compute][]ir.Value{}, chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
 		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
 		versions: map[*ir.Function][]*ir.Function{}, absorbed: map[token.Pos][]token.Pos{},
 	}

@@ -50,6 +50,7 @@ func mayLoop(o ir.Op) bool {
 func unfuse(body *ir.Region) {
 	ir.Expand(body, func(b *ir.Builder, o *ir.Intrinsic) ir.Value {
 		if o.Name == "fmuladd" && !o.Reorder {
+			b := &ir.Builder{Region: b.Region, At: b.At, Strict: ir.IsStrict(o)}
 			return b.Binary(ir.Add, b.Binary(ir.Mul, o.Args[0], o.Args[1]), o.Args[2])
 		}
 		b.Append(o)

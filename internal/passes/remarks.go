@@ -53,7 +53,9 @@ var transfers = map[string]string{
 func (c *context) explainEntries(clauses *ir.Clauses) {
 	for _, operand := range clauses.DataOperands {
 		entry := operand.(*ir.DataEntry)
-		if transfer := transfers[entry.Clause]; transfer != "" && !(entry.Implicit && entry.Clause == "attach") {
+		if isSnapshot(entry) {
+			c.Remark(clauses.At, "data", "implicit firstprivate("+entry.Name+"): passed by value, unless already present")
+		} else if transfer := transfers[entry.Clause]; transfer != "" && !(entry.Implicit && entry.Clause == "attach") {
 			c.Remark(clauses.At, "data", fmt.Sprintf("%s%s(%s): %s", implicitly(entry.Implicit), strings.Replace(entry.Clause, "reduction", "copy", 1), entry.Name, transfer))
 		}
 	}
@@ -78,7 +80,7 @@ func (c *context) explainPrivates(compute *ir.Compute) {
 func spellClause(private *ir.Private) string {
 	operator := ""
 	if private.Recipe.Kind == ir.ReductionRecipe {
-		operator = string(private.Recipe.Operator) + ":"
+		operator = string(flow.AsInClause(private.Recipe.Operator)) + ":"
 	}
 	return fmt.Sprintf("%s%s(%s%s)", implicitly(private.Implicit), private.Recipe.Kind, operator, private.Name)
 }
@@ -124,7 +126,11 @@ func (c *context) explainScalar(loop *ir.Loop, carried carriedScalar) {
 	name, uses := nameOf(carried.scalar), flow.UsesIn(loop.Body)
 	text := fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; add 'private(%[1]s)' if it is not needed there", name)
 	if match := flow.MatchReduction(loop.Body, uses, carried.scalar); match != nil {
-		text = fmt.Sprintf("sharing it out would round '%s' differently; add '#pragma acc loop reduction(%s:%[1]s)' to allow that", name, match.Operator)
+		change := "would round '%s' differently"
+		if match.Order() == flow.RarelyNeedsOrder {
+			change = "could change what NaN or a signed zero does to '%s'"
+		}
+		text = fmt.Sprintf("sharing it out "+change+"; add '#pragma acc loop reduction(%s:%[1]s)' to allow that", name, match.Operator)
 	} else if carried.isRead {
 		text = fmt.Sprintf("'%s' is carried from one iteration to the next; compute it from the counter, or add 'private(%[1]s)' if each iteration sets it first", name)
 	}
@@ -169,7 +175,7 @@ func spellTests(tests *depend.Tests) string {
 	return "the sizes keep its subscripts apart"
 }
 
-func (c *context) explainTests(loop *ir.Loop, tests *depend.Tests, forDevices bool) {
+func (c *context) explainTests(loop ir.Op, tests *depend.Tests, forDevices bool) {
 	where := map[bool]string{true: "on a device with its own memory, "}[forDevices]
 	c.Remark(loop.Pos(), "loop", where+"loop is shared out if a test at run time finds that "+spellTests(tests)+", and else runs in order")
 }

@@ -85,6 +85,8 @@ func (r *caller) lower(b *ir.Builder, o ir.Op) ir.Value {
 		return r.callRuntime(b, "use_device", r.site(o.Source), r.text(o.Name), ir.Index(flagIf(!o.IfPresent, abi.Present)), o.Host)
 	case *ir.OnDevice:
 		return b.Convert(b.Binary(ir.And, r.callRuntime(b, "device_kind"), ir.Index(int64(o.Kinds))), ir.Bool)
+	case *ir.Readable:
+		return b.Convert(r.callRuntime(b, "is_readable", o.Address, o.Bytes), ir.Bool)
 	case *ir.Critical:
 		r.callRuntime(b, "atomic_lock", o.Address)
 		b.Append(o.Body.Ops...)

@@ -4,7 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 )
 
@@ -35,7 +37,7 @@ func implyGang(region *ir.Region) {
 		case usesGangs(loop.Body):
 			return true
 		}
-		loop.Level, loop.GangDimension = loop.Level|ir.Gang, 1
+		loop.Level, loop.GangDimension, loop.GangIsImplied = loop.Level|ir.Gang, 1, true
 		return false
 	})
 }
@@ -59,10 +61,12 @@ func usesGangs(region *ir.Region) bool {
 	return region.Contains(func(o ir.Op) bool { return gangDimensionOf(o) > 0 })
 }
 
+func (c *context) aliasesIn(body *ir.Region) *alias.Analysis { return alias.New(body, c.SafePointers) }
+
 // forward puts values in place of the loads of scalars, so that later passes see through variables.
 func (c *context) forward() {
 	for _, body := range c.deviceBodies() {
-		scalars := flow.ScalarsIn(body)
+		scalars := c.aliasesIn(body).Scalars(body)
 		// The checker must see each access to device memory where it is written.
 		maps.DeleteFunc(scalars, func(address ir.Value, _ bool) bool { return c.Sanitize && !isLocal(address) })
 		scalars.Forward(body)
@@ -75,23 +79,20 @@ func (c *context) schedule() {
 	for _, body := range c.deviceBodies() {
 		for _, loop := range ir.All[*ir.Loop](body) {
 			if loop.Mode != ir.Independent {
-				runInOrder(loop)
+				loops.RunInOrder(loop)
 			}
 		}
 	}
 	for _, k := range c.constructs() {
 		for _, gangs := range ir.All[*ir.Gangs](k.Body) {
 			implyGang(gangs.Body)
+			c.keepGangValues(k.Body, gangs)
 		}
 		launchNests(k.Compute, k.Body)
 	}
 	for _, body := range c.deviceBodies() {
 		c.explainSchedule(body)
 	}
-}
-
-func runInOrder(loop *ir.Loop) {
-	loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
 }
 
 func launchNests(compute *ir.Compute, region *ir.Region) {

@@ -3,6 +3,7 @@ package passes
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
@@ -14,19 +15,24 @@ import (
 // which programs often need without knowing it.
 func (p *parallelizer) splitLaunch() {
 	at := slices.IndexFunc(p.body.Ops, func(o ir.Op) bool { _, ok := o.(*ir.Gangs); return ok })
-	// The checker is there to show what a barrier would hide.
-	if at < 0 || p.Sanitize || p.hasLabels {
+	if at < 0 {
+		if p.construct == "" {
+			p.keepGangValues(p.body, nil)
+		}
 		return
 	}
 	gangs := p.body.Ops[at].(*ir.Gangs)
-	loops := slices.DeleteFunc(ir.All[*ir.Loop](gangs.Body), func(loop *ir.Loop) bool { return gangDimensionOf(loop) == 0 })
-	if p.isOneLoop(gangs, loops) {
+	loops := gangLoops(gangs.Body)
+	// The checker is there to show what a barrier would hide.
+	if p.Sanitize || p.hasLabels || p.isOneLoop(gangs, loops) {
+		p.keepGangValues(p.body, gangs)
 		return
 	}
 	scratch := p.scratchOfGangs(gangs, loops)
 	if !ir.IsInt(gangs.Counts[0], 0) || len(gangs.Privates) > 0 || callsGangRoutine(gangs.Body) ||
 		slices.ContainsFunc(loops, func(loop *ir.Loop) bool { return p.needsGangs(gangs, loop, scratch) }) {
-		if len(loops) > 1 || len(loops) == 1 && !slices.Contains(gangs.Body.Ops, ir.Op(loops[0])) {
+		p.keepGangValues(p.body, gangs)
+		if loops := gangLoops(gangs.Body); len(loops) > 1 || len(loops) == 1 && !slices.Contains(gangs.Body.Ops, ir.Op(loops[0])) {
 			p.Remark(gangs.Pos(), "region", "the gangs do not wait for each other between loops; use one construct for each loop if they must")
 		}
 		return
@@ -37,21 +43,38 @@ func (p *parallelizer) splitLaunch() {
 	p.body.Ops = slices.Replace(p.body.Ops, at, at+1, gangs.Body.Ops...)
 }
 
+func gangLoops(region *ir.Region) []*ir.Loop {
+	return slices.DeleteFunc(ir.All[*ir.Loop](region), func(loop *ir.Loop) bool { return gangDimensionOf(loop) == 0 })
+}
+
 // scratchOfGangs returns the variables of each gang that only its loops use, beyond giving a scalar its first value.
 func (p *parallelizer) scratchOfGangs(gangs *ir.Gangs, loops []*ir.Loop) (scratch []ir.Value) {
 	inLoops, uses := map[ir.Value]bool{}, flow.UsesIn(gangs.Body)
 	for _, loop := range loops {
 		maps.Copy(inLoops, loop.Body.Defined())
 	}
+	analysis := sync.OnceValue(func() *depend.Nest { return p.analyze(gangs.Body, nil) })
 	for _, variable := range ir.All[*ir.Alloca](gangs.Body) {
 		if !inLoops[variable] && variable.Bytes == nil && !slices.ContainsFunc(uses[variable], func(user ir.Op) bool {
 			store, isStore := user.(*ir.Store)
 			return !inLoops[user] && !(isStore && store.Address == variable)
-		}) {
+		}) && !p.passesBetweenLoops(variable, loops, analysis) {
 			scratch = append(scratch, variable)
 		}
 	}
 	return scratch
+}
+
+// passesBetweenLoops reports whether one loop reads what another has left in a variable.
+func (p *parallelizer) passesBetweenLoops(variable ir.Value, loops []*ir.Loop, analysis func() *depend.Nest) bool {
+	if len(loops) < 2 || p.scalars[variable] {
+		return false
+	}
+	return slices.ContainsFunc(loops, func(writer *ir.Loop) bool {
+		return analysis().Usage(writer, variable).Writes && slices.ContainsFunc(loops, func(reader *ir.Loop) bool {
+			return reader != writer && analysis().Usage(reader, variable).ReadsFirst
+		})
+	})
 }
 
 // localizeScratch treats each iteration as a gang of its own.
@@ -82,11 +105,16 @@ func (p *parallelizer) isOneLoop(gangs *ir.Gangs, loops []*ir.Loop) bool {
 			return false
 		}
 		return o != loops[0] && !ir.IsPure(o)
-	}) && !p.carriesHostScalar(loops[0]) && depend.Analyze(flow.Alone(loops[0]), depend.Options{Scalars: p.scalars, Uses: flow.UsesIn(p.body)}).Recurrence(loops[0], true) == nil
+	}) && !p.carriesHostScalar(loops[0]) && p.analyze(flow.Alone(loops[0]), nil).Recurrence(loops[0], true) == nil
 }
 
 func (p *parallelizer) carriesHostScalar(loop *ir.Loop) bool {
-	_, carried := p.classifyScalars(loop)
+	shareable, carried := p.classifyScalars(loop)
+	for _, use := range shareable {
+		if use.order > flow.RoundsByOrder {
+			carried = append(carried, carriedScalar{use.scalar, true})
+		}
+	}
 	return slices.ContainsFunc(carried, func(c carriedScalar) bool {
 		_, isOfHost := c.scalar.(*ir.DevicePointer)
 		return isOfHost && c.isRead

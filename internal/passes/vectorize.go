@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/simd"
@@ -24,7 +25,7 @@ func (c *context) vectorsOf(function *ir.Function) target.Vectors {
 	switch extension := extensionOf(function); {
 	case extension != nil:
 		vectors := extension.Vectors
-		vectors.Libmvec = c.Vectors.Libmvec
+		vectors.Libmvec, vectors.InexactMath = c.Vectors.Libmvec, c.Vectors.InexactMath
 		return vectors
 	case function.Devices&device.Cores == 0 || c.Vectors.MayFind > 0:
 		// What runs without AVX2 runs too seldom to be worth the compile time.
@@ -83,6 +84,10 @@ func (ch *chooser) consider(loop *ir.Loop) *simd.Plan {
 	}
 	// A recursive routine can lead back here.
 	ch.considered[loop] = nil
+	if slices.ContainsFunc(flow.WithRoutines(loop.Body), hasStrictArithmetic) {
+		ch.refusals[loop] = errors.New("its floating-point operations must be exactly those that are written")
+		return nil
+	}
 	if ch.scopes[function] == nil {
 		ch.scopes[function] = simd.NewScope(function.Body, !ch.regions[function])
 	}
@@ -103,6 +108,8 @@ func (ch *chooser) consider(loop *ir.Loop) *simd.Plan {
 	ch.considered[loop], ch.refusals[loop] = simd.Consider(candidate, ch.vectorsOf(function))
 	return ch.considered[loop]
 }
+
+func hasStrictArithmetic(region *ir.Region) bool { return region.Contains(ir.IsStrict) }
 
 // mayRearrange reports whether any gang may take any of a loop's iterations. Programs count on the
 // gang loops of one construct sharing out equal spaces alike.

@@ -5,7 +5,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// Work is counted in simple ops, as a Double so that no product overflows.
+// Work is counted in simple ops. Integers leave the floating-point flags alone.
 const (
 	// grain is about how much work makes a gang worth handing to another thread.
 	grain = 16 << 10
@@ -13,6 +13,8 @@ const (
 	guessedTrips = 256
 	libraryWork  = 40
 	slowOpWork   = 8
+	// mostWork is where a product stops, so that no sum overflows.
+	mostWork = 1 << 48
 )
 
 // estimator builds, before a launch, the amount of work that the launch will do.
@@ -24,24 +26,27 @@ type estimator struct {
 	routines map[*ir.Function]ir.Value
 }
 
-func amount(n int64) ir.Value { return ir.Number(ir.Double, n) }
+func (e *estimator) times(x, y ir.Value) ir.Value {
+	wide := func(v ir.Value) ir.Value { return e.Convert(v, ir.Int128) }
+	return e.Convert(e.Smaller(e.Binary(ir.Mul, wide(x), wide(y)), ir.Number(ir.Int128, mostWork)), ir.Long)
+}
 
 // early returns a count as it is before the launch, or a guess.
 func (e *estimator) early(count ir.Value) ir.Value {
 	if !ir.IsConstant(count) {
 		if e.hoister == nil || !e.hoister.Can(count) {
-			return amount(guessedTrips)
+			return ir.Index(guessedTrips)
 		}
 		count = e.hoister.Hoist(e.Builder, count)
 	}
-	return e.Convert(count, ir.Double)
+	return e.Convert(count, ir.Long)
 }
 
 func (e *estimator) region(region *ir.Region) ir.Value {
 	if region == nil {
-		return amount(0)
+		return ir.Index(0)
 	}
-	total, simple := amount(0), int64(0)
+	total, simple := ir.Index(0), int64(0)
 	for _, o := range region.Ops {
 		if nested := e.nested(o); nested != nil {
 			total = e.Binary(ir.Add, total, nested)
@@ -49,7 +54,7 @@ func (e *estimator) region(region *ir.Region) ir.Value {
 			simple += simpleWork(o)
 		}
 	}
-	return e.Binary(ir.Add, total, amount(simple))
+	return e.Binary(ir.Add, total, ir.Index(simple))
 }
 
 func simpleWork(o ir.Op) int64 {
@@ -85,18 +90,18 @@ func (e *estimator) nested(o ir.Op) ir.Value {
 	case *ir.Switch:
 		return e.region(o.Body)
 	case *ir.Loop:
-		work := e.Binary(ir.Add, e.region(o.Body), amount(1))
+		work := e.Binary(ir.Add, e.region(o.Body), ir.Index(1))
 		for _, dimension := range o.Dimensions {
-			work = e.Binary(ir.Mul, work, e.early(dimension.Count))
+			work = e.times(work, e.early(dimension.Count))
 		}
 		return work
 	case *ir.For:
 		each := e.Binary(ir.Add, e.Binary(ir.Add, e.region(o.Condition), e.region(o.Body)), e.region(o.Step))
-		return e.Binary(ir.Mul, each, e.trips(o))
+		return e.times(each, e.trips(o))
 	case *ir.Copy:
-		return e.Binary(ir.Div, e.early(o.Bytes), amount(8))
+		return e.Binary(ir.Div, e.early(o.Bytes), ir.Index(8))
 	case *ir.Fill:
-		return e.Binary(ir.Div, e.early(o.Bytes), amount(8))
+		return e.Binary(ir.Div, e.early(o.Bytes), ir.Index(8))
 	case *ir.Call:
 		return e.call(o)
 	}
@@ -110,24 +115,24 @@ func (e *estimator) trips(loop *ir.For) ir.Value {
 		step, ok := o.(*ir.Binary)
 		return ok && step.Operator == ir.Add && ir.IsInt(step.Y, 1)
 	}) {
-		return amount(guessedTrips)
+		return ir.Index(guessedTrips)
 	}
 	// A bound that is not positive tells nothing, since the loop starts below it.
 	bound := e.early(test.Y)
-	return e.Select(e.Compare(ir.Greater, bound, amount(0)), e.Binary(ir.Add, bound, amount(1)), amount(guessedTrips))
+	return e.Select(e.Compare(ir.Greater, bound, ir.Index(0)), e.Binary(ir.Add, bound, ir.Index(1)), ir.Index(guessedTrips))
 }
 
 func (e *estimator) call(call *ir.Call) ir.Value {
 	callee, ok := call.Callee.(*ir.Function)
 	if !ok || callee.Body == nil {
-		return amount(grain)
+		return ir.Index(grain)
 	}
 	if _, started := e.routines[callee]; !started {
 		e.routines[callee] = nil
 		e.routines[callee] = (&estimator{Builder: e.Builder, routines: e.routines}).region(callee.Body)
 	}
 	if e.routines[callee] == nil {
-		return amount(grain)
+		return ir.Index(grain)
 	}
 	return e.routines[callee]
 }

@@ -13,8 +13,12 @@ func MayMakeDirective(source []byte) bool {
 		return true
 	}
 	// Most headers fail the first two tests, which copy nothing.
-	return (bytes.Contains(source, []byte(keywordTail)) || maySplitKeyword(source)) &&
-		hasSuspectPragma(dropComments(joinLines(source)))
+	if !bytes.Contains(source, []byte(keywordTail)) && !maySplitKeyword(source) {
+		return false
+	}
+	code := dropComments(joinLines(source))
+	BlankSpaces(code)
+	return hasSuspectPragma(code)
 }
 
 // maySplitKeyword reports whether a backslash follows a letter of keywordTail.

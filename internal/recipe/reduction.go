@@ -16,11 +16,15 @@ func constant(n int64) func(*ir.Type) ir.Value {
 	return func(t *ir.Type) ir.Value { return ir.Number(t, n) }
 }
 
+func notANumber(t *ir.Type) ir.Value { return ir.NewFloatConst(t, nil) }
+
 var operatorRules = map[ir.Operator]operatorRule{
 	ir.Add:        {(*ir.Type).IsArithmetic, constant(0)},
 	ir.Mul:        {(*ir.Type).IsArithmetic, constant(1)},
 	ir.Max:        {(*ir.Type).IsReal, func(t *ir.Type) ir.Value { return extreme(t, true) }},
 	ir.Min:        {(*ir.Type).IsReal, func(t *ir.Type) ir.Value { return extreme(t, false) }},
+	ir.MaxNumber:  {(*ir.Type).IsReal, notANumber},
+	ir.MinNumber:  {(*ir.Type).IsReal, notANumber},
 	ir.And:        {(*ir.Type).IsInteger, constant(-1)},
 	ir.Or:         {(*ir.Type).IsInteger, constant(0)},
 	ir.Xor:        {(*ir.Type).IsInteger, constant(0)},
@@ -82,6 +86,8 @@ func Combine(b *ir.Builder, operator ir.Operator, x, y ir.Value) ir.Value {
 		return b.Larger(y, x)
 	case operator == ir.Min:
 		return b.Smaller(y, x)
+	case operator == ir.MaxNumber || operator == ir.MinNumber:
+		return b.Intrinsic(string(operator), x, y)
 	case t.Kind == ir.ComplexKind && operator == ir.Mul:
 		return b.ComplexProduct(x, y)
 	case t.Kind == ir.ComplexKind:

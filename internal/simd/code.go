@@ -3,6 +3,7 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 )
 
@@ -21,6 +22,7 @@ type code struct {
 	locals    []ir.Value
 	// outside holds the values that are computed before the loop.
 	outside map[ir.Value]bool
+	aliases *alias.Analysis
 
 	reductions    []accumulator
 	reducesArrays bool
@@ -68,6 +70,7 @@ func prepare(loop Loop) *code {
 	for _, v := range c.region.Free() {
 		c.outside[v] = !slices.Contains(c.locals, v)
 	}
+	c.aliases = alias.Outlined(false, func(pointer, object ir.Value) bool { return c.objects[object] && c.outside[pointer] })
 	c.forward()
 	c.removeDeadCode()
 	for c.forward(); c.splitObjects(); c.removeDeadCode() {

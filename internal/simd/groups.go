@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 )
 
@@ -13,7 +14,7 @@ type window struct{ before, after int64 }
 
 func (p *Plan) groupLoads(r *ir.Region) {
 	// The same lanes run all the ops up to a jump.
-	members := map[element][]*ir.Load{}
+	members := map[alias.Element][]*ir.Load{}
 	for _, o := range r.Ops {
 		for _, inner := range o.Regions() {
 			p.groupLoads(inner)
@@ -25,7 +26,7 @@ func (p *Plan) groupLoads(r *ir.Region) {
 		if !ok || p.accessOf(load.Address) != spaced {
 			continue
 		}
-		at, offset := locate(load.Address)
+		at, offset := alias.Locate(load.Address)
 		size, low, high := load.Type().Size(), offset, offset
 		group := append(slices.Clip(members[at]), load)
 		for _, member := range group {
@@ -49,7 +50,8 @@ func (p *Plan) groupStores(r *ir.Region) {
 		touched, isMemory := p.referenceOf(o)
 		open = slices.DeleteFunc(open, func(group []*ir.Store) bool {
 			isSeen := o.Regions() != nil || mayJump(o) || isMemory && slices.ContainsFunc(group, func(member *ir.Store) bool {
-				return p.mayOverlap(touched, reference{member.Address, member.Access})
+				delayed := reference{member.Address, member.Access}
+				return p.mayOverlap(touched, delayed) || !is[*ir.Load](o) && p.mayOverwrite(touched, delayed)
 			})
 			if isSeen {
 				p.closeGroup(group)
@@ -75,9 +77,9 @@ func (p *Plan) groupStores(r *ir.Region) {
 }
 
 func (p *Plan) fitsGroup(store *ir.Store, group []*ir.Store) bool {
-	here, offset := locate(store.Address)
+	here, offset := alias.Locate(store.Address)
 	return !slices.ContainsFunc(group, func(member *ir.Store) bool {
-		there, other := locate(member.Address)
+		there, other := alias.Locate(member.Address)
 		distance, stride := max(offset-other, other-offset), p.shapes[member.Address].stride
 		return here != there || !ir.Same(store.Value.Type(), member.Value.Type()) || distance%store.Value.Type().Size() != 0 ||
 			distance >= stride || p.shapes[store.Address].stride != stride
@@ -102,15 +104,15 @@ func (p *Plan) closeGroup(group []*ir.Store) {
 // readsAround reports whether the body loads from between the elements that a group stores. Such a load
 // would wait until the store had reached the cache.
 func (p *Plan) readsAround(group []*ir.Store) bool {
-	here, _ := locate(group[0].Address)
+	here, _ := alias.Locate(group[0].Address)
 	return slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool {
-		there, offset := locate(load.Address)
+		there, offset := alias.Locate(load.Address)
 		return here == there && offset < offsetOf(group[0].Address)
 	})
 }
 
 func offsetOf(address ir.Value) int64 {
-	_, bytes := locate(address)
+	_, bytes := alias.Locate(address)
 	return bytes
 }
 

@@ -70,6 +70,14 @@ func (p *Plan) splitInvariants() (early, rest []ir.Op) {
 // Reduces reports whether the loop has a reduction.
 func (p *Plan) Reduces() bool { return len(p.reductions) > 0 || p.reducesArrays }
 
+// UsesFloatingPoint reports whether the lanes may depend on the rounding mode, or raise an exception.
+func (p *Plan) UsesFloatingPoint() bool {
+	return p.region.Contains(func(o ir.Op) bool {
+		binary, isBinary := o.(*ir.Binary)
+		return ir.MayRaise(o) || isBinary && divides(binary) || is[*ir.Call](o) || is[*update](o)
+	})
+}
+
 // CallsVectorMath reports whether the loop calls the C library's vector functions.
 func (p *Plan) CallsVectorMath() bool {
 	return p.region.Contains(func(o ir.Op) bool {

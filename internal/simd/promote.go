@@ -61,6 +61,7 @@ func (c *code) newPromoter(loop *ir.For) *promoter {
 		return true
 	})
 	assigned := c.assignedIn(whole)
+	p.hoister.AllWouldRun = true
 	p.hoister.MayLoad = func(load *ir.Load) bool {
 		r, isMemory := c.referenceOf(load)
 		if !isMemory {
@@ -75,6 +76,10 @@ func (p *promoter) meetsOther(r reference, others []reference) bool {
 	return slices.ContainsFunc(others, func(other reference) bool { return other != r && p.mayOverlap(r, other) })
 }
 
+func (p *promoter) isOverwritten(r reference) bool {
+	return slices.ContainsFunc(p.written, func(other reference) bool { return other != r && p.mayOverwrite(r, other) })
+}
+
 func (p *promoter) places() (updates []reference, constants []ir.Op) {
 	if p.loop.BodyFirst || slices.ContainsFunc(p.loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
 		return nil, nil
@@ -84,7 +89,7 @@ func (p *promoter) places() (updates []reference, constants []ir.Op) {
 		case !isMemory:
 		case is[*ir.Load](o) && p.hoister.Can(o):
 			constants = append(constants, o)
-		case is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) && !p.meetsOther(r, p.written) && p.hoister.Can(r.address):
+		case is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) && !p.isOverwritten(r) && p.hoister.Can(r.address):
 			updates = append(updates, r)
 		}
 	}

@@ -14,26 +14,12 @@ type update struct {
 	Operator ir.Operator
 }
 
-// otherOperand returns what an op combines with an old value, and how.
-func otherOperand(combined, old ir.Value) (ir.Operator, ir.Value) {
-	if o, ok := combined.(*ir.Binary); ok && o.X != o.Y {
-		switch {
-		case !slices.Contains([]ir.Operator{ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor}, o.Operator):
-		case o.X == old:
-			return o.Operator, o.Y
-		case o.Y == old && o.Operator != ir.Sub:
-			return o.Operator, o.X
-		}
-	}
-	return "", nil
-}
-
 // simplifyAtomics replaces the atomic updates whose results are not wanted.
 func simplifyAtomics(r *ir.Region) {
 	uses := flow.UsesIn(r)
 	ir.Expand(r, func(b *ir.Builder, o *ir.AtomicUpdate) ir.Value {
 		old := o.Body.Params[0]
-		operator, operand := otherOperand(o.Body.Result, old)
+		operator, operand := flow.OtherOperand(o.Body.Result, old)
 		if operand == nil || len(uses[o]) > 0 || len(uses[old]) > 1 || len(uses[o.Body.Result]) > 1 || o.Ordering != ir.Relaxed || !fitsLane(o.Type()) {
 			b.Append(o)
 			return nil
@@ -81,16 +67,14 @@ func (c *code) findUpdates(arrays []ir.Value) {
 		b.Append(o)
 		return nil
 	})
-	uses := flow.UsesIn(c.region)
+	c.region.RemoveUnused()
+	updates := flow.ElementUpdates(c.region, isElement)
 	ir.Expand(c.region, func(b *ir.Builder, store *ir.Store) ir.Value {
-		for _, user := range uses[store.Address] {
-			// Only an old value from the same pass through the same ops is still current.
-			if operator, operand := otherOperand(store.Value, user); operand != nil && isElement(store) && is[*ir.Load](user) && slices.Contains(b.Region.Ops, user) {
-				ir.Do(b, &update{ir.Store{Value: operand, Address: store.Address, Access: store.Access}, operator})
-				return nil
-			}
+		if u, ok := updates[store]; ok {
+			ir.Do(b, &update{ir.Store{Value: u.Operand, Address: store.Address, Access: store.Access}, u.Operator})
+		} else {
+			b.Append(store)
 		}
-		b.Append(store)
 		return nil
 	})
 	if c.region.RemoveUnused(); c.region.Contains(isElement) {

@@ -18,7 +18,23 @@ type C struct {
 	// PackLimit is the most that a member is aligned where no #pragma pack holds, or 0.
 	PackLimit int64
 
-	ShortEnums, WrapSigned, NoStrictAliasing, FastMath, NoContraction bool
+	ShortEnums, WrapSigned, NoStrictAliasing bool
+	// SafePointers treats every pointer as restrict.
+	SafePointers bool
+	// OpenMP says that OpenMP's pragmas have their meaning.
+	OpenMP bool
+	// NoBuiltins says that no function is the C library's for its name alone, and NotBuiltin lists some that are not.
+	NoBuiltins bool
+	NotBuiltin []string
+	// Floating holds where no pragma says otherwise.
+	Floating Floating
+}
+
+// Floating is the liberties that floating-point arithmetic may take.
+type Floating struct {
+	FastMath, NoContraction bool
+	// Strict says that the program may change the rounding mode, enable traps or test the flags.
+	Strict bool
 }
 
 // ForTriple returns the defaults of a clang target triple.

@@ -11,6 +11,8 @@ type Vectors struct {
 	HasMasks bool
 	// Libmvec is the minor version of the glibc 2 whose vector math may be called, or 0.
 	Libmvec int
+	// InexactMath allows the functions of it that may miss an exact result.
+	InexactMath bool
 	// MayFind is the widest register of an extension that the processor may turn out to have, though the
 	// command line does not promise it, or 0. Such a build has no fused multiply-add.
 	MayFind int64

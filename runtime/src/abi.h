@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ACCGO_ABI_LEVEL 1
+#define ACCGO_ABI_LEVEL 2
 
 /* Kinds of device, as bits. */
 enum {
@@ -105,6 +105,12 @@ enum {
    * mapped only if nothing else maps the pointer's data, and shares a block with any it overlaps.
    */
   ACCGO_INFERRED = 0x1000000,
+  /* With ACCGO_PRIVATE, for a scalar: if it is present, its copy serves and there is no snapshot.
+   * With ACCGO_POINTER too, the snapshot's value is translated as an argument with these flags is.
+   */
+  ACCGO_UNLESS_PRESENT = 0x2000000,
+  /* With ACCGO_FROM: the host's memory may be read-only, so it is written only if it differs. */
+  ACCGO_IF_CHANGED = 0x4000000,
 };
 
 /* One subscript or section. */
@@ -238,14 +244,26 @@ int64_t accgo1_device_kind(void);
 _Noreturn void accgo1_bad_value(const struct accgo_site *site, const char *what, int64_t value,
                                 const char *requirement);
 
+/* Where the host can read the value that a region launched now would find in a variable. That is
+ * host, or buffer if the variable is present. It waits for any queued work that may change it. */
+const void *accgo1_latest(const struct accgo_site *site, const void *host, int64_t size,
+                          void *buffer);
+
 /* The rest is called from regions. */
+
+/* Whether the running region can read some bytes with no fault. */
+int64_t accgo1_is_readable(const void *address, int64_t size);
+
+/* Whether the calling thread rounds to nearest, and no floating-point exception traps. */
+int64_t accgo1_has_default_modes(void);
 
 /* Runs gangs 0 to count-1, as calls for runs of consecutive gangs [first, end), and waits for them.
  * No gang may wait for another. Within a gang, or on the host device, they run on the caller. */
 void accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end), void *shared,
                       int64_t count);
 
-/* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16. */
+/* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16.
+ * It is 16 too unless accgo1_has_default_modes. */
 int64_t accgo1_vector_bytes(void);
 
 /* About how much the last-level caches of the usable processors hold. */

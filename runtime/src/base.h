@@ -17,7 +17,7 @@
 
 /* Of the copies in one process, that of the highest release serves. Each release raises it. */
 #ifndef RUNTIME_RELEASE
-#define RUNTIME_RELEASE 1
+#define RUNTIME_RELEASE 2
 #endif
 
 /* The runtime of -fsanitize=acc also has the files of ../check. */

@@ -35,29 +35,6 @@ static char *device_address(const struct span *span, const void *host) {
   return (char *)((uintptr_t)span->device_base + ((uintptr_t)host - (uintptr_t)span->base));
 }
 
-/* The copies are made at once, since the host may change the originals while the region waits. */
-static void take_snapshots(const struct action *queued, struct plan *plan) {
-  struct action action = {queued->device, queued->site, queued->async, NULL};
-  for (struct span *span = plan->spans; span != plan_end(plan); span++) {
-    if (span->size == 0)
-      continue;
-    char *memory = device_allocate(&action, span->size, span->host);
-    if (!memory)
-      fail_on_data(action.device, action.site, acc_error_out_of_memory, span->name, span->host,
-                   span->size, "does not fit: out of memory");
-    span->is_counted = true;
-    span->device_base = (char *)((uintptr_t)memory - (uintptr_t)(span->host - span->base));
-    struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, span->host, memory,
-                              span->size};
-    transfer_bytes(&action, OPERATION_UPLOAD, &data);
-    if (span->item < 0)
-      submit(&action,
-             (struct operation){.kind = OPERATION_STORE,
-                                .target = device_address(&plan->spans[span->table], span->pointer),
-                                .source = span->device_base});
-  }
-}
-
 static void release_launched(void *argument) {
   struct launched *launched = argument;
   struct device *device = launched->kernel.execution.device;
@@ -93,6 +70,68 @@ static void *translate_argument(struct launched *launched, const struct plan *ma
   return device->driver->forbid(host);
 }
 
+/* Returns whether a scalar is present. If not, the host has its latest value on return. */
+static bool settle_scalar(const struct action *action, const void *host, size_t size) {
+  if (present_check(action->device, host, size) == PRESENCE_WHOLE)
+    return true;
+  if (present_is_leaving(action->device, host, size))
+    queues_finish(action->device, action->site);
+  return false;
+}
+
+const void *rt_accgo1_latest(const struct accgo_site *site, const void *host, int64_t size,
+                             void *buffer) {
+  struct action action = action_begin(site, ACCGO_ASYNC_SYNC);
+  struct device *device = action.device;
+  if (!is_separate(device))
+    return host;
+  pthread_mutex_lock(&device->lock);
+  bool is_present = settle_scalar(&action, host, (size_t)size);
+  if (is_present) {
+    queues_finish(device, site);
+    const char *memory = entry_translate(present_first(device, host, (size_t)size), host);
+    submit(&action, (struct operation){OPERATION_DOWNLOAD, buffer, memory, (size_t)size, NULL});
+  }
+  pthread_mutex_unlock(&device->lock);
+  return is_present ? buffer : host;
+}
+
+static void submit_store(const struct action *action, void *memory, const void *value) {
+  submit(action, (struct operation){.kind = OPERATION_STORE, .target = memory, .source = value});
+}
+
+/* The copies are made at once, since the host may change the originals while the region waits. */
+static void take_snapshots(const struct data_region *region, struct launched *launched) {
+  struct plan *plan = &launched->snapshots;
+  struct action action = region->action;
+  action.stream = NULL;
+  for (struct span *span = plan->spans; span != plan_end(plan); span++) {
+    bool gives_way = span->flags & ACCGO_UNLESS_PRESENT;
+    if (span->size == 0 || (gives_way && settle_scalar(&action, span->host, span->size)))
+      continue;
+    char *memory = device_allocate(&action, span->size, span->host);
+    if (!memory)
+      fail_on_data(action.device, action.site, acc_error_out_of_memory, span->name, span->host,
+                   span->size, "does not fit: out of memory");
+    span->is_counted = true;
+    span->is_new_copy = gives_way;
+    span->device_base = (char *)((uintptr_t)memory - (uintptr_t)(span->host - span->base));
+    if (gives_way && span->flags & ACCGO_POINTER) {
+      struct accgo_argument argument = {.name = span->name, .item = -1, .flags = span->flags};
+      void *target;
+      memcpy(&target, span->host, sizeof target);
+      submit_store(&action, memory, translate_argument(launched, &region->plan, &argument, target));
+      continue;
+    }
+    struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, span->host, memory,
+                              span->size};
+    transfer_bytes(&action, OPERATION_UPLOAD, &data);
+    if (span->item < 0)
+      submit_store(&action, device_address(&plan->spans[span->table], span->pointer),
+                    span->device_base);
+  }
+}
+
 static struct launched *prepare_launch(const struct data_region *data,
                                        const struct accgo_directive *directive,
                                        const struct accgo_launch *launch) {
@@ -108,12 +147,14 @@ static struct launched *prepare_launch(const struct data_region *data,
       .code = code_for(device, directive->site, region),
       .block = block,
   };
-  if (device->driver->launches_at_once || !data->action.stream)
+  if (device->driver->launches_at_once || !data->action.stream) {
     launched->kernel.execution.mapped = &data->plan;
+    launched->kernel.execution.snapshots = &launched->snapshots;
+  }
   plan_snapshots(&launched->snapshots, directive);
 
   pthread_mutex_lock(&device->lock);
-  take_snapshots(&data->action, &launched->snapshots);
+  take_snapshots(data, launched);
   /* A foreign table changes unseen, so no two of its regions share a moment. */
   device->table.clock += device->driver->foreign_table != NULL;
   launched->kernel.execution.moment = device->table.clock;

@@ -1,5 +1,6 @@
 /* Counts the processors that the process may use, and tells what they can do. */
 #include "entry_points.h"
+#include "floating.h"
 #include "pool.h"
 
 #include <limits.h>
@@ -99,9 +100,11 @@ int64_t rt_accgo1_cache_bytes(void) {
   return bytes;
 }
 
+int64_t rt_accgo1_has_default_modes(void) { return are_default_modes(floating_modes()); }
+
 int64_t rt_accgo1_vector_bytes(void) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+  if (rt_accgo1_has_default_modes() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
       __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
     bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");

@@ -106,8 +106,7 @@ void rt_accgo1_workspace_release(void *memory) {
 }
 
 /* A scalar that kernels only reads is copied in for it. To read that back would stall its queue. */
-static const char *unchanged_original(const void *memory, size_t size) {
-  const struct plan *plan = this_thread.running->mapped;
+static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
   for (const struct span *span = plan ? plan->spans : NULL; span && span != plan_end(plan); span++)
     if (span->is_new_copy &&
         (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT &&
@@ -117,7 +116,9 @@ static const char *unchanged_original(const void *memory, size_t size) {
 }
 
 void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
-  const char *original = unchanged_original(memory, (size_t)size);
+  const char *original = unchanged_original(this_thread.running->mapped, memory, (size_t)size);
+  if (!original)
+    original = unchanged_original(this_thread.running->snapshots, memory, (size_t)size);
   if (original) {
     memcpy(host, original, (size_t)size);
     return;

@@ -91,8 +91,8 @@ static bool make_present(const struct action *action, struct span *span) {
     return false;
   if (span->flags & ACCGO_PRESENT || presence != PRESENCE_NONE)
     fail_on_presence(action, span, presence);
-  /* A foreign table cannot keep members at their distances, or translate a pointer's value. */
-  if (!foreign || span->parent || span->flags & ACCGO_POINTER ||
+  /* A foreign table cannot keep members at their distances, translate a pointer or compare. */
+  if (!foreign || span->parent || span->flags & (ACCGO_POINTER | ACCGO_IF_CHANGED) ||
       present_reserved(device, span->host, span->size))
     present_add(action, span, span->host, span->size, NULL);
   return true;

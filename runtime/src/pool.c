@@ -6,6 +6,7 @@
 #include "entry_points.h"
 #include "environment.h"
 #include "error.h"
+#include "floating.h"
 #include "sanitizer.h"
 
 #include <sched.h>
@@ -30,6 +31,7 @@ struct job {
   int64_t first;
   const struct execution *execution;
   uint64_t floating_modes; /* the caller's, or a result would depend on which thread ran a gang */
+  uint32_t floating_flags; /* those that the caller had raised before */
 };
 
 struct share {
@@ -48,6 +50,7 @@ static struct pool {
 
   /* Gangs that workers have ever finished. */
   _Alignas(SHARING_DISTANCE) struct signal finished;
+  _Atomic uint32_t floating_flags; /* those that the job has raised and its caller may lack */
 
   _Alignas(SHARING_DISTANCE) atomic_bool is_taken;
   uint64_t last_word, last_finished;
@@ -96,8 +99,19 @@ static uint32_t share_count(uint64_t job) {
   return MINIMUM((uint32_t)(job & COUNT_MASK), (uint32_t)pool.threads);
 }
 
+/* Runs gangs on a worker, in the floating-point environment of the job's caller. */
+static void run_for_caller(int64_t first, int64_t end) {
+  const struct job *job = &pool.job;
+  if (floating_modes() != job->floating_modes || floating_flags() & ~job->floating_flags)
+    set_floating_modes(job->floating_modes);
+  job->gangs(job->shared, first, end);
+  uint32_t raised = floating_flags() & ~job->floating_flags;
+  if (raised)
+    pool.floating_flags |= raised;
+}
+
 /* Runs what is left of a share, and returns how many gangs that was. */
-static uint32_t run_share(uint64_t job, uint32_t index) {
+static uint32_t run_share(uint64_t job, uint32_t index, bool is_caller) {
   uint32_t count = job & COUNT_MASK, shares = share_count(job), ran = 0;
   uint32_t first = count * index / shares, length = count * (index + 1) / shares - first;
   uint64_t serial = job - count;
@@ -115,9 +129,10 @@ static uint32_t run_share(uint64_t job, uint32_t index) {
     int64_t start = pool.job.first + first + taken;
     sanitizer_acquire(&pool.announced);
     this_thread.running = pool.job.execution;
-    if (floating_modes() != pool.job.floating_modes)
-      set_floating_modes(pool.job.floating_modes);
-    pool.job.gangs(pool.job.shared, start, start + piece);
+    if (is_caller)
+      pool.job.gangs(pool.job.shared, start, start + piece);
+    else
+      run_for_caller(start, start + piece);
     ran += piece;
   }
 }
@@ -129,7 +144,7 @@ static void *serve_pool(void *argument) {
     job = await_change(&pool.announced, job, &pool.job_announced);
     uint32_t shares = share_count(job);
     for (uint32_t step = 0; own < shares && step < shares && pool.announced.value == job; step++) {
-      uint32_t ran = run_share(job, (own + step) % shares);
+      uint32_t ran = run_share(job, (own + step) % shares, false);
       if (ran > 0) {
         sanitizer_release(&pool.finished);
         pool.finished.value += ran;
@@ -169,13 +184,15 @@ static void run_job(const struct job *job, uint32_t count) {
   pool.announced.value = word;
   wake_sleepers(&pool.announced, &pool.job_announced);
 
-  uint64_t goal = pool.last_finished + count - run_share(word, 0);
+  uint64_t goal = pool.last_finished + count - run_share(word, 0, true);
   for (uint32_t index = 1; index < share_count(word) && pool.finished.value != goal; index++)
-    goal -= run_share(word, index);
+    goal -= run_share(word, index, true);
   for (uint64_t seen = pool.finished.value; seen != goal;)
     seen = await_change(&pool.finished, seen, &pool.job_finished);
   pool.last_finished = goal;
   sanitizer_acquire(&pool.finished);
+  if (pool.floating_flags)
+    add_floating_flags(atomic_exchange(&pool.floating_flags, 0));
 }
 
 /* Runs some of the gangs that remain, and returns how many. */
@@ -211,7 +228,8 @@ void rt_accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end)
   if (count == 1 || was_in_gang || !execution || execution->device->driver == &host_driver) {
     gangs(shared, 0, count);
   } else {
-    for (struct job job = {gangs, shared, 0, execution, floating_modes()}; job.first < count;)
+    struct job job = {gangs, shared, 0, execution, floating_modes(), floating_flags()};
+    while (job.first < count)
       job.first += run_some(&job, count - job.first, count);
   }
   thread->in_gang = was_in_gang;

@@ -305,3 +305,16 @@ void present_range_at(struct device *device, const void *memory, uint64_t moment
     keep_if_nearer(entry, memory, moment, limits);
   pthread_mutex_unlock(&table->queue_lock);
 }
+
+bool present_is_leaving(struct device *device, const void *host, size_t size) {
+  struct tree *retired = &device->table.retired;
+  bool is_leaving = false;
+  pthread_mutex_lock(&device->table.queue_lock);
+  for (struct node *node = tree_at_or_above(retired, NULL); node && !is_leaving;
+       node = tree_next(retired, node)) {
+    const struct entry *entry = ENTRY_OF(node, by_host);
+    is_leaving = is_within(host, entry->host, entry->size) || is_within(entry->host, host, size);
+  }
+  pthread_mutex_unlock(&device->table.queue_lock);
+  return is_leaving;
+}

@@ -110,6 +110,9 @@ void *present_host_at(struct device *device, const void *memory, uint64_t moment
 void present_range_at(struct device *device, const void *memory, uint64_t moment,
                       uintptr_t limits[2]);
 
+/* Whether queued work may still use an entry for some of a range, although it is gone. */
+bool present_is_leaving(struct device *device, const void *host, size_t size);
+
 /* Stops the program with "'NAME' PROBLEM on DEVICE" and the nearest entries. It needs no lock. */
 _Noreturn void fail_on_data(struct device *device, const struct accgo_site *site, acc_error_t code,
                             const char *name, const void *host, size_t size, const char *problem);

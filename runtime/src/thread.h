@@ -20,7 +20,7 @@ struct execution {
   struct stream *stream; /* where its kernels go, or null if that needs no queue */
   uint64_t moment;       /* the present table's clock when it was queued */
   /* Its data, if it runs before its directive returns and so while the host's is as it was. */
-  const struct plan *mapped;
+  const struct plan *mapped, *snapshots;
   size_t absent_count;
   struct absent_pointer *absent;
 };
@@ -58,26 +58,6 @@ static inline int64_t monotonic_nanoseconds(void) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
-
-/* A thread's rounding direction, flushing and traps. <fenv.h> would make every link need libm. */
-#if defined(__x86_64__)
-static inline uint64_t floating_modes(void) {
-  const uint32_t raised_exceptions = 0x3f;
-  uint16_t x87;
-  __asm__ volatile("fnstcw %0" : "=m"(x87));
-  return (uint64_t)x87 << 32 | (__builtin_ia32_stmxcsr() & ~raised_exceptions);
-}
-
-static inline void set_floating_modes(uint64_t modes) {
-  uint16_t x87 = modes >> 32;
-  /* An old exception would trap as soon as it was unmasked. */
-  __asm__ volatile("fnclex; fldcw %0" : : "m"(x87));
-  __builtin_ia32_ldmxcsr((uint32_t)modes);
-}
-#else
-static inline uint64_t floating_modes(void) { return __builtin_arm_rsr64("fpcr"); }
-static inline void set_floating_modes(uint64_t modes) { __builtin_arm_wsr64("fpcr", modes); }
-#endif
 
 static inline void spin_pause(void) {
 #if defined(__x86_64__) || defined(__i386__)

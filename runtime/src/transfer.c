@@ -81,6 +81,30 @@ static void download_pointer(const struct action *action, void *host, const void
          (struct operation){.kind = OPERATION_CALL, .function = finish_pointer, .target = pointer});
 }
 
+/* Bytes on their way back to memory that may be read-only. */
+struct returning_bytes {
+  void *host;
+  size_t size;
+  char bytes[];
+};
+
+static void store_if_changed(void *argument) {
+  struct returning_bytes *returning = argument;
+  if (memcmp(returning->host, returning->bytes, returning->size) != 0)
+    memcpy(returning->host, returning->bytes, returning->size);
+  free(returning);
+}
+
+static void download_if_changed(const struct action *action, void *host, const void *memory,
+                                size_t size) {
+  struct returning_bytes *returning = allocate_record(sizeof *returning + size);
+  returning->host = host;
+  returning->size = size;
+  submit_copy(action, OPERATION_DOWNLOAD, returning->bytes, memory, size);
+  submit(action, (struct operation){
+                     .kind = OPERATION_CALL, .function = store_if_changed, .target = returning});
+}
+
 static void copy_around_pointers(const struct action *action, enum operation_kind kind,
                                  const struct span *span, const struct entry *entry, char *host,
                                  char *end) {
@@ -88,7 +112,9 @@ static void copy_around_pointers(const struct action *action, enum operation_kin
   while (host < end) {
     char *pointer = attachment_first(action->device, host, end);
     char *stop = pointer ? pointer : end;
-    if (stop > host && foreign && !span->initial)
+    if (stop > host && kind == OPERATION_DOWNLOAD && span->flags & ACCGO_IF_CHANGED)
+      download_if_changed(action, host, entry_translate(entry, host), (size_t)(stop - host));
+    else if (stop > host && foreign && !span->initial)
       foreign->update(
           action, kind,
           &(struct span){.name = span->name, .host = host, .size = (size_t)(stop - host)});

@@ -22,7 +22,7 @@ type extent struct {
 
 // extentOf returns nil if the extent cannot be had before the nest.
 func (n *Nest) extentOf(a *access, levelIndex int) *extent {
-	size, offset := a.size, a.levels[levelIndex].offset()
+	size, offset := a.Size, a.levels[levelIndex].offset()
 	if levelIndex < len(a.levels)-1 {
 		size = ir.Address.Size()
 	}
@@ -176,7 +176,12 @@ func (e *emitter) symbolValue(s *symbol) ir.Value {
 	if s.candidates != nil {
 		return e.Larger(e.value(s.candidates[0]), e.value(s.candidates[1]))
 	}
-	return e.Convert(e.hoister.Hoist(e.Builder, s.value), ir.Long)
+	if len(s.runs) == 0 {
+		return e.Convert(e.hoister.Hoist(e.Builder, s.value), ir.Long)
+	}
+	runs := e.hold(s.runs)
+	computed := e.Yielding(func() ir.Value { return e.Convert(e.hoister.Scoped().Hoist(e.Builder, s.value), ir.Long) })
+	return e.Ternary(runs, computed, &ir.Region{Result: ir.Index(0)})
 }
 
 // hold builds whether all the polynomials are at least 0.

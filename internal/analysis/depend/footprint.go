@@ -56,7 +56,7 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 			if slices.ContainsFunc(n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...), func(s *symbol) bool { return !isOnHost(s) }) {
 				return a.mention().Op
 			}
-			if a.writes {
+			if a.Writes {
 				f.written = n.merged(f.written, x)
 			} else {
 				f.incoming = n.merged(f.incoming, x)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -39,7 +40,7 @@ type Mention struct {
 }
 
 func (a *access) mention() Mention {
-	m := Mention{Op: a.op, Name: a.name(), Writes: a.writes, IsObject: isObject(a.place)}
+	m := Mention{Op: a.op, Name: a.name(), Writes: a.Writes, IsObject: isObject(a.place)}
 	if a.call != nil {
 		m.Op = a.call
 	}
@@ -75,18 +76,27 @@ func (n *Nest) shared(loop *ir.Loop) (accesses []*access) {
 		if !slices.Contains(a.counters, first) || n.isLocal(a.place, first.depth) {
 			continue
 		}
-		if key := fmt.Sprint(a.key(), a.size, a.writes, a.class, a.counters[len(a.counters)-1].id); !seen[key] || a.isAtomic {
+		if key := a.fingerprint(); !seen[key] || a.isAtomic {
 			seen[key], accesses = seen[key] || !a.isAtomic, append(accesses, a)
 		}
 	}
 	return accesses
 }
 
+// fingerprint is equal for accesses of which the analysis knows the same.
+func (a *access) fingerprint() string {
+	text := fmt.Sprint(a.key(), a.Size, a.Writes, a.Class, a.isCertain, a.counters[len(a.counters)-1].id, a.guards)
+	for _, l := range a.levels {
+		text += fmt.Sprint(l.isFlat, l.steps)
+	}
+	return text
+}
+
 func (t *tester) loop(loop *ir.Loop) *Conflict {
 	accesses := t.shared(loop)
 	for i, write := range accesses {
 		for j, other := range accesses {
-			if !write.writes || other.writes && j < i || t.commute(write, other) {
+			if !write.Writes || other.Writes && j < i || t.commute(write, other) {
 				continue
 			}
 			kind, isClear := SameElement, false
@@ -106,7 +116,7 @@ func (t *tester) loop(loop *ir.Loop) *Conflict {
 
 // commute reports whether two accesses are atomic updates whose order nothing observes.
 func (t *tester) commute(a, b *access) bool {
-	return a.isAtomic && b.isAtomic && a.call == nil && b.call == nil && len(t.Uses[a.op]) == 0 && len(t.Uses[b.op]) == 0 &&
+	return a.isAtomic && b.isAtomic && a.Size == b.Size && a.Class == b.Class && a.call == nil && b.call == nil && len(t.Aliases.Uses[a.op]) == 0 && len(t.Aliases.Uses[b.op]) == 0 &&
 		updateOperator(a.op) != "" && updateOperator(a.op) == updateOperator(b.op)
 }
 
@@ -119,20 +129,31 @@ func updateOperator(o ir.Op) ir.Operator {
 		return v
 	}
 	body := o.(*ir.AtomicUpdate).Body
-	switch result := uncast(body.Result).(type) {
+	old, result := body.Params[0], uncast(body.Result)
+	if len(flow.UsesIn(body)[old]) != 1 {
+		return ""
+	}
+	switch result := result.(type) {
 	case *ir.Intrinsic:
-		if result.Name == "fmuladd" && uncast(result.Args[2]) == body.Params[0] {
+		if result.Name == "fmuladd" && uncast(result.Args[2]) == old {
 			return ir.Add
 		}
 	case *ir.Binary:
-		if result.Operator == ir.Sub && uncast(result.X) == body.Params[0] {
-			return ir.Add
-		}
-		if slices.Contains([]ir.Operator{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor}, result.Operator) {
-			return result.Operator
+		for _, operand := range []ir.Value{result.X, result.Y} {
+			if operator, other := flow.OtherOperand(result, operand); other != nil && uncast(operand) == old {
+				return commutative(operator)
+			}
 		}
 	}
 	return ""
+}
+
+// commutative takes a subtraction for the addition that it is.
+func commutative(operator ir.Operator) ir.Operator {
+	if operator == ir.Sub {
+		return ir.Add
+	}
+	return operator
 }
 
 func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
@@ -145,7 +166,8 @@ func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
 		slot := l.offset()
 		sameRow = sameRow && t.depthOf(slot.poly) < outermost && len(slot.needs) == 0 && slot.key() == b.levels[i].offset().key()
 	}
-	if !sameRow && (t.restriction(a.place) == nil || len(a.levels) > 2) && !t.testRows(a, b) {
+	rowsAreApart := t.Aliases.IsRestrict(a.Reference) && t.Aliases.IsRestrict(b.Reference) && len(a.levels) == 2
+	if !sameRow && !rowsAreApart && !t.testRows(a, b) {
 		return false
 	}
 	for _, c := range counters {
@@ -160,8 +182,18 @@ func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
 	return true
 }
 
+// areApart reports whether two accesses of different groups need no test. Their types are enough only for a
+// read that is made from the same address in every iteration, and so would come again after the write.
+func (n *Nest) areApart(a, b *access) bool {
+	isRepeatedRead := func(a *access) bool {
+		return !a.Writes && a.isCertain && len(a.guards) == 0 && n.opaque(a.Address).depth == 0
+	}
+	relation := n.Aliases.Relate(a.Reference, b.Reference)
+	return relation == alias.Apart || relation == alias.OtherType && (isRepeatedRead(a) || isRepeatedRead(b))
+}
+
 func (t *tester) separateGroups(a, b *access) bool {
-	if !t.mayOverlap(a, b) {
+	if t.areApart(a, b) {
 		return true
 	}
 	t.fix(1, a, b)
@@ -194,6 +226,9 @@ func (t *tester) fix(depth int, accesses ...*access) {
 // keepFixed makes sure that nothing in the nest writes what the proofs and tests have taken as fixed.
 func (t *tester) keepFixed() *Conflict {
 	checked := map[*access]bool{}
+	for _, load := range t.reloaded {
+		t.fixed[load] = true
+	}
 	for again := true; again; {
 		again = false
 		for _, load := range t.accesses {
@@ -203,16 +238,22 @@ func (t *tester) keepFixed() *Conflict {
 			checked[load], again = true, true
 			for _, write := range t.accesses {
 				switch {
-				case !write.writes || t.isLocal(write.place, 0):
+				case !write.Writes || t.isLocal(write.place, 0):
 				case write.group() != load.group() && !t.separateGroups(write, load):
 					return &Conflict{Overlap, write.mention(), load.mention()}
-				case write.group() == load.group() && !areDifferentMembers(write, load):
+				case write.group() == load.group() && !t.separateWithinGroup(write, load):
 					return &Conflict{SameElement, write.mention(), load.mention()}
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func (t *tester) separateWithinGroup(a, b *access) bool {
+	condition := t.neverMeet(a, b)
+	t.fix(1, a, b)
+	return len(condition) > 0 && t.test(condition)
 }
 
 // Recurrence returns two accesses by which some iteration of a loop surely reads what another
@@ -231,14 +272,14 @@ func (n *Nest) Recurrence(loop *ir.Loop, gangsHaveOwn bool) (conflict *Conflict)
 					return true
 				}
 			}
-			return !a.isCertain || len(a.guards) > 0 || a.isAtomic || a.size == 0 || a.root.depth >= n.counters[loop][0].depth || !isPlain(a.op)
+			return !a.isCertain || len(a.guards) > 0 || a.isAtomic || a.Size == 0 || a.root.depth >= n.counters[loop][0].depth || !isPlain(a.op)
 		})
 		for _, a := range accesses {
 			groups[a.group()] = append(groups[a.group()], a)
 		}
 		for _, write := range accesses {
 			for _, read := range groups[write.group()] {
-				if conflict == nil && write.writes && !read.writes && slices.ContainsFunc(n.counters[loop], func(c *counter) bool { return n.recurs(write, read, c) }) {
+				if conflict == nil && write.Writes && !read.Writes && slices.ContainsFunc(n.counters[loop], func(c *counter) bool { return n.recurs(write, read, c) }) {
 					conflict = &Conflict{SameElement, write.mention(), read.mention()}
 				}
 			}

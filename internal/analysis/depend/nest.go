@@ -10,8 +10,11 @@ package depend
 import (
 	"maps"
 	"slices"
+	"sync"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 )
 
@@ -28,7 +31,8 @@ type Nest struct {
 	// counters has the symbol of each dimension of each loop.
 	counters map[*ir.Loop][]*counter
 	// obstacles has, for each loop, the first op whose effects are not known.
-	obstacles map[*ir.Loop]ir.Op
+	obstacles    map[*ir.Loop]ir.Op
+	isObstructed bool
 	// escapes is the pointers that go where they cannot be followed.
 	escapes []*access
 	// facts is polynomials that are at least 0 throughout.
@@ -49,20 +53,28 @@ type Nest struct {
 	groups map[string]*group
 	// results gives what a call returns, in terms of its arguments.
 	results map[*ir.Call]ir.Value
-	inlined int
-	steps   int
+	// raising has the context of each op that may raise a floating-point exception.
+	raising map[ir.Value]context
+	// firstLoads has the load that first gave each symbol, and reloaded the loads that count as giving the
+	// same although a write came between.
+	firstLoads map[*symbol]*access
+	reloaded   []*access
+	// effects is all that the region touches.
+	effects func() []alias.Reference
+	// inBounds keeps the answers of staysInBounds.
+	inBounds map[*level]alternatives
+	inlined  int
+	steps    int
 }
 
 // Options is what a nest's surroundings say about it.
 type Options struct {
 	// Scalars are left out of the accesses.
 	Scalars flow.Scalars
-	// Uses is that of the whole construct or routine. The analysis adds to it.
-	Uses flow.Uses
+	// Aliases is that of the whole construct or routine. The analysis adds to it.
+	Aliases *alias.Analysis
 	// Around is the loops that enclose the nest.
 	Around []*ir.Loop
-	// SafePointers treats every pointer as restrict.
-	SafePointers bool
 }
 
 // counter is one dimension of a loop. Its symbol is the number of the iteration, from 0.
@@ -79,6 +91,8 @@ type context struct {
 	guards   []guard
 	// isCertain says that it runs whenever its loops do and its guards hold.
 	isCertain bool
+	// repeater is the innermost loop of any kind, or nil.
+	repeater ir.Op
 	// call is the op of the nest itself through which it was reached, if any.
 	call *ir.Call
 }
@@ -87,12 +101,10 @@ type context struct {
 type access struct {
 	context
 	place
-	op ir.Op
-	// size is 0 if it may be anywhere in what its place belongs to.
-	size             int64
-	writes, isAtomic bool
-	// class is its alias class.
-	class string
+	alias.Reference
+	// op is nil for a read that comes before the nest.
+	op       ir.Op
+	isAtomic bool
 }
 
 // Analyze collects the accesses of a region.
@@ -101,14 +113,16 @@ func Analyze(region *ir.Region, options Options) *Nest {
 		Options: options, counters: map[*ir.Loop][]*counter{}, obstacles: map[*ir.Loop]ir.Op{},
 		opaques: map[ir.Value]*symbol{}, numbered: map[string]*symbol{}, expressions: map[ir.Value]expression{},
 		places: map[ir.Value]place{}, accessOf: map[ir.Value]*access{}, depths: map[ir.Value]int{}, results: map[*ir.Call]ir.Value{},
-		owners: map[*ir.Private]int{}, groups: map[string]*group{},
+		owners: map[*ir.Private]int{}, groups: map[string]*group{}, raising: map[ir.Value]context{},
+		firstLoads: map[*symbol]*access{}, inBounds: map[*level]alternatives{},
 	}
 	n.Scalars = maps.Clone(n.Scalars)
+	n.effects = sync.OnceValue(func() []alias.Reference { return n.Aliases.Effects(region) })
 	n.gaveUp = !attempt(func() {
 		for _, loop := range options.Around {
 			n.learnRanges(loop)
 		}
-		n.walk(region, context{isCertain: !flow.HasEntry(region)})
+		n.walk(region, context{isCertain: true})
 	})
 	return n
 }
@@ -154,10 +168,18 @@ func (n *Nest) walk(region *ir.Region, at context) {
 	for _, param := range region.Params {
 		n.depths[param] = len(at.counters)
 	}
+	// A jump that lands in the region passes its conditions by.
+	hasEntry := flow.HasEntry(region)
+	if hasEntry {
+		at.guards, at.isCertain = nil, false
+	}
 	for _, o := range region.Ops {
 		n.depths[o] = len(at.counters)
+		if ir.MayRaise(o) {
+			n.raising[o] = at
+		}
 		n.visit(o, at)
-		if choice, ok := o.(*ir.If); ok && choice.Else == nil && endsIteration(choice.Then) {
+		if choice, ok := o.(*ir.If); ok && !hasEntry && choice.Else == nil && endsIteration(choice.Then) {
 			at = n.guarded(at, choice.Condition, false)
 		} else if flow.MayJump(o) {
 			at.isCertain = false
@@ -179,18 +201,12 @@ func endsIteration(region *ir.Region) bool {
 func (n *Nest) visit(o ir.Op, at context) {
 	switch o := o.(type) {
 	case *ir.Load:
-		n.accessOf[o] = n.scalar(o, at, o.Address, o.Access, false)
+		n.scalar(o, at, o.Address, o.Volatile)
 	case *ir.Store:
-		n.scalar(o, at, o.Address, o.Access, true)
+		n.scalar(o, at, o.Address, o.Volatile)
 		n.escape(o, at, o.Value)
-	case *ir.AtomicUpdate:
-		n.scalar(o, at, o.Address, ir.Access{}, false).isAtomic = true
-		n.scalar(o, at, o.Address, ir.Access{}, true).isAtomic = true
-	case *ir.Copy:
-		n.block(o, at, o.From, o.Bytes, false)
-		n.block(o, at, o.To, o.Bytes, true)
-	case *ir.Fill:
-		n.block(o, at, o.Address, o.Bytes, true)
+	case *ir.AtomicUpdate, *ir.Copy, *ir.Fill:
+		n.record(o, at)
 	case *ir.Private:
 		n.private(o, at)
 	case *ir.Call:
@@ -213,6 +229,7 @@ func (n *Nest) visit(o ir.Op, at context) {
 		}
 	case *ir.Loop:
 		at = n.enter(o, at)
+		at.repeater = o
 		for _, private := range flow.PrivatesOf(o) {
 			n.owners[private] = len(at.counters)
 		}
@@ -222,7 +239,7 @@ func (n *Nest) visit(o ir.Op, at context) {
 	case *ir.Gangs:
 		n.walk(o.Body, at)
 	default:
-		at.isCertain = false
+		at.isCertain, at.repeater = false, o
 		for _, inner := range o.Regions() {
 			n.walk(inner, at)
 		}
@@ -250,37 +267,31 @@ func (n *Nest) enter(loop *ir.Loop, at context) context {
 	return at
 }
 
-func (n *Nest) record(a *access) *access {
-	n.accesses = append(n.accesses, a)
-	return a
+// record adds what an op itself touches.
+func (n *Nest) record(o ir.Op, at context) {
+	_, isAtomic := o.(*ir.AtomicUpdate)
+	for _, r := range alias.Of(o) {
+		a := &access{context: at, place: n.place(r.Address), Reference: r, op: o, isAtomic: isAtomic}
+		n.accesses = append(n.accesses, a)
+		if _, isLoad := o.(*ir.Load); isLoad {
+			n.accessOf[o] = a
+		}
+	}
 }
 
-// scalar returns nil for a variable that no pointer reaches.
-func (n *Nest) scalar(o ir.Op, at context, address ir.Value, how ir.Access, writes bool) *access {
+// scalar records a load or a store, unless it is of a variable that no pointer reaches.
+func (n *Nest) scalar(o ir.Op, at context, address ir.Value, isVolatile bool) {
 	if n.Scalars[address] {
-		return nil
+		return
 	}
-	if how.Volatile {
+	if isVolatile {
 		n.obstruct(o, at)
 	}
-	t := address.Type().Elem
-	a := &access{context: at, place: n.place(address), op: o, size: t.Size(), writes: writes}
-	if len(at.guards) == 0 && at.isCertain && n.leavesRow(a.last()) {
-		a.place = a.changed(func(l *level) { l.isFlat = true })
-	}
-	if !how.MayAlias {
-		a.class = t.AliasClass()
-	}
-	return n.record(a)
-}
-
-func (n *Nest) block(o ir.Op, at context, address, bytes ir.Value, writes bool) {
-	size, _ := ir.AsInt(bytes)
-	n.record(&access{context: at, place: n.place(address), op: o, size: size, writes: writes})
+	n.record(o, at)
 }
 
 func (n *Nest) escape(o ir.Op, at context, values ...ir.Value) {
-	if store, ok := o.(*ir.Store); ok && n.Scalars[store.Address] && !n.Uses.Through(store.Address).Reads {
+	if store, ok := o.(*ir.Store); ok && n.Scalars[store.Address] && !n.Aliases.Uses.Through(store.Address).Reads {
 		return
 	}
 	for _, v := range values {
@@ -290,21 +301,18 @@ func (n *Nest) escape(o ir.Op, at context, values ...ir.Value) {
 	}
 }
 
-// private records that a reduction updates its original.
+// private records what a recipe does to its original.
 func (n *Nest) private(o *ir.Private, at context) {
-	if o.Recipe.Kind == ir.PrivateRecipe || n.Scalars[o.Var] {
+	if n.Scalars[o.Var] {
 		return
 	}
-	whole := access{context: at, place: n.place(o.Var), op: o}
-	if len(o.Bounds) == 0 {
-		whole.size = o.Recipe.Elem.Size()
-	} else if o.Recipe.Elem.Innermost().Kind == ir.PointerKind {
-		whole.place = place{root: n.add(symbol{value: o.Var, depth: len(at.counters)}), levels: []level{{}}}
-	}
-	written := whole
-	n.record(&whole)
-	if written.writes = true; o.Recipe.Kind == ir.ReductionRecipe {
-		n.record(&written)
+	for _, r := range alias.Of(o) {
+		a := &access{context: at, place: n.place(o.Var), Reference: r, op: o}
+		if r.Address != o.Var {
+			// The section is behind a pointer, which may be another in each iteration.
+			a.place = place{root: n.add(symbol{value: o.Var, depth: len(at.counters)}), levels: []level{{}}}
+		}
+		n.accesses = append(n.accesses, a)
 	}
 }
 
@@ -312,6 +320,7 @@ func (n *Nest) obstruct(o ir.Op, at context) {
 	if at.call != nil {
 		o = at.call
 	}
+	n.isObstructed = true
 	for _, c := range at.counters {
 		if n.obstacles[c.loop] == nil {
 			n.obstacles[c.loop] = o
@@ -321,8 +330,8 @@ func (n *Nest) obstruct(o ir.Op, at context) {
 
 // call looks at a copy of the routine's body, with the arguments in place of its parameters.
 func (n *Nest) call(o *ir.Call, at context) {
-	callee, _ := o.Callee.(*ir.Function)
-	if callee == nil || callee.Body == nil || callee.Level == ir.Gang || n.inlined > mostInlined {
+	callee := flow.RoutineOf(o)
+	if callee == nil || callee.Level == ir.Gang || n.inlined > mostInlined {
 		if !flow.IsPureCall(o) {
 			n.obstruct(o, at)
 			n.escape(o, at, o.Args...)
@@ -338,7 +347,6 @@ func (n *Nest) call(o *ir.Call, at context) {
 	if at.call == nil {
 		at.call = o
 	}
-	at.isCertain = at.isCertain && !flow.HasEntry(body)
 	n.walk(body, at)
 	if returns := ir.All[*ir.Return](body); len(returns) == 1 && returns[0].Value != nil {
 		n.results[o] = returns[0].Value
@@ -347,12 +355,16 @@ func (n *Nest) call(o *ir.Call, at context) {
 
 // adopt readies a copy of a routine's body for the analysis.
 func (n *Nest) adopt(body *ir.Region) {
-	scalars, own := flow.ScalarsIn(body), body.Defined()
-	maps.DeleteFunc(scalars, func(address ir.Value, _ bool) bool { return !own[address] })
-	scalars.CountLoops(body, func(*ir.For) bool { return true })
-	maps.Copy(n.Scalars, scalars)
-	for v, users := range flow.UsesIn(body) {
-		n.Uses[v] = append(n.Uses[v], users...)
+	n.Aliases.Include(body)
+	scalars, own := flow.Scalars{}, body.Defined()
+	for v := range own {
+		switch v.(type) {
+		case *ir.Alloca, *ir.Private:
+			scalars[v] = n.Aliases.Uses.IsPlainScalar(v)
+		}
 	}
+	loops.Counter{Scalars: scalars, Aliases: n.Aliases}.Count(body, loops.Any)
+	maps.Copy(n.Scalars, scalars)
+	n.Aliases.Include(body)
 	n.inlined += len(own) + 1
 }

@@ -28,6 +28,8 @@ type level struct {
 type step struct {
 	index  expression
 	stride int64
+	// length is that of the array which a subscript selects from, or 0 if that is not known.
+	length int64
 	record *ir.Record
 	member int
 }
@@ -59,31 +61,11 @@ func (p place) indexed(index expression, stride int64) place {
 	return p.changed(func(l *level) {
 		if end := len(l.steps) - 1; end >= 0 && l.steps[end].record == nil && l.steps[end].stride == stride {
 			old := l.steps[end].index
-			// A pointer to an element is often moved into the next row, as in (&a[i][j])[WIDTH].
-			length := l.steps[max(end-1, 0)].stride / max(stride, 1)
-			l.isFlat = l.isFlat || end > 0 && (len(old.poly) > 0 || l.steps[end-1].record == nil && max(index.poly[""], -index.poly[""]) >= length)
 			l.steps[end].index = expression{poly: old.plus(index.poly), needs: slices.Concat(old.needs, index.needs)}
 		} else {
 			l.steps, l.isFlat = append(l.steps, step{index: index, stride: stride}), true
 		}
 	})
-}
-
-// leavesRow reports whether a subscript surely goes outside its dimension, as a[i][j-1] does from j = 0.
-func (n *Nest) leavesRow(l level) bool {
-	r := &proof{Nest: n, isStatic: true}
-	isNegative := func(p poly) bool {
-		least := r.lowest(p)
-		value, isConstant := least.asConstant()
-		return isConstant && value < 0
-	}
-	for i, s := range l.steps {
-		if i > 0 && s.record == nil && l.steps[i-1].record == nil && s.stride > 0 &&
-			(isNegative(s.index.poly) || isNegative(constant(l.steps[i-1].stride/s.stride-1).minus(s.index.poly))) {
-			return true
-		}
-	}
-	return false
 }
 
 func start(pointer ir.Value) level {
@@ -117,7 +99,9 @@ func (n *Nest) locate(address ir.Value) place {
 		case ir.Same(from, to):
 			return n.place(o.Value)
 		case from.Kind == ir.ArrayKind && ir.Same(from.Elem, to) && !to.HasVariableSize():
-			return n.place(o.Value).with(start(o).steps[0])
+			element := start(o).steps[0]
+			element.length = max(from.Len, 0)
+			return n.place(o.Value).with(element)
 		}
 		return n.place(o.Value).changed(func(l *level) { l.isFlat = true })
 	case *ir.Load:
@@ -149,6 +133,8 @@ func (p place) key() string {
 	}
 	return key
 }
+
+func isObject(p place) bool { return len(p.levels) == 1 && flow.IsObject(p.root.value) }
 
 // isLocal reports whether each iteration of the counter at a depth has a place to itself. With a
 // depth of 0 it is enough that the place is the nest's own.

@@ -18,6 +18,8 @@ type proof struct {
 	isStatic bool
 	// mayChoose lets a bound depend on which of two values turns out larger.
 	mayChoose bool
+	// allowsSmall admits needs that only small values meet.
+	allowsSmall bool
 }
 
 // innermostCounter returns the counter of p whose range may depend on all the others, or nil.
@@ -84,7 +86,8 @@ func (r *proof) require(polys ...poly) bool {
 				p = r.eliminate(p, counter)
 				continue
 			}
-			if r.isStatic || !r.isEarly(p) || !p.grows() && p[""] < smallSize || r.isEvident(p.scaled(-1).shifted(-1)) {
+			isOnlyForSmall := !p.grows() && p[""] < smallSize
+			if r.isStatic || !r.isEarly(p) || isOnlyForSmall && !r.allowsSmall || r.isEvident(p.scaled(-1).shifted(-1)) {
 				return false
 			}
 			r.needs = append(r.needs, p)
@@ -146,7 +149,7 @@ func (r *proof) followsFromLimits(p poly) bool {
 		if len(ids) > 1 || value == nil || value.Type().Kind != ir.IntKind || value.Type().Size() > 4 {
 			return false
 		}
-		least, most := limits(value.Type())
+		least, most := valueRange(value)
 		sum += min(float64(coefficient)*float64(least-leasts[ids[0]]), float64(coefficient)*float64(most-leasts[ids[0]]))
 	}
 	return sum >= 0

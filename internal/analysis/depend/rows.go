@@ -62,6 +62,13 @@ func (t *Tests) buildRows(e *emitter, module *ir.Module) ir.Value {
 	}), &ir.Region{Result: ir.Truth(false)})
 }
 
+// probeTable tests that the slots which buildRows reads in a group's first table are there.
+func (e *emitter) probeTable(g *group) ir.Value {
+	low, high, _ := e.hull(g.extents[0])
+	first := e.Convert(e.Binary(ir.Add, e.symbolValue(g.root), low), ir.Address)
+	return ir.Emit(e.Builder, ir.Bool, &ir.Readable{Address: first, Bytes: e.Binary(ir.Sub, high, low)})
+}
+
 func word(b *ir.Builder, spans, index ir.Value, part int64) ir.Value {
 	return b.Stride(spans, b.Binary(ir.Add, b.Binary(ir.Mul, index, ir.Index(spanWords)), ir.Index(part)))
 }

@@ -23,6 +23,15 @@ func (a alternatives) or(more func() alternatives) alternatives {
 	return slices.Concat(a, b)
 }
 
+func (a alternatives) and(b alternatives) (both alternatives) {
+	for _, x := range a {
+		for _, y := range b {
+			both = append(both, unique(slices.Concat(x, y)))
+		}
+	}
+	return both
+}
+
 // pair is two accesses of one group, the first in an earlier iteration of some counter than the second.
 type pair struct {
 	*Nest
@@ -44,55 +53,41 @@ func (n *Nest) newPair(first, second *access, c *counter) *pair {
 func (p *pair) apart() (result alternatives) {
 	for i, x := range p.first.levels {
 		y := p.second.levels[i]
-		sizes := [2]int64{p.first.size, p.second.size}
+		sizes := [2]int64{p.first.Size, p.second.Size}
 		if i < len(p.first.levels)-1 {
 			sizes = [2]int64{1, 1}
 		}
 		if sizes[0] == 0 || sizes[1] == 0 {
 			continue
 		}
-		result = result.or(func() alternatives { return p.bySubscript(x, y) })
-		if len(x.steps) > 1 || !sameShape(x, y) {
-			result = result.or(func() alternatives { return p.differ(x.offset(), y.offset(), sizes) })
+		result = result.or(func() alternatives { return p.differ(x.offset(), y.offset(), sizes) })
+		if len(x.steps) > 1 && len(y.steps) > 1 {
+			result = result.or(func() alternatives { return p.bySubscript(i) })
 		}
 	}
 	return result
 }
 
-func sameShape(x, y level) bool {
-	return !x.isFlat && !y.isFlat && slices.EqualFunc(x.steps, y.steps, func(a, b step) bool { return a.stride == b.stride && a.record == b.record })
-}
-
-// bySubscript compares two paths step by step. A subscript stays within its dimension, as C
-// requires. But programs do walk a whole array from a[0][0], so a constant is not compared with a variable.
-func (p *pair) bySubscript(x, y level) (result alternatives) {
-	if x.isFlat || y.isFlat || !p.first.fitsItsType() || !p.second.fitsItsType() {
-		return nil
-	}
+// bySubscript compares two paths step by step, which tells only if each subscript stays within its dimension.
+func (p *pair) bySubscript(levelIndex int) (result alternatives) {
+	x, y := p.first.levels[levelIndex], p.second.levels[levelIndex]
 	for i, a := range x.steps[:min(len(x.steps), len(y.steps))] {
-		switch b := y.steps[i]; {
-		case a.stride != b.stride || a.record != b.record:
-			return result
-		case a.member != b.member:
-			return always
-		case a.record == nil && (len(a.index.ids()) == 0) == (len(b.index.ids()) == 0):
+		b := y.steps[i]
+		if a.stride != b.stride || a.record != b.record {
+			break
+		}
+		if a.member != b.member {
+			result = always
+			break
+		}
+		if a.record == nil {
 			result = result.or(func() alternatives { return p.differ(a.index, b.index, [2]int64{1, 1}) })
 		}
 	}
-	return result
-}
-
-// fitsItsType reports whether an access stays within what the last step of its path selects.
-func (a *access) fitsItsType() bool {
-	steps := a.last().steps
-	if len(steps) == 0 || a.size == 0 {
-		return false
+	if len(result) == 0 {
+		return nil
 	}
-	last := steps[len(steps)-1]
-	if last.record != nil {
-		return a.size <= last.record.Fields[last.member].Type.Size()
-	}
-	return a.size <= last.stride
+	return result.and(p.staysInBounds(p.first, levelIndex)).and(p.staysInBounds(p.second, levelIndex))
 }
 
 // differ returns what keeps two ranges apart, given where they start and their sizes. Either one is

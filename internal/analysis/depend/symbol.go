@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -21,6 +22,8 @@ type symbol struct {
 	isEarly bool
 	// loads is the memory that must stay unchanged for it to keep its value.
 	loads []*access
+	// runs must each be at least 0 for the nest to compute it, if that could raise a floating-point exception.
+	runs []poly
 
 	// A counter goes from low to high.
 	low, high poly
@@ -80,13 +83,23 @@ func (n *Nest) opaque(v ir.Value) *symbol {
 	for _, operand := range operands {
 		part := n.opaque(operand)
 		s.depth, s.isEarly, s.loads = max(s.depth, part.depth), s.isEarly && part.isEarly, append(s.loads, part.loads...)
+		s.runs = unique(slices.Concat(s.runs, part.runs))
 		if len(s.loads) > mostTerms {
 			panic(tooComplex{})
 		}
 		key += " " + string(part.id)
 	}
-	if load := n.accessOf[v]; load != nil && operation != "" {
+	if at, mayRaise := n.raising[v]; mayRaise {
+		runs, isSure := n.whenReached(at)
+		s.isEarly, s.runs = s.isEarly && isSure, unique(slices.Concat(s.runs, runs))
+		key += fmt.Sprint(s.isEarly, s.runs)
+	}
+	load := n.accessOf[v]
+	if load != nil && operation != "" {
 		s.loads = append(s.loads, load)
+		if earlier := n.numbered[key]; earlier != nil && !n.reloads(n.firstLoads[earlier], load, s.depth) {
+			delete(n.numbered, key)
+		}
 	}
 	if depth, isInside := n.depths[v]; isInside && operation == "" {
 		s.depth, s.isEarly = depth, false
@@ -96,9 +109,49 @@ func (n *Nest) opaque(v ir.Value) *symbol {
 	}
 	if operation == "" || n.numbered[key] == nil {
 		n.numbered[key] = n.add(s)
+		n.firstLoads[n.numbered[key]] = load
 	}
 	n.opaques[v] = n.numbered[key]
 	return n.opaques[v]
+}
+
+// reloads reports whether two loads from one address may share a symbol. If a write may come between them they do
+// so only where the address is the same throughout, and then every proof rests on that write's going elsewhere.
+func (n *Nest) reloads(first, second *access, depth int) bool {
+	from, to := slices.Index(n.accesses, first), slices.Index(n.accesses, second)
+	var between []alias.Reference
+	for _, a := range n.accesses[min(from, to):max(from, to)] {
+		between = append(between, a.Reference)
+	}
+	if first.repeater != second.repeater {
+		// A write later in an inner loop comes before that loop's next load.
+		between = n.effects()
+	}
+	if n.Aliases.Changes(between, second.Reference) == alias.Apart {
+		return true
+	}
+	if depth == 0 {
+		n.reloaded = append(n.reloaded, second)
+	}
+	return depth == 0
+}
+
+// whenReached returns what must be at least 0 for the nest to reach an op, and whether that is enough.
+func (n *Nest) whenReached(at context) (runs []poly, isSure bool) {
+	for _, c := range at.counters {
+		count := n.integer(c.count).poly
+		if n.isEarly(count) {
+			runs = append(runs, count.shifted(-1))
+			continue
+		}
+		// A triangular loop runs if it does at its widest.
+		widest := (&proof{Nest: n, isStatic: true}).lowest(c.high.scaled(-1))
+		if widest == nil || !n.isEarly(widest) || c != at.counters[len(at.counters)-1] {
+			return nil, false
+		}
+		runs = append(runs, widest.scaled(-1))
+	}
+	return runs, at.isCertain && len(at.guards) == 0
 }
 
 // operation names what gives a value from its operands alone, and is empty if nothing does.
@@ -231,4 +284,17 @@ func (n *Nest) tripCount(d ir.Dimension) expression {
 		return n.integer(choice.Then)
 	}
 	return n.integer(d.Count)
+}
+
+// valueRange is like limits, but also knows what a mask or an unsigned remainder leaves.
+func valueRange(v ir.Value) (least, most int64) {
+	if o, ok := v.(*ir.Binary); ok {
+		switch y, _ := ir.AsInt(o.Y); {
+		case y > 0 && o.Operator == ir.And:
+			return 0, y
+		case y > 0 && o.Operator == ir.Rem && !v.Type().Signed:
+			return 0, y - 1
+		}
+	}
+	return limits(v.Type())
 }

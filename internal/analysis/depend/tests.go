@@ -19,6 +19,8 @@ type Tests struct {
 	overlaps map[[2]string]bool
 	// rows has the groups whose rows must not overlap any other row, unless neither is written.
 	rows map[string]bool
+	// outside has the groups whose root must not point into a scalar, with the scalar's group.
+	outside map[[2]string]bool
 	// loaded is the loads that the tests repeat, and runs what must be at least 0 for that to be safe.
 	loaded map[*access]bool
 	runs   []poly
@@ -32,15 +34,22 @@ type group struct {
 	extents [][]*extent
 	// strides has the distance between the slots of each table.
 	strides []int64
+	// isTableInDoubt says that the nest may not read all of its first table, which may then be shorter.
+	isTableInDoubt bool
 }
 
 // NoTests returns the tests that always pass.
 func (n *Nest) NoTests() *Tests {
-	return &Tests{Nest: n, conditions: map[string]alternatives{}, overlaps: map[[2]string]bool{}, rows: map[string]bool{}, loaded: map[*access]bool{}}
+	return &Tests{
+		Nest: n, conditions: map[string]alternatives{}, overlaps: map[[2]string]bool{}, outside: map[[2]string]bool{},
+		rows: map[string]bool{}, loaded: map[*access]bool{},
+	}
 }
 
 // IsEmpty reports whether there is nothing to test.
-func (t *Tests) IsEmpty() bool { return len(t.conditions)+len(t.overlaps)+len(t.rows) == 0 }
+func (t *Tests) IsEmpty() bool {
+	return len(t.conditions)+len(t.overlaps)+len(t.outside)+len(t.rows) == 0
+}
 
 // HasConditions reports whether the tests look at sizes, and not just at pointers.
 func (t *Tests) HasConditions() bool { return len(t.conditions) > 0 }
@@ -68,7 +77,7 @@ func hasKeys[K comparable, V any](all, some map[K]V) bool {
 // Names lists the pointers and arrays whose ranges are compared.
 func (t *Tests) Names() (names []string) {
 	keys := slices.Collect(maps.Keys(t.rows))
-	for pair := range t.overlaps {
+	for _, pair := range slices.Concat(sortedPairs(t.overlaps), sortedPairs(t.outside)) {
 		keys = append(keys, pair[:]...)
 	}
 	for _, key := range keys {
@@ -107,25 +116,19 @@ func (t *Tests) mayLoad(load *access) bool {
 	isInFirstElement := func(a *access) bool {
 		return len(a.levels) == 1 && !a.last().isFlat && !slices.ContainsFunc(a.last().steps, func(s step) bool { return s.record == nil && len(s.index.poly) > 0 })
 	}
-	if _, isConstant := load.last().offset().asConstant(); isConstant && isObject(load.place) {
+	if offset, isConstant := load.last().offset().asConstant(); isConstant && 0 <= offset && offset+load.Size <= t.objectSize(load.place) {
 		return true
 	}
 	for _, a := range t.accesses {
-		if a.root == load.root && a.isCertain && len(a.guards) == 0 && (a.key() == load.key() || isInFirstElement(a) && isInFirstElement(load)) {
-			t.whenRuns(a)
+		if a.root != load.root || a.key() != load.key() && !(isInFirstElement(a) && isInFirstElement(load)) {
+			continue
+		}
+		if runs, isSure := t.whenReached(a.context); isSure {
+			t.runs = append(t.runs, runs...)
 			return true
 		}
 	}
 	return false
-}
-
-// whenRuns makes the tests fail unless the loops around an access run.
-func (t *Tests) whenRuns(a *access) {
-	for _, c := range a.counters {
-		if count := t.integer(c.count).poly; t.isEarly(count) {
-			t.runs = append(t.runs, count.shifted(-1))
-		}
-	}
 }
 
 func (n *Nest) groupOf(member *access) *group {
@@ -142,15 +145,14 @@ func (n *Nest) groupOf(member *access) *group {
 		if a.root != member.root || a.group() != key {
 			continue
 		}
-		g.isWritten = g.isWritten || a.writes
+		g.isWritten = g.isWritten || a.Writes
 		for i := range a.levels {
 			extents := n.extentsOf(a, i)
 			if size := n.objectSize(a.place); extents == nil && size > 0 {
 				extents = []*extent{{low: poly{}, high: constant(size)}}
 			}
-			// Every slot of a table is read, and must be valid if it leads to another table.
-			isTable, leadsToTable := i < len(g.strides), i < len(g.strides)-1
-			if extents == nil || isTable && (isLoose(extents) || g.strides[i] == 0) || leadsToTable && !(a.isCertain && n.fills(a, a.levels[i].offset().poly, g.strides[i])) {
+			isTable := i < len(g.strides)
+			if extents == nil || isTable && (isLoose(extents) || g.strides[i] == 0 || !n.mayReadTable(g, a, i)) {
 				g.extents = nil
 				return g
 			}
@@ -160,6 +162,24 @@ func (n *Nest) groupOf(member *access) *group {
 		}
 	}
 	return g
+}
+
+// mayReadTable reports whether the test of rows may read every slot that an access spans in one of its tables.
+// The first table can be probed. A slot that leads to another table must be one that the nest reads.
+func (n *Nest) mayReadTable(g *group, a *access, levelIndex int) bool {
+	unguarded := a.context
+	unguarded.guards = nil
+	_, isSure := n.whenReached(unguarded)
+	for _, condition := range a.guards {
+		dependsOnData := slices.ContainsFunc(n.symbolsOf(condition.poly), func(s *symbol) bool { return !s.isCounter() && !s.isEarly })
+		isSure = isSure && !dependsOnData
+	}
+	if len(g.strides) == 1 {
+		g.isTableInDoubt = g.isTableInDoubt || !isSure
+		return true
+	}
+	leadsToTable := levelIndex < len(g.strides)-1
+	return isSure && (!leadsToTable || n.fills(a, a.levels[levelIndex].offset().poly, g.strides[levelIndex]))
 }
 
 func isLoose(extents []*extent) bool {
@@ -227,7 +247,12 @@ func (t *Tests) Build(b *ir.Builder, module *ir.Module) ir.Value {
 	for _, p := range unique(t.runs) {
 		stages = append(stages, func() ir.Value { return e.hold([]poly{p}) })
 	}
-	stages = append(stages, func() ir.Value { return e.both(t.buildConditions(e), t.buildOverlaps(e)) })
+	stages = append(stages, func() ir.Value { return e.both(e.both(t.buildConditions(e), t.buildOverlaps(e)), t.buildOutside(e)) })
+	for _, key := range slices.Sorted(maps.Keys(t.rows)) {
+		if g := t.groups[key]; g.isTableInDoubt {
+			stages = append(stages, func() ir.Value { return e.probeTable(g) })
+		}
+	}
 	if len(t.rows) > 0 {
 		stages = append(stages, func() ir.Value { return t.buildRows(e, module) })
 	}
@@ -256,7 +281,7 @@ func (t *Tests) buildConditions(e *emitter) ir.Value {
 
 func (t *Tests) buildOverlaps(e *emitter) ir.Value {
 	all, spans := ir.Truth(true), map[string][2]ir.Value{}
-	for _, pair := range slices.SortedFunc(maps.Keys(t.overlaps), func(x, y [2]string) int { return slices.Compare(x[:], y[:]) }) {
+	for _, pair := range sortedPairs(t.overlaps) {
 		for _, key := range pair {
 			if _, done := spans[key]; !done {
 				low, high, isRight := e.hull(t.groups[key].extents[0])
@@ -266,6 +291,20 @@ func (t *Tests) buildOverlaps(e *emitter) ir.Value {
 		}
 		x, y := spans[pair[0]], spans[pair[1]]
 		all = e.both(all, e.Binary(ir.Or, e.Compare(ir.LessEqual, x[1], y[0]), e.Compare(ir.LessEqual, y[1], x[0])))
+	}
+	return all
+}
+
+func sortedPairs(pairs map[[2]string]bool) [][2]string {
+	return slices.SortedFunc(maps.Keys(pairs), func(x, y [2]string) int { return slices.Compare(x[:], y[:]) })
+}
+
+func (t *Tests) buildOutside(e *emitter) ir.Value {
+	all := ir.Truth(true)
+	for _, pair := range sortedPairs(t.outside) {
+		pointer, scalar := t.groups[pair[0]], t.groups[pair[1]]
+		distance := e.Convert(e.Binary(ir.Sub, e.symbolValue(pointer.root), e.symbolValue(scalar.root)), ir.Size)
+		all = e.both(all, e.Compare(ir.Greater, distance, ir.Number(ir.Size, scalar.Size)))
 	}
 	return all
 }

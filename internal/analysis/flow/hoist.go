@@ -15,6 +15,9 @@ type Hoister struct {
 	MayLoad func(*ir.Load) bool
 	// Known gives values to use in place of those inside, and gains each copy.
 	Known map[ir.Value]ir.Value
+	// AllWouldRun says that the region would compute each value wherever its copy runs. Otherwise a copy
+	// must neither trap nor be undefined, whatever its operands are.
+	AllWouldRun bool
 
 	verdicts map[ir.Value]bool
 }
@@ -46,6 +49,9 @@ func (h *Hoister) Can(values ...ir.Value) bool {
 }
 
 func (h *Hoister) isSpeculable(v ir.Value) bool {
+	if o, ok := v.(ir.Op); ok && (ir.IsStrict(o) || !h.AllWouldRun && ir.MayRaise(o)) {
+		return false
+	}
 	switch o := v.(type) {
 	case *ir.Load:
 		return ir.IsPure(o) && h.MayLoad != nil && h.MayLoad(o)
@@ -78,13 +84,32 @@ func (h *Hoister) Hoist(b *ir.Builder, v ir.Value) ir.Value {
 		return h.Known[v]
 	}
 	clone := ir.CloneOp(o, h.Known)
-	if division, ok := clone.(*ir.Binary); ok && division.Type().IsInteger() && (division.Operator == ir.Div || division.Operator == ir.Rem) {
-		// The region may never have reached a division by zero.
-		one := ir.Number(division.Type(), 1)
-		division.Y = b.Select(b.Compare(ir.Equal, division.Y, ir.Number(division.Type(), 0)), one, division.Y)
+	if binary, ok := clone.(*ir.Binary); ok && !h.AllWouldRun && binary.Type().IsInteger() {
+		makeTotal(b, binary)
 	}
 	b.Append(clone)
 	return clone
+}
+
+// makeTotal gives an op on integers a result for the operands that it has none for.
+func makeTotal(b *ir.Builder, o *ir.Binary) {
+	t := o.Type()
+	o.NoWrap = false
+	if y, isConstant := ir.AsInt(o.Y); isConstant && y > 0 {
+		return
+	}
+	switch o.Operator {
+	case ir.Div, ir.Rem:
+		traps := b.Compare(ir.Equal, o.Y, ir.Number(t, 0))
+		if t.Signed {
+			least := b.Binary(ir.ShiftLeft, ir.Number(t, 1), ir.Number(t, int64(t.Bits()-1)))
+			overflows := b.Binary(ir.And, b.Compare(ir.Equal, o.X, least), b.Compare(ir.Equal, o.Y, ir.Number(t, -1)))
+			traps = b.Binary(ir.Or, traps, overflows)
+		}
+		o.Y = b.Select(traps, ir.Number(t, 1), o.Y)
+	case ir.ShiftLeft, ir.ShiftRight:
+		o.Y = b.Binary(ir.And, o.Y, ir.Number(t, int64(t.Bits()-1)))
+	}
 }
 
 // Scoped returns a hoister for a nested region, whose copies are forgotten with it.

@@ -23,6 +23,10 @@ type Reduction struct {
 	// chosen is the stores inside those ops.
 	chosen       map[*ir.Store]bool
 	castsInteger bool
+	extremes     extremeForms
+	nanLosesTo   ir.Operator
+	// keepsOrder says that some floating-point update has no leave from the options to be reordered.
+	keepsOrder bool
 }
 
 // MatchReduction returns nil unless a scalar appears in a region only in updates of one kind. uses is the region's.
@@ -41,7 +45,7 @@ func MatchReduction(region *ir.Region, uses Uses, address ir.Value) *Reduction {
 	}
 	if slices.ContainsFunc(uses[address], func(user ir.Op) bool {
 		private, ok := user.(*ir.Private)
-		return ok && (private.Recipe.Kind != ir.ReductionRecipe || !r.combinesBy(private.Recipe.Operator))
+		return ok && (private.Recipe.Kind != ir.ReductionRecipe || !r.combinesBy(AsInClause(private.Recipe.Operator)))
 	}) {
 		return nil
 	}
@@ -90,6 +94,9 @@ func (r *Reduction) combinesBy(operator ir.Operator) bool {
 
 // allows reports whether an op may use a value of the chain.
 func (r *Reduction) allows(user ir.Op, v ir.Value) bool {
+	if ir.IsStrict(user) {
+		return false
+	}
 	switch o := user.(type) {
 	case *ir.Store:
 		return o.Address == r.address
@@ -101,11 +108,14 @@ func (r *Reduction) allows(user ir.Op, v ir.Value) bool {
 		if r.chain[o.X] == r.chain[o.Y] {
 			return false
 		}
+		r.keepsOrder = r.keepsOrder || !o.Reorder
 		if o.Operator == ir.Sub {
 			return o.X == v && r.combinesBy(ir.Add)
 		}
 		return slices.Contains([]ir.Operator{ir.Add, ir.Mul, ir.And, ir.Or, ir.Xor}, o.Operator) && r.combinesBy(o.Operator)
 	case *ir.Intrinsic:
+		r.keepsOrder = r.keepsOrder || !o.Reorder
+		r.extremes.callsLibrary = true
 		if o.Name == "fmuladd" {
 			return !r.chain[o.Args[0]] && !r.chain[o.Args[1]] && r.combinesBy(ir.Add)
 		}
@@ -159,10 +169,13 @@ func (r *Reduction) selects(choice ir.Op, comparison *ir.Compare) bool {
 	otherIsLarger := (comparison.Operator == ir.Greater || comparison.Operator == ir.GreaterEqual) == (comparison.X == other)
 	r.selections[choice] = comparison
 	extreme := map[bool]ir.Operator{true: ir.Max, false: ir.Min}
+	holdsForEqual := comparison.Operator == ir.GreaterEqual || comparison.Operator == ir.LessEqual
 	switch {
 	case recomputes(ifTrue, other, quiet) && recomputes(ifFalse, own, quiet):
+		r.extremes.note(other, false, holdsForEqual)
 		return r.combinesBy(extreme[otherIsLarger])
 	case recomputes(ifTrue, own, quiet) && recomputes(ifFalse, other, quiet):
+		r.extremes.note(other, true, !holdsForEqual)
 		return r.combinesBy(extreme[!otherIsLarger])
 	}
 	return false
@@ -255,6 +268,9 @@ func recomputes(again, first ir.Value, quiet []ir.Op) bool {
 
 // Operation names what an op computes from its operands alone, or is empty if it depends on more.
 func Operation(o ir.Op) string {
+	if ir.IsStrict(o) {
+		return ""
+	}
 	switch o := o.(type) {
 	case *ir.Binary:
 		return string(o.Operator)
@@ -276,7 +292,11 @@ func Operation(o ir.Op) string {
 
 // Reassociate rewrites the updates so that they may be done in any order. The scalar must start as
 // the operator's identity. A minimum or maximum then passes over NaN, as fmin and fmax do.
-func (r *Reduction) Reassociate() {
+func (r *Reduction) Reassociate() { r.reassociate(r.Operator) }
+
+// reassociate takes the operator for whose identity a NaN stands in a minimum or maximum.
+func (r *Reduction) reassociate(nanLosesTo ir.Operator) {
+	r.nanLosesTo = nanLosesTo
 	r.region.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		if comparison := r.selections[o]; comparison != nil {
 			extreme := r.extreme(b, comparison.X, comparison.Y)
@@ -307,7 +327,7 @@ func (r *Reduction) Reassociate() {
 func (r *Reduction) extreme(b *ir.Builder, x, y ir.Value) (extreme ir.Value) {
 	own, other := r.sides(x, y)
 	if t := own.Type(); t.Kind == ir.FloatKind {
-		number := recipe.Combine(b, r.Operator, recipe.Identity(b, r.Operator, t), other)
+		number := recipe.Combine(b, r.nanLosesTo, recipe.Identity(b, r.nanLosesTo, t), other)
 		extreme = ir.Emit(b, t, &ir.Intrinsic{Name: "f" + string(r.Operator), Args: []ir.Value{own, number}, Reorder: true})
 	} else {
 		extreme = recipe.Combine(b, r.Operator, own, other)

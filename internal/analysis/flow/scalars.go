@@ -2,9 +2,7 @@ package flow
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"accgo/internal/ir"
 )
@@ -12,97 +10,13 @@ import (
 // Scalars is the addresses of the variables that no pointer reaches, so that every access is in sight.
 type Scalars map[ir.Value]bool
 
-// ScalarsIn finds the scalars of a compute construct or routine.
-func ScalarsIn(region *ir.Region) Scalars {
-	scalars, uses := Scalars{}, UsesIn(region)
-	for address := range uses {
-		switch o := address.(type) {
-		case *ir.Alloca, *ir.Private:
-			scalars[o] = uses.IsPlainScalar(o)
-		case *ir.DevicePointer:
-			entry, _ := o.Entry.(*ir.DataEntry)
-			scalars[o] = o.IsObject && o.Variable != nil && (entry == nil || entry.Clause != "no_create") &&
-				uses.IsPlainScalar(o) && !MayReach(region, o.Variable, uses.Through(o).Writes)
+// AddCopies adds the copy of each scalar, given what a region's clone has for each value.
+func (s Scalars) AddCopies(copies map[ir.Value]ir.Value) {
+	for original, clone := range copies {
+		if s[original] {
+			s[clone] = true
 		}
 	}
-	return scalars
-}
-
-// MayReach reports whether a region may write a scalar of the host's other than by its name, or also
-// read it. A subscripted pointer is taken to point at an array.
-func MayReach(region *ir.Region, variable *ir.Variable, orRead bool) bool {
-	return variable.IsAliased && !variable.Type.Is(ir.Const) && (&reach{variable, orRead, map[*ir.Function]bool{}}).within(region)
-}
-
-type reach struct {
-	variable *ir.Variable
-	orRead   bool
-	visited  map[*ir.Function]bool
-}
-
-func (r *reach) within(region *ir.Region) bool {
-	return region.Contains(func(o ir.Op) bool {
-		switch o := o.(type) {
-		case *ir.Load:
-			return r.orRead && r.through(o.Address)
-		case *ir.Store:
-			return r.through(o.Address)
-		case *ir.AtomicUpdate:
-			return r.through(o.Address)
-		case *ir.Fill:
-			return r.through(o.Address)
-		case *ir.Copy:
-			return r.through(o.To) || r.orRead && r.through(o.From)
-		case *ir.Call:
-			callee, _ := o.Callee.(*ir.Function)
-			if callee == nil || callee.Body == nil {
-				return !IsPureCall(o)
-			}
-			visited := r.visited[callee]
-			r.visited[callee] = true
-			return !visited && r.within(callee.Body)
-		}
-		return false
-	})
-}
-
-func (r *reach) through(address ir.Value) bool {
-	class := address.Type().Elem.AliasClass()
-	for ; Base(address) != nil; address = Base(address) {
-		stride, isStride := address.(*ir.PtrStride)
-		if _, isMember := address.(*ir.GetMember); isMember || isStride && !ir.IsConstant(stride.Index) {
-			return false
-		}
-	}
-	if global, ok := address.(*ir.Global); ok {
-		return global.Host != nil && global.Host.Variable == r.variable
-	}
-	return !IsObject(address) && (class == "" || class == r.variable.Type.AliasClass())
-}
-
-// IsObject reports whether a root is a whole object, which no other such root overlaps.
-func IsObject(root ir.Value) bool {
-	switch o := root.(type) {
-	case *ir.Alloca, *ir.Private, *ir.Global, *ir.HostVariable:
-		return true
-	case *ir.DevicePointer:
-		return o.IsObject
-	}
-	return false
-}
-
-// pureLibrary is the functions of the C library, beyond those with ops, that touch no memory but errno.
-var pureLibrary = regexp.MustCompile(`^(ldexp|scalbl?n|l?lround|l?lrint|ilogb|[jy][01n])[fl]?$`)
-
-// IsPureCall reports whether a call of a function that the IR does not define depends on its arguments alone.
-func IsPureCall(call *ir.Call) bool {
-	switch callee := call.Callee.(type) {
-	case *ir.Function:
-		return callee.IsPure
-	case *ir.Global:
-		return pureLibrary.MatchString(strings.TrimPrefix(callee.Host.Expression, "&"))
-	}
-	return false
 }
 
 // Touched returns the scalars that a region reads, in order, and those that it writes.

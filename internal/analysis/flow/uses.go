@@ -52,6 +52,17 @@ func Root(address ir.Value) ir.Value {
 	return address
 }
 
+// IsObject reports whether a root is the address of a whole object, and not a pointer that could lead anywhere.
+func IsObject(root ir.Value) bool {
+	switch o := root.(type) {
+	case *ir.Alloca, *ir.Private, *ir.Global, *ir.HostVariable:
+		return true
+	case *ir.DevicePointer:
+		return o.IsObject
+	}
+	return false
+}
+
 // Origin is like Root, but also follows a loaded pointer to where it was loaded from.
 func Origin(address ir.Value) ir.Value {
 	if load, ok := Root(address).(*ir.Load); ok {
