@@ -203,7 +203,14 @@ func (v *versioner) count(o *optimistic, region *ir.Region, refused map[token.Po
 func (o *optimistic) confirm(v *versioner) (tests *depend.Tests, failed int) {
 	end := slices.IndexFunc(o.rest.Ops, func(o ir.Op) bool { return flow.Alone(o).Contains(isLoop) }) + 1
 	v.aliases.Include(o.rest)
-	return depend.Analyze(&ir.Region{Ops: o.rest.Ops[:end]}, depend.Options{Scalars: o.scalars, Aliases: v.aliases}).Confirm(o.assumptions)
+	var hoisted []alias.Reference
+	for _, load := range ir.All[*ir.Load](o.head) {
+		if !v.aliases.IsHostScalar(load.Address) && !o.scalars[load.Address] {
+			hoisted = append(hoisted, alias.Loaded(load))
+		}
+	}
+	nest := depend.Analyze(&ir.Region{Ops: o.rest.Ops[:end]}, depend.Options{Scalars: o.scalars, Aliases: v.aliases})
+	return nest.Confirm(o.assumptions, hoisted)
 }
 
 func (v *versioner) replace(region *ir.Region, loop ir.Op, o *optimistic, tests *depend.Tests) {

@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
@@ -43,7 +44,12 @@ func (c *context) reduceInGangLoops(k construct, v *ir.HostVariable, uses flow.U
 	}
 	order := c.orderOf(match)
 	isAuto := func(loop *ir.Loop) bool { return loop.Mode == ir.Auto }
-	if order > flow.RoundsByOrder || order == flow.RoundsByOrder && slices.ContainsFunc(loops, isAuto) {
+	aliases := c.aliasesIn(k.Body)
+	isReached := aliases.Reaches(aliases.Effects(k.Body), v, true) != alias.Apart
+	for _, loop := range ir.All[*ir.Loop](k.Body) {
+		c.unproved[loop] = c.unproved[loop] || isReached && len(flow.UsesIn(loop.Body)[v]) > 0
+	}
+	if isReached || order > flow.RoundsByOrder || order == flow.RoundsByOrder && slices.ContainsFunc(loops, isAuto) {
 		// The result goes to the host, and the parallelizer finds a way to keep it.
 		c.orderedResults[k.Compute] = append(c.orderedResults[k.Compute], v)
 		c.Warnf(loops[0].Pos(), "acc-implicit-reduction",

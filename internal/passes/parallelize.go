@@ -171,7 +171,8 @@ func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) 
 		return nil
 	}
 	shareable, carried := p.classifyScalars(loop)
-	if loop.Mode == ir.Independent && !slices.ContainsFunc(shareable, func(use scalarUse) bool { return p.needsProof(loop, use) }) {
+	needsProof := p.unproved[loop] || slices.ContainsFunc(shareable, func(use scalarUse) bool { return p.needsProof(loop, use) })
+	if loop.Mode == ir.Independent && !needsProof {
 		return p.trust(analysis, loop, shareable, carried)
 	}
 	for _, use := range shareable {

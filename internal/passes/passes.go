@@ -49,6 +49,8 @@ type context struct {
 	inClauses, queuedResults map[*ir.Variable]bool
 	// orderedResults has the scalars of each parallel construct that its loops update in an order that matters.
 	orderedResults map[*ir.Compute][]ir.Value
+	// unproved has the loops that update a scalar which no clause reduces, and which a pointer may reach too.
+	unproved map[*ir.Loop]bool
 	// chosen has the loops that analysis found independent, and unreported those that get no remark.
 	chosen, unreported map[*ir.Loop]bool
 
@@ -121,7 +123,8 @@ func Names() (names []string) {
 func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
 	c := &context{
 		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
-		orderedResults: map[*ir.Compute][]ir.Value{}, chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
+		orderedResults: map[*ir.Compute][]ir.Value{}, unproved: map[*ir.Loop]bool{},
+		chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
 		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
 		versions: map[*ir.Function][]*ir.Function{}, absorbed: map[token.Pos][]token.Pos{},
 	}

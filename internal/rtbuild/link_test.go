@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	servedByThisRelease  = "accgo runtime 1, accgo runtime 1\n"
+	servedByThisRelease  = "accgo runtime 2, accgo runtime 2\n"
 	servedByLaterRelease = "accgo runtime 1000, accgo runtime 1000\n"
 )
 

@@ -16,13 +16,17 @@ type Assumption struct {
 }
 
 // Confirm returns what must be tested before the nest for no access to reach some memory. If there is no such
-// test it returns nil, and the index of an assumption that is in the way, or -1 if all are.
-func (n *Nest) Confirm(assumptions []Assumption) (tests *Tests, failed int) {
+// test it returns nil, and the index of an assumption that is in the way, or -1 if all are. hoisted is the
+// reads that have left the nest, and count as its own.
+func (n *Nest) Confirm(assumptions []Assumption, hoisted []alias.Reference) (tests *Tests, failed int) {
 	t := &tester{Tests: n.NoTests(), fixed: map[*access]bool{}}
 	failed = -1
 	isConfirmed := false
 	if !n.gaveUp && !n.isObstructed {
 		attempt(func() {
+			for _, read := range hoisted {
+				n.accessFor(Assumption{Reference: read})
+			}
 			own := slices.Clone(n.accesses)
 			// Every access must be there before the first group is measured.
 			var assumed []*access

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"accgo/internal/ir"
 )
@@ -96,7 +97,16 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 	for _, x := range f.written {
 		all = f.nest.merged(all, x)
 	}
+	// A subscript that would trap is under some guard, and says nothing of what is there.
+	head := &ir.Builder{Region: &ir.Region{}, At: b.At}
+	trapped := sync.OnceValue(func() ir.Value { return head.Slot(ir.Truth(false)) })
+	e.hoister.OnTrap = func(b *ir.Builder, traps ir.Value) { b.Store(b.Binary(ir.Or, b.Load(trapped()), traps), trapped()) }
 	_, _, isRight := e.hull(all)
+	if len(head.Region.Ops) > 0 {
+		b.Region.Ops = slices.Concat(head.Region.Ops, b.Region.Ops)
+		isRight = e.both(isRight, b.Not(b.Load(trapped())))
+	}
+	e.hoister.OnTrap = nil
 	built := map[string]*Section{"": nil}
 	section := func(extents []*extent) *Section {
 		key := ""

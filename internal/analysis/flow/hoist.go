@@ -18,6 +18,8 @@ type Hoister struct {
 	// AllWouldRun says that the region would compute each value wherever its copy runs. Otherwise a copy
 	// must neither trap nor be undefined, whatever its operands are.
 	AllWouldRun bool
+	// OnTrap, if not nil, is given the test that the original of a division would have trapped.
+	OnTrap func(b *ir.Builder, traps ir.Value)
 
 	verdicts map[ir.Value]bool
 }
@@ -85,14 +87,14 @@ func (h *Hoister) Hoist(b *ir.Builder, v ir.Value) ir.Value {
 	}
 	clone := ir.CloneOp(o, h.Known)
 	if binary, ok := clone.(*ir.Binary); ok && !h.AllWouldRun && binary.Type().IsInteger() {
-		makeTotal(b, binary)
+		h.makeTotal(b, binary)
 	}
 	b.Append(clone)
 	return clone
 }
 
 // makeTotal gives an op on integers a result for the operands that it has none for.
-func makeTotal(b *ir.Builder, o *ir.Binary) {
+func (h *Hoister) makeTotal(b *ir.Builder, o *ir.Binary) {
 	t := o.Type()
 	o.NoWrap = false
 	if y, isConstant := ir.AsInt(o.Y); isConstant && y > 0 {
@@ -105,6 +107,9 @@ func makeTotal(b *ir.Builder, o *ir.Binary) {
 			least := b.Binary(ir.ShiftLeft, ir.Number(t, 1), ir.Number(t, int64(t.Bits()-1)))
 			overflows := b.Binary(ir.And, b.Compare(ir.Equal, o.X, least), b.Compare(ir.Equal, o.Y, ir.Number(t, -1)))
 			traps = b.Binary(ir.Or, traps, overflows)
+		}
+		if h.OnTrap != nil {
+			h.OnTrap(b, traps)
 		}
 		o.Y = b.Select(traps, ir.Number(t, 1), o.Y)
 	case ir.ShiftLeft, ir.ShiftRight:
