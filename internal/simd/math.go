@@ -29,12 +29,9 @@ var libmvecSince = wordsTo(wordsTo(map[string]int{}, 22, "cos exp log pow sin"),
 // libmvecClasses gives the letter for each size of register in the names of the vector ABI.
 var libmvecClasses = map[int64]string{16: "b", 32: "d", 64: "e"}
 
-// Where the true result is exact, as that of cbrt(27) is, a vector function must give it. Those of glibc 2.36 for
-// SSE and AVX2 do, except these.
+// Where the true result is exact, as that of cbrt(27) is, a vector function must give it. Those of glibc 2.36 do,
+// in every width, except these.
 var missesExactResults = wordsTo(map[string]bool{}, true, "cbrt exp10 hypot log10")
-
-// exactInAnyWidth is the functions whose one exact result is a special case. Only they are called with AVX-512.
-var exactInAnyWidth = wordsTo(map[string]bool{}, true, "exp log sin")
 
 func hasVectorVersion(o *ir.Intrinsic, machine target.Vectors) bool {
 	isThere := libmvecSince[o.Name] != 0 && libmvecSince[o.Name] <= machine.Libmvec
@@ -101,9 +98,6 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 		return e.laneByLane(args, func(parts []ir.Value) ir.Value { return e.callHost(h, parts) })
 	}
 	register := e.machine.Bytes
-	if !e.machine.InexactMath && !exactInAnyWidth[o.Name] {
-		register = min(register, 32)
-	}
 	for register > e.Lanes*o.Type().Size() {
 		register /= 2
 	}

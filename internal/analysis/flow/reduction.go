@@ -122,7 +122,7 @@ func (r *Reduction) allows(user ir.Op, v ir.Value) bool {
 		operator := map[string]ir.Operator{"fmax": ir.Max, "fmin": ir.Min}[o.Name]
 		return operator != "" && r.chain[o.Args[0]] != r.chain[o.Args[1]] && r.combinesBy(operator)
 	case *ir.Compare:
-		return r.chain[o.X] != r.chain[o.Y] && len(r.uses[o]) == 1 && r.selects(r.uses[o][0], o)
+		return r.chain[o.X] != r.chain[o.Y] && r.selects(o)
 	case *ir.Select:
 		return r.selections[o] != nil || !r.chain[o.Condition] && r.chain[o.Then] && r.chain[o.Else]
 	case *ir.If:
@@ -139,9 +139,28 @@ func (r *Reduction) sides(x, y ir.Value) (own, other ir.Value) {
 	return y, x
 }
 
-// selects reports whether an op uses a comparison to keep the larger or the smaller of its operands.
-func (r *Reduction) selects(choice ir.Op, comparison *ir.Compare) bool {
-	if comparison.Operator == ir.Equal || comparison.Operator == ir.NotEqual {
+// onlyUser returns the one op that a condition steers, through any negations of it, or nil.
+func (r *Reduction) onlyUser(condition ir.Value) (user ir.Op, isNegated bool) {
+	for len(r.uses[condition]) == 1 {
+		user = r.uses[condition][0]
+		not, ok := user.(*ir.Binary)
+		if !ok || !isNot(not) {
+			return user, isNegated
+		}
+		condition, isNegated = not, !isNegated
+	}
+	return nil, false
+}
+
+func isNot(o *ir.Binary) bool {
+	mask, _ := ir.AsInt(o.Y)
+	return o.Operator == ir.Xor && mask == 1
+}
+
+// selects reports whether a comparison serves only to keep the larger or the smaller of its operands.
+func (r *Reduction) selects(comparison *ir.Compare) bool {
+	choice, isNegated := r.onlyUser(comparison)
+	if choice == nil || comparison.Operator == ir.Equal || comparison.Operator == ir.NotEqual {
 		return false
 	}
 	own, other := r.sides(comparison.X, comparison.Y)
@@ -159,6 +178,9 @@ func (r *Reduction) selects(choice ir.Op, comparison *ir.Compare) bool {
 				ifTrue = rounded.Value
 			}
 		}
+	}
+	if isNegated {
+		ifTrue, ifFalse = ifFalse, ifTrue
 	}
 	quiet := before
 	for i, o := range before {
