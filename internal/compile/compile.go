@@ -99,8 +99,8 @@ func (t *Translation) Merge(hostModule []byte) ([]byte, error) {
 // PassNames lists the passes in order.
 func PassNames() []string { return passes.Names() }
 
-// PrintIR returns the IR after a pass, or after lowering if the name is empty.
-func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, diag.List) {
+// IR returns the module after a pass, or after lowering if the name is empty. It is nil if there are errors.
+func IR(preprocessed []byte, options Options, afterPass string) (*ir.Module, diag.List) {
 	u := lowerUnit(preprocessed, options)
 	if afterPass != "" {
 		u.runPasses(afterPass)
@@ -108,10 +108,19 @@ func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, di
 	if u.List.HasErrors() {
 		return nil, u.List
 	}
-	if options.MLIR {
-		return []byte(u.module.MLIR()), u.List
+	return u.module, u.List
+}
+
+// PrintIR returns the text of what IR returns.
+func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, diag.List) {
+	module, messages := IR(preprocessed, options, afterPass)
+	switch {
+	case module == nil:
+		return nil, messages
+	case options.MLIR:
+		return []byte(module.MLIR()), messages
 	}
-	return []byte(u.module.String()), u.List
+	return []byte(module.String()), messages
 }
 
 // unit is a file on its way through the compiler.
