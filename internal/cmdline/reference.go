@@ -41,7 +41,7 @@ func describe(rows []option) []Entry {
 	for _, row := range rows {
 		entry := Entry{Names: strings.Fields(row.usage), Meaning: row.help}
 		switch {
-		case row.becomes != "":
+		case row.becomes != "" && row.help == "":
 			entry.Meaning = "The same as `" + row.becomes + "`"
 		case row.loses != "":
 			entry.Meaning = "Ignored with a warning: " + row.loses
