@@ -16,7 +16,7 @@ import (
 	"accgo/internal/compile"
 	"accgo/internal/diag"
 	"accgo/internal/jobs"
-	"accgo/internal/passes"
+	"accgo/internal/passes/pass"
 	"accgo/internal/pptext"
 	"accgo/internal/target"
 )
@@ -125,7 +125,7 @@ func (u *unit) options() compile.Options {
 		MLIR:                 u.line.EmitMLIR,
 		Verify:               os.Getenv("ACCGO_VERIFY") == "1",
 		ReadSource:           u.readUserFile,
-		GPU:                  passes.GPUOptions{IsOptional: u.line.GPUIsOptional, HasMath: u.gpuMath() != ""},
+		GPU:                  pass.GPUOptions{IsOptional: u.line.GPUIsOptional, HasMath: u.gpuMath() != ""},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"accgo/internal/abi"
 	"accgo/internal/directive"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -83,7 +84,7 @@ func (w *hostWriter) site(site *syntax.Site) {
 	}
 	text := call.Function + "(" + strings.Join(arguments, ", ") + ")"
 	// The exit half hangs on a cleanup, so that it runs however the block is left.
-	handle := fmt.Sprintf("void *%s_data __attribute__((cleanup(%s), nodebug)) = %s;", call.Function, syntax.DataEndFunction, text)
+	handle := fmt.Sprintf("void *%s_data __attribute__((cleanup(%s), nodebug)) = %s;", call.Function, abi.DataEndFunction, text)
 	switch {
 	case site.Function == nil:
 		w.replace(site.Pragma, "")
@@ -192,7 +193,7 @@ func (w *hostWriter) text() []byte {
 	var out strings.Builder
 	// The first line marker names the main file, so it has to stay first.
 	fmt.Fprintf(&out, "%s\nvoid %s(void **), %s(void), %s(void); %s\n",
-		w.firstMarker(), syntax.DataEndFunction, syntax.RegisterFunction, syntax.UnregisterFunction, w.declarations.String())
+		w.firstMarker(), abi.DataEndFunction, abi.RegisterFunction, abi.UnregisterFunction, w.declarations.String())
 	if w.firstMarker() == "" {
 		out.WriteString("# 1\n")
 	}
@@ -209,9 +210,9 @@ func (w *hostWriter) text() []byte {
 	}
 	out.WriteString(w.file.Source[written:])
 	fmt.Fprintf(&out, "\n#pragma pack()\n%s\n", strings.Join(w.plan.Epilogue, "\n"))
-	fmt.Fprintf(&out, "__attribute__((constructor(101), nodebug)) static void __accgo_start(void) { %s(); }\n", syntax.RegisterFunction)
-	fmt.Fprintf(&out, "__attribute__((destructor(101), nodebug)) static void __accgo_stop(void) { %s(); }\n", syntax.UnregisterFunction)
-	fmt.Fprintf(&out, "%s__attribute__((nodebug)) void %s(void) {\n%s\n}\n", w.constructors.String(), syntax.ProbeFunction, strings.Join(w.plan.References, "\n"))
+	fmt.Fprintf(&out, "__attribute__((constructor(101), nodebug)) static void __accgo_start(void) { %s(); }\n", abi.RegisterFunction)
+	fmt.Fprintf(&out, "__attribute__((destructor(101), nodebug)) static void __accgo_stop(void) { %s(); }\n", abi.UnregisterFunction)
+	fmt.Fprintf(&out, "%s__attribute__((nodebug)) void %s(void) {\n%s\n}\n", w.constructors.String(), abi.ProbeFunction, strings.Join(w.plan.References, "\n"))
 	return []byte(out.String())
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"accgo/internal/directive"
+	"accgo/internal/source"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -18,7 +19,7 @@ func (s *scanner) mayStand(d *directive.Directive, rest token.Range, inBlock boo
 		s.Errorf(d.At, "OpenACC '%s' directive must be inside a function", d.Kind)
 	case !d.Kind.IsConstruct() && !inBlock && d.Kind == directive.Cache:
 		// A hint between a loop's header and its body is common, and means the same to every compiler.
-		s.Remark(d.At, "cache", "'cache' is ignored, since it is not inside the braces of the loop's body")
+		s.Remark(d.At, source.CacheTopic, "'cache' is ignored, since it is not inside the braces of the loop's body")
 	case !d.Kind.IsConstruct() && !inBlock:
 		s.Errorf(d.At, "OpenACC '%s' directive cannot take the place of a statement here; put braces around it", d.Kind)
 	case d.Kind.IsConstruct() && (rest.Empty() || s.startsDeclaration(rest.Start) || s.file.Is(rest.Start, "_Static_assert")):

@@ -113,7 +113,7 @@ func (f *function) classify(test string, x ir.Value) ir.Value {
 	case "isfinite":
 		return f.Compare(ir.Less, magnitude, ir.Infinity(t, false))
 	default:
-		smallest := ir.NewFloatConst(t, new(big.Float).SetMantExp(big.NewFloat(1), 1-ir.MaxExponents[t.Format]))
+		smallest := ir.NewFloatConst(t, new(big.Float).SetMantExp(big.NewFloat(1), 1-t.Format.MaxExponent()))
 		return f.Binary(ir.And, f.Compare(ir.GreaterEqual, magnitude, smallest), f.classify("isfinite", x))
 	}
 }
@@ -243,7 +243,7 @@ func (f *function) atomicBuiltin(c callSite) (operand, bool) {
 
 func (f *function) compareAndSwap(place, expected, desired operand, c callSite) (before operand, swapped ir.Value) {
 	if !fitsProcessor(place) {
-		f.unsupported(c.at, "'%s' on the type '%s'", c.name, place.typ.Spelling())
+		f.unsupported(c.at, "'%s' on the type '%s'", c.name, spelling(place.typ))
 	}
 	expected, desired = f.convert(expected, place.typ, c.at), f.convert(desired, place.typ, c.at)
 	matches := func(old operand) ir.Value {

@@ -3,6 +3,7 @@ package lower
 import (
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/source"
 	"accgo/internal/syntax"
 )
 
@@ -31,7 +32,7 @@ func (f *function) cache(site *syntax.Site) {
 			}
 		})
 		if hint.Contains(func(o ir.Op) bool { return !ir.IsPure(o) }) {
-			f.Remark(site.Pragma, "cache", "cache("+f.file.Spell(v.Range)+") is ignored, since working out its bounds may have effects")
+			f.Remark(site.Pragma, source.CacheTopic, "cache("+f.file.Spell(v.Range)+") is ignored, since working out its bounds may have effects")
 		} else {
 			f.Append(hint.Ops...)
 		}

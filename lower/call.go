@@ -44,7 +44,7 @@ func (f *function) call(n *cc.PostfixExpression) operand {
 		return f.callFunction(callee.function, f.arguments(c), c.at)
 	}
 	if callee = f.load(callee); callee.typ.Kind != ir.PointerKind || callee.typ.Elem.Kind != ir.FunctionKind {
-		f.failf(c.at, "'%s' is not a function", callee.typ.Spelling())
+		f.failf(c.at, "'%s' is not a function", spelling(callee.typ))
 	}
 	return f.callHost(callee.value, f.arguments(c), c.at)
 }
@@ -211,7 +211,7 @@ func (f *function) hostArithmetic(operator ir.Operator, x, y ir.Value) ir.Value 
 	expression := fmt.Sprintf("*(%s *)a0 %s *(%[1]s *)a1", f.spell(x.Type(), f.At), operator)
 	result := f.thunk(expression, x.Type(), []ir.Value{f.Slot(x), f.Slot(y)}, f.At).value
 	f.thunks[expression].Host.Arithmetic = map[ir.Operator]string{ir.Mul: "multiply", ir.Div: "divide"}[operator] +
-		map[string]string{"": "_integers", "half": "_halves", "float": "f"}[x.Type().Elem.Format]
+		map[ir.Format]string{ir.NoFormat: "_integers", ir.Binary16: "_halves", ir.Binary32: "f"}[x.Type().Elem.Format]
 	return result
 }
 
@@ -231,7 +231,7 @@ func (f *function) thunk(expression string, result *ir.Type, addresses []ir.Valu
 		}
 		f.thunks[expression] = f.module.AddGlobal(&ir.Global{
 			Name: name, Elem: ir.FunctionOf(ir.Void, slices.Repeat([]*ir.Type{ir.Address}, len(addresses)+1)...),
-			Host: &ir.HostSymbol{Expression: name, Definition: fmt.Sprintf("%s static void %s(%s) { %s }", thunkAttributes, name, parameters, body)},
+			Host: &ir.HostSymbol{Name: name, IsThunk: true, Address: hostExpression{text: name, definition: fmt.Sprintf("%s static void %s(%s) { %s }", thunkAttributes, name, parameters, body)}},
 		})
 	}
 	returned := f.Temporary(result)
@@ -245,10 +245,10 @@ func (f *function) spell(t *ir.Type, at token.Pos) string {
 	case t.Kind == ir.PointerKind:
 		return "void *"
 	case t.Kind != ir.RecordKind:
-		return t.Spelling()
+		return spelling(t)
 	case info != nil && info.spelling != "" && info.declaration.Scope == f.outline.Scope:
 		return info.spelling
 	}
-	f.unsupported(at, "passing the local type '%s' to a host function", t.Spelling())
+	f.unsupported(at, "passing the local type '%s' to a host function", spelling(t))
 	return ""
 }

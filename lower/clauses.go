@@ -25,7 +25,7 @@ func (f *function) parseStatement(site *syntax.Site) *cc.Statement {
 func (f *function) integerArgument(r token.Range, clause *directive.Clause) ir.Value {
 	o := f.rvalue(f.parseExpression(r))
 	if f.At = f.site.Pragma; !o.typ.IsInteger() {
-		f.reject(r.Start, "OpenACC '%s' needs an integer, but '%s' has type '%s'", clause.Name, f.file.Spell(r), o.typ.Spelling())
+		f.reject(r.Start, "OpenACC '%s' needs an integer, but '%s' has type '%s'", clause.Name, f.file.Spell(r), spelling(o.typ))
 	}
 	return f.Convert(o.value, ir.Long)
 }
@@ -73,7 +73,7 @@ func (f *function) conditionOf(d *directive.Directive, name string) (condition i
 		f.guard(func() {
 			o := f.rvalue(f.parseExpression(argument.Expression))
 			if f.At = f.site.Pragma; !o.typ.IsScalar() {
-				f.reject(argument.Expression.Start, "OpenACC '%s' needs a scalar condition, not '%s'", name, o.typ.Spelling())
+				f.reject(argument.Expression.Start, "OpenACC '%s' needs a scalar condition, not '%s'", name, spelling(o.typ))
 			}
 			condition = f.Convert(o.value, ir.Bool)
 		})
@@ -132,7 +132,7 @@ func (f *function) perDevice(d *directive.Directive, name string, absent int64, 
 }
 
 func (f *function) source(site *syntax.Site) ir.Source {
-	return ir.Source{Name: string(site.Kind), Function: f.name, At: site.Pragma, End: max(site.Pragma, site.Statement.End-1)}
+	return ir.Source{Directive: ir.DirectiveNamed(string(site.Kind)), Function: f.name, At: site.Pragma, End: max(site.Pragma, site.Statement.End-1)}
 }
 
 // commonClauses lowers if, async, wait and default.
@@ -142,7 +142,10 @@ func (f *function) commonClauses(site *syntax.Site) ir.Clauses {
 		clauses.If = nil
 	}
 	if clause := site.Find("default"); clause != nil {
-		clauses.Default = clause.Word
+		clauses.Default = ir.DefaultPresent
+		if clause.Word == "none" {
+			clauses.Default = ir.DefaultNone
+		}
 	}
 	clauses.Async = f.perDevice(site.Directive, "async", abi.AsyncSync, func(clause *directive.Clause) ir.Value {
 		queue := ir.Index(abi.AsyncNoValue)
@@ -162,7 +165,7 @@ func (f *function) commonClauses(site *syntax.Site) ir.Clauses {
 			if clause.Name == "wait" {
 				f.If(f.onKinds(v.kinds), func() {
 					wait := &ir.Executable{Clauses: ir.Clauses{Source: clauses.Source, Queue: ir.Queue{Async: clauses.Async}}}
-					wait.Name = "wait"
+					wait.Directive = ir.Wait
 					f.waitClause(&wait.Queue, clause)
 					ir.Do(&f.Builder, wait)
 				}, nil)

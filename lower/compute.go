@@ -20,7 +20,7 @@ type nest struct {
 }
 
 func (f *function) computeConstruct(site *syntax.Site) {
-	compute := &ir.Compute{Clauses: f.commonClauses(site), Construct: string(site.Kind.Compute()), Combined: site.Kind.IsLoop()}
+	compute := &ir.Compute{Clauses: f.commonClauses(site)}
 	compute.Self = f.conditionOf(site.Directive, "self")
 	size := func(name string, index int) ir.Value {
 		return f.perDevice(site.Directive, name, 0, func(clause *directive.Clause) ir.Value {
@@ -44,7 +44,7 @@ func (f *function) computeConstruct(site *syntax.Site) {
 	defer func() { f.compute, f.onDevice = nil, false }()
 	f.compute = site
 	privates := f.privatizations(site.Directive, "firstprivate")
-	if !compute.Combined {
+	if !compute.Directive.IsCombined() {
 		// Those of a combined construct belong to its loop (section 2.11).
 		privates = append(privates, f.privatizations(site.Directive, "private", "reduction")...)
 	}
@@ -52,7 +52,7 @@ func (f *function) computeConstruct(site *syntax.Site) {
 	f.onDevice = true
 	compute.Body = f.Block(func() {
 		f.withPrivates(privates, func() {
-			f.withLabels(&barrier{compute.Construct}, func() {
+			f.withLabels(&barrier{compute.Construct().String()}, func() {
 				f.guard(func() {
 					f.checkOpenMP(token.Range{Start: site.Pragma + 1, End: site.Statement.End})
 					f.underFloatingPragmas(site.Pragma, func() { f.computeBody(site) })
@@ -80,7 +80,7 @@ func (f *function) reductionCopies(site *syntax.Site, explicit []ir.Value) (entr
 		r := f.reference(v, trailingBrackets(v), clause)
 		if f.complete(r.element).IsComplete() && !slices.ContainsFunc(explicit, func(entry ir.Value) bool { return entry.(*ir.DataEntry).Var == r.Var }) {
 			r.Implicit = true
-			entries = append(entries, ir.Emit(&f.Builder, r.Var.Type(), &ir.DataEntry{Operand: r.Operand, Clause: "reduction", Structured: true}))
+			entries = append(entries, ir.Emit(&f.Builder, r.Var.Type(), &ir.DataEntry{Operand: r.Operand, Clause: ir.ReductionCopy, Structured: true}))
 		}
 	})
 	return entries

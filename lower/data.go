@@ -10,8 +10,8 @@ import (
 )
 
 func isDataClause(name string) bool {
-	_, ok := ir.DataClauses[name]
-	return ok && name != "reduction" && name != "firstprivate"
+	clause := ir.ClauseNamed(name)
+	return clause != ir.NoClause && clause != ir.ReductionCopy && clause != ir.Snapshot
 }
 
 // dataOperands lowers the entry halves of a directive's data clauses.
@@ -29,7 +29,7 @@ func (f *function) dataOperands(site *syntax.Site, structured bool) (entries []i
 			f.reject(v.Start, "'%s' in '%s' must be a pointer", r.Name, clause.Name)
 		case len(r.Bounds) > 0 || f.complete(r.element).IsComplete():
 		case clause.Name != "present" && site.Kind != directive.Declare:
-			f.reject(v.Start, "'%s' has the incomplete type '%s', so its size is not known", r.Name, r.element.Spelling())
+			f.reject(v.Start, "'%s' has the incomplete type '%s', so its size is not known", r.Name, spelling(r.element))
 		default:
 			return // Where it is defined, it is mapped whole.
 		}
@@ -37,7 +37,7 @@ func (f *function) dataOperands(site *syntax.Site, structured bool) (entries []i
 			f.Warnf(v.Start, "acc-repeated-variable", "'%s' is already in '%s' on this directive; it gets the effect of both clauses", r.Name, earlier.Name)
 		}
 		clauses[r.Name] = clause
-		entry := &ir.DataEntry{Operand: r.Operand, Clause: clause.Name, Modifiers: clause.Modifiers, Structured: structured}
+		entry := &ir.DataEntry{Operand: r.Operand, Clause: ir.ClauseNamed(clause.Name), Modifiers: ir.ModifiersNamed(clause.Modifiers...), Structured: structured}
 		entries = append(entries, ir.Emit(&f.Builder, r.Var.Type(), entry))
 	})
 	return entries
@@ -45,7 +45,7 @@ func (f *function) dataOperands(site *syntax.Site, structured bool) (entries []i
 
 func (f *function) dataExits(entries []ir.Value) {
 	for _, entry := range entries {
-		if ir.DataClauses[entry.(*ir.DataEntry).Clause].Exit != "" {
+		if entry.(*ir.DataEntry).Clause.HasExit() {
 			ir.Do(&f.Builder, &ir.DataExit{Entry: entry})
 		}
 	}
@@ -92,7 +92,7 @@ func (f *function) declare(site *syntax.Site) {
 		return
 	}
 	for i, variable := range variables {
-		variable.Declared = clauses[i]
+		variable.Declared = ir.ClauseNamed(clauses[i])
 	}
 	f.plan.Calls[site].Once = site.Function != nil
 	ir.Do(&f.Builder, &ir.Executable{Clauses: ir.Clauses{Source: f.source(site), DataOperands: f.dataOperands(site, false)}})
@@ -139,7 +139,7 @@ func (f *function) hostData(site *syntax.Site) {
 		}
 		substitute := syntax.Substitute{Name: e.name, IsPointer: e.typ.Kind == ir.PointerKind, Slot: fmt.Sprintf("__accgo_device_%d_%d", site.Index, len(call.Substitutes))}
 		call.Substitutes = append(call.Substitutes, substitute)
-		slot := f.address(&ir.Variable{Name: substitute.Slot, Type: ir.Address, HostAddress: "&" + substitute.Slot}, v.Start)
+		slot := f.address(&ir.Variable{Name: substitute.Slot, Type: ir.Address, HostAddress: addressOf(substitute.Slot)}, v.Start)
 		host := f.address(e.variable, v.Start)
 		if substitute.IsPointer {
 			host = f.Load(host)

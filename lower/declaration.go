@@ -80,7 +80,7 @@ func (f *function) declareLocal(name token.Pos, t *ir.Type, initial ir.Value) *e
 			storage.Bytes = size
 		}
 		if t.Innermost().Kind == ir.OpaqueKind {
-			f.unsupported(name, "the type '%s'", t.Spelling())
+			f.unsupported(name, "the type '%s'", spelling(t))
 		}
 	}
 	f.addresses[variable] = ir.Emit(&f.Builder, ir.PointerTo(t), storage)

@@ -69,7 +69,7 @@ func (f *function) condition(node cc.ExpressionNode) ir.Value {
 func (f *function) integer(node cc.ExpressionNode) ir.Value {
 	o := f.rvalue(node)
 	if !o.typ.IsInteger() {
-		f.failf(start(node), "expected an integer, but the type is '%s'", o.typ.Spelling())
+		f.failf(start(node), "expected an integer, but the type is '%s'", spelling(o.typ))
 	}
 	return f.promote(o)
 }
@@ -173,7 +173,7 @@ func (f *function) genericChoice(selection *cc.GenericSelection) (chosen cc.Expr
 		}
 	}
 	if chosen == nil {
-		f.failf(syntax.At(selection.Token), "no association of '_Generic' matches '%s'", t.Spelling())
+		f.failf(syntax.At(selection.Token), "no association of '_Generic' matches '%s'", spelling(t))
 	}
 	return chosen
 }

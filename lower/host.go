@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"accgo/internal/abi"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
@@ -116,28 +117,28 @@ func Complete(plan *syntax.Plan, outline *syntax.Unit, module *ir.Module) {
 		outlined := module.HostCalls[site.Index]
 		call.Function = outlined.Function.Name
 		for _, variable := range outlined.Variables {
-			call.Arguments = append(call.Arguments, variable.HostAddress)
+			call.Arguments = append(call.Arguments, variable.HostAddress.(hostExpression).text)
 		}
 	}
 	for i, global := range module.Globals {
-		host := global.Host
-		if host == nil {
+		if global.Host == nil {
 			continue
 		}
-		reference := fmt.Sprintf("static void *const %s%d __attribute__((nodebug)) = (void *)%s;", syntax.ReferencePrefix, i, host.Expression)
-		if host.After != 0 {
-			plan.After[host.After] = append(plan.After[host.After], reference)
+		host := global.Host.Address.(hostExpression)
+		reference := fmt.Sprintf("static void *const %s%d __attribute__((nodebug)) = (void *)%s;", abi.ReferencePrefix, i, host.text)
+		if host.after != 0 {
+			plan.After[host.after] = append(plan.After[host.after], reference)
 		} else {
 			plan.References = append(plan.References, reference)
 		}
-		if host.Definition != "" {
-			plan.Epilogue = append(plan.Epilogue, host.Definition)
+		if host.definition != "" {
+			plan.Epilogue = append(plan.Epilogue, host.definition)
 		}
 	}
 	// Clang emits a function's statics only with the function, which nothing else may call.
 	for _, declarators := range outline.Scope.Names {
 		for _, declarator := range declarators {
-			if body := declarator.Declaration.Body; !body.Empty() && slices.ContainsFunc(module.Globals, func(g *ir.Global) bool { return g.Host != nil && body.Contains(g.Host.After) }) {
+			if body := declarator.Declaration.Body; !body.Empty() && slices.ContainsFunc(module.Globals, func(g *ir.Global) bool { return g.Host != nil && body.Contains(g.Host.Address.(hostExpression).after) }) {
 				plan.References = append(plan.References, "(void)&"+outline.File.Text(declarator.At)+";")
 			}
 		}

@@ -165,7 +165,7 @@ func (l *filler) item(item *cc.InitializerList) {
 		} else {
 			for isAggregate(object.typ) && !isStringFor(object.typ, node) && (object.typ.Kind == ir.ArrayKind || value().typ.Record != object.typ.Record) {
 				if l.descend(); object.typ.Kind == ir.RecordKind && l.top().isFull() {
-					l.failf(start(node), "'%s' has no members, so its initialiser needs braces", object.typ.Spelling())
+					l.failf(start(node), "'%s' has no members, so its initialiser needs braces", spelling(object.typ))
 				}
 				object = l.current()
 			}
@@ -202,7 +202,7 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 		}
 		if designator.ConstantExpression != nil {
 			if l.top().object.typ.Kind != ir.ArrayKind {
-				l.failf(at, "'%s' is not an array", l.top().object.typ.Spelling())
+				l.failf(at, "'%s' is not an array", spelling(l.top().object.typ))
 			}
 			l.top().index = l.integerConstant(designator.ConstantExpression)
 			if designator.ConstantExpression2 != nil {
@@ -214,7 +214,7 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 			at++
 		}
 		if l.top().object.typ.Kind != ir.RecordKind {
-			l.failf(at, "'%s' has no members", l.top().object.typ.Spelling())
+			l.failf(at, "'%s' has no members", spelling(l.top().object.typ))
 		}
 		for i, index := range l.memberIndexes(l.top().object.typ, at) {
 			if i > 0 {

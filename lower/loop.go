@@ -40,7 +40,7 @@ func (f *function) inKernels() bool {
 }
 
 func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc.Statement) {
-	loop := &ir.Loop{Source: f.source(site), Combined: string(site.Kind.Compute()), Mode: ir.Independent}
+	loop := &ir.Loop{Source: f.source(site), Mode: ir.Independent}
 	if clause := d.Find("seq", "independent", "auto"); clause != nil {
 		loop.Mode = ir.Mode(clause.Name)
 	} else if f.compute != nil && f.compute.Kind.Compute() != directive.Parallel {
@@ -83,7 +83,7 @@ func (f *function) loop(site *syntax.Site, d *directive.Directive, statement *cc
 func (f *function) sequentialNest(nest []*cc.IterationStatement, statement *cc.Statement, isCounterPrivate bool) {
 	for _, n := range nest {
 		name, e := f.assignedCounter(n)
-		if e == nil || !isCounterPrivate && e.variable.HostAddress == "" {
+		if e == nil || !isCounterPrivate && e.variable.HostAddress == nil {
 			continue
 		}
 		readsOriginal := f.mention(token.Range{Start: name + 1, End: syntax.Extent(n.ExpressionList).End}, name) != 0
@@ -120,7 +120,7 @@ func (f *function) assignedCounter(n *cc.IterationStatement) (token.Pos, *entity
 // private to the loop (section 2.6.1), so the directive changes what such code does.
 func (f *function) warnOfLostCounter(site *syntax.Site, n *cc.IterationStatement, isPrivate bool) {
 	name, e := f.assignedCounter(n)
-	if e == nil || !isPrivate && e.variable.HostAddress == "" {
+	if e == nil || !isPrivate && e.variable.HostAddress == nil {
 		return
 	}
 	read := f.mentionsAround(site).nextRead(e.variable, site)

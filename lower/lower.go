@@ -36,7 +36,7 @@ func Lower(report *token.Reporter, outline *syntax.Unit, c target.C, devices []d
 func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices []device.Kind, uncounted map[token.Pos]bool) *unit {
 	u := &unit{
 		Reporter: report, outline: outline, file: outline.File, c: c, uncounted: uncounted,
-		module:       &ir.Module{File: outline.File, Devices: devices, IsFastMath: c.Floating.FastMath},
+		module:       &ir.Module{File: syntax.NewSource(outline.File), Notation: notation{}, Devices: devices, IsFastMath: c.Floating.FastMath},
 		plan:         &syntax.Plan{Calls: map[*syntax.Site]*syntax.HostCall{}, After: map[token.Pos][]string{}},
 		entities:     map[token.Pos]*entity{},
 		specified:    map[*syntax.Declaration]*specifiers{},

@@ -228,12 +228,12 @@ func (f *function) describeHostType(t *ir.Type, expression string, declaration *
 }
 
 func hostSize(expression, name string) *ir.Variable {
-	return &ir.Variable{Name: name, Type: ir.Long, HostAddress: "&(long){" + expression + "}"}
+	return &ir.Variable{Name: name, Type: ir.Long, HostAddress: addressOf("(long){" + expression + "}")}
 }
 
 func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, specified *specifiers) {
 	declaration := declarator.Declaration
-	variable := &ir.Variable{Name: e.name, Type: e.typ, At: declarator.At, HostAddress: "&" + e.name}
+	variable := &ir.Variable{Name: e.name, Type: e.typ, At: declarator.At, HostAddress: addressOf(e.name)}
 	variable.IsStatic = declaration.Scope == f.outline.Scope || declaration.IsStatic || declaration.IsExtern
 	variable.Escapes, variable.HasOtherName = f.escapes(declarator), variable.IsStatic && f.hasOtherName(declarator)
 	if e.typ.HasVariableSize() {
@@ -260,13 +260,13 @@ func (f *function) resolveFunction(e *entity, declarator *syntax.Declarator) {
 
 // hostSymbol makes the symbol of a function or static variable that is visible after a token.
 func (u *unit) hostSymbol(e *entity, after token.Pos) *ir.Global {
-	return u.module.AddGlobal(&ir.Global{Name: e.name, Elem: e.typ, Host: &ir.HostSymbol{Expression: "&" + e.name, After: after, Variable: e.variable}})
+	return u.module.AddGlobal(&ir.Global{Name: e.name, Elem: e.typ, Host: &ir.HostSymbol{Name: e.name, Address: hostExpression{text: "&" + e.name, after: after}, IsLocal: after != 0, Variable: e.variable}})
 }
 
 // address returns where a variable is.
 func (f *function) address(variable *ir.Variable, at token.Pos) ir.Value {
 	if f.addresses[variable] == nil {
-		if f.entry == nil || variable.HostAddress == "" {
+		if f.entry == nil || variable.HostAddress == nil {
 			f.unsupported(at, "this use of '%s'", variable.Name)
 		}
 		f.addresses[variable] = ir.Emit(&ir.Builder{Region: f.entry, At: at}, ir.PointerTo(variable.Type), &ir.HostVariable{Variable: variable})
@@ -280,7 +280,7 @@ func (f *function) address(variable *ir.Variable, at token.Pos) ir.Value {
 // variablePlace returns a variable as an lvalue.
 func (f *function) variablePlace(e *entity, at token.Pos) operand {
 	place := operand{typ: e.typ, isPlace: true, constant: e.constant}
-	if e.symbol != nil && f.addresses[e.variable] == nil && (f.entry == nil || e.variable.HostAddress == "") {
+	if e.symbol != nil && f.addresses[e.variable] == nil && (f.entry == nil || e.variable.HostAddress == nil) {
 		if e.isThreadLocal {
 			f.unsupported(at, "the thread-local variable '%s'", e.name)
 		}

@@ -40,7 +40,7 @@ func (f *function) variableOf(v directive.Variable, clause *directive.Clause) *e
 // reference lowers a variable in a clause. The steps from firstBound on become bounds, and those
 // before it address arithmetic.
 func (f *function) reference(v directive.Variable, firstBound int, clause *directive.Clause) reference {
-	r := reference{Operand: ir.Operand{Name: f.file.Spell(v.Range)}, root: f.variableOf(v, clause), isWhole: firstBound == 0}
+	r := reference{Operand: ir.Operand{Name: f.file.Spell(v.Range), At: v.Start}, root: f.variableOf(v, clause), isWhole: firstBound == 0}
 	var place operand
 	addressing := f.Block(func() {
 		place = f.variablePlace(r.root, v.Start)
@@ -58,6 +58,9 @@ func (f *function) reference(v directive.Variable, firstBound int, clause *direc
 		f.reject(v.Start, "the bit-field '%s' cannot appear in '%s'", r.Name, clause.Name)
 	}
 	r.Var, r.path, r.element = place.value, place.path, place.typ
+	if firstBound < len(v.Steps) {
+		r.Array = f.file.Spell(token.Range{Start: v.Start, End: v.Steps[firstBound].At})
+	}
 	steps, declared := v.Steps[firstBound:], r.root.declaredAs
 	if !r.isWhole || !transfers(clause) {
 		declared = nil
@@ -90,12 +93,12 @@ func transfers(clause *directive.Clause) bool {
 // bounds lowers one subscript or section of a type. declared is the array that a parameter was declared as.
 func (f *function) bounds(step directive.Step, t, declared *ir.Type, clause *directive.Clause, name string) ir.Value {
 	if t.Kind != ir.ArrayKind && !t.IsDataPointer() {
-		f.reject(step.At, "'%s' has a subscript on '%s', which is not an array or a pointer", name, t.Spelling())
+		f.reject(step.At, "'%s' has a subscript on '%s', which is not an array or a pointer", name, spelling(t))
 	}
 	if t.Elem.Kind != ir.VoidKind && !f.complete(t.Elem).IsComplete() {
-		f.reject(step.At, "'%s' has elements of the incomplete type '%s'", name, t.Elem.Spelling())
+		f.reject(step.At, "'%s' has elements of the incomplete type '%s'", name, spelling(t.Elem))
 	}
-	bounds := &ir.Bounds{Lower: ir.Index(0), Extent: ir.Index(1)}
+	bounds := &ir.Bounds{Lower: ir.Index(0), Extent: ir.Index(1), Stride: ir.Index(1)}
 	if !step.Lower.Empty() {
 		bounds.Lower = f.integerArgument(step.Lower, clause)
 	}
@@ -111,7 +114,7 @@ func (f *function) bounds(step directive.Step, t, declared *ir.Type, clause *dir
 	case t.Kind == ir.ArrayKind && t.Len != ir.UnknownLength:
 		bounds.Extent = f.Binary(ir.Sub, f.lengthOf(t, step.At), bounds.Lower)
 	default:
-		f.reject(step.At, "the section '%s' needs a length, since '%s' has none", name, t.Spelling())
+		f.reject(step.At, "the section '%s' needs a length, since '%s' has none", name, spelling(t))
 	}
 	f.checkBounds(bounds, t, step.At, name)
 	f.At = f.site.Pragma

@@ -22,7 +22,7 @@ func (f *function) convert(o operand, to *ir.Type, at token.Pos) operand {
 			return f.load(union)
 		}
 	case to.Kind == ir.OpaqueKind || from.Kind == ir.OpaqueKind:
-		f.unsupported(at, "the conversion from '%s' to '%s'", from.Spelling(), to.Spelling())
+		f.unsupported(at, "the conversion from '%s' to '%s'", spelling(from), spelling(to))
 	case from.IsArithmetic() && to.IsArithmetic(),
 		from.Kind == ir.PointerKind && (to.Kind == ir.PointerKind || to.IsInteger()),
 		from.IsInteger() && to.Kind == ir.PointerKind:
@@ -32,7 +32,7 @@ func (f *function) convert(o operand, to *ir.Type, at token.Pos) operand {
 		}
 		return converted
 	}
-	f.failf(at, "cannot convert '%s' to '%s'", from.Spelling(), to.Spelling())
+	f.failf(at, "cannot convert '%s' to '%s'", spelling(from), spelling(to))
 	return nothing
 }
 
@@ -53,7 +53,7 @@ func (f *function) promote(o operand) ir.Value { return f.Convert(o.value, promo
 // passed applies the default argument promotions.
 func (f *function) passed(o operand) operand {
 	switch {
-	case o.typ.Format == "float":
+	case o.typ.Format == ir.Binary32:
 		return scalar(f.Convert(o.value, ir.Double))
 	case o.typ.IsInteger():
 		return scalar(f.promote(o))
@@ -71,7 +71,7 @@ func realPart(t *ir.Type) *ir.Type {
 func rank(t *ir.Type) int64 {
 	switch {
 	case t.Kind == ir.FloatKind:
-		return 1000 + int64(ir.Precisions[t.Format])
+		return 1000 + int64(t.Format.Precision())
 	case t.Name == longLong.Name || t.Name == unsignedLongLong.Name:
 		return 9
 	}
@@ -96,7 +96,7 @@ func commonType(x, y operand) *ir.Type {
 // truth compares a loaded scalar with zero.
 func (f *function) truth(o operand, at token.Pos) ir.Value {
 	if !o.typ.IsScalar() {
-		f.failf(at, "expected a scalar, but the type is '%s'", o.typ.Spelling())
+		f.failf(at, "expected a scalar, but the type is '%s'", spelling(o.typ))
 	}
 	return f.Convert(o.value, ir.Bool)
 }
@@ -124,7 +124,7 @@ func (f *function) binary(operator ir.Operator, x, y operand, at token.Pos) oper
 	case operator == ir.Sub && xPointer && yPointer:
 		return scalar(f.Binary(ir.Div, f.Binary(ir.Sub, f.Convert(x.value, ir.Long), f.Convert(y.value, ir.Long)), f.sizeOf(x.typ.Elem, at)))
 	case !x.typ.IsArithmetic() || !y.typ.IsArithmetic() || slices.Contains(integersOnly, operator) && (!x.typ.IsInteger() || !y.typ.IsInteger()):
-		f.failf(at, "invalid operands to '%s' ('%s' and '%s')", operator, x.typ.Spelling(), y.typ.Spelling())
+		f.failf(at, "invalid operands to '%s' ('%s' and '%s')", operator, spelling(x.typ), spelling(y.typ))
 	case operator == ir.ShiftLeft || operator == ir.ShiftRight:
 		left := f.promote(x)
 		return scalar(f.Binary(operator, left, f.Convert(y.value, left.Type())))

@@ -44,7 +44,7 @@ func (f *function) load(o operand) operand {
 	case o.typ.Kind == ir.ArrayKind:
 		return scalar(f.Decay(o.value))
 	case o.typ.Kind == ir.OpaqueKind && !f.unevaluated:
-		f.unsupported(f.At, "the type '%s'", o.typ.Spelling())
+		f.unsupported(f.At, "the type '%s'", spelling(o.typ))
 	case !o.isPlace:
 		return o
 	case o.constant != nil:
@@ -129,7 +129,7 @@ func (f *function) lvalue(o operand, at token.Pos) operand {
 
 func (f *function) dereference(pointer operand, at token.Pos) operand {
 	if pointer.typ.Kind != ir.PointerKind {
-		f.failf(at, "'%s' is not a pointer", pointer.typ.Spelling())
+		f.failf(at, "'%s' is not a pointer", spelling(pointer.typ))
 	}
 	return placeAt(pointer.value)
 }
@@ -153,7 +153,7 @@ func (f *function) selectMember(o operand, name token.Pos, arrow bool) operand {
 		o = f.dereference(f.load(o), name-1)
 	}
 	if o.typ.Kind != ir.RecordKind {
-		f.failf(name-1, "'%s' is not a struct or union", o.typ.Spelling())
+		f.failf(name-1, "'%s' is not a struct or union", spelling(o.typ))
 	}
 	for _, index := range f.memberIndexes(o.typ, name) {
 		o = f.memberAt(o, index)
@@ -169,7 +169,7 @@ func (f *function) memberIndexes(record *ir.Type, name token.Pos) []int {
 		for _, member := range namedMembers(record.Record) {
 			names = append(names, member.Name)
 		}
-		panic(&failure{f.Unknown(name, "'"+record.Spelling()+"' has no member", names), name})
+		panic(&failure{f.Unknown(name, "'"+spelling(record)+"' has no member", names), name})
 	}
 	return indexes
 }

@@ -29,7 +29,7 @@ func (f *function) privatizations(d *directive.Directive, names ...string) (priv
 	f.eachVariable(d, oneOf(names...), func(clause *directive.Clause, v directive.Variable) {
 		r := f.reference(v, f.firstPrivateBound(d, clause, v), clause)
 		if !f.complete(r.element).IsComplete() {
-			f.reject(v.Start, "'%s' has the incomplete type '%s', so no copy of it can be made", r.Name, r.element.Spelling())
+			f.reject(v.Start, "'%s' has the incomplete type '%s', so no copy of it can be made", r.Name, spelling(r.element))
 		}
 		operator := f.operatorOf(clause)
 		if clause.Name == "reduction" {
@@ -82,7 +82,7 @@ func (f *function) checkReduction(r reference, operator ir.Operator, at token.Po
 		f.failf(at, "'%s' is in a reduction and has more than %d members, which is accgo's limit", r.Name, recipe.MostMembers)
 	}
 	if unsuitable := recipe.Unsuitable(operator, r.element); unsuitable != nil {
-		f.reject(at, "'%s' cannot be in a reduction with '%s', which does not apply to '%s'", r.Name, operator, unsuitable.Spelling())
+		f.reject(at, "'%s' cannot be in a reduction with '%s', which does not apply to '%s'", r.Name, operator, spelling(unsuitable))
 	}
 	if r.element.Is(ir.Const) {
 		f.reject(at, "'%s' is const, so it cannot be in a reduction", r.Name)

@@ -186,7 +186,7 @@ func (f *function) member(l *layout, s *specifiers, declarator *cc.StructDeclara
 		if padded := int64(1) << bits.Len64(uint64(size-1)); padded == size {
 			t = t.Aligned(size)
 		} else {
-			t = ir.NewOpaque("_Atomic "+t.Spelling(), padded, padded)
+			t = ir.NewOpaque("_Atomic "+spelling(t), padded, padded)
 		}
 	}
 	align, packed := max(s.align, f.alignmentOf(attributes)), hasAttribute(attributes, "packed")

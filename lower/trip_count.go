@@ -13,7 +13,7 @@ func (f *function) dimension(form *canonicalLoop, first operand) ir.Dimension {
 	f.At = at
 	t := first.typ
 	if t.Kind != ir.IntKind && !t.IsDataPointer() || t.Size() > 8 || t.Kind == ir.PointerKind && t.Elem.HasVariableSize() {
-		f.failf(at, "the counter '%s' of an OpenACC loop must be an integer or a pointer, not '%s'", f.file.Text(form.counter), t.Spelling())
+		f.failf(at, "the counter '%s' of an OpenACC loop must be an integer or a pointer, not '%s'", f.file.Text(form.counter), spelling(t))
 	}
 	isUnsigned := t.Kind == ir.IntKind && !t.Signed
 	step := ir.Index(1)

@@ -28,8 +28,8 @@ var (
 	unsignedLongLong = ir.NewInt("unsigned long long", 8, false)
 	unsignedShort    = ir.NewInt("unsigned short", 2, false)
 	unsignedInt128   = ir.NewInt("unsigned __int128", 16, false)
-	float16          = ir.NewFloat("_Float16", "half", 2)
-	float128         = ir.NewFloat("__float128", "fp128", 16)
+	float16          = ir.NewFloat("_Float16", ir.Binary16, 2)
+	float128         = ir.NewFloat("__float128", ir.Binary128, 16)
 )
 
 // basicTypes is keyed by the sorted keywords, without "int" unless it is alone.
@@ -173,7 +173,7 @@ func (f *function) applyTypeAttributes(t *ir.Type, attributes []token.Attribute)
 			t = t.Qualified(ir.MayAlias)
 		case "vector_size":
 			size := f.attributeConstant(attribute)
-			t = ir.NewOpaque("vector of "+t.Spelling(), size, size)
+			t = ir.NewOpaque("vector of "+spelling(t), size, size)
 		case "ext_vector_type", "neon_vector_type", "matrix_type", "address_space":
 			f.unsupported(attribute.At, "the attribute '%s'", attribute.Name)
 		case "mode":
@@ -282,7 +282,7 @@ func nameOf(declarator *cc.Declarator) (name token.Pos, suffix *cc.DirectDeclara
 
 func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos) *ir.Type {
 	if elem.Kind == ir.FunctionKind || elem.Kind == ir.VoidKind {
-		f.failf(at, "an array cannot have elements of the type '%s'", elem.Spelling())
+		f.failf(at, "an array cannot have elements of the type '%s'", spelling(elem))
 	}
 	if size == nil {
 		return ir.ArrayOf(elem, ir.UnknownLength)
@@ -318,7 +318,7 @@ func adjustParameter(t *ir.Type) *ir.Type {
 
 func (f *function) functionType(result *ir.Type, list *cc.ParameterTypeList, at token.Pos) *ir.Type {
 	if result.Kind == ir.FunctionKind || result.Kind == ir.ArrayKind {
-		f.failf(at, "a function cannot return the type '%s'", result.Spelling())
+		f.failf(at, "a function cannot return the type '%s'", spelling(result))
 	}
 	t := ir.FunctionOf(result.Unqualified())
 	t.Unprototyped = list == nil && !f.outline.Dialect.C23
@@ -354,7 +354,7 @@ func (f *function) eachParameter(list *cc.ParameterTypeList, visit func(name tok
 // sizeOf returns the size of a type in bytes, as a Long.
 func (f *function) sizeOf(t *ir.Type, at token.Pos) ir.Value {
 	if !f.complete(t).IsComplete() && t.Kind != ir.VoidKind && t.Kind != ir.FunctionKind {
-		f.failf(at, "the type '%s' is incomplete", t.Spelling())
+		f.failf(at, "the type '%s' is incomplete", spelling(t))
 	}
 	if !t.HasVariableSize() {
 		return ir.Index(t.Size())

@@ -55,61 +55,23 @@ const (
 	Recurses = 0x2
 )
 
-var address, long = ir.Address, ir.Long
+// Names that the host code and the module's functions know each other by.
+const (
+	// ProbeFunction is compiled with the user's options, so that regions can take its attributes.
+	ProbeFunction      = "__accgo_probe"
+	RegisterFunction   = "__accgo_register"
+	UnregisterFunction = "__accgo_unregister"
+	DataEndFunction    = "__accgo_data_end"
+	// ReferencePrefix starts the name of a constant that holds the address of a host symbol.
+	ReferencePrefix = "__accgo_reference_"
+)
 
-var entryPoints = map[string]*ir.Type{
-	"register":          ir.FunctionOf(ir.Void, address),
-	"unregister":        ir.FunctionOf(ir.Void, address),
-	"declare":           ir.FunctionOf(ir.Void, address, address),
-	"data_begin":        ir.FunctionOf(address, address),
-	"data_end":          ir.FunctionOf(ir.Void, address),
-	"enter_data":        ir.FunctionOf(ir.Void, address),
-	"exit_data":         ir.FunctionOf(ir.Void, address),
-	"update":            ir.FunctionOf(ir.Void, address),
-	"wait":              ir.FunctionOf(ir.Void, address),
-	"compute":           ir.FunctionOf(ir.Void, address, address),
-	"use_device":        ir.FunctionOf(address, address, address, long, address),
-	"init":              ir.FunctionOf(ir.Void, address, long, long),
-	"shutdown":          ir.FunctionOf(ir.Void, address, long, long),
-	"set_device":        ir.FunctionOf(ir.Void, address, long, long),
-	"set_default_async": ir.FunctionOf(ir.Void, address, long),
-	"cache_bytes":       ir.FunctionOf(long),
-	"vector_bytes":      ir.FunctionOf(long),
-	"device_kind":       ir.FunctionOf(long),
-	"bad_value":         ir.FunctionOf(ir.Void, address, address, long, address),
-	"run_gangs":         ir.FunctionOf(ir.Void, address, address, long),
-	"scratch_allocate":  ir.FunctionOf(address, long),
-	"scratch_release":   ir.FunctionOf(ir.Void, address),
-	"shared_allocate":   ir.FunctionOf(address, long),
-	"shared_release":    ir.FunctionOf(ir.Void, address),
-	"global_address":    ir.FunctionOf(address, address, long, address, long),
-	"atomic_lock":       ir.FunctionOf(ir.Void, address),
-	"atomic_unlock":     ir.FunctionOf(ir.Void, address),
-	"latest":            ir.FunctionOf(address, address, address, long, address),
-	"is_readable":       ir.FunctionOf(long, address, long),
-	"has_default_modes": ir.FunctionOf(long),
-
-	"plan_grid":          ir.FunctionOf(ir.Void, address, address),
-	"launch":             ir.FunctionOf(ir.Void, address, address, address),
-	"workspace_allocate": ir.FunctionOf(address, long, long),
-	"workspace_release":  ir.FunctionOf(ir.Void, address),
-	"fetch":              ir.FunctionOf(ir.Void, address, address, long),
-	"present_range":      ir.FunctionOf(ir.Void, address, address),
-	"gpu_thread":         ir.FunctionOf(long),
-	"gpu_threads":        ir.FunctionOf(long),
-	"gpu_block":          ir.FunctionOf(long),
-	"gpu_blocks":         ir.FunctionOf(long),
-	"gpu_shared":         ir.FunctionOf(address),
-	"gpu_barrier":        ir.FunctionOf(ir.Void, long),
-	"gpu_warp_barrier":   ir.FunctionOf(ir.Void, long),
-	"gpu_shuffle":        ir.FunctionOf(ir.Unsigned, long, ir.Unsigned, ir.Unsigned),
-}
-
-// EntryPoint returns the module's declaration of an entry point, named without its prefix.
-func EntryPoint(module *ir.Module, name string) *ir.Function {
-	function := module.DeclareFunction("accgo1_"+name, entryPoints[name])
-	function.IsPure = name == "global_address"
-	return function
+// FlagIf returns a flag, or else 0.
+func FlagIf(isSet bool, flag int64) int64 {
+	if isSet {
+		return flag
+	}
+	return 0
 }
 
 const cpuSuffix = ".cpu"
@@ -126,4 +88,14 @@ func RoutineName(function string, level ir.Level) string {
 // VariantName returns the symbol of a function's version for another device.
 func VariantName(symbol, device string) string {
 	return strings.TrimSuffix(symbol, cpuSuffix) + "." + device
+}
+
+// MappedEntries returns the entries that the runtime gets an item for.
+func MappedEntries(clauses *ir.Clauses) (entries []*ir.DataEntry) {
+	for _, operand := range clauses.DataOperands {
+		if entry := operand.(*ir.DataEntry); entry.Clause != ir.DevicePtr {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }

@@ -30,23 +30,50 @@ const (
 	CheckCapture
 )
 
-var hooks = map[string]*ir.Type{
-	"read":               ir.FunctionOf(address, address, address, address, long),
-	"write":              ir.FunctionOf(address, address, address, address, long),
-	"sweep":              ir.FunctionOf(long, address, long, long),
-	"enter":              ir.FunctionOf(long),
-	"begin_loop":         ir.FunctionOf(long, address),
-	"begin_iteration":    ir.FunctionOf(ir.Void),
-	"leave":              ir.FunctionOf(ir.Void, long),
-	"local":              ir.FunctionOf(ir.Void, address, address, address, long, long),
-	"heap":               ir.FunctionOf(ir.Void, address, address, long),
-	"implicit_reduction": ir.FunctionOf(ir.Void, address),
-	"clauses":            ir.FunctionOf(ir.Void, address),
-	"host_read":          ir.FunctionOf(ir.Void, address, address, long),
-	"host_write":         ir.FunctionOf(ir.Void, address, address, long),
+// CheckType is a struct check_type.
+type CheckType struct {
+	Kind, Size int64
+	Element    ir.Value
+	FieldCount int64
+	Fields     []CheckField
 }
 
-// Hook returns the module's declaration of one of the checker's hooks, named without its prefix.
-func Hook(module *ir.Module, name string) *ir.Function {
-	return module.DeclareFunction(CheckPrefix+name, hooks[name])
+// CheckField is a struct check_field.
+type CheckField struct {
+	Name   ir.Value
+	Offset int64
+	Type   ir.Value
+}
+
+// CheckSite is a struct check_site.
+type CheckSite struct {
+	File                ir.Value
+	Line                int64
+	Name, Type, Reducer ir.Value
+	Flags               int64
+	Function            ir.Value
+	LoopLine, Tag       int64
+	Area                ir.Value
+}
+
+// CheckSweep is a struct check_sweep.
+type CheckSweep struct {
+	Site, Base, Size    ir.Value
+	IsWrite             int64
+	First, Second, Last ir.Value
+}
+
+// CheckClauses is a struct check_clauses.
+type CheckClauses struct {
+	IsKnown     int64
+	File        ir.Value
+	Line, Count int64
+	Items       []CheckClause
+}
+
+// CheckClause is a struct check_clause.
+type CheckClause struct {
+	Name, Stem, Clause ir.Value
+	Line, IsImplicit   int64
+	Type               ir.Value
 }

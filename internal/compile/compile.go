@@ -12,7 +12,9 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/llvm"
 	"accgo/internal/passes"
+	"accgo/internal/passes/pass"
 	"accgo/internal/pptext"
+	"accgo/internal/source"
 	"accgo/internal/syntax"
 	"accgo/internal/target"
 	"accgo/internal/token"
@@ -51,10 +53,10 @@ type Options struct {
 	// Debug says that clang makes debug information.
 	Debug bool
 	// ProgramNames is -fmacro-prefix-map, and DebugNames is -fdebug-prefix-map.
-	ProgramNames, DebugNames token.PrefixMap
+	ProgramNames, DebugNames source.PrefixMap
 	// Vectors is the SIMD unit to vectorise for, if any.
 	Vectors target.Vectors
-	GPU     passes.GPUOptions
+	GPU     pass.GPUOptions
 	// Sanitize is -fsanitize=acc.
 	Sanitize bool
 	// Remarks asks for what was done with each region and loop.
@@ -145,8 +147,7 @@ func lowerUnit(preprocessed []byte, options Options) *unit {
 			"a file with directives has more than %d MiB after preprocessing, which is accgo's limit", maxFileBytes>>20))
 		return u
 	}
-	u := &unit{Reporter: &token.Reporter{File: token.Lex(string(preprocessed), dialect, options.ReadSource), WantsRemarks: options.Remarks}, options: options}
-	u.File.ProgramNames, u.File.DebugNames = options.ProgramNames, options.DebugNames
+	u := &unit{Reporter: token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks), options: options}
 	u.outline = frontend.Outline(u.Reporter, dialect)
 	c, err := u.language()
 	if err != nil {
@@ -154,6 +155,7 @@ func lowerUnit(preprocessed []byte, options Options) *unit {
 		return u
 	}
 	u.module, u.plan = lower.Lower(u.Reporter, u.outline, c, options.Devices)
+	u.module.ProgramNames, u.module.DebugNames = options.ProgramNames, options.DebugNames
 	if options.OpenMPOffload {
 		frontend.CheckOffloading(u.Reporter, u.outline, u.plan)
 	}
@@ -184,7 +186,7 @@ func (u *unit) language() (target.C, error) {
 
 func (u *unit) runPasses(last string) {
 	if u.module != nil {
-		passes.Run(u.Reporter, u.module, passes.Options{
+		passes.Run(&u.Reporter.Reporter, u.module, pass.Options{
 			Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors,
 			NoAutoParallel: u.options.NoAutoParallel, NoImplicitReductions: u.options.NoImplicitReductions, SafePointers: u.options.SafePointers,
 			SimAsCPU: u.options.Sanitize, GPU: u.options.GPU,

@@ -1,15 +1,18 @@
 package ir
 
-import "accgo/internal/token"
+import "accgo/internal/source"
 
 // Builder appends ops to a region, folding constants as it goes.
 type Builder struct {
 	Region *Region
 	// At is the position that new ops get.
-	At token.Pos
+	At source.Pos
 	// Strict makes floating-point ops and calls strict, and keeps such constants from being folded.
 	Strict bool
 }
+
+// NewBuilder makes a builder of a new, empty region.
+func NewBuilder(at source.Pos) *Builder { return &Builder{Region: &Region{}, At: at} }
 
 // Emit appends an op with a result type.
 func Emit[O Op](b *Builder, t *Type, o O) O {
@@ -30,7 +33,7 @@ func (b *Builder) Append(ops ...Op) { b.Region.Ops = append(b.Region.Ops, ops...
 
 // Into builds at the end of another region, and returns it.
 func (b *Builder) Into(region *Region, build func()) *Region {
-	defer func(outer *Region, at token.Pos) { b.Region, b.At = outer, at }(b.Region, b.At)
+	defer func(outer *Region, at source.Pos) { b.Region, b.At = outer, at }(b.Region, b.At)
 	b.Region = region
 	build()
 	return region
@@ -174,6 +177,8 @@ func (b *Builder) Part(bounds Value, part Part) Value {
 		return known.Lower
 	case part == Extent:
 		return known.Extent
+	case part == Stride:
+		return known.Stride
 	case part == ArrayLength:
 		return known.Length
 	}
@@ -244,4 +249,15 @@ func (b *Builder) Iterate(d Dimension, first, end Value, body func(counter Value
 		b.Store(b.advance(current, d.Step, true), counter)
 		body(current)
 	})
+}
+
+// Delinearize splits a position into an index for each count, the last of which varies fastest.
+func (b *Builder) Delinearize(position Value, counts []Value) []Value {
+	indexes := make([]Value, len(counts))
+	for i := len(counts) - 1; i > 0; i-- {
+		indexes[i] = b.Binary(Rem, position, counts[i])
+		position = b.Binary(Div, position, counts[i])
+	}
+	indexes[0] = position
+	return indexes
 }

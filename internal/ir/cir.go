@@ -287,8 +287,5 @@ func (o *If) Regions() []*Region     { return []*Region{o.Then, o.Else} }
 func (o *For) Regions() []*Region    { return []*Region{o.Condition, o.Body, o.Step} }
 func (o *Switch) Regions() []*Region { return []*Region{o.Body} }
 
-// librarySuffixes gives the letter by which the C library tells a function for each format from that for double.
-var librarySuffixes = map[string]string{"float": "f", "x86_fp80": "l", "fp128": "l"}
-
 // LibraryName returns the name of the C library's function that does the same.
-func (o *Intrinsic) LibraryName() string { return o.Name + librarySuffixes[o.Type().Format] }
+func (o *Intrinsic) LibraryName() string { return o.Name + formats[o.Type().Format].librarySuffix }

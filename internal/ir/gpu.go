@@ -58,3 +58,14 @@ type Image struct {
 	Flags                   int64
 	NeedsLibrary, NeedsMath bool
 }
+
+// Kernel is what the runtime must know to launch a function on a grid.
+type Kernel struct {
+	// Descriptor is the table that the launches name. The pass for the kernel's target fills it in.
+	Descriptor *Global
+	// GangIsThread is false where a gang is a block.
+	GangIsThread bool
+	// Synchronizes says that it has barriers or shuffles, and Reduces that each block leaves a partial result.
+	Synchronizes, Reduces             bool
+	BlockSharedBytes, WarpSharedBytes int64
+}

@@ -7,12 +7,17 @@ import (
 	"fmt"
 
 	"accgo/internal/device"
-	"accgo/internal/token"
+	"accgo/internal/source"
 )
 
 // Module is one translation unit.
 type Module struct {
-	File *token.File
+	File     source.File
+	Notation Notation
+	// ProgramNames and DebugNames rename files in the program's messages, and in debug information.
+	ProgramNames, DebugNames source.PrefixMap
+
+	Stage Stage
 	// Devices is the kinds that the module is built for, in order of preference.
 	Devices   []device.Kind
 	Functions []*Function
@@ -20,6 +25,8 @@ type Module struct {
 	Recipes   []*Recipe
 	// HostCalls gives, by the index of each outlined site, the function that the host C calls.
 	HostCalls map[int]*HostCall
+	// Descriptor is the table by which the runtime knows the module, once there is one.
+	Descriptor *Global
 	// Image is the code for nvidia, once that has left this module.
 	Image *Image
 	// Assembly is directives for the assembler, or empty.
@@ -28,6 +35,7 @@ type Module struct {
 	IsFastMath bool
 
 	names map[string]bool
+	texts map[string]*Global
 }
 
 // HostCall is an outlined site. Its function takes the addresses of the variables.
@@ -68,6 +76,20 @@ const (
 	DeviceCode
 )
 
+// Extension is a SIMD unit of x86-64 that a program can test for when it runs.
+type Extension uint8
+
+const (
+	NoExtension Extension = iota
+	AVX2
+	AVX512
+)
+
+// String returns the suffix of the functions that need the extension.
+func (e Extension) String() string {
+	return []string{NoExtension: "", AVX2: "avx2", AVX512: "avx512"}[e]
+}
+
 // Function is a function that the IR defines, or declares if it has no body.
 //
 // A routine takes and returns structs through pointers: the result's comes first. Before that, a gang
@@ -80,15 +102,18 @@ type Function struct {
 	Body      *Region
 	// Devices is the kinds that device code is for, once each has its own version.
 	Devices device.Kind
-	// Extension is "avx2" or "avx512" for a version that runs only on processors that have it.
-	Extension string
+	// IsRegion tells the outlined body of a compute construct from a routine.
+	IsRegion bool
+	// Extension is what a processor must have to run this version, and Wider is the versions for each extension.
+	Extension Extension
+	Wider     []*Function
 	// VectorBytes is the size of the registers that its vectors are meant for.
 	VectorBytes int64
-	// IsKernel marks a function that a grid of GPU threads runs.
-	IsKernel bool
+	// Kernel is set for a function that a grid of GPU threads runs.
+	Kernel *Kernel
 	// SourceName and At are for debuggers and messages.
 	SourceName string
-	At         token.Pos
+	At         source.Pos
 	// Level is the outermost parallelism that a routine may use.
 	Level Level
 	// GangDimension is the dimension of a gang routine.
@@ -99,7 +124,7 @@ type Function struct {
 	PerDevice bool
 	// HostOnly is why a routine only calls the host's function, and HostOnlyAt where.
 	HostOnly   string
-	HostOnlyAt token.Pos
+	HostOnlyAt source.Pos
 	// IsPure says that a declared function depends on its arguments alone, within one region.
 	IsPure bool
 }
@@ -124,13 +149,24 @@ type Global struct {
 func (g *Global) Type() *Type        { return PointerTo(g.Elem) }
 func (g *Global) SymbolName() string { return g.Name }
 
-// HostSymbol says how the host C names a symbol. Clang alone knows its name in the object.
+// HasDeviceCopy reports whether a device with its own memory may have its own copy of the global.
+func (g *Global) HasDeviceCopy() bool {
+	return g.Host != nil && g.Host.Variable != nil && g.Host.Variable.Declared != DevicePtr
+}
+
+// HostExpression is how host code refers to something. Only the front end that made it looks inside.
+type HostExpression interface{ IsHostExpression() }
+
+// HostSymbol is a function or a static variable of the host code, whose compiler alone knows its name in the object.
 type HostSymbol struct {
-	// Expression is valid just after the token After, or at the end of the file if that is 0.
-	Expression string
-	After      token.Pos
-	// Definition is C that the host text needs for a symbol that the user did not write.
-	Definition string
+	// Name is the user's, or the front end's for a thunk.
+	Name    string
+	Address HostExpression
+	// IsLocal says that it is declared inside a function.
+	IsLocal bool
+	// IsThunk says that the front end wrote the function, to make a call or apply an operator as the host does.
+	// It takes the addresses of its result and its operands, the first of which is the callee if there is one.
+	IsThunk bool
 	// Arithmetic is the device library's name for a thunk that applies an operator.
 	Arithmetic string
 	// IsLibrary says that a function has the meaning that the C library gives its name, if it gives one.
@@ -143,11 +179,11 @@ type HostSymbol struct {
 type Variable struct {
 	Name string
 	Type *Type
-	At   token.Pos
+	At   source.Pos
 	// Scope is the block that a debugger should see the variable in.
-	Scope token.Range
-	// HostAddress is the C expression for the address of a host variable.
-	HostAddress string
+	Scope source.Range
+	// HostAddress is nil for a variable of device code.
+	HostAddress HostExpression
 	// Bytes holds the size of a host variable-length array.
 	Bytes *Variable
 	// IsStatic is true of static storage, at file scope or not.
@@ -161,7 +197,9 @@ type Variable struct {
 	// IsOnlyIndexed says that it is such a parameter, and that its function makes no other pointer from it.
 	IsOnlyIndexed bool
 	// Declared is the clause of the declare directive that gives a static variable a device copy.
-	Declared string
+	Declared Clause
+	// IsInDataClause says that some data clause of the file names it, so that it may be present.
+	IsInDataClause bool
 }
 
 // UniqueName returns a symbol name that starts with base and is not yet taken.
@@ -215,6 +253,23 @@ func (m *Module) AddGlobal(global *Global) *Global {
 // AddString adds a C string.
 func (m *Module) AddString(text string) *Global {
 	return m.AddGlobal(&Global{Name: "accgo.text", Elem: ArrayOf(Byte, int64(len(text)+1)), Text: append([]byte(text), 0)})
+}
+
+// Text returns a C string that is shared by all who ask for the same text.
+func (m *Module) Text(text string) *Global {
+	if m.texts == nil {
+		m.texts = map[string]*Global{}
+	}
+	if m.texts[text] == nil {
+		m.texts[text] = m.AddString(text)
+	}
+	return m.texts[text]
+}
+
+// LocateForProgram returns the line of a place, and its file by the name that the running program is to give it.
+func (m *Module) LocateForProgram(at source.Pos) (file string, line int) {
+	file, line = m.File.Locate(at)
+	return m.ProgramNames.Apply(file), line
 }
 
 // AddTable adds a table of 8-byte words.

@@ -40,31 +40,6 @@ func (t *Type) String() string {
 	return "!acc.data_bounds_ty"
 }
 
-// Spelling returns the type as a message to a C programmer gives it.
-func (t *Type) Spelling() string { return strings.TrimSpace(t.spellAround("")) }
-
-func (t *Type) spellAround(inner string) string {
-	if (t.Kind == ArrayKind || t.Kind == FunctionKind) && strings.HasPrefix(inner, "*") {
-		inner = "(" + inner + ")"
-	}
-	switch t.Kind {
-	case PointerKind:
-		return t.Elem.spellAround("*" + inner)
-	case ArrayKind:
-		if t.Len < 0 {
-			return t.Elem.spellAround(inner + "[]")
-		}
-		return t.Elem.spellAround(fmt.Sprintf("%s[%d]", inner, t.Len))
-	case FunctionKind:
-		return t.Elem.spellAround(inner + "(" + join(t.Params, (*Type).Spelling) + ")")
-	case ComplexKind:
-		return t.Elem.Name + " _Complex " + inner
-	case RecordKind:
-		return map[bool]string{true: "union ", false: "struct "}[t.Record.IsUnion] + t.Record.Tag + " " + inner
-	}
-	return t.Name + " " + inner
-}
-
 func join[T any](items []T, text func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -91,7 +66,7 @@ type printer struct {
 func (m *Module) String() string { return (&printer{}).module(m) }
 
 func (p *printer) module(m *Module) string {
-	p.line("module {")
+	p.line("module%s {", keywordDictionary(flag(m.Stage != Lowered, "accgo.stage = "+Quote(m.Stage.String()))))
 	p.indent++
 	for _, global := range m.Globals {
 		p.global(global)
@@ -143,7 +118,7 @@ func (p *printer) function(f *Function) {
 		p.line("%s private %s(%s)%s", keyword, symbol(f.Name), join(f.Signature.Params, p.typ), result)
 		return
 	}
-	p.line("%s %s(%s)%s {", keyword, symbol(f.Name), p.params(f.Body), result)
+	p.line("%s %s(%s)%s%s {", keyword, symbol(f.Name), p.params(f.Body), result, keywordDictionary(functionFacts(f)))
 	p.ops(f.Body, func() {
 		if end != "" {
 			p.line("%s", end)
@@ -305,10 +280,6 @@ func flag(set bool, name string) string {
 	return ""
 }
 
-func (a Access) String() string {
-	return flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.Independent, "independent") + flag(a.ReadOnly, "readonly")
-}
-
 // describe returns the name and attributes of an op, or nothing for one of the acc dialect.
 func describe(o Op) (name, attributes string) {
 	if name, attributes = describeC(o); name != "" {
@@ -327,9 +298,11 @@ func describeC(o Op) (name, attributes string) {
 			attributes = "name = " + Quote(o.Variable.Name)
 		}
 	case *HostVariable:
-		if name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"; o.Variable.IsStatic {
+		name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"
+		if o.Variable.IsStatic {
 			name, attributes = "get_global "+symbol(o.Variable.Name), "host"
 		}
+		attributes += variableFacts(o.Variable)
 	case *Host:
 		name, attributes = "host", "names = ["+join(o.Names, Quote)+"]"
 	case *Describe:
@@ -375,7 +348,7 @@ func describeControl(o Op) (name, attributes string) {
 	case *If:
 		return map[bool]string{true: "if", false: "ternary"}[o.typ.Kind == VoidKind], ""
 	case *For:
-		return map[bool]string{true: "do", false: "for"}[o.BodyFirst], flag(o.Independent, "independent")
+		return map[bool]string{true: "do", false: "for"}[o.BodyFirst], forFacts(o)
 	case *Switch:
 		return "switch", ""
 	case *Case:

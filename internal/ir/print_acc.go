@@ -13,13 +13,13 @@ import (
 func describeOwn(o Op) (name, attributes string) {
 	switch o := o.(type) {
 	case *DevicePointer:
-		return "deviceptr_of", "name = " + Quote(o.Name)
+		return "deviceptr_of", "name = " + Quote(o.Name) + flag(o.IsObject, "object") + flag(o.Dereferenced, "dereferenced")
 	case *Allocate:
 		return "allocate", flag(o.Shared, "shared")
 	case *Release:
 		return "release", flag(o.Shared, "shared")
 	case *Gangs:
-		return "gangs", ""
+		return "gangs", flag(o.Joined, "joined")
 	case *GangInfo:
 		return "gang_info", ""
 	case *OnDevice:
@@ -33,11 +33,11 @@ func describeOwn(o Op) (name, attributes string) {
 	case *BoundsPart:
 		return choose(o.Part == ArrayLength, "get_length", ""), ""
 	case *Compute:
-		return choose(o.Body == nil, "launch "+o.Construct, ""), "code = [" + join(o.Code, func(f *Function) string { return symbol(f.Name) }) + "]"
+		return choose(o.Body == nil, "launch "+o.Construct().String(), ""), list("code", o.Code, functionSymbol)
 	case *Data:
-		return choose(len(o.DataOperands) == 0 && o.Default == "", "empty_"+o.Name, ""), ""
+		return choose(len(o.DataOperands) == 0 && o.Default == NoDefault, "empty_"+o.Directive.String(), ""), ""
 	case *Executable:
-		return choose(len(o.DataOperands) == 0 && o.Name != "wait", "empty_"+identifier(o.Name), ""), ""
+		return choose(len(o.DataOperands) == 0 && o.Directive != Wait, "empty_"+identifier(o.Directive.String()), ""), ""
 	}
 	return "", ""
 }
@@ -47,18 +47,18 @@ func (p *printer) dialectOp(o Op) {
 	switch o := o.(type) {
 	case *Bounds:
 		p.result(o, "acc.bounds"+p.group("lowerbound", o.Lower)+p.group("extent", o.Extent)+p.length(o)+
-			p.group("stride", Index(1))+p.group("startIdx", Index(0)), "", "")
+			p.group("stride", o.Stride)+p.group("startIdx", Index(0)), "", "")
 	case *BoundsPart:
 		p.result(o, fmt.Sprintf("acc.get_%s %s : (%v)", o.Part, p.value(o.Bounds), BoundsType), "index", "")
 	case *DataEntry:
-		name := DataClauses[o.Clause].Entry
-		if o.Clause == "copyout" && !o.Structured {
+		name := clauseTable[o.Clause].entry
+		if o.Clause == CopyOut && !o.Structured {
 			name = "getdeviceptr"
 		}
 		p.result(o, "acc."+name+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer, dataAttributes(o, name))
 	case *DataExit:
 		entry := o.Entry.(*DataEntry)
-		name := DataClauses[entry.Clause].Exit
+		name := clauseTable[entry.Clause].exit
 		text := "acc." + name + p.group("accPtr", entry) + p.bounds(entry.Bounds)
 		if name == "copyout" || name == "update_host" {
 			text += " to" + p.variable(entry.Var)
@@ -75,14 +75,14 @@ func (p *printer) dialectOp(o Op) {
 	case *Executable:
 		p.executable(o)
 	case *Control:
-		p.line("acc.%s%s%s%s", o.Name, p.group("device_num", o.Number), p.group("default_async", o.DefaultAsync), keywordDictionary(deviceAttributes(o)))
+		p.line("acc.%s%s%s%s", o.Directive, p.group("device_num", o.Number), p.group("default_async", o.DefaultAsync), keywordDictionary(deviceAttributes(o)))
 	case *Data:
-		p.construct("acc."+o.Name+p.clauses(&o.Clauses), cmp.Or(o.Body, &Region{}), "acc.terminator", defaultAttribute(o.Default))
+		p.construct("acc."+o.Directive.String()+p.clauses(&o.Clauses), cmp.Or(o.Body, &Region{}), "acc.terminator", defaultAttribute(o.Default))
 	case *Compute:
-		text := "acc." + o.Construct + choose(o.Combined, " combined(loop)", "") + p.clauses(&o.Clauses) + p.condition("self", o.Self) +
+		text := "acc." + o.Construct().String() + choose(o.Directive.IsCombined(), " combined(loop)", "") + p.clauses(&o.Clauses) + p.condition("self", o.Self) +
 			p.segment("num_gangs", p.typed(o.NumGangs...)) + p.group("num_workers", o.NumWorkers) +
 			p.group("vector_length", o.VectorLength) + p.privates(o.Privates)
-		p.construct(text, o.Body, choose(o.Construct == "kernels", "acc.terminator", "acc.yield"), defaultAttribute(o.Default))
+		p.construct(text, o.Body, choose(o.Construct() == Kernels, "acc.terminator", "acc.yield"), defaultAttribute(o.Default)+computeFacts(o))
 	case *Loop:
 		p.loop(o)
 	case *AtomicUpdate:
@@ -151,28 +151,19 @@ func (p *printer) bounds(bounds []Value) string {
 }
 
 func dataAttributes(entry *DataEntry, opName string) string {
-	clause := cmp.Or(map[string]string{
-		"host": "update_host", "device": "update_device", "link": "declare_link", "device_resident": "declare_device_resident",
-	}[entry.Clause], entry.Clause)
-	var modifiers []string
-	own := ""
-	for _, modifier := range entry.Modifiers {
-		if modifier == Inferred || modifier == UnlessPresent || modifier == Dereferenced {
-			// The dialect has no such modifier, so it is an attribute of its own.
-			own += ", " + modifier
-		} else {
-			modifiers = append(modifiers, modifier)
-		}
-	}
+	clause := clauseTable[entry.Clause].dialectName
+	standard := (entry.Modifiers &^ ownModifiers).names()
+	// The dialect lacks the other modifiers, so each is an attribute of its own.
+	own := (entry.Modifiers & ownModifiers).names()
 	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
 		flag(entry.Implicit, "implicit = true") +
-		own +
-		flag(len(modifiers) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(modifiers, ","))) +
+		flag(len(own) > 0, strings.Join(own, ", ")) +
+		flag(len(standard) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(standard, ","))) +
 		", name = " + Quote(entry.Name) + flag(!entry.Structured, "structured = false")
 }
 
-func defaultAttribute(word string) string {
-	return flag(word != "", "defaultAttr = #acc<defaultvalue "+word+">")
+func defaultAttribute(d Default) string {
+	return flag(d != NoDefault, "defaultAttr = #acc<defaultvalue "+choose(d == DefaultNone, "none", "present")+">")
 }
 
 // deviceAttributes gives the kinds' bits, since the dialect has no name for some of them.
@@ -182,7 +173,7 @@ func deviceAttributes(o *Control) string {
 	}
 	names := map[device.Kind]string{-1: "star", device.Host: "host", device.Multicore: "multicore", device.Nvidia: "nvidia"}
 	kind := "#acc.device_type<" + cmp.Or(names[o.Kinds], "none") + ">"
-	return fmt.Sprintf("%s, kinds = %d", choose(o.Name == "set", "device_type = "+kind, "device_types = ["+kind+"]"), o.Kinds)
+	return fmt.Sprintf("%s, kinds = %d", choose(o.Directive == Set, "device_type = "+kind, "device_types = ["+kind+"]"), o.Kinds)
 }
 
 func (p *printer) clauses(c *Clauses) string {
@@ -190,7 +181,7 @@ func (p *printer) clauses(c *Clauses) string {
 	switch {
 	case c.WaitAll:
 		text += " wait"
-	case c.Name == "enter data" || c.Name == "exit data":
+	case c.Directive == EnterData || c.Directive == ExitData:
 		text += p.group("wait_devnum", c.WaitDevice) + p.group("wait", c.Waits...)
 	default:
 		queues := p.typed(append([]Value{c.WaitDevice}, c.Waits...)...)
@@ -200,16 +191,16 @@ func (p *printer) clauses(c *Clauses) string {
 		text += p.segment("wait", queues)
 	}
 	// The dialect's constructs use a snapshot without listing it.
-	isUnlisted := func(v Value) bool { return p.forMLIR && v.(*DataEntry).Clause == "firstprivate" }
+	isUnlisted := func(v Value) bool { return p.forMLIR && v.(*DataEntry).Clause == Snapshot }
 	return text + p.group("dataOperands", slices.DeleteFunc(slices.Clone(c.DataOperands), isUnlisted)...)
 }
 
 func (p *printer) executable(o *Executable) {
-	if o.Name == "wait" {
+	if o.Directive == Wait {
 		p.line("acc.wait%s%s%s%s", strings.TrimSpace(p.group("", o.Waits...)), p.group("async", o.Async), p.group("wait_devnum", o.WaitDevice), p.condition("if", o.If))
 		return
 	}
-	name := choose(o.Name == "declare", "declare_enter", identifier(o.Name))
+	name := choose(o.Directive == Declare, "declare_enter", identifier(o.Directive.String()))
 	p.line("acc.%s%s%s", name, p.clauses(&o.Clauses), keywordDictionary(flag(o.Finalize, "finalize")+flag(o.IfPresent, "ifPresent")))
 }
 
@@ -224,6 +215,9 @@ func (p *printer) privates(privates []Value) string {
 func (p *printer) recipe(r *Recipe) {
 	regions := []*Region{r.Init, r.Copy, r.Combiner, r.Destroy}
 	p.begin(regions...)
+	if !r.IsPlain {
+		p.line("// Runs as written.")
+	}
 	head := fmt.Sprintf("acc.%s.recipe %s : %s", r.Kind, symbol(r.Name), p.operandType(r.Init.Params[0]))
 	if r.Kind == ReductionRecipe {
 		head += fmt.Sprintf(" reduction_operator <%s>", choose(r.Operator == And || r.Operator == Or, "i", "")+OperatorNames[r.Operator])
@@ -246,19 +240,6 @@ func (p *printer) recipe(r *Recipe) {
 	p.line("}")
 }
 
-// String names the outermost level of the set, or is "seq".
-func (l Level) String() string {
-	switch {
-	case l&Gang != 0:
-		return "gang"
-	case l&Worker != 0:
-		return "worker"
-	case l&Vector != 0:
-		return "vector"
-	}
-	return "seq"
-}
-
 func (p *printer) gangClause(o *Loop) string {
 	var dimension Value
 	if o.GangDimension > 1 {
@@ -275,7 +256,7 @@ func (p *printer) gangClause(o *Loop) string {
 
 func (p *printer) loop(o *Loop) {
 	const everyDevice = "[#acc.device_type<none>]"
-	text := "acc.loop" + choose(o.Combined != "", " combined("+o.Combined+")", "")
+	text := "acc.loop" + choose(o.Directive.IsCombined(), " combined("+o.Directive.Construct().String()+")", "")
 	if o.Level&Gang != 0 {
 		text += p.gangClause(o)
 	}
@@ -285,7 +266,7 @@ func (p *printer) loop(o *Loop) {
 	}
 	text += choose(o.Level&Worker != 0, " worker", "") + choose(o.Level&Vector != 0, " vector", "") + p.segment("tile", p.typed(tiles...)) + p.privates(o.Privates)
 	attributes := flag(len(o.Dimensions) > 1 && tiles[0] == nil, fmt.Sprintf("collapse = [%d], collapseDeviceType = %s", len(o.Dimensions), everyDevice)) +
-		", " + choose(o.Mode == Auto, "auto_", string(o.Mode)) + " = " + everyDevice + flag(len(o.Dimensions) == 0, "unstructured")
+		", " + choose(o.Mode == Auto, "auto_", string(o.Mode)) + " = " + everyDevice + flag(len(o.Dimensions) == 0, "unstructured") + p.loopFacts(o)
 	if p.forMLIR {
 		p.countedLoop(o, text)
 	} else {

@@ -50,8 +50,7 @@ type Type struct {
 	// Name is the C spelling of a type that is built from no other. An enum has its underlying type's.
 	Name   string
 	Signed bool
-	// Format is LLVM's name for a floating type.
-	Format string
+	Format Format
 	// Elem is a pointer's target, an array's element, a complex type's part or a function's result.
 	Elem *Type
 	Len  int64
@@ -93,8 +92,8 @@ var (
 	Long       = NewInt("long", 8, true)
 	Size       = NewInt("unsigned long", 8, false)
 	Int128     = NewInt("__int128", 16, true)
-	Float      = NewFloat("float", "float", 4)
-	Double     = NewFloat("double", "double", 8)
+	Float      = NewFloat("float", Binary32, 4)
+	Double     = NewFloat("double", Binary64, 8)
 	Address    = PointerTo(Void)
 	BoundsType = &Type{Kind: BoundsKind}
 )
@@ -105,7 +104,7 @@ func NewInt(name string, size int64, signed bool) *Type {
 }
 
 // NewFloat makes a real floating type.
-func NewFloat(name, format string, size int64) *Type {
+func NewFloat(name string, format Format, size int64) *Type {
 	return &Type{Kind: FloatKind, Name: name, Format: format, size: size, align: size}
 }
 
@@ -221,7 +220,7 @@ func (t *Type) AliasClass() string {
 	case t.Kind == PointerKind:
 		return "pointer"
 	case t.Kind == FloatKind:
-		return t.Format
+		return t.Format.String()
 	case t.Kind == IntKind && t.size > 1:
 		return "int" + strconv.Itoa(t.Bits())
 	}

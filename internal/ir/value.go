@@ -3,7 +3,7 @@ package ir
 import (
 	"math/big"
 
-	"accgo/internal/token"
+	"accgo/internal/source"
 )
 
 // Value is an operand: an op's result, a region's parameter, a constant or a symbol.
@@ -12,7 +12,7 @@ type Value interface{ Type() *Type }
 // Op is one operation. An op with no result has type Void.
 type Op interface {
 	Value
-	Pos() token.Pos
+	Pos() source.Pos
 	// Operands returns the places of the op's operands. Optional ones may hold nil.
 	Operands() []*Value
 	// Regions returns the op's regions. Optional ones may be nil.
@@ -22,13 +22,13 @@ type Op interface {
 
 type op struct {
 	typ *Type
-	pos token.Pos
+	pos source.Pos
 	// isStrict is explained at IsStrict.
 	isStrict bool
 }
 
 func (o *op) Type() *Type        { return o.typ }
-func (o *op) Pos() token.Pos     { return o.pos }
+func (o *op) Pos() source.Pos    { return o.pos }
 func (o *op) Operands() []*Value { return nil }
 func (o *op) Regions() []*Region { return nil }
 func (o *op) base() *op          { return o }
@@ -92,20 +92,14 @@ func NewIntConst(t *Type, value *big.Int) *IntConst {
 	return &IntConst{t, wrapped}
 }
 
-// Precisions gives the significant bits of each floating format.
-var Precisions = map[string]uint{"half": 11, "float": 24, "double": 53, "x86_fp80": 64, "fp128": 113}
-
-// MaxExponents gives the exponent of each format's largest power of two.
-var MaxExponents = map[string]int{"half": 15, "float": 127, "double": 1023, "x86_fp80": 16383, "fp128": 16383}
-
 // NewFloatConst makes a constant, rounding the value as the format would.
 func NewFloatConst(t *Type, value *big.Float) *FloatConst {
 	if value == nil || value.IsInf() || value.Sign() == 0 {
 		return &FloatConst{t, value}
 	}
 	// A subnormal number has fewer significant bits.
-	lowest := 2 - MaxExponents[t.Format]
-	precision := int(Precisions[t.Format]) - max(lowest-value.MantExp(nil), 0)
+	lowest := 2 - t.Format.MaxExponent()
+	precision := t.Format.Precision() - max(lowest-value.MantExp(nil), 0)
 	rounded := new(big.Float)
 	if precision > 0 {
 		rounded.SetPrec(uint(precision)).Set(value)
@@ -114,7 +108,7 @@ func NewFloatConst(t *Type, value *big.Float) *FloatConst {
 	} else if value.Signbit() {
 		rounded.Neg(rounded)
 	}
-	if rounded.MantExp(nil) > MaxExponents[t.Format]+1 {
+	if rounded.MantExp(nil) > t.Format.MaxExponent()+1 {
 		rounded.SetInf(value.Signbit())
 	}
 	return &FloatConst{t, rounded}
@@ -172,4 +166,21 @@ func places(groups [][]Value, singles ...*Value) []*Value {
 		}
 	}
 	return singles
+}
+
+// Null is the null pointer.
+var Null = Number(Address, 0)
+
+// Is reports whether a value is of one type. It suits the functions of package slices.
+func Is[T Value](v Value) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+// Values returns ops or parameters as plain values.
+func Values[V Value](items []V) (values []Value) {
+	for _, item := range items {
+		values = append(values, item)
+	}
+	return values
 }

@@ -31,6 +31,7 @@ func (m *Module) Verify() error {
 		v.where, v.result = function.Name, function.Signature.Elem
 		v.expect(nil, v.takes(function.Body, function.Signature.Params...), "the body's parameters differ from the signature")
 		v.region(function.Body)
+		v.stage(function)
 		labels := All[*Label](function.Body)
 		for _, jump := range All[*Goto](function.Body) {
 			v.expect(jump, slices.ContainsFunc(labels, func(l *Label) bool { return l.Target == jump.Target }), "its label is not in the function")
@@ -39,12 +40,26 @@ func (m *Module) Verify() error {
 	return errors.Join(v.problems...)
 }
 
+// stage checks that a function has only ops that belong to the module's stage.
+func (v *verifier) stage(function *Function) {
+	stage := v.module.Stage
+	function.Body.Walk(func(o Op) bool {
+		first, last := lifetime(o, function)
+		v.expect(o, first <= stage && stage <= last, "it cannot be in a module that is "+stage.String())
+		if compute, ok := o.(*Compute); ok && stage >= Captured {
+			v.expect(o, (compute.Body == nil) == (stage >= Outlined), "its body is outlined too early or too late")
+			v.expect(o, !slices.ContainsFunc(compute.Body.Free(), Is[*HostVariable]), "it uses a variable of the host's")
+		}
+		return true
+	})
+}
+
 func (v *verifier) expect(o Op, holds bool, problem string) {
 	if holds {
 		return
 	}
 	if o != nil && o.Pos() != 0 {
-		file, line, _ := v.module.File.Locate(o.Pos())
+		file, line := v.module.File.Locate(o.Pos())
 		problem = fmt.Sprintf("%T from %s:%d: %s", o, file, line, problem)
 	}
 	v.problems = append(v.problems, fmt.Errorf("in @%s: %s", v.where, problem))
@@ -60,6 +75,8 @@ func (v *verifier) recipe(r *Recipe) {
 	v.expect(nil, v.takes(r.Init, append([]*Type{address}, bounds...)...) && yields(r.Init, address), "init has the wrong signature")
 	v.expect(nil, (r.Copy != nil) == (r.Kind == FirstprivateRecipe) && (r.Combiner != nil) == (r.Kind == ReductionRecipe), "its regions do not suit its kind")
 	v.expect(nil, (len(All[*Allocate](r.Init)) > 0) == (len(All[*Release](r.Destroy)) > 0), "init and destroy do not both handle storage")
+	_, isOnStack := r.Init.Result.(*Alloca)
+	v.expect(nil, r.IsPlain || !isOnStack, "it is not plain, and does not allocate its copy")
 	v.region(r.Init)
 	for _, region := range []*Region{r.Copy, r.Combiner, r.Destroy} {
 		if region != nil {
@@ -167,7 +184,8 @@ func (v *verifier) accOp(o Op, following []Op) {
 	switch o := o.(type) {
 	case *DataEntry:
 		v.operand(o, &o.Operand)
-		needsExit := DataClauses[o.Clause].Exit != "" && (o.Structured || o.Clause == "copyout" || DataClauses[o.Clause].Entry == "getdeviceptr")
+		onlyEnds := o.Clause == CopyOut || o.Clause == Delete || o.Clause == Detach || o.Clause == UpdateHost
+		needsExit := o.Clause.HasExit() && (o.Structured || onlyEnds)
 		v.expect(o, needsExit == slices.ContainsFunc(following, func(later Op) bool {
 			exit, ok := later.(*DataExit)
 			return ok && exit.Entry == o
@@ -175,6 +193,8 @@ func (v *verifier) accOp(o Op, following []Op) {
 	case *Private:
 		v.operand(o, &o.Operand)
 		v.expect(o, len(o.Bounds) == o.Recipe.Rank && pointsTo(o.Var, o.Recipe.Elem), "the recipe is for another type or rank")
+	case *Bounds:
+		v.expect(o, o.Lower != nil && o.Extent != nil && o.Stride != nil, "a part is missing")
 	case *Cache:
 		all[*Bounds](v, o, o.Bounds)
 	case *Executable:

@@ -31,6 +31,9 @@ func All[O Op](r *Region) []O {
 	return found
 }
 
+// Has reports whether a region holds an op of one type, at any depth.
+func Has[O Op](r *Region) bool { return r.Contains(func(o Op) bool { return Is[O](o) }) }
+
 // Contains reports whether an op of the region, at any depth, passes a test.
 func (r *Region) Contains(test func(Op) bool) bool {
 	found := false
@@ -161,6 +164,30 @@ func (r *Region) insert(o Op, distance int, build func(*Builder)) {
 	b := &Builder{Region: &Region{}, At: o.Pos()}
 	build(b)
 	r.Ops = slices.Insert(r.Ops, slices.Index(r.Ops, o)+distance, b.Region.Ops...)
+}
+
+// Prepend puts ops at the top of the region.
+func (r *Region) Prepend(ops ...Op) { r.Ops = slices.Concat(ops, r.Ops) }
+
+// Remove takes some of the region's own ops out of it.
+func (r *Region) Remove(ops ...Op) {
+	r.Ops = slices.DeleteFunc(r.Ops, func(o Op) bool { return slices.Contains(ops, o) })
+}
+
+// BeforeExits builds code before each return, and before each goto that leaves the region.
+func (r *Region) BeforeExits(build func(*Builder)) {
+	inside := map[*Target]bool{}
+	for _, label := range All[*Label](r) {
+		inside[label.Target] = true
+	}
+	r.Rewrite(func(b *Builder, o Op) Value {
+		jump, isJump := o.(*Goto)
+		if Is[*Return](o) || isJump && !inside[jump.Target] {
+			build(b)
+		}
+		b.Append(o)
+		return nil
+	})
 }
 
 // IsPure reports whether an op can be dropped when its result is unused.

@@ -16,7 +16,7 @@ func typeName(t *ir.Type) string {
 	case ir.BoolKind, ir.IntKind:
 		return fmt.Sprintf("i%d", t.Bits())
 	case ir.FloatKind:
-		return t.Format
+		return t.Format.String()
 	case ir.ComplexKind:
 		return fmt.Sprintf("{ %s, %[1]s }", memoryType(t.Elem))
 	case ir.PointerKind:
@@ -81,11 +81,11 @@ func (p *modulePrinter) constant(v ir.Value) string {
 
 func floatConstant(c *ir.FloatConst) string {
 	switch format := c.Type().Format; format {
-	case "half":
+	case ir.Binary16:
 		return fmt.Sprintf("0xH%04X", floatBits(c.Value, format, 5, false))
-	case "x86_fp80":
+	case ir.Extended80:
 		return fmt.Sprintf("0xK%020X", floatBits(c.Value, format, 15, true))
-	case "fp128":
+	case ir.Binary128:
 		digits := fmt.Sprintf("%032X", floatBits(c.Value, format, 15, false))
 		return "0xL" + digits[16:] + digits[:16]
 	}
@@ -97,8 +97,8 @@ func floatConstant(c *ir.FloatConst) string {
 }
 
 // floatBits encodes a number that the format holds exactly. nil is NaN.
-func floatBits(value *big.Float, format string, exponentBits int, explicitOne bool) *big.Int {
-	precision, bias := int(ir.Precisions[format]), ir.MaxExponents[format]
+func floatBits(value *big.Float, format ir.Format, exponentBits int, explicitOne bool) *big.Int {
+	precision, bias := format.Precision(), format.MaxExponent()
 	significand, exponent := new(big.Int), 0
 	switch {
 	case value == nil:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
-	"accgo/internal/token"
+	"accgo/internal/source"
 )
 
 // debugInfo describes regions to a debugger, within the host's compile unit.
@@ -28,12 +28,12 @@ func newDebugInfo(p *modulePrinter, optimized bool) *debugInfo {
 	return &debugInfo{p, optimized, fileField.FindStringSubmatch(p.host.nodes[p.host.unit])[1], map[*ir.Record]string{}}
 }
 
-func (d *debugInfo) place(at token.Pos) (file string, line int) {
-	name, line, _ := d.module.File.Locate(at)
+func (d *debugInfo) place(at source.Pos) (file string, line int) {
+	name, line := d.module.File.Locate(at)
 	if name == d.module.File.MainFile() {
 		return d.mainFile, line
 	}
-	return d.node("!DIFile(filename: %s, directory: %s)", ir.Quote(d.module.File.DebugNames.Apply(name)), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
+	return d.node("!DIFile(filename: %s, directory: %s)", ir.Quote(d.module.DebugNames.Apply(name)), directoryField.FindStringSubmatch(d.host.nodes[d.mainFile])[1]), line
 }
 
 // debugScopes is the lexical blocks of one function.
@@ -46,7 +46,7 @@ type debugScopes struct {
 }
 
 type debugBlock struct {
-	extent token.Range
+	extent source.Range
 	node   string
 }
 
@@ -59,7 +59,7 @@ func (d *debugInfo) subprogram(function *ir.Function) *debugScopes {
 	s := &debugScopes{debugInfo: d, function: function}
 	s.subprogram = d.distinctNode("!DISubprogram(name: %s, scope: %s, file: %[2]s, line: %d, scopeLine: %[3]d, type: %s, spFlags: %s, unit: %s)",
 		ir.Quote(function.SourceName), file, line, d.node("!DISubroutineType(types: !{%s})", d.typeNode(function.Signature.Elem)), flags, d.host.unit)
-	var extents []token.Range
+	var extents []source.Range
 	for _, alloca := range ir.All[*ir.Alloca](function.Body) {
 		if alloca.Variable != nil {
 			extents = append(extents, alloca.Variable.Scope)
@@ -68,15 +68,15 @@ func (d *debugInfo) subprogram(function *ir.Function) *debugScopes {
 	for _, describe := range ir.All[*ir.Describe](function.Body) {
 		extents = append(extents, describe.Variable.Scope)
 	}
-	slices.SortFunc(extents, func(a, b token.Range) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })
-	for _, extent := range slices.DeleteFunc(slices.Compact(extents), token.Range.Empty) {
+	slices.SortFunc(extents, func(a, b source.Range) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })
+	for _, extent := range slices.DeleteFunc(slices.Compact(extents), source.Range.Empty) {
 		file, line := d.place(extent.Start)
 		s.blocks = append(s.blocks, debugBlock{extent, d.distinctNode("!DILexicalBlock(scope: %s, file: %s, line: %d)", s.scopeAt(extent.Start), file, line)})
 	}
 	return s
 }
 
-func (s *debugScopes) scopeAt(at token.Pos) string {
+func (s *debugScopes) scopeAt(at source.Pos) string {
 	for _, block := range slices.Backward(s.blocks) {
 		if block.extent.Contains(at) {
 			return block.node
@@ -85,7 +85,7 @@ func (s *debugScopes) scopeAt(at token.Pos) string {
 	return s.subprogram
 }
 
-func (s *debugScopes) location(at token.Pos) string {
+func (s *debugScopes) location(at source.Pos) string {
 	at = cmp.Or(at, s.function.At)
 	file, line := s.place(at)
 	scope := s.node("!DILexicalBlockFile(scope: %s, file: %s, discriminator: 0)", s.scopeAt(at), file)
@@ -123,7 +123,7 @@ func (d *debugInfo) typeNode(t *ir.Type) string {
 			encoding += "_char"
 		}
 	}
-	return d.node("!DIBasicType(name: %s, size: %d, encoding: DW_ATE_%s)", ir.Quote(t.Unqualified().Spelling()), 8*t.Size(), encoding)
+	return d.node("!DIBasicType(name: %s, size: %d, encoding: DW_ATE_%s)", ir.Quote(d.module.Notation.Type(t.Unqualified())), 8*t.Size(), encoding)
 }
 
 func (d *debugInfo) recordNode(record *ir.Record) string {

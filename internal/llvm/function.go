@@ -41,7 +41,7 @@ func (p *modulePrinter) define(function *ir.Function) {
 	f.region(function.Body)
 	f.ret(nil)
 	linkage := linkages[function.Linkage]
-	if p.isGPU && function.IsKernel {
+	if p.isGPU && function.Kernel != nil {
 		linkage = "ptx_kernel"
 	}
 	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\nentry:\n%s%s}\n", linkage, resultType(function.Signature.Elem),

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"accgo/internal/syntax"
+	"accgo/internal/abi"
 )
 
 // hostModule is what the printer needs from the IR text that clang made of the host C.
@@ -29,7 +29,7 @@ type hostModule struct {
 
 var (
 	functionLine  = regexp.MustCompile(`^(?:declare|define) [^@]*(@"[^"]*"|@[^(]*)\(`)
-	referenceLine = regexp.MustCompile(`^@\S*` + syntax.ReferencePrefix + `(\d+)\S* = .*?constant ptr (.*?), (?:align|section|no_sanitize)`)
+	referenceLine = regexp.MustCompile(`^@\S*` + abi.ReferencePrefix + `(\d+)\S* = .*?constant ptr (.*?), (?:align|section|no_sanitize)`)
 	attributeUse  = regexp.MustCompile(`\) [^#]*#(\d+)`)
 )
 
@@ -41,11 +41,11 @@ func readHost(text string) (*hostModule, error) {
 		case strings.HasPrefix(line, "de"):
 			symbol := functionLine.FindStringSubmatch(line)[1]
 			h.symbols[symbol] = len(h.lines)
-			if symbol == "@"+syntax.ProbeFunction {
+			if symbol == "@"+abi.ProbeFunction {
 				probeGroup = attributeUse.FindStringSubmatch(line)[1]
 				line = "define internal void " + line[strings.Index(line, symbol):]
 			}
-		case line[0] == '@' && strings.Contains(name, syntax.ReferencePrefix):
+		case line[0] == '@' && strings.Contains(name, abi.ReferencePrefix):
 			match := referenceLine.FindStringSubmatch(line)
 			index, _ := strconv.Atoi(match[1])
 			h.references[index] = match[2]
@@ -68,7 +68,7 @@ func readHost(text string) (*hostModule, error) {
 		h.lines = append(h.lines, line)
 	}
 	if probeGroup == "" {
-		return nil, errors.New("clang's IR lacks " + syntax.ProbeFunction)
+		return nil, errors.New("clang's IR lacks " + abi.ProbeFunction)
 	}
 	return h, nil
 }

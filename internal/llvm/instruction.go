@@ -118,7 +118,7 @@ func (f *functionPrinter) cast(o *ir.Cast) string {
 		name = "inttoptr"
 	case o.KeepsBits:
 		name = "bitcast"
-	case from.Kind == ir.FloatKind && ir.Precisions[to.Format] > ir.Precisions[from.Format]:
+	case from.Kind == ir.FloatKind && to.Format.Precision() > from.Format.Precision():
 		name = "fpext"
 	case from.Kind == ir.FloatKind:
 		name = byType(spellings{"fptosi", "fptoui", "fptrunc"}, to)
@@ -164,7 +164,9 @@ var mathIntrinsics = func() map[string]string {
 	return names
 }()
 
-var intrinsicSuffixes = map[string]string{"half": "f16", "float": "f32", "double": "f64", "x86_fp80": "f80", "fp128": "f128"}
+var intrinsicSuffixes = map[ir.Format]string{
+	ir.Binary16: "f16", ir.Binary32: "f32", ir.Binary64: "f64", ir.Extended80: "f80", ir.Binary128: "f128",
+}
 
 func (f *functionPrinter) intrinsic(o *ir.Intrinsic) string {
 	t := typeName(o.Type())

@@ -73,9 +73,9 @@ func (p *modulePrinter) attributeGroup(function *ir.Function) int {
 	attributes := p.attributes
 	// The runtime tests for the same features.
 	switch function.Extension {
-	case "avx2":
+	case ir.AVX2:
 		attributes = strings.Replace(attributes, `"target-features"="`, `"target-features"="+avx2,+bmi,+bmi2,+popcnt,+fast-gather,`, 1)
-	case "avx512":
+	case ir.AVX512:
 		attributes = processor.ReplaceAllString(attributes, `"target-cpu"="x86-64-v4"`)
 	}
 	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {

@@ -1,237 +1,107 @@
-// Package passes takes the IR from what lowering makes to the ops that the LLVM printer knows.
+// Package passes is the table of passes, which take the IR from what a front end makes to what the LLVM printer knows.
 package passes
 
 import (
-	"iter"
-
-	"accgo/internal/device"
 	"accgo/internal/diag"
 	"accgo/internal/ir"
-	"accgo/internal/simd"
-	"accgo/internal/target"
-	"accgo/internal/token"
+	"accgo/internal/passes/check"
+	"accgo/internal/passes/cpu"
+	"accgo/internal/passes/gpu"
+	"accgo/internal/passes/gpu/nvptx"
+	"accgo/internal/passes/gpu/sim"
+	"accgo/internal/passes/outline"
+	"accgo/internal/passes/pass"
+	"accgo/internal/passes/region"
+	"accgo/internal/source"
 )
 
-// Options is what the command line says to the passes.
-type Options struct {
-	// Debug keeps variables in sight of a debugger.
-	Debug bool
-	// NoAutoParallel leaves in order the loops of a parallel construct that have no directive.
-	NoAutoParallel bool
-	// NoImplicitReductions keeps to the standard in a parallel construct.
-	NoImplicitReductions bool
-	// SafePointers treats every pointer as restrict.
-	SafePointers bool
-	// Verify checks the module after each pass.
-	Verify bool
-	// Sanitize adds the checks of -fsanitize=acc.
-	Sanitize bool
-	// Vectors is the SIMD unit of the CPU.
-	Vectors target.Vectors
-	// SimAsCPU gives sim the CPU's mapping, in which a gang runs its iterations in order, and not the GPU's.
-	SimAsCPU bool
-	GPU      GPUOptions
-}
-
-// context is what a pass works on.
-type context struct {
-	*token.Reporter
-	Options
-	module *ir.Module
-	texts  map[string]ir.Value
-	// at is the construct or function being worked on, for a report of a crash.
-	at token.Pos
-
-	written   asWritten
-	hostLoops *hostLoops
-
-	// inClauses has the variables that a data clause of the file names, and queuedResults those that a queue may write back.
-	inClauses, queuedResults map[*ir.Variable]bool
-	// orderedResults has the scalars of each parallel construct that its loops update in an order that matters.
-	orderedResults map[*ir.Compute][]ir.Value
-	// unproved has the loops that update a scalar which no clause reduces, and which a pointer may reach too.
-	unproved map[*ir.Loop]bool
-	// chosen has the loops that analysis found independent, and unreported those that get no remark.
-	chosen, unreported map[*ir.Loop]bool
-
-	// These pass what is known of loops from one of the CPU's passes to the next.
-	regions    map[*ir.Function]bool
-	loneLoops  map[*ir.Loop]bool
-	loopCopies map[*ir.Loop][]privateCopy
-	plans      map[*ir.Loop]*simd.Plan
-	versions   map[*ir.Function][]*ir.Function
-	// absorbed gives the places of the loops that were collapsed into the loop at a place.
-	absorbed map[token.Pos][]token.Pos
-}
-
-var table = []struct {
+// row is one pass.
+type row struct {
+	// name is what -emit-acc takes.
 	name string
-	run  func(*context)
-}{
-	// These see each construct where it stands in its host function, and are the same for every device.
-	{"idle-caches", (*context).dropIdleCaches},
-	{"as-written", (*context).noteAsWritten},
-	{"errno", (*context).keepErrno},
-	{"implied-gang", (*context).impliedGang},
-	{"implied-reductions", (*context).impliedReductions},
-	{"implicit-data", (*context).implicitData},
-	{"capture", (*context).capture},
-	{"forward", (*context).forward},
-	{"implicit-ranges", (*context).implicitRanges},
-	{"alias-versions", (*context).aliasVersions},
-	{"parallelize", (*context).parallelize},
-	{"schedule", (*context).schedule},
-	{"reassociate", (*context).reassociate},
-	{"sanitize", (*context).sanitize},
-	{"mark-origins", (*context).markOrigins},
-	{"outline", (*context).outline},
-	{"device-versions", (*context).deviceVersions},
+	run  func(*pass.Context)
+	// reaches is set for a pass that brings the module to its next stage.
+	reaches ir.Stage
+	// isLastCheck marks the last pass that can take a module which has errors.
+	isLastCheck bool
+}
 
-	{"gpu-support", (*context).checkGPUSupport},
-	{"gpu-mapping", (*context).mapToGPU},
-	{"simulate", (*context).simulate},
+var table = []row{
+	// These see each construct where it stands in its host function, and are the same for every device.
+	{name: "idle-caches", run: region.DropIdleCaches},
+	{name: "as-written", run: check.NoteAsWritten},
+	{name: "errno", run: region.KeepErrno},
+	{name: "implied-gang", run: region.ImpliedGang},
+	{name: "implied-reductions", run: region.ImpliedReductions},
+	{name: "implicit-data", run: region.ImplicitData, isLastCheck: true},
+	{name: "capture", run: region.Capture, reaches: ir.Captured},
+	{name: "forward", run: region.Forward},
+	{name: "implicit-ranges", run: region.ImplicitRanges},
+	{name: "alias-versions", run: region.AliasVersions},
+	{name: "parallelize", run: region.Parallelize},
+	{name: "schedule", run: region.Schedule, reaches: ir.Scheduled},
+	{name: "reassociate", run: region.Reassociate},
+	{name: "sanitize", run: check.Sanitize},
+
+	// These make a function of each directive, and a copy of the device code for each kind of device.
+	{name: "mark-origins", run: outline.MarkOrigins},
+	{name: "outline", run: outline.Outline, reaches: ir.Outlined},
+	{name: "device-versions", run: outline.DeviceVersions},
+
+	// These work on the functions that run on a GPU, or on sim.
+	{name: "gpu-support", run: gpu.CheckGPUSupport},
+	{name: "gpu-mapping", run: gpu.MapToGPU},
+	{name: "simulate", run: sim.Simulate, reaches: ir.Mapped},
 
 	// These work on the functions that run on a CPU.
-	{"collapse-nests", onCPU((*context).collapseNests)},
-	{"processor-versions", (*context).processorVersions},
-	{"gang-count", onCPU((*context).gangCount)},
-	{"mark-independent", onCPU((*context).markIndependent)},
-	{"recipes", onCPU((*context).expandRecipes)},
-	{"choose-lanes", (*context).chooseLanes},
-	{"choose-version", onCPU((*context).chooseVersion)},
-	{"partition", onCPU((*context).partition)},
-	{"outline-gangs", onCPU((*context).outlineGangs)},
-	{"storage", onCPU((*context).storage)},
+	{name: "collapse-nests", run: cpu.EachFunction(cpu.CollapseNests)},
+	{name: "processor-versions", run: cpu.ProcessorVersions},
+	{name: "gang-count", run: cpu.EachFunction(cpu.GangCount)},
+	{name: "mark-independent", run: cpu.EachFunction(cpu.MarkIndependent)},
+	{name: "recipes", run: cpu.EachFunction(cpu.ExpandRecipes)},
+	{name: "choose-lanes", run: cpu.ChooseLanes},
+	{name: "choose-version", run: cpu.EachFunction(cpu.ChooseVersion)},
+	{name: "partition", run: cpu.EachFunction(cpu.Partition)},
+	{name: "outline-gangs", run: cpu.EachFunction(cpu.OutlineGangs)},
+	{name: "storage", run: cpu.EachFunction(cpu.Storage), reaches: ir.Partitioned},
 
-	{"runtime-calls", (*context).runtimeCalls},
-	{"gpu-image", (*context).makeImage},
-	{"prune", (*context).prune},
+	// These leave only what the LLVM printer knows.
+	{name: "runtime-calls", run: outline.RuntimeCalls},
+	{name: "gpu-image", run: nvptx.MakeImage},
+	{name: "prune", run: outline.Prune, reaches: ir.Final},
 }
-
-// lastCheck is the last pass that finds errors, and the only one that can take a module that has some.
-const lastCheck = "implicit-data"
 
 // Names lists the passes in order.
 func Names() (names []string) {
-	for _, pass := range table {
-		names = append(names, pass.name)
+	for _, row := range table {
+		names = append(names, row.name)
 	}
 	return names
 }
 
 // Run runs the passes, up to the named one if there is a name. It stops early if the file has errors.
-func Run(report *token.Reporter, module *ir.Module, options Options, last string) {
-	c := &context{
-		Reporter: report, Options: options, module: module, texts: map[string]ir.Value{},
-		orderedResults: map[*ir.Compute][]ir.Value{}, unproved: map[*ir.Loop]bool{},
-		chosen: map[*ir.Loop]bool{}, unreported: map[*ir.Loop]bool{},
-		regions: map[*ir.Function]bool{}, loneLoops: map[*ir.Loop]bool{}, loopCopies: map[*ir.Loop][]privateCopy{}, plans: map[*ir.Loop]*simd.Plan{},
-		versions: map[*ir.Function][]*ir.Function{}, absorbed: map[token.Pos][]token.Pos{},
-	}
-	for _, pass := range table {
-		c.run(pass.name, pass.run)
-		if pass.name == last || pass.name == lastCheck && report.List.HasErrors() {
+func Run(report *source.Reporter, module *ir.Module, options pass.Options, last string) {
+	c := &pass.Context{Reporter: report, Options: options, Module: module}
+	for _, row := range table {
+		row.apply(c)
+		if row.name == last || row.isLastCheck && report.List.HasErrors() {
 			return
 		}
 	}
 }
 
-func (c *context) run(name string, pass func(*context)) {
+func (r row) apply(c *pass.Context) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			panic(diag.NewCrash(cause, "the pass '"+name+"'", c.File.Position(c.at)))
+			panic(diag.NewCrash(cause, "the pass '"+r.name+"'", c.Position(c.Current)))
 		}
 	}()
-	if pass(c); c.Verify && !c.List.HasErrors() {
-		if err := c.module.Verify(); err != nil {
-			panic(err)
-		}
+	r.run(c)
+	c.Module.Stage = max(c.Module.Stage, r.reaches)
+	if !c.Verify || c.List.HasErrors() {
+		return
 	}
-}
-
-// gpuKinds is the devices whose code the GPU's mapping makes. The CPU's passes make the rest.
-func (c *context) gpuKinds() device.Kind {
-	if c.SimAsCPU {
-		return device.Nvidia
+	if err := c.Module.Verify(); err != nil {
+		panic(err)
 	}
-	return device.Nvidia | device.Sim
-}
-
-func onCPU(pass func(*context, *ir.Function)) func(*context) {
-	return func(c *context) {
-		for _, function := range c.module.Functions {
-			if function.Body != nil && function.Devices&^c.gpuKinds() != 0 {
-				c.at = function.At
-				pass(c, function)
-			}
-		}
-	}
-}
-
-// construct is a compute construct in its host function.
-type construct struct {
-	*ir.Compute
-	function *ir.Function
-	site     *ir.Region
-	// enclosing is the data constructs around it, outermost first.
-	enclosing []*ir.Data
-}
-
-func (c *context) constructs() iter.Seq2[int, construct] {
-	var all []construct
-	var search func(outer construct, region *ir.Region)
-	search = func(outer construct, region *ir.Region) {
-		for _, o := range region.Ops {
-			switch inner := outer; o := o.(type) {
-			case *ir.Compute:
-				inner.Compute, inner.site = o, region
-				all = append(all, inner)
-			case *ir.Site:
-				search(inner, o.Body)
-			case *ir.Data:
-				inner.enclosing = append(outer.enclosing[:len(outer.enclosing):len(outer.enclosing)], o)
-				search(inner, o.Body)
-			}
-		}
-	}
-	for _, function := range c.module.Functions {
-		if function.Role == ir.HostOutline && function.Body != nil {
-			search(construct{function: function}, function.Body)
-		}
-	}
-	return tracked(c, all, func(k construct) token.Pos { return k.At })
-}
-
-// tracked goes through some items, noting where each is in the source.
-func tracked[T any](c *context, items []T, at func(T) token.Pos) iter.Seq2[int, T] {
-	return func(yield func(int, T) bool) {
-		for i, item := range items {
-			if c.at = at(item); !yield(i, item) {
-				return
-			}
-		}
-	}
-}
-
-func (c *context) routines() iter.Seq2[int, *ir.Function] {
-	var routines []*ir.Function
-	for _, function := range c.module.Functions {
-		if function.Role == ir.DeviceCode && function.Body != nil {
-			routines = append(routines, function)
-		}
-	}
-	return tracked(c, routines, func(routine *ir.Function) token.Pos { return routine.At })
-}
-
-// deviceBodies returns the body of each construct and routine.
-func (c *context) deviceBodies() iter.Seq2[int, *ir.Region] {
-	var bodies []*ir.Region
-	places := map[*ir.Region]token.Pos{}
-	for _, k := range c.constructs() {
-		bodies, places[k.Body] = append(bodies, k.Body), k.At
-	}
-	for _, routine := range c.routines() {
-		bodies, places[routine.Body] = append(bodies, routine.Body), routine.At
-	}
-	return tracked(c, bodies, func(body *ir.Region) token.Pos { return places[body] })
 }

@@ -18,7 +18,7 @@ func Footprint(b *ir.Builder, r *ir.Recipe, bounds []ir.Value, unit int64) ir.Va
 	for i, outer := range slices.Backward(bounds) {
 		extent := b.Part(outer, ir.Extent)
 		if t.Kind == ir.PointerKind || i == len(bounds)-1 {
-			total = b.Binary(ir.Add, total, b.Binary(ir.Mul, sections, rounded(b.Binary(ir.Mul, extent, b.SizeOf(t.Elem, bounds[:i])))))
+			total = b.Binary(ir.Add, total, b.Binary(ir.Mul, sections, rounded(b.Binary(ir.Mul, b.Span(outer), b.SizeOf(t.Elem, bounds[:i])))))
 		}
 		sections, t = b.Binary(ir.Mul, sections, extent), t.Elem
 	}

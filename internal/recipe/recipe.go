@@ -18,7 +18,7 @@ const stackLimit = 16 << 10
 // For returns the module's recipe for a type and a number of bounds. Only reductions have an operator.
 func For(module *ir.Module, kind ir.RecipeKind, operator ir.Operator, t *ir.Type, rank int) *ir.Recipe {
 	for _, recipe := range module.Recipes {
-		if recipe.Kind == kind && recipe.Operator == operator && recipe.Rank == rank && ir.Same(recipe.Elem, t) && recipe.Elem.Align() == t.Align() {
+		if recipe.IsPlain && recipe.Kind == kind && recipe.Operator == operator && recipe.Rank == rank && ir.Same(recipe.Elem, t) && recipe.Elem.Align() == t.Align() {
 			return recipe
 		}
 	}
@@ -29,7 +29,7 @@ func For(module *ir.Module, kind ir.RecipeKind, operator ir.Operator, t *ir.Type
 	if rank > 0 {
 		name += fmt.Sprintf("__Bcnt%d", rank)
 	}
-	recipe := &ir.Recipe{Name: module.UniqueName(name + "__" + mangle(t)), Kind: kind, Elem: t, Operator: operator, Rank: rank}
+	recipe := &ir.Recipe{Name: module.UniqueName(name + "__" + mangle(t)), Kind: kind, Elem: t, Operator: operator, Rank: rank, IsPlain: true}
 	(&builder{recipe: recipe}).build()
 	module.Recipes = append(module.Recipes, recipe)
 	return recipe
@@ -77,7 +77,7 @@ func (b *builder) build() {
 			b.eachElement(addresses, bounds, func(at []ir.Value) { b.combineInto(at[0], at[1]) })
 		})
 	}
-	if len(ir.All[*ir.Allocate](r.Init)) > 0 {
+	if ir.Has[*ir.Allocate](r.Init) {
 		r.Destroy = b.region(2, func(addresses, bounds []ir.Value) {
 			b.releaseRows(addresses[1], bounds)
 			b.releaseVariable(addresses[1], bounds)
@@ -87,7 +87,8 @@ func (b *builder) build() {
 
 // OnStack reports whether a recipe keeps the variable itself in the frame of whoever runs init.
 func OnStack(r *ir.Recipe) bool {
-	return r.Elem.IsScalar() || r.Rank == 0 && r.Elem.Size() < stackLimit && r.Kind != ir.ReductionRecipe
+	isSmall := r.Rank == 0 && r.Elem.Size() < stackLimit && r.Kind != ir.ReductionRecipe
+	return r.IsPlain && (r.Elem.IsScalar() || isSmall)
 }
 
 func (b *builder) allocateVariable(bounds []ir.Value) ir.Value {
@@ -118,14 +119,14 @@ func split(bounds []ir.Value) (outer ir.Value, inner []ir.Value) {
 // allocateSection makes the elements of the outermost bounds, and returns where element 0 would be.
 func (b *builder) allocateSection(elem *ir.Type, bounds []ir.Value) ir.Value {
 	outer, inner := split(bounds)
-	bytes := b.Binary(ir.Mul, b.Part(outer, ir.Extent), b.SizeOf(elem, inner))
+	bytes := b.Binary(ir.Mul, b.Span(outer), b.SizeOf(elem, inner))
 	memory := ir.Emit(&b.Builder, ir.PointerTo(elem), &ir.Allocate{Bytes: bytes})
-	return b.element(memory, b.Binary(ir.Sub, ir.Index(0), b.Part(outer, ir.LowerBound)), inner)
+	return b.element(memory, b.Binary(ir.Sub, ir.Index(0), b.First(outer)), inner)
 }
 
 func (b *builder) releaseSection(biased ir.Value, bounds []ir.Value) {
 	outer, inner := split(bounds)
-	ir.Do(&b.Builder, &ir.Release{Memory: b.element(biased, b.Part(outer, ir.LowerBound), inner)})
+	ir.Do(&b.Builder, &ir.Release{Memory: b.element(biased, b.First(outer), inner)})
 }
 
 // element steps a pointer that may be biased.
@@ -154,7 +155,7 @@ func (b *builder) eachIndex(addresses, bounds []ir.Value, body func(at, inner []
 		func() {
 			var at []ir.Value
 			for _, base := range bases {
-				at = append(at, b.element(base, b.Load(counter), inner))
+				at = append(at, b.element(base, b.Binary(ir.Mul, b.Load(counter), b.Part(outer, ir.Stride)), inner))
 			}
 			body(at, inner)
 		},

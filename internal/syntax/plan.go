@@ -33,14 +33,3 @@ type Substitute struct {
 	// Slot is the name of the void pointer that the call fills in.
 	Slot string
 }
-
-// Names of what every host C defines or declares.
-const (
-	// ProbeFunction is compiled with the user's options, so that regions can take its attributes.
-	ProbeFunction      = "__accgo_probe"
-	RegisterFunction   = "__accgo_register"
-	UnregisterFunction = "__accgo_unregister"
-	DataEndFunction    = "__accgo_data_end"
-	// ReferencePrefix starts the name of a constant that holds the address of a host symbol.
-	ReferencePrefix = "__accgo_reference_"
-)

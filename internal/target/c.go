@@ -45,12 +45,12 @@ func ForTriple(triple string) (C, error) {
 	case architecture == "x86_64":
 		return C{
 			Char: ir.NewInt("char", 1, true), WideChar: ir.Int,
-			LongDouble: ir.NewFloat("long double", "x86_fp80", 16), VaList: ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
+			LongDouble: ir.NewFloat("long double", ir.Extended80, 16), VaList: ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
 		}, nil
 	case architecture == "aarch64":
 		return C{
 			Char: ir.NewInt("char", 1, false), WideChar: ir.Unsigned, UnnamedBitFieldsAlign: true,
-			LongDouble: ir.NewFloat("long double", "fp128", 16), VaList: ir.NewOpaque("va_list", 32, 8),
+			LongDouble: ir.NewFloat("long double", ir.Binary128, 16), VaList: ir.NewOpaque("va_list", 32, 8),
 		}, nil
 	}
 	return C{}, fmt.Errorf("OpenACC directives need an x86-64 or AArch64 Linux target, not '%s'", triple)

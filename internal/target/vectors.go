@@ -1,6 +1,10 @@
 package target
 
-import "strconv"
+import (
+	"strconv"
+
+	"accgo/internal/ir"
+)
 
 // Vectors describes the SIMD unit that code is built for.
 type Vectors struct {
@@ -20,15 +24,16 @@ type Vectors struct {
 
 // Extension is a SIMD unit of x86-64 that a program can test for when it runs.
 type Extension struct {
-	// Name is as users know it, and Suffix marks the functions that need it.
-	Name, Suffix string
+	// Name is as users know it.
+	Name string
+	ID   ir.Extension
 	Vectors
 }
 
 // Extensions is narrowest first.
 var Extensions = []Extension{
-	{"AVX2", "avx2", Vectors{Bytes: 32, Registers: 16}},
-	{"AVX-512", "avx512", Vectors{Bytes: 64, Registers: 32, HasMasks: true}},
+	{"AVX2", ir.AVX2, Vectors{Bytes: 32, Registers: 16}},
+	{"AVX-512", ir.AVX512, Vectors{Bytes: 64, Registers: 32, HasMasks: true}},
 }
 
 // VectorsFor reads the macros that a file was preprocessed with.

@@ -62,7 +62,7 @@ func (l *lexer) line(start, end int) {
 	} else if head := DirectiveLine.FindString(text); head != "" {
 		first := Pos(len(l.aside))
 		l.aside = l.scan(l.aside, start+len(head), end)
-		file.Directives[next] = Range{first, Pos(len(l.aside))}
+		file.Directives[next] = Range{Start: first, End: Pos(len(l.aside))}
 		l.aside = append(l.aside, Token{Offset: int32(end), End: int32(end)})
 		file.Tokens = append(file.Tokens, Token{Text: "#", Offset: int32(start), End: int32(end), Kind: Directive})
 	} else if tokens := l.scan(nil, start, end); len(tokens) > 2 && tokens[1].Text == "pragma" {
@@ -167,12 +167,12 @@ func (l *lexer) finish() {
 	end := int32(len(file.Source))
 	file.Tokens = append(file.Tokens, Token{Offset: end, End: end})
 	groups := l.extractAttributes()
-	file.Code = Range{1, Pos(len(file.Tokens) - 1)}
+	file.Code = Range{Start: 1, End: Pos(len(file.Tokens) - 1)}
 	shift := Pos(len(file.Tokens))
 	file.Tokens = append(file.Tokens, l.aside...)
 	file.matchBrackets()
 	for p, r := range file.Directives {
-		file.Directives[p] = Range{r.Start + shift, r.End + shift}
+		file.Directives[p] = Range{Start: r.Start + shift, End: r.End + shift}
 	}
 	for _, group := range groups {
 		file.addAttributes(group.before, group.open+shift)

@@ -64,13 +64,11 @@ func (f *File) MainFile() string {
 	return f.lines.markers[0].file
 }
 
-// Locate returns a token's file and line, and its column in the preprocessed text.
-func (f *File) Locate(p Pos) (file string, line, column int) {
-	offset := f.Tokens[p].Offset
-	index := f.lines.index(offset)
-	column = int(offset-f.lines.starts[index]) + 1
+// Locate returns a token's file and line.
+func (f *File) Locate(p Pos) (file string, line int) {
+	index := f.lines.index(f.Tokens[p].Offset)
 	m := f.markerOf(index)
-	return m.file, m.line + index - m.index, column
+	return m.file, m.line + index - m.index
 }
 
 func (f *File) markerOf(index int) marker {
@@ -90,7 +88,10 @@ func (f *File) IsInSystemHeader(p Pos) bool {
 // continued lines, so the token is looked for again in the original. One that a macro made is
 // placed at the first difference between the two, which is the macro's name.
 func (f *File) Position(p Pos) diag.Position {
-	name, line, column := f.Locate(p)
+	name, line := f.Locate(p)
+	target := f.Tokens[p]
+	start := f.lines.starts[f.lines.index(target.Offset)]
+	column := int(target.Offset-start) + 1
 	position := diag.Position{File: name, Line: line, Column: column}
 	lines := f.lines.source(name)
 	if line < 1 || line > len(lines) {
@@ -103,8 +104,6 @@ func (f *File) Position(p Pos) diag.Position {
 	if len(original) == 0 {
 		return position
 	}
-	target := f.Tokens[p]
-	start := f.lines.starts[f.lines.index(target.Offset)]
 	text, _, _ := strings.Cut(f.Source[start:], "\n")
 	expanded := plainLexer(text).scan(nil, 0, len(text))
 	index := len(expanded)

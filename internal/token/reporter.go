@@ -4,57 +4,19 @@ import (
 	"fmt"
 
 	"accgo/internal/diag"
+	"accgo/internal/source"
 	"accgo/internal/spell"
 )
 
-// Reporter collects the diagnostics of a file by token.
+// Reporter collects the diagnostics of a file, and can quote its tokens in them.
 type Reporter struct {
+	source.Reporter
 	File *File
-	List diag.List
-	// WantsRemarks says that remarks are kept.
-	WantsRemarks bool
-
-	wasRepeated bool
 }
 
-// Note is text about a token that goes with a remark.
-type Note struct {
-	At   Pos
-	Text string
-}
-
-// Remark records a decision for -Minfo. Its topic is "region", "data", "loop" or "vector".
-func (r *Reporter) Remark(at Pos, topic, message string, notes ...Note) {
-	if !r.WantsRemarks || at == 0 {
-		return
-	}
-	d := diag.Diagnostic{Severity: diag.Remark, Position: r.File.Position(at), Topic: topic, Message: message}
-	// There are too many remarks for each to quote its line.
-	d.Position.Text = ""
-	for _, note := range notes {
-		d.Notes = append(d.Notes, diag.Diagnostic{Position: r.File.Position(note.At), Message: note.Text})
-	}
-	r.List.Add(d)
-}
-
-// Errorf reports an error at a token.
-func (r *Reporter) Errorf(at Pos, format string, args ...any) {
-	r.List.Add(diag.Errorf(r.File.Position(at), format, args...))
-}
-
-// Warnf reports a warning that can be switched off by its name.
-func (r *Reporter) Warnf(at Pos, name, format string, args ...any) {
-	before := len(r.List)
-	r.List.Add(diag.Diagnostic{Severity: diag.Warning, Position: r.File.Position(at), Name: name, Message: fmt.Sprintf(format, args...)})
-	r.wasRepeated = len(r.List) == before
-}
-
-// Notef adds a note to the warning just reported, unless that was a repetition.
-func (r *Reporter) Notef(at Pos, format string, args ...any) {
-	note, last := diag.Diagnostic{Position: r.File.Position(at), Message: fmt.Sprintf(format, args...)}, &r.List[len(r.List)-1]
-	if !r.wasRepeated {
-		last.Notes = append(last.Notes, note)
-	}
+// NewReporter makes a reporter with no diagnostics.
+func NewReporter(file *File, wantsRemarks bool) *Reporter {
+	return &Reporter{source.Reporter{Positioner: file, WantsRemarks: wantsRemarks}, file}
 }
 
 // Conflictf reports an error at a token, with a note at the earlier token that it clashes with.

@@ -1,19 +1,17 @@
 // Package token splits preprocessed C into tokens and maps them back to the user's files.
 package token
 
-import "strings"
+import (
+	"strings"
 
-// Pos is the index of a token in its File. The zero Pos is no position.
-type Pos int32
+	"accgo/internal/source"
+)
 
-// Range is the tokens from Start up to, but not including, End.
-type Range struct{ Start, End Pos }
+// Pos is the index of a token in its File.
+type Pos = source.Pos
 
-// Empty reports whether the range has no tokens.
-func (r Range) Empty() bool { return r.End <= r.Start }
-
-// Contains reports whether the token is in the range.
-func (r Range) Contains(p Pos) bool { return r.Start <= p && p < r.End }
+// Range is a run of tokens.
+type Range = source.Range
 
 // Kind is the lexical class of a token.
 type Kind uint8
@@ -66,8 +64,6 @@ type File struct {
 	// Attributes is keyed by the token that follows them.
 	Attributes map[Pos][]Attribute
 	Pragmas    []Pragma
-	// ProgramNames and DebugNames rename files in the program's messages, and in debug information.
-	ProgramNames, DebugNames PrefixMap
 
 	closers []Pos
 	lines   lineTable
@@ -106,14 +102,14 @@ func (f *File) Find(r Range, texts ...string) Pos {
 }
 
 // Inside returns the tokens between the bracket at p and its closer.
-func (f *File) Inside(p Pos) Range { return Range{p + 1, f.closers[p]} }
+func (f *File) Inside(p Pos) Range { return Range{Start: p + 1, End: f.closers[p]} }
 
 // Split cuts r at the commas outside brackets. An empty range has no parts.
 func (f *File) Split(r Range) []Range {
 	var parts []Range
 	for more := !r.Empty(); more; {
 		comma := f.Find(r, ",")
-		parts = append(parts, Range{r.Start, comma})
+		parts = append(parts, Range{Start: r.Start, End: comma})
 		r.Start, more = comma+1, comma < r.End
 	}
 	return parts

@@ -120,12 +120,14 @@ func checkRelations(t *testing.T, cases []relationCase, relate relate) {
 	}
 }
 
-func isOfConstants(r alias.Reference) bool { return r.Address != nil && r.Address.Type().Elem.Is(ir.Const) }
+func isOfConstants(r alias.Reference) bool {
+	return r.Address != nil && r.Address.Type().Elem.Is(ir.Const)
+}
 
 func opsOnLine(module *ir.Module, body *ir.Region, wanted int) *ir.Region {
 	ops := &ir.Region{}
 	for _, o := range body.Ops {
-		if _, line, _ := module.File.Locate(o.Pos()); line == wanted {
+		if _, line := module.File.Locate(o.Pos()); line == wanted {
 			ops.Ops = append(ops.Ops, o)
 		}
 	}

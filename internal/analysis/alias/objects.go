@@ -5,18 +5,9 @@ import (
 	"accgo/internal/ir"
 )
 
-// isLocal reports whether a root is storage that device code makes for itself.
-func isLocal(root ir.Value) bool {
-	switch root.(type) {
-	case *ir.Alloca, *ir.Private:
-		return true
-	}
-	return false
-}
-
 // hostObject returns the host's variable that a root is the address of, or nil.
 func hostObject(root ir.Value) *ir.Variable {
-	if isLocal(root) || !flow.IsObject(root) {
+	if flow.IsLocal(root) || !flow.IsObject(root) {
 		return nil
 	}
 	return flow.VariableAt(root)
@@ -46,7 +37,7 @@ func relateObjects(x, y ir.Value) Relation {
 	// A member or an element in a clause is an object without a variable of its own.
 	_, isFirstOfHost := x.(*ir.DevicePointer)
 	_, isSecondOfHost := y.(*ir.DevicePointer)
-	if isFirstOfHost && first == nil && !isLocal(y) || isSecondOfHost && second == nil && !isLocal(x) {
+	if isFirstOfHost && first == nil && !flow.IsLocal(y) || isSecondOfHost && second == nil && !flow.IsLocal(x) {
 		return MayOverlap
 	}
 	return Apart
@@ -54,7 +45,7 @@ func relateObjects(x, y ir.Value) Relation {
 
 // escapes reports whether some pointer may lead to an object.
 func (a *Analysis) escapes(object ir.Value) bool {
-	if isLocal(object) {
+	if flow.IsLocal(object) {
 		return a.Uses == nil || a.Uses.Through(object).Escapes
 	}
 	variable := hostObject(object)
@@ -67,7 +58,7 @@ func (a *Analysis) mayPointInto(through, named Reference) bool {
 	if !a.escapes(object) {
 		return false
 	}
-	if isLocal(object) {
+	if flow.IsLocal(object) {
 		_, isOfHost := pointer.(*ir.DevicePointer)
 		if isOfHost || a.predates != nil && a.predates(pointer, object) {
 			return false
@@ -121,7 +112,7 @@ func (a *Analysis) Reaches(references []Reference, scalar ir.Value, orReads bool
 func (a *Analysis) Scalars(region *ir.Region) flow.Scalars {
 	scalars, references := flow.Scalars{}, a.Effects(region)
 	for address := range a.Uses {
-		if isLocal(address) {
+		if flow.IsLocal(address) {
 			scalars[address] = a.Uses.IsPlainScalar(address)
 		} else if a.IsHostScalar(address) {
 			scalars[address] = a.Reaches(references, address, a.Uses.Through(address).Writes) == Apart
@@ -138,5 +129,5 @@ func (a *Analysis) IsHostScalar(address ir.Value) bool {
 		return false
 	}
 	entry, _ := object.Entry.(*ir.DataEntry)
-	return (entry == nil || entry.Clause != "no_create") && a.Uses.IsPlainScalar(object)
+	return (entry == nil || entry.Clause != ir.NoCreate) && a.Uses.IsPlainScalar(object)
 }

@@ -158,7 +158,7 @@ func (a *Analysis) summary(routine *ir.Function) []Reference {
 		if r.Address != nil {
 			r.Address, r.isDisplaced = uses.RootThroughVariables(r.Address), true
 		}
-		if !isLocal(r.Address) && !seen[r] {
+		if !flow.IsLocal(r.Address) && !seen[r] {
 			seen[r] = true
 			references = append(references, r)
 		}

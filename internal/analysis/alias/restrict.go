@@ -41,7 +41,7 @@ func (a *Analysis) restriction(root ir.Value) any {
 		return nil
 	}
 	origin := flow.Origin(load.Address)
-	if isLocal(origin) || flow.VariableAt(origin) == nil || flow.IsObject(load.Address) {
+	if flow.IsLocal(origin) || flow.VariableAt(origin) == nil || flow.IsObject(load.Address) {
 		return nil
 	}
 	if field, ok := load.Address.(*ir.GetMember); ok {
@@ -69,7 +69,7 @@ func (a *Analysis) isRestrictedFrom(root, other ir.Value) bool {
 	variable, _ := own.(*ir.Variable)
 	if variable == nil || variable.IsStatic {
 		// The promise of a global or a member spans code that is not in sight.
-		return a.safePointers && flow.IsObject(other) && !isLocal(other)
+		return a.safePointers && flow.IsObject(other) && !flow.IsLocal(other)
 	}
 	if hostObject(other) != nil || variable.IsOnlyIndexed {
 		return true

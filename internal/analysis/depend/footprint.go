@@ -11,6 +11,8 @@ import (
 
 // Footprint is the memory that a region reaches through one pointer.
 type Footprint struct {
+	// name is the pointer's.
+	name string
 	nest *Nest
 	// element is the size of the innermost elements, in which sections are counted. isFlat says that the pointer's are those.
 	element int64
@@ -26,7 +28,7 @@ func (n *Nest) Footprint(pointer ir.Value, mayLoad func(*ir.Load) bool) (f *Foot
 	if n.gaveUp || !element.IsComplete() {
 		return nil, nil
 	}
-	f = &Footprint{nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem}
+	f = &Footprint{name: n.spell(pointer), nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem}
 	if !attempt(func() { obstacle = f.collect(n.opaque(pointer), mayLoad) }) || obstacle != nil {
 		return nil, obstacle
 	}
@@ -37,7 +39,7 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 	n := f.nest
 	for _, escape := range n.escapes {
 		if escape.root == root {
-			return escape.mention().Op
+			return n.mention(escape).Op
 		}
 	}
 	var isOnHost func(s *symbol) bool
@@ -51,11 +53,11 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 		}
 		extents := n.extentsOf(a, 0)
 		if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
-			return a.mention().Op
+			return n.mention(a).Op
 		}
 		for _, x := range extents {
 			if slices.ContainsFunc(n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...), func(s *symbol) bool { return !isOnHost(s) }) {
-				return a.mention().Op
+				return n.mention(a).Op
 			}
 			if a.Writes {
 				f.written = n.merged(f.written, x)
@@ -98,7 +100,7 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 		all = f.nest.merged(all, x)
 	}
 	// A subscript that would trap is under some guard, and says nothing of what is there.
-	head := &ir.Builder{Region: &ir.Region{}, At: b.At}
+	head := ir.NewBuilder(b.At)
 	trapped := sync.OnceValue(func() ir.Value { return head.Slot(ir.Truth(false)) })
 	e.hoister.OnTrap = func(b *ir.Builder, traps ir.Value) { b.Store(b.Binary(ir.Or, b.Load(trapped()), traps), trapped()) }
 	_, _, isRight := e.hull(all)
@@ -133,7 +135,7 @@ func (f *Footprint) spell(extents []*extent) string {
 	lower, isLowerKnown := f.nest.spellPoly(extents[0].low, f.element)
 	length, isLengthKnown := f.nest.spellPoly(extents[0].high.minus(extents[0].low), f.element)
 	if len(extents) > 1 || !f.isFlat || !isLowerKnown || !isLengthKnown {
-		return "[...]"
+		return f.nest.Notation.Element(f.name, "")
 	}
-	return "[" + lower + ":" + length + "]"
+	return f.nest.Notation.Section(f.name, lower, length)
 }

@@ -39,8 +39,8 @@ type Mention struct {
 	IsObject bool
 }
 
-func (a *access) mention() Mention {
-	m := Mention{Op: a.op, Name: a.name(), Writes: a.Writes, IsObject: isObject(a.place)}
+func (n *Nest) mention(a *access) Mention {
+	m := Mention{Op: a.op, Name: n.nameOf(a.place), Writes: a.Writes, IsObject: isObject(a.place)}
 	if a.call != nil {
 		m.Op = a.call
 	}
@@ -107,7 +107,7 @@ func (t *tester) loop(loop *ir.Loop) *Conflict {
 				kind, isClear = Overlap, t.separateGroups(write, other)
 			}
 			if !isClear {
-				return &Conflict{kind, write.mention(), other.mention()}
+				return &Conflict{kind, t.mention(write), t.mention(other)}
 			}
 		}
 	}
@@ -240,9 +240,9 @@ func (t *tester) keepFixed() *Conflict {
 				switch {
 				case !write.Writes || t.isLocal(write.place, 0):
 				case write.group() != load.group() && !t.separateGroups(write, load):
-					return &Conflict{Overlap, write.mention(), load.mention()}
+					return &Conflict{Overlap, t.mention(write), t.mention(load)}
 				case write.group() == load.group() && !t.separateWithinGroup(write, load):
-					return &Conflict{SameElement, write.mention(), load.mention()}
+					return &Conflict{SameElement, t.mention(write), t.mention(load)}
 				}
 			}
 		}
@@ -280,7 +280,7 @@ func (n *Nest) Recurrence(loop *ir.Loop, gangsHaveOwn bool) (conflict *Conflict)
 		for _, write := range accesses {
 			for _, read := range groups[write.group()] {
 				if conflict == nil && write.Writes && !read.Writes && slices.ContainsFunc(n.counters[loop], func(c *counter) bool { return n.recurs(write, read, c) }) {
-					conflict = &Conflict{SameElement, write.mention(), read.mention()}
+					conflict = &Conflict{SameElement, n.mention(write), n.mention(read)}
 				}
 			}
 		}

@@ -75,6 +75,8 @@ type Options struct {
 	Aliases *alias.Analysis
 	// Around is the loops that enclose the nest.
 	Around []*ir.Loop
+	// Notation names the accesses in results.
+	Notation ir.Notation
 }
 
 // counter is one dimension of a loop. Its symbol is the number of the iteration, from 0.

@@ -142,7 +142,7 @@ func (n *Nest) isLocal(p place, depth int) bool {
 	storage := p.root.value
 	if load, ok := storage.(*ir.Load); ok {
 		// A private section of a pointer has private rows.
-		if private, ok := flow.Origin(load).(*ir.Private); ok && flow.IsSectionOfPointer(private.Operand) {
+		if private, ok := flow.Origin(load).(*ir.Private); ok && private.IsSectionOfPointer() {
 			storage = private
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// spellPoly writes a polynomial over a unit as C, if it divides and each symbol is a variable.
+// spellPoly writes a polynomial over a unit as an expression, if it divides and each symbol is a variable.
 func (n *Nest) spellPoly(p poly, unit int64) (text string, ok bool) {
 	for _, factors := range p.products() {
 		coefficient := p[factors] / unit
@@ -35,21 +35,21 @@ func (n *Nest) spellPoly(p poly, unit int64) (text string, ok bool) {
 }
 
 // spell names a pointer or an object much as the source does, without subscripts.
-func spell(v ir.Value) string {
+func (n *Nest) spell(v ir.Value) string {
 	switch o := v.(type) {
 	case *ir.Load:
 		if member, ok := o.Address.(*ir.GetMember); ok {
-			return spell(member)
+			return n.spell(member)
 		}
-		return spell(flow.Root(o.Address))
+		return n.spell(flow.Root(o.Address))
 	case *ir.GetMember:
 		if root := flow.Root(o.Base); root == o.Base && !flow.IsObject(root) {
-			return spell(root) + "->" + o.Field().Name
+			return n.Notation.Member(n.spell(root), o.Field().Name, true)
 		}
-		return spell(o.Base) + "." + o.Field().Name
+		return n.Notation.Member(n.spell(o.Base), o.Field().Name, false)
 	case *ir.PtrStride, *ir.Cast:
 		if base := flow.Base(v); base != nil {
-			return spell(base)
+			return n.spell(base)
 		}
 	case *ir.Private:
 		return o.Name
@@ -60,9 +60,9 @@ func spell(v ir.Value) string {
 	return "a pointer"
 }
 
-func (p place) name() string {
+func (n *Nest) nameOf(p place) string {
 	if slot := p.last().slot; slot != nil {
-		return spell(slot.op)
+		return n.spell(slot.op)
 	}
-	return spell(p.root.value)
+	return n.spell(p.root.value)
 }

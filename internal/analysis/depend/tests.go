@@ -81,7 +81,7 @@ func (t *Tests) Names() (names []string) {
 		keys = append(keys, pair[:]...)
 	}
 	for _, key := range keys {
-		names = append(names, t.groups[key].name())
+		names = append(names, t.nameOf(t.groups[key].place))
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

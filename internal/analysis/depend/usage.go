@@ -56,7 +56,7 @@ func (n *Nest) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
 
 // isWithin reports whether an access is of a variable, or of the elements of a private section.
 func (a *access) isWithin(variable ir.Value) bool {
-	if private, ok := variable.(*ir.Private); ok && flow.IsSectionOfPointer(private.Operand) {
+	if private, ok := variable.(*ir.Private); ok && private.IsSectionOfPointer() {
 		return flow.Origin(a.root.value) == variable && a.Address != variable
 	}
 	return a.root.value == variable && len(a.levels) == 1

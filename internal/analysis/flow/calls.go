@@ -2,7 +2,6 @@ package flow
 
 import (
 	"regexp"
-	"strings"
 
 	"accgo/internal/ir"
 )
@@ -26,7 +25,7 @@ func RoutineOf(call *ir.Call) *ir.Function {
 // LibraryName returns the name of the C library's function that a call runs, or nothing.
 func LibraryName(call *ir.Call) string {
 	if callee, ok := call.Callee.(*ir.Global); ok && callee.Host != nil && callee.Host.IsLibrary {
-		return strings.TrimPrefix(callee.Host.Expression, "&")
+		return callee.Host.Name
 	}
 	return ""
 }
@@ -59,4 +58,21 @@ func WithRoutines(region *ir.Region) []*ir.Region {
 		}
 	}
 	return bodies
+}
+
+// HostFunctionOf returns the name of the host's function that a value is the address of, or nothing.
+func HostFunctionOf(v ir.Value) string {
+	switch v := v.(type) {
+	case *ir.Cast:
+		return HostFunctionOf(v.Value)
+	case *ir.Function:
+		if v.Body == nil && !v.PerDevice {
+			return v.Name
+		}
+	case *ir.Global:
+		if v.Host != nil && v.Elem.Kind == ir.FunctionKind {
+			return v.Host.Name
+		}
+	}
+	return ""
 }

@@ -129,7 +129,7 @@ func (s Scalars) Localize(loop *ir.Loop, scalar ir.Value, first func(b *ir.Build
 		})
 	}
 	loop.Body.Replace(map[ir.Value]ir.Value{scalar: local})
-	b := &ir.Builder{Region: &ir.Region{}, At: loop.Pos()}
+	b := ir.NewBuilder(loop.Pos())
 	first(b, ir.Emit(b, scalar.Type(), local))
 	loop.Body.Ops, s[local] = append(b.Region.Ops, loop.Body.Ops...), true
 	return local

@@ -241,6 +241,12 @@ func OpsBefore(region *ir.Region, target ir.Op) []ir.Op {
 	return last.Region.Ops[:last.Index]
 }
 
+// RegionOf returns the region that an op stands in, which is somewhere in the given one.
+func RegionOf(region *ir.Region, target ir.Op) *ir.Region {
+	path := PathTo(region, target)
+	return path[len(path)-1].Region
+}
+
 // Step is an op, by its place.
 type Step struct {
 	Region *ir.Region

@@ -114,7 +114,7 @@ func (u Uses) Through(pointer ir.Value) (e Effects) {
 		case *ir.AtomicUpdate:
 			own = Effects{Reads: true, Writes: true, Escapes: o.Address != pointer}
 		case *ir.Private:
-			own = Effects{Reads: true, Writes: o.Recipe.Kind == ir.ReductionRecipe && !IsSectionOfPointer(o.Operand)}
+			own = Effects{Reads: true, Writes: o.Recipe.Kind == ir.ReductionRecipe && !o.IsSectionOfPointer()}
 		case *ir.Compare, *ir.Describe, *ir.Critical, *ir.Cache:
 		case *ir.Loop, *ir.Gangs:
 			private, _ := pointer.(*ir.Private)
@@ -127,11 +127,6 @@ func (u Uses) Through(pointer ir.Value) (e Effects) {
 		e = Effects{e.Reads || own.Reads || own.Escapes, e.Writes || own.Writes || own.Escapes, e.Escapes || own.Escapes}
 	}
 	return e
-}
-
-// IsSectionOfPointer reports whether an operand means memory that its variable points to.
-func IsSectionOfPointer(operand ir.Operand) bool {
-	return len(operand.Bounds) > 0 && operand.Var.Type().Elem.Kind == ir.PointerKind
 }
 
 // IsPlainScalar reports whether an address is that of a scalar which is only loaded, stored and privatised.
@@ -190,7 +185,7 @@ func Alone(o ir.Op) *ir.Region { return &ir.Region{Ops: []ir.Op{o}} }
 
 // HasEntry reports whether a jump from outside a region can land in it.
 func HasEntry(region *ir.Region) bool {
-	found := len(ir.All[*ir.Label](region)) > 0
+	found := ir.Has[*ir.Label](region)
 	region.Walk(func(o ir.Op) bool {
 		_, isCase := o.(*ir.Case)
 		_, isSwitch := o.(*ir.Switch)
@@ -198,4 +193,31 @@ func HasEntry(region *ir.Region) bool {
 		return !isSwitch
 	})
 	return found
+}
+
+// IsLocal reports whether an address is that of storage which device code makes for itself.
+func IsLocal(address ir.Value) bool {
+	switch address.(type) {
+	case *ir.Alloca, *ir.Private:
+		return true
+	}
+	return false
+}
+
+// WithPrivates returns a region of an op that is in another, after the private copies that it makes.
+func WithPrivates(o ir.Op) *ir.Region {
+	region := &ir.Region{}
+	for _, private := range PrivatesOf(o) {
+		region.Ops = append(region.Ops, private)
+	}
+	region.Ops = append(region.Ops, o)
+	return region
+}
+
+// HostVariableAt returns the host's variable that a value is the address of, before capture, or nil.
+func HostVariableAt(address ir.Value) *ir.Variable {
+	if host, ok := address.(*ir.HostVariable); ok {
+		return host.Variable
+	}
+	return nil
 }

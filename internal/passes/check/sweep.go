@@ -1,0 +1,120 @@
+package check
+
+import (
+	"accgo/internal/abi"
+	"accgo/internal/abi/hook"
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+)
+
+// shortestSweep is the trip count from which checking a loop at once pays.
+const shortestSweep = 8
+
+// sweep is an innermost loop whose addresses all move evenly, so that the checker can look at every
+// iteration before the first. If it finds nothing amiss, a copy with no checks runs.
+type sweep struct {
+	loop      *ir.Loop
+	inside    map[ir.Value]bool
+	checks    []check
+	addresses []ir.Value
+	unchecked *ir.Region
+}
+
+// planSweep returns nil for a loop that has to be checked access by access.
+func (s *sanitizer) planSweep(loop *ir.Loop) *sweep {
+	if len(loop.Dimensions) != 1 || loop.Level&ir.Gang != 0 && !s.unshared[loop] {
+		return nil
+	}
+	w := &sweep{loop: loop, inside: loop.Body.Defined()}
+	for _, o := range loop.Body.Ops {
+		if _, isStore := o.(*ir.Store); !isStore && !ir.IsPure(o) || s.tracked[o] || len(s.checks[o]) == 0 && s.hasChecksWithin(o) {
+			return nil
+		}
+		for _, c := range s.checks[o] {
+			if isEven, _ := w.motion(*c.address); !isEven || flow.IsLocal(c.base) || s.accessFlags(o, c.hook) != 0 {
+				return nil
+			}
+			w.checks, w.addresses = append(w.checks, c), append(w.addresses, *c.address)
+		}
+	}
+	own := &ir.Region{}
+	for _, private := range flow.PrivatesOf(loop) {
+		own.Ops = append(own.Ops, private)
+	}
+	own.Ops = append(own.Ops, loop)
+	if w.unchecked = own.Clone(map[ir.Value]ir.Value{}); len(w.checks) == 0 {
+		return nil
+	}
+	return w
+}
+
+func (s *sanitizer) hasChecksWithin(o ir.Op) bool {
+	return flow.Alone(o).Contains(func(inner ir.Op) bool { return len(s.checks[inner]) > 0 })
+}
+
+// motion reports whether a value changes by one amount from each iteration to the next, and whether it changes.
+func (w *sweep) motion(v ir.Value) (isEven, moves bool) {
+	o, isOp := v.(ir.Op)
+	if !w.inside[v] || !isOp {
+		return true, w.inside[v]
+	}
+	movers := 0
+	for _, operand := range o.Operands() {
+		if *operand == nil {
+			continue
+		}
+		isEven, moves := w.motion(*operand)
+		if !isEven {
+			return false, true
+		} else if moves {
+			movers++
+		}
+	}
+	switch o := o.(type) {
+	case *ir.GetMember, *ir.PtrStride:
+		isEven = true
+	case *ir.Cast:
+		from, to := o.Value.Type(), o.Type()
+		keepsValue := to.Size() > from.Size() && (to.Signed || !from.Signed) || to.Size() == 8 && from.Size() <= 8
+		isEven = movers == 0 || from.Kind == to.Kind && from.Kind != ir.FloatKind && keepsValue
+	case *ir.Binary:
+		isLinear := o.Operator == ir.Add || o.Operator == ir.Sub || o.Operator == ir.Mul && movers == 1
+		isEven = movers == 0 || isLinear && o.Type().Kind == ir.IntKind && (o.NoWrap || o.Type().Size() == 8)
+	}
+	return isEven, movers > 0
+}
+
+// valueAt computes a value as an iteration would. values starts with that iteration's counter.
+func (w *sweep) valueAt(b *ir.Builder, v ir.Value, values map[ir.Value]ir.Value) ir.Value {
+	if !w.inside[v] {
+		return v
+	}
+	if values[v] == nil {
+		for _, operand := range v.(ir.Op).Operands() {
+			w.valueAt(b, *operand, values)
+		}
+		b.Append(ir.CloneOp(v.(ir.Op), values))
+	}
+	return values[v]
+}
+
+// sweepOr runs the unchecked copy if the checker allows, and else what checked builds.
+func (s *sanitizer) sweepOr(b *ir.Builder, w *sweep, checked func()) {
+	d := w.loop.Dimensions[0]
+	isWorthwhile := b.Binary(ir.And, isOnSim(b), b.Compare(ir.GreaterEqual, d.Count, ir.Index(shortestSweep)))
+	isClear := b.Ternary(isWorthwhile, b.Yielding(func() ir.Value {
+		var iterations []map[ir.Value]ir.Value
+		for _, number := range []ir.Value{ir.Index(0), ir.Index(1), b.Binary(ir.Sub, d.Count, ir.Index(1))} {
+			iterations = append(iterations, map[ir.Value]ir.Value{w.loop.Body.Params[0]: b.CounterAt(d, number)})
+		}
+		var words []ir.Value
+		for i, c := range w.checks {
+			words = append(words, c.site, w.valueAt(b, c.base, iterations[0]), c.bytes, ir.Index(abi.FlagIf(c.hook == "write", 1)))
+			for _, values := range iterations {
+				words = append(words, w.valueAt(b, w.addresses[i], values))
+			}
+		}
+		return b.Convert(s.CallRuntime(b, hook.Sweep, abi.Pack(b, words...), ir.Index(int64(len(w.checks))), d.Count), ir.Bool)
+	}), &ir.Region{Result: ir.Truth(false)})
+	b.If(isClear, func() { b.Append(w.unchecked.Ops...) }, checked)
+}

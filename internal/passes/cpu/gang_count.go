@@ -1,0 +1,97 @@
+package cpu
+
+import (
+	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
+	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
+)
+
+// The default number of gangs depends on the program alone, never on the threads, so that
+// reductions give the same bits wherever they run.
+const (
+	mostGangs = 256
+	// unknownGangs serves where the trip count cannot be had before the gangs start.
+	unknownGangs = 64
+	// workPerCopiedByte keeps making and combining a gang's copies to a small part of its time.
+	workPerCopiedByte = 128
+	// copyBudget is the bytes that all gangs' firstprivate and reduction copies should fit in.
+	copyBudget = 4 << 20
+	// fewGangs is the number that large copies never push the count below.
+	fewGangs = 16
+)
+
+// GangCount hands each loop's reduction of shared data to the gangs, and chooses their number.
+func GangCount(c *pass.Context, function *ir.Function) {
+	ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
+		hoister := pass.LaunchHoister(gangs)
+		if lone := loops.LoneGangLoop(gangs); lone != nil {
+			lone.IsLone = true
+		}
+		if !gangs.IsSingle() {
+			pass.LiftReductions(b, gangs, hoister)
+		}
+		if n, known := ir.AsInt(gangs.Counts[0]); !known || n == 0 {
+			chooseCount(b, gangs, hoister)
+		}
+		b.Append(gangs)
+		return nil
+	})
+}
+
+// chooseCount puts the gangs in the outermost dimension that has work to share, unless a count is given.
+func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
+	dimension := 1
+	gangs.Body.Walk(func(o ir.Op) bool {
+		dimension = max(dimension, loops.GangDimensionOf(o))
+		return true
+	})
+	bytes := ir.Index(1)
+	for _, private := range flow.PrivatesOf(gangs) {
+		if private.Recipe.Kind != ir.PrivateRecipe {
+			bytes = b.Larger(bytes, pass.SectionBytes(b, private.Operand))
+		}
+	}
+	count := ir.Index(1)
+	gangs.Body.Walk(func(o ir.Op) bool {
+		if loops.GangDimensionOf(o) == dimension {
+			count = b.Larger(count, usefulGangs(b, o, hoister, bytes))
+		}
+		return true
+	})
+	count = b.Smaller(count, b.Larger(b.Binary(ir.Div, ir.Index(copyBudget), bytes), ir.Index(fewGangs)))
+	isGiven := b.Compare(ir.Greater, gangs.Counts[0], ir.Index(0))
+	for i, given := range gangs.Counts {
+		chosen := ir.Index(1)
+		if i == dimension-1 {
+			chosen = count
+		}
+		if !ir.IsInt(given, 1) || i == dimension-1 {
+			gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), chosen)
+		}
+	}
+}
+
+// usefulGangs returns how many gangs a gang loop or a call of a gang routine can keep busy, if each
+// has copies of some bytes to make.
+func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value) ir.Value {
+	loop, ok := o.(*ir.Loop)
+	if !ok {
+		return ir.Index(unknownGangs)
+	}
+	e := &estimator{b, hoister, map[*ir.Function]ir.Value{}}
+	count := ir.Index(1)
+	for _, dimension := range loop.Dimensions {
+		if !hoister.Can(dimension.Count) {
+			return ir.Index(unknownGangs)
+		}
+		count = e.times(count, e.early(dimension.Count))
+	}
+	work := e.nested(loop)
+	share := func(perByte int64) ir.Value {
+		return b.Binary(ir.Div, work, b.Larger(e.times(copied, ir.Index(perByte)), ir.Index(grain)))
+	}
+	// To have a few gangs at all, it is enough that their copies cost no more than their work.
+	count = b.Smaller(b.Larger(share(workPerCopiedByte), b.Smaller(share(1), ir.Index(fewGangs))), count)
+	return b.Smaller(count, ir.Index(mostGangs))
+}

@@ -1,0 +1,35 @@
+package cpu
+
+import (
+	"slices"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
+)
+
+// MarkIndependent tells LLVM which accesses of the innermost independent loops carry no dependence.
+// Private storage is never among them, since on a CPU one copy serves many iterations.
+func MarkIndependent(c *pass.Context, function *ir.Function) {
+	isIndependent := func(loop *ir.Loop) bool { return loop.Mode == ir.Independent }
+	for _, loop := range ir.All[*ir.Loop](function.Body) {
+		if !isIndependent(loop) || slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), isIndependent) {
+			continue
+		}
+		for _, load := range ir.All[*ir.Load](loop.Body) {
+			load.Independent = ir.IsPure(load) && isShared(load.Address)
+		}
+		for _, store := range ir.All[*ir.Store](loop.Body) {
+			store.Independent = !store.Volatile && store.Ordering == ir.NotAtomic && isShared(store.Address)
+		}
+	}
+}
+
+// isShared reports whether an address surely comes from outside its function.
+func isShared(address ir.Value) bool {
+	switch flow.Origin(address).(type) {
+	case *ir.Param, *ir.Global:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,121 @@
+package simd
+
+import (
+	"slices"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+)
+
+// keepInVariables gives a variable to each place in memory that every iteration of an inner loop
+// updates, as in "c[i][j] += a[i][k] * b[k][j]", and loads before the loop what every iteration only reads.
+// It reports whether there was any such place.
+func (c *code) keepInVariables() (changed bool) {
+	ir.Expand(c.region, func(b *ir.Builder, loop *ir.For) ir.Value {
+		p := c.newPromoter(loop)
+		updates, constants := p.places()
+		if len(updates)+len(constants) == 0 {
+			b.Append(loop)
+			return nil
+		}
+		changed = true
+		when(b, b.Inline(loop.Condition), func() {
+			after := ir.NewBuilder(b.At)
+			for _, update := range updates {
+				p.promote(update, b, after)
+			}
+			early := map[ir.Value]ir.Value{}
+			for _, load := range constants {
+				early[load] = p.hoister.Hoist(b, load)
+			}
+			flow.Alone(loop).Replace(early)
+			b.Append(loop)
+			b.Append(after.Region.Ops...)
+		})
+		return nil
+	})
+	return changed
+}
+
+type promoter struct {
+	*code
+	loop    *ir.For
+	hoister *flow.Hoister
+	// leading is the ops that each iteration is sure to run.
+	leading       []ir.Op
+	read, written []reference
+}
+
+func (c *code) newPromoter(loop *ir.For) *promoter {
+	whole := flow.Alone(loop)
+	p := &promoter{code: c, loop: loop, hoister: flow.NewHoister(whole), leading: loop.Body.Ops}
+	if i := slices.IndexFunc(p.leading, mayJump); i >= 0 {
+		p.leading = p.leading[:i]
+	}
+	whole.Walk(func(o ir.Op) bool {
+		if r, ok := c.referenceOf(o); ok && is[*ir.Load](o) {
+			p.read = append(p.read, r)
+		} else if ok {
+			p.written = append(p.written, r)
+		}
+		return true
+	})
+	assigned := c.assignedIn(whole)
+	p.hoister.AllWouldRun = true
+	p.hoister.MayLoad = func(load *ir.Load) bool {
+		r, isMemory := c.referenceOf(load)
+		if !isMemory {
+			return !slices.Contains(assigned, load.Address)
+		}
+		return slices.Contains(p.leading, ir.Op(load)) && !slices.Contains(p.written, r) && !p.meetsOther(r, p.written)
+	}
+	return p
+}
+
+func (p *promoter) meetsOther(r reference, others []reference) bool {
+	return slices.ContainsFunc(others, func(other reference) bool { return other != r && p.mayOverlap(r, other) })
+}
+
+func (p *promoter) isOverwritten(r reference) bool {
+	return slices.ContainsFunc(p.written, func(other reference) bool { return other != r && p.mayOverwrite(r, other) })
+}
+
+func (p *promoter) places() (updates []reference, constants []ir.Op) {
+	if p.loop.BodyFirst || slices.ContainsFunc(p.loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
+		return nil, nil
+	}
+	for _, o := range p.leading {
+		switch r, isMemory := p.referenceOf(o); {
+		case !isMemory:
+		case is[*ir.Load](o) && p.hoister.Can(o):
+			constants = append(constants, o)
+		case is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) && !p.isOverwritten(r) && p.hoister.Can(r.address):
+			updates = append(updates, r)
+		}
+	}
+	return updates, constants
+}
+
+// promote leaves the stores in the loop if another load there may be of the same place.
+func (p *promoter) promote(r reference, before, after *ir.Builder) {
+	t, isWatched := r.address.Type().Elem.Unqualified(), p.meetsOther(r, p.read)
+	address, variable := p.hoister.Hoist(before, r.address), p.newVariable(t)
+	before.Store(ir.Emit(before, t, &ir.Load{Address: address, Access: r.Access}), variable)
+	flow.Alone(p.loop).Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
+		if touched, _ := p.referenceOf(o); touched != r {
+			b.Append(o)
+			return nil
+		}
+		store, isStore := o.(*ir.Store)
+		if !isStore {
+			return b.Load(variable)
+		}
+		if b.Store(store.Value, variable); isWatched {
+			b.Append(store)
+		}
+		return nil
+	})
+	if !isWatched {
+		ir.Do(after, &ir.Store{Value: after.Load(variable), Address: address, Access: r.Access})
+	}
+}

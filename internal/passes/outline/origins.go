@@ -1,0 +1,25 @@
+package outline
+
+import (
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
+)
+
+// MarkOrigins notes which of the host's variables each access goes through, before outlining hides it.
+func MarkOrigins(c *pass.Context) {
+	originOf := func(address ir.Value) *ir.DevicePointer {
+		if origin, ok := flow.Root(address).(*ir.DevicePointer); ok && origin.Variable != nil {
+			return origin
+		}
+		return nil
+	}
+	for k := range c.Constructs() {
+		for _, load := range ir.All[*ir.Load](k.Body) {
+			load.Origin = originOf(load.Address)
+		}
+		for _, store := range ir.All[*ir.Store](k.Body) {
+			store.Origin = originOf(store.Address)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package source
+
+import (
+	"fmt"
+
+	"accgo/internal/diag"
+)
+
+// Positioner is the part of a File that a Reporter needs.
+type Positioner interface{ Position(Pos) diag.Position }
+
+// Reporter collects the diagnostics of a file.
+type Reporter struct {
+	Positioner
+	List diag.List
+	// WantsRemarks says that remarks are kept.
+	WantsRemarks bool
+
+	wasRepeated bool
+}
+
+// Topic is what a remark is about. -Minfo=json shows it.
+type Topic string
+
+const (
+	RegionTopic Topic = "region"
+	DataTopic   Topic = "data"
+	LoopTopic   Topic = "loop"
+	VectorTopic Topic = "vector"
+	CacheTopic  Topic = "cache"
+)
+
+// Note is text about another place, which goes with a remark.
+type Note struct {
+	At   Pos
+	Text string
+}
+
+// Remark records a decision for -Minfo.
+func (r *Reporter) Remark(at Pos, topic Topic, message string, notes ...Note) {
+	if !r.WantsRemarks || at == 0 {
+		return
+	}
+	d := diag.Diagnostic{Severity: diag.Remark, Position: r.Position(at), Topic: string(topic), Message: message}
+	// There are too many remarks for each to quote its line.
+	d.Position.Text = ""
+	for _, note := range notes {
+		d.Notes = append(d.Notes, diag.Diagnostic{Position: r.Position(note.At), Message: note.Text})
+	}
+	r.List.Add(d)
+}
+
+// Errorf reports an error.
+func (r *Reporter) Errorf(at Pos, format string, args ...any) {
+	r.List.Add(diag.Errorf(r.Position(at), format, args...))
+}
+
+// Warnf reports a warning that can be switched off by its name.
+func (r *Reporter) Warnf(at Pos, name, format string, args ...any) {
+	before := len(r.List)
+	message := fmt.Sprintf(format, args...)
+	r.List.Add(diag.Diagnostic{Severity: diag.Warning, Position: r.Position(at), Name: name, Message: message})
+	r.wasRepeated = len(r.List) == before
+}
+
+// Notef adds a note to the warning just reported, unless that was a repetition.
+func (r *Reporter) Notef(at Pos, format string, args ...any) {
+	if r.wasRepeated {
+		return
+	}
+	last := &r.List[len(r.List)-1]
+	last.Notes = append(last.Notes, diag.Diagnostic{Position: r.Position(at), Message: fmt.Sprintf(format, args...)})
+}
