@@ -3,8 +3,8 @@ package runtime
 
 import "embed"
 
-// Files has the public headers under include, the checker of -fsanitize=acc under check, and the
-// rest under src.
+// Files has the public headers under include, and the source in the folders that docs/runtime.md
+// describes.
 //
-//go:embed check include src
+//go:embed check core cpu include link nvidia omptarget profile sim
 var Files embed.FS

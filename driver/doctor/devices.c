@@ -17,8 +17,7 @@ static bool list(const char *subject, acc_device_t type) {
   for (int number = 0; number < acc_get_num_devices(type); number++) {
     acc_set_device_num(number, type);
     bool works = region_works();
-    printf("%-13sdevice %d, %s, %s\n", subject, number,
-           acc_get_property_string(number, type, acc_property_name),
+    printf("%-13sdevice %d, %s, %s\n", subject, number, acc_get_property_string(number, type, acc_property_name),
            works ? "works" : "gives a wrong answer");
     all_work = all_work && works;
   }

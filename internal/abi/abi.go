@@ -1,4 +1,4 @@
-// Package abi is the compiler's side of runtime/src/abi.h, which documents every name here.
+// Package abi is the compiler's side of runtime/core/abi.h, which documents every name here.
 package abi
 
 import (

@@ -15,7 +15,7 @@ func (c *context) callRuntime(b *ir.Builder, name string, args ...ir.Value) ir.V
 	return b.Call(abi.EntryPoint(c.module, name), args...)
 }
 
-// caller turns the ops of directives into the calls and tables of runtime/src/abi.h.
+// caller turns the ops of directives into the calls and tables of runtime/core/abi.h.
 type caller struct {
 	*context
 	descriptor ir.Value

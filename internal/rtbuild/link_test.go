@@ -216,7 +216,11 @@ func TestNeededUntilAttached(t *testing.T) {
 
 // Users build the runtime with -w, so this is the only place where its warnings show.
 func TestRuntimeHasNoWarnings(t *testing.T) {
-	sources := must(filepath.Glob("../../runtime/src/*.c"))(t)
+	sources := must(filepath.Glob("../../runtime/*/*.c"))(t)
 	flags := strings.Fields("-std=c11 -Wall -Wextra -Werror -fsyntax-only")
-	rttest.Succeed(t, nil, rttest.Clang(t), append(flags, sources...)...)
+	rttest.Succeed(t, nil, rttest.Clang(t), slices.Concat(flags, []string{"-DACCGO_CHECKED"}, sources)...)
+
+	// Only these files differ in the runtime that has no checker.
+	sources = must(filepath.Glob("../../runtime/link/*.c"))(t)
+	rttest.Succeed(t, nil, rttest.Clang(t), slices.Concat(flags, sources)...)
 }

@@ -18,6 +18,9 @@ import (
 	"accgo/runtime"
 )
 
+// plainFolders make up the runtime that has no checker.
+var plainFolders = []string{"include", "core", "cpu", "nvidia", "sim", "omptarget", "profile", "link"}
+
 var compileFlags = []string{
 	"-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-fno-addrsig", "-fno-ident",
 	"-fno-strict-aliasing", "-fwrapv",
@@ -46,18 +49,18 @@ func embedded(folders ...string) []namedFile {
 
 // runtimeObject returns the runtime as one relocatable object.
 func runtimeObject(ctx context.Context, r Request) ([]byte, error) {
-	sources := embedded("include", "src")
+	sources, flags := embedded(plainFolders...), compileFlags
 	if r.Checked {
-		// These come first, since they define the macro that the others test.
-		sources = append(embedded("check"), sources...)
+		sources = append(sources, embedded("check")...)
+		flags = slices.Concat(flags, []string{"-DACCGO_CHECKED"})
 	}
 	recipe := slices.Concat([]string{digestFiles(sources), sectionPragma, allocatedSection.String(),
-		globalSymbol.String()}, compileFlags, r.TargetFlags)
+		globalSymbol.String()}, flags, r.TargetFlags)
 	// Copies that different clangs built from one recipe can stand in for each other.
 	group := "accgo_runtime_" + digest(fmt.Appendf(nil, "%q", recipe))
 	name := "runtime-" + digest([]byte(group+r.ClangIdentity))
 	object, err := cached(ctx, r.TempDir, name, func() ([]byte, error) {
-		return compile(ctx, r, sources, group)
+		return compile(ctx, r, sources, flags, group)
 	})
 	if err != nil {
 		return nil, err
@@ -67,7 +70,7 @@ func runtimeObject(ctx context.Context, r Request) ([]byte, error) {
 
 // compile builds all the sources as one translation unit, so that nothing but the entry points
 // needs to be a global symbol.
-func compile(ctx context.Context, r Request, sources []namedFile, group string) ([]byte, error) {
+func compile(ctx context.Context, r Request, sources []namedFile, flags []string, group string) ([]byte, error) {
 	folder, err := os.MkdirTemp(r.TempDir, "runtime")
 	if err != nil {
 		return nil, err
@@ -83,7 +86,7 @@ func compile(ctx context.Context, r Request, sources []namedFile, group string) 
 		}
 	}
 	assembly, err := runClang(ctx, r, unit,
-		slices.Concat(compileFlags, []string{"-w", "-I", folder, "-S", "-x", "c", "-", "-o", "-"})...)
+		slices.Concat(flags, []string{"-w", "-I", folder, "-S", "-x", "c", "-", "-o", "-"})...)
 	if err != nil {
 		return nil, err
 	}

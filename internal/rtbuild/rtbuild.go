@@ -142,7 +142,7 @@ func isRuntimeSymbol(name string) bool {
 }
 
 var routines = sync.OnceValue(func() map[string]bool {
-	table, _ := fs.ReadFile(runtime.Files, "src/entry_points.def")
+	table, _ := fs.ReadFile(runtime.Files, "core/entry_points.def")
 	names := map[string]bool{}
 	for _, match := range regexp.MustCompile(`\b(acc_\w+),`).FindAllSubmatch(table, -1) {
 		names[string(match[1])] = true

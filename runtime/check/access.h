@@ -21,12 +21,10 @@ struct access device_access(struct area *area, const char *memory, const struct 
 /* The area of an address, unless that is not the one that base points into. The site keeps it. */
 struct area *find_area(struct check_site *site, const char *address, const char *base);
 
-void order_recent_access(struct area *area, struct cell *cell, const char *memory,
-                         const struct touch *touch);
+void order_recent_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch);
 
 /* Checks a cell against concurrent accesses, and records the access. It leaves the state alone. */
-static inline void order_access(struct area *area, struct cell *cell, const char *memory,
-                                const struct touch *touch) {
+static inline void order_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch) {
   if (cell->write >= timeline.horizon || cell->read >= timeline.horizon)
     order_recent_access(area, cell, memory, touch);
   else if (touch->is_write)

@@ -8,8 +8,7 @@
 
 enum { COARSEST_GRAIN_BITS = 3, CHECKED_DEVICES = 2, LAUNCHES_IN_DOUBT = 8, NEAR_BYTES = 4096 };
 
-static struct tree area_tree, mirrors_by_host[CHECKED_DEVICES], mirrors_by_memory,
-    mirrors_by_origin;
+static struct tree area_tree, mirrors_by_host[CHECKED_DEVICES], mirrors_by_memory, mirrors_by_origin;
 static struct area *free_areas;
 static struct mirror *mirrors_in_doubt;
 
@@ -105,8 +104,7 @@ struct mirror *mirror_next(struct mirror *mirror, const char *host, size_t size)
   return mirror;
 }
 
-static void fill_states(struct area *area, const char *memory, size_t size, enum cell_state from,
-                        enum cell_state to) {
+static void fill_states(struct area *area, const char *memory, size_t size, enum cell_state from, enum cell_state to) {
   const char *at;
   FOR_EACH_CELL(cell, at, area, memory, size) {
     if (state_of(cell) == from)
@@ -120,12 +118,10 @@ static bool is_backed(const char *host, size_t size) {
   return msync((char *)host - offset, size + offset, MS_ASYNC) == 0;
 }
 
-void checker_mapped(const struct action *action, const struct span *span,
-                    const struct entry *entry) {
+void checker_mapped(const struct action *action, const struct span *span, const struct entry *entry) {
   checker_enter();
   struct area *area = area_at(entry->memory);
-  if (!area || !area->cells ||
-      !lies_in(entry->memory + entry->size - 1, area->memory, area->size)) {
+  if (!area || !area->cells || !lies_in(entry->memory + entry->size - 1, area->memory, area->size)) {
     checker_leave();
     return;
   }
@@ -178,8 +174,7 @@ static void remove_mirror(struct mirror *mirror) {
   tree_remove(&mirrors_by_host[mirror->device->number], &mirror->by_host);
   tree_remove(&mirrors_by_memory, &mirror->by_memory);
   tree_remove(&mirrors_by_origin, &mirror->by_origin);
-  for (struct mirror **link = &mirrors_in_doubt; mirror->launches_in_doubt > 0;
-       link = &(*link)->next_in_doubt) {
+  for (struct mirror **link = &mirrors_in_doubt; mirror->launches_in_doubt > 0; link = &(*link)->next_in_doubt) {
     if (*link == mirror) {
       *link = mirror->next_in_doubt;
       break;
@@ -220,8 +215,7 @@ void checker_released(const char *memory) {
   struct area *area = (struct area *)tree_find(&area_tree, memory);
   if (area) {
     /* Memory from acc_malloc may be freed before acc_unmap_data. */
-    for (struct mirror *mirror;
-         (mirror = mirror_before(area->memory + area->size - 1)) && mirror->area == area;)
+    for (struct mirror *mirror; (mirror = mirror_before(area->memory + area->size - 1)) && mirror->area == area;)
       remove_mirror(mirror);
     tree_remove(&area_tree, &area->node);
     if (area->cells)
@@ -235,8 +229,7 @@ void checker_released(const char *memory) {
 
 bool is_unwritten(const struct area *area, const struct cell *cell, const char *memory) {
   static const uint16_t poison[] = {0x7fff, 0x7fff, 0x7fff, 0x7fff, 0x7fff};
-  return state_of(cell) == UNWRITTEN &&
-         memcmp(memory, (const char *)poison + (uintptr_t)memory % 2, area->grain) == 0;
+  return state_of(cell) == UNWRITTEN && memcmp(memory, (const char *)poison + (uintptr_t)memory % 2, area->grain) == 0;
 }
 
 bool sides_agree(const struct mirror *mirror, const char *memory) {
@@ -249,8 +242,7 @@ bool sides_agree(const struct mirror *mirror, const char *memory) {
   memcpy(&on_host, mirror_host(mirror, word), sizeof on_host);
   const struct mirror *target = mirror_from(on_device);
   target = target ? target : mirror_before(on_device);
-  return target && (uintptr_t)on_device - (uintptr_t)on_host ==
-                       (uintptr_t)target->memory - (uintptr_t)target->host;
+  return target && (uintptr_t)on_device - (uintptr_t)on_host == (uintptr_t)target->memory - (uintptr_t)target->host;
 }
 
 static void note_host_write(struct cell *cell, place_t writer) {
@@ -260,7 +252,9 @@ static void note_host_write(struct cell *cell, place_t writer) {
 
 void mirror_host_wrote(struct mirror *mirror, const char *host, size_t size, place_t writer) {
   const char *at, *memory = mirror_memory(mirror, host);
-  FOR_EACH_CELL(cell, at, mirror->area, memory, size) { note_host_write(cell, writer); }
+  FOR_EACH_CELL(cell, at, mirror->area, memory, size) {
+    note_host_write(cell, writer);
+  }
   mirror->host_wrote_at = tick();
 }
 
@@ -282,8 +276,7 @@ void mirror_reconcile(struct mirror *mirror, const char *host, size_t size) {
 void mirror_doubt(struct mirror *mirror, const char *lent, place_t borrower) {
   /* What the last call wrote near its pointer is put down to it, and the rest to a later one. */
   if (mirror->lent && mirror->borrower != borrower)
-    mirror_reconcile(mirror, mirror->lent,
-                     MINIMUM((size_t)(mirror->host + mirror->size - mirror->lent), NEAR_BYTES));
+    mirror_reconcile(mirror, mirror->lent, MINIMUM((size_t)(mirror->host + mirror->size - mirror->lent), NEAR_BYTES));
   mirror->lent = lent;
   if (mirror->launches_in_doubt == 0) {
     mirror->next_in_doubt = mirrors_in_doubt;

@@ -22,9 +22,7 @@ struct cell {
   stamp_t read;
 };
 
-static inline enum cell_state state_of(const struct cell *cell) {
-  return (enum cell_state)(cell->write & STAMP_STATE);
-}
+static inline enum cell_state state_of(const struct cell *cell) { return (enum cell_state)(cell->write & STAMP_STATE); }
 
 static inline void set_state(struct cell *cell, enum cell_state state) {
   cell->write = (cell->write & ~(stamp_t)STAMP_STATE) | state;
@@ -98,16 +96,15 @@ struct mirror *mirror_before(const char *memory);
 /* The mirrors that overlap host memory, on any device, starting from null. */
 struct mirror *mirror_next(struct mirror *mirror, const char *host, size_t size);
 
-#define FOR_EACH_MIRROR(each, host, size)                                                          \
-  for (struct mirror * (each) = NULL; ((each) = mirror_next(each, host, size));)
+#define FOR_EACH_MIRROR(each, host, size) for (struct mirror * (each) = NULL; ((each) = mirror_next(each, host, size));)
 
 /* The first cell of a range, after making the cells as fine as the range needs. */
 struct cell *cells_of(struct area *area, const char *memory, size_t size);
 
 /* Steps at through a range, cell by cell. */
-#define FOR_EACH_CELL(each, at, area, memory, size)                                                \
-  for (struct cell * (each) = ((at) = (memory), cells_of(area, memory, size));                     \
-       (at) < (memory) + (size); (each)++, (at) += (area)->grain)
+#define FOR_EACH_CELL(each, at, area, memory, size)                                                                    \
+  for (struct cell * (each) = ((at) = (memory), cells_of(area, memory, size)); (at) < (memory) + (size);               \
+       (each)++, (at) += (area)->grain)
 
 /* Whether nothing at all has written the cell, instrumented or not. */
 bool is_unwritten(const struct area *area, const struct cell *cell, const char *memory);

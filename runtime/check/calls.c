@@ -11,8 +11,7 @@ int64_t check_host_push(struct check_site *site) {
   stack.oldest = MINIMUM(stack.oldest, depth);
   if (depth - stack.oldest == COUNT_OF(stack.calls))
     stack.oldest++;
-  stack.calls[depth % COUNT_OF(stack.calls)] =
-      (struct call){site, __atomic_load_n(&timeline.now, __ATOMIC_RELAXED)};
+  stack.calls[depth % COUNT_OF(stack.calls)] = (struct call){site, __atomic_load_n(&timeline.now, __ATOMIC_RELAXED)};
   return (int64_t)depth;
 }
 

@@ -4,8 +4,10 @@
 
 #include "hooks.h"
 
-#include "../src/checked.h"
-#include "../src/error.h"
+#include "../core/checker_table.h"
+#include "../core/entry.h"
+#include "../core/error.h"
+#include "../core/plan.h"
 
 /* Guards all of the checker's state. A region holds it while it runs. It is taken after the
  * runtime's locks. */
@@ -14,6 +16,14 @@ extern pthread_mutex_t checker_lock;
 static inline void checker_enter(void) { pthread_mutex_lock(&checker_lock); }
 static inline void checker_leave(void) { pthread_mutex_unlock(&checker_lock); }
 
-void reports_forget(void);
+/* The functions of struct checker_table, which documents them. */
+void checker_allocated(enum memory_kind kind, char *memory, size_t size);
+void checker_released(const char *memory);
+void checker_declared(char *host, size_t size);
+void checker_allow(char *host, size_t size);
+void checker_locate(struct span *span, const struct accgo_item *item, int64_t first, const struct span *table);
+void checker_mapped(const struct action *action, const struct span *span, const struct entry *entry);
+void checker_unmapped(const struct action *action, const struct entry *entry);
+void checker_updating(const struct action *action, const struct span *span);
 
 #endif

@@ -10,8 +10,7 @@
 const char *region_stack;
 
 struct access device_access(struct area *area, const char *memory, const struct touch *touch) {
-  struct access access = {stamp_place(touch->tag), touch->is_write, true, .element = memory,
-                          .size = touch->size};
+  struct access access = {stamp_place(touch->tag), touch->is_write, true, .element = memory, .size = touch->size};
   const struct mirror *mirror = area ? mirror_at(area, memory) : NULL;
   if (mirror) {
     access.label = mirror->label;
@@ -32,8 +31,8 @@ static bool is_in_gang_loop(void) {
 }
 
 /* Returns whether an earlier access is concurrent, and reports it if the two conflict. */
-static bool weigh_earlier(struct area *area, const char *memory, const struct touch *touch,
-                          stamp_t other, bool other_writes) {
+static bool weigh_earlier(struct area *area, const char *memory, const struct touch *touch, stamp_t other,
+                          bool other_writes) {
   const struct loop_level *level = concurrent_level(other);
   const struct unfinished *operation = level == timeline.levels ? unfinished_at(other) : NULL;
   if (!level || (level == timeline.levels && !operation))
@@ -58,8 +57,7 @@ static bool weigh_earlier(struct area *area, const char *memory, const struct to
   return true;
 }
 
-void order_recent_access(struct area *area, struct cell *cell, const char *memory,
-                         const struct touch *touch) {
+void order_recent_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch) {
   stamp_t stamp = timeline.now | touch->tag;
   bool meets_write = weigh_earlier(area, memory, touch, cell->write, true);
   bool meets_read = weigh_earlier(area, memory, touch, cell->read, false);
@@ -78,8 +76,7 @@ static stamp_t last_host_write(const struct mirror *mirror, const struct cell *c
   return mirror->host_wrote_at | tag_of(writer ? writer : early_writer(mirror->host));
 }
 
-static void read_old_value(struct area *area, struct cell *cell, char *memory,
-                           const struct touch *touch) {
+static void read_old_value(struct area *area, struct cell *cell, char *memory, const struct touch *touch) {
   struct access access = device_access(area, memory, touch);
   const struct mirror *mirror = mirror_at(area, memory);
   if (!mirror || !mirror->seen)
@@ -171,8 +168,7 @@ static int find_constants(struct dl_phdr_info *library, size_t size, void *argum
   for (int i = 0; i < library->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
     const char *start = (const char *)(library->dlpi_addr + segment->p_vaddr);
-    bool is_constant = segment->p_type == PT_GNU_RELRO ||
-                       (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
+    bool is_constant = segment->p_type == PT_GNU_RELRO || (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
     if (is_constant && lies_in(search->address, start, segment->p_memsz)) {
       *search = (struct constant_search){start, segment->p_memsz};
       return 1;
@@ -247,13 +243,12 @@ struct area *find_area(struct check_site *site, const char *address, const char 
   return site->area = area;
 }
 
-__attribute__((noinline)) static void *touch_slowly(struct check_site *site, char *address,
-                                                    const char *base, size_t size, bool is_write) {
+__attribute__((noinline)) static void *touch_slowly(struct check_site *site, char *address, const char *base,
+                                                    size_t size, bool is_write) {
   place_of_site(site);
   struct touch touch = {site->tag, site->flags, is_write, site, base, size};
   const char *frame = __builtin_frame_address(0);
-  if (size == 0 || touch_local(address, &touch) ||
-      lies_in(address, frame, (size_t)(region_stack - frame)))
+  if (size == 0 || touch_local(address, &touch) || lies_in(address, frame, (size_t)(region_stack - frame)))
     return address;
   struct area *area = find_area(site, address, base);
   if (!area && !is_write && is_constant_data(address))
@@ -269,8 +264,7 @@ __attribute__((noinline)) static void *touch_slowly(struct check_site *site, cha
 }
 
 /* Whether an access covers exactly one cell, in the area that its site last met. */
-static inline bool find_sole_cell(const struct check_site *site, const char *address, size_t size,
-                                  struct cell **cell) {
+static inline bool find_sole_cell(const struct check_site *site, const char *address, size_t size, struct cell **cell) {
   const struct area *area = site->area;
   if (UNLIKELY(!area))
     return false;
@@ -281,12 +275,10 @@ static inline bool find_sole_cell(const struct check_site *site, const char *add
   return true;
 }
 
-__attribute__((always_inline)) void *check_read(struct check_site *site, char *address,
-                                                const char *base, size_t size) {
+__attribute__((always_inline)) void *check_read(struct check_site *site, char *address, const char *base, size_t size) {
   struct cell *cell;
   if (UNLIKELY(!find_sole_cell(site, address, size, &cell) ||
-               (state_of(cell) != AGREED && state_of(cell) != DEVICE_NEWER) ||
-               concurrent_level(cell->write)))
+               (state_of(cell) != AGREED && state_of(cell) != DEVICE_NEWER) || concurrent_level(cell->write)))
     return touch_slowly(site, address, base, size, false);
   const struct loop_level *level = concurrent_level(cell->read);
   if (!level)
@@ -296,8 +288,8 @@ __attribute__((always_inline)) void *check_read(struct check_site *site, char *a
   return address;
 }
 
-__attribute__((always_inline)) void *check_write(struct check_site *site, char *address,
-                                                 const char *base, size_t size) {
+__attribute__((always_inline)) void *check_write(struct check_site *site, char *address, const char *base,
+                                                 size_t size) {
   struct cell *cell;
   if (UNLIKELY(!find_sole_cell(site, address, size, &cell) || state_of(cell) != DEVICE_NEWER ||
                concurrent_level(cell->write) || concurrent_level(cell->read)))
@@ -310,8 +302,7 @@ void touch_from_region(struct check_site *site, char *address, size_t size, bool
   struct area *area = area_at(address);
   if (area && area->cells && lies_in(address + size - 1, area->memory, area->size)) {
     stamp_t tag = tag_of(place_of_site(site)) | (site->tag & STAMP_ATOMIC);
-    touch_device(area, address,
-                 &(struct touch){tag, site->flags, is_write, site, area->memory, size});
+    touch_device(area, address, &(struct touch){tag, site->flags, is_write, site, area->memory, size});
   }
 }
 
@@ -321,6 +312,4 @@ void check_heap(const char *old, char *memory, size_t size) {
     checker_allocated(PRIVATE_MEMORY, memory, size);
 }
 
-void check_implicit_reduction(struct check_site *site) {
-  fault_implicit_reduction(place_of_site(site));
-}
+void check_implicit_reduction(struct check_site *site) { fault_implicit_reduction(place_of_site(site)); }

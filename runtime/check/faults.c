@@ -25,34 +25,31 @@ static const char *wait_for(const struct unfinished *operation) {
 
 void fault_stale(const struct access *access, stamp_t written) {
   const char *other_side = access->on_device ? "host" : "device";
-  struct report *report =
-      report_begin(access->on_device ? FAULT_STALE_DEVICE : FAULT_STALE_HOST, access);
+  struct report *report = report_begin(access->on_device ? FAULT_STALE_DEVICE : FAULT_STALE_HOST, access);
   if (!report)
     return;
-  report_error(report, "%s of '%s', whose newer value is on the %s", report->act,
-               report->element.text, other_side);
+  report_error(report, "%s of '%s', whose newer value is on the %s", report->act, report->element.text, other_side);
   note_writer(report, stamp_place(written), other_side);
   report_mapping(report);
   const struct unfinished *writer = access->on_device ? NULL : unfinished_at(written);
   const char *line = report_statement_in_scope(report, written);
   if (writer)
-    report_fix(report, "put '#pragma acc update self(%s) %s' before %s", report->section,
-               wait_for(writer), line);
+    report_fix(report, "put '#pragma acc update self(%s) %s' before %s", report->section, wait_for(writer), line);
   else
-    report_fix(report, "put '#pragma acc update %s(%s)' before %s",
-               access->on_device ? "device" : "self", report->section, line);
+    report_fix(report, "put '#pragma acc update %s(%s)' before %s", access->on_device ? "device" : "self",
+               report->section, line);
 }
 
 static void fix_missing_copyout(struct report *report, place_t directive) {
   const struct check_clause *clause = clause_of(&report->access->label);
   const char *line = report_line(report, directive);
   if (!clause || directive != report->access->label.directive)
-    report_fix(report, "use 'copyout(%s)' at %s, or put '#pragma acc update self(%s)' before it",
-               report->section, line, report->section);
+    report_fix(report, "use 'copyout(%s)' at %s, or put '#pragma acc update self(%s)' before it", report->section, line,
+               report->section);
   else
     report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s",
-               strcmp(clause->clause, "create") == 0 ? "copyout" : "copy", clause->name,
-               clause->clause, clause->name, line);
+               strcmp(clause->clause, "create") == 0 ? "copyout" : "copy", clause->name, clause->clause, clause->name,
+               line);
 }
 
 void fault_lost(const struct access *reader, const struct loss *loss) {
@@ -79,8 +76,7 @@ void fault_lost(const struct access *reader, const struct loss *loss) {
   report_mapping(report);
   if (is_overwritten)
     report_fix(report, "put '#pragma acc update %s(%s)' after the write, or copy less at %s",
-               by_device ? "self" : "device", report->section,
-               report_line(report, loss->directive));
+               by_device ? "self" : "device", report->section, report_line(report, loss->directive));
   else
     fix_missing_copyout(report, loss->directive);
 }
@@ -91,14 +87,12 @@ static void fix_missing_copyin(struct report *report, const char *alternative) {
   const char *line = report_line(report, label->directive);
   if (!label->directive)
     report_fix(report, "fill it first, in a region or with acc_memcpy_to_device");
-  else if (!clause ||
-           (strcmp(clause->clause, "create") != 0 && strcmp(clause->clause, "copyout") != 0))
-    report_fix(report, "put '#pragma acc update device(%s)' after %s%s", report->section, line,
-               alternative);
+  else if (!clause || (strcmp(clause->clause, "create") != 0 && strcmp(clause->clause, "copyout") != 0))
+    report_fix(report, "put '#pragma acc update device(%s)' after %s%s", report->section, line, alternative);
   else
     report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s%s",
-               strcmp(clause->clause, "create") == 0 ? "copyin" : "copy", clause->name,
-               clause->clause, clause->name, line, alternative);
+               strcmp(clause->clause, "create") == 0 ? "copyin" : "copy", clause->name, clause->clause, clause->name,
+               line, alternative);
 }
 
 void fault_unwritten(const struct access *access, stamp_t host_write) {
@@ -107,8 +101,7 @@ void fault_unwritten(const struct access *access, stamp_t host_write) {
   struct report *report = report_begin(FAULT_UNWRITTEN, access);
   if (!report)
     return;
-  report_error(report, "%s of '%s', which was never written on the device", report->act,
-               report->element.text);
+  report_error(report, "%s of '%s', which was never written on the device", report->act, report->element.text);
   if (host_writer)
     note_writer(report, host_writer, "host");
   report_mapping(report);
@@ -158,31 +151,25 @@ void fault_unmapped_member(const struct access *access) {
   struct report *report = report_begin(FAULT_OUTSIDE, access);
   if (!report)
     return;
-  report_error(report, "%s of '%s', but only other parts of its struct are mapped", report->act,
-               report->element.text);
+  report_error(report, "%s of '%s', but only other parts of its struct are mapped", report->act, report->element.text);
   report_mapping(report);
-  report_fix(report, "name it in a data clause at %s too",
-             report_line(report, access->label.directive));
+  report_fix(report, "name it in a data clause at %s too", report_line(report, access->label.directive));
 }
 
-static const char *clause_for(const struct access *access) {
-  return access->is_write ? "copy" : "copyin";
-}
+static const char *clause_for(const struct access *access) { return access->is_write ? "copy" : "copyin"; }
 
 /* A pointer that is one of many cannot be mapped under the name that the region has for it. */
 static void fix_shallow_copy(struct report *report, const struct label *holder) {
   const struct access *access = report->access;
   const struct check_clause *clause = clause_of(holder);
   const char *stem = report->stem.text, *directive = places[holder->directive].directive;
-  const char *line =
-      report_line(report, directive ? holder->directive : place_for_directive(access));
+  const char *line = report_line(report, directive ? holder->directive : place_for_directive(access));
   bool is_dynamic = directive && (!clause || strcmp(directive, "enter data") == 0);
   const char *kind = is_dynamic ? "copyin" : clause_for(access);
   const struct check_type *element = clause ? clause->type->element : NULL;
   bool is_of_table = element && stem[report->stem.length - 1] == ']';
   if (is_of_table && strcmp(clause->name, clause->stem) != 0 && element->kind == CHECK_SCALAR)
-    report_fix(report, "write '%s[0:length]' in place of '%s' at %s", clause->name, clause->name,
-               line);
+    report_fix(report, "write '%s[0:length]' in place of '%s' at %s", clause->name, clause->name, line);
   else if (directive && strchr(stem, '['))
     report_fix(report,
                "map the pointers with 'enter data' at %s, and then what each points to, as in "
@@ -194,8 +181,7 @@ static void fix_shallow_copy(struct report *report, const struct label *holder) 
     report_fix(report, "add '%s(%s[0:length])' at %s", kind, stem, line);
 }
 
-void fault_host_pointer(const struct access *access, const struct access *holder,
-                        const struct label *present) {
+void fault_host_pointer(const struct access *access, const struct access *holder, const struct label *present) {
   struct report *report = report_begin(FAULT_HOST_POINTER, access);
   if (!report)
     return;
@@ -207,11 +193,9 @@ void fault_host_pointer(const struct access *access, const struct access *holder
     report->stem = report->element = pointer;
     message_add(&report->element, "%s", path.text);
   }
-  report_error(report, "%s of '%s' through a pointer to host memory", report->act,
-               report->element.text);
+  report_error(report, "%s of '%s' through a pointer to host memory", report->act, report->element.text);
   if (access->label.directive)
-    report_note(report, access->label.directive,
-                "this '%s' copied the pointer, but not what it points to",
+    report_note(report, access->label.directive, "this '%s' copied the pointer, but not what it points to",
                 places[access->label.directive].directive);
   if (present) {
     report_note(report, present->directive, "its target was mapped here, but is not attached");
@@ -229,8 +213,7 @@ void fault_attached_member(const struct access *access) {
   message_add_stem(&stem, &access->label);
   if (!strchr(element.text + stem.length, '.'))
     return;
-  struct report *report =
-      report_begin(access->on_device ? FAULT_HOST_POINTER : FAULT_DEVICE_POINTER, access);
+  struct report *report = report_begin(access->on_device ? FAULT_HOST_POINTER : FAULT_DEVICE_POINTER, access);
   if (!report)
     return;
   report_error(report,
@@ -247,10 +230,9 @@ void fault_absent(const struct access *access) {
   if (!report)
     return;
   place_t region = place_for_directive(access);
-  report_error(report, "%s of '%s', which is not present on the device", report->act,
-               report->element.text);
-  report_note(report, region, "no clause of this '%s', or around it, maps '%s'",
-              places[region].directive, report->stem.text);
+  report_error(report, "%s of '%s', which is not present on the device", report->act, report->element.text);
+  report_note(report, region, "no clause of this '%s', or around it, maps '%s'", places[region].directive,
+              report->stem.text);
   report_fix(report, "add '%s(%s[0:length])' at %s", clause_for(access), report->stem.text,
              report_line(report, region));
 }
@@ -259,19 +241,17 @@ void fault_invalid(const struct access *access) {
   struct report *report = region_is_derailed ? NULL : report_begin(FAULT_OUTSIDE, access);
   if (!report)
     return;
-  report_error(report, "%s of '%s' through a pointer that is null or invalid on the device",
-               report->act, report->element.text);
-  report_fix(report, "set '%s' before %s, and map what it points to with '%s(%s[0:length])'",
-             report->stem.text, report_line(report, place_for_directive(access)),
-             clause_for(access), report->stem.text);
+  report_error(report, "%s of '%s' through a pointer that is null or invalid on the device", report->act,
+               report->element.text);
+  report_fix(report, "set '%s' before %s, and map what it points to with '%s(%s[0:length])'", report->stem.text,
+             report_line(report, place_for_directive(access)), clause_for(access), report->stem.text);
 }
 
 void fault_device_pointer(const struct access *access) {
   struct report *report = report_begin(FAULT_DEVICE_POINTER, access);
   if (!report)
     return;
-  report_error(report, "%s of '%s' through a pointer to device memory", report->act,
-               report->element.text);
+  report_error(report, "%s of '%s' through a pointer to device memory", report->act, report->element.text);
   report_mapping(report);
   report_fix(report, "use the pointer in a region with 'deviceptr', or copy with "
                      "acc_memcpy_from_device and acc_memcpy_to_device");
@@ -287,16 +267,14 @@ static void fix_race(struct report *report, place_t other, bool other_writes, pl
     report_fix(report,
                "make the loop at %s 'seq'; or, if the order is free, update and read '%s' in one "
                "'#pragma acc atomic capture' at %s%s",
-               at_loop, stem, at_write,
-               access->label.directive ? "" : ", with a 'copy' clause for it");
+               at_loop, stem, at_write, access->label.directive ? "" : ", with a 'copy' clause for it");
   else if (reducer && places[other].reducer && is_scalar)
     report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, stem, at_loop);
   else if (reducer && places[other].reducer && reducer[0] == 'm') /* max and min have no atomic */
-    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, report->section,
-               at_loop);
+    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, report->section, at_loop);
   else if (reducer && places[other].reducer)
-    report_fix(report, "put '#pragma acc atomic update' before %s, or add 'reduction(%s:%s)' at %s",
-               at_write, reducer, report->section, at_loop);
+    report_fix(report, "put '#pragma acc atomic update' before %s, or add 'reduction(%s:%s)' at %s", at_write, reducer,
+               report->section, at_loop);
   else if (access->is_write && other_writes && is_scalar && !access->label.directive)
     report_fix(report,
                "the host never sees this copy: add 'reduction(max:%s)' at %s, or 'copy(%s)' there "
@@ -308,12 +286,10 @@ static void fix_race(struct report *report, place_t other, bool other_writes, pl
                "'#pragma acc atomic write' before %s",
                clause_of(&access->label) ? report->section : stem, at_loop, at_write);
   else
-    report_fix(report, "make the loop at %s 'seq', or write to one array and read from another",
-               at_loop);
+    report_fix(report, "make the loop at %s 'seq', or write to one array and read from another", at_loop);
 }
 
-void fault_race(const struct access *access, stamp_t stamp, bool other_writes,
-                const struct check_site *loop_site) {
+void fault_race(const struct access *access, stamp_t stamp, bool other_writes, const struct check_site *loop_site) {
   place_t other = stamp_place(stamp), loop = place_of_site((struct check_site *)loop_site);
   struct report *report = report_begin(FAULT_RACE, access);
   if (!report)
@@ -327,10 +303,8 @@ void fault_race(const struct access *access, stamp_t stamp, bool other_writes,
               is_gangs ? "the gangs of this region never wait for each other"
                        : "the iterations of this loop may run at the same time");
   report_mapping(report);
-  if (is_gangs &&
-      !(places[other].reducer && places[access->place].reducer && timeline.top->site != loop_site))
-    report_fix(report,
-               "give each step its own '#pragma acc parallel loop' or '#pragma acc serial'");
+  if (is_gangs && !(places[other].reducer && places[access->place].reducer && timeline.top->site != loop_site))
+    report_fix(report, "give each step its own '#pragma acc parallel loop' or '#pragma acc serial'");
   else
     fix_race(report, other, other_writes, loop);
 }
@@ -350,28 +324,25 @@ void fault_implicit_reduction(place_t loop) {
              report_line(report, loop));
 }
 
-void fault_unfinished(const struct access *access, const struct unfinished *operation,
-                      place_t other, bool other_writes) {
+void fault_unfinished(const struct access *access, const struct unfinished *operation, place_t other,
+                      bool other_writes) {
   struct report *report = report_begin(FAULT_MISSING_WAIT, access);
   if (!report)
     return;
   long long queue = operation->async;
-  report_error(report, "%s of '%s', which unfinished work on queue %lld %s", report->act,
-               report->element.text, queue, other_writes ? "writes" : "reads");
+  report_error(report, "%s of '%s', which unfinished work on queue %lld %s", report->act, report->element.text, queue,
+               other_writes ? "writes" : "reads");
   if (other && !places[other].directive)
     report_note(report, other, "%s here", other_writes ? "written" : "read");
-  report_note(report, operation->directive, "queued by this '%s'",
-              places[operation->directive].directive);
+  report_note(report, operation->directive, "queued by this '%s'", places[operation->directive].directive);
   report_mapping(report);
   place_t place = place_for_directive(access);
   const char *directive = places[place].directive;
   if (directive && strcmp(directive, "data") == 0)
-    report_fix(report, "put '#pragma acc %s' before the %s of the 'data' at %s",
-               wait_for(operation), access->is_write == access->on_device ? "start" : "end",
-               report_line(report, place));
+    report_fix(report, "put '#pragma acc %s' before the %s of the 'data' at %s", wait_for(operation),
+               access->is_write == access->on_device ? "start" : "end", report_line(report, place));
   else
-    report_fix(report, "put '#pragma acc %s' before %s", wait_for(operation),
-               report_statement(report, place));
+    report_fix(report, "put '#pragma acc %s' before %s", wait_for(operation), report_statement(report, place));
 }
 
 void fault_freed(const struct access *access, bool is_variable) {

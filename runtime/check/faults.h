@@ -29,20 +29,18 @@ void fault_garbled(const struct access *element, const struct access *reader, pl
 void fault_outside(const struct access *access, const char *section, size_t size);
 void fault_unmapped_member(const struct access *access);
 /* holder is the pointer itself, and has no label if it is not in mapped memory. */
-void fault_host_pointer(const struct access *access, const struct access *holder,
-                        const struct label *present);
+void fault_host_pointer(const struct access *access, const struct access *holder, const struct label *present);
 /* An update covers an attached pointer. That is a fault if it is a member of a struct. */
 void fault_attached_member(const struct access *access);
 void fault_absent(const struct access *access);
 void fault_invalid(const struct access *access);
 void fault_device_pointer(const struct access *access);
 
-void fault_race(const struct access *access, stamp_t other, bool other_writes,
-                const struct check_site *loop);
+void fault_race(const struct access *access, stamp_t other, bool other_writes, const struct check_site *loop);
 void fault_implicit_reduction(place_t loop);
 /* other is the access within the operation, or NOWHERE. */
-void fault_unfinished(const struct access *access, const struct unfinished *operation,
-                      place_t other, bool other_writes);
+void fault_unfinished(const struct access *access, const struct unfinished *operation, place_t other,
+                      bool other_writes);
 void fault_freed(const struct access *access, bool is_variable);
 
 #endif

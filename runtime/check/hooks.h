@@ -3,8 +3,7 @@
 #ifndef ACCGO_CHECK_HOOKS_H
 #define ACCGO_CHECK_HOOKS_H
 
-#define ACCGO_CHECKED 1
-#include "../src/base.h"
+#include "../core/base.h"
 
 enum { CHECK_SCALAR, CHECK_ARRAY, CHECK_RECORD, CHECK_POINTER };
 
@@ -96,5 +95,8 @@ struct hook_table {
 #include "hooks.def"
 };
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The hooks of this copy of the runtime. */
+extern const struct hook_table own_hooks;
 
 #endif

@@ -23,8 +23,7 @@ void add_in_flight(char *host, size_t size, bool is_write, const struct label *l
   /* A transfer that a loop repeats on one queue stands for its earlier ones. */
   for (size_t i = flight_count; i > 0 && i + RECENT > flight_count; i--) {
     struct flight *old = &flights[i - 1];
-    if (old->host == host && old->size == size && old->is_write == is_write &&
-        !unfinished_at(old->time)) {
+    if (old->host == host && old->size == size && old->is_write == is_write && !unfinished_at(old->time)) {
       *old = flight;
       return;
     }
@@ -64,8 +63,7 @@ bool check_in_flight(const char *host, size_t size, bool is_write, place_t place
       continue;
     const struct unfinished *operation = unfinished_at(flight->time);
     if (operation) {
-      struct access access = {place, is_write, false, flight->label, MAXIMUM(host, flight->host),
-                              size};
+      struct access access = {place, is_write, false, flight->label, MAXIMUM(host, flight->host), size};
       fault_unfinished(&access, operation, NOWHERE, flight->is_write);
       return true;
     }
@@ -91,8 +89,7 @@ static bool read_mirrored(struct mirror *mirror, char *host, size_t size, struct
 }
 
 static void read_losses(char *host, size_t size, struct access *access) {
-  for (struct lost_run run = {.host = host};
-       (run = loss_find(run.host + run.size, host + size)).loss;) {
+  for (struct lost_run run = {.host = host}; (run = loss_find(run.host + run.size, host + size)).loss;) {
     /* Less than a word that was never written may be padding. */
     if (run.loss->kind != GARBLED || run.size >= MINIMUM(size, 8)) {
       access->element = run.host;
@@ -127,9 +124,7 @@ static struct declared *declared_at(const char *host) {
   return declared && lies_in(host, declared->node.key, declared->size) ? declared : NULL;
 }
 
-place_t early_writer(const char *host) {
-  return declared_at(host) ? declared_at(host)->writer : NOWHERE;
-}
+place_t early_writer(const char *host) { return declared_at(host) ? declared_at(host)->writer : NOWHERE; }
 
 void touch_host(char *host, size_t size, bool is_write, place_t place) {
   struct access access = {place, is_write, .size = size};
@@ -159,19 +154,17 @@ static void touch_managed(struct area *area, char *memory, size_t size, struct a
     const struct unfinished *writer = unfinished_at(cell->write);
     const struct unfinished *reader = access->is_write ? unfinished_at(cell->read) : NULL;
     if (writer || reader)
-      fault_unfinished(access, writer ? writer : reader,
-                       stamp_place(writer ? cell->write : cell->read), writer != NULL);
+      fault_unfinished(access, writer ? writer : reader, stamp_place(writer ? cell->write : cell->read),
+                       writer != NULL);
     if (access->is_write)
       set_state(cell, DEVICE_NEWER);
   }
 }
 
-static bool is_in_region(void) {
-  return this_thread.running && this_thread.running->device->driver == &sim_driver;
-}
+static bool is_in_region(void) { return this_thread.running && this_thread.running->device->driver->kind == ACCGO_SIM; }
 
-__attribute__((noinline)) static void touch_watched(struct check_site *site, char *address,
-                                                    size_t size, bool is_write) {
+__attribute__((noinline)) static void touch_watched(struct check_site *site, char *address, size_t size,
+                                                    bool is_write) {
   int error = errno;
   checker_enter();
   struct area *area = area_at(address);
@@ -182,8 +175,7 @@ __attribute__((noinline)) static void touch_watched(struct check_site *site, cha
     struct access access = device_access(area, address, &touch);
     access.on_device = false;
     if (area->kind == MANAGED_MEMORY)
-      touch_managed(area, address, MINIMUM(size, (size_t)(area->memory + area->size - address)),
-                    &access);
+      touch_managed(area, address, MINIMUM(size, (size_t)(area->memory + area->size - address)), &access);
     else
       fault_device_pointer(&access);
   } else {
@@ -236,8 +228,7 @@ void check_host_end(struct check_site *site, char *address, size_t size) {
   place_t place = place_of_site(site);
   FOR_EACH_MIRROR(mirror, address, size) {
     if (mirror->seen)
-      fault_freed(&(struct access){place, .label = mirror->label, .element = mirror->host},
-                  is_variable);
+      fault_freed(&(struct access){place, .label = mirror->label, .element = mirror->host}, is_variable);
     free(mirror->seen);
     mirror->seen = NULL;
   }
@@ -260,26 +251,25 @@ void check_host_lend(struct check_site *site, char *address) {
   if (!is_watched(address, 1))
     return;
   checker_enter();
-  FOR_EACH_MIRROR(mirror, address, 1) { mirror_doubt(mirror, address, place_of_site(site)); }
+  FOR_EACH_MIRROR(mirror, address, 1) {
+    mirror_doubt(mirror, address, place_of_site(site));
+  }
   checker_leave();
 }
 
 /* 0 for a datatype with holes. It is an int or a pointer, which travel in the same register. */
 static size_t size_of_datatype(intptr_t type) {
-  int (*get_size)(intptr_t, int *) =
-      (int (*)(intptr_t, int *))dlsym(RTLD_DEFAULT, "PMPI_Type_size");
+  int (*get_size)(intptr_t, int *) = (int (*)(intptr_t, int *))dlsym(RTLD_DEFAULT, "PMPI_Type_size");
   int (*get_extent)(intptr_t, intptr_t *, intptr_t *) =
       (int (*)(intptr_t, intptr_t *, intptr_t *))dlsym(RTLD_DEFAULT, "PMPI_Type_get_extent");
   int size = 0;
   intptr_t lower = 0, extent = 0;
-  if (!get_size || !get_extent || get_size(type, &size) != 0 ||
-      get_extent(type, &lower, &extent) != 0)
+  if (!get_size || !get_extent || get_size(type, &size) != 0 || get_extent(type, &lower, &extent) != 0)
     return 0;
   return lower == 0 && extent == size ? (size_t)size : 0;
 }
 
-void check_host_send(struct check_site *site, char *address, int64_t count, intptr_t type,
-                     int64_t peer) {
+void check_host_send(struct check_site *site, char *address, int64_t count, intptr_t type, int64_t peer) {
   if (peer < 0 || count <= 0 || !is_watched(address, 1))
     return;
   checker_enter();

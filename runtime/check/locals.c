@@ -18,8 +18,7 @@ struct local {
 static struct local *locals;
 static size_t local_capacity;
 
-void check_local(struct check_site *site, char *address, const char *base, size_t size,
-                 size_t unit) {
+void check_local(struct check_site *site, char *address, const char *base, size_t size, size_t unit) {
   if (size > PTRDIFF_MAX)
     return;
   size_t index = timeline.top->local_count;
@@ -42,8 +41,7 @@ void check_local(struct check_site *site, char *address, const char *base, size_
     local->capacity = size / unit;
     local->cells = allocate_record(local->capacity * sizeof *local->cells);
   }
-  *local =
-      (struct local){site, address, base, size, unit, tick(), local->cells, local->capacity, NULL};
+  *local = (struct local){site, address, base, size, unit, tick(), local->cells, local->capacity, NULL};
   timeline.local_count = index + 1;
 }
 
@@ -61,14 +59,10 @@ static const struct loop_level *racing_level(const struct local *local, stamp_t 
   return level;
 }
 
-static void report_local(const struct local *local, const char *address, const struct touch *touch,
-                         stamp_t other, bool other_writes, const struct check_site *loop) {
-  struct access access = {stamp_place(touch->tag),
-                          touch->is_write,
-                          true,
-                          label_of_site(local->site, local->base),
-                          address,
-                          touch->size};
+static void report_local(const struct local *local, const char *address, const struct touch *touch, stamp_t other,
+                         bool other_writes, const struct check_site *loop) {
+  struct access access = {
+      stamp_place(touch->tag), touch->is_write, true, label_of_site(local->site, local->base), address, touch->size};
   fault_race(&access, other, other_writes, loop);
 }
 

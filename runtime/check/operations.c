@@ -1,8 +1,9 @@
 /* The sim device's queues under the checker. Each operation is carried out at once, so that every
  * run is the same; order.c keeps account of what a GPU could have overlapped. */
-#include "../src/attach.h"
-#include "../src/sim.h"
+#include "../core/attach.h"
+#include "../sim/sim.h"
 #include "access.h"
+#include "tables.h"
 
 #include <string.h>
 
@@ -10,8 +11,7 @@ static struct touch touch_of(place_t place, bool is_write, const struct area *ar
   return (struct touch){tag_of(place), .is_write = is_write, .base = area->memory, .size = size};
 }
 
-static void note_flight(struct area *area, char *memory, char *host, size_t size, bool is_write,
-                        place_t place) {
+static void note_flight(struct area *area, char *memory, char *host, size_t size, bool is_write, place_t place) {
   if (!present_action->stream)
     return;
   const struct mirror *mirror = mirror_at(area, memory);
@@ -43,8 +43,7 @@ static void upload_mirrored(struct mirror *mirror, char *memory, size_t size, pl
     }
   }
   write_agreed(area, memory, size, place);
-  for (struct lost_run run = {.host = host};
-       (run = loss_find(run.host + run.size, host + size)).loss;) {
+  for (struct lost_run run = {.host = host}; (run = loss_find(run.host + run.size, host + size)).loss;) {
     char *start = mirror_memory(mirror, run.host);
     FOR_EACH_CELL(cell, at, area, start, run.size) {
       cell->write = run.loss->kind == GARBLED ? UNWRITTEN : cell->write;
@@ -76,8 +75,7 @@ static void check_upload(struct area *area, char *memory, char *host, size_t siz
 }
 
 /* A run of memory that was never written is copied to the host. */
-static void garble(struct area *area, char *memory, char *host, size_t size, bool may_be_padding,
-                   place_t place) {
+static void garble(struct area *area, char *memory, char *host, size_t size, bool may_be_padding, place_t place) {
   struct touch touch = touch_of(place, false, area, MINIMUM(size, 8));
   struct access access = device_access(area, memory, &touch);
   struct loss loss = {access.label, GARBLED, .directive = place};
@@ -105,8 +103,8 @@ static enum outcome outcome_of(struct area *area, const struct cell *cell, const
 }
 
 /* own is the mirror of the host memory, if the data comes from there. */
-static void check_delivery(struct area *area, char *memory, char *host, size_t size,
-                           const struct mirror *own, place_t place) {
+static void check_delivery(struct area *area, char *memory, char *host, size_t size, const struct mirror *own,
+                           place_t place) {
   const struct cell *cells = cells_of(area, memory, size);
   for (size_t start = 0, end; start < size; start = end) {
     const struct cell *first = &cells[start >> area->grain_bits];
@@ -127,13 +125,11 @@ static void check_delivery(struct area *area, char *memory, char *host, size_t s
   }
 }
 
-static void check_download(struct area *area, char *memory, char *host, size_t size,
-                           place_t place) {
+static void check_download(struct area *area, char *memory, char *host, size_t size, place_t place) {
   struct mirror *mirror = mirror_at(area, memory);
   bool is_mirrored = mirror && lies_in(memory + size - 1, mirror->memory, mirror->size);
   /* A pointer comes back by way of the runtime's own memory, to be translated. */
-  bool is_pointer =
-      present_action->site->file && !(is_mirrored && mirror_host(mirror, memory) == host);
+  bool is_pointer = present_action->site->file && !(is_mirrored && mirror_host(mirror, memory) == host);
   if (is_pointer && !is_mirrored)
     return;
   host = is_pointer ? mirror_host(mirror, memory) : host;
@@ -212,9 +208,8 @@ void checker_updating(const struct action *action, const struct span *span) {
   checker_enter();
   const struct mirror *mirror = mirror_next(NULL, pointer, sizeof pointer);
   if (mirror)
-    fault_attached_member(&(struct access){place_of_directive(action->site), true,
-                                           span->flags & ACCGO_TO, mirror->label, pointer,
-                                           sizeof pointer});
+    fault_attached_member(&(struct access){place_of_directive(action->site), true, span->flags & ACCGO_TO,
+                                           mirror->label, pointer, sizeof pointer});
   checker_leave();
 }
 
@@ -228,7 +223,7 @@ static void run_region(const struct kernel *kernel) {
   this_thread.in_gang = was_in_gang;
 }
 
-void checked_sim_submit(const struct action *action, const struct operation *operation) {
+static void checked_sim_submit(const struct action *action, const struct operation *operation) {
   struct action at_once = {action->device, action->site, action->async, NULL};
   /* These may call the runtime, whose locks come first. */
   if (operation->kind == OPERATION_CALL || this_thread.running) {
@@ -251,26 +246,26 @@ void checked_sim_submit(const struct action *action, const struct operation *ope
   checker_leave();
 }
 
-void *checked_sim_allocate(const struct action *action, size_t size, const void *like) {
+static void *checked_sim_allocate(const struct action *action, size_t size, const void *like) {
   void *memory = sim_allocate(action, size, like);
   if (memory)
     checker_allocated(DEVICE_MEMORY, memory, size);
   return memory;
 }
 
-void *checked_sim_allocate_managed(const struct action *action, size_t size) {
+static void *checked_sim_allocate_managed(const struct action *action, size_t size) {
   void *memory = sim_allocate_managed(action, size);
   if (memory)
     checker_allocated(MANAGED_MEMORY, memory, size);
   return memory;
 }
 
-bool checked_sim_release(struct device *device, void *memory) {
+static bool checked_sim_release(struct device *device, void *memory) {
   checker_released(memory);
   return sim_release(device, memory);
 }
 
-void checked_sim_finish(const struct action *action) {
+static void checked_sim_finish(const struct action *action) {
   checker_enter();
   order_after(&(struct action){0}, action->stream);
   drop_landed();
@@ -278,7 +273,18 @@ void checked_sim_finish(const struct action *action) {
 }
 
 /* A program that sees a queue idle has waited for it. */
-bool checked_sim_is_idle(const struct action *action) {
+static bool checked_sim_is_idle(const struct action *action) {
   checked_sim_finish(action);
   return true;
 }
+
+const struct driver checked_sim_driver = {
+    SIM_DRIVER_COMMON_FIELDS,
+    .allocate = checked_sim_allocate,
+    .allocate_managed = checked_sim_allocate_managed,
+    .release = checked_sim_release,
+    .open_stream = checked_sim_open_stream,
+    .submit = checked_sim_submit,
+    .is_idle = checked_sim_is_idle,
+    .finish = checked_sim_finish,
+};

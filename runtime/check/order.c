@@ -27,8 +27,7 @@ static int queue_index(const struct stream *stream) { return (int)(uintptr_t)str
 struct stream *checked_sim_open_stream(const struct action *action) {
   static int streams[CHECKED_QUEUES];
   checker_enter();
-  int *stream =
-      &streams[(int64_t)action->device->number * QUEUE_COUNT + action->async % QUEUE_COUNT];
+  int *stream = &streams[(int64_t)action->device->number * QUEUE_COUNT + action->async % QUEUE_COUNT];
   if (!*stream) {
     checked_queues[checked_queue_count++] = allocate_record(sizeof(struct checked_queue));
     *stream = checked_queue_count;
@@ -46,8 +45,7 @@ static stamp_t ordered_until(int index) {
 }
 
 /* The first operation of a queue that ends after a time, or null. */
-static const struct unfinished *first_ending_after(const struct checked_queue *queue,
-                                                   stamp_t stamp) {
+static const struct unfinished *first_ending_after(const struct checked_queue *queue, stamp_t stamp) {
   size_t low = queue->done, high = queue->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -103,8 +101,8 @@ void operation_end(void) {
     queue->done = 0;
     queue->count = kept;
   }
-  queue->operations[queue->count++] = (struct unfinished){
-      timeline.levels->iteration, end, action->async, place_of_directive(action->site)};
+  queue->operations[queue->count++] =
+      (struct unfinished){timeline.levels->iteration, end, action->async, place_of_directive(action->site)};
   queue->after[queue_index(action->stream)] = end;
 }
 
@@ -112,17 +110,14 @@ void order_after(const struct action *action, struct stream *awaited) {
   const stamp_t *after = checked_queues[queue_index(awaited)]->after;
   for (int i = 0; i < checked_queue_count; i++) {
     struct checked_queue *queue = checked_queues[i];
-    stamp_t *until =
-        action->stream ? &checked_queues[queue_index(action->stream)]->after[i] : &queue->finished;
+    stamp_t *until = action->stream ? &checked_queues[queue_index(action->stream)]->after[i] : &queue->finished;
     *until = MAXIMUM(*until, after[i]);
     while (queue->done < queue->count && queue->operations[queue->done].end <= queue->finished)
       queue->done++;
   }
 }
 
-int64_t check_enter(void) {
-  return (int64_t)timeline.local_count << 32 | (timeline.top - timeline.levels);
-}
+int64_t check_enter(void) { return (int64_t)timeline.local_count << 32 | (timeline.top - timeline.levels); }
 
 int64_t check_begin_loop(struct check_site *site) {
   int64_t mark = check_enter();

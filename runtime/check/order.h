@@ -59,6 +59,9 @@ const struct unfinished *unfinished_at(stamp_t stamp);
 /* The action of the operation in progress, or null. */
 extern const struct action *present_action;
 
+/* The driver's open_stream. The checker's streams are only numbers, since their work is done at once. */
+struct stream *checked_sim_open_stream(const struct action *action);
+
 void operation_begin(const struct action *action);
 void operation_end(void);
 

@@ -39,8 +39,8 @@ static struct zone *make_zone(const char *host) {
   struct zone *zone = *zone_slot(host);
   if (zone)
     return zone;
-  struct zone *made = mmap(NULL, sizeof *zone, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  struct zone *made =
+      mmap(NULL, sizeof *zone, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (made == MAP_FAILED)
     fail(NULL, acc_error_out_of_memory, "out of host memory for the checker");
   if (atomic_compare_exchange_strong(zone_slot(host), &zone, made))
@@ -54,15 +54,12 @@ static struct host_page *find_page(const char *host) {
   return zone ? &zone->pages[zone_offset(host) / HOST_PAGE] : NULL;
 }
 
-static struct host_page *make_page(const char *host) {
-  return &make_zone(host)->pages[zone_offset(host) / HOST_PAGE];
-}
+static struct host_page *make_page(const char *host) { return &make_zone(host)->pages[zone_offset(host) / HOST_PAGE]; }
 
 static size_t page_offset(const char *host) { return (uintptr_t)host % HOST_PAGE; }
 
-#define FOR_EACH_PAGE(at, host, size)                                                              \
-  for (const char *(at) = (host); (size_t)((at) - (host)) < (size);                                \
-       (at) += HOST_PAGE - page_offset(at))
+#define FOR_EACH_PAGE(at, host, size)                                                                                  \
+  for (const char *(at) = (host); (size_t)((at) - (host)) < (size); (at) += HOST_PAGE - page_offset(at))
 
 static size_t rest_in_page(const char *at, const char *end) {
   return MINIMUM((size_t)(end - at), HOST_PAGE - page_offset(at));
@@ -99,17 +96,20 @@ void mark_filled(const char *host, size_t size, bool is_filled) {
 bool is_filled(const char *host) {
   const struct zone *zone = *zone_slot(host);
   size_t unit = zone_offset(host) / FILL_UNIT;
-  return zone &&
-         __atomic_load_n(&zone->filled[unit / CHAR_BIT], __ATOMIC_RELAXED) >> unit % CHAR_BIT & 1;
+  return zone && __atomic_load_n(&zone->filled[unit / CHAR_BIT], __ATOMIC_RELAXED) >> unit % CHAR_BIT & 1;
 }
 
 void watch(const char *host, size_t size, int change) {
-  FOR_EACH_PAGE(at, host, size) { make_page(at)->watchers += change; }
+  FOR_EACH_PAGE(at, host, size) {
+    make_page(at)->watchers += change;
+  }
 }
 
 void watch_in_flight(const char *host, size_t size, int change) {
   watch(host, size, change);
-  FOR_EACH_PAGE(at, host, size) { make_page(at)->transfers += change; }
+  FOR_EACH_PAGE(at, host, size) {
+    make_page(at)->transfers += change;
+  }
 }
 
 bool may_be_in_flight(const char *host, size_t size) {
@@ -123,8 +123,7 @@ bool may_be_in_flight(const char *host, size_t size) {
 
 static bool is_same_loss(const struct loss *a, const struct loss *b) {
   return a->kind == b->kind && a->writer == b->writer && a->directive == b->directive &&
-         a->label.name == b->label.name && a->label.base == b->label.base &&
-         a->label.directive == b->label.directive;
+         a->label.name == b->label.name && a->label.base == b->label.base && a->label.directive == b->label.directive;
 }
 
 /* Returns 0 if the page has no room for another. */

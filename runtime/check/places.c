@@ -1,5 +1,5 @@
 #include "places.h"
-#include "../src/election.h"
+#include "../core/library.h"
 #include "order.h"
 
 #include <dlfcn.h>
@@ -116,8 +116,7 @@ struct label label_of_site(const struct check_site *site, const char *base) {
   return (struct label){.name = intern(site->name), .base = base, .type = site->type};
 }
 
-void checker_locate(struct span *span, const struct accgo_item *item, int64_t first,
-                    const struct span *table) {
+void checker_locate(struct span *span, const struct accgo_item *item, int64_t first, const struct span *table) {
   struct span_position *position = &span->position;
   if (table) {
     *position = table->position;
@@ -148,8 +147,8 @@ static const struct check_field *field_at(const struct check_type *record, int64
 }
 
 /* Adds the subscripts and members that lead to an offset, and returns the type found there. */
-static const struct check_type *add_path(struct message *message, const struct check_type *type,
-                                         int64_t offset, const int64_t strides[2]) {
+static const struct check_type *add_path(struct message *message, const struct check_type *type, int64_t offset,
+                                         const int64_t strides[2]) {
   for (int dimension = 0;; dimension++) {
     const struct check_field *field = field_at(type, offset);
     if (field) {
@@ -167,8 +166,7 @@ static const struct check_type *add_path(struct message *message, const struct c
   }
 }
 
-void message_add_element(struct message *message, const struct label *label, const char *address,
-                         size_t size) {
+void message_add_element(struct message *message, const struct label *label, const char *address, size_t size) {
   const struct check_clause *clause = clause_of(label);
   const struct check_type *type = clause ? clause->type : label->type;
   int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)label->base);

@@ -50,7 +50,6 @@ const struct check_clause *clause_of(const struct label *label);
 /* Adds the variable's name without any section, or the name of the element at an address. size is
  * that of the access, and stands in for a type that is not known. */
 void message_add_stem(struct message *message, const struct label *label);
-void message_add_element(struct message *message, const struct label *label, const char *address,
-                         size_t size);
+void message_add_element(struct message *message, const struct label *label, const char *address, size_t size);
 
 #endif

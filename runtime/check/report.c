@@ -39,8 +39,7 @@ bool report_claim(enum fault_kind kind, place_t number, const struct label *labe
   /* The same access may meet other arrays in later calls of its function. */
   const char *name = place->name && !place->directive ? place->name : label->name;
   for (const struct claim *claim = claims; claim; claim = claim->next)
-    if (claim->kind == kind && claim->file == place->file && claim->line == place->line &&
-        claim->name == name)
+    if (claim->kind == kind && claim->file == place->file && claim->line == place->line && claim->name == name)
       return false;
   struct claim *claim = allocate_record(sizeof *claim);
   *claim = (struct claim){claims, kind, place->file, name, place->line};
@@ -79,17 +78,16 @@ static void add_place(struct message *message, const struct place *place, int64_
     message_add(message, "%s:%" PRId64 ": ", place->file, line);
 }
 
-#define ADD_ARGUMENTS(message, format)                                                             \
-  do {                                                                                             \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    message_add_list(message, format, arguments);                                                  \
-    va_end(arguments);                                                                             \
+#define ADD_ARGUMENTS(message, format)                                                                                 \
+  do {                                                                                                                 \
+    va_list arguments;                                                                                                 \
+    va_start(arguments, format);                                                                                       \
+    message_add_list(message, format, arguments);                                                                      \
+    va_end(arguments);                                                                                                 \
   } while (0)
 
 place_t place_for_directive(const struct access *access) {
-  return access->on_device && present_action ? place_of_directive(present_action->site)
-                                             : access->place;
+  return access->on_device && present_action ? place_of_directive(present_action->site) : access->place;
 }
 
 static bool is_in_mapping_function(const struct report *report, place_t number) {
@@ -118,8 +116,7 @@ void report_error(struct report *report, const char *format, ...) {
   message_add(&report->text, "error: ");
   ADD_ARGUMENTS(&report->text, format);
   message_add(&report->text, " [%s]\n", fault_names[report->kind]);
-  if (report->access->on_device && place->name && !place->directive &&
-      strcmp(place->name, report->stem.text) != 0)
+  if (report->access->on_device && place->name && !place->directive && strcmp(place->name, report->stem.text) != 0)
     report_note(report, report->access->place, "it is reached through '%s' here", place->name);
   note_callers(report);
 }
@@ -143,9 +140,8 @@ void report_mapping(struct report *report) {
   }
   message_add(&report->text, "  ");
   add_place(&report->text, place, clause->line);
-  message_add(&report->text, "note: mapped by %s'%s(%s)' of this '%s'\n",
-              clause->is_implicit ? "the implicit " : "", clause->clause, clause->name,
-              place->directive);
+  message_add(&report->text, "note: mapped by %s'%s(%s)' of this '%s'\n", clause->is_implicit ? "the implicit " : "",
+              clause->clause, clause->name, place->directive);
 }
 
 void report_fix(struct report *report, const char *format, ...) {
@@ -156,8 +152,8 @@ void report_fix(struct report *report, const char *format, ...) {
   report_count++;
 }
 
-static const char *spell_line(const struct report *report, const struct place *place,
-                              const char *prefix, int64_t line, const char *suffix) {
+static const char *spell_line(const struct report *report, const struct place *place, const char *prefix, int64_t line,
+                              const char *suffix) {
   static char texts[4][512];
   static size_t next;
   char *text = texts[next++ % COUNT_OF(texts)];
@@ -174,8 +170,7 @@ const char *report_line(const struct report *report, place_t place) {
   return spell_line(report, &places[place], "", places[place].line, "");
 }
 
-static const char *spell_statement(const struct report *report, const struct place *place,
-                                   const char *suffix) {
+static const char *spell_statement(const struct report *report, const struct place *place, const char *suffix) {
   if (place->loop_line)
     return spell_line(report, place, "the loop at ", place->loop_line, suffix);
   return spell_line(report, place, "", place->line, suffix);

@@ -49,4 +49,7 @@ const char *report_statement(const struct report *report, place_t place);
  * access has another name for the data, that is a call in the function that mapped it. */
 const char *report_statement_in_scope(const struct report *report, stamp_t written);
 
+/* For the child of a fork, which is not to fail for its parent's reports. */
+void reports_forget(void);
+
 #endif

@@ -17,8 +17,7 @@ static bool keeps_apart(const struct check_sweep *write, const struct check_swee
       MAXIMUM(other->first, other->last) < MINIMUM(write->first, write->last))
     return true;
   ptrdiff_t stride = write->second - write->first, distance = other->first - write->first;
-  return stride != 0 && stride == other->second - other->first &&
-         (distance == 0 || distance % stride != 0);
+  return stride != 0 && stride == other->second - other->first && (distance == 0 || distance % stride != 0);
 }
 
 /* Changes a cell as an access does, unless that needs a closer look. */
@@ -51,9 +50,7 @@ static bool sweep_cells(const struct check_sweep *sweep, int64_t count) {
     struct cell before = cells[i * step], after = before;
     if (!pass_over(&after, timeline.now | sweep->site->tag, sweep->is_write))
       return false;
-    for (;
-         i < count && cells[i * step].write == before.write && cells[i * step].read == before.read;
-         i++)
+    for (; i < count && cells[i * step].write == before.write && cells[i * step].read == before.read; i++)
       cells[i * step] = after;
     for (; state_of(&before) != state_of(&after) && start < i; start++)
       refresh_seen(area, sweep->first + start * (sweep->second - sweep->first));

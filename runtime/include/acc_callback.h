@@ -90,11 +90,7 @@ typedef enum acc_device_api {
   acc_device_api_implementation_defined = 1000
 } acc_device_api;
 
-typedef enum acc_register_t {
-  acc_reg = 0,
-  acc_toggle = 1,
-  acc_toggle_per_thread = 2
-} acc_register_t;
+typedef enum acc_register_t { acc_reg = 0, acc_toggle = 1, acc_toggle_per_thread = 2 } acc_register_t;
 
 typedef struct acc_prof_info {
   acc_event_t event_type;

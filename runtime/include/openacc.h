@@ -131,8 +131,7 @@ void *acc_present_or_create(void *, size_t);
 #define acc_detach(pointer) acc_detach((void **)(pointer))
 #define acc_detach_async(pointer, queue) acc_detach_async((void **)(pointer), queue)
 #define acc_detach_finalize(pointer) acc_detach_finalize((void **)(pointer))
-#define acc_detach_finalize_async(pointer, queue)                                                  \
-  acc_detach_finalize_async((void **)(pointer), queue)
+#define acc_detach_finalize_async(pointer, queue) acc_detach_finalize_async((void **)(pointer), queue)
 #endif
 
 #endif

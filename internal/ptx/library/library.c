@@ -9,8 +9,8 @@
 int print(const char *format, void *arguments) __asm__("vprintf");
 void *malloc(size_t size);
 void free(void *memory);
-_Noreturn void __assertfail(const char *message, const char *file, unsigned line,
-                            const char *function, size_t character_size);
+_Noreturn void __assertfail(const char *message, const char *file, unsigned line, const char *function,
+                            size_t character_size);
 
 void fence(void) __asm__("llvm.nvvm.membar.gl");
 
@@ -21,16 +21,13 @@ int accgo_putchar(int character) {
   return character;
 }
 
-void accgo___assert_fail(const char *message, const char *file, unsigned line,
-                         const char *function) {
+void accgo___assert_fail(const char *message, const char *file, unsigned line, const char *function) {
   __assertfail(message, file, line, function, 1);
 }
 
 void accgo_abort(void) { __builtin_trap(); }
 
-int accgo_acc_on_device(acc_device_t type) {
-  return type == acc_device_not_host || type == acc_device_nvidia;
-}
+int accgo_acc_on_device(acc_device_t type) { return type == acc_device_not_host || type == acc_device_nvidia; }
 
 int accgo_abs(int n) { return n < 0 ? -n : n; }
 
@@ -67,13 +64,9 @@ int accgo_strncmp(const unsigned char *left, const unsigned char *right, size_t 
   return 0;
 }
 
-int accgo_strcmp(const unsigned char *left, const unsigned char *right) {
-  return accgo_strncmp(left, right, SIZE_MAX);
-}
+int accgo_strcmp(const unsigned char *left, const unsigned char *right) { return accgo_strncmp(left, right, SIZE_MAX); }
 
-char *accgo_strcpy(char *to, const char *from) {
-  return __builtin_memcpy(to, from, accgo_strlen(from) + 1);
-}
+char *accgo_strcpy(char *to, const char *from) { return __builtin_memcpy(to, from, accgo_strlen(from) + 1); }
 
 /* The rest of the runtime's entry points are for the host. */
 
@@ -82,8 +75,7 @@ struct site {
   int64_t line;
 };
 
-void accgo1_bad_value(const struct site *site, const char *what, int64_t value,
-                      const char *requirement) {
+void accgo1_bad_value(const struct site *site, const char *what, int64_t value, const char *requirement) {
   int64_t arguments[] = {(intptr_t)what, value, (intptr_t)requirement};
   print("accgo: error: %s is %lld, but must be %s\n", arguments);
   __assertfail(what, site->file, (unsigned)site->line, site->function, 1);
@@ -109,9 +101,7 @@ void accgo1_shared_release(void **memory) {
 /* Each module that locks defines this weakly, so that linked ones share it. */
 extern unsigned accgo1_locks[LOCK_COUNT];
 
-static unsigned *lock_for(const void *address) {
-  return &accgo1_locks[(uintptr_t)address / 16 % LOCK_COUNT];
-}
+static unsigned *lock_for(const void *address) { return &accgo1_locks[(uintptr_t)address / 16 % LOCK_COUNT]; }
 
 /* From Volta on, a thread that spins does not hold up the others of its warp. */
 void accgo1_atomic_lock(const void *address) {

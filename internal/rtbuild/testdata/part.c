@@ -1,5 +1,5 @@
 /* One part of a program, as the compiler would emit it. -DPART names its functions. */
-#include "../../../runtime/src/abi.h"
+#include "../../../runtime/core/abi.h"
 
 #include <openacc.h>
 
@@ -20,8 +20,7 @@ static int declared[4];
 __attribute__((constructor)) static void load(void) {
   accgo1_register(&module);
   struct accgo_item item = {"declared", ACCGO_TO, declared, sizeof declared};
-  accgo1_declare(&module,
-                 &(struct accgo_directive){&site, ACCGO_ASYNC_SYNC, .item_count = 1, &item});
+  accgo1_declare(&module, &(struct accgo_directive){&site, ACCGO_ASYNC_SYNC, .item_count = 1, &item});
 }
 
 __attribute__((destructor)) static void unload(void) { accgo1_unregister(&module); }
@@ -32,6 +31,4 @@ int NAME(PART, sees)(int *data) { return acc_is_present(data, sizeof *data); }
 
 int *NAME(PART, declared)(void) { return declared; }
 
-const char *NAME(PART, runtime)(void) {
-  return acc_get_property_string(0, acc_device_current, acc_property_driver);
-}
+const char *NAME(PART, runtime)(void) { return acc_get_property_string(0, acc_device_current, acc_property_driver); }

@@ -8,7 +8,7 @@
   _Static_assert(__builtin_types_compatible_p(__typeof__(name), CUresult parameters), #name);      \
   _Static_assert(__builtin_strcmp(EXPANDED(name), #symbol) == 0, #symbol);
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name);
-#include "../../../runtime/src/cuda_api.def"
+#include "../../../runtime/nvidia/cuda_api.def"
 
 #define IS(type, own) _Static_assert(__builtin_types_compatible_p(type, own), #type)
 IS(CUdevice, int);

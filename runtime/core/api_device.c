@@ -1,0 +1,175 @@
+/* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to
+ * 2.14.3, and 3.2.1 to 3.2.8). */
+#include "device.h"
+#include "entry_points.h"
+#include "error.h"
+#include "selection.h"
+
+#define QUOTED(text) #text
+#define RELEASE_TEXT(release) "accgo runtime " QUOTED(release)
+
+enum { NO_KINDS = 0, ALL_KINDS = -1 };
+
+static int64_t kinds_of(acc_device_t type) {
+  if (type == acc_device_default)
+    return default_device()->driver->kind;
+  if (type == acc_device_current)
+    return device_selected()->driver->kind;
+  if (type == acc_device_not_host)
+    return ~(int64_t)(ACCGO_HOST | ACCGO_MULTICORE);
+  for (int i = 0; i < DRIVER_COUNT; i++)
+    if (driver_at(i)->type == type)
+      return driver_at(i)->kind;
+  return ACCGO_OTHER_KIND;
+}
+
+/* The available driver for one of some kinds, which is the current one if that will do; or null. */
+static const struct driver *driver_among(int64_t kinds) {
+  const struct driver *current = device_selected()->driver;
+  if (kinds & current->kind)
+    return current;
+  kinds = available_kinds(kinds);
+  for (int i = DRIVER_COUNT - 1; i >= 0; i--)
+    if (driver_at(i)->kind & kinds)
+      return driver_at(i);
+  return NULL;
+}
+
+/* A program that names the GPU it was written for can still run on what there is. */
+static const struct driver *driver_or_warning(const struct accgo_site *site, int64_t kinds) {
+  const struct driver *driver = driver_among(kinds);
+  if (!driver)
+    warn_of(site, acc_error_device_type_unavailable, "no device of %s is available, so the program stays on %s",
+            kinds == ACCGO_NVIDIA ? "type nvidia" : "this type", device_selected()->driver->name);
+  return driver;
+}
+
+void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t number) {
+  const struct driver *driver = driver_or_warning(site, kinds == NO_KINDS ? ALL_KINDS : kinds);
+  if (!driver)
+    return;
+  if (number != ACCGO_CURRENT_DEVICE) {
+    for (int i = 0; i < DRIVER_COUNT; i++)
+      if (driver_at(i) == driver ||
+          (kinds == NO_KINDS && available_kinds(driver_at(i)->kind) && number < device_count(driver_at(i))))
+        device_pick(site, driver_at(i), number);
+  }
+  device_select(driver);
+  make_current(device_selected(), site);
+}
+
+/* Applies a change to one device, or to all, of each of some kinds. Returns the kind to select. */
+static const struct driver *change_devices(const struct accgo_site *site, int64_t kinds, int64_t number,
+                                           void (*change)(struct device *, const struct accgo_site *)) {
+  const struct driver *driver = driver_or_warning(site, kinds);
+  if (!driver)
+    return NULL;
+  if (number != ACCGO_CURRENT_DEVICE)
+    device_require(site, driver, number);
+  kinds = available_kinds(kinds);
+  FOR_EACH_DEVICE(device)
+    if (device->driver->kind & kinds && device->number < device_count(device->driver) &&
+        (number == ACCGO_CURRENT_DEVICE || number == device->number))
+      change(device, site);
+  return driver;
+}
+
+void rt_accgo1_init(const struct accgo_site *site, int64_t kinds, int64_t number) {
+  if (kinds == NO_KINDS)
+    kinds = device_selected()->driver->kind;
+  const struct driver *driver = change_devices(site, kinds, number, device_open);
+  if (driver)
+    rt_accgo1_set_device(site, driver->kind, number);
+}
+
+void rt_accgo1_shutdown(const struct accgo_site *site, int64_t kinds, int64_t number) {
+  change_devices(site, kinds == NO_KINDS ? ALL_KINDS : kinds, number, device_close);
+}
+
+int64_t rt_accgo1_device_kind(void) {
+  const struct execution *execution = this_thread.running;
+  return (execution ? execution->device : device_selected())->driver->kind;
+}
+
+int rt_acc_on_device(acc_device_t type) {
+  const struct execution *execution = this_thread.running;
+  const struct driver *driver = execution ? execution->device->driver : driver_of_kind(ACCGO_HOST);
+  if (type == acc_device_host)
+    return driver->shares_memory;
+  if (type == acc_device_not_host)
+    return !driver->shares_memory;
+  return type == driver->type || (execution && type == acc_device_current);
+}
+
+int rt_acc_get_num_devices(acc_device_t type) {
+  const struct driver *driver = driver_among(kinds_of(type));
+  return driver ? device_count(driver) : 0;
+}
+
+acc_device_t rt_acc_get_device_type(void) {
+  const struct execution *execution = this_thread.running;
+  return (execution ? execution->device : device_selected())->driver->type;
+}
+
+int rt_acc_get_device_num(acc_device_t type) {
+  const struct driver *driver = driver_among(kinds_of(type));
+  return driver ? device_picked(driver)->number : -1;
+}
+
+void rt_acc_set_device_type(acc_device_t type) {
+  rt_accgo1_set_device(THIS_ROUTINE, kinds_of(type), ACCGO_CURRENT_DEVICE);
+}
+
+void rt_acc_set_device_num(int number, acc_device_t type) {
+  rt_accgo1_set_device(THIS_ROUTINE, type == acc_device_none ? NO_KINDS : kinds_of(type), MAXIMUM(number, -1));
+}
+
+void rt_acc_init(acc_device_t type) { rt_accgo1_init(THIS_ROUTINE, kinds_of(type), ACCGO_CURRENT_DEVICE); }
+
+void rt_acc_init_device(int number, acc_device_t type) { rt_accgo1_init(THIS_ROUTINE, kinds_of(type), number); }
+
+void rt_acc_shutdown(acc_device_t type) { rt_accgo1_shutdown(THIS_ROUTINE, kinds_of(type), ACCGO_CURRENT_DEVICE); }
+
+void rt_acc_shutdown_device(int number, acc_device_t type) { rt_accgo1_shutdown(THIS_ROUTINE, kinds_of(type), number); }
+
+static struct device *device_to_describe(int number, acc_device_t type) {
+  if (type == acc_device_current)
+    return device_selected();
+  return device_find(driver_among(kinds_of(type)), number);
+}
+
+size_t rt_acc_get_property(int number, acc_device_t type, acc_device_property_t property) {
+  struct device *device = device_to_describe(number, type);
+  if (!device)
+    return 0;
+  const struct driver *driver = device->driver;
+  size_t total = driver->total_memory(device);
+  switch (property) {
+  case acc_property_memory:
+    return total;
+  case acc_property_free_memory: {
+    size_t used = driver->used_memory(device);
+    return total - MINIMUM(used, total);
+  }
+  case acc_property_shared_memory_support:
+    return driver->shares_memory;
+  default:
+    return 0;
+  }
+}
+
+const char *rt_acc_get_property_string(int number, acc_device_t type, acc_device_property_t property) {
+  struct device *device = device_to_describe(number, type);
+  if (!device)
+    return NULL;
+  switch (property) {
+  case acc_property_name:
+    return device->driver->describe(device);
+  case acc_property_vendor:
+    return device->driver->vendor;
+  case acc_property_driver:
+    return RELEASE_TEXT(RUNTIME_RELEASE);
+  default:
+    return NULL;
+  }
+}

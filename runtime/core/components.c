@@ -1,0 +1,3 @@
+#include "components.h"
+
+_Atomic(const struct components *) installed_components;

@@ -1,0 +1,137 @@
+/* The data directives. */
+#include "data.h"
+#include "checker_table.h"
+#include "entry_points.h"
+#include "error.h"
+#include "events.h"
+#include "foreign_table.h"
+#include "present.h"
+#include "present_error.h"
+#include "queue.h"
+#include "selection.h"
+
+#include <stdlib.h>
+
+void data_region_enter(struct data_region *region, const struct accgo_directive *directive) {
+  const struct action *action = &region->action;
+  void *tool_info = event_plain(action, acc_ev_enter_data_start, region->is_implicit, NULL);
+  action_wait_clause(action, directive);
+  if (is_separate(action->device)) {
+    region->shutdowns = action->device->shutdowns;
+    plan_mapping(&region->plan, directive);
+    for (struct span *span = region->plan.spans; span != plan_end(&region->plan); span++)
+      span->flags |= region->counter;
+    map_enter(action, &region->plan);
+  }
+  event_plain(action, acc_ev_enter_data_end, region->is_implicit, tool_info);
+}
+
+void data_region_exit(struct data_region *region) {
+  const struct action *action = &region->action;
+  void *tool_info = event_plain(action, acc_ev_exit_data_start, region->is_implicit, NULL);
+  if (region->shutdowns == action->device->shutdowns)
+    map_exit(action, &region->plan);
+  plan_release(&region->plan);
+  event_plain(action, acc_ev_exit_data_end, region->is_implicit, tool_info);
+}
+
+void *rt_accgo1_data_begin(const struct accgo_directive *directive) {
+  struct action action = action_begin(directive->site, directive->async);
+  if (!is_separate(action.device) && !is_observed()) {
+    action_wait_clause(&action, directive);
+    return NULL;
+  }
+  struct data_region *region = allocate_record(sizeof *region);
+  region->action = action;
+  region->counter = ACCGO_HOLD;
+  data_region_enter(region, directive);
+  return region;
+}
+
+void rt_accgo1_data_end(void **handle) {
+  struct data_region *region = *handle;
+  if (!region)
+    return;
+  /* The queue's stream is another one if the process has forked since. */
+  region->action = action_on(region->action.device, region->action.site, region->action.async);
+  data_region_exit(region);
+  free(region);
+  *handle = NULL;
+}
+
+void rt_accgo1_enter_data(const struct accgo_directive *directive) {
+  struct data_region region = {.action = action_begin(directive->site, directive->async)};
+  data_region_enter(&region, directive);
+  plan_release(&region.plan);
+}
+
+void rt_accgo1_exit_data(const struct accgo_directive *directive) {
+  struct action action = action_begin(directive->site, directive->async);
+  void *tool_info = event_plain(&action, acc_ev_exit_data_start, false, NULL);
+  action_wait_clause(&action, directive);
+  if (is_separate(action.device)) {
+    struct plan plan = {0};
+    plan_mapping(&plan, directive);
+    map_exit(&action, &plan);
+    plan_release(&plan);
+  }
+  event_plain(&action, acc_ev_exit_data_end, false, tool_info);
+}
+
+void rt_accgo1_update(const struct accgo_directive *directive) {
+  struct action action = action_begin(directive->site, directive->async);
+  void *tool_info = event_plain(&action, acc_ev_update_start, false, NULL);
+  action_wait_clause(&action, directive);
+  if (is_separate(action.device)) {
+    struct plan plan = {0};
+    plan_update(&plan, directive);
+    map_update(&action, &plan);
+    plan_release(&plan);
+  }
+  event_plain(&action, acc_ev_update_end, false, tool_info);
+}
+
+void *rt_accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags, void *host) {
+  struct device *device = device_current(site);
+  make_current(device, site);
+  if (!is_separate(device) || !host)
+    return host;
+  pthread_mutex_lock(&device->lock);
+  void *memory = present_translate(device, host);
+  if (!memory && flags & ACCGO_PRESENT && !device->driver->owns(device, host))
+    fail_on_data(device, site, acc_error_not_present, name, host, 0, "is not present");
+  pthread_mutex_unlock(&device->lock);
+  return memory ? memory : host;
+}
+
+/* A routine asks at every call, and the answer holds for the whole of a region. */
+static _Thread_local struct remembered_global {
+  const struct device *device;
+  uint64_t moment;
+  void *host, *address;
+} remembered_globals[16];
+
+void *rt_accgo1_global_address(const char *name, int64_t flags, void *host, int64_t size) {
+  const struct execution *execution = this_thread.running;
+  if (!execution || !is_separate(execution->device))
+    return host;
+  struct device *device = execution->device;
+  uint32_t hash = (uint32_t)(uintptr_t)host * 2654435761U;
+  struct remembered_global *known = &remembered_globals[(hash >> 24) % COUNT_OF(remembered_globals)];
+  if (known->host != host || known->device != device || known->moment != execution->moment) {
+    /* Such a device has no queues, so no holder of its lock is waiting for this region. */
+    if (device->driver->foreign_table) {
+      pthread_mutex_lock(&device->lock);
+      present_refresh(device, host, (size_t)size);
+      pthread_mutex_unlock(&device->lock);
+    }
+    void *memory = present_memory_at(device, host, (size_t)MAXIMUM(size, 1), execution->moment);
+    if (checker() && !memory)
+      checker()->allow(host, (size_t)size);
+    *known = (struct remembered_global){device, execution->moment, host, memory};
+  }
+  if (!known->address && flags & ACCGO_PRESENT)
+    fail_on_data(device, execution->site, acc_error_not_present, name, host, (size_t)size,
+                 "is used by a routine, but is not present");
+  return known->address ? known->address : host;
+}

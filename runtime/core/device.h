@@ -1,0 +1,91 @@
+/* The state of each device. selection.h decides which of them a directive acts on. */
+#ifndef ACCGO_DEVICE_H
+#define ACCGO_DEVICE_H
+
+#include "driver.h"
+#include "tree.h"
+
+enum {
+  MOST_DEVICES = 16, /* of one type */
+  QUEUE_COUNT = 64,  /* async values that are equal modulo this share a queue */
+};
+
+/* Which host memory has a copy on a device. entry.h has its records, and present.h the operations. */
+struct present_table {
+  struct tree by_host, by_memory, by_base, by_alias; /* of entries */
+  struct tree retired;     /* entries that are no longer present, but that queued work may still use */
+  struct tree reserved;    /* blocks that are reserved for a whole struct */
+  struct tree attachments; /* attached pointers */
+  uint64_t clock;          /* advances whenever an entry is added or removed */
+  bool has_borrowed;       /* whether any entry has been KEPT_BORROWED */
+  /* Queued work cannot take the device's lock, whose holder may be waiting for that work. It takes this one, which
+   * guards changes to by_host, by_memory, retired and the blocks' users. */
+  pthread_mutex_t queue_lock;
+};
+
+struct device {
+  const struct driver *driver;
+  int number;
+  atomic_bool is_open;
+  uint64_t shutdowns;
+  /* Held for all of a directive's data actions, so that data is in place before another thread
+   * finds it present. It is recursive because callbacks may call library routines. */
+  pthread_mutex_t lock;
+  struct present_table table;
+  _Atomic(struct stream *) streams[QUEUE_COUNT];
+};
+
+/* A directive or library routine being carried out. */
+struct action {
+  struct device *device;
+  const struct accgo_site *site;
+  int64_t async;         /* a queue number, or ACCGO_ASYNC_SYNC */
+  struct stream *stream; /* null if the work is done at once */
+};
+
+/* An action that joins no queue. */
+static inline struct action synchronous_action(struct device *device, const struct accgo_site *site) {
+  return (struct action){.device = device, .site = site, .async = ACCGO_ASYNC_SYNC};
+}
+
+/* The drivers are numbered from 0 to DRIVER_COUNT - 1. */
+static inline const struct driver *driver_at(int index) { return components()->drivers[index]; }
+int driver_index(const struct driver *driver);
+const struct driver *driver_of_kind(int64_t kind);
+
+/* Sets up a slot for every device that a driver could have. A slot that the machine has no device for is never open. */
+void devices_create(void);
+
+struct device *device_at(const struct driver *driver, int number);
+struct device *host_device(void);
+
+/* The slot after a device's, or null after the last. Given null, it returns the first. */
+struct device *device_next(struct device *device);
+
+#define FOR_EACH_DEVICE(each) for (struct device * (each) = device_next(NULL); (each); (each) = device_next(each))
+
+static inline bool is_separate(const struct device *device) { return !device->driver->shares_memory; }
+
+static inline void submit(const struct action *action, struct operation operation) {
+  action->device->driver->submit(action, &operation);
+}
+
+/* Has the host call a function once the action's stream has come this far. */
+static inline void submit_call(const struct action *action, void (*function)(void *), void *argument) {
+  submit(action, (struct operation){.kind = OPERATION_CALL, .function = function, .target = argument});
+}
+
+/* Sets a pointer in device memory. */
+static inline void submit_store(const struct action *action, void *memory, const void *value) {
+  submit(action, (struct operation){.kind = OPERATION_STORE, .target = memory, .source = value});
+}
+
+/* Makes an open device the one that other libraries, such as cuBLAS, use on this thread. */
+static inline void make_current(struct device *device, const struct accgo_site *site) {
+  if (device->driver->make_current && device->is_open) {
+    struct action action = synchronous_action(device, site);
+    device->driver->make_current(&action);
+  }
+}
+
+#endif

@@ -1,0 +1,123 @@
+/* What the runtime needs from a type of device. Each type has one file that fills this in. */
+#ifndef ACCGO_DRIVER_H
+#define ACCGO_DRIVER_H
+
+#include "thread.h"
+
+/* A driver's queue, whose operations run in order. */
+struct stream;
+struct action;
+struct foreign_table;
+
+/* A region that is ready to run: its block holds device addresses. */
+struct kernel {
+  struct execution execution;
+  const struct accgo_code *code;
+  void *block;
+};
+
+enum operation_kind {
+  OPERATION_UPLOAD,   /* size bytes from source to target */
+  OPERATION_DOWNLOAD, /* likewise */
+  OPERATION_COPY,     /* likewise, within or between devices of one type */
+  OPERATION_ZERO,     /* size bytes at target */
+  OPERATION_STORE,    /* the value of source itself, into the pointer at target */
+  OPERATION_LAUNCH,   /* the kernel at source */
+  OPERATION_AWAIT,    /* what has been submitted so far to the stream at target */
+  OPERATION_CALL,     /* function(target), on the host */
+};
+
+struct operation {
+  enum operation_kind kind;
+  void *target;
+  const void *source;
+  size_t size;
+  void (*function)(void *);
+};
+
+struct driver {
+  int64_t kind;
+  acc_device_t type;
+  const char *name;   /* as in ACC_DEVICE_TYPE */
+  const char *option; /* as in -acc=, if that differs from the name; else null */
+  const char *vendor;
+  int most_devices;
+
+  /* How many the machine has. Null if that is always most_devices. */
+  int (*count_devices)(void);
+  /* Why count_devices returned 0, as the end of a sentence. It is null if count_devices is. */
+  const char *(*why_absent)(void);
+  /* An environment variable that gives the default device when ACC_DEVICE_NUM is unset, or null. */
+  const char *default_number_variable;
+  /* The value of acc_property_name. */
+  const char *(*describe)(struct device *device);
+
+  /* Called when a module with code for this type is unloaded. It may be null. */
+  void (*unload_code)(void);
+  /* Called in the child of a fork, which has none of the driver's threads. It may be null. */
+  void (*after_fork)(void);
+
+  /* Returns null when memory is exhausted. The result is aligned as the address like is. */
+  void *(*allocate)(const struct action *action, size_t size, const void *like);
+  /* Returns false if memory is not a result of allocate. */
+  bool (*release)(struct device *device, void *memory);
+  size_t (*total_memory)(struct device *device);
+  size_t (*used_memory)(struct device *device);
+
+  /* A device that shares the host's memory runs everything at once, and needs no more. */
+  bool shares_memory;
+
+  void (*open)(const struct action *action);
+  /* Makes the device the one that other libraries use on this thread. It may be null. */
+  void (*make_current)(const struct action *action);
+  /* Memory that the host can use too, or null. release takes it. */
+  void *(*allocate_managed)(const struct action *action, size_t size);
+  /* Whether an address is in the device's memory, or just past an allocation. */
+  bool (*owns)(struct device *device, const void *address);
+  /* What to give a region in place of a host address that it must not follow. */
+  void *(*forbid)(const void *host);
+  struct stream *(*open_stream)(const struct action *action);
+  /* With no stream, the operation is complete on return. */
+  void (*submit)(const struct action *action, const struct operation *operation);
+  bool (*is_idle)(const struct action *action);
+  /* Waits for what has been submitted so far. */
+  void (*finish)(const struct action *action);
+
+  /* Marks a point in the action's stream, and gives the time on the host's clock at which the
+   * stream passed a mark, which that releases. They are null if OPERATION_CALL is prompt. */
+  void *(*mark_time)(const struct action *action);
+  int64_t (*time_of_mark)(const struct action *action, void *mark);
+
+  /* Null unless another runtime keeps the table of present data. */
+  const struct foreign_table *foreign_table;
+
+  /* Whether OPERATION_LAUNCH runs a region's entry before it returns, to queue the kernels. */
+  bool launches_at_once;
+  /* The most threads that a block of a kernel can have. */
+  int64_t (*most_threads)(const struct action *action, const struct accgo_kernel *kernel);
+  /* How many blocks of a size keep the device busy. */
+  int64_t (*ample_blocks)(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
+  void (*launch)(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
+                 void **parameters);
+};
+
+enum { WARP_SIZE = 32, MOST_BLOCK_THREADS = 1024, MOST_SHARED_BYTES = 48 << 10 };
+
+static inline int device_count(const struct driver *driver) {
+  return driver->count_devices ? driver->count_devices() : driver->most_devices;
+}
+
+static inline int64_t shared_bytes(const struct accgo_kernel *kernel, int64_t threads) {
+  return kernel->block_shared_bytes + kernel->warp_shared_bytes * (threads / WARP_SIZE);
+}
+
+/* Runs a kernel whose code is ACCGO_CODE_CPU. */
+static inline void kernel_run_here(const struct kernel *kernel) {
+  struct thread_state *thread = &this_thread;
+  const struct execution *outer = thread->running;
+  thread->running = &kernel->execution;
+  ((void (*)(void *))kernel->code->entry)(kernel->block);
+  thread->running = outer;
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* The records of the present table. present.h has the operations on them. */
+#ifndef ACCGO_ENTRY_H
+#define ACCGO_ENTRY_H
+
+#include "device.h"
+
+/* One allocation of device memory, which mirrors a range of host memory. */
+struct block {
+  struct node node;
+  char *host, *memory;
+  size_t size;
+  bool is_reserved; /* for a whole struct, whose other members may be mapped into it later */
+  int present_entries;
+  int users; /* the present entries and the retired ones */
+};
+
+/* Which table counts an entry's references and releases its memory: see foreign_table.h. */
+enum keeper {
+  KEPT_HERE,     /* this runtime's */
+  KEPT_THERE,    /* the foreign table, which mapped the data for an OpenACC clause */
+  KEPT_BORROWED, /* the foreign table, which mapped it for other code; the entry may be only part of that mapping */
+};
+
+/* A range of host memory that is present, and its copy. */
+struct entry {
+  enum keeper keeper;
+  struct node by_host, by_memory;
+  struct node by_base;  /* keyed by the pointer value that it was mapped through */
+  struct node by_alias; /* keyed by the last other pointer that reached it from outside; no key if there is none */
+  struct device *device;
+  struct block *block; /* null for acc_map_data, and unless the keeper is KEPT_HERE */
+  char *host, *memory;
+  size_t size;
+  int64_t structured, dynamic; /* the reference counters */
+  uint64_t born, died;         /* on the table's clock */
+  char *copied_until;          /* keeps overlapping items of one directive from copying twice */
+  /* Copies of the name and the site's strings, since their library may be unloaded first. */
+  struct accgo_site site;
+  const char *name;
+  char strings[];
+};
+
+/* A pointer in an entry, whose device copy holds a device address. Its key is the pointer's host address. */
+struct attachment {
+  struct node node;
+  int64_t count;
+  void *value;
+};
+
+/* How much of a range of host memory has entries. */
+enum presence {
+  PRESENCE_NONE,
+  PRESENCE_PARTIAL,
+  PRESENCE_SCATTERED, /* all there, but not in one piece */
+  PRESENCE_WHOLE,
+};
+
+static inline char *entry_end(const struct entry *entry) { return entry->host + entry->size; }
+
+/* Such an entry is removed at the end of the directive that is being carried out. */
+static inline bool entry_is_unreferenced(const struct entry *entry) { return entry->structured + entry->dynamic == 0; }
+
+/* Hands an entry to the foreign table. One dynamic reference stands for that table's, so that the counters here never
+ * reach zero by themselves. */
+static inline void entry_entrust(struct entry *entry, enum keeper keeper) {
+  entry->keeper = keeper;
+  entry->dynamic = 1;
+}
+
+/* The device address for a host one, which may lie outside the entry. */
+static inline char *entry_translate(const struct entry *entry, const void *host) {
+  return (char *)((uintptr_t)entry->memory + ((uintptr_t)host - (uintptr_t)entry->host));
+}
+
+#endif

@@ -1,0 +1,130 @@
+/* What the entry of a region calls to run kernels on a GPU, real or simulated. */
+#include "device.h"
+#include "entry_points.h"
+#include "error.h"
+#include "present.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  DEFAULT_BLOCK_THREADS = 128,
+  /* Where the number of gangs is free, their private data takes no more memory than this. */
+  WORKSPACE_BUDGET = 256 << 20,
+};
+
+static struct action running_action(void) {
+  const struct execution *execution = this_thread.running;
+  return (struct action){execution->device, execution->site, ACCGO_ASYNC_SYNC, execution->stream};
+}
+
+static int64_t divide_up(int64_t count, int64_t size) { return (count - 1) / size + 1; }
+
+static int64_t choose_threads(const struct action *action, const struct accgo_kernel *kernel,
+                              const struct accgo_grid *grid) {
+  int64_t most = action->device->driver->most_threads(action, kernel);
+  int64_t wish = MINIMUM(grid->threads > 0 ? grid->threads : DEFAULT_BLOCK_THREADS, most);
+  int64_t threads = MINIMUM(divide_up(wish, WARP_SIZE), most / WARP_SIZE) * WARP_SIZE;
+  while (threads > WARP_SIZE &&
+         (shared_bytes(kernel, threads) > MOST_SHARED_BYTES || grid->thread_bytes > WORKSPACE_BUDGET / threads))
+    threads -= WARP_SIZE;
+  return threads;
+}
+
+static int64_t choose_gangs(const struct action *action, const struct accgo_kernel *kernel,
+                            const struct accgo_grid *grid) {
+  bool is_thread = kernel->flags & ACCGO_GANG_IS_THREAD;
+  int64_t gangs = action->device->driver->ample_blocks(action, kernel, grid->threads);
+  gangs = MINIMUM(is_thread ? gangs * grid->threads : gangs, grid->trips);
+  int64_t bytes = MINIMUM(grid->gang_bytes, WORKSPACE_BUDGET) +
+                  MINIMUM(grid->thread_bytes, WORKSPACE_BUDGET) * (is_thread ? 1 : grid->threads);
+  if (bytes > 0)
+    gangs = MINIMUM(gangs, WORKSPACE_BUDGET / bytes);
+  return MAXIMUM(gangs, 1);
+}
+
+void rt_accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid) {
+  struct action action = running_action();
+  grid->threads = choose_threads(&action, kernel, grid);
+  if (grid->gangs == 0)
+    grid->gangs = choose_gangs(&action, kernel, grid);
+  if (grid->gangs < 0 || grid->gangs > INT32_MAX)
+    rt_accgo1_bad_value(action.site, "the number of gangs", grid->gangs, "less than 2^31");
+  grid->blocks = grid->gangs;
+  if (kernel->flags & ACCGO_GANG_IS_THREAD) {
+    int64_t unit = kernel->flags & ACCGO_SYNCHRONIZES ? WARP_SIZE : 1;
+    grid->threads = MINIMUM(grid->threads, divide_up(grid->gangs, unit) * unit);
+    grid->blocks = divide_up(grid->gangs, grid->threads);
+  }
+}
+
+void rt_accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters) {
+  struct action action = running_action();
+  struct launch_shape *shape = &this_thread.shape;
+  if (grid->blocks * grid->threads > shape->gangs * shape->threads)
+    *shape = (struct launch_shape){grid->blocks, grid->threads};
+  action.device->driver->launch(&action, kernel, grid, parameters);
+}
+
+void *rt_accgo1_workspace_allocate(int64_t count, int64_t size) {
+  struct action action = running_action();
+  if (size < 0)
+    fail(action.site, acc_error_invalid_data_section, "private data has a negative size, %" PRId64 " bytes", size);
+  int64_t bytes;
+  void *memory = NULL;
+  /* Waiting for the queues would not do: on sim, this thread may be serving one. */
+  if (!__builtin_mul_overflow(count, size, &bytes))
+    memory = action.device->driver->allocate(&action, (size_t)MAXIMUM(bytes, 1), NULL);
+  if (!memory)
+    fail(action.site, acc_error_out_of_memory,
+         "%" PRId64 " private copies of %" PRId64 " bytes do not fit: out of memory on %s device %d", count, size,
+         action.device->driver->name, action.device->number);
+  return memory;
+}
+
+struct workspace {
+  struct device *device;
+  void *memory;
+};
+
+static void release_workspace(void *argument) {
+  struct workspace *workspace = argument;
+  workspace->device->driver->release(workspace->device, workspace->memory);
+  free(workspace);
+}
+
+void rt_accgo1_workspace_release(void *memory) {
+  struct action action = running_action();
+  struct workspace *workspace = allocate_record(sizeof *workspace);
+  *workspace = (struct workspace){action.device, memory};
+  submit(&action, (struct operation){.kind = OPERATION_CALL, .function = release_workspace, .target = workspace});
+}
+
+/* A scalar that kernels only reads is copied in for it. To read that back would stall its queue. */
+static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
+  for (const struct span *span = plan ? plan->spans : NULL; span && span != plan_end(plan); span++)
+    if (span->is_new_copy && (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT &&
+        span->host == span->base && span->device_base == memory && span->size == size)
+      return span->host;
+  return NULL;
+}
+
+void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
+  const char *original = unchanged_original(this_thread.running->mapped, memory, (size_t)size);
+  if (!original)
+    original = unchanged_original(this_thread.running->snapshots, memory, (size_t)size);
+  if (original) {
+    memcpy(host, original, (size_t)size);
+    return;
+  }
+  struct action action = running_action();
+  submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
+  if (action.stream)
+    action.device->driver->finish(&action);
+}
+
+void rt_accgo1_present_range(const void *memory, void *limits) {
+  const struct execution *execution = this_thread.running;
+  present_range_at(execution->device, memory, execution->moment, limits);
+}

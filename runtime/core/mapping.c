@@ -1,0 +1,316 @@
+/* Each step is done for all of a directive's spans before the next, so the order of the clauses
+ * does not matter. An entry whose counters are both zero is leaving in the current directive. */
+#include "mapping.h"
+#include "attach.h"
+#include "checker_table.h"
+#include "foreign_table.h"
+#include "present.h"
+#include "present_error.h"
+#include "transfer.h"
+
+#include <string.h>
+
+static char *span_end(const struct span *span) { return span->host + span->size; }
+
+static struct entry *first_entry(const struct action *action, const struct span *span) {
+  return span->size > 0 ? present_first(action->device, span->host, span->size) : NULL;
+}
+
+#define FOR_EACH_SPAN(span, plan) for (struct span * (span) = (plan)->spans; (span) != plan_end(plan); (span)++)
+
+/* A span covers several entries when it is a struct whose members were mapped one by one. */
+#define FOR_EACH_ENTRY(entry, action, span)                                                                            \
+  for (struct entry * (entry) = first_entry(action, span); (entry); (entry) = present_next(entry, span_end(span)))
+
+static bool is_leaving(const struct entry *entry) { return entry->structured + entry->dynamic == 0; }
+
+static bool has_present_target(const struct action *action, const struct span *span) {
+  void *target;
+  memcpy(&target, span->host, sizeof target);
+  return !target || present_translate(action->device, target) || action->device->driver->owns(action->device, target);
+}
+
+static bool is_in_one_reserved_block(const struct action *action, const struct span *span) {
+  const struct block *block = present_reserved(action->device, span->host, span->size);
+  FOR_EACH_ENTRY(entry, action, span) {
+    if (entry->block != block)
+      return false;
+  }
+  return block != NULL;
+}
+
+static void create_gaps(const struct action *action, const struct span *span) {
+  for (char *at = span->host; at < span_end(span);) {
+    const struct entry *next = present_first(action->device, at, (size_t)(span_end(span) - at));
+    char *stop = next ? next->host : span_end(span);
+    if (stop > at)
+      present_add(action, span, at, (size_t)(stop - at), NULL);
+    at = next ? entry_end(next) : stop;
+  }
+}
+
+static void narrow_to_first_entry(const struct action *action, struct span *span) {
+  const struct entry *entry = first_entry(action, span);
+  char *end = MINIMUM(span_end(span), entry_end(entry));
+  span->host = MAXIMUM(span->host, entry->host);
+  span->size = (size_t)(end - span->host);
+}
+
+/* A foreign table shows a section in the middle of a span only by the pointer that mapped it. */
+static enum presence check_implicit(struct device *device, const struct span *span) {
+  const struct foreign_table *foreign = device->driver->foreign_table;
+  enum presence presence = present_check(device, span->host, span->size);
+  if (presence == PRESENCE_NONE && foreign && foreign->find_section(device, span->host))
+    presence = present_check(device, span->host, span->size);
+  return presence;
+}
+
+/* Returns false if the span is to be left alone. */
+static bool make_present(const struct action *action, struct span *span) {
+  struct device *device = action->device;
+  bool is_implicit = span->flags & ACCGO_IMPLICIT;
+  const struct foreign_table *foreign = device->driver->foreign_table;
+  enum presence presence = is_implicit ? check_implicit(device, span) : present_check(device, span->host, span->size);
+  if (presence == PRESENCE_WHOLE)
+    return true;
+  if (presence != PRESENCE_NONE && is_implicit) {
+    if (!(span->flags & ACCGO_NO_CREATE) && is_in_one_reserved_block(action, span))
+      create_gaps(action, span);
+    else
+      narrow_to_first_entry(action, span);
+    return true;
+  }
+  if (span->flags & ACCGO_NO_CREATE || (is_implicit && device->driver->owns(device, span->host)))
+    return false;
+  if (span->flags & ACCGO_PRESENT && span->flags & ACCGO_POINTER && has_present_target(action, span))
+    return false;
+  if (span->flags & ACCGO_PRESENT || presence != PRESENCE_NONE)
+    fail_on_presence(action, span, presence);
+  /* A foreign table cannot keep members at their distances, translate a pointer or compare. */
+  if (!foreign || span->parent || span->flags & (ACCGO_POINTER | ACCGO_IF_CHANGED) ||
+      present_reserved(device, span->host, span->size))
+    present_add(action, span, span->host, span->size, NULL);
+  return true;
+}
+
+static void count_in(const struct action *action, struct span *span) {
+  span->is_counted = span->size > 0 && make_present(action, span);
+  if (!span->is_counted)
+    return;
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->enter(action, span);
+  struct entry *first = first_entry(action, span);
+  span->device_base = entry_translate(first, span->base);
+  present_add_alias(first, span->base);
+  FOR_EACH_ENTRY(entry, action, span) {
+    ++*(span->flags & ACCGO_HOLD ? &entry->structured : &entry->dynamic);
+    entry->copied_until = entry->host;
+  }
+}
+
+static bool is_inferred(const struct span *span) { return span->flags & ACCGO_INFERRED; }
+
+static bool is_mapped_otherwise(const struct action *action, const struct plan *plan, const char *base) {
+  FOR_EACH_SPAN(span, plan) {
+    if (is_inferred(span) && span->base == base && span->size > 0 &&
+        check_implicit(action->device, span) != PRESENCE_NONE)
+      return true;
+  }
+  return false;
+}
+
+static bool is_to_infer(const struct action *action, const struct span *span) {
+  return is_inferred(span) && span->size > 0 && !(span->flags & ACCGO_NO_CREATE) &&
+         !action->device->driver->owns(action->device, span->host);
+}
+
+/* Two pointers into one array must stay as far apart on the device. */
+static void create_with_overlapping(const struct action *action, const struct plan *plan, const struct span *first) {
+  char *end = span_end(first);
+  for (const struct span *span = first; span != plan_end(plan) && span->host < end; span++)
+    if (is_to_infer(action, span))
+      end = MAXIMUM(end, span_end(span));
+  present_add(action, first, first->host, (size_t)(end - first->host), NULL);
+}
+
+static void count_in_inferred(const struct action *action, struct plan *plan) {
+  FOR_EACH_SPAN(span, plan) {
+    if (is_inferred(span) && is_mapped_otherwise(action, plan, span->base))
+      span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (!is_inferred(span))
+      continue;
+    span->pointer = NULL;
+    if (is_to_infer(action, span) && !first_entry(action, span))
+      create_with_overlapping(action, plan, span);
+    /* A range may be too wide, so part of one is nothing to go by. The pointer is then looked up.
+     */
+    if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE)
+      count_in(action, span);
+  }
+}
+
+static void zero_new_part(const struct action *action, const struct span *span, uint64_t start) {
+  FOR_EACH_ENTRY(entry, action, span) {
+    char *host = MAXIMUM(span->host, entry->host), *end = MINIMUM(span_end(span), entry_end(entry));
+    if (entry->born > start)
+      submit(action, (struct operation){
+                         .kind = OPERATION_ZERO, .target = entry_translate(entry, host), .size = (size_t)(end - host)});
+  }
+}
+
+static void copy_once(const struct action *action, enum operation_kind kind, const struct span *span,
+                      struct entry *entry) {
+  char *host = MAXIMUM(span->host, entry->copied_until);
+  char *end = MINIMUM(span_end(span), entry_end(entry));
+  if (host < end) {
+    entry->copied_until = end;
+    transfer_span(action, kind, span, entry, host, end);
+  }
+}
+
+static void copy_in(const struct action *action, struct span *span, uint64_t start) {
+  bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_TO);
+  FOR_EACH_ENTRY(entry, action, span) {
+    if (always || entry->born > start)
+      copy_once(action, OPERATION_UPLOAD, span, entry);
+    span->is_new_copy = entry->born > start && entry->host == span->host && entry->size == span->size;
+  }
+}
+
+static bool attach_span(const struct action *action, const struct span *span) {
+  if (span->is_counted)
+    return attach_to(action, span->pointer, span->device_base);
+  if (span->flags & ACCGO_IMPLICIT && span->flags & ACCGO_ATTACH) {
+    /* A null pointer must keep what an earlier region gave its device copy. */
+    void *target = NULL;
+    if (present_first(action->device, span->pointer, 1))
+      memcpy(&target, span->pointer, sizeof target);
+    if (!target)
+      return false;
+  }
+  return span->size == 0 && attach_pointer(action, span->pointer);
+}
+
+void map_enter(const struct action *action, struct plan *plan) {
+  if (plan->count == 0)
+    return;
+  pthread_mutex_lock(&action->device->lock);
+  uint64_t start = action->device->table.clock;
+  FOR_EACH_SPAN(span, plan) {
+    if (!is_inferred(span))
+      count_in(action, span);
+  }
+  count_in_inferred(action, plan);
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_counted && span->flags & ACCGO_ZERO)
+      zero_new_part(action, span, start);
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_counted && span->flags & ACCGO_TO)
+      copy_in(action, span, start);
+  }
+  FOR_EACH_SPAN(span, plan) {
+    span->is_attached = span->pointer && attach_span(action, span);
+  }
+  pthread_mutex_unlock(&action->device->lock);
+}
+
+static void count_out_structured(const struct action *action, const struct span *span) {
+  FOR_EACH_ENTRY(entry, action, span) {
+    if (entry->structured > 0)
+      entry->structured--;
+    entry->copied_until = entry->host;
+  }
+}
+
+static void count_out_dynamic(const struct action *action, struct span *span) {
+  span->is_attached = span->pointer && span->size == 0;
+  if (span->size == 0)
+    return;
+  enum presence presence = present_check(action->device, span->host, span->size);
+  if (presence == PRESENCE_PARTIAL || (presence == PRESENCE_NONE && span->flags & ACCGO_PRESENT))
+    fail_on_presence(action, span, presence);
+  span->is_counted = presence != PRESENCE_NONE;
+  FOR_EACH_ENTRY(entry, action, span) {
+    int64_t least = entry->block ? 0 : 1; /* only acc_unmap_data undoes acc_map_data */
+    if (span->pointer && (entry->dynamic > (entry->keeper != KEPT_HERE) || is_leaving(entry)))
+      span->is_attached = true;
+    if (entry->dynamic > least)
+      entry->dynamic = span->flags & ACCGO_DELETE ? least : entry->dynamic - 1;
+    entry->copied_until = entry->host;
+  }
+}
+
+static void detach_span(const struct action *action, const struct span *span) {
+  /* However often it was attached, a pointer must not outlive what finalize deletes. */
+  const struct entry *target = first_entry(action, span);
+  bool immediately = span->flags & ACCGO_DELETE && (!target || is_leaving(target));
+  detach_pointer(action, span->pointer, immediately);
+}
+
+static void copy_out(const struct action *action, const struct span *span) {
+  bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_FROM);
+  FOR_EACH_ENTRY(entry, action, span) {
+    if (always || is_leaving(entry))
+      copy_once(action, OPERATION_DOWNLOAD, span, entry);
+  }
+}
+
+static void remove_leaving(const struct action *action, const struct span *span) {
+  for (struct entry *entry = first_entry(action, span), *next; entry; entry = next) {
+    next = present_next(entry, span_end(span));
+    if (is_leaving(entry))
+      present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
+  }
+}
+
+void map_exit(const struct action *action, struct plan *plan) {
+  if (plan->count == 0)
+    return;
+  pthread_mutex_lock(&action->device->lock);
+  FOR_EACH_SPAN(span, plan) {
+    if (!(span->flags & ACCGO_HOLD))
+      count_out_dynamic(action, span);
+    else if (span->is_counted)
+      count_out_structured(action, span);
+  }
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->exit(action, plan);
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_attached)
+      detach_span(action, span);
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_counted && span->flags & ACCGO_FROM)
+      copy_out(action, span);
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_counted)
+      remove_leaving(action, span);
+  }
+  pthread_mutex_unlock(&action->device->lock);
+}
+
+static void update_span(const struct action *action, const struct span *span) {
+  enum presence presence = present_check(action->device, span->host, span->size);
+  if (presence == PRESENCE_PARTIAL || (presence == PRESENCE_NONE && span->flags & ACCGO_PRESENT))
+    fail_on_presence(action, span, presence);
+  if (checker())
+    checker()->updating(action, span);
+  FOR_EACH_ENTRY(entry, action, span) {
+    transfer_span(action, span->flags & ACCGO_TO ? OPERATION_UPLOAD : OPERATION_DOWNLOAD, span, entry,
+                  MAXIMUM(span->host, entry->host), MINIMUM(span_end(span), entry_end(entry)));
+  }
+}
+
+void map_update(const struct action *action, const struct plan *plan) {
+  if (plan->count == 0)
+    return;
+  pthread_mutex_lock(&action->device->lock);
+  FOR_EACH_SPAN(span, plan) {
+    update_span(action, span);
+  }
+  pthread_mutex_unlock(&action->device->lock);
+}

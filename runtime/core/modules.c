@@ -1,0 +1,186 @@
+#include "modules.h"
+#include "checker_table.h"
+#include "entry_points.h"
+#include "error.h"
+#include "mapping.h"
+#include "process.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The -acc= list of a program that only calls library routines, and so has no module.
+ * internal/rtbuild writes it into the built object. */
+static const volatile int64_t preference_without_modules = ACCGO_MULTICORE;
+
+struct registration {
+  struct registration *next;
+  const struct accgo_module *module;
+};
+
+struct declaration {
+  struct declaration *next;
+  const struct accgo_module *module;
+  const struct accgo_site *site;
+  struct plan plan;
+};
+
+/* Oldest first, under setup_lock. */
+static struct registration *registrations;
+static struct declaration *declarations;
+static const struct driver *required_driver;
+
+/* Changes to registrations take this too. A launch reads them, and may not wait for setup_lock. */
+static pthread_mutex_t registrations_lock = PTHREAD_MUTEX_INITIALIZER;
+
+int64_t modules_preference(void) {
+  process_prepare();
+  pthread_mutex_lock(&setup_lock);
+  const struct registration *first = registrations;
+  while (first && !first->module->preference) /* the linker's has none */
+    first = first->next;
+  int64_t list = first ? first->module->preference : preference_without_modules;
+  pthread_mutex_unlock(&setup_lock);
+  return list;
+}
+
+int64_t modules_kinds(void) {
+  process_prepare();
+  pthread_mutex_lock(&setup_lock);
+  int64_t kinds = registrations ? -1 : 0;
+  for (const struct registration *at = registrations; at; at = at->next)
+    kinds &= at->module->devices;
+  for (int64_t list = preference_without_modules; list && !registrations; list >>= CHAR_BIT)
+    kinds |= list & UCHAR_MAX;
+  if (required_driver)
+    kinds |= required_driver->kind;
+  pthread_mutex_unlock(&setup_lock);
+  return kinds | ACCGO_HOST | ACCGO_MULTICORE;
+}
+
+const struct accgo_image *modules_image(size_t index) {
+  pthread_mutex_lock(&registrations_lock);
+  const struct accgo_image *image = NULL;
+  for (const struct registration *at = registrations; at && !image; at = at->next)
+    if (at->module->devices & ACCGO_NVIDIA && at->module->image && index-- == 0)
+      image = at->module->image;
+  pthread_mutex_unlock(&registrations_lock);
+  return image;
+}
+
+void modules_require(const struct driver *driver) { required_driver = driver; }
+
+void rt_accgo1_register(const struct accgo_module *module) {
+  process_prepare();
+  if (module->abi_level > ACCGO_ABI_LEVEL)
+    fail(NULL, acc_error_other,
+         "%s needs level %" PRId64 " of the runtime's ABI, but the runtime in use has level %d: "
+         "build the program with the accgo-cc that built this file",
+         module->file, module->abi_level, ACCGO_ABI_LEVEL);
+  pthread_mutex_lock(&setup_lock);
+  const struct driver *driver = required_driver;
+  if (driver && !driver->shares_memory && !(module->devices & driver->kind))
+    fail(NULL, acc_error_wrong_device_type, "%s was not built for %s, which the program is already using", module->file,
+         driver->name);
+  struct registration **end = &registrations;
+  while (*end)
+    end = &(*end)->next;
+  pthread_mutex_lock(&registrations_lock);
+  *end = allocate_record(sizeof **end);
+  (*end)->module = module;
+  pthread_mutex_unlock(&registrations_lock);
+  pthread_mutex_unlock(&setup_lock);
+}
+
+static void load_declaration(struct declaration *declaration, struct device *device) {
+  map_enter(&(struct action){device, declaration->site, ACCGO_ASYNC_SYNC, NULL}, &declaration->plan);
+}
+
+void modules_load_declarations(struct device *device) {
+  for (struct declaration *at = declarations; at; at = at->next)
+    load_declaration(at, device);
+}
+
+/* Devices are opened late, but must get the values that the program started with. */
+static void keep_initial_values(struct plan *plan) {
+  for (struct span *span = plan->spans; span < plan_end(plan); span++) {
+    span->flags = (span->flags | ACCGO_HOLD) & ~(int64_t)ACCGO_FROM;
+    if (span->flags & ACCGO_TO && span->size > 0)
+      span->initial = memcpy(allocate_aligned(span->size, 1), span->host, span->size);
+    if (checker() && span->size > 0)
+      checker()->declared(span->host, span->size);
+  }
+}
+
+void rt_accgo1_declare(const struct accgo_module *module, const struct accgo_directive *directive) {
+  if (!(module->devices & ~(int64_t)(ACCGO_HOST | ACCGO_MULTICORE)))
+    return;
+  struct declaration *declaration = allocate_record(sizeof *declaration);
+  declaration->module = module;
+  declaration->site = directive->site;
+  plan_mapping(&declaration->plan, directive);
+  keep_initial_values(&declaration->plan);
+
+  pthread_mutex_lock(&setup_lock);
+  struct declaration **end = &declarations;
+  while (*end)
+    end = &(*end)->next;
+  *end = declaration;
+  FOR_EACH_DEVICE(device)
+    if (is_separate(device) && device->is_open)
+      load_declaration(declaration, device);
+  pthread_mutex_unlock(&setup_lock);
+}
+
+static void unload_declaration(struct declaration *declaration) {
+  struct plan *plan = &declaration->plan;
+  FOR_EACH_DEVICE(device)
+    if (is_separate(device) && device->is_open)
+      map_exit(&(struct action){device, declaration->site, ACCGO_ASYNC_SYNC, NULL}, plan);
+  for (struct span *span = plan->spans; span < plan_end(plan); span++)
+    free(span->initial);
+  plan_release(plan);
+  free(declaration);
+}
+
+static void remove_declarations(const struct accgo_module *module) {
+  struct declaration **link = &declarations;
+  while (*link) {
+    struct declaration *declaration = *link;
+    if (declaration->module == module) {
+      *link = declaration->next;
+      unload_declaration(declaration);
+    } else {
+      link = &declaration->next;
+    }
+  }
+}
+
+static void remove_registration(const struct accgo_module *module) {
+  struct registration **link = &registrations;
+  while (*link && (*link)->module != module)
+    link = &(*link)->next;
+  struct registration *registration = *link;
+  if (!registration)
+    return;
+  pthread_mutex_lock(&registrations_lock);
+  *link = registration->next;
+  pthread_mutex_unlock(&registrations_lock);
+  free(registration);
+}
+
+void rt_accgo1_unregister(const struct accgo_module *module) {
+  process_finish_work(); /* queued regions are about to lose their code */
+  if (process_is_exiting())
+    return; /* later destructors may still run regions */
+  pthread_mutex_lock(&setup_lock);
+  remove_declarations(module);
+  remove_registration(module);
+  for (int type = 0; type < DRIVER_COUNT; type++) {
+    const struct driver *driver = driver_at(type);
+    if (module->devices & driver->kind && driver->unload_code)
+      driver->unload_code();
+  }
+  pthread_mutex_unlock(&setup_lock);
+}

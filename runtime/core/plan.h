@@ -1,0 +1,53 @@
+/* Turns the items of a directive into contiguous spans of host memory (section 2.7.1). */
+#ifndef ACCGO_PLAN_H
+#define ACCGO_PLAN_H
+
+#include "base.h"
+
+/* What the checker needs to name the elements of a span. */
+struct span_position {
+  int64_t depth, offsets[3]; /* of the pointer that leads to it, in each table on the way */
+  int64_t strides[2];        /* of its first dimensions, or 0 */
+};
+
+/* A variable, a section, a table of pointers, or one row behind such a table. */
+struct span {
+  const char *name; /* null for a library routine */
+  int64_t flags;
+  char *host;
+  size_t size;    /* 0 for an empty section, a null pointer, managed memory or an attach */
+  char *base;     /* the address of index 0 */
+  void **pointer; /* where base was loaded from, or null */
+  int64_t item;   /* its item's index if it is that item's first level, or else -1 */
+  size_t table;   /* for a row of an unsorted plan, the index of its table's span */
+  char *parent;
+  size_t parent_size;
+  char *initial; /* what to upload, if not the host's present value */
+  struct span_position position;
+
+  /* What mapping it did. */
+  bool is_counted, is_attached, is_new_copy;
+  char *device_base;
+};
+
+struct plan {
+  struct span *spans;
+  size_t count, capacity;
+};
+
+static inline struct span *plan_end(const struct plan *plan) { return plan->spans ? plan->spans + plan->count : NULL; }
+
+/* Each of these fills an empty plan. */
+
+/* The items to map, by address, with enclosing spans first. */
+void plan_mapping(struct plan *plan, const struct accgo_directive *directive);
+
+/* The ACCGO_PRIVATE items, each table before its rows. A span includes any holes in its section. */
+void plan_snapshots(struct plan *plan, const struct accgo_directive *directive);
+
+/* The data of an update in the order written, without the tables. */
+void plan_update(struct plan *plan, const struct accgo_directive *directive);
+
+void plan_release(struct plan *plan);
+
+#endif

@@ -1,0 +1,327 @@
+#include "present.h"
+#include "checker_table.h"
+#include "error.h"
+#include "events.h"
+#include "foreign_table.h"
+#include "managed.h"
+#include "plan.h"
+#include "present_error.h"
+#include "queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define ENTRY_OF(node, member) ((node) ? CONTAINER_OF(node, struct entry, member) : NULL)
+
+static bool is_within(const void *address, const void *start, size_t size) {
+  return (uintptr_t)address - (uintptr_t)start < size;
+}
+
+struct entry *present_first(struct device *device, const void *host, size_t size) {
+  struct node *node = tree_at_or_below(&device->table.by_host, host);
+  struct entry *entry = ENTRY_OF(node, by_host);
+  if (entry && is_within(host, entry->host, entry->size))
+    return entry;
+  node = tree_at_or_above(&device->table.by_host, host);
+  return node && is_within(node->key, host, size) ? ENTRY_OF(node, by_host) : NULL;
+}
+
+struct entry *present_next(const struct entry *entry, const void *end) {
+  if ((uintptr_t)entry_end(entry) >= (uintptr_t)end)
+    return NULL;
+  return present_first(entry->device, entry_end(entry), (uintptr_t)end - (uintptr_t)entry_end(entry));
+}
+
+enum presence present_check(struct device *device, const void *host, size_t size) {
+  const char *reached = host, *end = reached + size;
+  present_refresh(device, host, size);
+  const struct entry *first = present_first(device, host, size);
+  if (!first)
+    return PRESENCE_NONE;
+  enum presence presence = PRESENCE_WHOLE;
+  for (const struct entry *entry = first; entry; entry = present_next(entry, end)) {
+    if (entry->host > reached)
+      return PRESENCE_PARTIAL;
+    if (entry->memory != entry_translate(first, entry->host))
+      presence = PRESENCE_SCATTERED;
+    reached = entry_end(entry);
+  }
+  return reached < end ? PRESENCE_PARTIAL : presence;
+}
+
+struct block *present_reserved(struct device *device, const void *host, size_t size) {
+  struct block *block = (struct block *)tree_at_or_below(&device->table.reserved, host);
+  return block && (size_t)((const char *)host - block->host) + size <= block->size ? block : NULL;
+}
+
+/* Brings up to date each entry that a pointer could be translated by. */
+static void refresh_for_pointer(struct device *device, const char *pointer) {
+  present_refresh(device, pointer - 1, 2);
+  struct entry *entry = ENTRY_OF(tree_find(&device->table.by_base, pointer), by_base);
+  if (entry)
+    present_refresh(device, entry->host, 1);
+  entry = ENTRY_OF(tree_find(&device->table.by_alias, pointer), by_alias);
+  if (entry)
+    present_refresh(device, entry->host, 1);
+  if (present_first(device, pointer, 1) || tree_find(&device->table.by_base, pointer) ||
+      tree_find(&device->table.by_alias, pointer))
+    return;
+  entry = device->driver->foreign_table->find_section(device, pointer);
+  if (entry)
+    present_add_alias(entry, pointer);
+}
+
+void *present_translate(struct device *device, const void *pointer) {
+  if (!pointer || is_managed(pointer))
+    return (void *)pointer;
+  if (device->driver->foreign_table)
+    refresh_for_pointer(device, pointer);
+  struct node *node = tree_find(&device->table.by_base, pointer);
+  struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
+  if (entry)
+    return entry_translate(entry, pointer);
+  const struct block *block = present_reserved(device, pointer, 1);
+  if (block)
+    return block->memory + ((const char *)pointer - block->host);
+  node = tree_find(&device->table.by_alias, pointer);
+  /* Last, a pointer to the end of an array. */
+  entry = node ? ENTRY_OF(node, by_alias) : present_first(device, (const char *)pointer - 1, 1);
+  return entry ? entry_translate(entry, pointer) : NULL;
+}
+
+void present_add_alias(struct entry *entry, const void *pointer) {
+  if (is_within(pointer, entry->host, entry->size) || pointer == entry->by_base.key)
+    return;
+  struct tree *aliases = &entry->device->table.by_alias;
+  if (entry->by_alias.key)
+    tree_remove(aliases, &entry->by_alias);
+  tree_insert(aliases, &entry->by_alias, pointer);
+}
+
+static struct block *add_block(const struct action *action, const struct span *span, char *host, size_t size) {
+  struct device *device = action->device;
+  if (span->parent) {
+    host = span->parent;
+    size = span->parent_size;
+  }
+  char *memory = device_allocate(action, size, host);
+  if (!memory)
+    fail_on_data(device, action->site, acc_error_out_of_memory, span->name, host, size, "does not fit: out of memory");
+  struct block *block = allocate_record(sizeof *block);
+  *block = (struct block){.host = host, .memory = memory, .size = size};
+  if (span->parent) {
+    block->is_reserved = true;
+    tree_insert(&device->table.reserved, &block->node, host);
+  }
+  struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
+  event_data(action, acc_ev_alloc, &data, NULL);
+  return block;
+}
+
+static size_t string_size(const char *string) { return string ? strlen(string) + 1 : 0; }
+
+static const char *keep_string(char **room, const char *string) {
+  if (!string)
+    return NULL;
+  const char *copy = memcpy(*room, string, string_size(string));
+  *room += string_size(string);
+  return copy;
+}
+
+static struct entry *new_entry(const struct accgo_site *site, const char *name) {
+  struct entry *entry =
+      allocate_record(sizeof *entry + string_size(name) + string_size(site->file) + string_size(site->name));
+  char *room = entry->strings;
+  entry->name = keep_string(&room, name);
+  entry->site.file = keep_string(&room, site->file);
+  entry->site.name = keep_string(&room, site->name);
+  entry->site.line = site->line;
+  return entry;
+}
+
+struct entry *present_insert(struct device *device, const struct accgo_site *site, const struct span *span,
+                             char *memory, struct block *block) {
+  struct present_table *table = &device->table;
+  struct entry *entry = new_entry(site, span->name);
+  entry->device = device;
+  entry->block = block;
+  entry->host = span->host;
+  entry->memory = memory;
+  entry->size = span->size;
+  entry->born = ++table->clock;
+  tree_insert(&table->by_base, &entry->by_base, span->base);
+
+  pthread_mutex_lock(&table->queue_lock);
+  tree_insert(&table->by_host, &entry->by_host, span->host);
+  tree_insert(&table->by_memory, &entry->by_memory, memory);
+  if (block) {
+    block->present_entries++;
+    block->users++;
+  }
+  pthread_mutex_unlock(&table->queue_lock);
+  return entry;
+}
+
+struct entry *present_add(const struct action *action, const struct span *span, char *host, size_t size, char *memory) {
+  struct block *block = NULL;
+  if (!memory) {
+    block = present_reserved(action->device, host, size);
+    if (!block)
+      block = add_block(action, span, host, size);
+    memory = block->memory + (host - block->host);
+  }
+  struct span part = {.name = span->name, .host = host, .size = size, .base = span->base};
+  struct entry *entry = present_insert(action->device, action->site, &part, memory, block);
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->lend(action, entry);
+  if (checker() && action->device->driver->kind == ACCGO_SIM)
+    checker()->mapped(action, span, entry);
+  struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
+  event_data(action, acc_ev_create, &data, NULL);
+  return entry;
+}
+
+static void release_retired(void *argument) {
+  struct entry *entry = argument;
+  struct device *device = entry->device;
+  struct block *block = entry->block;
+  pthread_mutex_lock(&device->table.queue_lock);
+  tree_remove(&device->table.retired, &entry->by_host);
+  bool is_last = block && --block->users == 0;
+  pthread_mutex_unlock(&device->table.queue_lock);
+  if (is_last) {
+    device->driver->release(device, block->memory);
+    free(block);
+  }
+  free(entry);
+}
+
+static void attachments_drop(const struct entry *entry) {
+  struct tree *attachments = &entry->device->table.attachments;
+  struct node *node = tree_at_or_above(attachments, entry->host);
+  while (node && node->key < entry_end(entry)) {
+    tree_remove(attachments, node);
+    free(node);
+    node = tree_at_or_above(attachments, entry->host);
+  }
+}
+
+/* Takes an entry out of the table, but keeps it where queued work can still find it. */
+static void retire(struct entry *entry) {
+  struct present_table *table = &entry->device->table;
+  attachments_drop(entry);
+  tree_remove(&table->by_base, &entry->by_base);
+  if (entry->by_alias.key)
+    tree_remove(&table->by_alias, &entry->by_alias);
+
+  pthread_mutex_lock(&table->queue_lock);
+  entry->died = ++table->clock;
+  tree_remove(&table->by_host, &entry->by_host);
+  tree_remove(&table->by_memory, &entry->by_memory);
+  tree_insert(&table->retired, &entry->by_host, entry->host);
+  pthread_mutex_unlock(&table->queue_lock);
+}
+
+void present_forget(struct entry *entry) {
+  retire(entry);
+  release_retired(entry);
+}
+
+void present_remove(const struct action *action, struct entry *entry, bool implicit) {
+  struct present_table *table = &action->device->table;
+  if (checker() && action->device->driver->kind == ACCGO_SIM)
+    checker()->unmapped(action, entry);
+  retire(entry);
+  struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};
+  if (entry->keeper != KEPT_BORROWED)
+    event_data(action, acc_ev_delete, &data, NULL);
+  if (action->device->driver->foreign_table)
+    action->device->driver->foreign_table->withdraw(action, entry);
+  struct block *block = entry->block;
+  if (block && --block->present_entries == 0) {
+    if (block->is_reserved)
+      tree_remove(&table->reserved, &block->node);
+    data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
+    event_data(action, acc_ev_free, &data, NULL);
+  }
+  queues_then(action, release_retired, entry);
+}
+
+void present_clear(const struct action *action) {
+  struct entry *entry;
+  while ((entry = present_first(action->device, NULL, SIZE_MAX)))
+    present_remove(action, entry, true);
+}
+
+/* The retired entry after another, or the first, among those that were present at a moment. */
+static const struct entry *next_retired(const struct present_table *table, const struct entry *entry, uint64_t moment) {
+  do {
+    struct node *node = entry ? tree_next(&table->retired, &entry->by_host) : tree_at_or_above(&table->retired, NULL);
+    entry = ENTRY_OF(node, by_host);
+  } while (entry && (entry->born > moment || entry->died <= moment));
+  return entry;
+}
+
+void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment) {
+  struct present_table *table = &device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  const struct entry *entry = present_first(device, host, size);
+  if (!entry || entry->born > moment) {
+    entry = next_retired(table, NULL, moment);
+    while (entry && !is_within(host, entry->host, entry->size) && !is_within(entry->host, host, size))
+      entry = next_retired(table, entry, moment);
+  }
+  void *memory = entry ? entry_translate(entry, host) : NULL;
+  pthread_mutex_unlock(&table->queue_lock);
+  return memory;
+}
+
+void *present_host_at(struct device *device, const void *memory, uint64_t moment) {
+  struct present_table *table = &device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  struct node *node = tree_at_or_below(&table->by_memory, memory);
+  const struct entry *entry = ENTRY_OF(node, by_memory);
+  if (!entry || !is_within(memory, entry->memory, entry->size)) {
+    entry = next_retired(table, NULL, moment);
+    while (entry && !is_within(memory, entry->memory, entry->size))
+      entry = next_retired(table, entry, moment);
+  }
+  void *host = entry ? entry->host + ((const char *)memory - entry->memory) : NULL;
+  pthread_mutex_unlock(&table->queue_lock);
+  return host;
+}
+
+static void keep_if_nearer(const struct entry *entry, const void *memory, uint64_t moment, uintptr_t limits[2]) {
+  if (!entry || entry->born > moment)
+    return;
+  uintptr_t start = (uintptr_t)entry->memory, end = start + entry->size;
+  if (end > (uintptr_t)memory && (limits[1] == 0 || end < limits[1])) {
+    limits[0] = start;
+    limits[1] = end;
+  }
+}
+
+void present_range_at(struct device *device, const void *memory, uint64_t moment, uintptr_t limits[2]) {
+  struct present_table *table = &device->table;
+  limits[0] = limits[1] = 0;
+  pthread_mutex_lock(&table->queue_lock);
+  struct node *below = tree_at_or_below(&table->by_memory, memory);
+  struct node *above = tree_at_or_above(&table->by_memory, memory);
+  keep_if_nearer(ENTRY_OF(below, by_memory), memory, moment, limits);
+  keep_if_nearer(ENTRY_OF(above, by_memory), memory, moment, limits);
+  for (const struct entry *entry = NULL; (entry = next_retired(table, entry, moment));)
+    keep_if_nearer(entry, memory, moment, limits);
+  pthread_mutex_unlock(&table->queue_lock);
+}
+
+bool present_is_leaving(struct device *device, const void *host, size_t size) {
+  struct tree *retired = &device->table.retired;
+  bool is_leaving = false;
+  pthread_mutex_lock(&device->table.queue_lock);
+  for (struct node *node = tree_at_or_above(retired, NULL); node && !is_leaving; node = tree_next(retired, node)) {
+    const struct entry *entry = ENTRY_OF(node, by_host);
+    is_leaving = is_within(host, entry->host, entry->size) || is_within(entry->host, host, size);
+  }
+  pthread_mutex_unlock(&device->table.queue_lock);
+  return is_leaving;
+}

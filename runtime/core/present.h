@@ -1,0 +1,50 @@
+/* The present table: which host memory has a copy on a device, and where (section 2.6.7).
+ * Its functions need the device's lock, unless they say otherwise. */
+#ifndef ACCGO_PRESENT_H
+#define ACCGO_PRESENT_H
+
+#include "entry.h"
+#include "plan.h"
+
+/* The first entry that overlaps a range, and the next one that starts before end; or null. */
+struct entry *present_first(struct device *device, const void *host, size_t size);
+struct entry *present_next(const struct entry *entry, const void *end);
+
+enum presence present_check(struct device *device, const void *host, size_t size);
+
+/* The device address for a pointer that may lie outside what was mapped through it, or null. */
+void *present_translate(struct device *device, const void *pointer);
+
+/* Lets present_translate find the entry by a pointer that is not within it. */
+void present_add_alias(struct entry *entry, const void *pointer);
+
+/* The block reserved for a struct that covers a range, or null. */
+struct block *present_reserved(struct device *device, const void *host, size_t size);
+
+/* Makes part of a span present, with both counters zero. With no memory given it allocates. */
+struct entry *present_add(const struct action *action, const struct span *span, char *host, size_t size, char *memory);
+
+/* The entry's memory is released once the work queued so far is done. */
+void present_remove(const struct action *action, struct entry *entry, bool implicit);
+
+/* Removes every entry, whatever its counters. */
+void present_clear(const struct action *action);
+
+/* For a foreign table's cache: these add an entry for a whole span, and drop one that has no block. They raise no
+ * events. */
+struct entry *present_insert(struct device *device, const struct accgo_site *site, const struct span *span,
+                             char *memory, struct block *block);
+void present_forget(struct entry *entry);
+
+/* These need no lock, and see the table as it was at a moment on its clock. They return null for
+ * what was absent. */
+void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment);
+void *present_host_at(struct device *device, const void *memory, uint64_t moment);
+
+/* Likewise, the limits of the first entry whose memory ends above a device address, or zeros. */
+void present_range_at(struct device *device, const void *memory, uint64_t moment, uintptr_t limits[2]);
+
+/* Whether queued work may still use an entry for some of a range, although it is gone. */
+bool present_is_leaving(struct device *device, const void *host, size_t size);
+
+#endif

@@ -1,0 +1,12 @@
+/* acc_malloc for the devices that share the host's memory. */
+#ifndef ACCGO_HOST_MEMORY_H
+#define ACCGO_HOST_MEMORY_H
+
+#include "../core/driver.h"
+
+void *host_allocate(const struct action *action, size_t size, const void *like);
+bool host_release(struct device *device, void *memory);
+size_t host_total_memory(struct device *device);
+size_t host_used_memory(struct device *device);
+
+#endif

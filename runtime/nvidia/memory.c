@@ -1,0 +1,150 @@
+/* A pool of GPU memory. The driver's allocator is slow, and its release waits for the whole GPU, so
+ * released blocks are kept for the next request of their size class. */
+#include "nvidia.h"
+
+#include <stdlib.h>
+
+enum {
+  GPU_ALIGNMENT = 256,
+  /* Spare blocks hold at most this fraction of the memory when the driver is asked for more, so
+   * that other libraries find some. */
+  SPARE_FRACTION = 4,
+};
+
+/* In use, its key is the address that was handed out. Spare, its key is its size. */
+struct gpu_block {
+  struct node node;
+  CUdeviceptr start;
+  size_t size;
+  bool is_managed;
+};
+
+/* Rounds up by less than a sixteenth. */
+static size_t size_class(size_t size) {
+  size_t step = GPU_ALIGNMENT;
+  while (step <= size / 32)
+    step *= 2;
+  return (size + step - 1) & -step;
+}
+
+static void return_spares(const struct action *action, struct gpu *gpu, size_t kept) {
+  for (;;) {
+    pthread_mutex_lock(&gpu->lock);
+    struct tree *spares = &gpu->spares[gpu->spares[false].root ? false : true];
+    struct gpu_block *block = gpu->spare > kept ? (struct gpu_block *)spares->root : NULL;
+    if (block) {
+      tree_remove(spares, &block->node);
+      gpu->spare -= block->size;
+      *(block->is_managed ? &gpu->managed : &gpu->pooled) -= block->size;
+    }
+    pthread_mutex_unlock(&gpu->lock);
+    if (!block)
+      return;
+    CUDA_CALL(action, cuMemFree, block->start);
+    free(block);
+  }
+}
+
+/* The driver would grant any amount of managed memory, and then page it at a crawl. */
+static bool has_room_for_managed(struct gpu *gpu, size_t size) {
+  pthread_mutex_lock(&gpu->lock);
+  bool has_room = gpu->pooled + gpu->managed + size <= gpu->free_at_start;
+  pthread_mutex_unlock(&gpu->lock);
+  return has_room;
+}
+
+static CUdeviceptr ask_driver(const struct action *action, size_t size, bool is_managed) {
+  if (is_managed && !has_room_for_managed(gpu_of(action->device), size))
+    return 0;
+  CUdeviceptr start = 0;
+  CUresult result =
+      is_managed ? cuda.cuMemAllocManaged(&start, size, CU_MEM_ATTACH_GLOBAL) : cuda.cuMemAlloc(&start, size);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY)
+    return 0;
+  gpu_check(action, is_managed ? "cuMemAllocManaged" : "cuMemAlloc", result);
+  return start;
+}
+
+static struct gpu_block *new_gpu_block(const struct action *action, size_t size, bool is_managed) {
+  struct gpu *gpu = gpu_enter(action);
+  return_spares(action, gpu, gpu->total_memory / SPARE_FRACTION);
+  CUdeviceptr start = ask_driver(action, size, is_managed);
+  if (!start) {
+    return_spares(action, gpu, 0);
+    start = ask_driver(action, size, is_managed);
+  }
+  if (!start)
+    return NULL;
+  struct gpu_block *block = allocate_record(sizeof *block);
+  *block = (struct gpu_block){.start = start, .size = size, .is_managed = is_managed};
+  pthread_mutex_lock(&gpu->lock);
+  *(is_managed ? &gpu->managed : &gpu->pooled) += size;
+  pthread_mutex_unlock(&gpu->lock);
+  return block;
+}
+
+static void *take_gpu_block(const struct action *action, size_t offset, size_t size, bool is_managed) {
+  struct gpu *gpu = gpu_of(action->device);
+  if (size > gpu->total_memory)
+    return NULL;
+  size = size_class(offset + size);
+  pthread_mutex_lock(&gpu->lock);
+  struct tree *spares = &gpu->spares[is_managed];
+  struct gpu_block *block = (struct gpu_block *)tree_find(spares, (void *)size);
+  if (block) {
+    tree_remove(spares, &block->node);
+    gpu->spare -= size;
+  }
+  pthread_mutex_unlock(&gpu->lock);
+  if (!block)
+    block = new_gpu_block(action, size, is_managed);
+  if (!block)
+    return NULL;
+  void *memory = (void *)(uintptr_t)(block->start + offset);
+  pthread_mutex_lock(&gpu->lock);
+  tree_insert(&gpu->in_use, &block->node, memory);
+  pthread_mutex_unlock(&gpu->lock);
+  return memory;
+}
+
+/* The host's heap aligns to 16 bytes only, and to imitate more of its address than that would make
+ * the accesses of every warp straddle cache lines. */
+void *nvidia_allocate(const struct action *action, size_t size, const void *like) {
+  return take_gpu_block(action, (uintptr_t)like % 16, size, false);
+}
+
+void *nvidia_allocate_managed(const struct action *action, size_t size) {
+  return take_gpu_block(action, 0, size, true);
+}
+
+bool nvidia_release(struct device *device, void *memory) {
+  struct gpu *gpu = gpu_of(device);
+  pthread_mutex_lock(&gpu->lock);
+  struct gpu_block *block = (struct gpu_block *)tree_find(&gpu->in_use, memory);
+  if (block) {
+    tree_remove(&gpu->in_use, &block->node);
+    tree_insert(&gpu->spares[block->is_managed], &block->node, (void *)block->size);
+    gpu->spare += block->size;
+  }
+  pthread_mutex_unlock(&gpu->lock);
+  return block != NULL;
+}
+
+size_t nvidia_used_memory(struct device *device) {
+  struct action action = {.device = device};
+  struct gpu *gpu = gpu_enter(&action);
+  size_t available = 0, total;
+  CUDA_CALL(&action, cuMemGetInfo, &available, &total);
+  pthread_mutex_lock(&gpu->lock);
+  available += gpu->spare;
+  pthread_mutex_unlock(&gpu->lock);
+  return gpu->total_memory - MINIMUM(available, gpu->total_memory);
+}
+
+/* The driver also knows of memory from cudaMalloc. */
+bool nvidia_owns(struct device *device, const void *address) {
+  gpu_enter(&(struct action){.device = device});
+  unsigned type = 0;
+  return cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, cuda_address(address)) == CUDA_SUCCESS &&
+         type == CU_MEMORYTYPE_DEVICE;
+}

@@ -1,0 +1,65 @@
+/* The parts of the nvidia device. */
+#ifndef ACCGO_NVIDIA_H
+#define ACCGO_NVIDIA_H
+
+#include "../core/device.h"
+#include "cuda_api.h"
+
+extern const struct driver nvidia_driver;
+
+struct gpu {
+  CUdevice handle;
+  int multiprocessors;
+  char name[128];
+  size_t total_memory;
+  _Atomic(CUcontext) context;
+
+  /* Guards the rest of this. No other lock is taken under it. */
+  pthread_mutex_t lock;
+  size_t free_at_start;
+  size_t pooled, managed, spare; /* bytes from the driver: of each sort, and those not in use */
+  struct tree in_use, spares[2];
+  /* For errors, which the driver reports long after the launch. */
+  char last_file[256], last_absent[64];
+  int64_t last_line;
+};
+
+/* Makes the action's GPU the calling thread's, and returns it. */
+struct gpu *gpu_enter(const struct action *action);
+
+struct gpu *gpu_of(const struct device *device);
+
+/* Stops the program, at the action's directive, unless a call succeeded. */
+void gpu_check(const struct action *action, const char *call, CUresult result);
+#define CUDA_CALL(action, function, ...) gpu_check(action, #function, cuda.function(__VA_ARGS__))
+
+void *nvidia_allocate(const struct action *action, size_t size, const void *like);
+void *nvidia_allocate_managed(const struct action *action, size_t size);
+bool nvidia_release(struct device *device, void *memory);
+size_t nvidia_used_memory(struct device *device);
+bool nvidia_owns(struct device *device, const void *address);
+
+/* With no stream of its own, an action uses the default one, as cuBLAS does. */
+CUstream nvidia_stream(const struct action *action);
+struct stream *nvidia_open_stream(const struct action *action);
+void nvidia_submit(const struct action *action, const struct operation *operation);
+bool nvidia_is_idle(const struct action *action);
+void nvidia_finish(const struct action *action);
+void *nvidia_mark_time(const struct action *action);
+int64_t nvidia_time_of_mark(const struct action *action, void *mark);
+
+int64_t nvidia_most_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t nvidia_ample_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
+void nvidia_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
+                   void **parameters);
+
+/* Compiles an image, with those that define the routines it calls. */
+CUmodule nvidia_load(const struct action *action, const struct accgo_image *image);
+
+/* The image that has an image's kernels: the linker's version of it, or else itself. */
+const struct accgo_image *nvidia_final_image(const struct accgo_image *image);
+
+/* Forgets all loaded code, since a library is taking its own away. */
+void nvidia_unload_code(void);
+
+#endif

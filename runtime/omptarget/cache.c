@@ -1,0 +1,124 @@
+/* Learns what OpenMP code has mapped and unmapped. libomptarget tells where a byte is but not how
+ * far its entry reaches, so only the ranges that OpenACC asks about are cached. */
+#include "../core/present.h"
+#include "omptarget.h"
+
+enum { HOLE_PROBES = 64 };
+
+static const struct accgo_site openmp_site = {.name = "OpenMP"};
+
+/* The distance from a host address to its copy, or 0 if there is none. */
+static uintptr_t shift_of(const struct device *device, const char *host) {
+  const char *memory = omptarget_lookup(device, host);
+  return memory ? (uintptr_t)memory - (uintptr_t)host : 0;
+}
+
+bool omptarget_is_current(const struct entry *entry) {
+  uintptr_t shift = (uintptr_t)entry->memory - (uintptr_t)entry->host;
+  return shift_of(entry->device, entry->host) == shift && shift_of(entry->device, entry_end(entry) - 1) == shift;
+}
+
+void omptarget_reclaim(struct device *device, const char *memory, size_t size) {
+  for (struct node *node; (node = tree_at_or_below(&device->table.by_memory, memory + size - 1));) {
+    struct entry *entry = CONTAINER_OF(node, struct entry, by_memory);
+    if (entry->memory + entry->size <= memory || entry->keeper == KEPT_HERE || entry->structured > 0)
+      return;
+    present_forget(entry);
+  }
+}
+
+/* Bisects from a byte that has a shift towards one that has not, for the last that has it. */
+static const char *last_with_shift(const struct device *device, const char *inside, const char *outside,
+                                   uintptr_t shift) {
+  for (ptrdiff_t step; (step = (outside - inside) / 2) != 0;)
+    *(shift_of(device, inside + step) == shift ? &inside : &outside) = inside + step;
+  return inside;
+}
+
+static void borrow(struct device *device, const char *first, const char *last) {
+  struct span span = {.host = (char *)first, .size = (size_t)(last - first) + 1};
+  span.base = span.host;
+  char *memory = omptarget_lookup(device, first);
+  omptarget_reclaim(device, memory, span.size);
+  struct entry *entry = present_insert(device, &openmp_site, &span, memory, NULL);
+  entry_entrust(entry, KEPT_BORROWED);
+  entry->born = 0;
+  device->table.has_borrowed = true;
+}
+
+/* Two entries can have one shift by chance, with the header of a heap block between their copies.
+ */
+static const char *find_hole(const struct device *device, const char *first, const char *last, uintptr_t shift) {
+  ptrdiff_t step = MAXIMUM((last - first) / HOLE_PROBES, (ptrdiff_t)sizeof(void *));
+  for (const char *at = first + step; at < last; at += step)
+    if (shift_of(device, at) != shift)
+      return at;
+  return NULL;
+}
+
+/* Borrows what is mapped at the two ends of a range that has no entry. */
+static void borrow_ends(struct device *device, const char *first, const char *last) {
+  uintptr_t head = shift_of(device, first), tail = first == last ? head : shift_of(device, last);
+  if (head && head == tail) {
+    const char *hole = find_hole(device, first, last, head);
+    if (hole) {
+      borrow_ends(device, first, hole);
+      borrow_ends(device, hole + 1, last);
+    } else {
+      borrow(device, first, last);
+    }
+    return;
+  }
+  if (head)
+    borrow_ends(device, first, last_with_shift(device, first, last, head));
+  if (tail)
+    borrow_ends(device, last_with_shift(device, last, first, tail), last);
+}
+
+static bool is_stale(const struct entry *entry, const char *host) {
+  /* What a data region holds cannot have gone, and what is leaving is still in use. */
+  if (entry->keeper == KEPT_HERE || entry->structured > 0 || entry->dynamic == 0)
+    return false;
+  return !omptarget_is_current(entry) ||
+         (host > entry->host && omptarget_lookup(entry->device, host) != entry_translate(entry, host));
+}
+
+void omptarget_refresh(struct device *device, const void *host, size_t size) {
+  const char *at = host, *end = at + size;
+  while (at && at < end) {
+    struct entry *entry = present_first(device, at, (size_t)(end - at));
+    if (entry && is_stale(entry, at)) {
+      present_forget(entry);
+      continue;
+    }
+    const char *stop = entry ? entry->host : end, *next = entry ? entry_end(entry) : end;
+    if (at < stop)
+      borrow_ends(device, at, stop - 1);
+    at = next;
+  }
+}
+
+/* An item of no size also finds an entry from the bytes between the entry's base and its start. */
+static uintptr_t shift_from_before(struct device *device, const char *host) {
+  if (omptarget_lookup(device, host))
+    return 0;
+  struct action action = {.device = device, .site = &openmp_site, .async = ACCGO_ASYNC_SYNC};
+  const char *memory = omptarget_map(omptarget.begin, &action, &(struct span){.host = (char *)host},
+                                     OMPTARGET_RETURN_BASE | OMPTARGET_MEMBER | ACCGO_IMPLICIT);
+  return memory ? (uintptr_t)memory - (uintptr_t)host : 0;
+}
+
+struct entry *omptarget_find_section(struct device *device, const void *base) {
+  const char *before = base;
+  uintptr_t shift = shift_from_before(device, before);
+  if (!shift)
+    return NULL;
+  size_t step = 1;
+  for (; shift_from_before(device, before + step) == shift; step *= 2)
+    before += step;
+  while (step /= 2)
+    if (shift_from_before(device, before + step) == shift)
+      before += step;
+  omptarget_refresh(device, before + 1, 1);
+  return present_first(device, before + 1, 1);
+}

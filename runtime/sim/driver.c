@@ -1,0 +1,111 @@
+/* The sim device: the host's processors, with memory and queues of its own as a GPU has. */
+#include "../core/device.h"
+#include "../core/environment.h"
+#include "../cpu/host_memory.h"
+#include "sim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  SIM_ALIGNMENT = 256,
+  /* Poison on both sides makes a near miss read a NaN instead of a neighbour. */
+  SIM_MARGIN = 64,
+};
+
+/* Stands at the start of its own heap block. Its key is the address that was handed out. */
+struct sim_allocation {
+  struct node node;
+  size_t size;
+};
+_Static_assert(sizeof(struct sim_allocation) + SIM_MARGIN <= SIM_ALIGNMENT, "room for a margin");
+
+static struct {
+  struct tree allocations;
+  size_t used;
+} sim_memory[SIM_DEVICE_COUNT];
+static pthread_mutex_t sim_memory_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static size_t sim_capacity;
+
+static void read_capacity(void) { sim_capacity = environment_size("ACCGO_SIM_MEMORY", host_total_memory(NULL)); }
+
+size_t sim_total_memory(struct device *device) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)device;
+  pthread_once(&once, read_capacity);
+  return sim_capacity;
+}
+
+size_t sim_used_memory(struct device *device) {
+  pthread_mutex_lock(&sim_memory_lock);
+  size_t used = sim_memory[device->number].used;
+  pthread_mutex_unlock(&sim_memory_lock);
+  return used;
+}
+
+void sim_poison(uint16_t *memory, size_t size) {
+  for (size_t i = 0; i < size / sizeof *memory; i++)
+    memory[i] = 0x7fff;
+}
+
+void *sim_allocate(const struct action *action, size_t size, const void *like) {
+  struct device *device = action->device;
+  size_t capacity = sim_total_memory(device), used = sim_used_memory(device);
+  if (used > capacity || size > capacity - used || size > SIZE_MAX / 2)
+    return NULL;
+  size_t offset = SIM_ALIGNMENT + (uintptr_t)like % SIM_ALIGNMENT;
+  size_t whole = offset + size + SIM_MARGIN;
+  void *start;
+  if (posix_memalign(&start, SIM_ALIGNMENT, whole) != 0)
+    return NULL;
+  struct sim_allocation *allocation = start;
+  allocation->size = size;
+  sim_poison((uint16_t *)(allocation + 1), whole - sizeof *allocation);
+
+  pthread_mutex_lock(&sim_memory_lock);
+  sim_memory[device->number].used += size;
+  tree_insert(&sim_memory[device->number].allocations, &allocation->node, (char *)start + offset);
+  pthread_mutex_unlock(&sim_memory_lock);
+  return (char *)start + offset;
+}
+
+bool sim_release(struct device *device, void *memory) {
+  struct tree *allocations = &sim_memory[device->number].allocations;
+  pthread_mutex_lock(&sim_memory_lock);
+  struct sim_allocation *allocation = (struct sim_allocation *)tree_find(allocations, memory);
+  bool found = allocation != NULL;
+  if (found) {
+    tree_remove(allocations, &allocation->node);
+    sim_memory[device->number].used -= allocation->size;
+  }
+  pthread_mutex_unlock(&sim_memory_lock);
+  free(allocation);
+  return found;
+}
+
+bool sim_owns(struct device *device, const void *address) {
+  pthread_mutex_lock(&sim_memory_lock);
+  struct node *node = tree_at_or_below(&sim_memory[device->number].allocations, address);
+  bool owned = node && (uintptr_t)address - (uintptr_t)node->key <= ((struct sim_allocation *)node)->size;
+  pthread_mutex_unlock(&sim_memory_lock);
+  return owned;
+}
+
+void *sim_allocate_managed(const struct action *action, size_t size) { return sim_allocate(action, size, NULL); }
+
+const char *sim_describe(struct device *device) {
+  (void)device;
+  return "simulated accelerator";
+}
+
+void sim_open(const struct action *action) {
+  (void)action;
+  sim_catch_faults();
+}
+
+const struct driver sim_driver = {
+    SIM_DRIVER_COMMON_FIELDS, .allocate = sim_allocate,       .allocate_managed = sim_allocate_managed,
+    .release = sim_release,   .open_stream = sim_open_stream, .submit = sim_submit,
+    .is_idle = sim_is_idle,   .finish = sim_finish,
+};
