@@ -2,12 +2,13 @@
 #ifndef ACCGO_CHECK_ACCESS_H
 #define ACCGO_CHECK_ACCESS_H
 
-#include "areas.h"
 #include "faults.h"
+#include "shadow.h"
 
-struct touch {
-  stamp_t tag;
-  int64_t flags;
+/* An access that is to be checked. */
+struct access {
+  timestamp_t tag; /* its location and atomic bit, as a timestamp has them */
+  int64_t flags;   /* of its site */
   bool is_write;
   /* For the name of memory that no clause maps. site may be null. */
   const struct check_site *site;
@@ -16,51 +17,57 @@ struct touch {
 };
 
 /* Describes an access to device memory for a report. */
-struct access device_access(struct area *area, const char *memory, const struct touch *touch);
+struct access_info describe_access(struct allocation *allocation, const char *memory, const struct access *access);
 
-/* The area of an address, unless that is not the one that base points into. The site keeps it. */
-struct area *find_area(struct check_site *site, const char *address, const char *base);
+/* The allocation that holds an address, which is cached in the site. It is null if there is none, or if the address has
+ * run from the array at base into another. */
+struct allocation *find_allocation(struct check_site *site, const char *address, const char *base);
 
-void order_recent_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch);
+/* The slow path of check_and_record. */
+void check_and_record_recent(struct allocation *allocation, struct cell *cell, const char *memory,
+                             const struct access *access);
 
 /* Checks a cell against concurrent accesses, and records the access. It leaves the state alone. */
-static inline void order_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch) {
+static inline void check_and_record(struct allocation *allocation, struct cell *cell, const char *memory,
+                                    const struct access *access) {
   if (cell->write >= timeline.horizon || cell->read >= timeline.horizon)
-    order_recent_access(area, cell, memory, touch);
-  else if (touch->is_write)
-    cell->write = timeline.now | touch->tag | state_of(cell);
+    check_and_record_recent(allocation, cell, memory, access);
+  else if (access->is_write)
+    cell->write = timeline.now | access->tag | state_of(cell);
   else
-    cell->read = timeline.now | touch->tag;
+    cell->read = timeline.now | access->tag;
 }
 
-/* Takes note of the host's value for a cell, as the device's becomes the newer. */
-static inline void refresh_seen(struct area *area, const char *memory) {
-  struct mirror *mirror = mirror_at(area, memory);
-  if (mirror && mirror->seen)
-    copy_grain(mirror->seen + (memory - mirror->memory), mirror_host(mirror, memory), area->grain);
+/* Saves the host's value of a cell as the device's becomes newer, so that a later host write shows as a change. */
+static inline void refresh_snapshot(struct allocation *allocation, const char *memory) {
+  struct mapping *mapping = mapping_at(allocation, memory);
+  if (mapping && mapping->host_snapshot)
+    copy_granule(mapping->host_snapshot + (memory - mapping->memory), mapping_to_host(mapping, memory),
+                 allocation->granule);
 }
 
-/* All the checks of an access to device memory, which lies within the area. */
-void touch_device(struct area *area, char *memory, const struct touch *touch);
+/* All the checks of an access to device memory, which lies within the allocation. */
+void on_device_access(struct allocation *allocation, char *memory, const struct access *access);
 
 /* Returns false if the address is in no private variable that is being tracked. */
-bool touch_local(const char *address, const struct touch *touch);
+bool on_local_access(const char *address, const struct access *access);
 
 /* All the checks of an access to host memory. */
-void touch_host(char *host, size_t size, bool is_write, place_t place);
+void on_host_access(char *host, size_t size, bool is_write, location_t location);
 
-/* The last write to a declared variable, or NOWHERE. */
-place_t early_writer(const char *host);
+/* Where the host last wrote a declared variable, which may be before it was mapped; or NOWHERE. */
+location_t declared_variable_writer(const char *host);
 
-/* Returns whether an async transfer that conflicts with the access was reported. */
-bool check_in_flight(const char *host, size_t size, bool is_write, place_t place);
+/* The host memory of async transfers that may not have finished. check_in_flight reports one that conflicts with an
+ * access, and returns whether there was one. */
+bool check_in_flight(const char *host, size_t size, bool is_write, location_t location);
 void add_in_flight(char *host, size_t size, bool is_write, const struct label *label);
-void drop_landed(void);
+void drop_finished_transfers(void);
 
 /* The stack of the running region lies below this. */
 extern const char *region_stack;
 
-/* The host's part in an access by a function that a region calls. */
-void touch_from_region(struct check_site *site, char *address, size_t size, bool is_write);
+/* Checks an access by a function that was instrumented as host code, but that a region has called. */
+void on_access_from_region(struct check_site *site, char *address, size_t size, bool is_write);
 
 #endif

@@ -1,6 +1,6 @@
 #include "calls.h"
 
-/* A ring, in which deeper calls take the place of the outermost. */
+/* A ring, in which deeper calls overwrite the outermost. */
 static _Thread_local struct {
   struct call calls[16];
   size_t depth, oldest;

@@ -6,7 +6,7 @@
 
 struct call {
   struct check_site *site;
-  stamp_t start;
+  timestamp_t start;
 };
 
 /* Counts from the innermost call. It is null past the last, or where the stack is too deep. */

@@ -1,4 +1,9 @@
-/* The checker of -fsanitize=acc. docs/checking.md says what it finds, and how. */
+/* The checker of -fsanitize=acc. docs/checking.md says what it finds.
+ *
+ * It keeps shadow memory for the sim device (shadow.h): for each element, which side has the newer value, and when and
+ * where it was last read and written. Instrumented code reports each access through a hook (hooks.def), and the
+ * checker's driver reports each transfer (operations.c). An access is a fault if it reads an outdated value, or if it
+ * conflicts with one that a GPU could have run at the same time (order.h). */
 #ifndef ACCGO_CHECKER_H
 #define ACCGO_CHECKER_H
 
@@ -9,8 +14,7 @@
 #include "../core/error.h"
 #include "../core/plan.h"
 
-/* Guards all of the checker's state. A region holds it while it runs. It is taken after the
- * runtime's locks. */
+/* Guards all of the checker's state. A region holds it while it runs. It is taken after the runtime's locks. */
 extern pthread_mutex_t checker_lock;
 
 static inline void checker_enter(void) { pthread_mutex_lock(&checker_lock); }

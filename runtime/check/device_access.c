@@ -9,18 +9,18 @@
 
 const char *region_stack;
 
-struct access device_access(struct area *area, const char *memory, const struct touch *touch) {
-  struct access access = {stamp_place(touch->tag), touch->is_write, true, .element = memory, .size = touch->size};
-  const struct mirror *mirror = area ? mirror_at(area, memory) : NULL;
-  if (mirror) {
-    access.label = mirror->label;
-    access.element = mirror_host(mirror, memory);
-  } else if (touch->site) {
-    access.label = label_of_site(touch->site, touch->base);
+struct access_info describe_access(struct allocation *allocation, const char *memory, const struct access *access) {
+  struct access_info info = {location_in(access->tag), access->is_write, true, .element = memory, .size = access->size};
+  const struct mapping *mapping = allocation ? mapping_at(allocation, memory) : NULL;
+  if (mapping) {
+    info.label = mapping->label;
+    info.element = mapping_to_host(mapping, memory);
+  } else if (access->site) {
+    info.label = label_of_site(access->site, access->base);
   } else {
-    access.label = (struct label){.name = places[access.place].name, .base = touch->base};
+    info.label = (struct label){.name = locations[info.location].name, .base = access->base};
   }
-  return access;
+  return info;
 }
 
 static bool is_in_gang_loop(void) {
@@ -31,128 +31,135 @@ static bool is_in_gang_loop(void) {
 }
 
 /* Returns whether an earlier access is concurrent, and reports it if the two conflict. */
-static bool weigh_earlier(struct area *area, const char *memory, const struct touch *touch, stamp_t other,
-                          bool other_writes) {
+static bool check_against_earlier(struct allocation *allocation, const char *memory, const struct access *access,
+                                  timestamp_t other, bool other_writes) {
   const struct loop_level *level = concurrent_level(other);
-  const struct unfinished *operation = level == timeline.levels ? unfinished_at(other) : NULL;
+  const struct async_operation *operation = level == timeline.levels ? unfinished_at(other) : NULL;
   if (!level || (level == timeline.levels && !operation))
     return false;
-  if ((!touch->is_write && !other_writes) || other & touch->tag & STAMP_ATOMIC)
+  bool both_read = !access->is_write && !other_writes;
+  bool both_atomic = other & access->tag & TIMESTAMP_ATOMIC;
+  if (both_read || both_atomic)
     return true;
-  place_t place = stamp_place(other);
+  location_t location = location_in(other);
   if (operation) {
     /* Two queues may both upload the same data. */
-    if (!(touch->is_write && other_writes && !touch->site && places[place].directive)) {
-      struct access access = device_access(area, memory, touch);
-      fault_unfinished(&access, operation, place, other_writes);
+    bool both_upload = access->is_write && other_writes && !access->site && locations[location].directive;
+    if (!both_upload) {
+      struct access_info info = describe_access(allocation, memory, access);
+      fault_unfinished(&info, operation, location, other_writes);
     }
     return true;
   }
-  /* Each gang may repeat a store for itself. What matters is whether one reads another's. */
-  if (level->site->flags & CHECK_GANGS && touch->is_write && !is_in_gang_loop() &&
-      (!other_writes || place == stamp_place(touch->tag)))
+  /* Outside a gang loop, every gang may make the same store. It is a race only if one gang reads another's. */
+  bool is_redundant_store = level->site->flags & CHECK_GANGS && access->is_write && !is_in_gang_loop();
+  if (is_redundant_store && (!other_writes || location == location_in(access->tag)))
     return false;
-  struct access access = device_access(area, memory, touch);
-  fault_race(&access, other, other_writes, level->site);
+  struct access_info info = describe_access(allocation, memory, access);
+  fault_race(&info, other, other_writes, level->site);
   return true;
 }
 
-void order_recent_access(struct area *area, struct cell *cell, const char *memory, const struct touch *touch) {
-  stamp_t stamp = timeline.now | touch->tag;
-  bool meets_write = weigh_earlier(area, memory, touch, cell->write, true);
-  bool meets_read = weigh_earlier(area, memory, touch, cell->read, false);
-  if (!touch->is_write) {
-    if (!meets_read || cell->read & ~stamp & STAMP_ATOMIC)
-      cell->read = stamp;
-  } else if (!meets_write || !(cell->write & stamp & STAMP_ATOMIC)) {
-    cell->write = stamp | state_of(cell);
+void check_and_record_recent(struct allocation *allocation, struct cell *cell, const char *memory,
+                             const struct access *access) {
+  timestamp_t timestamp = timeline.now | access->tag;
+  bool write_is_concurrent = check_against_earlier(allocation, memory, access, cell->write, true);
+  bool read_is_concurrent = check_against_earlier(allocation, memory, access, cell->read, false);
+  if (!access->is_write) {
+    if (!read_is_concurrent || cell->read & ~timestamp & TIMESTAMP_ATOMIC)
+      cell->read = timestamp;
+  } else if (!write_is_concurrent || !(cell->write & timestamp & TIMESTAMP_ATOMIC)) {
+    cell->write = timestamp | state_of(cell);
   }
 }
 
-static stamp_t last_host_write(const struct mirror *mirror, const struct cell *cell) {
-  place_t writer = stamp_place(cell->write);
-  if (!mirror)
+static timestamp_t last_host_write(const struct mapping *mapping, const struct cell *cell) {
+  location_t writer = location_in(cell->write);
+  if (!mapping)
     return tag_of(writer);
-  return mirror->host_wrote_at | tag_of(writer ? writer : early_writer(mirror->host));
+  return mapping->host_wrote_at | tag_of(writer ? writer : declared_variable_writer(mapping->host));
 }
 
-static void read_old_value(struct area *area, struct cell *cell, char *memory, const struct touch *touch) {
-  struct access access = device_access(area, memory, touch);
-  const struct mirror *mirror = mirror_at(area, memory);
-  if (!mirror || !mirror->seen)
+/* A region reads a cell that is HOST_NEWER or TAINTED. */
+static void read_old_value(struct allocation *allocation, struct cell *cell, char *memory,
+                           const struct access *access) {
+  struct access_info info = describe_access(allocation, memory, access);
+  const struct mapping *mapping = mapping_at(allocation, memory);
+  if (!mapping || !mapping->host_snapshot)
     return;
-  char *host = mirror_host(mirror, memory);
+  char *host = mapping_to_host(mapping, memory);
   if (state_of(cell) == TAINTED) {
-    struct lost_run run = loss_find(host, host + area->grain);
+    struct lost_run run = loss_find(host, host + allocation->granule);
     if (run.loss)
-      fault_lost(&access, run.loss);
-  } else if (sides_agree(mirror, memory)) {
-    set_state(cell, AGREED);
-    refresh_seen(area, memory);
+      fault_lost(&info, run.loss);
+  } else if (sides_agree(mapping, memory)) {
+    set_state(cell, IN_SYNC);
+    refresh_snapshot(allocation, memory);
   } else {
-    fault_stale(&access, last_host_write(mirror, cell));
+    fault_stale(&info, last_host_write(mapping, cell));
   }
 }
 
-static void read_unwritten(struct area *area, char *memory, const struct touch *touch) {
-  struct access access = device_access(area, memory, touch);
-  const struct mirror *mirror = mirror_at(area, memory);
-  char *host = mirror && mirror->seen ? mirror_host(mirror, memory) : NULL;
+static void read_unwritten(struct allocation *allocation, char *memory, const struct access *access) {
+  struct access_info info = describe_access(allocation, memory, access);
+  const struct mapping *mapping = mapping_at(allocation, memory);
+  char *host = mapping && mapping->host_snapshot ? mapping_to_host(mapping, memory) : NULL;
   const struct loss *loss = host ? loss_find(host, host + 1).loss : NULL;
-  if (loss && loss->kind == GARBLED)
-    fault_lost(&access, loss);
+  if (loss && loss->kind == UNDEFINED)
+    fault_lost(&info, loss);
   else
-    fault_unwritten(&access, last_host_write(mirror, cells_of(area, memory, area->grain)));
+    fault_unwritten(&info, last_host_write(mapping, cells_of(allocation, memory, allocation->granule)));
 }
 
-static void touch_unmapped(struct area *area, const char *memory, const struct touch *touch) {
-  struct access access = device_access(NULL, memory, touch);
-  const struct mirror *sibling = mirror_before(area->memory + area->size - 1);
-  if (sibling && sibling->area == area)
-    access.label.directive = sibling->label.directive;
-  fault_unmapped_member(&access);
+static void report_unmapped(struct allocation *allocation, const char *memory, const struct access *access) {
+  struct access_info info = describe_access(NULL, memory, access);
+  const struct mapping *sibling = mapping_before(allocation->memory + allocation->size - 1);
+  if (sibling && sibling->allocation == allocation)
+    info.label.directive = sibling->label.directive;
+  fault_unmapped_member(&info);
 }
 
-void touch_device(struct area *area, char *memory, const struct touch *touch) {
+void on_device_access(struct allocation *allocation, char *memory, const struct access *access) {
   /* Less than a word that was never written may be padding. */
-  size_t enough = touch->flags & CHECK_AGGREGATE ? touch->size : MINIMUM(touch->size, 8);
+  size_t enough = access->flags & CHECK_AGGREGATE ? access->size : MINIMUM(access->size, 8);
   size_t unwritten = 0;
   char *at;
-  FOR_EACH_CELL(cell, at, area, memory, touch->size) {
+  FOR_EACH_CELL(cell, at, allocation, memory, access->size) {
     enum cell_state state = state_of(cell);
     if (state == UNMAPPED) {
-      if (!(touch->flags & CHECK_AGGREGATE))
-        touch_unmapped(area, at, touch);
+      if (!(access->flags & CHECK_AGGREGATE))
+        report_unmapped(allocation, at, access);
       continue;
     }
-    if (!touch->is_write && (state == HOST_NEWER || state == TAINTED))
-      read_old_value(area, cell, at, touch);
-    bool counts = !touch->is_write && !(touch->flags & CHECK_BITS) && is_unwritten(area, cell, at);
-    unwritten = counts ? unwritten + area->grain : 0;
+    if (!access->is_write && (state == HOST_NEWER || state == TAINTED))
+      read_old_value(allocation, cell, at, access);
+    bool counts = !access->is_write && !(access->flags & CHECK_BITS) && is_unwritten(allocation, cell, at);
+    unwritten = counts ? unwritten + allocation->granule : 0;
     if (unwritten == enough)
-      read_unwritten(area, at + area->grain - enough, touch);
-    order_access(area, cell, at, touch);
-    if (touch->is_write && state != DEVICE_NEWER) {
+      read_unwritten(allocation, at + allocation->granule - enough, access);
+    check_and_record(allocation, cell, at, access);
+    if (access->is_write && state != DEVICE_NEWER) {
       set_state(cell, DEVICE_NEWER);
-      refresh_seen(area, at);
+      refresh_snapshot(allocation, at);
     }
   }
 }
 
-/* Where an invalid access goes, so that the program can go on to its next fault. */
-static void *harmless_memory(size_t size) {
-  enum { MOST_INVALID_ACCESSES = 20000000, LARGEST = 1 << 30 };
+/* Zeroed memory that an invalid access is redirected to, so that the program can go on to its next fault. */
+static void *dummy_memory(size_t size) {
+  enum { MAX_INVALID_ACCESSES = 20000000, LARGEST = 1 << 30 };
   static char *memory;
   static size_t capacity, count;
-  region_is_derailed = true;
-  if (++count > MOST_INVALID_ACCESSES || size > LARGEST) {
+  region_read_undefined = true;
+  count++;
+  if (count > MAX_INVALID_ACCESSES || size > LARGEST) {
     check_host_exit();
     abort();
   }
   if (size > capacity) {
     /* The old one is kept, since it may be the other side of a copy. */
     capacity = 2 * size;
-    memory = allocate_aligned(capacity, SHARING_DISTANCE);
+    memory = allocate_aligned(capacity, FALSE_SHARING_RANGE);
   }
   return memset(memory, 0, size);
 }
@@ -189,102 +196,109 @@ static bool is_constant_data(const char *address) {
   return true;
 }
 
-/* Where a region has most likely found a host pointer. */
-static struct access find_holder(const char *pointer) {
-  for (const struct mirror *mirror = mirror_before((char *)UINTPTR_MAX); mirror;
-       mirror = mirror_before(mirror->memory - 1)) {
-    const char *found = memmem(mirror->memory, mirror->size, &pointer, sizeof pointer);
+/* Searches mapped memory for a host pointer's value, to tell where the region most likely loaded it from. */
+static struct access_info find_holder(const char *pointer) {
+  for (const struct mapping *mapping = mapping_before((char *)UINTPTR_MAX); mapping;
+       mapping = mapping_before(mapping->memory - 1)) {
+    const char *found = memmem(mapping->memory, mapping->size, &pointer, sizeof pointer);
     if (found)
-      return (struct access){.label = mirror->label, .element = mirror_host(mirror, found)};
+      return (struct access_info){.label = mapping->label, .element = mapping_to_host(mapping, found)};
   }
-  return (struct access){0};
+  return (struct access_info){0};
 }
 
-static void report_stray(const char *address, const struct touch *touch) {
-  const uintptr_t forbidden = (uintptr_t)0xffff << 48, lowest = 1 << 16;
-  struct access access = device_access(NULL, address, touch);
-  const struct mirror *mirror = mirror_from(touch->base);
-  struct area *area = area_at(touch->base);
-  if (!mirror && area)
-    mirror = mirror_at(area, touch->base);
-  if (mirror) {
-    access.label = mirror->label;
-    access.element = mirror_host(mirror, address);
-    fault_outside(&access, mirror->host, mirror->size);
-  } else if (area) {
-    fault_outside(&access, area->memory, area->size);
-  } else if (((uintptr_t)touch->base & forbidden) == forbidden) {
-    fault_absent(&access);
-  } else if ((uintptr_t)touch->base < lowest || (uintptr_t)touch->base & forbidden) {
-    fault_invalid(&access);
-  } else if (!places[access.place].reported_kind) {
-    struct access holder = find_holder(touch->base);
-    access.label.directive = holder.label.directive;
-    mirror = mirror_next(NULL, address, 1);
-    fault_host_pointer(&access, &holder, mirror ? &mirror->label : NULL);
+/* Reports an access to an address that is not in device memory, according to what its base points at. */
+static void report_wild_access(const char *address, const struct access *access) {
+  const uintptr_t trap_bits = (uintptr_t)0xffff << 48, lowest = 1 << 16;
+  struct access_info info = describe_access(NULL, address, access);
+  const struct mapping *mapping = mapping_with_base(access->base);
+  struct allocation *allocation = allocation_at(access->base);
+  if (!mapping && allocation)
+    mapping = mapping_at(allocation, access->base);
+  if (mapping) {
+    info.label = mapping->label;
+    info.element = mapping_to_host(mapping, address);
+    fault_outside(&info, mapping->host, mapping->size);
+  } else if (allocation) {
+    fault_outside(&info, allocation->memory, allocation->size);
+  } else if (((uintptr_t)access->base & trap_bits) == trap_bits) {
+    fault_absent(&info);
+  } else if ((uintptr_t)access->base < lowest || (uintptr_t)access->base & trap_bits) {
+    fault_invalid(&info);
+  } else if (!locations[info.location].reported_kind) {
+    struct access_info holder = find_holder(access->base);
+    info.label.directive = holder.label.directive;
+    mapping = mapping_next(NULL, address, 1);
+    fault_host_pointer(&info, &holder, mapping ? &mapping->label : NULL);
   }
 }
 
 /* An index that is far enough out lands in another array. */
-static bool has_left_its_array(struct area *area, const char *address, const char *base) {
-  if (lies_in(base, area->memory, area->size))
+static bool has_left_its_array(struct allocation *allocation, const char *address, const char *base) {
+  if (lies_in(base, allocation->memory, allocation->size))
     return false;
-  const struct mirror *source = mirror_from(base), *target = mirror_at(area, address);
-  return source && source->area != area && !(target && target->by_origin.key == base);
+  const struct mapping *source = mapping_with_base(base), *target = mapping_at(allocation, address);
+  return source && source->allocation != allocation && !(target && target->by_base.key == base);
 }
 
-struct area *find_area(struct check_site *site, const char *address, const char *base) {
-  struct area *area = site->area;
-  if (area && lies_in(address, area->memory, area->size) && lies_in(base, area->memory, area->size))
-    return area;
-  area = area_at(address);
-  if (!area || has_left_its_array(area, address, base))
+struct allocation *find_allocation(struct check_site *site, const char *address, const char *base) {
+  struct allocation *allocation = site->allocation;
+  if (allocation && lies_in(address, allocation->memory, allocation->size) &&
+      lies_in(base, allocation->memory, allocation->size))
+    return allocation;
+  allocation = allocation_at(address);
+  if (!allocation || has_left_its_array(allocation, address, base))
     return NULL;
-  return site->area = area;
+  site->allocation = allocation;
+  return allocation;
 }
 
-__attribute__((noinline)) static void *touch_slowly(struct check_site *site, char *address, const char *base,
-                                                    size_t size, bool is_write) {
-  place_of_site(site);
-  struct touch touch = {site->tag, site->flags, is_write, site, base, size};
+__attribute__((noinline)) static void *check_slow_path(struct check_site *site, char *address, const char *base,
+                                                       size_t size, bool is_write) {
+  site_location(site);
+  struct access access = {site->tag, site->flags, is_write, site, base, size};
   const char *frame = __builtin_frame_address(0);
-  if (size == 0 || touch_local(address, &touch) || lies_in(address, frame, (size_t)(region_stack - frame)))
+  if (size == 0)
     return address;
-  struct area *area = find_area(site, address, base);
-  if (!area && !is_write && is_constant_data(address))
+  bool is_private = on_local_access(address, &access);
+  bool is_on_stack = lies_in(address, frame, (size_t)(region_stack - frame));
+  if (is_private || is_on_stack)
     return address;
-  size_t room = area ? area->size - (size_t)(address - area->memory) : 0;
+  struct allocation *allocation = find_allocation(site, address, base);
+  if (!allocation && !is_write && is_constant_data(address))
+    return address;
+  size_t room = allocation ? allocation->size - (size_t)(address - allocation->memory) : 0;
   if (size > room) {
-    report_stray(address + room, &touch);
-    return harmless_memory(size);
+    report_wild_access(address + room, &access);
+    return dummy_memory(size);
   }
-  if (area->cells)
-    touch_device(area, address, &touch);
+  if (allocation->cells)
+    on_device_access(allocation, address, &access);
   return address;
 }
 
-/* Whether an access covers exactly one cell, in the area that its site last met. */
+/* Whether an access covers exactly one cell, in the allocation that its site has cached. */
 static inline bool find_sole_cell(const struct check_site *site, const char *address, size_t size, struct cell **cell) {
-  const struct area *area = site->area;
-  if (UNLIKELY(!area))
+  const struct allocation *allocation = site->allocation;
+  if (UNLIKELY(!allocation))
     return false;
-  size_t offset = (uintptr_t)address - (uintptr_t)area->memory;
-  if (UNLIKELY(offset >= area->size || size != area->grain || offset & (size - 1)))
+  size_t offset = (uintptr_t)address - (uintptr_t)allocation->memory;
+  if (UNLIKELY(offset >= allocation->size || size != allocation->granule || offset & (size - 1)))
     return false;
-  *cell = (struct cell *)((char *)area->cells + offset * area->spread);
+  *cell = (struct cell *)((char *)allocation->cells + offset * allocation->shadow_scale);
   return true;
 }
 
 __attribute__((always_inline)) void *check_read(struct check_site *site, char *address, const char *base, size_t size) {
   struct cell *cell;
-  if (UNLIKELY(!find_sole_cell(site, address, size, &cell) ||
-               (state_of(cell) != AGREED && state_of(cell) != DEVICE_NEWER) || concurrent_level(cell->write)))
-    return touch_slowly(site, address, base, size, false);
+  if (UNLIKELY(!find_sole_cell(site, address, size, &cell) || !is_valid_on_device(cell) ||
+               concurrent_level(cell->write)))
+    return check_slow_path(site, address, base, size, false);
   const struct loop_level *level = concurrent_level(cell->read);
   if (!level)
     cell->read = timeline.now | site->tag;
-  else if (UNLIKELY(level == timeline.levels || cell->read & STAMP_ATOMIC))
-    return touch_slowly(site, address, base, size, false);
+  else if (UNLIKELY(level == timeline.levels || cell->read & TIMESTAMP_ATOMIC))
+    return check_slow_path(site, address, base, size, false);
   return address;
 }
 
@@ -293,16 +307,16 @@ __attribute__((always_inline)) void *check_write(struct check_site *site, char *
   struct cell *cell;
   if (UNLIKELY(!find_sole_cell(site, address, size, &cell) || state_of(cell) != DEVICE_NEWER ||
                concurrent_level(cell->write) || concurrent_level(cell->read)))
-    return touch_slowly(site, address, base, size, true);
+    return check_slow_path(site, address, base, size, true);
   cell->write = timeline.now | site->tag | DEVICE_NEWER;
   return address;
 }
 
-void touch_from_region(struct check_site *site, char *address, size_t size, bool is_write) {
-  struct area *area = area_at(address);
-  if (area && area->cells && lies_in(address + size - 1, area->memory, area->size)) {
-    stamp_t tag = tag_of(place_of_site(site)) | (site->tag & STAMP_ATOMIC);
-    touch_device(area, address, &(struct touch){tag, site->flags, is_write, site, area->memory, size});
+void on_access_from_region(struct check_site *site, char *address, size_t size, bool is_write) {
+  struct allocation *allocation = allocation_at(address);
+  if (allocation && allocation->cells && lies_in(address + size - 1, allocation->memory, allocation->size)) {
+    timestamp_t tag = tag_of(site_location(site)) | (site->tag & TIMESTAMP_ATOMIC);
+    on_device_access(allocation, address, &(struct access){tag, site->flags, is_write, site, allocation->memory, size});
   }
 }
 
@@ -312,4 +326,4 @@ void check_heap(const char *old, char *memory, size_t size) {
     checker_allocated(PRIVATE_MEMORY, memory, size);
 }
 
-void check_implicit_reduction(struct check_site *site) { fault_implicit_reduction(place_of_site(site)); }
+void check_implicit_reduction(struct check_site *site) { fault_implicit_reduction(site_location(site)); }

@@ -1,5 +1,5 @@
-/* The interface between code built with -fsanitize=acc and the checker. internal/passes and
- * internal/hostcheck hold the compiler's side. As in abi.h, nothing may change meaning or size. */
+/* The interface between code built with -fsanitize=acc and the checker. internal/passes and internal/hostcheck hold the
+ * compiler's side. As in abi.h, nothing may change meaning or size. */
 #ifndef ACCGO_CHECK_HOOKS_H
 #define ACCGO_CHECK_HOOKS_H
 
@@ -59,7 +59,7 @@ struct check_site {
   int64_t loop_line;
   /* These start as zero, and are the checker's. */
   uint64_t tag;
-  struct area *area;
+  struct allocation *allocation;
 };
 
 /* An access in a loop, with its address in three of the iterations. It moves evenly. */

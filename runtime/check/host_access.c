@@ -8,63 +8,63 @@
 #include <string.h>
 
 /* The host's side of an async transfer. */
-static struct flight {
+static struct async_transfer {
   char *host;
   size_t size;
   bool is_write;
-  stamp_t time;
+  timestamp_t time;
   struct label label;
-} *flights;
-static size_t flight_count, flight_capacity;
+} *transfers;
+static size_t transfer_count, transfer_capacity;
 
 void add_in_flight(char *host, size_t size, bool is_write, const struct label *label) {
   enum { RECENT = 32 };
-  struct flight flight = {host, size, is_write, timeline.now, *label};
-  /* A transfer that a loop repeats on one queue stands for its earlier ones. */
-  for (size_t i = flight_count; i > 0 && i + RECENT > flight_count; i--) {
-    struct flight *old = &flights[i - 1];
+  struct async_transfer transfer = {host, size, is_write, timeline.now, *label};
+  /* A transfer that a loop repeats replaces the record of an earlier one that it is ordered after. */
+  for (size_t i = transfer_count; i > 0 && i + RECENT > transfer_count; i--) {
+    struct async_transfer *old = &transfers[i - 1];
     if (old->host == host && old->size == size && old->is_write == is_write && !unfinished_at(old->time)) {
-      *old = flight;
+      *old = transfer;
       return;
     }
   }
-  if (flight_count == flight_capacity) {
-    flight_capacity = 2 * flight_capacity + RECENT;
-    struct flight *larger = allocate_record(flight_capacity * sizeof *larger);
-    if (flights)
-      memcpy(larger, flights, flight_count * sizeof *larger);
-    free(flights);
-    flights = larger;
+  if (transfer_count == transfer_capacity) {
+    transfer_capacity = 2 * transfer_capacity + RECENT;
+    struct async_transfer *larger = allocate_record(transfer_capacity * sizeof *larger);
+    if (transfers)
+      memcpy(larger, transfers, transfer_count * sizeof *larger);
+    free(transfers);
+    transfers = larger;
   }
-  flights[flight_count++] = flight;
+  transfers[transfer_count++] = transfer;
   watch_in_flight(host, size, 1);
 }
 
-void drop_landed(void) {
+void drop_finished_transfers(void) {
   size_t kept = 0;
-  for (size_t i = 0; i < flight_count; i++) {
-    if (flights[i].size > 0 && unfinished_at(flights[i].time))
-      flights[kept++] = flights[i];
+  for (size_t i = 0; i < transfer_count; i++) {
+    if (transfers[i].size > 0 && unfinished_at(transfers[i].time))
+      transfers[kept++] = transfers[i];
     else
-      watch_in_flight(flights[i].host, flights[i].size, -1);
+      watch_in_flight(transfers[i].host, transfers[i].size, -1);
   }
-  flight_count = kept;
+  transfer_count = kept;
 }
 
-static bool overlaps_flight(const struct flight *flight, const char *host, size_t size) {
-  return flight->host < host + size && host < flight->host + flight->size;
+static bool overlaps_transfer(const struct async_transfer *transfer, const char *host, size_t size) {
+  return transfer->host < host + size && host < transfer->host + transfer->size;
 }
 
-bool check_in_flight(const char *host, size_t size, bool is_write, place_t place) {
+bool check_in_flight(const char *host, size_t size, bool is_write, location_t location) {
   if (!may_be_in_flight(host, size))
     return false;
-  for (const struct flight *flight = flights; flight < flights + flight_count; flight++) {
-    if (!(is_write || flight->is_write) || !overlaps_flight(flight, host, size))
+  for (const struct async_transfer *transfer = transfers; transfer < transfers + transfer_count; transfer++) {
+    if (!(is_write || transfer->is_write) || !overlaps_transfer(transfer, host, size))
       continue;
-    const struct unfinished *operation = unfinished_at(flight->time);
+    const struct async_operation *operation = unfinished_at(transfer->time);
     if (operation) {
-      struct access access = {place, is_write, false, flight->label, MAXIMUM(host, flight->host), size};
-      fault_unfinished(&access, operation, NOWHERE, flight->is_write);
+      struct access_info info = {location, is_write, false, transfer->label, MAXIMUM(host, transfer->host), size};
+      fault_unfinished(&info, operation, NOWHERE, transfer->is_write);
       return true;
     }
   }
@@ -72,28 +72,29 @@ bool check_in_flight(const char *host, size_t size, bool is_write, place_t place
 }
 
 /* Returns whether it found a fault. */
-static bool read_mirrored(struct mirror *mirror, char *host, size_t size, struct access *access) {
-  char *at, *memory = mirror_memory(mirror, host);
-  FOR_EACH_CELL(cell, at, mirror->area, memory, size) {
+static bool read_mapped(struct mapping *mapping, char *host, size_t size, struct access_info *info) {
+  char *at, *memory = mapping_to_device(mapping, host);
+  FOR_EACH_CELL(cell, at, mapping->allocation, memory, size) {
     if (state_of(cell) != DEVICE_NEWER)
       continue;
-    access->element = mirror_host(mirror, at);
-    mirror_reconcile(mirror, access->element, mirror->area->grain);
-    if (state_of(cell) == DEVICE_NEWER && !sides_agree(mirror, at)) {
-      access->label = mirror->label;
-      fault_stale(access, cell->write);
+    info->element = mapping_to_host(mapping, at);
+    mapping_detect_host_writes(mapping, info->element, mapping->allocation->granule);
+    if (state_of(cell) == DEVICE_NEWER && !sides_agree(mapping, at)) {
+      info->label = mapping->label;
+      fault_stale(info, cell->write);
       return true;
     }
   }
   return false;
 }
 
-static void read_losses(char *host, size_t size, struct access *access) {
-  for (struct lost_run run = {.host = host}; (run = loss_find(run.host + run.size, host + size)).loss;) {
+static void read_losses(char *host, size_t size, struct access_info *info) {
+  const char *end = host + size;
+  for (struct lost_run run = loss_find(host, end); run.loss; run = loss_find(run.host + run.size, end)) {
     /* Less than a word that was never written may be padding. */
-    if (run.loss->kind != GARBLED || run.size >= MINIMUM(size, 8)) {
-      access->element = run.host;
-      fault_lost(access, run.loss);
+    if (run.loss->kind != UNDEFINED || run.size >= MINIMUM(size, 8)) {
+      info->element = run.host;
+      fault_lost(info, run.loss);
       return;
     }
   }
@@ -103,7 +104,7 @@ static void read_losses(char *host, size_t size, struct access *access) {
 struct declared {
   struct node node;
   size_t size;
-  place_t writer;
+  location_t writer;
 };
 static struct tree declared_variables;
 
@@ -124,62 +125,64 @@ static struct declared *declared_at(const char *host) {
   return declared && lies_in(host, declared->node.key, declared->size) ? declared : NULL;
 }
 
-place_t early_writer(const char *host) { return declared_at(host) ? declared_at(host)->writer : NOWHERE; }
+location_t declared_variable_writer(const char *host) {
+  return declared_at(host) ? declared_at(host)->writer : NOWHERE;
+}
 
-void touch_host(char *host, size_t size, bool is_write, place_t place) {
-  struct access access = {place, is_write, .size = size};
-  bool is_reported = check_in_flight(host, size, is_write, place);
-  FOR_EACH_MIRROR(mirror, host, size) {
-    char *start = MAXIMUM(host, mirror->host);
-    size_t part = (size_t)(MINIMUM(host + size, mirror->host + mirror->size) - start);
-    if (mirror->seen && is_write)
-      mirror_host_wrote(mirror, start, part, place);
-    else if (mirror->seen && !is_reported)
-      is_reported = read_mirrored(mirror, start, part, &access);
+void on_host_access(char *host, size_t size, bool is_write, location_t location) {
+  struct access_info info = {location, is_write, .size = size};
+  bool is_reported = check_in_flight(host, size, is_write, location);
+  FOR_EACH_MAPPING(mapping, host, size) {
+    char *start = MAXIMUM(host, mapping->host);
+    size_t part = (size_t)(MINIMUM(host + size, mapping->host + mapping->size) - start);
+    if (mapping->host_snapshot && is_write)
+      mapping_record_host_write(mapping, start, part, location);
+    else if (mapping->host_snapshot && !is_reported)
+      is_reported = read_mapped(mapping, start, part, &info);
   }
   if (!is_write) {
     if (!is_reported)
-      read_losses(host, size, &access);
+      read_losses(host, size, &info);
     return;
   }
   loss_clear(host, size);
   struct declared *declared = declared_at(host);
   if (declared)
-    declared->writer = place;
+    declared->writer = location;
 }
 
-static void touch_managed(struct area *area, char *memory, size_t size, struct access *access) {
+static void on_managed_access(struct allocation *allocation, char *memory, size_t size, struct access_info *info) {
   char *at;
-  FOR_EACH_CELL(cell, at, area, memory, size) {
-    const struct unfinished *writer = unfinished_at(cell->write);
-    const struct unfinished *reader = access->is_write ? unfinished_at(cell->read) : NULL;
+  FOR_EACH_CELL(cell, at, allocation, memory, size) {
+    const struct async_operation *writer = unfinished_at(cell->write);
+    const struct async_operation *reader = info->is_write ? unfinished_at(cell->read) : NULL;
     if (writer || reader)
-      fault_unfinished(access, writer ? writer : reader, stamp_place(writer ? cell->write : cell->read),
-                       writer != NULL);
-    if (access->is_write)
+      fault_unfinished(info, writer ? writer : reader, location_in(writer ? cell->write : cell->read), writer != NULL);
+    if (info->is_write)
       set_state(cell, DEVICE_NEWER);
   }
 }
 
 static bool is_in_region(void) { return this_thread.running && this_thread.running->device->driver->kind == ACCGO_SIM; }
 
-__attribute__((noinline)) static void touch_watched(struct check_site *site, char *address, size_t size,
-                                                    bool is_write) {
+__attribute__((noinline)) static void on_watched_access(struct check_site *site, char *address, size_t size,
+                                                        bool is_write) {
   int error = errno;
   checker_enter();
-  struct area *area = area_at(address);
+  struct allocation *allocation = allocation_at(address);
   if (is_in_region()) {
-    touch_from_region(site, address, size, is_write);
-  } else if (area && area->cells) {
-    struct touch touch = {tag_of(place_of_site(site)), 0, is_write, site, area->memory, size};
-    struct access access = device_access(area, address, &touch);
-    access.on_device = false;
-    if (area->kind == MANAGED_MEMORY)
-      touch_managed(area, address, MINIMUM(size, (size_t)(area->memory + area->size - address)), &access);
+    on_access_from_region(site, address, size, is_write);
+  } else if (allocation && allocation->cells) {
+    struct access access = {tag_of(site_location(site)), 0, is_write, site, allocation->memory, size};
+    struct access_info info = describe_access(allocation, address, &access);
+    info.on_device = false;
+    if (allocation->kind == MANAGED_MEMORY)
+      on_managed_access(allocation, address, MINIMUM(size, (size_t)(allocation->memory + allocation->size - address)),
+                        &info);
     else
-      fault_device_pointer(&access);
+      fault_device_pointer(&info);
   } else {
-    touch_host(address, size, is_write, place_of_site(site));
+    on_host_access(address, size, is_write, site_location(site));
   }
   checker_leave();
   errno = error;
@@ -188,23 +191,25 @@ __attribute__((noinline)) static void touch_watched(struct check_site *site, cha
 static size_t size_of_access(const char *address, size_t size) {
   if (!address)
     return 0;
-  return size == SIZE_MAX ? strlen(address) + 1 : size > PTRDIFF_MAX ? 0 : size;
+  if (size == SIZE_MAX)
+    return strlen(address) + 1;
+  return size > PTRDIFF_MAX ? 0 : size;
 }
 
 void check_host_read(struct check_site *site, char *address, size_t size) {
-  /* Where the string ends is not looked for before it matters: it may have a precision. */
+  /* A string is measured only if it is watched: one that is printed with a precision need have no terminator. */
   if (size == SIZE_MAX && !is_watched(address, 1))
     return;
   size = size_of_access(address, size);
   if (is_watched(address, size))
-    touch_watched(site, address, size, false);
+    on_watched_access(site, address, size, false);
 }
 
 void check_host_write(struct check_site *site, char *address, size_t size) {
   size = size_of_access(address, size);
   mark_filled(address, size, true);
   if (is_watched(address, size))
-    touch_watched(site, address, size, true);
+    on_watched_access(site, address, size, true);
 }
 
 void check_host_begin(char *address, size_t size) {
@@ -219,24 +224,27 @@ void check_host_begin(char *address, size_t size) {
 
 void check_host_end(struct check_site *site, char *address, size_t size) {
   bool is_variable = !(site->flags & CHECK_HEAP);
-  size = !address ? 0 : size == SIZE_MAX ? malloc_usable_size(address) : size;
+  if (!address)
+    size = 0;
+  else if (size == SIZE_MAX)
+    size = malloc_usable_size(address);
   if (!is_variable)
     mark_filled(address, size, false);
   if (!is_watched(address, size))
     return;
   checker_enter();
-  place_t place = place_of_site(site);
-  FOR_EACH_MIRROR(mirror, address, size) {
-    if (mirror->seen)
-      fault_freed(&(struct access){place, .label = mirror->label, .element = mirror->host}, is_variable);
-    free(mirror->seen);
-    mirror->seen = NULL;
+  location_t location = site_location(site);
+  FOR_EACH_MAPPING(mapping, address, size) {
+    if (mapping->host_snapshot)
+      fault_freed(&(struct access_info){location, .label = mapping->label, .element = mapping->host}, is_variable);
+    free(mapping->host_snapshot);
+    mapping->host_snapshot = NULL;
   }
-  if (!is_in_region() && check_in_flight(address, size, true, place)) {
+  if (!is_in_region() && check_in_flight(address, size, true, location)) {
     /* The next owner of the memory is not to blame. */
-    for (struct flight *flight = flights; flight < flights + flight_count; flight++)
-      if (overlaps_flight(flight, address, size))
-        flight->time = 0;
+    for (struct async_transfer *transfer = transfers; transfer < transfers + transfer_count; transfer++)
+      if (overlaps_transfer(transfer, address, size))
+        transfer->time = 0;
   }
   loss_clear(address, size);
   checker_leave();
@@ -251,13 +259,14 @@ void check_host_lend(struct check_site *site, char *address) {
   if (!is_watched(address, 1))
     return;
   checker_enter();
-  FOR_EACH_MIRROR(mirror, address, 1) {
-    mirror_doubt(mirror, address, place_of_site(site));
+  FOR_EACH_MAPPING(mapping, address, 1) {
+    mapping_record_escape(mapping, address, site_location(site));
   }
   checker_leave();
 }
 
-/* 0 for a datatype with holes. It is an int or a pointer, which travel in the same register. */
+/* The size of an MPI datatype, or 0 if it has holes. MPI_Datatype is an int or a pointer, according to the library, and
+ * both are passed in the same register. */
 static size_t size_of_datatype(intptr_t type) {
   int (*get_size)(intptr_t, int *) = (int (*)(intptr_t, int *))dlsym(RTLD_DEFAULT, "PMPI_Type_size");
   int (*get_extent)(intptr_t, intptr_t *, intptr_t *) =
@@ -274,7 +283,7 @@ void check_host_send(struct check_site *site, char *address, int64_t count, intp
     return;
   checker_enter();
   /* Some libraries take device pointers. */
-  if (!area_at(address))
-    touch_host(address, (size_t)count * size_of_datatype(type), false, place_of_site(site));
+  if (!allocation_at(address))
+    on_host_access(address, (size_t)count * size_of_datatype(type), false, site_location(site));
   checker_leave();
 }

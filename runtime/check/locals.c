@@ -1,4 +1,4 @@
-/* Races for the variables of a gang or of an iteration, between the iterations of loops in it. */
+/* Finds races on private variables: one that belongs to a gang or an iteration is shared by the loops nested in it. */
 #include "access.h"
 
 #include <stdlib.h>
@@ -8,8 +8,8 @@ struct local {
   const struct check_site *site;
   const char *start, *base;
   size_t size, unit;
-  stamp_t born;
-  /* These outlast the variable. What is older than born counts as no access. */
+  timestamp_t created_at;
+  /* The cells are reused for later variables, so any timestamp from before this one's creation is ignored. */
   struct cell *cells;
   size_t capacity;
   const struct check_site *loop; /* for a temporary, the last one whose iterations all wrote it */
@@ -48,75 +48,81 @@ void check_local(struct check_site *site, char *address, const char *base, size_
 static bool belongs_to_gang(const struct local *local) {
   for (const struct loop_level *level = timeline.top; level > timeline.levels; level--)
     if (level->site->flags & CHECK_GANGS)
-      return local->born >= level->iteration;
+      return local->created_at >= level->iteration;
   return true;
 }
 
-static const struct loop_level *racing_level(const struct local *local, stamp_t stamp) {
-  const struct loop_level *level = stamp < local->born ? NULL : concurrent_level(stamp);
+static const struct loop_level *racing_level(const struct local *local, timestamp_t timestamp) {
+  const struct loop_level *level = timestamp < local->created_at ? NULL : concurrent_level(timestamp);
   if (level && level->site->flags & CHECK_GANG_ONLY && belongs_to_gang(local))
     return NULL;
   return level;
 }
 
-static void report_local(const struct local *local, const char *address, const struct touch *touch, stamp_t other,
+static void report_local(const struct local *local, const char *address, const struct access *access, timestamp_t other,
                          bool other_writes, const struct check_site *loop) {
-  struct access access = {
-      stamp_place(touch->tag), touch->is_write, true, label_of_site(local->site, local->base), address, touch->size};
-  fault_race(&access, other, other_writes, loop);
+  struct access_info info = {
+      location_in(access->tag), access->is_write, true, label_of_site(local->site, local->base), address, access->size};
+  fault_race(&info, other, other_writes, loop);
 }
 
-/* Every compiler gives each iteration its own copy of a scalar that it writes before it reads. So
- * for those, only a value that passes from one iteration to another, or out of the loop, is a
- * fault. The cell's read stamp holds the start of the loop whose iterations have all written it. */
-static void touch_temporary(struct local *local, const struct touch *touch) {
+/* Every compiler gives each iteration its own copy of a scalar that it writes before it reads. So for those, only a
+ * value that passes from one iteration to another, or out of the loop, is a fault. The cell's read timestamp holds the
+ * start of the loop whose iterations have all written it. */
+static void on_temporary_access(struct local *local, const struct access *access) {
   struct cell *cell = local->cells;
   const struct loop_level *level = racing_level(local, cell->write);
-  if (cell->write & touch->tag & STAMP_ATOMIC)
+  if (cell->write & access->tag & TIMESTAMP_ATOMIC)
     return;
-  if (touch->is_write) {
-    cell->write = timeline.now | touch->tag;
+  if (access->is_write) {
+    cell->write = timeline.now | access->tag;
     cell->read = level ? level->start : 0;
     local->loop = level ? level->site : NULL;
     return;
   }
-  bool has_ended = cell->read >= local->born;
+  bool has_ended = cell->read >= local->created_at;
   for (const struct loop_level *open = timeline.top; has_ended && open > timeline.levels; open--)
     has_ended = open->start != cell->read;
   if (level || has_ended)
-    report_local(local, local->start, touch, cell->write, true, level ? level->site : local->loop);
+    report_local(local, local->start, access, cell->write, true, level ? level->site : local->loop);
 }
 
-static void touch_local_cell(const struct local *local, size_t index, const struct touch *touch) {
+static void on_local_cell_access(const struct local *local, size_t index, const struct access *access) {
   struct cell *cell = &local->cells[index];
   const char *address = local->start + index * local->unit;
   const struct loop_level *writer = racing_level(local, cell->write);
   const struct loop_level *reader = racing_level(local, cell->read);
-  if (writer && !(cell->write & touch->tag & STAMP_ATOMIC))
-    report_local(local, address, touch, cell->write, true, writer->site);
-  else if (reader && touch->is_write && !(cell->read & touch->tag & STAMP_ATOMIC))
-    report_local(local, address, touch, cell->read, false, reader->site);
-  if (touch->is_write)
-    cell->write = timeline.now | touch->tag;
+  if (writer && !(cell->write & access->tag & TIMESTAMP_ATOMIC))
+    report_local(local, address, access, cell->write, true, writer->site);
+  else if (reader && access->is_write && !(cell->read & access->tag & TIMESTAMP_ATOMIC))
+    report_local(local, address, access, cell->read, false, reader->site);
+  if (access->is_write)
+    cell->write = timeline.now | access->tag;
   else if (!reader)
-    cell->read = timeline.now | touch->tag;
+    cell->read = timeline.now | access->tag;
 }
 
-bool touch_local(const char *address, const struct touch *shared_touch) {
-  struct local *local = locals + timeline.local_count;
-  while (local != locals && !lies_in(address, local[-1].start, local[-1].size))
-    local--;
-  if (local-- == locals)
+/* The innermost private variable that holds an address, or null. */
+static struct local *find_local(const char *address) {
+  for (size_t i = timeline.local_count; i > 0; i--)
+    if (lies_in(address, locals[i - 1].start, locals[i - 1].size))
+      return &locals[i - 1];
+  return NULL;
+}
+
+bool on_local_access(const char *address, const struct access *original) {
+  struct local *local = find_local(address);
+  if (!local)
     return false;
-  struct touch touch = *shared_touch;
-  if (touch.flags & CHECK_REDUCTION) /* only shared data is combined under a lock */
-    touch.tag &= ~(stamp_t)STAMP_ATOMIC;
+  struct access access = *original;
+  if (access.flags & CHECK_REDUCTION) /* only shared data is combined under a lock */
+    access.tag &= ~(timestamp_t)TIMESTAMP_ATOMIC;
   if (local->site->flags & CHECK_TEMPORARY) {
-    touch_temporary(local, &touch);
+    on_temporary_access(local, &access);
     return true;
   }
-  size_t offset = (size_t)(address - local->start), end = MINIMUM(offset + touch.size, local->size);
+  size_t offset = (size_t)(address - local->start), end = MINIMUM(offset + access.size, local->size);
   for (size_t i = offset / local->unit; i * local->unit < end; i++)
-    touch_local_cell(local, i, &touch);
+    on_local_cell_access(local, i, &access);
   return true;
 }

@@ -1,5 +1,5 @@
-/* The sim device's queues under the checker. Each operation is carried out at once, so that every
- * run is the same; order.c keeps account of what a GPU could have overlapped. */
+/* The sim device's queues under the checker. Each operation is carried out at once, so that every run is the same;
+ * order.c keeps account of what a GPU could have overlapped. */
 #include "../core/attach.h"
 #include "../sim/sim.h"
 #include "access.h"
@@ -7,83 +7,90 @@
 
 #include <string.h>
 
-static struct touch touch_of(place_t place, bool is_write, const struct area *area, size_t size) {
-  return (struct touch){tag_of(place), .is_write = is_write, .base = area->memory, .size = size};
+static struct access runtime_access(location_t location, bool is_write, const struct allocation *allocation,
+                                    size_t size) {
+  return (struct access){tag_of(location), .is_write = is_write, .base = allocation->memory, .size = size};
 }
 
-static void note_flight(struct area *area, char *memory, char *host, size_t size, bool is_write, place_t place) {
-  if (!present_action->stream)
+static void record_async_transfer(struct allocation *allocation, char *memory, char *host, size_t size, bool is_write,
+                                  location_t location) {
+  if (!current_action->stream)
     return;
-  const struct mirror *mirror = mirror_at(area, memory);
-  bool is_own = mirror && mirror_host(mirror, memory) == host;
-  struct label label = {.name = places[place].name, .base = host};
-  add_in_flight(host, size, is_write, is_own ? &mirror->label : &label);
+  const struct mapping *mapping = mapping_at(allocation, memory);
+  bool is_own = mapping && mapping_to_host(mapping, memory) == host;
+  struct label label = {.name = locations[location].name, .base = host};
+  add_in_flight(host, size, is_write, is_own ? &mapping->label : &label);
 }
 
-/* Writes that leave the two sides equal, or as good as. */
-static void write_agreed(struct area *area, char *memory, size_t size, place_t place) {
-  struct touch touch = touch_of(place, true, area, size);
+/* A write by the runtime after which the two sides count as equal. */
+static void write_in_sync(struct allocation *allocation, char *memory, size_t size, location_t location) {
+  struct access access = runtime_access(location, true, allocation, size);
   char *at;
-  FOR_EACH_CELL(cell, at, area, memory, size) {
-    order_access(area, cell, at, &touch);
-    set_state(cell, AGREED);
+  FOR_EACH_CELL(cell, at, allocation, memory, size) {
+    check_and_record(allocation, cell, at, &access);
+    set_state(cell, IN_SYNC);
   }
 }
 
-static void upload_mirrored(struct mirror *mirror, char *memory, size_t size, place_t place) {
-  struct area *area = mirror->area;
-  char *at, *host = mirror_host(mirror, memory);
-  check_in_flight(host, size, false, place);
-  mirror_reconcile(mirror, host, size);
-  struct loss loss = {mirror->label, DISCARDED, .directive = place, .is_by_upload = true};
-  FOR_EACH_CELL(cell, at, area, memory, size) {
-    if (state_of(cell) == DEVICE_NEWER && !sides_agree(mirror, at)) {
-      loss.writer = stamp_place(cell->write);
-      loss_add(mirror_host(mirror, at), area->grain, mirror_host(mirror, at), &loss);
+static void upload_mapped(struct mapping *mapping, char *memory, size_t size, location_t location) {
+  struct allocation *allocation = mapping->allocation;
+  char *at, *host = mapping_to_host(mapping, memory);
+  check_in_flight(host, size, false, location);
+  mapping_detect_host_writes(mapping, host, size);
+  struct loss loss = {mapping->label, DISCARDED, .directive = location, .is_by_upload = true};
+  FOR_EACH_CELL(cell, at, allocation, memory, size) {
+    if (state_of(cell) == DEVICE_NEWER && !sides_agree(mapping, at)) {
+      loss.writer = location_in(cell->write);
+      loss_add(mapping_to_host(mapping, at), allocation->granule, mapping_to_host(mapping, at), &loss);
     }
   }
-  write_agreed(area, memory, size, place);
-  for (struct lost_run run = {.host = host}; (run = loss_find(run.host + run.size, host + size)).loss;) {
-    char *start = mirror_memory(mirror, run.host);
-    FOR_EACH_CELL(cell, at, area, start, run.size) {
-      cell->write = run.loss->kind == GARBLED ? UNWRITTEN : cell->write;
-      set_state(cell, run.loss->kind == GARBLED ? UNWRITTEN : TAINTED);
+  write_in_sync(allocation, memory, size, location);
+  /* The host's lost values are now on the device too. */
+  const char *end = host + size;
+  for (struct lost_run run = loss_find(host, end); run.loss; run = loss_find(run.host + run.size, end)) {
+    char *start = mapping_to_device(mapping, run.host);
+    FOR_EACH_CELL(cell, at, allocation, start, run.size) {
+      if (run.loss->kind == UNDEFINED)
+        cell->write = UNWRITTEN;
+      else
+        set_state(cell, TAINTED);
     }
   }
 }
 
-static void check_upload(struct area *area, char *memory, char *host, size_t size, place_t place) {
-  struct mirror *mirror = mirror_at(area, memory);
-  bool is_mirrored = mirror && lies_in(memory + size - 1, mirror->memory, mirror->size);
-  if (is_mirrored && mirror_host(mirror, memory) == host) {
-    if (mirror->seen)
-      upload_mirrored(mirror, memory, size, place);
+static void check_upload(struct allocation *allocation, char *memory, char *host, size_t size, location_t location) {
+  struct mapping *mapping = mapping_at(allocation, memory);
+  bool is_in_mapping = mapping && lies_in(memory + size - 1, mapping->memory, mapping->size);
+  if (is_in_mapping && mapping_to_host(mapping, memory) == host) {
+    if (mapping->host_snapshot)
+      upload_mapped(mapping, memory, size, location);
     else
-      write_agreed(area, memory, size, place);
-  } else if (is_mirrored && present_action->site->file && mirror->seen) {
+      write_in_sync(allocation, memory, size, location);
+  } else if (is_in_mapping && current_action->site->file && mapping->host_snapshot) {
     /* A declare gives the device the value that the program started with. */
-    write_agreed(area, memory, size, place);
-    memcpy(mirror->seen + (memory - mirror->memory), host, size);
-    mirror->borrower = early_writer(mirror->host);
-    mirror_reconcile(mirror, mirror_host(mirror, memory), size);
+    write_in_sync(allocation, memory, size, location);
+    memcpy(mapping->host_snapshot + (memory - mapping->memory), host, size);
+    mapping->escaped_to = declared_variable_writer(mapping->host);
+    mapping_detect_host_writes(mapping, mapping_to_host(mapping, memory), size);
   } else {
-    touch_host(host, size, false, place);
-    struct touch touch = touch_of(place, true, area, size);
-    touch_device(area, memory, &touch);
+    on_host_access(host, size, false, location);
+    struct access access = runtime_access(location, true, allocation, size);
+    on_device_access(allocation, memory, &access);
   }
-  note_flight(area, memory, host, size, false, place);
+  record_async_transfer(allocation, memory, host, size, false, location);
 }
 
 /* A run of memory that was never written is copied to the host. */
-static void garble(struct area *area, char *memory, char *host, size_t size, bool may_be_padding, place_t place) {
-  struct touch touch = touch_of(place, false, area, MINIMUM(size, 8));
-  struct access access = device_access(area, memory, &touch);
-  struct loss loss = {access.label, GARBLED, .directive = place};
-  loss.label.base += host - access.element;
+static void download_unwritten(struct allocation *allocation, char *memory, char *host, size_t size,
+                               bool may_be_padding, location_t location) {
+  struct access access = runtime_access(location, false, allocation, MINIMUM(size, 8));
+  struct access_info info = describe_access(allocation, memory, &access);
+  struct loss loss = {info.label, UNDEFINED, .directive = location};
+  loss.label.base += host - info.element;
   for (size_t i = 0; i < size && !may_be_padding; i += sizeof(int)) {
     if (is_filled(host + i)) {
-      access.element += i;
-      fault_garbled(&access, NULL, place);
+      info.element += i;
+      fault_unwritten_download(&info, NULL, location);
       break;
     }
   }
@@ -91,32 +98,38 @@ static void garble(struct area *area, char *memory, char *host, size_t size, boo
   loss_add(host, size, memory, &loss);
 }
 
-enum outcome { DELIVERED, KEPT_LOSS, NEVER_WRITTEN, OLDER };
+/* What a download does to the host's copy of a cell. */
+enum outcome {
+  DELIVERED,     /* it gets the newest value */
+  KEPT_LOSS,     /* it gets back the wrong value that was uploaded */
+  NEVER_WRITTEN, /* it gets memory that nothing has written */
+  OLDER,         /* its newer value is overwritten */
+};
 
-static enum outcome outcome_of(struct area *area, const struct cell *cell, const char *memory,
-                               const struct mirror *own) {
-  if (is_unwritten(area, cell, memory))
+static enum outcome outcome_of(struct allocation *allocation, const struct cell *cell, const char *memory,
+                               const struct mapping *own) {
+  if (is_unwritten(allocation, cell, memory))
     return NEVER_WRITTEN;
   if (own && state_of(cell) == HOST_NEWER && !sides_agree(own, memory))
     return OLDER;
   return own && state_of(cell) == TAINTED ? KEPT_LOSS : DELIVERED;
 }
 
-/* own is the mirror of the host memory, if the data comes from there. */
-static void check_delivery(struct area *area, char *memory, char *host, size_t size, const struct mirror *own,
-                           place_t place) {
-  const struct cell *cells = cells_of(area, memory, size);
+/* Records the outcome of a download, run by run. own is the mapping that joins the two ranges, or null. */
+static void check_delivery(struct allocation *allocation, char *memory, char *host, size_t size,
+                           const struct mapping *own, location_t location) {
+  const struct cell *cells = cells_of(allocation, memory, size);
   for (size_t start = 0, end; start < size; start = end) {
-    const struct cell *first = &cells[start >> area->grain_bits];
-    enum outcome outcome = outcome_of(area, first, memory + start, own);
-    for (end = start + area->grain; end < size && outcome != OLDER; end += area->grain)
-      if (outcome_of(area, &cells[end >> area->grain_bits], memory + end, own) != outcome)
+    const struct cell *first = &cells[start >> allocation->granule_bits];
+    enum outcome outcome = outcome_of(allocation, first, memory + start, own);
+    for (end = start + allocation->granule; end < size && outcome != OLDER; end += allocation->granule)
+      if (outcome_of(allocation, &cells[end >> allocation->granule_bits], memory + end, own) != outcome)
         break;
     size_t run = end - start;
     if (outcome == NEVER_WRITTEN) {
-      garble(area, memory + start, host + start, run, run < MINIMUM(size, 8), place);
+      download_unwritten(allocation, memory + start, host + start, run, run < MINIMUM(size, 8), location);
     } else if (outcome == OLDER) {
-      struct loss loss = {own->label, CLOBBERED, stamp_place(first->write), place, false};
+      struct loss loss = {own->label, CLOBBERED, location_in(first->write), location, false};
       loss_add(host + start, run, memory + start, &loss);
     } else if (outcome == DELIVERED) {
       mark_filled(host + start, run, true);
@@ -125,98 +138,98 @@ static void check_delivery(struct area *area, char *memory, char *host, size_t s
   }
 }
 
-static void check_download(struct area *area, char *memory, char *host, size_t size, place_t place) {
-  struct mirror *mirror = mirror_at(area, memory);
-  bool is_mirrored = mirror && lies_in(memory + size - 1, mirror->memory, mirror->size);
-  /* A pointer comes back by way of the runtime's own memory, to be translated. */
-  bool is_pointer = present_action->site->file && !(is_mirrored && mirror_host(mirror, memory) == host);
-  if (is_pointer && !is_mirrored)
+static void check_download(struct allocation *allocation, char *memory, char *host, size_t size, location_t location) {
+  struct mapping *mapping = mapping_at(allocation, memory);
+  bool is_in_mapping = mapping && lies_in(memory + size - 1, mapping->memory, mapping->size);
+  /* A directive downloads to some other address only for a pointer, which goes to a buffer to be translated. */
+  bool is_pointer = current_action->site->file && !(is_in_mapping && mapping_to_host(mapping, memory) == host);
+  if (is_pointer && !is_in_mapping)
     return;
-  host = is_pointer ? mirror_host(mirror, memory) : host;
-  struct mirror *own = is_mirrored && mirror_host(mirror, memory) == host ? mirror : NULL;
-  if (own && !own->seen)
+  host = is_pointer ? mapping_to_host(mapping, memory) : host;
+  struct mapping *own = is_in_mapping && mapping_to_host(mapping, memory) == host ? mapping : NULL;
+  if (own && !own->host_snapshot)
     return;
   if (own)
-    mirror_reconcile(own, host, size);
+    mapping_detect_host_writes(own, host, size);
   if (is_pointer)
     loss_clear(host, size);
   else
-    check_delivery(area, memory, host, size, own, place);
-  struct touch touch = touch_of(place, false, area, size);
+    check_delivery(allocation, memory, host, size, own, location);
+  struct access access = runtime_access(location, false, allocation, size);
   char *at;
-  FOR_EACH_CELL(cell, at, area, memory, size) {
-    order_access(area, cell, at, &touch);
+  FOR_EACH_CELL(cell, at, allocation, memory, size) {
+    check_and_record(allocation, cell, at, &access);
     if (own && state_of(cell) == HOST_NEWER)
-      set_state(cell, is_pointer || sides_agree(own, at) ? AGREED : TAINTED);
+      set_state(cell, is_pointer || sides_agree(own, at) ? IN_SYNC : TAINTED);
     else if (own && state_of(cell) == DEVICE_NEWER)
-      set_state(cell, AGREED);
+      set_state(cell, IN_SYNC);
   }
-  FOR_EACH_MIRROR(other, host, size) {
+  FOR_EACH_MAPPING(other, host, size) {
     char *start = MAXIMUM(host, other->host);
     size_t part = (size_t)(MINIMUM(host + size, other->host + other->size) - start);
     if (other != own)
-      mirror_host_wrote(other, start, part, place);
+      mapping_record_host_write(other, start, part, location);
     else
-      memcpy(own->seen + (start - own->host), memory, size);
+      memcpy(own->host_snapshot + (start - own->host), memory, size);
   }
-  note_flight(area, memory, host, size, true, place);
+  record_async_transfer(allocation, memory, host, size, true, location);
 }
 
-/* The area that holds all of a range that the runtime is about to touch. */
-static struct area *area_for(const char *memory, size_t size, bool is_write, place_t place) {
-  struct area *area = area_at(memory);
-  if (!area || !area->cells || size == 0)
+/* The allocation that holds all of a range that the runtime is about to touch. */
+static struct allocation *allocation_for(const char *memory, size_t size, bool is_write, location_t location) {
+  struct allocation *allocation = allocation_at(memory);
+  if (!allocation || !allocation->cells || size == 0)
     return NULL;
-  if (lies_in(memory + size - 1, area->memory, area->size))
-    return area;
-  struct touch touch = touch_of(place, is_write, area, 1);
-  struct access access = device_access(area, memory, &touch);
-  const char *start = access.element - (memory - area->memory);
-  access.element = start + area->size;
-  fault_outside(&access, start, area->size);
+  if (lies_in(memory + size - 1, allocation->memory, allocation->size))
+    return allocation;
+  struct access access = runtime_access(location, is_write, allocation, 1);
+  struct access_info info = describe_access(allocation, memory, &access);
+  const char *start = info.element - (memory - allocation->memory);
+  info.element = start + allocation->size;
+  fault_outside(&info, start, allocation->size);
   check_host_exit();
   return NULL;
 }
 
-static void check_operation(const struct operation *operation, place_t place) {
+static void check_operation(const struct operation *operation, location_t location) {
   char *target = operation->target, *source = (char *)operation->source;
   enum operation_kind kind = operation->kind;
   size_t size = kind == OPERATION_STORE ? sizeof(void *) : operation->size;
   bool reads_device = kind == OPERATION_DOWNLOAD || kind == OPERATION_COPY;
-  struct area *from = reads_device ? area_for(source, size, false, place) : NULL;
-  struct area *to = kind != OPERATION_DOWNLOAD ? area_for(target, size, true, place) : NULL;
+  struct allocation *from = reads_device ? allocation_for(source, size, false, location) : NULL;
+  struct allocation *to = kind != OPERATION_DOWNLOAD ? allocation_for(target, size, true, location) : NULL;
   if (kind == OPERATION_UPLOAD && to) {
-    check_upload(to, target, source, size, place);
+    check_upload(to, target, source, size, location);
   } else if (kind == OPERATION_DOWNLOAD && from) {
-    check_download(from, source, target, size, place);
+    check_download(from, source, target, size, location);
   } else if (kind == OPERATION_COPY) {
-    struct touch touch = {tag_of(place), CHECK_AGGREGATE, .base = source, .size = size};
+    struct access access = {tag_of(location), CHECK_AGGREGATE, .base = source, .size = size};
     if (from)
-      touch_device(from, source, &touch);
-    touch.is_write = true;
+      on_device_access(from, source, &access);
+    access.is_write = true;
     if (to)
-      touch_device(to, target, &touch);
+      on_device_access(to, target, &access);
   } else if (to) {
-    write_agreed(to, target, size, place);
+    write_in_sync(to, target, size, location);
   }
 }
 
 void checker_updating(const struct action *action, const struct span *span) {
-  char *pointer = attachment_first(action->device, span->host, span->host + span->size);
+  char *pointer = attachment_first(action->device, span->host, span_end(span));
   if (!pointer || (span->flags & ACCGO_POINTER && span->size == sizeof pointer))
     return;
   checker_enter();
-  const struct mirror *mirror = mirror_next(NULL, pointer, sizeof pointer);
-  if (mirror)
-    fault_attached_member(&(struct access){place_of_directive(action->site), true, span->flags & ACCGO_TO,
-                                           mirror->label, pointer, sizeof pointer});
+  const struct mapping *mapping = mapping_next(NULL, pointer, sizeof pointer);
+  if (mapping)
+    fault_attached_member(&(struct access_info){directive_location(action->site), true, span->flags & ACCGO_TO,
+                                                mapping->label, pointer, sizeof pointer});
   checker_leave();
 }
 
 static void run_region(const struct kernel *kernel) {
   bool was_in_gang = this_thread.in_gang;
-  mirrors_resolve_doubts();
-  region_is_derailed = false;
+  scan_escaped_mappings();
+  region_read_undefined = false;
   region_stack = __builtin_frame_address(0);
   this_thread.in_gang = true; /* which keeps the gangs on this thread, in order */
   kernel_run_here(kernel);
@@ -224,10 +237,10 @@ static void run_region(const struct kernel *kernel) {
 }
 
 static void checked_sim_submit(const struct action *action, const struct operation *operation) {
-  struct action at_once = {action->device, action->site, action->async, NULL};
+  struct action synchronous = {action->device, action->site, action->async, NULL};
   /* These may call the runtime, whose locks come first. */
   if (operation->kind == OPERATION_CALL || this_thread.running) {
-    sim_submit(&at_once, operation);
+    sim_submit(&synchronous, operation);
     return;
   }
   checker_enter();
@@ -238,16 +251,16 @@ static void checked_sim_submit(const struct action *action, const struct operati
     if (operation->kind == OPERATION_LAUNCH) {
       run_region(operation->source);
     } else {
-      check_operation(operation, place_of_directive(action->site));
-      sim_submit(&at_once, operation);
+      check_operation(operation, directive_location(action->site));
+      sim_submit(&synchronous, operation);
     }
     operation_end();
   }
   checker_leave();
 }
 
-static void *checked_sim_allocate(const struct action *action, size_t size, const void *like) {
-  void *memory = sim_allocate(action, size, like);
+static void *checked_sim_allocate(const struct action *action, size_t size, const void *align_like) {
+  void *memory = sim_allocate(action, size, align_like);
   if (memory)
     checker_allocated(DEVICE_MEMORY, memory, size);
   return memory;
@@ -268,7 +281,7 @@ static bool checked_sim_release(struct device *device, void *memory) {
 static void checked_sim_finish(const struct action *action) {
   checker_enter();
   order_after(&(struct action){0}, action->stream);
-  drop_landed();
+  drop_finished_transfers();
   checker_leave();
 }
 

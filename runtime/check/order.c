@@ -6,22 +6,22 @@
 enum { CHECKED_QUEUES = 2 * QUEUE_COUNT };
 
 struct checked_queue {
-  stamp_t finished;              /* the host has waited for all before this */
-  stamp_t after[CHECKED_QUEUES]; /* its next operation follows all before these, queue by queue */
-  struct unfinished *operations; /* oldest first, of which the first done are finished */
+  timestamp_t finished;               /* the host has waited for all before this */
+  timestamp_t after[CHECKED_QUEUES];  /* a vector clock: its next operation follows each queue's work up to that time */
+  struct async_operation *operations; /* oldest first; those before the index done are finished */
   size_t done, count, capacity;
 };
 
 static struct checked_queue *checked_queues[CHECKED_QUEUES];
 static int checked_queue_count;
 
-static struct loop_level first_levels[8] = {{.start = STAMP_TICK, .iteration = STAMP_TICK}};
+static struct loop_level first_levels[8] = {{.start = TIMESTAMP_TICK, .iteration = TIMESTAMP_TICK}};
 static size_t level_capacity = COUNT_OF(first_levels);
 
-struct timeline timeline = {STAMP_TICK, STAMP_TICK, first_levels, first_levels, 0};
-const struct action *present_action;
+struct timeline timeline = {TIMESTAMP_TICK, TIMESTAMP_TICK, first_levels, first_levels, 0};
+const struct action *current_action;
 
-/* A stream is one more than its index. */
+/* The pointer to a stream is really its index plus one. */
 static int queue_index(const struct stream *stream) { return (int)(uintptr_t)stream - 1; }
 
 struct stream *checked_sim_open_stream(const struct action *action) {
@@ -36,20 +36,20 @@ struct stream *checked_sim_open_stream(const struct action *action) {
   return (struct stream *)(uintptr_t)*stream;
 }
 
-/* The time before which a queue's operations are ordered before the present one. */
-static stamp_t ordered_until(int index) {
-  stamp_t until = checked_queues[index]->finished;
-  if (!present_action || !present_action->stream)
+/* The time before which a queue's operations are ordered before the current one. */
+static timestamp_t ordered_until(int index) {
+  timestamp_t until = checked_queues[index]->finished;
+  if (!current_action || !current_action->stream)
     return until;
-  return MAXIMUM(until, checked_queues[queue_index(present_action->stream)]->after[index]);
+  return MAXIMUM(until, checked_queues[queue_index(current_action->stream)]->after[index]);
 }
 
 /* The first operation of a queue that ends after a time, or null. */
-static const struct unfinished *first_ending_after(const struct checked_queue *queue, stamp_t stamp) {
+static const struct async_operation *first_ending_after(const struct checked_queue *queue, timestamp_t timestamp) {
   size_t low = queue->done, high = queue->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
-    if (queue->operations[middle].end > stamp)
+    if (queue->operations[middle].end > timestamp)
       high = middle;
     else
       low = middle + 1;
@@ -57,12 +57,12 @@ static const struct unfinished *first_ending_after(const struct checked_queue *q
   return low < queue->count ? &queue->operations[low] : NULL;
 }
 
-const struct unfinished *unfinished_at(stamp_t stamp) {
+const struct async_operation *unfinished_at(timestamp_t timestamp) {
   for (int i = 0; i < checked_queue_count; i++) {
-    if (stamp < ordered_until(i))
+    if (timestamp < ordered_until(i))
       continue;
-    const struct unfinished *operation = first_ending_after(checked_queues[i], stamp);
-    if (operation && operation->start <= stamp)
+    const struct async_operation *operation = first_ending_after(checked_queues[i], timestamp);
+    if (operation && operation->start <= timestamp)
       return operation;
   }
   return NULL;
@@ -71,10 +71,10 @@ const struct unfinished *unfinished_at(stamp_t stamp) {
 void operation_begin(const struct action *action) {
   if (timeline.now > UINT64_MAX / 8 * 7)
     fail(action->site, acc_error_other, "the run is too long for the checker's clock");
-  present_action = action;
+  current_action = action;
   timeline.horizon = tick();
   for (int i = 0; i < checked_queue_count; i++) {
-    const struct unfinished *oldest = first_ending_after(checked_queues[i], ordered_until(i));
+    const struct async_operation *oldest = first_ending_after(checked_queues[i], ordered_until(i));
     if (oldest)
       timeline.horizon = MINIMUM(timeline.horizon, oldest->start);
   }
@@ -84,16 +84,16 @@ void operation_begin(const struct action *action) {
 }
 
 void operation_end(void) {
-  const struct action *action = present_action;
-  present_action = NULL;
-  stamp_t end = tick();
+  const struct action *action = current_action;
+  current_action = NULL;
+  timestamp_t end = tick();
   if (!action->stream)
     return;
   struct checked_queue *queue = checked_queues[queue_index(action->stream)];
   if (queue->count == queue->capacity) {
     size_t kept = queue->count - queue->done;
     queue->capacity = 2 * kept + 16;
-    struct unfinished *operations = allocate_record(queue->capacity * sizeof *operations);
+    struct async_operation *operations = allocate_record(queue->capacity * sizeof *operations);
     if (kept > 0)
       memcpy(operations, queue->operations + queue->done, kept * sizeof *operations);
     free(queue->operations);
@@ -102,21 +102,22 @@ void operation_end(void) {
     queue->count = kept;
   }
   queue->operations[queue->count++] =
-      (struct unfinished){timeline.levels->iteration, end, action->async, place_of_directive(action->site)};
+      (struct async_operation){timeline.levels->iteration, end, action->async, directive_location(action->site)};
   queue->after[queue_index(action->stream)] = end;
 }
 
 void order_after(const struct action *action, struct stream *awaited) {
-  const stamp_t *after = checked_queues[queue_index(awaited)]->after;
+  const timestamp_t *after = checked_queues[queue_index(awaited)]->after;
   for (int i = 0; i < checked_queue_count; i++) {
     struct checked_queue *queue = checked_queues[i];
-    stamp_t *until = action->stream ? &checked_queues[queue_index(action->stream)]->after[i] : &queue->finished;
+    timestamp_t *until = action->stream ? &checked_queues[queue_index(action->stream)]->after[i] : &queue->finished;
     *until = MAXIMUM(*until, after[i]);
     while (queue->done < queue->count && queue->operations[queue->done].end <= queue->finished)
       queue->done++;
   }
 }
 
+/* A mark has the count of private variables in its high half, and the depth of loops in its low half. */
 int64_t check_enter(void) { return (int64_t)timeline.local_count << 32 | (timeline.top - timeline.levels); }
 
 int64_t check_begin_loop(struct check_site *site) {
@@ -130,7 +131,7 @@ int64_t check_begin_loop(struct check_site *site) {
       free(timeline.levels);
     timeline.levels = levels;
   }
-  stamp_t start = tick();
+  timestamp_t start = tick();
   timeline.top = timeline.levels + count;
   *timeline.top = (struct loop_level){start, start, site, timeline.local_count};
   return mark;

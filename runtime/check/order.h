@@ -1,63 +1,66 @@
 /* Which accesses could happen at the same time on a GPU.
  *
- * Everything runs at once and in order, under a clock that ticks for each operation of a queue and
- * each iteration of an independent loop. An access is concurrent with the present one if it falls
- * in an earlier iteration of a loop that is still running, or in an async operation that nothing
- * has waited for. */
+ * Everything runs at once and in order, under a clock that ticks for each operation of a queue and each iteration of an
+ * independent loop. An access is concurrent with the current one if it falls in an earlier iteration of a loop that is
+ * still running, or in an async operation that nothing has waited for. */
 #ifndef ACCGO_CHECK_ORDER_H
 #define ACCGO_CHECK_ORDER_H
 
-#include "places.h"
+#include "locations.h"
 
-/* From the top: the clock, a place, a bit for atomic accesses, and three bits of state. */
-typedef uint64_t stamp_t;
-enum { STAMP_STATE = 0x7, STAMP_ATOMIC = 0x8, STAMP_PLACE_SHIFT = 4, STAMP_TICK = 1 << 20 };
+/* When and where an access was made. From the top bit down: the clock, a location, a bit for atomic accesses, and three
+ * bits for a cell's state. Timestamps therefore compare by time. */
+typedef uint64_t timestamp_t;
+enum { TIMESTAMP_STATE = 0x7, TIMESTAMP_ATOMIC = 0x8, TIMESTAMP_LOCATION_SHIFT = 4, TIMESTAMP_TICK = 1 << 20 };
 
-static inline stamp_t tag_of(place_t place) { return (stamp_t)place << STAMP_PLACE_SHIFT; }
-static inline place_t stamp_place(stamp_t stamp) { return (place_t)(stamp >> STAMP_PLACE_SHIFT); }
+static inline timestamp_t tag_of(location_t location) { return (timestamp_t)location << TIMESTAMP_LOCATION_SHIFT; }
+static inline location_t location_in(timestamp_t timestamp) {
+  return (location_t)(timestamp >> TIMESTAMP_LOCATION_SHIFT);
+}
 
-/* A running loop. The first level stands for the operation: its earlier "iterations" are the
- * stretch of time that has operations which it is not ordered after. */
+/* A running loop. The times from start to iteration are its earlier iterations, and so concurrent with the current one.
+ * The first level is the queue operation itself: its start is that of the oldest operation that it may overlap. */
 struct loop_level {
-  stamp_t start, iteration;
+  timestamp_t start, iteration;
   const struct check_site *site;
   size_t local_count;
 };
 
 extern struct timeline {
-  stamp_t now;
-  stamp_t horizon; /* nothing before this is concurrent */
+  timestamp_t now;
+  timestamp_t horizon; /* nothing before this is concurrent */
   struct loop_level *top, *levels;
   size_t local_count; /* the private variables in scope */
 } timeline;
 
-static inline stamp_t tick(void) { return timeline.now += STAMP_TICK; }
+static inline timestamp_t tick(void) { return timeline.now += TIMESTAMP_TICK; }
 
-/* The level at which an access is concurrent with the present one, or null. If that is the first,
- * unfinished_at has the last word. */
-static inline const struct loop_level *concurrent_level(stamp_t stamp) {
-  if (stamp < timeline.horizon)
+/* The level at which an access is concurrent with the current one, or null. If that is the first, the access is
+ * concurrent only if unfinished_at finds its operation. */
+static inline const struct loop_level *concurrent_level(timestamp_t timestamp) {
+  if (timestamp < timeline.horizon)
     return NULL;
   for (const struct loop_level *level = timeline.top;; level--) {
-    if (stamp >= level->iteration)
+    if (timestamp >= level->iteration)
       return NULL;
-    if (stamp >= level->start)
+    if (timestamp >= level->start)
       return level;
   }
 }
 
 /* An async operation that the host has not waited for. */
-struct unfinished {
-  stamp_t start, end;
+struct async_operation {
+  timestamp_t start, end;
   int64_t async;
-  place_t directive;
+  location_t directive;
 };
 
-/* The operation at a time, unless the present one, or else the host, is ordered after it. */
-const struct unfinished *unfinished_at(stamp_t stamp);
+/* The async operation that was running at a time. It is null if there was none, or if the current operation (or the
+ * host, outside any) is ordered after it. */
+const struct async_operation *unfinished_at(timestamp_t timestamp);
 
 /* The action of the operation in progress, or null. */
-extern const struct action *present_action;
+extern const struct action *current_action;
 
 /* The driver's open_stream. The checker's streams are only numbers, since their work is done at once. */
 struct stream *checked_sim_open_stream(const struct action *action);

@@ -21,7 +21,7 @@ struct host_page {
   struct lost_page *lost;
 };
 
-/* Only the parts that are touched take memory. */
+/* The records for one gigabyte of addresses. It is mapped lazily, so only the parts that are touched take memory. */
 struct zone {
   struct host_page pages[(1 << ZONE_BITS) / HOST_PAGE];
   uint8_t filled[(1 << ZONE_BITS) / FILL_UNIT / CHAR_BIT];
@@ -74,7 +74,7 @@ bool is_watched(const char *host, size_t size) {
   return false;
 }
 
-/* Threads may lose each other's bits, which at worst puts off a report. */
+/* Threads may lose each other's bits, which at worst delays a report. */
 void mark_filled(const char *host, size_t size, bool is_filled) {
   FOR_EACH_PAGE(at, host, size) {
     struct zone *zone = is_filled ? make_zone(at) : *zone_slot(at);
@@ -96,7 +96,10 @@ void mark_filled(const char *host, size_t size, bool is_filled) {
 bool is_filled(const char *host) {
   const struct zone *zone = *zone_slot(host);
   size_t unit = zone_offset(host) / FILL_UNIT;
-  return zone && __atomic_load_n(&zone->filled[unit / CHAR_BIT], __ATOMIC_RELAXED) >> unit % CHAR_BIT & 1;
+  if (!zone)
+    return false;
+  uint8_t byte = __atomic_load_n(&zone->filled[unit / CHAR_BIT], __ATOMIC_RELAXED);
+  return (byte >> (unit % CHAR_BIT)) & 1;
 }
 
 void watch(const char *host, size_t size, int change) {

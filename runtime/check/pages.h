@@ -2,7 +2,7 @@
 #ifndef ACCGO_CHECK_PAGES_H
 #define ACCGO_CHECK_PAGES_H
 
-#include "places.h"
+#include "locations.h"
 
 /* These need no lock. */
 
@@ -13,7 +13,9 @@ bool is_watched(const char *host, size_t size);
 void mark_filled(const char *host, size_t size, bool is_filled);
 bool is_filled(const char *host);
 
-/* The rest need the lock. Each change of 1 is undone by one of -1. */
+/* The rest need the lock. */
+
+/* Adds 1 or -1 to the count of watchers of each page in a range. */
 void watch(const char *host, size_t size, int change);
 
 /* The same, for the host's side of an async transfer. */
@@ -23,19 +25,18 @@ bool may_be_in_flight(const char *host, size_t size);
 enum loss_kind {
   DISCARDED, /* the device's newer value was deleted, or overwritten by the host's */
   CLOBBERED, /* the host's newer value was overwritten by the device's */
-  GARBLED,   /* the host's value was overwritten by memory that was never written */
+  UNDEFINED, /* the host's value was overwritten by memory that was never written */
 };
 
-/* Why host memory does not hold what a serial run would have there. That is a fault only once it
- * is read. */
+/* A lost value: why host memory does not hold what a serial run would have there. It is reported only if it is read. */
 struct loss {
   struct label label;
   enum loss_kind kind;
-  place_t writer, directive;
+  location_t writer, directive;
   bool is_by_upload;
 };
 
-/* values is what the memory holds, or is about to. */
+/* Marks host memory as lost. values is what it holds, or is about to. */
 void loss_add(const char *host, size_t size, const char *values, const struct loss *loss);
 void loss_clear(const char *host, size_t size);
 
@@ -45,7 +46,7 @@ struct lost_run {
   size_t size;
 };
 
-/* The first stretch with one loss in a range. */
+/* The first run of bytes in a range that share one loss. */
 struct lost_run loss_find(char *host, const char *end);
 
 #endif

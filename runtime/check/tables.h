@@ -7,7 +7,7 @@
 
 extern const struct checker_table checker_functions;
 
-/* Takes the place of sim_driver, and checks its allocations and operations. */
+/* Takes the location of sim_driver, and checks its allocations and operations. */
 extern const struct driver checked_sim_driver;
 
 #endif

@@ -1,8 +1,8 @@
 /* Version 1 of the interface between compiled objects and the runtime.
  *
- * Objects outlive releases, so nothing here may change meaning, order or size. A later release adds
- * entry points and flag bits, and raises ACCGO_ABI_LEVEL. Every field is eight bytes wide.
- * internal/abi holds the compiler's side of these definitions. */
+ * Objects outlive releases, so nothing here may change meaning, order or size. A later release adds entry points and
+ * flag bits, and raises ACCGO_ABI_LEVEL. Every field is eight bytes wide. internal/abi holds the compiler's side of
+ * these definitions. */
 #ifndef ACCGO_ABI_H
 #define ACCGO_ABI_H
 
@@ -40,7 +40,7 @@ struct accgo_image {
   int64_t global_count;
   const struct accgo_global *globals;
   const char *const *imports, *const *exports; /* routines */
-  /* The images that the linker made this one of, and that it stands in for. */
+  /* The names of the images that the linker merged into this one, which replaces them. */
   const char *const *parts;
 };
 
@@ -53,7 +53,7 @@ struct accgo_module {
   const struct accgo_image *image; /* there only if devices has ACCGO_NVIDIA; it may be null */
 };
 
-/* Where a directive stands in the source. */
+/* The source location of a directive. */
 struct accgo_site {
   const char *file;
   const char *function; /* empty at file scope */
@@ -72,12 +72,12 @@ enum {
   ACCGO_ALWAYS = 0x4,
   /* finalize: zero the dynamic counter, or the attachment counter. */
   ACCGO_DELETE = 0x8,
-  /* firstprivate: a snapshot in device memory, taken when the launch is queued and released after
-   * it. It is not in the present table. A shared-memory device uses the original. */
+  /* firstprivate: a snapshot in device memory, taken when the launch is queued and released after it. It is not in the
+   * present table. A shared-memory device uses the original. */
   ACCGO_PRIVATE = 0x80,
-  /* The compiler added the item. It is skipped where it is null or in device memory. Where it is
-   * partly present that is no error: if a device block reserved for an enclosing struct covers it
-   * the gaps are mapped, and otherwise the first overlapping entry gives its device address. */
+  /* The compiler added the item. It is skipped where it is null or in device memory. Where it is partly present that is
+   * no error: if a device block reserved for an enclosing struct covers it the gaps are mapped, and otherwise the first
+   * overlapping entry gives its device address. */
   ACCGO_IMPLICIT = 0x200,
   /* Absence is an error. An update without this flag is if_present; so is a use_device. */
   ACCGO_PRESENT = 0x1000,
@@ -86,13 +86,12 @@ enum {
 
   ACCGO_ZERO = 0x10000,
   ACCGO_NO_CREATE = 0x20000,
-  /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it
-   * is skipped unless both the pointer and its target are present. */
+  /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it is skipped unless
+   * both the pointer and its target are present. */
   ACCGO_ATTACH = 0x40000,
-  /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or
-   * that it is null. Otherwise, when the item is copied to the device and its target is present,
-   * the device copy gets the device address, and a copy back turns a device address into the
-   * host's. */
+  /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or that it is null.
+   * Otherwise, when the item is copied to the device and its target is present, the device copy gets the device
+   * address, and a copy back turns a device address into the host's. */
   ACCGO_POINTER = 0x80000,
   /* alwaysin and alwaysout: ACCGO_ALWAYS for one direction. */
   ACCGO_ALWAYS_TO = 0x100000,
@@ -100,13 +99,11 @@ enum {
   /* declare device_resident and declare link. */
   ACCGO_RESIDENT = 0x400000,
   ACCGO_LINK = 0x800000,
-  /* With ACCGO_IMPLICIT: the compiler worked the section out from the region's subscripts. It is
-   * mapped only if nothing else maps the pointer's data, and shares a block with any it overlaps.
-   */
+  /* With ACCGO_IMPLICIT: the compiler worked the section out from the region's subscripts. It is mapped only if nothing
+   * else maps the pointer's data, and shares a block with any it overlaps. */
   ACCGO_INFERRED = 0x1000000,
-  /* With ACCGO_PRIVATE, for a scalar: if it is present, its copy serves and there is no snapshot.
-   * With ACCGO_POINTER too, the snapshot's value is translated as an argument with these flags is.
-   */
+  /* With ACCGO_PRIVATE, for a scalar: if it is present, its copy serves and there is no snapshot. With ACCGO_POINTER
+   * too, the snapshot's value is translated as an argument with these flags is. */
   ACCGO_UNLESS_PRESENT = 0x2000000,
   /* With ACCGO_FROM: the host's memory may be read-only, so it is written only if it differs. */
   ACCGO_IF_CHANGED = 0x4000000,
@@ -135,8 +132,8 @@ struct accgo_item {
   int64_t size;  /* bytes left after the last dimension; with none, of the whole */
   int64_t rank;
   const struct accgo_dimension *dimensions; /* outermost first */
-  /* For a member, the outermost struct that holds it by value; else null and 0. Members of one
-   * struct share a device block of the struct's size, so they keep their distances. */
+  /* For a member, the outermost struct that holds it by value; else null and 0. Members of one struct share a device
+   * block of the struct's size, so they keep their distances. */
   void *parent;
   int64_t parent_size;
 };
@@ -148,9 +145,9 @@ enum {
   ACCGO_CURRENT_DEVICE = INT32_MIN,
 };
 
-/* The clauses that any executable directive may have. Items come in any order, and one variable may
- * be in several: the result is that of mapping enclosing ranges first, copying if any item of the
- * range asks for it, and attaching last. Leaving goes the other way round. */
+/* The clauses that any executable directive may have. Items come in any order, and one variable may be in several: the
+ * result is that of mapping enclosing ranges first, copying if any item of the range asks for it, and attaching last.
+ * Leaving goes the other way round. */
 struct accgo_directive {
   const struct accgo_site *site;
   int64_t async;
@@ -165,11 +162,11 @@ struct accgo_directive {
 struct accgo_argument {
   const char *name;
   int64_t offset; /* in the block */
-  /* The directive's item whose first level of memory it points at, with any lower bound; or -1 to
-   * look it up: by the pointer values that entries were mapped through, then by containment. */
+  /* The directive's item whose first level of memory it points at, with any lower bound; or -1 to look it up: by the
+   * pointer values that entries were mapped through, then by containment. */
   int64_t item;
-  /* ACCGO_PRESENT: the region may dereference it, so a device that can should make that fault, and
-   * name it, when it is neither null, present nor in device memory. Otherwise it stays as it is. */
+  /* ACCGO_PRESENT: the region may dereference it, so a device that can should make that fault, and name it, when it is
+   * neither null, present nor in device memory. Otherwise it stays as it is. */
   int64_t flags;
 };
 
@@ -181,8 +178,8 @@ struct accgo_code {
 };
 
 enum {
-  /* entry is a void (*)(void *block). It runs once, on one thread of the host, and calls
-     accgo1_run_gangs or accgo1_launch. */
+  /* entry is a void (*)(void *block). It runs once, on one thread of the host, and calls accgo1_run_gangs or
+   * accgo1_launch. */
   ACCGO_CODE_CPU = 1,
 };
 
@@ -210,11 +207,11 @@ struct accgo_launch {
 void accgo1_register(const struct accgo_module *module);
 void accgo1_unregister(const struct accgo_module *module);
 
-/* A declare at file scope or of a static, from a constructor. It holds on every device for good. */
+/* A declare at file scope or of a static, from a constructor. Its data stays mapped on every device. */
 void accgo1_declare(const struct accgo_module *module, const struct accgo_directive *directive);
 
-/* A data construct, or a declare in a function. The exit undoes what the entry mapped, whatever has
- * happened to the pointers since, on the same device and queue. The handle may be null. */
+/* A data construct, or a declare in a function. The exit undoes what the entry mapped, whatever has happened to the
+ * pointers since, on the same device and queue. The handle may be null. */
 void *accgo1_data_begin(const struct accgo_directive *directive);
 void accgo1_data_end(void **handle);
 
@@ -227,8 +224,8 @@ void accgo1_compute(const struct accgo_directive *directive, const struct accgo_
 /* host_data: the device address for a host one, found like an argument with no item. */
 void *accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags, void *host);
 
-/* kinds is a set of device kinds, 0 for no device_type clause, or -1 for device_type(*); a kind
- * that this runtime has no bit for is ACCGO_OTHER_KIND. number may be ACCGO_CURRENT_DEVICE. */
+/* kinds is a set of device kinds, 0 for no device_type clause, or -1 for device_type(*); a kind that this runtime has
+ * no bit for is ACCGO_OTHER_KIND. number may be ACCGO_CURRENT_DEVICE. */
 enum { ACCGO_OTHER_KIND = 0x40000000 };
 void accgo1_init(const struct accgo_site *site, int64_t kinds, int64_t number);
 void accgo1_shutdown(const struct accgo_site *site, int64_t kinds, int64_t number);
@@ -238,13 +235,13 @@ void accgo1_set_default_async(const struct accgo_site *site, int64_t queue);
 /* The kind that runs the calling region, or else the current kind of the calling host thread. */
 int64_t accgo1_device_kind(void);
 
-/* Stops the program at a directive, for a value that only the compiled code can check. The message
- * is "WHAT is VALUE, but must be REQUIREMENT". */
+/* Stops the program at a directive, for a value that only the compiled code can check. The message is "WHAT is VALUE,
+ * but must be REQUIREMENT". */
 _Noreturn void accgo1_bad_value(const struct accgo_site *site, const char *what, int64_t value,
                                 const char *requirement);
 
-/* Where the host can read the value that a region launched now would find in a variable. That is
- * host, or buffer if the variable is present. It waits for any queued work that may change it. */
+/* Where the host can read the value that a region launched now would find in a variable. That is host, or buffer if the
+ * variable is present. It waits for any queued work that may change it. */
 const void *accgo1_latest(const struct accgo_site *site, const void *host, int64_t size, void *buffer);
 
 /* The rest is called from regions. */
@@ -255,19 +252,19 @@ int64_t accgo1_is_readable(const void *address, int64_t size);
 /* Whether the calling thread rounds to nearest, and no floating-point exception traps. */
 int64_t accgo1_has_default_modes(void);
 
-/* Runs gangs 0 to count-1, as calls for runs of consecutive gangs [first, end), and waits for them.
- * No gang may wait for another. Within a gang, or on the host device, they run on the caller. */
+/* Runs gangs 0 to count-1, as calls for runs of consecutive gangs [first, end), and waits for them. No gang may wait
+ * for another. Within a gang, or on the host device, they run on the caller. */
 void accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end), void *shared, int64_t count);
 
-/* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16.
- * It is 16 too unless accgo1_has_default_modes. */
+/* 64 on a processor of x86-64-v4, else 32 on one with AVX2, BMI, BMI2 and POPCNT, else 16. It is 16 too unless
+ * accgo1_has_default_modes. */
 int64_t accgo1_vector_bytes(void);
 
 /* About how much the last-level caches of the usable processors hold. */
 int64_t accgo1_cache_bytes(void);
 
-/* Private storage, aligned to 64 bytes, never null. It comes from the calling thread's arena and is
- * released by that thread, usually but not always last in, first out. */
+/* Private storage, aligned to 64 bytes, never null. It comes from the calling thread's arena and is released by that
+ * thread, usually but not always last in, first out. */
 void *accgo1_scratch_allocate(int64_t size);
 void accgo1_scratch_release(void *memory);
 
@@ -275,8 +272,8 @@ void accgo1_scratch_release(void *memory);
 void *accgo1_shared_allocate(int64_t size);
 void accgo1_shared_release(void *memory);
 
-/* For a routine on a device with separate memory: the copy of a global variable on the device that
- * is running the caller. With ACCGO_PRESENT an absent one is an error, else the host's serves. */
+/* For a routine on a device with separate memory: the copy of a global variable on the device that is running the
+ * caller. With ACCGO_PRESENT an absent one is an error, else the host's serves. */
 void *accgo1_global_address(const char *name, int64_t flags, void *host, int64_t size);
 
 /* Brackets an atomic operation on a value too wide for the processor. */
@@ -303,32 +300,32 @@ struct accgo_kernel {
 struct accgo_grid {
   int64_t gangs;   /* 0 leaves the choice to accgo1_plan_grid */
   int64_t trips;   /* more gangs than this would have no work */
-  int64_t threads; /* in a block; a wish, or 0 */
+  int64_t threads; /* in a block: the number requested, or 0 */
   /* Device memory that the launch will need for each gang and each thread. */
   int64_t gang_bytes, thread_bytes;
   int64_t blocks;
 };
 
-/* Settles gangs, threads and blocks. */
+/* Chooses gangs, threads and blocks. */
 void accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid);
 
 /* parameters has the address of each value. The kernel follows the region's earlier ones. */
 void accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters);
 
-/* Device memory for count things of a size, aligned to 256 bytes and never null. Its release takes
- * effect after the kernels launched so far. */
+/* Device memory for count things of a size, aligned to 256 bytes and never null. Its release takes effect after the
+ * kernels launched so far. */
 void *accgo1_workspace_allocate(int64_t count, int64_t size);
 void accgo1_workspace_release(void *memory);
 
 /* Waits for the kernels launched so far, and reads device memory. */
 void accgo1_fetch(void *host, const void *memory, int64_t size);
 
-/* Stores two uintptr_t: the start and end of the present data that a device address is in, or else
- * of the next above it, since a section need not start at index 0. They are 0 if there is none. */
+/* Stores two uintptr_t: the start and end of the present data that a device address is in, or else of the next above
+ * it, since a section need not start at index 0. They are 0 if there is none. */
 void accgo1_present_range(const void *memory, void *limits);
 
-/* What a kernel on sim calls in place of a GPU's registers and instructions. place tells apart the
- * barriers and shuffles of an object, since threads that meet must be at the same one. */
+/* What a kernel on sim calls in place of a GPU's registers and instructions. place tells apart the barriers and
+ * shuffles of an object, since threads that meet must be at the same one. */
 int64_t accgo1_gpu_thread(void);
 int64_t accgo1_gpu_threads(void);
 int64_t accgo1_gpu_block(void);

@@ -24,7 +24,7 @@ static void append_callback(struct callback_list *list, acc_callback function) {
   else
     list->first = callback;
   list->last = callback;
-  events_wanted = true;
+  any_callback_registered = true;
 }
 
 static void change_callback(acc_event_t type, acc_callback function, acc_register_t how, bool on) {

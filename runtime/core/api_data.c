@@ -19,9 +19,10 @@ static struct span routine_span(const struct accgo_site *site, void *host, size_
   return (struct span){.flags = flags, .host = host, .size = size, .base = host, .item = -1};
 }
 
+/* A plan of one span, which is empty if there is nothing to map. */
 static struct plan plan_of(const struct action *action, struct span *span) {
-  return (struct plan){.spans = span,
-                       .count = is_separate(action->device) && span->size > 0 && !is_managed(span->host)};
+  bool needs_mapping = has_separate_memory(action->device) && span->size > 0 && !is_managed(span->host);
+  return (struct plan){.spans = span, .count = needs_mapping ? 1 : 0};
 }
 
 static void *enter_range(const struct accgo_site *site, void *host, size_t size, int64_t flags, int async) {
@@ -31,7 +32,7 @@ static void *enter_range(const struct accgo_site *site, void *host, size_t size,
   void *tool_info = event_plain(&action, acc_ev_enter_data_start, false, NULL);
   map_enter(&action, &plan);
   event_plain(&action, acc_ev_enter_data_end, false, tool_info);
-  return span.is_counted ? span.device_base : rt_acc_deviceptr(host);
+  return span.is_mapped ? span.device_base : rt_acc_deviceptr(host);
 }
 
 static void exit_range(const struct accgo_site *site, void *host, size_t size, int64_t flags, int async) {
@@ -100,7 +101,7 @@ void rt_acc_update_self_async(void *host, size_t size, int async) {
 
 int rt_acc_is_present(void *host, size_t size) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!is_separate(device) || is_managed(host))
+  if (!has_separate_memory(device) || is_managed(host))
     return true;
   if (!host || size > PTRDIFF_MAX)
     return false;
@@ -113,7 +114,7 @@ int rt_acc_is_present(void *host, size_t size) {
 void *rt_acc_deviceptr(void *host) {
   struct device *device = device_current(THIS_ROUTINE);
   make_current(device, THIS_ROUTINE);
-  if (!is_separate(device) || !host || is_managed(host))
+  if (!has_separate_memory(device) || !host || is_managed(host))
     return host;
   pthread_mutex_lock(&device->lock);
   present_refresh(device, host, 1);
@@ -125,10 +126,10 @@ void *rt_acc_deviceptr(void *host) {
 
 void *rt_acc_hostptr(void *memory) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!is_separate(device) || is_managed(memory))
+  if (!has_separate_memory(device) || is_managed(memory))
     return memory;
   void *host = present_host_at(device, memory, UINT64_MAX);
-  /* A foreign table may have dropped the entry, which acc_deviceptr then does too. */
+  /* The entry may be one that a foreign table has since dropped. acc_deviceptr removes it if so. */
   while (host && device->driver->foreign_table && rt_acc_deviceptr(host) != memory)
     host = present_host_at(device, memory, UINT64_MAX);
   return host;
@@ -141,7 +142,7 @@ void rt_acc_map_data(void *host, void *memory, size_t size) {
     fail(action.site, acc_error_invalid_null_pointer, "the %s address is null", host ? "device" : "host");
   if (size == 0)
     fail(action.site, acc_error_invalid_argument, "the size is 0");
-  if (!is_separate(device))
+  if (!has_separate_memory(device))
     return;
   struct span span = routine_span(action.site, host, size, 0);
   pthread_mutex_lock(&device->lock);
@@ -156,11 +157,12 @@ void rt_acc_unmap_data(void *host) {
   struct device *device = action.device;
   if (!host)
     fail(action.site, acc_error_invalid_null_pointer, "the host address is null");
-  if (!is_separate(device))
+  if (!has_separate_memory(device))
     return;
   pthread_mutex_lock(&device->lock);
   struct entry *entry = present_first(device, host, 1);
-  if (!entry || entry->block || entry->keeper != KEPT_HERE || entry->host != host)
+  bool is_from_map_data = entry && !entry->block && entry->owner == OWNER_LOCAL;
+  if (!is_from_map_data || entry->host != host)
     fail_on_data(device, action.site, acc_error_invalid_argument, NULL, host, 0, "was not given to acc_map_data");
   if (entry->structured > 0)
     fail_on_data(device, action.site, acc_error_present, NULL, host, entry->size, "is still held by a data region");
@@ -174,7 +176,7 @@ static void change_pointer(const struct accgo_site *site, void **pointer, enum p
   struct action action = action_begin(site, async);
   if (!pointer)
     fail(site, acc_error_invalid_null_pointer, "the pointer's address is null");
-  if (!is_separate(action.device))
+  if (!has_separate_memory(action.device))
     return;
   pthread_mutex_lock(&action.device->lock);
   if (change == ATTACH)

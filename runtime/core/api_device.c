@@ -1,5 +1,5 @@
-/* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to
- * 2.14.3, and 3.2.1 to 3.2.8). */
+/* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to 2.14.3, and 3.2.1 to
+ * 3.2.8). */
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
@@ -23,8 +23,8 @@ static int64_t kinds_of(acc_device_t type) {
   return ACCGO_OTHER_KIND;
 }
 
-/* The available driver for one of some kinds, which is the current one if that will do; or null. */
-static const struct driver *driver_among(int64_t kinds) {
+/* An available driver for one of a set of kinds, or null. The current one is preferred. */
+static const struct driver *available_driver(int64_t kinds) {
   const struct driver *current = device_selected()->driver;
   if (kinds & current->kind)
     return current;
@@ -35,13 +35,17 @@ static const struct driver *driver_among(int64_t kinds) {
   return NULL;
 }
 
-/* A program that names the GPU it was written for can still run on what there is. */
+/* A missing type is only a warning, so that a program that asks for a GPU still runs on a machine with none. */
 static const struct driver *driver_or_warning(const struct accgo_site *site, int64_t kinds) {
-  const struct driver *driver = driver_among(kinds);
+  const struct driver *driver = available_driver(kinds);
   if (!driver)
-    warn_of(site, acc_error_device_type_unavailable, "no device of %s is available, so the program stays on %s",
+    warn_at(site, acc_error_device_type_unavailable, "no device of %s is available, so the program stays on %s",
             kinds == ACCGO_NVIDIA ? "type nvidia" : "this type", device_selected()->driver->name);
   return driver;
+}
+
+static bool has_device(const struct driver *driver, int64_t number) {
+  return available_kinds(driver->kind) && number < device_count(driver);
 }
 
 void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t number) {
@@ -49,16 +53,19 @@ void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t 
   if (!driver)
     return;
   if (number != ACCGO_CURRENT_DEVICE) {
-    for (int i = 0; i < DRIVER_COUNT; i++)
-      if (driver_at(i) == driver ||
-          (kinds == NO_KINDS && available_kinds(driver_at(i)->kind) && number < device_count(driver_at(i))))
-        device_pick(site, driver_at(i), number);
+    /* With no type given, the number applies to every type that has such a device. */
+    for (int i = 0; i < DRIVER_COUNT; i++) {
+      const struct driver *each = driver_at(i);
+      if (each == driver || (kinds == NO_KINDS && has_device(each, number)))
+        device_set_number(site, each, number);
+    }
   }
   device_select(driver);
   make_current(device_selected(), site);
 }
 
-/* Applies a change to one device, or to all, of each of some kinds. Returns the kind to select. */
+/* Opens or closes the devices of some kinds: those with a number, or all for ACCGO_CURRENT_DEVICE. Returns the driver
+ * to select, or null if none is available. */
 static const struct driver *change_devices(const struct accgo_site *site, int64_t kinds, int64_t number,
                                            void (*change)(struct device *, const struct accgo_site *)) {
   const struct driver *driver = driver_or_warning(site, kinds);
@@ -67,10 +74,11 @@ static const struct driver *change_devices(const struct accgo_site *site, int64_
   if (number != ACCGO_CURRENT_DEVICE)
     device_require(site, driver, number);
   kinds = available_kinds(kinds);
-  FOR_EACH_DEVICE(device)
-    if (device->driver->kind & kinds && device->number < device_count(device->driver) &&
-        (number == ACCGO_CURRENT_DEVICE || number == device->number))
+  FOR_EACH_DEVICE(device) {
+    bool is_available = device->driver->kind & kinds && device->number < device_count(device->driver);
+    if (is_available && (number == ACCGO_CURRENT_DEVICE || number == device->number))
       change(device, site);
+  }
   return driver;
 }
 
@@ -102,7 +110,7 @@ int rt_acc_on_device(acc_device_t type) {
 }
 
 int rt_acc_get_num_devices(acc_device_t type) {
-  const struct driver *driver = driver_among(kinds_of(type));
+  const struct driver *driver = available_driver(kinds_of(type));
   return driver ? device_count(driver) : 0;
 }
 
@@ -112,8 +120,8 @@ acc_device_t rt_acc_get_device_type(void) {
 }
 
 int rt_acc_get_device_num(acc_device_t type) {
-  const struct driver *driver = driver_among(kinds_of(type));
-  return driver ? device_picked(driver)->number : -1;
+  const struct driver *driver = available_driver(kinds_of(type));
+  return driver ? device_of_type(driver)->number : -1;
 }
 
 void rt_acc_set_device_type(acc_device_t type) {
@@ -135,7 +143,7 @@ void rt_acc_shutdown_device(int number, acc_device_t type) { rt_accgo1_shutdown(
 static struct device *device_to_describe(int number, acc_device_t type) {
   if (type == acc_device_current)
     return device_selected();
-  return device_find(driver_among(kinds_of(type)), number);
+  return device_find(available_driver(kinds_of(type)), number);
 }
 
 size_t rt_acc_get_property(int number, acc_device_t type, acc_device_property_t property) {

@@ -37,7 +37,7 @@ static void *allocate_on(struct device *device, size_t alignment, size_t size) {
 /* Null where the C library's memory will do. */
 static struct device *managing_device(void) {
   struct device *device = device_current(&allocation_site);
-  return is_separate(device) ? device : NULL;
+  return has_separate_memory(device) ? device : NULL;
 }
 
 void *rt_accgo1_managed_malloc(size_t size) {

@@ -42,15 +42,15 @@ void rt_acc_free(void *memory) {
   event_data(&action, acc_ev_free, &(struct data_event){.memory = memory, .size = size}, NULL);
 }
 
-/* Returns false if there is nothing left to do. */
+/* Checks the arguments of a copy, and makes it if the device shares memory. Returns whether it is still to be made. */
 static bool needs_device_copy(const struct action *action, void *target, void *source, size_t size) {
   if (size == 0)
     return false;
   if (!target || !source)
     fail(action->site, acc_error_invalid_null_pointer, "the %s is null", target ? "source" : "destination");
-  if (!is_separate(action->device))
+  if (!has_separate_memory(action->device))
     memmove(target, source, size);
-  return is_separate(action->device);
+  return has_separate_memory(action->device);
 }
 
 static void copy_memory(const struct accgo_site *site, enum operation_kind kind, void *target, void *source,

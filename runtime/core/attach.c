@@ -19,8 +19,7 @@ static void *load_pointer(const void *pointer) {
 }
 
 static void store_pointer(const struct action *action, const struct entry *holder, void **pointer, void *value) {
-  submit(action,
-         (struct operation){.kind = OPERATION_STORE, .target = entry_translate(holder, pointer), .source = value});
+  submit_store(action, entry_translate(holder, pointer), value);
 }
 
 bool attach_to(const struct action *action, void **pointer, void *value) {
@@ -30,7 +29,7 @@ bool attach_to(const struct action *action, void **pointer, void *value) {
   struct tree *attachments = &action->device->table.attachments;
   struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
   /* OpenMP code may have attached the pointer too, or mapped its holder anew. */
-  bool is_shared = action->device->table.has_borrowed;
+  bool is_shared = action->device->table.has_foreign_code_entries;
   bool has_value = is_shared && load_pointer(entry_translate(holder, pointer)) == value;
   if (attachment && attachment->value == value && (has_value || !is_shared)) {
     attachment->count++;
@@ -67,11 +66,12 @@ void detach_pointer(const struct action *action, void **pointer, bool immediatel
   struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
   if (!attachment || !holder)
     return;
-  /* A holder that is leaving too keeps its attachments to the end: a download steps around them,
-   * and its host memory, which may have been freed, is not read. */
-  if (holder->structured + holder->dynamic == 0)
+  /* If the holder is being removed too, it keeps its attachments until then: its download must skip them, and its host
+   * memory, which may have been freed, must not be read. */
+  if (entry_is_unreferenced(holder))
     return;
-  if (!immediately && --attachment->count > 0)
+  attachment->count = immediately ? 0 : attachment->count - 1;
+  if (attachment->count > 0)
     return;
   tree_remove(attachments, &attachment->node);
   free(attachment);

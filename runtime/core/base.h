@@ -25,7 +25,7 @@
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer) - offsetof(type, member)))
 
-/* Two cache lines, since processors fetch them in pairs. */
-enum { SHARING_DISTANCE = 128 };
+/* Data this far apart has no false sharing. It is two cache lines, since processors fetch them in pairs. */
+enum { FALSE_SHARING_RANGE = 128 };
 
 #endif

@@ -2,7 +2,7 @@
 #include "thread.h"
 
 struct callback_list callback_lists[acc_ev_last];
-atomic_bool events_wanted;
+atomic_bool any_callback_registered;
 
 /* From acc_ev_enter_data_start on, events come in pairs of an even _start and an odd _end. */
 static bool is_end_event(acc_event_t type) {

@@ -24,9 +24,9 @@ struct callback_list {
 extern struct callback_list callback_lists[acc_ev_last];
 
 /* Set when the first callback is registered, and never cleared. */
-extern atomic_bool events_wanted;
+extern atomic_bool any_callback_registered;
 
-static inline bool is_observed(void) { return atomic_load_explicit(&events_wanted, memory_order_relaxed); }
+static inline bool has_callbacks(void) { return atomic_load_explicit(&any_callback_registered, memory_order_relaxed); }
 
 /* Calls an event's callbacks: in the order of their registration, or in reverse for an _end event. */
 void call_callbacks(acc_callback_info *info, acc_event_info *event, acc_api_info *api);

@@ -1,4 +1,6 @@
-/* Compute constructs. */
+/* Compute constructs. On a device that shares memory, a region is simply called. On any other, its data is mapped, its
+ * firstprivate variables are copied, the host addresses in its argument block become device addresses, and it is
+ * submitted to the device. */
 #include "data.h"
 #include "entry_points.h"
 #include "error.h"
@@ -12,7 +14,7 @@
 #include <string.h>
 
 /* What a region on a separate device needs until it has run. */
-struct launched {
+struct pending_launch {
   struct kernel kernel;
   struct plan snapshots;
   struct absent_pointer absent[];
@@ -36,46 +38,50 @@ static char *device_address(const struct span *span, const void *host) {
   return (char *)((uintptr_t)span->device_base + ((uintptr_t)host - (uintptr_t)span->base));
 }
 
-static void release_launched(void *argument) {
-  struct launched *launched = argument;
-  struct device *device = launched->kernel.execution.device;
-  struct plan *snapshots = &launched->snapshots;
-  for (const struct span *span = snapshots->spans; span != plan_end(snapshots); span++)
-    if (span->is_counted)
+static void release_pending_launch(void *argument) {
+  struct pending_launch *pending = argument;
+  struct device *device = pending->kernel.execution.device;
+  struct plan *snapshots = &pending->snapshots;
+  FOR_EACH_SPAN(span, snapshots)
+    if (span->is_mapped)
       device->driver->release(device, device_address(span, span->host));
   plan_release(snapshots);
-  free(launched->kernel.block);
-  free(launched);
+  free(pending->kernel.block);
+  free(pending);
 }
 
 static const struct span *span_of_item(const struct plan *plan, int64_t item) {
   for (const struct span *span = plan->spans; item >= 0 && span != plan_end(plan); span++)
-    if (span->item == item && span->is_counted)
+    if (span->item == item && span->is_mapped)
       return span;
   return NULL;
 }
 
-static void *translate_argument(struct launched *launched, const struct plan *mapped,
+static void *translate_argument(struct pending_launch *pending, const struct plan *mapped,
                                 const struct accgo_argument *argument, void *host) {
-  struct execution *execution = &launched->kernel.execution;
+  struct execution *execution = &pending->kernel.execution;
   struct device *device = execution->device;
-  const struct span *span = span_of_item(&launched->snapshots, argument->item);
+  const struct span *span = span_of_item(&pending->snapshots, argument->item);
   if (!span)
     span = span_of_item(mapped, argument->item);
   if (span)
     return device_address(span, host);
   void *memory = present_translate(device, host);
-  if (memory || !host || !(argument->flags & ACCGO_PRESENT) || device->driver->owns(device, host))
-    return memory ? memory : host;
+  if (memory)
+    return memory;
+  bool may_be_dereferenced = host && argument->flags & ACCGO_PRESENT;
+  if (!may_be_dereferenced || device->driver->owns(device, host))
+    return host;
   execution->absent[execution->absent_count++] = (struct absent_pointer){argument->name, host};
-  return device->driver->forbid(host);
+  return device->driver->trap_pointer(host);
 }
 
-/* Returns whether a scalar is present. If not, the host has its latest value on return. */
-static bool settle_scalar(const struct action *action, const void *host, size_t size) {
+/* Returns whether a scalar is present. If not, this waits for any queued download of it, so that the host has its
+ * latest value. */
+static bool is_present_else_wait(const struct action *action, const void *host, size_t size) {
   if (present_check(action->device, host, size) == PRESENCE_WHOLE)
     return true;
-  if (present_is_leaving(action->device, host, size))
+  if (present_has_retired(action->device, host, size))
     queues_finish(action->device, action->site);
   return false;
 }
@@ -83,10 +89,10 @@ static bool settle_scalar(const struct action *action, const void *host, size_t 
 const void *rt_accgo1_latest(const struct accgo_site *site, const void *host, int64_t size, void *buffer) {
   struct action action = action_begin(site, ACCGO_ASYNC_SYNC);
   struct device *device = action.device;
-  if (!is_separate(device))
+  if (!has_separate_memory(device))
     return host;
   pthread_mutex_lock(&device->lock);
-  bool is_present = settle_scalar(&action, host, (size_t)size);
+  bool is_present = is_present_else_wait(&action, host, (size_t)size);
   if (is_present) {
     queues_finish(device, site);
     const char *memory = entry_translate(present_first(device, host, (size_t)size), host);
@@ -96,98 +102,110 @@ const void *rt_accgo1_latest(const struct accgo_site *site, const void *host, in
   return is_present ? buffer : host;
 }
 
-/* The copies are made at once, since the host may change the originals while the region waits. */
-static void take_snapshots(const struct data_region *region, struct launched *launched) {
-  struct plan *plan = &launched->snapshots;
-  struct action action = region->action;
-  action.stream = NULL;
-  for (struct span *span = plan->spans; span != plan_end(plan); span++) {
-    bool gives_way = span->flags & ACCGO_UNLESS_PRESENT;
-    if (span->size == 0 || (gives_way && settle_scalar(&action, span->host, span->size)))
-      continue;
-    char *memory = device_allocate(&action, span->size, span->host);
-    if (!memory)
-      fail_on_data(action.device, action.site, acc_error_out_of_memory, span->name, span->host, span->size,
-                   "does not fit: out of memory");
-    span->is_counted = true;
-    span->is_new_copy = gives_way;
-    span->device_base = (char *)((uintptr_t)memory - (uintptr_t)(span->host - span->base));
-    if (gives_way && span->flags & ACCGO_POINTER) {
-      struct accgo_argument argument = {.name = span->name, .item = -1, .flags = span->flags};
-      void *target;
-      memcpy(&target, span->host, sizeof target);
-      submit_store(&action, memory, translate_argument(launched, &region->plan, &argument, target));
-      continue;
-    }
-    struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, span->host, memory, span->size};
-    transfer_bytes(&action, OPERATION_UPLOAD, &data);
-    if (span->item < 0)
-      submit_store(&action, device_address(&plan->spans[span->table], span->pointer), span->device_base);
+/* Uploads one firstprivate span to device memory of its own. */
+static void take_snapshot(const struct action *action, const struct plan *mapped, struct pending_launch *pending,
+                          struct span *span) {
+  char *memory = device_allocate(action, span->size, span->host);
+  if (!memory)
+    fail_on_data(action->device, action->site, acc_error_out_of_memory, span->name, span->host, span->size,
+                 "does not fit: out of memory");
+  bool is_scalar = span->flags & ACCGO_UNLESS_PRESENT;
+  span->is_mapped = true;
+  span->is_new_copy = is_scalar;
+  span->device_base = (char *)((uintptr_t)memory - (uintptr_t)(span->host - span->base));
+  if (is_scalar && span->flags & ACCGO_POINTER) {
+    struct accgo_argument argument = {.name = span->name, .item = -1, .flags = span->flags};
+    void *target;
+    memcpy(&target, span->host, sizeof target);
+    submit_store(action, memory, translate_argument(pending, mapped, &argument, target));
+    return;
+  }
+  struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, span->host, memory, span->size};
+  transfer_bytes(action, OPERATION_UPLOAD, &data);
+  bool is_row = span->item < 0;
+  if (is_row) {
+    const struct span *table = &pending->snapshots.spans[span->table];
+    submit_store(action, device_address(table, span->pointer), span->device_base);
   }
 }
 
-static struct launched *prepare_launch(const struct data_region *data, const struct accgo_directive *directive,
-                                       const struct accgo_launch *launch) {
+/* The copies are synchronous, since the host may change the originals while the region waits in its queue. */
+static void take_snapshots(const struct data_region *region, struct pending_launch *pending) {
+  struct action action = region->action;
+  action.stream = NULL;
+  FOR_EACH_SPAN(span, &pending->snapshots) {
+    if (span->size == 0)
+      continue;
+    if (span->flags & ACCGO_UNLESS_PRESENT && is_present_else_wait(&action, span->host, span->size))
+      continue;
+    take_snapshot(&action, &region->plan, pending, span);
+  }
+}
+
+static struct pending_launch *prepare_launch(const struct data_region *data, const struct accgo_directive *directive,
+                                             const struct accgo_launch *launch) {
   const struct accgo_region *region = launch->region;
   struct device *device = data->action.device;
-  struct launched *launched =
-      allocate_record(sizeof *launched + (size_t)region->argument_count * sizeof *launched->absent);
+  struct pending_launch *pending =
+      allocate_record(sizeof *pending + (size_t)region->argument_count * sizeof *pending->absent);
   char *block = allocate_aligned((size_t)region->block_size, (size_t)region->block_alignment);
   if (region->block_size > 0)
     memcpy(block, launch->block, (size_t)region->block_size);
-  launched->kernel = (struct kernel){
-      .execution = {.device = device, .site = directive->site, .absent = launched->absent},
+  pending->kernel = (struct kernel){
+      .execution = {.device = device, .site = directive->site, .absent = pending->absent},
       .code = code_for(device, directive->site, region),
       .block = block,
   };
-  if (device->driver->launches_at_once || !data->action.stream) {
-    launched->kernel.execution.mapped = &data->plan;
-    launched->kernel.execution.snapshots = &launched->snapshots;
+  if (device->driver->launches_synchronously || !data->action.stream) {
+    pending->kernel.execution.mapped = &data->plan;
+    pending->kernel.execution.snapshots = &pending->snapshots;
   }
-  plan_snapshots(&launched->snapshots, directive);
+  plan_snapshots(&pending->snapshots, directive);
 
   pthread_mutex_lock(&device->lock);
-  take_snapshots(data, launched);
-  /* A foreign table changes unseen, so no two of its regions share a moment. */
-  device->table.clock += device->driver->foreign_table != NULL;
-  launched->kernel.execution.moment = device->table.clock;
+  take_snapshots(data, pending);
+  /* A foreign table changes without advancing the clock, so each region needs a timestamp of its own. */
+  if (device->driver->foreign_table)
+    device->table.clock++;
+  pending->kernel.execution.timestamp = device->table.clock;
   for (int64_t i = 0; i < region->argument_count; i++) {
     const struct accgo_argument *argument = &region->arguments[i];
     void *address;
     memcpy(&address, block + argument->offset, sizeof address);
-    address = translate_argument(launched, &data->plan, argument, address);
+    address = translate_argument(pending, &data->plan, argument, address);
     memcpy(block + argument->offset, &address, sizeof address);
   }
   pthread_mutex_unlock(&device->lock);
-  return launched;
+  return pending;
 }
 
 static void launch_region(const struct data_region *data, const struct accgo_directive *directive,
                           const struct accgo_launch *launch) {
   const struct action *action = &data->action;
-  struct launched *launched = is_separate(action->device) ? prepare_launch(data, directive, launch) : NULL;
+  struct pending_launch *pending = has_separate_memory(action->device) ? prepare_launch(data, directive, launch) : NULL;
   void *tool_info = event_launch(action, acc_ev_enqueue_launch_start, launch, NULL);
-  if (launched) {
-    submit(action, (struct operation){.kind = OPERATION_LAUNCH, .source = &launched->kernel});
-    if (action->device->driver->launches_at_once && launched->snapshots.count == 0)
-      release_launched(launched);
+  if (pending) {
+    submit(action, (struct operation){.kind = OPERATION_LAUNCH, .source = &pending->kernel});
+    if (action->device->driver->launches_synchronously && pending->snapshots.count == 0)
+      release_pending_launch(pending);
     else
-      submit(action, (struct operation){.kind = OPERATION_CALL, .function = release_launched, .target = launched});
+      submit_call(action, release_pending_launch, pending);
   } else {
     run_in_place(action->device, action->site, launch);
   }
   event_launch(action, acc_ev_enqueue_launch_end, launch, tool_info);
 }
 
-__attribute__((noinline)) static void compute_in_full(struct device *device, const struct accgo_directive *directive,
-                                                      const struct accgo_launch *launch) {
+/* Not inlined, so that the fast path in rt_accgo1_compute needs no large frame. */
+__attribute__((noinline)) static void compute_slow_path(struct device *device, const struct accgo_directive *directive,
+                                                        const struct accgo_launch *launch) {
   struct data_region data = {
       .action = action_on(device, directive->site, directive->async),
       .counter = ACCGO_HOLD,
       .is_implicit = true,
   };
   if (launch->on_host) {
-    /* The host cannot join a queue, so it waits for its turn. */
+    /* The region runs on this thread, so it first waits for the earlier work of its queue. */
     if (data.action.stream)
       device->driver->finish(&data.action);
     data.action = action_on(host_device(), directive->site, ACCGO_ASYNC_SYNC);
@@ -201,8 +219,10 @@ __attribute__((noinline)) static void compute_in_full(struct device *device, con
 
 void rt_accgo1_compute(const struct accgo_directive *directive, const struct accgo_launch *launch) {
   struct device *device = device_current(directive->site);
-  if (is_separate(device) || is_observed() || directive->wait_count != 0 || directive->async < ACCGO_ASYNC_SYNC)
-    compute_in_full(device, directive, launch);
+  /* With shared memory there is nothing to wait for, but the arguments of wait and async must still be checked. */
+  bool has_clause_to_check = directive->wait_count != 0 || directive->async < ACCGO_ASYNC_SYNC;
+  if (has_separate_memory(device) || has_callbacks() || has_clause_to_check)
+    compute_slow_path(device, directive, launch);
   else
     run_in_place(launch->on_host ? host_device() : device, directive->site, launch);
 }

@@ -16,10 +16,10 @@ void data_region_enter(struct data_region *region, const struct accgo_directive 
   const struct action *action = &region->action;
   void *tool_info = event_plain(action, acc_ev_enter_data_start, region->is_implicit, NULL);
   action_wait_clause(action, directive);
-  if (is_separate(action->device)) {
+  if (has_separate_memory(action->device)) {
     region->shutdowns = action->device->shutdowns;
     plan_mapping(&region->plan, directive);
-    for (struct span *span = region->plan.spans; span != plan_end(&region->plan); span++)
+    FOR_EACH_SPAN(span, &region->plan)
       span->flags |= region->counter;
     map_enter(action, &region->plan);
   }
@@ -37,7 +37,7 @@ void data_region_exit(struct data_region *region) {
 
 void *rt_accgo1_data_begin(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
-  if (!is_separate(action.device) && !is_observed()) {
+  if (!has_separate_memory(action.device) && !has_callbacks()) {
     action_wait_clause(&action, directive);
     return NULL;
   }
@@ -69,7 +69,7 @@ void rt_accgo1_exit_data(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
   void *tool_info = event_plain(&action, acc_ev_exit_data_start, false, NULL);
   action_wait_clause(&action, directive);
-  if (is_separate(action.device)) {
+  if (has_separate_memory(action.device)) {
     struct plan plan = {0};
     plan_mapping(&plan, directive);
     map_exit(&action, &plan);
@@ -82,7 +82,7 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
   void *tool_info = event_plain(&action, acc_ev_update_start, false, NULL);
   action_wait_clause(&action, directive);
-  if (is_separate(action.device)) {
+  if (has_separate_memory(action.device)) {
     struct plan plan = {0};
     plan_update(&plan, directive);
     map_update(&action, &plan);
@@ -94,7 +94,7 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
 void *rt_accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags, void *host) {
   struct device *device = device_current(site);
   make_current(device, site);
-  if (!is_separate(device) || !host)
+  if (!has_separate_memory(device) || !host)
     return host;
   pthread_mutex_lock(&device->lock);
   void *memory = present_translate(device, host);
@@ -104,34 +104,40 @@ void *rt_accgo1_use_device(const struct accgo_site *site, const char *name, int6
   return memory ? memory : host;
 }
 
-/* A routine asks at every call, and the answer holds for the whole of a region. */
-static _Thread_local struct remembered_global {
+/* A routine looks its globals up at every call, and the answer holds for a whole region, so each thread caches it. */
+static _Thread_local struct cached_global {
   const struct device *device;
-  uint64_t moment;
+  uint64_t timestamp;
   void *host, *address;
-} remembered_globals[16];
+} cached_globals[16];
+
+/* The device address of a global, as the running region sees the present table; or null. */
+static void *look_up_global(const struct execution *execution, void *host, size_t size) {
+  struct device *device = execution->device;
+  /* A device with a foreign table has no queues, so no holder of its lock is waiting for this region. */
+  if (device->driver->foreign_table) {
+    pthread_mutex_lock(&device->lock);
+    present_refresh(device, host, size);
+    pthread_mutex_unlock(&device->lock);
+  }
+  void *memory = present_memory_at(device, host, MAXIMUM(size, 1), execution->timestamp);
+  if (!memory && checker())
+    checker()->allow(host, size);
+  return memory;
+}
 
 void *rt_accgo1_global_address(const char *name, int64_t flags, void *host, int64_t size) {
   const struct execution *execution = this_thread.running;
-  if (!execution || !is_separate(execution->device))
+  if (!execution || !has_separate_memory(execution->device))
     return host;
   struct device *device = execution->device;
   uint32_t hash = (uint32_t)(uintptr_t)host * 2654435761U;
-  struct remembered_global *known = &remembered_globals[(hash >> 24) % COUNT_OF(remembered_globals)];
-  if (known->host != host || known->device != device || known->moment != execution->moment) {
-    /* Such a device has no queues, so no holder of its lock is waiting for this region. */
-    if (device->driver->foreign_table) {
-      pthread_mutex_lock(&device->lock);
-      present_refresh(device, host, (size_t)size);
-      pthread_mutex_unlock(&device->lock);
-    }
-    void *memory = present_memory_at(device, host, (size_t)MAXIMUM(size, 1), execution->moment);
-    if (checker() && !memory)
-      checker()->allow(host, (size_t)size);
-    *known = (struct remembered_global){device, execution->moment, host, memory};
-  }
-  if (!known->address && flags & ACCGO_PRESENT)
+  struct cached_global *cached = &cached_globals[(hash >> 24) % COUNT_OF(cached_globals)];
+  bool is_hit = cached->host == host && cached->device == device && cached->timestamp == execution->timestamp;
+  if (!is_hit)
+    *cached = (struct cached_global){device, execution->timestamp, host, look_up_global(execution, host, (size_t)size)};
+  if (!cached->address && flags & ACCGO_PRESENT)
     fail_on_data(device, execution->site, acc_error_not_present, name, host, (size_t)size,
                  "is used by a routine, but is not present");
-  return known->address ? known->address : host;
+  return cached->address ? cached->address : host;
 }

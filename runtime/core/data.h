@@ -1,4 +1,4 @@
-/* The two halves of a data region, which a compute construct has too. */
+/* The entry and exit of a data region, which a compute construct also has. */
 #ifndef ACCGO_DATA_H
 #define ACCGO_DATA_H
 
@@ -8,7 +8,7 @@ struct data_region {
   struct action action;
   int64_t counter; /* ACCGO_HOLD, or 0 for enter data */
   bool is_implicit;
-  uint64_t shutdowns; /* a shutdown in between leaves nothing to undo */
+  uint64_t shutdowns; /* the device's count at entry: after another shutdown, the exit has nothing to unmap */
   struct plan plan;
 };
 

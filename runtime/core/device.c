@@ -1,6 +1,6 @@
 #include "device.h"
 
-static struct device devices[DRIVER_COUNT][MOST_DEVICES];
+static struct device devices[DRIVER_COUNT][MAX_DEVICES];
 
 int driver_index(const struct driver *driver) {
   int index = 0;
@@ -18,7 +18,7 @@ const struct driver *driver_of_kind(int64_t kind) {
 
 void devices_create(void) {
   for (int type = 0; type < DRIVER_COUNT; type++) {
-    for (int number = 0; number < driver_at(type)->most_devices; number++) {
+    for (int number = 0; number < driver_at(type)->max_devices; number++) {
       struct device *device = &devices[type][number];
       device->driver = driver_at(type);
       device->number = number;
@@ -31,7 +31,7 @@ void devices_create(void) {
 struct device *device_next(struct device *device) {
   if (!device)
     return devices[0];
-  if (device->number + 1 < device->driver->most_devices)
+  if (device->number + 1 < device->driver->max_devices)
     return device + 1;
   int type = driver_index(device->driver) + 1;
   return type < DRIVER_COUNT ? devices[type] : NULL;

@@ -6,18 +6,18 @@
 #include "tree.h"
 
 enum {
-  MOST_DEVICES = 16, /* of one type */
-  QUEUE_COUNT = 64,  /* async values that are equal modulo this share a queue */
+  MAX_DEVICES = 16, /* of one type */
+  QUEUE_COUNT = 64, /* async values that are equal modulo this share a queue */
 };
 
 /* Which host memory has a copy on a device. entry.h has its records, and present.h the operations. */
 struct present_table {
   struct tree by_host, by_memory, by_base, by_alias; /* of entries */
-  struct tree retired;     /* entries that are no longer present, but that queued work may still use */
-  struct tree reserved;    /* blocks that are reserved for a whole struct */
-  struct tree attachments; /* attached pointers */
-  uint64_t clock;          /* advances whenever an entry is added or removed */
-  bool has_borrowed;       /* whether any entry has been KEPT_BORROWED */
+  struct tree retired;           /* entries that are no longer present, but that queued work may still use */
+  struct tree reserved;          /* blocks that are reserved for a whole struct */
+  struct tree attachments;       /* attached pointers */
+  uint64_t clock;                /* advances whenever an entry is added or removed */
+  bool has_foreign_code_entries; /* whether any entry has been OWNER_FOREIGN_CODE */
   /* Queued work cannot take the device's lock, whose holder may be waiting for that work. It takes this one, which
    * guards changes to by_host, by_memory, retired and the blocks' users. */
   pthread_mutex_t queue_lock;
@@ -27,9 +27,9 @@ struct device {
   const struct driver *driver;
   int number;
   atomic_bool is_open;
-  uint64_t shutdowns;
-  /* Held for all of a directive's data actions, so that data is in place before another thread
-   * finds it present. It is recursive because callbacks may call library routines. */
+  uint64_t shutdowns; /* how often it has been closed */
+  /* Held for all of a directive's data actions, so that data is in place before another thread finds it present. It is
+   * recursive because callbacks may call library routines. */
   pthread_mutex_t lock;
   struct present_table table;
   _Atomic(struct stream *) streams[QUEUE_COUNT];
@@ -64,7 +64,7 @@ struct device *device_next(struct device *device);
 
 #define FOR_EACH_DEVICE(each) for (struct device * (each) = device_next(NULL); (each); (each) = device_next(each))
 
-static inline bool is_separate(const struct device *device) { return !device->driver->shares_memory; }
+static inline bool has_separate_memory(const struct device *device) { return !device->driver->shares_memory; }
 
 static inline void submit(const struct action *action, struct operation operation) {
   action->device->driver->submit(action, &operation);

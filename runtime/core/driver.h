@@ -1,4 +1,4 @@
-/* What the runtime needs from a type of device. Each type has one file that fills this in. */
+/* What the core needs from a type of device. Each type fills in one struct driver, which ../link lists. */
 #ifndef ACCGO_DRIVER_H
 #define ACCGO_DRIVER_H
 
@@ -41,9 +41,9 @@ struct driver {
   const char *name;   /* as in ACC_DEVICE_TYPE */
   const char *option; /* as in -acc=, if that differs from the name; else null */
   const char *vendor;
-  int most_devices;
+  int max_devices;
 
-  /* How many the machine has. Null if that is always most_devices. */
+  /* How many the machine has. Null if that is always max_devices. */
   int (*count_devices)(void);
   /* Why count_devices returned 0, as the end of a sentence. It is null if count_devices is. */
   const char *(*why_absent)(void);
@@ -57,14 +57,14 @@ struct driver {
   /* Called in the child of a fork, which has none of the driver's threads. It may be null. */
   void (*after_fork)(void);
 
-  /* Returns null when memory is exhausted. The result is aligned as the address like is. */
-  void *(*allocate)(const struct action *action, size_t size, const void *like);
+  /* Returns null when memory is exhausted. The result has the alignment of the host address in align_like. */
+  void *(*allocate)(const struct action *action, size_t size, const void *align_like);
   /* Returns false if memory is not a result of allocate. */
   bool (*release)(struct device *device, void *memory);
   size_t (*total_memory)(struct device *device);
   size_t (*used_memory)(struct device *device);
 
-  /* A device that shares the host's memory runs everything at once, and needs no more. */
+  /* A device that shares the host's memory does all work synchronously, and needs none of the fields below. */
   bool shares_memory;
 
   void (*open)(const struct action *action);
@@ -74,8 +74,8 @@ struct driver {
   void *(*allocate_managed)(const struct action *action, size_t size);
   /* Whether an address is in the device's memory, or just past an allocation. */
   bool (*owns)(struct device *device, const void *address);
-  /* What to give a region in place of a host address that it must not follow. */
-  void *(*forbid)(const void *host);
+  /* The pointer to give a region for host data that is not present. It should fault when it is dereferenced. */
+  void *(*trap_pointer)(const void *host);
   struct stream *(*open_stream)(const struct action *action);
   /* With no stream, the operation is complete on return. */
   void (*submit)(const struct action *action, const struct operation *operation);
@@ -83,8 +83,9 @@ struct driver {
   /* Waits for what has been submitted so far. */
   void (*finish)(const struct action *action);
 
-  /* Marks a point in the action's stream, and gives the time on the host's clock at which the
-   * stream passed a mark, which that releases. They are null if OPERATION_CALL is prompt. */
+  /* For the profiler. mark_time records a marker in the action's stream. time_of_mark gives the time, on the host's
+   * clock, at which the stream reached a marker, and releases it. Both are null if an OPERATION_CALL runs as soon as
+   * the stream reaches it, since it can then read the clock itself. */
   void *(*mark_time)(const struct action *action);
   int64_t (*time_of_mark)(const struct action *action, void *mark);
 
@@ -92,26 +93,26 @@ struct driver {
   const struct foreign_table *foreign_table;
 
   /* Whether OPERATION_LAUNCH runs a region's entry before it returns, to queue the kernels. */
-  bool launches_at_once;
+  bool launches_synchronously;
   /* The most threads that a block of a kernel can have. */
-  int64_t (*most_threads)(const struct action *action, const struct accgo_kernel *kernel);
+  int64_t (*max_threads)(const struct action *action, const struct accgo_kernel *kernel);
   /* How many blocks of a size keep the device busy. */
-  int64_t (*ample_blocks)(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
+  int64_t (*saturating_blocks)(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
   void (*launch)(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                  void **parameters);
 };
 
-enum { WARP_SIZE = 32, MOST_BLOCK_THREADS = 1024, MOST_SHARED_BYTES = 48 << 10 };
+enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
 
 static inline int device_count(const struct driver *driver) {
-  return driver->count_devices ? driver->count_devices() : driver->most_devices;
+  return driver->count_devices ? driver->count_devices() : driver->max_devices;
 }
 
 static inline int64_t shared_bytes(const struct accgo_kernel *kernel, int64_t threads) {
   return kernel->block_shared_bytes + kernel->warp_shared_bytes * (threads / WARP_SIZE);
 }
 
-/* Runs a kernel whose code is ACCGO_CODE_CPU. */
+/* Runs a region whose code is ACCGO_CODE_CPU, on the calling thread. */
 static inline void kernel_run_here(const struct kernel *kernel) {
   struct thread_state *thread = &this_thread;
   const struct execution *outer = thread->running;

@@ -15,25 +15,26 @@ struct block {
 };
 
 /* Which table counts an entry's references and releases its memory: see foreign_table.h. */
-enum keeper {
-  KEPT_HERE,     /* this runtime's */
-  KEPT_THERE,    /* the foreign table, which mapped the data for an OpenACC clause */
-  KEPT_BORROWED, /* the foreign table, which mapped it for other code; the entry may be only part of that mapping */
+enum owner {
+  OWNER_LOCAL,        /* this runtime's */
+  OWNER_FOREIGN,      /* the foreign table, which mapped the data for an OpenACC clause */
+  OWNER_FOREIGN_CODE, /* the foreign table, which mapped it for other code; the entry may be only part of that mapping
+                       */
 };
 
 /* A range of host memory that is present, and its copy. */
 struct entry {
-  enum keeper keeper;
+  enum owner owner;
   struct node by_host, by_memory;
   struct node by_base;  /* keyed by the pointer value that it was mapped through */
   struct node by_alias; /* keyed by the last other pointer that reached it from outside; no key if there is none */
   struct device *device;
-  struct block *block; /* null for acc_map_data, and unless the keeper is KEPT_HERE */
+  struct block *block; /* null for acc_map_data, and unless the owner is OWNER_LOCAL */
   char *host, *memory;
   size_t size;
-  int64_t structured, dynamic; /* the reference counters */
-  uint64_t born, died;         /* on the table's clock */
-  char *copied_until;          /* keeps overlapping items of one directive from copying twice */
+  int64_t structured, dynamic;     /* the reference counters */
+  uint64_t created_at, removed_at; /* on the table's clock */
+  char *copied_until;              /* keeps overlapping items of one directive from copying twice */
   /* Copies of the name and the site's strings, since their library may be unloaded first. */
   struct accgo_site site;
   const char *name;
@@ -62,8 +63,8 @@ static inline bool entry_is_unreferenced(const struct entry *entry) { return ent
 
 /* Hands an entry to the foreign table. One dynamic reference stands for that table's, so that the counters here never
  * reach zero by themselves. */
-static inline void entry_entrust(struct entry *entry, enum keeper keeper) {
-  entry->keeper = keeper;
+static inline void entry_set_foreign_owner(struct entry *entry, enum owner owner) {
+  entry->owner = owner;
   entry->dynamic = 1;
 }
 

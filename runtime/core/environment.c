@@ -44,7 +44,10 @@ size_t environment_size(const char *name, size_t if_unset) {
   unsigned long long number = strtoull(setting.text, &end, 10);
   const char *unit = *end ? strchr(units, *end) : NULL;
   int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-  if (!isdigit((unsigned char)setting.text[0]) || errno || end[unit ? 1 : 0] || number > SIZE_MAX >> shift)
+  const char *rest = unit ? end + 1 : end;
+  bool is_well_formed = isdigit((unsigned char)setting.text[0]) && *rest == '\0';
+  bool is_too_large = errno != 0 || number > SIZE_MAX >> shift;
+  if (!is_well_formed || is_too_large)
     fail(NULL, acc_error_invalid_argument, "%s is '%s', but must be a number of bytes, which may end in K, M or G",
          name, setting.text);
   return (size_t)number << shift;

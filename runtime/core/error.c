@@ -44,23 +44,24 @@ static void report(struct message *message, const struct accgo_site *site, const
 }
 
 void fail(const struct accgo_site *site, acc_error_t code, const char *format, ...) {
-  struct thread_state *first = NULL;
-  if (!atomic_compare_exchange_strong(&failing_thread, &first, &this_thread))
-    while (first != &this_thread)
-      pause();
+  /* Only the first thread to fail reports. The others wait for it to end the process. */
+  struct thread_state *earlier = NULL;
+  bool is_first = atomic_compare_exchange_strong(&failing_thread, &earlier, &this_thread);
+  while (!is_first && earlier != &this_thread)
+    pause();
   struct message message = {0};
   va_list arguments;
   va_start(arguments, format);
   report(&message, site, "error", format, arguments);
   va_end(arguments);
-  if (!first)
+  if (is_first) /* otherwise an error callback has itself failed */
     event_error(site, code, message.text);
   /* Exit handlers would run while regions do, and might wait for them. */
   fflush(NULL);
   _exit(1);
 }
 
-void warn_of(const struct accgo_site *site, acc_error_t code, const char *format, ...) {
+void warn_at(const struct accgo_site *site, acc_error_t code, const char *format, ...) {
   struct message message = {0};
   va_list arguments;
   va_start(arguments, format);

@@ -24,14 +24,14 @@ void message_add_site(struct message *message, const struct accgo_site *site);
 PRINTF_LIKE(3)
 _Noreturn void fail(const struct accgo_site *site, acc_error_t code, const char *format, ...);
 
-/* The same, but as a warning, after which the program goes on. */
+/* Prints the message as a warning, calls the error callbacks, and returns. */
 PRINTF_LIKE(3)
-void warn_of(const struct accgo_site *site, acc_error_t code, const char *format, ...);
+void warn_at(const struct accgo_site *site, acc_error_t code, const char *format, ...);
 
 /* Whether some thread is in fail. Nothing may wait for a queue then: it may be that thread's. */
 bool is_failing(void);
 
-/* Zeroed memory for the runtime's own records. */
+/* Zeroed memory for the runtime's own records. Both of these stop the program when memory is exhausted. */
 void *allocate_record(size_t size);
 
 /* Memory that is not zeroed. */

@@ -69,7 +69,7 @@ static void *raise_event(const struct action *action, acc_event_info *event) {
 }
 
 void *event_plain(const struct action *action, acc_event_t type, bool implicit, void *tool_info) {
-  if (!is_observed())
+  if (!has_callbacks())
     return NULL;
   acc_event_info event = {.other_event = {
                               .event_type = type,
@@ -81,7 +81,7 @@ void *event_plain(const struct action *action, acc_event_t type, bool implicit, 
 }
 
 void *event_data(const struct action *action, acc_event_t type, const struct data_event *data, void *tool_info) {
-  if (!is_observed())
+  if (!has_callbacks())
     return NULL;
   acc_event_info event = {.data_event = {
                               .event_type = type,
@@ -97,12 +97,13 @@ void *event_data(const struct action *action, acc_event_t type, const struct dat
 }
 
 void *event_launch(const struct action *action, acc_event_t type, const struct accgo_launch *launch, void *tool_info) {
-  if (!is_observed())
+  if (!has_callbacks())
     return NULL;
   const struct accgo_site *site = action->site;
   char name[256];
   snprintf(name, sizeof name, "%s_%" PRId64, site->function, site->line);
-  size_t dimensions[4] = {1}, gangs = 1;
+  size_t dimensions[4] = {1}; /* the number of dimensions, then the gangs in each */
+  size_t gangs = 1;
   for (size_t i = 0; i < COUNT_OF(launch->num_gangs); i++) {
     dimensions[i + 1] = (size_t)MAXIMUM(launch->num_gangs[i], 1);
     gangs *= dimensions[i + 1];
@@ -135,7 +136,7 @@ void event_error(const struct accgo_site *site, acc_error_t code, const char *me
 }
 
 void event_runtime_shutdown(void) {
-  struct action action = {this_thread.device, NULL, ACCGO_ASYNC_SYNC, NULL};
+  struct action action = synchronous_action(this_thread.device, NULL);
   event_plain(&action, acc_ev_runtime_shutdown, true, NULL);
   has_shut_down = true;
 }

@@ -1,5 +1,4 @@
-/* Tells tools what the runtime does (section 5.1).
- * A _start event returns the tool_info that its _end event takes. */
+/* Tells tools what the runtime does (section 5.1). A _start event returns the tool_info that its _end event takes. */
 #ifndef ACCGO_EVENTS_H
 #define ACCGO_EVENTS_H
 

@@ -21,13 +21,17 @@ static struct action running_action(void) {
 
 static int64_t divide_up(int64_t count, int64_t size) { return (count - 1) / size + 1; }
 
+/* Whether the shared memory and the private data of a block are within their limits. */
+static bool block_fits(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t threads) {
+  return shared_bytes(kernel, threads) <= MAX_SHARED_BYTES && grid->thread_bytes <= WORKSPACE_BUDGET / threads;
+}
+
 static int64_t choose_threads(const struct action *action, const struct accgo_kernel *kernel,
                               const struct accgo_grid *grid) {
-  int64_t most = action->device->driver->most_threads(action, kernel);
-  int64_t wish = MINIMUM(grid->threads > 0 ? grid->threads : DEFAULT_BLOCK_THREADS, most);
-  int64_t threads = MINIMUM(divide_up(wish, WARP_SIZE), most / WARP_SIZE) * WARP_SIZE;
-  while (threads > WARP_SIZE &&
-         (shared_bytes(kernel, threads) > MOST_SHARED_BYTES || grid->thread_bytes > WORKSPACE_BUDGET / threads))
+  int64_t most = action->device->driver->max_threads(action, kernel);
+  int64_t requested = MINIMUM(grid->threads > 0 ? grid->threads : DEFAULT_BLOCK_THREADS, most);
+  int64_t threads = MINIMUM(divide_up(requested, WARP_SIZE), most / WARP_SIZE) * WARP_SIZE;
+  while (threads > WARP_SIZE && !block_fits(kernel, grid, threads))
     threads -= WARP_SIZE;
   return threads;
 }
@@ -35,7 +39,7 @@ static int64_t choose_threads(const struct action *action, const struct accgo_ke
 static int64_t choose_gangs(const struct action *action, const struct accgo_kernel *kernel,
                             const struct accgo_grid *grid) {
   bool is_thread = kernel->flags & ACCGO_GANG_IS_THREAD;
-  int64_t gangs = action->device->driver->ample_blocks(action, kernel, grid->threads);
+  int64_t gangs = action->device->driver->saturating_blocks(action, kernel, grid->threads);
   gangs = MINIMUM(is_thread ? gangs * grid->threads : gangs, grid->trips);
   int64_t bytes = MINIMUM(grid->gang_bytes, WORKSPACE_BUDGET) +
                   MINIMUM(grid->thread_bytes, WORKSPACE_BUDGET) * (is_thread ? 1 : grid->threads);
@@ -98,15 +102,20 @@ void rt_accgo1_workspace_release(void *memory) {
   struct action action = running_action();
   struct workspace *workspace = allocate_record(sizeof *workspace);
   *workspace = (struct workspace){action.device, memory};
-  submit(&action, (struct operation){.kind = OPERATION_CALL, .function = release_workspace, .target = workspace});
+  submit_call(&action, release_workspace, workspace);
 }
 
-/* A scalar that kernels only reads is copied in for it. To read that back would stall its queue. */
+/* The host's original of a scalar that was just uploaded and that the region only reads, or null. Reading the device's
+ * copy back would stall the queue. */
 static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
-  for (const struct span *span = plan ? plan->spans : NULL; span && span != plan_end(plan); span++)
-    if (span->is_new_copy && (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT &&
-        span->host == span->base && span->device_base == memory && span->size == size)
+  if (!plan)
+    return NULL;
+  FOR_EACH_SPAN(span, plan) {
+    bool is_read_only = (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT;
+    bool is_same_data = span->host == span->base && span->device_base == memory && span->size == size;
+    if (span->is_new_copy && is_read_only && is_same_data)
       return span->host;
+  }
   return NULL;
 }
 
@@ -126,5 +135,5 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
 
 void rt_accgo1_present_range(const void *memory, void *limits) {
   const struct execution *execution = this_thread.running;
-  present_range_at(execution->device, memory, execution->moment, limits);
+  present_range_at(execution->device, memory, execution->timestamp, limits);
 }

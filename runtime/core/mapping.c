@@ -1,5 +1,6 @@
-/* Each step is done for all of a directive's spans before the next, so the order of the clauses
- * does not matter. An entry whose counters are both zero is leaving in the current directive. */
+/* On entry, a directive adds references (creating what is absent), zeroes, uploads and attaches. On exit it drops
+ * references, detaches, downloads, and removes the entries that have no reference left. Each step is done for all of
+ * the spans before the next, so the order of the clauses does not matter. */
 #include "mapping.h"
 #include "attach.h"
 #include "checker_table.h"
@@ -10,20 +11,15 @@
 
 #include <string.h>
 
-static char *span_end(const struct span *span) { return span->host + span->size; }
-
 static struct entry *first_entry(const struct action *action, const struct span *span) {
   return span->size > 0 ? present_first(action->device, span->host, span->size) : NULL;
 }
-
-#define FOR_EACH_SPAN(span, plan) for (struct span * (span) = (plan)->spans; (span) != plan_end(plan); (span)++)
 
 /* A span covers several entries when it is a struct whose members were mapped one by one. */
 #define FOR_EACH_ENTRY(entry, action, span)                                                                            \
   for (struct entry * (entry) = first_entry(action, span); (entry); (entry) = present_next(entry, span_end(span)))
 
-static bool is_leaving(const struct entry *entry) { return entry->structured + entry->dynamic == 0; }
-
+/* For a span that is one pointer: whether a region can use the pointer's value. */
 static bool has_present_target(const struct action *action, const struct span *span) {
   void *target;
   memcpy(&target, span->host, sizeof target);
@@ -39,6 +35,7 @@ static bool is_in_one_reserved_block(const struct action *action, const struct s
   return block != NULL;
 }
 
+/* Adds entries for the parts of a span that have none. */
 static void create_gaps(const struct action *action, const struct span *span) {
   for (char *at = span->host; at < span_end(span);) {
     const struct entry *next = present_first(action->device, at, (size_t)(span_end(span) - at));
@@ -56,7 +53,8 @@ static void narrow_to_first_entry(const struct action *action, struct span *span
   span->size = (size_t)(end - span->host);
 }
 
-/* A foreign table shows a section in the middle of a span only by the pointer that mapped it. */
+/* Like present_check, for a span that the compiler added. A foreign table may hold a section in the middle of the span,
+ * which can only be found through the pointer that it was mapped by. */
 static enum presence check_implicit(struct device *device, const struct span *span) {
   const struct foreign_table *foreign = device->driver->foreign_table;
   enum presence presence = present_check(device, span->host, span->size);
@@ -65,7 +63,7 @@ static enum presence check_implicit(struct device *device, const struct span *sp
   return presence;
 }
 
-/* Returns false if the span is to be left alone. */
+/* Creates what the span lacks, or stops the program. Returns false if the span is to be skipped. */
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
   bool is_implicit = span->flags & ACCGO_IMPLICIT;
@@ -86,16 +84,18 @@ static bool make_present(const struct action *action, struct span *span) {
     return false;
   if (span->flags & ACCGO_PRESENT || presence != PRESENCE_NONE)
     fail_on_presence(action, span, presence);
-  /* A foreign table cannot keep members at their distances, translate a pointer or compare. */
-  if (!foreign || span->parent || span->flags & (ACCGO_POINTER | ACCGO_IF_CHANGED) ||
-      present_reserved(device, span->host, span->size))
+  /* A foreign table creates the entry itself, unless that needs what it cannot do: keeping a struct's members at their
+   * offsets, translating a pointer, or comparing before a download. */
+  bool needs_own_entry = !foreign || span->parent || span->flags & (ACCGO_POINTER | ACCGO_IF_CHANGED) ||
+                         present_reserved(device, span->host, span->size);
+  if (needs_own_entry)
     present_add(action, span, span->host, span->size, NULL);
   return true;
 }
 
-static void count_in(const struct action *action, struct span *span) {
-  span->is_counted = span->size > 0 && make_present(action, span);
-  if (!span->is_counted)
+static void add_reference(const struct action *action, struct span *span) {
+  span->is_mapped = span->size > 0 && make_present(action, span);
+  if (!span->is_mapped)
     return;
   if (action->device->driver->foreign_table)
     action->device->driver->foreign_table->enter(action, span);
@@ -103,13 +103,17 @@ static void count_in(const struct action *action, struct span *span) {
   span->device_base = entry_translate(first, span->base);
   present_add_alias(first, span->base);
   FOR_EACH_ENTRY(entry, action, span) {
-    ++*(span->flags & ACCGO_HOLD ? &entry->structured : &entry->dynamic);
+    if (span->flags & ACCGO_HOLD)
+      entry->structured++;
+    else
+      entry->dynamic++;
     entry->copied_until = entry->host;
   }
 }
 
 static bool is_inferred(const struct span *span) { return span->flags & ACCGO_INFERRED; }
 
+/* Whether any section that was inferred for a pointer is already present, even in part. */
 static bool is_mapped_otherwise(const struct action *action, const struct plan *plan, const char *base) {
   FOR_EACH_SPAN(span, plan) {
     if (is_inferred(span) && span->base == base && span->size > 0 &&
@@ -119,21 +123,22 @@ static bool is_mapped_otherwise(const struct action *action, const struct plan *
   return false;
 }
 
-static bool is_to_infer(const struct action *action, const struct span *span) {
+static bool should_map_inferred(const struct action *action, const struct span *span) {
   return is_inferred(span) && span->size > 0 && !(span->flags & ACCGO_NO_CREATE) &&
          !action->device->driver->owns(action->device, span->host);
 }
 
-/* Two pointers into one array must stay as far apart on the device. */
+/* Makes one entry for an inferred span and those that overlap it, so that two pointers into one array are as far apart
+ * on the device as on the host. */
 static void create_with_overlapping(const struct action *action, const struct plan *plan, const struct span *first) {
   char *end = span_end(first);
   for (const struct span *span = first; span != plan_end(plan) && span->host < end; span++)
-    if (is_to_infer(action, span))
+    if (should_map_inferred(action, span))
       end = MAXIMUM(end, span_end(span));
   present_add(action, first, first->host, (size_t)(end - first->host), NULL);
 }
 
-static void count_in_inferred(const struct action *action, struct plan *plan) {
+static void add_inferred_references(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     if (is_inferred(span) && is_mapped_otherwise(action, plan, span->base))
       span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
@@ -142,24 +147,27 @@ static void count_in_inferred(const struct action *action, struct plan *plan) {
     if (!is_inferred(span))
       continue;
     span->pointer = NULL;
-    if (is_to_infer(action, span) && !first_entry(action, span))
+    if (should_map_inferred(action, span) && !first_entry(action, span))
       create_with_overlapping(action, plan, span);
-    /* A range may be too wide, so part of one is nothing to go by. The pointer is then looked up.
-     */
+    /* An inferred section may be wider than what the region uses, so it is no error if only part is present. The span
+     * is then skipped, and the launch looks the pointer up. */
     if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE)
-      count_in(action, span);
+      add_reference(action, span);
   }
 }
 
+/* Here and in copy_in, start is the table's clock before the directive, so any later entry is new. */
 static void zero_new_part(const struct action *action, const struct span *span, uint64_t start) {
   FOR_EACH_ENTRY(entry, action, span) {
-    char *host = MAXIMUM(span->host, entry->host), *end = MINIMUM(span_end(span), entry_end(entry));
-    if (entry->born > start)
+    char *host = MAXIMUM(span->host, entry->host);
+    char *end = MINIMUM(span_end(span), entry_end(entry));
+    if (entry->created_at > start)
       submit(action, (struct operation){
                          .kind = OPERATION_ZERO, .target = entry_translate(entry, host), .size = (size_t)(end - host)});
   }
 }
 
+/* Copies a span's part of an entry, less what earlier spans of the directive have copied. */
 static void copy_once(const struct action *action, enum operation_kind kind, const struct span *span,
                       struct entry *entry) {
   char *host = MAXIMUM(span->host, entry->copied_until);
@@ -173,14 +181,15 @@ static void copy_once(const struct action *action, enum operation_kind kind, con
 static void copy_in(const struct action *action, struct span *span, uint64_t start) {
   bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_TO);
   FOR_EACH_ENTRY(entry, action, span) {
-    if (always || entry->born > start)
+    bool is_new = entry->created_at > start;
+    if (always || is_new)
       copy_once(action, OPERATION_UPLOAD, span, entry);
-    span->is_new_copy = entry->born > start && entry->host == span->host && entry->size == span->size;
+    span->is_new_copy = is_new && entry->host == span->host && entry->size == span->size;
   }
 }
 
 static bool attach_span(const struct action *action, const struct span *span) {
-  if (span->is_counted)
+  if (span->is_mapped)
     return attach_to(action, span->pointer, span->device_base);
   if (span->flags & ACCGO_IMPLICIT && span->flags & ACCGO_ATTACH) {
     /* A null pointer must keep what an earlier region gave its device copy. */
@@ -200,15 +209,15 @@ void map_enter(const struct action *action, struct plan *plan) {
   uint64_t start = action->device->table.clock;
   FOR_EACH_SPAN(span, plan) {
     if (!is_inferred(span))
-      count_in(action, span);
+      add_reference(action, span);
   }
-  count_in_inferred(action, plan);
+  add_inferred_references(action, plan);
   FOR_EACH_SPAN(span, plan) {
-    if (span->is_counted && span->flags & ACCGO_ZERO)
+    if (span->is_mapped && span->flags & ACCGO_ZERO)
       zero_new_part(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
-    if (span->is_counted && span->flags & ACCGO_TO)
+    if (span->is_mapped && span->flags & ACCGO_TO)
       copy_in(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
@@ -217,7 +226,7 @@ void map_enter(const struct action *action, struct plan *plan) {
   pthread_mutex_unlock(&action->device->lock);
 }
 
-static void count_out_structured(const struct action *action, const struct span *span) {
+static void drop_structured_reference(const struct action *action, const struct span *span) {
   FOR_EACH_ENTRY(entry, action, span) {
     if (entry->structured > 0)
       entry->structured--;
@@ -225,17 +234,25 @@ static void count_out_structured(const struct action *action, const struct span 
   }
 }
 
-static void count_out_dynamic(const struct action *action, struct span *span) {
-  span->is_attached = span->pointer && span->size == 0;
-  if (span->size == 0)
-    return;
+/* For exit data and update: stops the program if a span is partly present, or is absent and must not be. Returns
+ * whether it is present. */
+static bool require_all_or_none(const struct action *action, const struct span *span) {
   enum presence presence = present_check(action->device, span->host, span->size);
   if (presence == PRESENCE_PARTIAL || (presence == PRESENCE_NONE && span->flags & ACCGO_PRESENT))
     fail_on_presence(action, span, presence);
-  span->is_counted = presence != PRESENCE_NONE;
+  return presence != PRESENCE_NONE;
+}
+
+static void drop_dynamic_reference(const struct action *action, struct span *span) {
+  span->is_attached = span->pointer && span->size == 0;
+  if (span->size == 0)
+    return;
+  span->is_mapped = require_all_or_none(action, span);
   FOR_EACH_ENTRY(entry, action, span) {
     int64_t least = entry->block ? 0 : 1; /* only acc_unmap_data undoes acc_map_data */
-    if (span->pointer && (entry->dynamic > (entry->keeper != KEPT_HERE) || is_leaving(entry)))
+    int64_t foreign_references = entry->owner == OWNER_LOCAL ? 0 : 1;
+    bool was_entered = entry->dynamic > foreign_references;
+    if (span->pointer && (was_entered || entry_is_unreferenced(entry)))
       span->is_attached = true;
     if (entry->dynamic > least)
       entry->dynamic = span->flags & ACCGO_DELETE ? least : entry->dynamic - 1;
@@ -246,22 +263,22 @@ static void count_out_dynamic(const struct action *action, struct span *span) {
 static void detach_span(const struct action *action, const struct span *span) {
   /* However often it was attached, a pointer must not outlive what finalize deletes. */
   const struct entry *target = first_entry(action, span);
-  bool immediately = span->flags & ACCGO_DELETE && (!target || is_leaving(target));
+  bool immediately = span->flags & ACCGO_DELETE && (!target || entry_is_unreferenced(target));
   detach_pointer(action, span->pointer, immediately);
 }
 
 static void copy_out(const struct action *action, const struct span *span) {
   bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_FROM);
   FOR_EACH_ENTRY(entry, action, span) {
-    if (always || is_leaving(entry))
+    if (always || entry_is_unreferenced(entry))
       copy_once(action, OPERATION_DOWNLOAD, span, entry);
   }
 }
 
-static void remove_leaving(const struct action *action, const struct span *span) {
+static void remove_unreferenced(const struct action *action, const struct span *span) {
   for (struct entry *entry = first_entry(action, span), *next; entry; entry = next) {
     next = present_next(entry, span_end(span));
-    if (is_leaving(entry))
+    if (entry_is_unreferenced(entry))
       present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
   }
 }
@@ -272,9 +289,9 @@ void map_exit(const struct action *action, struct plan *plan) {
   pthread_mutex_lock(&action->device->lock);
   FOR_EACH_SPAN(span, plan) {
     if (!(span->flags & ACCGO_HOLD))
-      count_out_dynamic(action, span);
-    else if (span->is_counted)
-      count_out_structured(action, span);
+      drop_dynamic_reference(action, span);
+    else if (span->is_mapped)
+      drop_structured_reference(action, span);
   }
   if (action->device->driver->foreign_table)
     action->device->driver->foreign_table->exit(action, plan);
@@ -283,25 +300,25 @@ void map_exit(const struct action *action, struct plan *plan) {
       detach_span(action, span);
   }
   FOR_EACH_SPAN(span, plan) {
-    if (span->is_counted && span->flags & ACCGO_FROM)
+    if (span->is_mapped && span->flags & ACCGO_FROM)
       copy_out(action, span);
   }
   FOR_EACH_SPAN(span, plan) {
-    if (span->is_counted)
-      remove_leaving(action, span);
+    if (span->is_mapped)
+      remove_unreferenced(action, span);
   }
   pthread_mutex_unlock(&action->device->lock);
 }
 
 static void update_span(const struct action *action, const struct span *span) {
-  enum presence presence = present_check(action->device, span->host, span->size);
-  if (presence == PRESENCE_PARTIAL || (presence == PRESENCE_NONE && span->flags & ACCGO_PRESENT))
-    fail_on_presence(action, span, presence);
+  require_all_or_none(action, span);
   if (checker())
     checker()->updating(action, span);
+  enum operation_kind kind = span->flags & ACCGO_TO ? OPERATION_UPLOAD : OPERATION_DOWNLOAD;
   FOR_EACH_ENTRY(entry, action, span) {
-    transfer_span(action, span->flags & ACCGO_TO ? OPERATION_UPLOAD : OPERATION_DOWNLOAD, span, entry,
-                  MAXIMUM(span->host, entry->host), MINIMUM(span_end(span), entry_end(entry)));
+    char *host = MAXIMUM(span->host, entry->host);
+    char *end = MINIMUM(span_end(span), entry_end(entry));
+    transfer_span(action, kind, span, entry, host, end);
   }
 }
 

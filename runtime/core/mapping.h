@@ -1,5 +1,5 @@
-/* The actions of data clauses (section 2.7.2) on a device with separate memory. Each function takes
- * the device's lock, and does nothing with an empty plan. */
+/* The actions of data clauses (section 2.7.2) on a device with separate memory. Each function takes the device's lock,
+ * and does nothing with an empty plan. */
 #ifndef ACCGO_MAPPING_H
 #define ACCGO_MAPPING_H
 

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The -acc= list of a program that only calls library routines, and so has no module.
- * internal/rtbuild writes it into the built object. */
+/* The -acc= list of a program that only calls library routines, and so has no module. internal/rtbuild writes it into
+ * the built object. */
 static const volatile int64_t preference_without_modules = ACCGO_MULTICORE;
 
 struct registration {
@@ -38,7 +38,7 @@ int64_t modules_preference(void) {
   process_prepare();
   pthread_mutex_lock(&setup_lock);
   const struct registration *first = registrations;
-  while (first && !first->module->preference) /* the linker's has none */
+  while (first && !first->module->preference) /* the module that the link adds for GPU code has none */
     first = first->next;
   int64_t list = first ? first->module->preference : preference_without_modules;
   pthread_mutex_unlock(&setup_lock);
@@ -48,11 +48,15 @@ int64_t modules_preference(void) {
 int64_t modules_kinds(void) {
   process_prepare();
   pthread_mutex_lock(&setup_lock);
-  int64_t kinds = registrations ? -1 : 0;
-  for (const struct registration *at = registrations; at; at = at->next)
-    kinds &= at->module->devices;
-  for (int64_t list = preference_without_modules; list && !registrations; list >>= CHAR_BIT)
-    kinds |= list & UCHAR_MAX;
+  int64_t kinds = 0;
+  if (registrations) {
+    kinds = ~(int64_t)0;
+    for (const struct registration *at = registrations; at; at = at->next)
+      kinds &= at->module->devices;
+  } else {
+    for (int64_t list = preference_without_modules; list; list >>= CHAR_BIT)
+      kinds |= list & UCHAR_MAX;
+  }
   if (required_driver)
     kinds |= required_driver->kind;
   pthread_mutex_unlock(&setup_lock);
@@ -62,9 +66,15 @@ int64_t modules_kinds(void) {
 const struct accgo_image *modules_image(size_t index) {
   pthread_mutex_lock(&registrations_lock);
   const struct accgo_image *image = NULL;
-  for (const struct registration *at = registrations; at && !image; at = at->next)
-    if (at->module->devices & ACCGO_NVIDIA && at->module->image && index-- == 0)
+  size_t count = 0;
+  for (const struct registration *at = registrations; at && !image; at = at->next) {
+    bool has_image = at->module->devices & ACCGO_NVIDIA && at->module->image;
+    if (!has_image)
+      continue;
+    if (count == index)
       image = at->module->image;
+    count++;
+  }
   pthread_mutex_unlock(&registrations_lock);
   return image;
 }
@@ -104,7 +114,7 @@ void modules_load_declarations(struct device *device) {
 
 /* Devices are opened late, but must get the values that the program started with. */
 static void keep_initial_values(struct plan *plan) {
-  for (struct span *span = plan->spans; span < plan_end(plan); span++) {
+  FOR_EACH_SPAN(span, plan) {
     span->flags = (span->flags | ACCGO_HOLD) & ~(int64_t)ACCGO_FROM;
     if (span->flags & ACCGO_TO && span->size > 0)
       span->initial = memcpy(allocate_aligned(span->size, 1), span->host, span->size);
@@ -128,7 +138,7 @@ void rt_accgo1_declare(const struct accgo_module *module, const struct accgo_dir
     end = &(*end)->next;
   *end = declaration;
   FOR_EACH_DEVICE(device)
-    if (is_separate(device) && device->is_open)
+    if (has_separate_memory(device) && device->is_open)
       load_declaration(declaration, device);
   pthread_mutex_unlock(&setup_lock);
 }
@@ -136,9 +146,9 @@ void rt_accgo1_declare(const struct accgo_module *module, const struct accgo_dir
 static void unload_declaration(struct declaration *declaration) {
   struct plan *plan = &declaration->plan;
   FOR_EACH_DEVICE(device)
-    if (is_separate(device) && device->is_open)
+    if (has_separate_memory(device) && device->is_open)
       map_exit(&(struct action){device, declaration->site, ACCGO_ASYNC_SYNC, NULL}, plan);
-  for (struct span *span = plan->spans; span < plan_end(plan); span++)
+  FOR_EACH_SPAN(span, plan)
     free(span->initial);
   plan_release(plan);
   free(declaration);

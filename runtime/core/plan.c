@@ -1,5 +1,5 @@
-/* An item's dimensions fall into levels: one that indexes through a pointer starts a new level.
- * Each level is a block of memory, whose elements are pointers unless it is the last. */
+/* An item's dimensions fall into levels: one that indexes through a pointer starts a new level. Each level is a block
+ * of memory, whose elements are pointers unless it is the last. */
 #include "plan.h"
 #include "checker_table.h"
 #include "error.h"
@@ -19,7 +19,7 @@ struct walk {
   int64_t index;
 };
 
-/* Dimensions first to end - 1. */
+/* One level of an item: its dimensions from first to end - 1. */
 struct level {
   int64_t first, end;
   int64_t contiguous; /* the dimensions from this one on leave no holes */
@@ -28,6 +28,7 @@ struct level {
   int64_t reach;      /* bytes from there to the end of the last element, or 0 if there is none */
 };
 
+/* The flags that apply to an item's data, and not to the tables of pointers that lead to it. */
 static const int64_t content_flags =
     ACCGO_TO | ACCGO_FROM | ACCGO_ALWAYS | ACCGO_ALWAYS_TO | ACCGO_ALWAYS_FROM | ACCGO_ZERO | ACCGO_POINTER;
 
@@ -46,6 +47,7 @@ static void add_span(const struct walk *walk, struct span span) {
   plan->spans[plan->count++] = span;
 }
 
+/* Returns sum + a * b, and stops the program if that overflows. */
 static int64_t add_product(const struct walk *walk, int64_t sum, int64_t a, int64_t b) {
   int64_t product;
   if (__builtin_mul_overflow(a, b, &product) || __builtin_add_overflow(sum, product, &sum))
@@ -66,7 +68,8 @@ static struct level measure_level(const struct walk *walk, int64_t first) {
       return (struct level){first, end, .contiguous = first};
     level.offset = add_product(walk, level.offset, dimension->lower, dimension->stride);
     level.reach = add_product(walk, level.reach, dimension->extent - 1, dimension->stride);
-    if (level.contiguous == i + 1 && (dimension->extent == 1 || dimension->stride == level.run)) {
+    bool leaves_no_hole = dimension->extent == 1 || dimension->stride == level.run;
+    if (level.contiguous == i + 1 && leaves_no_hole) {
       level.contiguous = i;
       level.run = level.reach;
     }
@@ -148,7 +151,9 @@ static void walk_items(struct plan *plan, const struct accgo_directive *directiv
 
 /* Of equal spans, one that can create the data goes before one that only finds it. */
 static int span_rank(const struct span *span) {
-  return (span->flags & (ACCGO_PRESENT | ACCGO_NO_CREATE) ? 2 : 0) + (span->flags & ACCGO_IMPLICIT ? 1 : 0);
+  bool only_finds = span->flags & (ACCGO_PRESENT | ACCGO_NO_CREATE);
+  bool is_implicit = span->flags & ACCGO_IMPLICIT;
+  return 2 * only_finds + is_implicit;
 }
 
 static int compare_spans(const void *left, const void *right) {

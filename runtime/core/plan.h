@@ -25,17 +25,24 @@ struct span {
   char *initial; /* what to upload, if not the host's present value */
   struct span_position position;
 
-  /* What mapping it did. */
-  bool is_counted, is_attached, is_new_copy;
-  char *device_base;
+  /* The results of mapping it. */
+  bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
+  bool is_attached;  /* its pointer was attached, and is to be detached */
+  bool is_new_copy;  /* this directive has just made its device copy from the host's value */
+  char *device_base; /* the device address for base */
 };
 
+/* The spans of one directive. */
 struct plan {
   struct span *spans;
   size_t count, capacity;
 };
 
 static inline struct span *plan_end(const struct plan *plan) { return plan->spans ? plan->spans + plan->count : NULL; }
+
+#define FOR_EACH_SPAN(each, plan) for (struct span * (each) = (plan)->spans; (each) != plan_end(plan); (each)++)
+
+static inline char *span_end(const struct span *span) { return span->host + span->size; }
 
 /* Each of these fills an empty plan. */
 

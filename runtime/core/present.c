@@ -17,6 +17,10 @@ static bool is_within(const void *address, const void *start, size_t size) {
   return (uintptr_t)address - (uintptr_t)start < size;
 }
 
+static bool entry_overlaps(const struct entry *entry, const void *host, size_t size) {
+  return is_within(host, entry->host, entry->size) || is_within(entry->host, host, size);
+}
+
 struct entry *present_first(struct device *device, const void *host, size_t size) {
   struct node *node = tree_at_or_below(&device->table.by_host, host);
   struct entry *entry = ENTRY_OF(node, by_host);
@@ -51,7 +55,10 @@ enum presence present_check(struct device *device, const void *host, size_t size
 
 struct block *present_reserved(struct device *device, const void *host, size_t size) {
   struct block *block = (struct block *)tree_at_or_below(&device->table.reserved, host);
-  return block && (size_t)((const char *)host - block->host) + size <= block->size ? block : NULL;
+  if (!block)
+    return NULL;
+  size_t offset = (size_t)((const char *)host - block->host);
+  return offset + size <= block->size ? block : NULL;
 }
 
 /* Brings up to date each entry that a pointer could be translated by. */
@@ -71,6 +78,8 @@ static void refresh_for_pointer(struct device *device, const char *pointer) {
     present_add_alias(entry, pointer);
 }
 
+/* The candidates, in order: an entry that was mapped through the pointer, one that contains it, a struct's reserved
+ * block, an entry that has it as an alias, and one that ends at it. */
 void *present_translate(struct device *device, const void *pointer) {
   if (!pointer || is_managed(pointer))
     return (void *)pointer;
@@ -84,7 +93,6 @@ void *present_translate(struct device *device, const void *pointer) {
   if (block)
     return block->memory + ((const char *)pointer - block->host);
   node = tree_find(&device->table.by_alias, pointer);
-  /* Last, a pointer to the end of an array. */
   entry = node ? ENTRY_OF(node, by_alias) : present_first(device, (const char *)pointer - 1, 1);
   return entry ? entry_translate(entry, pointer) : NULL;
 }
@@ -148,7 +156,7 @@ struct entry *present_insert(struct device *device, const struct accgo_site *sit
   entry->host = span->host;
   entry->memory = memory;
   entry->size = span->size;
-  entry->born = ++table->clock;
+  entry->created_at = ++table->clock;
   tree_insert(&table->by_base, &entry->by_base, span->base);
 
   pthread_mutex_lock(&table->queue_lock);
@@ -173,7 +181,7 @@ struct entry *present_add(const struct action *action, const struct span *span, 
   struct span part = {.name = span->name, .host = host, .size = size, .base = span->base};
   struct entry *entry = present_insert(action->device, action->site, &part, memory, block);
   if (action->device->driver->foreign_table)
-    action->device->driver->foreign_table->lend(action, entry);
+    action->device->driver->foreign_table->associate(action, entry);
   if (checker() && action->device->driver->kind == ACCGO_SIM)
     checker()->mapped(action, span, entry);
   struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
@@ -215,7 +223,7 @@ static void retire(struct entry *entry) {
     tree_remove(&table->by_alias, &entry->by_alias);
 
   pthread_mutex_lock(&table->queue_lock);
-  entry->died = ++table->clock;
+  entry->removed_at = ++table->clock;
   tree_remove(&table->by_host, &entry->by_host);
   tree_remove(&table->by_memory, &entry->by_memory);
   tree_insert(&table->retired, &entry->by_host, entry->host);
@@ -233,10 +241,10 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
     checker()->unmapped(action, entry);
   retire(entry);
   struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};
-  if (entry->keeper != KEPT_BORROWED)
+  if (entry->owner != OWNER_FOREIGN_CODE)
     event_data(action, acc_ev_delete, &data, NULL);
   if (action->device->driver->foreign_table)
-    action->device->driver->foreign_table->withdraw(action, entry);
+    action->device->driver->foreign_table->removed(action, entry);
   struct block *block = entry->block;
   if (block && --block->present_entries == 0) {
     if (block->is_reserved)
@@ -244,7 +252,7 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
     data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
     event_data(action, acc_ev_free, &data, NULL);
   }
-  queues_then(action, release_retired, entry);
+  queues_call_when_done(action, release_retired, entry);
 }
 
 void present_clear(const struct action *action) {
@@ -253,46 +261,48 @@ void present_clear(const struct action *action) {
     present_remove(action, entry, true);
 }
 
-/* The retired entry after another, or the first, among those that were present at a moment. */
-static const struct entry *next_retired(const struct present_table *table, const struct entry *entry, uint64_t moment) {
+/* The retired entry after another, or the first, among those that were present at a timestamp. */
+static const struct entry *next_retired(const struct present_table *table, const struct entry *entry,
+                                        uint64_t timestamp) {
   do {
     struct node *node = entry ? tree_next(&table->retired, &entry->by_host) : tree_at_or_above(&table->retired, NULL);
     entry = ENTRY_OF(node, by_host);
-  } while (entry && (entry->born > moment || entry->died <= moment));
+  } while (entry && (entry->created_at > timestamp || entry->removed_at <= timestamp));
   return entry;
 }
 
-void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment) {
+void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t timestamp) {
   struct present_table *table = &device->table;
   pthread_mutex_lock(&table->queue_lock);
   const struct entry *entry = present_first(device, host, size);
-  if (!entry || entry->born > moment) {
-    entry = next_retired(table, NULL, moment);
-    while (entry && !is_within(host, entry->host, entry->size) && !is_within(entry->host, host, size))
-      entry = next_retired(table, entry, moment);
+  if (!entry || entry->created_at > timestamp) {
+    entry = next_retired(table, NULL, timestamp);
+    while (entry && !entry_overlaps(entry, host, size))
+      entry = next_retired(table, entry, timestamp);
   }
   void *memory = entry ? entry_translate(entry, host) : NULL;
   pthread_mutex_unlock(&table->queue_lock);
   return memory;
 }
 
-void *present_host_at(struct device *device, const void *memory, uint64_t moment) {
+void *present_host_at(struct device *device, const void *memory, uint64_t timestamp) {
   struct present_table *table = &device->table;
   pthread_mutex_lock(&table->queue_lock);
   struct node *node = tree_at_or_below(&table->by_memory, memory);
   const struct entry *entry = ENTRY_OF(node, by_memory);
   if (!entry || !is_within(memory, entry->memory, entry->size)) {
-    entry = next_retired(table, NULL, moment);
+    entry = next_retired(table, NULL, timestamp);
     while (entry && !is_within(memory, entry->memory, entry->size))
-      entry = next_retired(table, entry, moment);
+      entry = next_retired(table, entry, timestamp);
   }
   void *host = entry ? entry->host + ((const char *)memory - entry->memory) : NULL;
   pthread_mutex_unlock(&table->queue_lock);
   return host;
 }
 
-static void keep_if_nearer(const struct entry *entry, const void *memory, uint64_t moment, uintptr_t limits[2]) {
-  if (!entry || entry->born > moment)
+/* Replaces the limits with an entry's, if that ends above the address and sooner than they do. */
+static void keep_if_nearer(const struct entry *entry, const void *memory, uint64_t timestamp, uintptr_t limits[2]) {
+  if (!entry || entry->created_at > timestamp)
     return;
   uintptr_t start = (uintptr_t)entry->memory, end = start + entry->size;
   if (end > (uintptr_t)memory && (limits[1] == 0 || end < limits[1])) {
@@ -301,27 +311,26 @@ static void keep_if_nearer(const struct entry *entry, const void *memory, uint64
   }
 }
 
-void present_range_at(struct device *device, const void *memory, uint64_t moment, uintptr_t limits[2]) {
+void present_range_at(struct device *device, const void *memory, uint64_t timestamp, uintptr_t limits[2]) {
   struct present_table *table = &device->table;
   limits[0] = limits[1] = 0;
   pthread_mutex_lock(&table->queue_lock);
   struct node *below = tree_at_or_below(&table->by_memory, memory);
   struct node *above = tree_at_or_above(&table->by_memory, memory);
-  keep_if_nearer(ENTRY_OF(below, by_memory), memory, moment, limits);
-  keep_if_nearer(ENTRY_OF(above, by_memory), memory, moment, limits);
-  for (const struct entry *entry = NULL; (entry = next_retired(table, entry, moment));)
-    keep_if_nearer(entry, memory, moment, limits);
+  keep_if_nearer(ENTRY_OF(below, by_memory), memory, timestamp, limits);
+  keep_if_nearer(ENTRY_OF(above, by_memory), memory, timestamp, limits);
+  for (const struct entry *entry = next_retired(table, NULL, timestamp); entry;
+       entry = next_retired(table, entry, timestamp))
+    keep_if_nearer(entry, memory, timestamp, limits);
   pthread_mutex_unlock(&table->queue_lock);
 }
 
-bool present_is_leaving(struct device *device, const void *host, size_t size) {
+bool present_has_retired(struct device *device, const void *host, size_t size) {
   struct tree *retired = &device->table.retired;
-  bool is_leaving = false;
   pthread_mutex_lock(&device->table.queue_lock);
-  for (struct node *node = tree_at_or_above(retired, NULL); node && !is_leaving; node = tree_next(retired, node)) {
-    const struct entry *entry = ENTRY_OF(node, by_host);
-    is_leaving = is_within(host, entry->host, entry->size) || is_within(entry->host, host, size);
-  }
+  struct node *node = tree_at_or_above(retired, NULL);
+  while (node && !entry_overlaps(CONTAINER_OF(node, struct entry, by_host), host, size))
+    node = tree_next(retired, node);
   pthread_mutex_unlock(&device->table.queue_lock);
-  return is_leaving;
+  return node != NULL;
 }

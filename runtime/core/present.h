@@ -1,5 +1,5 @@
-/* The present table: which host memory has a copy on a device, and where (section 2.6.7).
- * Its functions need the device's lock, unless they say otherwise. */
+/* The present table: which host memory has a copy on a device, and where (section 2.6.7). Its functions need the
+ * device's lock, unless they say otherwise. */
 #ifndef ACCGO_PRESENT_H
 #define ACCGO_PRESENT_H
 
@@ -10,6 +10,7 @@
 struct entry *present_first(struct device *device, const void *host, size_t size);
 struct entry *present_next(const struct entry *entry, const void *end);
 
+/* How much of a range is present. */
 enum presence present_check(struct device *device, const void *host, size_t size);
 
 /* The device address for a pointer that may lie outside what was mapped through it, or null. */
@@ -36,15 +37,15 @@ struct entry *present_insert(struct device *device, const struct accgo_site *sit
                              char *memory, struct block *block);
 void present_forget(struct entry *entry);
 
-/* These need no lock, and see the table as it was at a moment on its clock. They return null for
- * what was absent. */
-void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t moment);
-void *present_host_at(struct device *device, const void *memory, uint64_t moment);
+/* These need no lock, and see the table as it was at a timestamp of its clock, which is how a queued region sees it.
+ * They return null for what was absent. */
+void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t timestamp);
+void *present_host_at(struct device *device, const void *memory, uint64_t timestamp);
 
 /* Likewise, the limits of the first entry whose memory ends above a device address, or zeros. */
-void present_range_at(struct device *device, const void *memory, uint64_t moment, uintptr_t limits[2]);
+void present_range_at(struct device *device, const void *memory, uint64_t timestamp, uintptr_t limits[2]);
 
-/* Whether queued work may still use an entry for some of a range, although it is gone. */
-bool present_is_leaving(struct device *device, const void *host, size_t size);
+/* Whether a retired entry, which queued work may still use, overlaps a range. */
+bool present_has_retired(struct device *device, const void *host, size_t size);
 
 #endif

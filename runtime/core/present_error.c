@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_NOTES = 4 };
+enum { MAX_NOTES = 4 };
 
 static void describe_data(struct message *message, const char *name, const void *host, size_t size) {
   if (name)
@@ -37,7 +37,7 @@ static void note_neighbours(struct message *message, struct present_table *table
     node = tree_at_or_above(&table->by_host, host);
   if (!node)
     message_add(message, "\naccgo: note: nothing is present on this device");
-  for (int notes = 0; node && notes < MOST_NOTES; notes++) {
+  for (int notes = 0; node && notes < MAX_NOTES; notes++) {
     note_entry(message, node, host, size);
     node = node->key >= host + size ? NULL : tree_next(&table->by_host, node);
   }

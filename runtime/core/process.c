@@ -28,8 +28,8 @@ static void before_exit(void) {
   event_runtime_shutdown();
 }
 
-/* The child has no queue threads, so it starts with no queued work. A region that forks gets no
- * such care: it might be waiting for itself. */
+/* The child has no queue threads, so it starts with no queued work. A fork from within a region skips all this, since
+ * it might be waiting for itself. */
 static void before_fork(void) {
   if (this_thread.running)
     return;
@@ -37,8 +37,8 @@ static void before_fork(void) {
   FOR_EACH_DEVICE(device)
     pthread_mutex_lock(&device->lock);
   process_finish_work();
-  /* A closed device has no queues to guard against, and LLVM 19's ThreadSanitizer hangs once a
-   * thread holds 64 locks. */
+  /* Only open devices have queues. Locking every slot would also hang LLVM 19's ThreadSanitizer, which cannot track
+   * more than 64 locks in a thread. */
   FOR_EACH_DEVICE(device)
     if (device->is_open)
       pthread_mutex_lock(&device->table.queue_lock);
@@ -55,15 +55,15 @@ static void unlock_after_fork(void) {
   pthread_mutex_unlock(&setup_lock);
 }
 
-/* A recursive lock cannot be released by the child, whose thread has another id. It tries
- * all the same, or ThreadSanitizer would take the new locks to be held. */
+/* A recursive lock cannot be released by the child, whose thread has another id. It tries all the same, or
+ * ThreadSanitizer would take the new locks to be held. */
 static void after_fork_in_child(void) {
   unlock_after_fork();
   recursive_mutex_init(&setup_lock);
   devices_create();
   FOR_EACH_DEVICE(device)
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-      sanitizer_forgive_leak(device->streams[queue]);
+      sanitizer_ignore_leak(device->streams[queue]);
       device->streams[queue] = NULL;
     }
   for (int type = 0; type < DRIVER_COUNT; type++)

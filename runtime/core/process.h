@@ -15,7 +15,8 @@ void process_start(void);
 
 bool process_is_exiting(void);
 
-/* Waits for every queue of every device, unless that could be for ever. */
+/* Waits for every queue of every device. Within a region or after an error it returns at once, since the wait might
+ * never end. */
 void process_finish_work(void);
 
 #endif

@@ -29,7 +29,7 @@ static struct stream *stream_of(struct device *device, int64_t value) {
 
 struct action action_on(struct device *device, const struct accgo_site *site, int64_t async) {
   int64_t value = async_value(site, async);
-  if (value >= 0 && is_separate(device) && !stream_of(device, value)) {
+  if (value >= 0 && has_separate_memory(device) && !stream_of(device, value)) {
     pthread_mutex_lock(&device->lock);
     if (!stream_of(device, value)) {
       struct stream *stream = device->driver->open_stream(&(struct action){device, site, value, NULL});
@@ -58,7 +58,7 @@ void action_wait(const struct action *action, struct device *device, int64_t arg
 
 void action_wait_all(const struct action *action, struct device *device) {
   bool has_waited = false;
-  for (int queue = 0; queue < QUEUE_COUNT && is_separate(device); queue++) {
+  for (int queue = 0; queue < QUEUE_COUNT && has_separate_memory(device); queue++) {
     if (stream_of(device, queue)) {
       action_wait(action, device, queue);
       has_waited = true;
@@ -105,7 +105,7 @@ static void count_down(void *data) {
   free(countdown);
 }
 
-void queues_then(const struct action *action, void (*function)(void *), void *argument) {
+void queues_call_when_done(const struct action *action, void (*function)(void *), void *argument) {
   struct device *device = action->device;
   struct countdown *countdown = allocate_record(sizeof *countdown);
   countdown->remaining = 1;
@@ -121,11 +121,11 @@ void queues_then(const struct action *action, void (*function)(void *), void *ar
   count_down(countdown);
 }
 
-void *device_allocate(const struct action *action, size_t size, const void *like) {
+void *device_allocate(const struct action *action, size_t size, const void *align_like) {
   struct device *device = action->device;
-  void *memory = device->driver->allocate(action, size, like);
+  void *memory = device->driver->allocate(action, size, align_like);
   if (memory)
     return memory;
   queues_finish(device, action->site);
-  return device->driver->allocate(action, size, like);
+  return device->driver->allocate(action, size, align_like);
 }

@@ -10,8 +10,8 @@ int64_t async_value(const struct accgo_site *site, int64_t argument);
 /* An action on the queue that an async argument names, whose stream is opened on its first use. */
 struct action action_on(struct device *device, const struct accgo_site *site, int64_t async);
 
-/* Makes the action, or the calling thread if the action is synchronous, wait for a device's queue
- * or for all of them. */
+/* Makes the action, or the calling thread if the action is synchronous, wait for a device's queue or for all of
+ * them. */
 void action_wait(const struct action *action, struct device *device, int64_t argument);
 void action_wait_all(const struct action *action, struct device *device);
 
@@ -23,10 +23,10 @@ bool queues_are_idle(struct device *device, const struct accgo_site *site);
 void queues_finish(struct device *device, const struct accgo_site *site);
 
 /* Calls a function, now or on another thread, once the work queued so far on a device is done. */
-void queues_then(const struct action *action, void (*function)(void *), void *argument);
+void queues_call_when_done(const struct action *action, void (*function)(void *), void *argument);
 
 /* Allocates device memory. If there is none it waits for the queues, which may release some, and tries again. Returns
  * null if that fails too. */
-void *device_allocate(const struct action *action, size_t size, const void *like);
+void *device_allocate(const struct action *action, size_t size, const void *align_like);
 
 #endif

@@ -20,7 +20,7 @@ static inline void sanitizer_acquire(void *address) {
     __tsan_acquire(address);
 }
 
-static inline void sanitizer_forgive_leak(const void *allocation) {
+static inline void sanitizer_ignore_leak(const void *allocation) {
   if (__lsan_ignore_object && allocation)
     __lsan_ignore_object(allocation);
 }

@@ -87,7 +87,7 @@ static struct device *choose_default(void) {
     fail(NULL, acc_error_device_unavailable, "%s is %d, but the last %s device is %d", variable, number, driver->name,
          device_count(driver) - 1);
   if (checker() && driver->kind != ACCGO_SIM)
-    warn_of(NULL, acc_error_wrong_device_type,
+    warn_at(NULL, acc_error_wrong_device_type,
             "-fsanitize=acc checks only the sim device, but this program starts on %s", driver->name);
   modules_require(driver);
   return device_find(driver, number);
@@ -104,8 +104,8 @@ struct device *default_device(void) {
   return chosen_default;
 }
 
-struct device *device_picked(const struct driver *driver) {
-  struct device *device = this_thread.picks[driver_index(driver)];
+struct device *device_of_type(const struct driver *driver) {
+  struct device *device = this_thread.selected_by_type[driver_index(driver)];
   if (device)
     return device;
   return default_device()->driver == driver ? default_device() : device_find(driver, 0);
@@ -117,13 +117,13 @@ struct device *device_selected(void) {
   return this_thread.device;
 }
 
-void device_pick(const struct accgo_site *site, const struct driver *driver, int64_t number) {
-  this_thread.picks[driver_index(driver)] = number < 0 ? NULL : device_require(site, driver, number);
+void device_set_number(const struct accgo_site *site, const struct driver *driver, int64_t number) {
+  this_thread.selected_by_type[driver_index(driver)] = number < 0 ? NULL : device_require(site, driver, number);
   if (device_selected()->driver == driver)
     device_select(driver);
 }
 
-void device_select(const struct driver *driver) { this_thread.device = device_picked(driver); }
+void device_select(const struct driver *driver) { this_thread.device = device_of_type(driver); }
 
 struct device *device_numbered(const struct accgo_site *site, int64_t number) {
   struct device *device = device_current(site);
@@ -140,13 +140,13 @@ void device_open(struct device *device, const struct accgo_site *site) {
   pthread_mutex_lock(&setup_lock);
   pthread_mutex_lock(&device->lock);
   if (!device->is_open) {
-    struct action action = {device, site, ACCGO_ASYNC_SYNC, NULL};
-    if (is_separate(device))
+    struct action action = synchronous_action(device, site);
+    if (has_separate_memory(device))
       device->driver->open(&action);
     /* Set now, for callbacks that use the device. Other threads wait for its lock. */
     device->is_open = true;
     void *tool_info = event_plain(&action, acc_ev_device_init_start, false, NULL);
-    if (is_separate(device))
+    if (has_separate_memory(device))
       modules_load_declarations(device);
     event_plain(&action, acc_ev_device_init_end, false, tool_info);
   }
@@ -157,7 +157,7 @@ void device_open(struct device *device, const struct accgo_site *site) {
 void device_close(struct device *device, const struct accgo_site *site) {
   if (!device->is_open)
     return;
-  struct action action = {device, site, ACCGO_ASYNC_SYNC, NULL};
+  struct action action = synchronous_action(device, site);
   void *tool_info = event_plain(&action, acc_ev_device_shutdown_start, false, NULL);
   if (is_failing()) { /* an error callback: regions may be running, and the process is ending */
     device->is_open = false;

@@ -22,10 +22,10 @@ struct device *default_device(void);
 struct device *device_selected(void);
 
 /* The device of a type that the calling thread last selected, or else that type's default. */
-struct device *device_picked(const struct driver *driver);
+struct device *device_of_type(const struct driver *driver);
 
 /* Sets which device of a type the calling thread uses. A negative number stands for the default. */
-void device_pick(const struct accgo_site *site, const struct driver *driver, int64_t number);
+void device_set_number(const struct accgo_site *site, const struct driver *driver, int64_t number);
 
 /* Makes a type the calling thread's current one. */
 void device_select(const struct driver *driver);
@@ -39,7 +39,7 @@ void device_close(struct device *device, const struct accgo_site *site);
 static inline struct device *device_current(const struct accgo_site *site) {
   const struct thread_state *thread = &this_thread;
   if (thread->running)
-    return is_separate(thread->running->device) ? host_device() : thread->running->device;
+    return has_separate_memory(thread->running->device) ? host_device() : thread->running->device;
   struct device *device = thread->device ? thread->device : device_selected();
   if (!atomic_load_explicit(&device->is_open, memory_order_acquire))
     device_open(device, site);

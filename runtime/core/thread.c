@@ -42,7 +42,8 @@ int thread_start(void *(*body)(void *), void *argument) {
   int error = pthread_create(&thread, &attributes, body, argument);
   pthread_sigmask(SIG_SETMASK, &signals, NULL);
   pthread_attr_destroy(&attributes);
-  own_threads += error == 0;
+  if (error == 0)
+    own_threads++;
   return error;
 }
 
@@ -62,7 +63,7 @@ static int living_threads(void) {
   return threads;
 }
 
-/* A process ends with its last thread, and ours must not count. */
+/* Runs after the main thread's pthread_exit, and ends the process when only the runtime's threads are left. */
 static void *exit_when_alone(void *unused) {
   for (;;) {
     int own = own_threads, living = living_threads();

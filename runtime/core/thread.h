@@ -1,4 +1,4 @@
-/* What the runtime knows about each thread, and how it starts its own. */
+/* The runtime's state for each thread, and the starting of its own threads. */
 #ifndef ACCGO_THREAD_H
 #define ACCGO_THREAD_H
 
@@ -18,8 +18,9 @@ struct execution {
   struct device *device;
   const struct accgo_site *site;
   struct stream *stream; /* where its kernels go, or null if that needs no queue */
-  uint64_t moment;       /* the present table's clock when it was queued */
-  /* Its data, if it runs before its directive returns and so while the host's is as it was. */
+  uint64_t timestamp;    /* the present table's clock when it was queued */
+  /* The directive's mapped and firstprivate data. They are null unless the region runs before its directive returns,
+   * when the host cannot have changed the originals. */
   const struct plan *mapped, *snapshots;
   size_t absent_count;
   struct absent_pointer *absent;
@@ -31,12 +32,12 @@ struct launch_shape {
 };
 
 struct thread_state {
-  const struct execution *running; /* null outside regions */
-  bool in_gang;
-  bool mutes_callbacks;
-  int id;                             /* counted from 1, and 0 until a tool needs it */
-  struct device *device;              /* the current device, or null until there is one */
-  struct device *picks[DRIVER_COUNT]; /* the device last selected of each type, or null */
+  const struct execution *running;               /* null outside regions */
+  bool in_gang;                                  /* if so, nested gangs run on this thread */
+  bool mutes_callbacks;                          /* by acc_toggle_per_thread */
+  int id;                                        /* counted from 1, and 0 until a tool needs it */
+  struct device *device;                         /* the current device, or null until there is one */
+  struct device *selected_by_type[DRIVER_COUNT]; /* the device last selected of each type, or null */
   int64_t default_async;
   struct launch_shape shape; /* the profiler resets it */
 };
@@ -46,7 +47,8 @@ extern _Thread_local struct thread_state this_thread;
 /* Starts a detached thread with a large stack. Returns 0 or an errno value. */
 int thread_start(void *(*body)(void *), void *argument);
 
-/* For a process that has no threads of ours yet. Lets its main thread leave by pthread_exit. */
+/* Called while the runtime has no threads: at start-up, and in the child of a fork. If the main thread later leaves by
+ * pthread_exit, the runtime's threads will then not keep the process alive. */
 void threads_begin(void);
 
 void recursive_mutex_init(pthread_mutex_t *mutex);

@@ -40,8 +40,12 @@ void load_tools(void) {
   if (acc_register_library && !is_in_libgomp(acc_register_library))
     start_tool(acc_register_library);
   const char *list = secure_getenv("ACC_PROFLIB");
-  while (list && *(list += strspn(list, "; \t"))) {
-    size_t length = strcspn(list, ";"), trimmed = length;
+  while (list) {
+    list += strspn(list, "; \t");
+    if (*list == '\0')
+      break;
+    size_t length = strcspn(list, ";");
+    size_t trimmed = length;
     while (list[trimmed - 1] == ' ' || list[trimmed - 1] == '\t')
       trimmed--;
     char *path = memcpy(allocate_record(trimmed + 1), list, trimmed);

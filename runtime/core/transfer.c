@@ -17,14 +17,14 @@ static void submit_copy(const struct action *action, enum operation_kind kind, c
 }
 
 static void *begin_transfer(const struct action *action, enum operation_kind kind, const struct data_event *data) {
-  return event_data(action, kind == OPERATION_UPLOAD ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start,
-                    data, NULL);
+  acc_event_t type = kind == OPERATION_UPLOAD ? acc_ev_enqueue_upload_start : acc_ev_enqueue_download_start;
+  return event_data(action, type, data, NULL);
 }
 
 static void end_transfer(const struct action *action, enum operation_kind kind, const struct data_event *data,
                          void *tool_info) {
-  event_data(action, kind == OPERATION_UPLOAD ? acc_ev_enqueue_upload_end : acc_ev_enqueue_download_end, data,
-             tool_info);
+  acc_event_t type = kind == OPERATION_UPLOAD ? acc_ev_enqueue_upload_end : acc_ev_enqueue_download_end;
+  event_data(action, type, data, tool_info);
 }
 
 void transfer_bytes(const struct action *action, enum operation_kind kind, const struct data_event *data) {
@@ -37,26 +37,25 @@ static void upload_pointer(const struct action *action, const void *host, void *
   void *target;
   memcpy(&target, host, sizeof target);
   void *translated = present_translate(action->device, target);
-  submit(action,
-         (struct operation){.kind = OPERATION_STORE, .target = memory, .source = translated ? translated : target});
+  submit_store(action, memory, translated ? translated : target);
 }
 
-/* A pointer on its way back. Its value is known only when the queue gets that far. */
-struct returning_pointer {
+/* A pointer that is being downloaded. It can be turned into a host address only once the queue has copied it. */
+struct pointer_download {
   struct device *device;
-  uint64_t moment;
+  uint64_t timestamp;
   void *host;
   void *value;
   void *unchanged; /* the device address for the host's value, which may be outside its entry */
 };
 
 static void finish_pointer(void *argument) {
-  struct returning_pointer *pointer = argument;
+  struct pointer_download *pointer = argument;
   char *value = pointer->value;
   if (!value || value != pointer->unchanged) {
-    char *target = present_host_at(pointer->device, value, pointer->moment);
-    if (!target && value) {
-      char *last = present_host_at(pointer->device, value - 1, pointer->moment);
+    char *target = present_host_at(pointer->device, value, pointer->timestamp);
+    if (!target && value) { /* it may point just past an array */
+      char *last = present_host_at(pointer->device, value - 1, pointer->timestamp);
       target = last ? last + 1 : value;
     }
     memcpy(pointer->host, &target, sizeof target);
@@ -68,47 +67,61 @@ static void download_pointer(const struct action *action, void *host, const void
   struct device *device = action->device;
   void *target;
   memcpy(&target, host, sizeof target);
-  struct returning_pointer *pointer = allocate_record(sizeof *pointer);
-  *pointer = (struct returning_pointer){device, device->table.clock, host, NULL, present_translate(device, target)};
+  struct pointer_download *pointer = allocate_record(sizeof *pointer);
+  *pointer = (struct pointer_download){
+      .device = device,
+      .timestamp = device->table.clock,
+      .host = host,
+      .unchanged = present_translate(device, target),
+  };
   submit_copy(action, OPERATION_DOWNLOAD, &pointer->value, memory, sizeof pointer->value);
-  submit(action, (struct operation){.kind = OPERATION_CALL, .function = finish_pointer, .target = pointer});
+  submit_call(action, finish_pointer, pointer);
 }
 
-/* Bytes on their way back to memory that may be read-only. */
-struct returning_bytes {
+/* A download for host memory that may be read-only. It goes to this buffer first, to be compared. */
+struct buffered_download {
   void *host;
   size_t size;
   char bytes[];
 };
 
 static void store_if_changed(void *argument) {
-  struct returning_bytes *returning = argument;
-  if (memcmp(returning->host, returning->bytes, returning->size) != 0)
-    memcpy(returning->host, returning->bytes, returning->size);
-  free(returning);
+  struct buffered_download *download = argument;
+  if (memcmp(download->host, download->bytes, download->size) != 0)
+    memcpy(download->host, download->bytes, download->size);
+  free(download);
 }
 
 static void download_if_changed(const struct action *action, void *host, const void *memory, size_t size) {
-  struct returning_bytes *returning = allocate_record(sizeof *returning + size);
-  returning->host = host;
-  returning->size = size;
-  submit_copy(action, OPERATION_DOWNLOAD, returning->bytes, memory, size);
-  submit(action, (struct operation){.kind = OPERATION_CALL, .function = store_if_changed, .target = returning});
+  struct buffered_download *download = allocate_record(sizeof *download + size);
+  download->host = host;
+  download->size = size;
+  submit_copy(action, OPERATION_DOWNLOAD, download->bytes, memory, size);
+  submit_call(action, store_if_changed, download);
+}
+
+/* Copies part of a span that holds no attached pointer. */
+static void copy_piece(const struct action *action, enum operation_kind kind, const struct span *span,
+                       const struct entry *entry, char *host, size_t size) {
+  const struct foreign_table *foreign = action->device->driver->foreign_table;
+  char *memory = entry_translate(entry, host);
+  if (kind == OPERATION_DOWNLOAD && span->flags & ACCGO_IF_CHANGED)
+    download_if_changed(action, host, memory, size);
+  else if (span->initial)
+    submit_copy(action, kind, span->initial + (host - span->host), memory, size);
+  else if (foreign)
+    foreign->update(action, kind, &(struct span){.name = span->name, .host = host, .size = size});
+  else
+    submit_copy(action, kind, host, memory, size);
 }
 
 static void copy_around_pointers(const struct action *action, enum operation_kind kind, const struct span *span,
                                  const struct entry *entry, char *host, char *end) {
-  const struct foreign_table *foreign = action->device->driver->foreign_table;
   while (host < end) {
     char *pointer = attachment_first(action->device, host, end);
     char *stop = pointer ? pointer : end;
-    if (stop > host && kind == OPERATION_DOWNLOAD && span->flags & ACCGO_IF_CHANGED)
-      download_if_changed(action, host, entry_translate(entry, host), (size_t)(stop - host));
-    else if (stop > host && foreign && !span->initial)
-      foreign->update(action, kind, &(struct span){.name = span->name, .host = host, .size = (size_t)(stop - host)});
-    else if (stop > host)
-      submit_copy(action, kind, span->initial ? span->initial + (host - span->host) : host,
-                  entry_translate(entry, host), (size_t)(stop - host));
+    if (stop > host)
+      copy_piece(action, kind, span, entry, host, (size_t)(stop - host));
     host = pointer ? pointer + sizeof(void *) : end;
   }
 }

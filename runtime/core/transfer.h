@@ -11,8 +11,8 @@
 /* Copies bytes as they are. */
 void transfer_bytes(const struct action *action, enum operation_kind kind, const struct data_event *data);
 
-/* Copies the part of a span from host to end, which lies in one entry. Attached pointers keep their
- * values on both sides. It needs the device's lock. */
+/* Copies the part of a span from host to end, which lies in one entry. Attached pointers keep their values on both
+ * sides. It needs the device's lock. */
 void transfer_span(const struct action *action, enum operation_kind kind, const struct span *span,
                    const struct entry *entry, char *host, char *end);
 

@@ -1,5 +1,5 @@
-/* An ordered set of nodes that are embedded in their owners. It is a treap, so each operation takes
- * logarithmic time whatever the order of the addresses. */
+/* An ordered set of nodes that are embedded in their owners. It is a treap, so each operation takes logarithmic time
+ * whatever the order of the addresses. */
 #ifndef ACCGO_TREE_H
 #define ACCGO_TREE_H
 

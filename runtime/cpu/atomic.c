@@ -8,7 +8,7 @@
 enum { ATOMIC_LOCK_COUNT = 61, SPINS_PER_YIELD = 64 };
 
 static struct {
-  _Alignas(SHARING_DISTANCE) atomic_bool is_held;
+  _Alignas(FALSE_SHARING_RANGE) atomic_bool is_held;
 } atomic_locks[ATOMIC_LOCK_COUNT];
 
 static atomic_bool *lock_for(const void *address) {

@@ -10,10 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_PROCESSORS = 8192 };
+enum { MAX_PROCESSORS = 8192 };
 
 static int processors_in_mask(void) {
-  cpu_set_t mask[MOST_PROCESSORS / CPU_SETSIZE];
+  cpu_set_t mask[MAX_PROCESSORS / CPU_SETSIZE];
   if (sched_getaffinity(0, sizeof mask, mask) != 0)
     return (int)MAXIMUM(sysconf(_SC_NPROCESSORS_ONLN), 1);
   return CPU_COUNT_S(sizeof mask, mask);
@@ -41,13 +41,14 @@ static long long quota_of(const char *folder, bool is_version_2) {
   return period > 0 ? (quota + period - 1) / period : INT_MAX;
 }
 
-/* Any ancestor may set the limit. In a container only the last few of them exist. */
-static long long quota_along(const char *group, bool is_version_2) {
+/* The lowest quota of a cgroup and its ancestors, in processors. In a container, some of their folders are missing. */
+static long long lowest_quota(const char *group, bool is_version_2) {
   const char *root = is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s%s", root, group);
   long long least = quota_of(folder, is_version_2);
-  for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
+  char *path = folder + strlen(root);
+  for (char *slash = strrchr(path, '/'); slash; slash = strrchr(path, '/')) {
     *slash = '\0';
     long long quota = quota_of(folder, is_version_2);
     least = MINIMUM(least, quota);
@@ -66,7 +67,7 @@ int usable_cores(void) {
     const char *group = strstr(line, ":/");
     bool is_version_2 = strncmp(line, "0::", 3) == 0;
     if (group && (is_version_2 || strstr(line, ":cpu:") || strstr(line, "cpuacct"))) {
-      long long quota = quota_along(group + 1, is_version_2);
+      long long quota = lowest_quota(group + 1, is_version_2);
       cores = MINIMUM(cores, quota);
     }
   }
@@ -74,7 +75,7 @@ int usable_cores(void) {
   return (int)cores;
 }
 
-/* The first processor's third-level cache stands for each group of processors that has one. */
+/* Estimates the total of the usable processors' L3 caches, taking each to be like the first processor's. */
 static int64_t measure_caches(void) {
   const char *folder = "/sys/devices/system/cpu/cpu0/cache/index3";
   long long kilobytes = read_field(folder, "size", 0);
@@ -103,8 +104,9 @@ int64_t rt_accgo1_has_default_modes(void) { return are_default_modes(floating_mo
 
 int64_t rt_accgo1_vector_bytes(void) {
 #ifdef __x86_64__
-  if (rt_accgo1_has_default_modes() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-      __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
+  bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+                  __builtin_cpu_supports("popcnt");
+  if (has_avx2 && rt_accgo1_has_default_modes()) {
     bool has_avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd");
     return has_avx512 ? 64 : 32;

@@ -1,5 +1,5 @@
-/* A thread's floating-point environment. <fenv.h> would make every link need libm.
- * Its modes are the rounding direction, flushing and traps. Its flags are the exceptions raised. */
+/* A thread's floating-point environment. <fenv.h> would make every link need libm. Its modes are the rounding
+ * direction, flushing and traps. Its flags are the exceptions raised. */
 #ifndef ACCGO_FLOATING_H
 #define ACCGO_FLOATING_H
 

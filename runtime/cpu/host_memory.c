@@ -7,10 +7,10 @@
 /* Signed, since a program may give acc_free what it had from malloc. */
 static _Atomic int64_t host_bytes_used;
 
-void *host_allocate(const struct action *action, size_t size, const void *like) {
-  (void)action, (void)like;
+void *host_allocate(const struct action *action, size_t size, const void *align_like) {
+  (void)action, (void)align_like;
   void *memory;
-  if (posix_memalign(&memory, SHARING_DISTANCE, size) != 0)
+  if (posix_memalign(&memory, FALSE_SHARING_RANGE, size) != 0)
     return NULL;
   host_bytes_used += (int64_t)malloc_usable_size(memory);
   return memory;

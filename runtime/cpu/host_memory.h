@@ -4,7 +4,7 @@
 
 #include "../core/driver.h"
 
-void *host_allocate(const struct action *action, size_t size, const void *like);
+void *host_allocate(const struct action *action, size_t size, const void *align_like);
 bool host_release(struct device *device, void *memory);
 size_t host_total_memory(struct device *device);
 size_t host_used_memory(struct device *device);

@@ -4,7 +4,7 @@
 
 #include "../core/base.h"
 
-/* For the child of a fork, which has none of them. */
+/* Resets the pool in the child of a fork, where its threads do not exist. */
 void pool_forget_threads(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* Private storage for regions. Each thread has a stack of chunks, each a stack of pieces. A piece
- * that is released out of turn waits for those above it. */
+/* Private storage for regions. Each thread has an arena: a stack of chunks, in which pieces are allocated by bumping a
+ * pointer. A piece that is released out of order is reclaimed once those above it have been. */
 #include "../core/checker_table.h"
 #include "../core/entry_points.h"
 #include "../core/error.h"
@@ -10,8 +10,8 @@
 
 enum {
   PIECE_ALIGNMENT = 64,
-  LEAST_CHUNK = 64 << 10,
-  LARGEST_SPARE = 64 << 20,
+  MIN_CHUNK_BYTES = 64 << 10,
+  MAX_SPARE_BYTES = 64 << 20,
 };
 
 struct piece {
@@ -27,7 +27,7 @@ struct chunk {
 
 static _Thread_local struct arena {
   struct chunk *top;
-  struct chunk *spare; /* the largest empty one, so that a loop reaches a state with no malloc */
+  struct chunk *spare; /* the largest empty one, kept so that a loop of launches stops calling malloc */
 } arena;
 
 static pthread_key_t arena_key;
@@ -46,7 +46,7 @@ static struct chunk *new_chunk(size_t least) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, create_arena_key);
   pthread_setspecific(arena_key, &arena);
-  size_t size = least + LEAST_CHUNK + MINIMUM(chunk_size(arena.top), LARGEST_SPARE / 2);
+  size_t size = least + MIN_CHUNK_BYTES + MINIMUM(chunk_size(arena.top), MAX_SPARE_BYTES / 2);
   struct chunk *chunk = allocate_aligned(size, PIECE_ALIGNMENT);
   chunk->end = (char *)chunk + size;
   return chunk;
@@ -61,13 +61,14 @@ static struct chunk *push_chunk(size_t room) {
   chunk->below = arena.top;
   chunk->top = NULL;
   chunk->unused = (char *)(chunk + 1);
-  return arena.top = chunk;
+  arena.top = chunk;
+  return chunk;
 }
 
 static void pop_chunk(void) {
   struct chunk *chunk = arena.top, *unwanted = chunk;
   arena.top = chunk->below;
-  if (chunk_size(chunk) <= LARGEST_SPARE && chunk_size(chunk) > chunk_size(arena.spare)) {
+  if (chunk_size(chunk) <= MAX_SPARE_BYTES && chunk_size(chunk) > chunk_size(arena.spare)) {
     unwanted = arena.spare;
     arena.spare = chunk;
   }
@@ -117,7 +118,8 @@ void rt_accgo1_scratch_release(void *memory) {
     return;
   }
   ((struct piece *)memory - 1)->is_released = true;
-  for (struct chunk *chunk; (chunk = arena.top) && chunk->top->is_released;) {
+  while (arena.top && arena.top->top->is_released) {
+    struct chunk *chunk = arena.top;
     chunk->unused = (char *)chunk->top;
     chunk->top = chunk->top->below;
     if (!chunk->top)

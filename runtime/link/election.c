@@ -1,5 +1,5 @@
-/* Copies find each other through ELF notes, which version scripts, -Bsymbolic and RTLD_LOCAL do not
- * hide as they do symbols. */
+/* Copies find each other through ELF notes, which version scripts, -Bsymbolic and RTLD_LOCAL do not hide as they do
+ * symbols. */
 #include "election.h"
 #include "../core/library.h"
 
@@ -14,7 +14,7 @@ enum { RANK = RUNTIME_RELEASE + (1 << 20) };
 enum { RANK = RUNTIME_RELEASE };
 #endif
 
-/* Other releases read this, so fields may only be added at the end. */
+/* Other releases read this, as does internal/rtbuild, so fields may only be added at the end. */
 struct copy {
   int64_t release;
   int64_t elected; /* guarded by the loader's lock */
@@ -28,8 +28,8 @@ __attribute__((used)) static struct copy this_copy = {
     .entries = &own_entries,
 };
 
-/* The note holds a distance, which needs no relocation at load time. R keeps it, and with it this
- * copy, from --gc-sections when another copy's symbols were chosen. */
+/* The note holds the offset from itself to this_copy, which needs no relocation at load time. The flag R (retain) keeps
+ * --gc-sections from dropping the note, and so this copy, when the linker has chosen another copy's weak symbols. */
 static const char note_name[] = "accgo";
 enum { NOTE_TYPE = 1 };
 __asm__(".pushsection .note.accgo,\"aR\",%note\n"
@@ -48,7 +48,9 @@ struct ballot {
 
 static void consider(struct ballot *ballot, struct copy *copy, const char *library) {
   const struct copy *best = ballot->winner;
-  if (!best || copy->elected || (!best->elected && copy->release > best->release)) {
+  /* A copy that was elected earlier goes on serving, even if a newer one has been loaded since. */
+  bool wins = !best || copy->elected || (!best->elected && copy->release > best->release);
+  if (wins) {
     ballot->winner = copy;
     ballot->library = library;
   }
@@ -60,8 +62,8 @@ static void read_notes(struct ballot *ballot, const struct dl_phdr_info *library
   for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
     const ElfW(Nhdr) *note = (const void *)(notes + at);
     size_t content = (at + sizeof *note + note->n_namesz + mask) & ~mask;
-    if (note->n_type == NOTE_TYPE && note->n_namesz == sizeof note_name &&
-        memcmp(note + 1, note_name, sizeof note_name) == 0) {
+    bool has_own_name = note->n_namesz == sizeof note_name && memcmp(note + 1, note_name, sizeof note_name) == 0;
+    if (note->n_type == NOTE_TYPE && has_own_name) {
       int32_t distance;
       memcpy(&distance, notes + content, sizeof distance);
       consider(ballot, (void *)(notes + content + distance), library->dlpi_name);

@@ -1,5 +1,5 @@
-/* A process may hold several copies of the runtime: one for each release in each of its shared
- * libraries. One of them is elected to serve all. */
+/* A process may hold several copies of the runtime: one for each release in each of its shared libraries. One of them
+ * is elected to serve all. */
 #ifndef ACCGO_ELECTION_H
 #define ACCGO_ELECTION_H
 

@@ -1,6 +1,5 @@
-/* The runtime's entry points. They are weak, so that copies of different releases link
- * together, and bind within their own library, so that libgomp's cannot replace them. Each passes
- * its call on to the copy that was elected. */
+/* The runtime's entry points. They are weak, so that copies of different releases link together, and bind within their
+ * own library, so that libgomp's cannot replace them. Each passes its call on to the copy that was elected. */
 #include "election.h"
 
 static _Atomic(const struct entry_table *) elected_entries;

@@ -1,5 +1,5 @@
-/* Code from gcc -fopenacc would keep its data in libgomp, while its calls of acc_ routines come
- * here. These stand in for the entry points of its directives, so that such a program stops. */
+/* Code from gcc -fopenacc would keep its data in libgomp, while its calls of acc_ routines come here. These functions
+ * replace libgomp's entry points for directives, so that such a program stops with an error. */
 #include "../core/error.h"
 
 static void refuse_libgomp_directive(void) {

@@ -1,13 +1,13 @@
-/* The nvidia device: GPUs from Volta on, through the CUDA driver. Each is used through its primary
- * context, which is the one that cuBLAS and other libraries use. */
+/* The nvidia device: GPUs from Volta on, through the CUDA driver. Each is used through its primary context, which is
+ * the one that cuBLAS and other libraries use. */
 #include "nvidia.h"
 
 #include <inttypes.h>
 
 /* Earlier GPUs do not schedule the threads of a warp independently. */
-enum { LEAST_MAJOR_VERSION = 7 };
+enum { MIN_MAJOR_VERSION = 7 };
 
-static struct gpu gpus[MOST_DEVICES];
+static struct gpu gpus[MAX_DEVICES];
 static int gpu_count;
 static struct message why_no_gpu;
 
@@ -27,7 +27,7 @@ static bool examine_gpu(int ordinal) {
       !CUDA_TRY(cuDeviceGetAttribute, &gpu->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle) ||
       !CUDA_TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu->handle))
     return false;
-  if (major >= LEAST_MAJOR_VERSION) {
+  if (major >= MIN_MAJOR_VERSION) {
     pthread_mutex_init(&gpu->lock, NULL);
     gpu_count++;
   }
@@ -38,10 +38,10 @@ static void find_gpus(void) {
   int count;
   if (!cuda_load(&why_no_gpu) || !CUDA_TRY(cuInit, 0) || !CUDA_TRY(cuDeviceGetCount, &count))
     return;
-  for (int ordinal = 0; ordinal < count && gpu_count < MOST_DEVICES; ordinal++)
+  for (int ordinal = 0; ordinal < count && gpu_count < MAX_DEVICES; ordinal++)
     if (!examine_gpu(ordinal))
       return;
-  message_add(&why_no_gpu, "no GPU has compute capability %d.0 or later", LEAST_MAJOR_VERSION);
+  message_add(&why_no_gpu, "no GPU has compute capability %d.0 or later", MIN_MAJOR_VERSION);
 }
 
 static int count_gpus(void) {
@@ -50,7 +50,7 @@ static int count_gpus(void) {
   return gpu_count;
 }
 
-static const char *nvidia_absence(void) { return why_no_gpu.text; }
+static const char *nvidia_why_absent(void) { return why_no_gpu.text; }
 
 struct gpu *gpu_of(const struct device *device) { return &gpus[device->number]; }
 
@@ -62,7 +62,7 @@ void gpu_check(const struct action *action, const char *call, CUresult result) {
   struct message message = {0};
   cuda_describe(&message, call, result);
   message_add(&message, " on nvidia device %d", action->device->number);
-  /* The errors from this one on are those of kernels. */
+  /* CUDA numbers the faults of kernels from this code upward. */
   bool is_execution = result >= CUDA_ERROR_ILLEGAL_ADDRESS;
   if (is_execution && gpu->last_file[0])
     message_add(&message, "\naccgo: %s:%" PRId64 ": note: this region was the last to be launched", gpu->last_file,
@@ -102,8 +102,8 @@ static const char *describe_nvidia(struct device *device) { return gpu_of(device
 
 static size_t nvidia_total_memory(struct device *device) { return gpu_of(device)->total_memory; }
 
-/* A GPU faults on a host address by itself, or else can follow it. */
-static void *nvidia_forbid(const void *host) { return (void *)host; }
+/* A GPU either faults on a host address or can really use it, so the pointer stays as it is. */
+static void *nvidia_trap_pointer(const void *host) { return (void *)host; }
 
 const struct driver nvidia_driver = {
     .kind = ACCGO_NVIDIA,
@@ -111,9 +111,9 @@ const struct driver nvidia_driver = {
     .name = "nvidia",
     .option = "gpu",
     .vendor = "NVIDIA",
-    .most_devices = MOST_DEVICES,
+    .max_devices = MAX_DEVICES,
     .count_devices = count_gpus,
-    .why_absent = nvidia_absence,
+    .why_absent = nvidia_why_absent,
     .describe = describe_nvidia,
     .unload_code = nvidia_unload_code,
     .allocate = nvidia_allocate,
@@ -124,15 +124,15 @@ const struct driver nvidia_driver = {
     .make_current = nvidia_make_current,
     .allocate_managed = nvidia_allocate_managed,
     .owns = nvidia_owns,
-    .forbid = nvidia_forbid,
+    .trap_pointer = nvidia_trap_pointer,
     .open_stream = nvidia_open_stream,
     .submit = nvidia_submit,
     .is_idle = nvidia_is_idle,
     .finish = nvidia_finish,
     .mark_time = nvidia_mark_time,
     .time_of_mark = nvidia_time_of_mark,
-    .launches_at_once = true,
-    .most_threads = nvidia_most_threads,
-    .ample_blocks = nvidia_ample_blocks,
+    .launches_synchronously = true,
+    .max_threads = nvidia_max_threads,
+    .saturating_blocks = nvidia_saturating_blocks,
     .launch = nvidia_launch,
 };

@@ -52,8 +52,7 @@ static void add_with_imports(const struct action *action, struct image_set **set
     add_with_imports(action, set, image_with(action, *routine));
 }
 
-/* The heap's size is fixed by the first kernel that uses it, which may not have been ours. So a
- * refusal is no error. */
+/* The heap's size is fixed by the first kernel that uses it, which may not have been ours. So a refusal is no error. */
 static void raise_limit(CUlimit limit, size_t wanted) {
   size_t present = 0;
   if (cuda.cuCtxGetLimit(&present, limit) == CUDA_SUCCESS && present < wanted)

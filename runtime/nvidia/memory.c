@@ -1,13 +1,13 @@
-/* A pool of GPU memory. The driver's allocator is slow, and its release waits for the whole GPU, so
- * released blocks are kept for the next request of their size class. */
+/* A pool of GPU memory. The driver's allocator is slow, and its release waits for the whole GPU, so released blocks are
+ * kept for the next request of their size class. */
 #include "nvidia.h"
 
 #include <stdlib.h>
 
 enum {
   GPU_ALIGNMENT = 256,
-  /* Spare blocks hold at most this fraction of the memory when the driver is asked for more, so
-   * that other libraries find some. */
+  /* Spare blocks hold at most this fraction of the memory when the driver is asked for more, so that other libraries
+   * find some. */
   SPARE_FRACTION = 4,
 };
 
@@ -27,15 +27,18 @@ static size_t size_class(size_t size) {
   return (size + step - 1) & -step;
 }
 
+static size_t *granted_bytes(struct gpu *gpu, bool is_managed) { return is_managed ? &gpu->managed : &gpu->pooled; }
+
+/* Gives spare blocks back to the driver until no more than kept bytes are left, managed ones last. */
 static void return_spares(const struct action *action, struct gpu *gpu, size_t kept) {
   for (;;) {
     pthread_mutex_lock(&gpu->lock);
-    struct tree *spares = &gpu->spares[gpu->spares[false].root ? false : true];
+    struct tree *spares = gpu->spares[false].root ? &gpu->spares[false] : &gpu->spares[true];
     struct gpu_block *block = gpu->spare > kept ? (struct gpu_block *)spares->root : NULL;
     if (block) {
       tree_remove(spares, &block->node);
       gpu->spare -= block->size;
-      *(block->is_managed ? &gpu->managed : &gpu->pooled) -= block->size;
+      *granted_bytes(gpu, block->is_managed) -= block->size;
     }
     pthread_mutex_unlock(&gpu->lock);
     if (!block)
@@ -78,7 +81,7 @@ static struct gpu_block *new_gpu_block(const struct action *action, size_t size,
   struct gpu_block *block = allocate_record(sizeof *block);
   *block = (struct gpu_block){.start = start, .size = size, .is_managed = is_managed};
   pthread_mutex_lock(&gpu->lock);
-  *(is_managed ? &gpu->managed : &gpu->pooled) += size;
+  *granted_bytes(gpu, is_managed) += size;
   pthread_mutex_unlock(&gpu->lock);
   return block;
 }
@@ -107,10 +110,10 @@ static void *take_gpu_block(const struct action *action, size_t offset, size_t s
   return memory;
 }
 
-/* The host's heap aligns to 16 bytes only, and to imitate more of its address than that would make
- * the accesses of every warp straddle cache lines. */
-void *nvidia_allocate(const struct action *action, size_t size, const void *like) {
-  return take_gpu_block(action, (uintptr_t)like % 16, size, false);
+/* Only the host address's offset within 16 bytes is kept. The host's heap aligns to no more, and keeping a larger
+ * offset would make the accesses of every warp straddle cache lines. */
+void *nvidia_allocate(const struct action *action, size_t size, const void *align_like) {
+  return take_gpu_block(action, (uintptr_t)align_like % 16, size, false);
 }
 
 void *nvidia_allocate_managed(const struct action *action, size_t size) {
@@ -145,6 +148,6 @@ size_t nvidia_used_memory(struct device *device) {
 bool nvidia_owns(struct device *device, const void *address) {
   gpu_enter(&(struct action){.device = device});
   unsigned type = 0;
-  return cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, cuda_address(address)) == CUDA_SUCCESS &&
-         type == CU_MEMORYTYPE_DEVICE;
+  CUresult result = cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, cuda_address(address));
+  return result == CUDA_SUCCESS && type == CU_MEMORYTYPE_DEVICE;
 }

@@ -17,8 +17,10 @@ struct gpu {
   /* Guards the rest of this. No other lock is taken under it. */
   pthread_mutex_t lock;
   size_t free_at_start;
-  size_t pooled, managed, spare; /* bytes from the driver: of each sort, and those not in use */
-  struct tree in_use, spares[2];
+  /* The bytes that the driver has granted as device and as managed memory, and how many of those are not in use. */
+  size_t pooled, managed, spare;
+  struct tree in_use;
+  struct tree spares[2]; /* indexed by whether the blocks are managed */
   /* For errors, which the driver reports long after the launch. */
   char last_file[256], last_absent[64];
   int64_t last_line;
@@ -33,7 +35,7 @@ struct gpu *gpu_of(const struct device *device);
 void gpu_check(const struct action *action, const char *call, CUresult result);
 #define CUDA_CALL(action, function, ...) gpu_check(action, #function, cuda.function(__VA_ARGS__))
 
-void *nvidia_allocate(const struct action *action, size_t size, const void *like);
+void *nvidia_allocate(const struct action *action, size_t size, const void *align_like);
 void *nvidia_allocate_managed(const struct action *action, size_t size);
 bool nvidia_release(struct device *device, void *memory);
 size_t nvidia_used_memory(struct device *device);
@@ -48,8 +50,8 @@ void nvidia_finish(const struct action *action);
 void *nvidia_mark_time(const struct action *action);
 int64_t nvidia_time_of_mark(const struct action *action, void *mark);
 
-int64_t nvidia_most_threads(const struct action *action, const struct accgo_kernel *kernel);
-int64_t nvidia_ample_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
+int64_t nvidia_max_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
 void nvidia_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                    void **parameters);
 
@@ -59,7 +61,7 @@ CUmodule nvidia_load(const struct action *action, const struct accgo_image *imag
 /* The image that has an image's kernels: the linker's version of it, or else itself. */
 const struct accgo_image *nvidia_final_image(const struct accgo_image *image);
 
-/* Forgets all loaded code, since a library is taking its own away. */
+/* Unloads all code from the GPUs when a library is closed, since any CUDA module may hold some of its routines. */
 void nvidia_unload_code(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* The queues of a GPU, which are CUDA streams. A call on the host waits behind an event, and is
- * made by whichever thread next finds that event done. A stream callback would stall the stream. */
+/* The queues of a GPU, which are CUDA streams. For an OPERATION_CALL an event is recorded, and whichever thread next
+ * finds that event complete makes the call. A CUDA stream callback would stall the stream. */
 #include "../core/entry_points.h"
 #include "../core/queue.h"
 #include "../core/selection.h"
@@ -52,14 +52,15 @@ static bool is_done(const struct action *action, const char *call, CUresult resu
   return result != CUDA_ERROR_NOT_READY;
 }
 
-/* Looks at every queue, since the action's may have waited for any of them. */
-static void make_due_calls(const struct action *action) {
+/* Makes the calls whose events are complete. It looks at every queue, since the action's may have waited for any. */
+static void run_completed_calls(const struct action *action) {
   if (pending_calls == 0)
     return;
   pthread_mutex_lock(&gpu_queues_lock);
   for (struct gpu_queue *queue = gpu_queues; queue; queue = queue->next) {
     struct action owner = {.device = queue->device, .site = action->site};
-    for (struct pending_call *call; (call = queue->first);) {
+    while (queue->first) {
+      struct pending_call *call = queue->first;
       gpu_enter(&owner);
       if (!is_done(&owner, "cuEventQuery", cuda.cuEventQuery(call->event)))
         break;
@@ -86,7 +87,7 @@ static CUevent mark_queue(const struct accgo_site *site, const struct gpu_queue 
 }
 
 static void queue_call(const struct action *action, const struct operation *operation) {
-  make_due_calls(action); /* so that a host that never waits still gets its memory back */
+  run_completed_calls(action); /* so that a host that never waits still gets its memory back */
   struct gpu_queue *queue = queue_of(action->stream);
   struct pending_call *call = allocate_record(sizeof *call);
   *call = (struct pending_call){NULL, mark_queue(action->site, queue), operation->function, operation->target};
@@ -104,7 +105,7 @@ static void await_queue(const struct action *action, CUstream stream, const stru
   CUDA_CALL(action, cuEventDestroy, event);
 }
 
-/* Unlike a copy, this needs no host memory that outlives the call. */
+/* Stores a pointer by memsets, which unlike an async copy need no host memory that outlives the call. */
 static void store_on_gpu(const struct action *action, CUdeviceptr target, uint64_t value) {
   CUstream stream = nvidia_stream(action);
   unsigned step = target % 4 == 0 ? 4 : 1;
@@ -116,15 +117,20 @@ static void store_on_gpu(const struct action *action, CUdeviceptr target, uint64
   }
 }
 
+static void copy_truncated(char *buffer, size_t size, const char *text) {
+  char *end = stpncpy(buffer, text, size - 1);
+  *end = '\0';
+}
+
+/* Runs a region's host code, which launches its kernels into the action's stream. */
 static void queue_kernels(const struct action *action, struct kernel kernel) {
   struct gpu *gpu = gpu_of(action->device);
   const struct execution *execution = &kernel.execution;
   pthread_mutex_lock(&gpu->lock);
-  /* Copies, since the library that has the region may be unloaded. */
-  *stpncpy(gpu->last_file, action->site->file, sizeof gpu->last_file - 1) = '\0';
+  /* The strings are copied, since the library that has the region may be unloaded before an error is reported. */
+  copy_truncated(gpu->last_file, sizeof gpu->last_file, action->site->file);
   gpu->last_line = action->site->line;
-  *stpncpy(gpu->last_absent, execution->absent_count ? execution->absent->name : "", sizeof gpu->last_absent - 1) =
-      '\0';
+  copy_truncated(gpu->last_absent, sizeof gpu->last_absent, execution->absent_count ? execution->absent->name : "");
   pthread_mutex_unlock(&gpu->lock);
   kernel.execution.stream = action->stream;
   kernel_run_here(&kernel);
@@ -172,14 +178,14 @@ void nvidia_submit(const struct action *action, const struct operation *operatio
 bool nvidia_is_idle(const struct action *action) {
   gpu_enter(action);
   bool idle = is_done(action, "cuStreamQuery", cuda.cuStreamQuery(nvidia_stream(action)));
-  make_due_calls(action);
+  run_completed_calls(action);
   return idle;
 }
 
 void nvidia_finish(const struct action *action) {
   gpu_enter(action);
   CUDA_CALL(action, cuStreamSynchronize, nvidia_stream(action));
-  make_due_calls(action);
+  run_completed_calls(action);
 }
 
 void *rt_acc_get_cuda_stream(int async) {

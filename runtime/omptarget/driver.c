@@ -1,5 +1,5 @@
-/* The omptarget device: libomptarget keeps the data, and regions run on the host's processors. So
- * it serves the devices whose memory those can reach, such as LLVM's x86-64 offload device. */
+/* The omptarget device: libomptarget keeps the data, and regions run on the host's processors. So it serves the devices
+ * whose memory those can reach, such as LLVM's x86-64 offload device. */
 #include "../core/error.h"
 #include "../cpu/host_memory.h"
 #include "../sim/sim.h"
@@ -11,7 +11,8 @@
 
 enum { OMPTARGET_ALIGNMENT = 256 };
 
-/* Memory that is not a mapper's. Its key is the address that was handed out. */
+/* Memory from omp_target_alloc, as opposed to what libomptarget allocates for a mapping. Its key is the address that
+ * was handed out. */
 struct omptarget_allocation {
   struct node node;
   void *start;
@@ -19,15 +20,15 @@ struct omptarget_allocation {
 };
 
 /* Under the device's lock. */
-static struct tree omptarget_allocations[MOST_DEVICES];
+static struct tree omptarget_allocations[MAX_DEVICES];
 
-static void *omptarget_allocate(const struct action *action, size_t size, const void *like) {
+static void *omptarget_allocate(const struct action *action, size_t size, const void *align_like) {
   struct device *device = action->device;
   char *start =
       size > host_total_memory(device) ? NULL : omptarget.allocate(size + OMPTARGET_ALIGNMENT, device->number);
   if (!start)
     return NULL;
-  char *memory = start + ((uintptr_t)like - (uintptr_t)start) % OMPTARGET_ALIGNMENT;
+  char *memory = start + ((uintptr_t)align_like - (uintptr_t)start) % OMPTARGET_ALIGNMENT;
   struct omptarget_allocation *allocation = allocate_record(sizeof *allocation);
   allocation->start = start;
   allocation->size = size;
@@ -61,7 +62,7 @@ static size_t omptarget_used_memory(struct device *device) {
     used += ((struct omptarget_allocation *)at)->size;
   for (struct node *at = tree_at_or_above(entries, NULL); at; at = tree_next(entries, at)) {
     const struct entry *entry = CONTAINER_OF(at, struct entry, by_host);
-    used += entry->keeper == KEPT_THERE ? entry->size : 0;
+    used += entry->owner == OWNER_FOREIGN ? entry->size : 0;
   }
   pthread_mutex_unlock(&device->lock);
   return used;
@@ -71,13 +72,13 @@ static bool omptarget_owns(struct device *device, const void *address) {
   struct node *node = tree_at_or_below(&omptarget_allocations[device->number], address);
   if (node && (uintptr_t)address - (uintptr_t)node->key <= ((struct omptarget_allocation *)node)->size)
     return true;
-  /* The heap may have given the memory of an entry that OpenMP ended to the host. */
+  /* An entry counts only if it is current: once OpenMP has unmapped it, malloc may reuse its memory for the host. */
   node = tree_at_or_below(&device->table.by_memory, address);
   const struct entry *entry = node ? CONTAINER_OF(node, struct entry, by_memory) : NULL;
   return entry && (uintptr_t)address - (uintptr_t)entry->memory <= entry->size && omptarget_is_current(entry);
 }
 
-/* The kernel reads the byte, so memory that is out of reach gives an error and no fault. */
+/* Writes a byte to a pipe, so that unreadable memory gives an error in place of a fault. */
 static bool is_readable(const void *memory) {
   int ends[2];
   if (pipe(ends) != 0)
@@ -113,7 +114,7 @@ static void omptarget_submit(const struct action *action, const struct operation
     copy_by_omptarget(action, operation);
     return;
   }
-  /* With no stream, sim does the operation on the spot. */
+  /* The host's processors can reach the memory, so the rest is as on sim, which is synchronous with no stream. */
   sim_submit(action, operation);
 }
 
@@ -133,9 +134,9 @@ const struct driver omptarget_driver = {
     .type = acc_device_omptarget,
     .name = "omptarget",
     .vendor = "LLVM",
-    .most_devices = MOST_DEVICES,
+    .max_devices = MAX_DEVICES,
     .count_devices = omptarget_count_devices,
-    .why_absent = omptarget_absence,
+    .why_absent = omptarget_why_absent,
     /* OpenACC and OpenMP must start on one device to see the same data. */
     .default_number_variable = "OMP_DEFAULT_DEVICE",
     .describe = describe_omptarget,
@@ -145,7 +146,7 @@ const struct driver omptarget_driver = {
     .used_memory = omptarget_used_memory,
     .open = omptarget_open,
     .owns = omptarget_owns,
-    .forbid = sim_forbid,
+    .trap_pointer = sim_trap_pointer,
     .open_stream = omptarget_open_stream,
     .submit = omptarget_submit,
     .foreign_table = &omptarget_table,

@@ -68,7 +68,7 @@ static void load_omptarget(void) {
   /* It starts only the devices that the program has OpenMP code for, and numbers those. */
   if (omptarget.count_devices() == 0)
     omptarget.start_all_devices();
-  omptarget_device_count = MINIMUM(omptarget.count_devices(), MOST_DEVICES);
+  omptarget_device_count = MINIMUM(omptarget.count_devices(), MAX_DEVICES);
   message_add(&omptarget_problem, "libomptarget has no device");
 }
 
@@ -78,7 +78,7 @@ int omptarget_count_devices(void) {
   return omptarget_device_count;
 }
 
-const char *omptarget_absence(void) { return omptarget_problem.text; }
+const char *omptarget_why_absent(void) { return omptarget_problem.text; }
 
 /* OpenMP's ident_t. */
 struct omptarget_location {
@@ -102,23 +102,27 @@ static void describe_location(struct message *message, const char *first, const 
   message_add(message, ";%" PRId64 ";0;;", line);
 }
 
-/* Its key is the hash of the text, or the next free number. */
-struct lasting_text {
+/* An interned string. Its key is the hash of the text or, after a collision, the next free number. */
+struct interned_name {
   struct node node;
   char text[];
 };
 
-/* libomptarget keeps the address of an entry's name, and OpenMP code may be the one to end it. */
-static const char *lasting_copy(const struct device *device, const struct message *message) {
-  static struct tree texts[MOST_DEVICES]; /* under the device's lock */
+/* Interns a mapping's name. libomptarget keeps the pointer until the data is unmapped, which OpenMP code may do without
+ * this runtime's knowledge, so the string is never freed. */
+static const char *intern_name(const struct device *device, const struct message *message) {
+  static struct tree texts[MAX_DEVICES]; /* under the device's lock */
   uintptr_t key = 0;
   for (size_t i = 0; i < message->length; i++)
     key = key * 33 + (unsigned char)message->text[i];
-  struct lasting_text *known;
-  for (; (known = (struct lasting_text *)tree_find(&texts[device->number], (void *)key)); key++)
-    if (strcmp(known->text, message->text) == 0)
-      return known->text;
-  known = allocate_record(sizeof *known + message->length + 1);
+  for (;; key++) {
+    const struct interned_name *other = (struct interned_name *)tree_find(&texts[device->number], (void *)key);
+    if (!other)
+      break;
+    if (strcmp(other->text, message->text) == 0)
+      return other->text;
+  }
+  struct interned_name *known = allocate_record(sizeof *known + message->length + 1);
   tree_insert(&texts[device->number], &known->node, (void *)key);
   return memcpy(known->text, message->text, message->length);
 }
@@ -129,9 +133,9 @@ void *omptarget_map(omptarget_mapper *mapper, const struct action *action, const
   describe_location(&place, site->file, site->file ? site->function : site->name, site->line);
   describe_location(&name, span->name, site->file, site->line);
   struct omptarget_location location = {.flags = LOCATION_IS_KMPC, .length = (int32_t)place.length, .text = place.text};
-  const char *lasting_name = lasting_copy(action->device, &name);
+  const char *mapping_name = intern_name(action->device, &name);
   void *base = span->base ? span->base : span->host, *start = span->host;
   int64_t size = (int64_t)span->size;
-  mapper(&location, action->device->number, 1, &base, &start, &size, &flags, &lasting_name, NULL);
+  mapper(&location, action->device->number, 1, &base, &start, &size, &flags, &mapping_name, NULL);
   return base;
 }

@@ -37,7 +37,7 @@ extern struct omptarget_functions {
 int omptarget_count_devices(void);
 
 /* Why there is no device. */
-const char *omptarget_absence(void);
+const char *omptarget_why_absent(void);
 
 /* Gives one item to begin, end or update. Returns its base, which OMPTARGET_RETURN_BASE changes. */
 void *omptarget_map(omptarget_mapper *mapper, const struct action *action, const struct span *span, int64_t flags);

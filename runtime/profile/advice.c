@@ -18,7 +18,7 @@ struct last_copy {
 static struct tree last_copies;
 
 void advice_note(struct variable_row *row, const struct interval *interval) {
-  if (interval->bytes < LEAST_ADVISED_BYTES)
+  if (interval->bytes < MIN_ADVISED_BYTES)
     return;
   struct last_copy *last = (struct last_copy *)tree_find(&last_copies, interval->host);
   if (!last) {
@@ -26,14 +26,17 @@ void advice_note(struct variable_row *row, const struct interval *interval) {
     tree_insert(&last_copies, &last->node, interval->host);
   }
   bool is_upload = interval->activity == UPLOAD;
-  if (interval->digest && last->digest == interval->digest && last->bytes == interval->bytes &&
-      last->device == interval->device) {
+  bool is_same_range = last->bytes == interval->bytes && last->device == interval->device;
+  if (is_same_range && interval->digest && last->digest == interval->digest) {
     row->wasted_bytes += interval->bytes;
     if (!is_upload) {
       row->unchanged++;
       return;
     }
-    ++*(last->was_upload ? &row->repeated : &row->returned);
+    if (last->was_upload)
+      row->repeated++;
+    else
+      row->returned++;
   }
   last->device = interval->device;
   last->bytes = interval->bytes;
@@ -41,8 +44,9 @@ void advice_note(struct variable_row *row, const struct interval *interval) {
   last->was_upload = is_upload;
 }
 
+/* Names the host loop to move a copy out of: the outermost if the data never changes, and otherwise the innermost,
+ * since data that changes now and then is most likely changed by an outer loop. */
 static void add_loop(struct message *message, const struct directive_row *row, bool is_always) {
-  /* Data that changes now and then is most likely changed by an outer loop. */
   int64_t line = is_always ? row->site.outer_loop_line : row->site.inner_loop_line;
   if (line > 0)
     message_add(message, "the loop at %s:%" PRId64, row->site.file, line);
@@ -55,7 +59,7 @@ static bool device_changes(const struct directive_row *rows, const char *name) {
   size_t length = strcspn(name, "[");
   for (const struct directive_row *row = rows; row; row = row->next)
     for (const struct variable_row *other = row->variables; other; other = other->next)
-      if (other->copies[1] > other->unchanged && strcspn(other->name, "[") == length &&
+      if (other->copies[FROM_DEVICE] > other->unchanged && strcspn(other->name, "[") == length &&
           strncmp(other->name, name, length) == 0)
         return true;
   return false;
@@ -66,7 +70,7 @@ static void advise_on_uploads(struct message *message, const struct directive_ro
   int64_t wasted = variable->repeated + variable->returned;
   bool goes_both_ways = variable->returned > variable->repeated;
   message_add(message, "'%s' was copied in %" PRId64 " times, %" PRId64 " of them %s (%s wasted)\n", variable->name,
-              variable->copies[0], wasted, goes_both_ways ? "just as it had been copied out" : "unchanged",
+              variable->copies[TO_DEVICE], wasted, goes_both_ways ? "just as it had been copied out" : "unchanged",
               format_bytes(variable->wasted_bytes).text);
   const char *name = row->site.name;
   bool is_structured = row->launches.calls > 0 || strcmp(name, "data") == 0;
@@ -75,15 +79,17 @@ static void advise_on_uploads(struct message *message, const struct directive_ro
                 goes_both_ways || device_changes(rows, variable->name) ? "copy" : "copyin", variable->name);
   else
     message_add(message, "  fix: move this '%s' out of ", name);
-  /* Each row of a table of pointers is a copy of its own. */
-  add_loop(message, row, (variable->copies[0] - wasted) * row->tally.calls <= variable->copies[0]);
+  /* Whether only the first call's uploads were needed. A call makes one for each row of a table of pointers. */
+  int64_t needed = variable->copies[TO_DEVICE] - wasted;
+  add_loop(message, row, needed * row->tally.calls <= variable->copies[TO_DEVICE]);
 }
 
 static void advise_on_downloads(struct message *message, const struct directive_row *row,
                                 const struct variable_row *variable) {
   message_add(message, "'%s' was copied out %" PRId64 " times, %" PRId64 " of them unchanged (%s wasted)\n",
-              variable->name, variable->copies[1], variable->unchanged, format_bytes(variable->wasted_bytes).text);
-  if (variable->copies[0] > 0 && variable->unchanged == variable->copies[1]) {
+              variable->name, variable->copies[FROM_DEVICE], variable->unchanged,
+              format_bytes(variable->wasted_bytes).text);
+  if (variable->copies[TO_DEVICE] > 0 && variable->unchanged == variable->copies[FROM_DEVICE]) {
     message_add(message, "  fix: if the device only reads it, write 'copyin(%s)'", variable->name);
   } else {
     message_add(message, "  fix: copy it out once, after ");
@@ -111,7 +117,7 @@ static bool advise_on_variable(const struct directive_row *rows, const struct di
 void advice_print(const struct directive_row *rows) {
   bool has_advice = false, has_own_memory = false;
   for (const struct directive_row *row = rows; row; row = row->next) {
-    has_own_memory |= is_separate(row->device);
+    has_own_memory |= has_separate_memory(row->device);
     for (const struct variable_row *variable = row->variables; variable; variable = variable->next)
       has_advice |= advise_on_variable(rows, row, variable);
   }

@@ -35,8 +35,9 @@ static uint64_t mix(uint64_t state, uint64_t word) {
   return state ^ state >> 29;
 }
 
+/* Hashes the bytes of a transfer, so that the advice can tell when the same data moves again. */
 static void take_digest(struct interval *interval) {
-  if (!keeps_table || interval->bytes < LEAST_ADVISED_BYTES)
+  if (!keeps_table || interval->bytes < MIN_ADVISED_BYTES)
     return;
   const unsigned char *bytes = interval->host;
   uint64_t lanes[4] = {1, 2, 3, 4}, words[4];
@@ -85,24 +86,20 @@ static void work_ends(void *argument) {
 /* By now the program may have used or freed what was downloaded, so that gets no digest. */
 static void read_marks(void *argument) {
   struct interval *interval = argument;
-  struct action action = {interval->device, &interval->site, ACCGO_ASYNC_SYNC, NULL};
+  struct action action = synchronous_action(interval->device, &interval->site);
   interval->start = interval->device->driver->time_of_mark(&action, interval->marks[0]);
   interval->end = interval->device->driver->time_of_mark(&action, interval->marks[1]);
   commit_interval(interval);
 }
 
-static void call_in_turn(const struct action *action, void (*function)(void *), void *argument) {
-  submit(action, (struct operation){.kind = OPERATION_CALL, .function = function, .target = argument});
-}
-
-/* The data region of a compute construct is part of that, and has no interval of its own. */
-static bool is_passed_over(const acc_callback_info *info, const acc_event_info *event) {
-  return getpid() != profiled_process || (info->event_type >= acc_ev_enter_data_start &&
-                                          info->event_type <= acc_ev_exit_data_end && event->other_event.implicit);
+/* A forked child is not profiled. The data region of a compute construct is timed as part of the construct. */
+static bool is_ignored(const acc_callback_info *info, const acc_event_info *event) {
+  bool is_data_region = info->event_type >= acc_ev_enter_data_start && info->event_type <= acc_ev_exit_data_end;
+  return getpid() != profiled_process || (is_data_region && event->other_event.implicit);
 }
 
 static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_api_info *api) {
-  if (is_passed_over(info, event))
+  if (is_ignored(info, event))
     return;
   const struct action *action = action_of_event(api);
   size_t pair = 0;
@@ -111,6 +108,9 @@ static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_a
   enum activity activity = event_pairs[pair].activity;
   acc_construct_t construct = event->other_event.parent_construct;
   bool is_region = construct == acc_construct_data || construct == acc_construct_declare;
+  bool ends_region = is_region && info->event_type == acc_ev_exit_data_start;
+  bool is_transfer = activity == UPLOAD || activity == DOWNLOAD;
+  bool can_be_queued = activity == LAUNCH || (is_transfer && action->stream);
   struct interval *interval = allocate_record(sizeof *interval);
   *interval = (struct interval){
       .activity = activity,
@@ -118,16 +118,14 @@ static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_a
       .site = action->site ? *action->site : (struct accgo_site){.name = "exit"},
       .thread = info->thread_id,
       .async = info->async,
-      .is_queued =
-          activity != CONSTRUCT && activity != WAIT && info->async >= 0 && (action->stream || activity == LAUNCH),
+      .is_queued = can_be_queued && info->async >= 0,
       /* A wait, and a routine that copies, have no construct around them. */
-      .is_first_of_call =
-          activity == CONSTRUCT ? !(is_region && info->event_type == acc_ev_exit_data_start) : !open_interval,
+      .is_first_of_call = activity == CONSTRUCT ? !ends_region : !open_interval,
       .outer = open_interval,
       .opened = monotonic_nanoseconds(),
   };
   open_interval = interval;
-  if (activity == UPLOAD || activity == DOWNLOAD) {
+  if (is_transfer) {
     interval->variable = event->data_event.var_name;
     interval->host = event->data_event.host_ptr;
     interval->bytes = event->data_event.bytes;
@@ -135,7 +133,7 @@ static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_a
   const struct driver *driver = action->device->driver;
   bool has_stream = interval->is_queued && action->stream;
   if (has_stream && !driver->mark_time)
-    call_in_turn(action, work_begins, interval);
+    submit_call(action, work_begins, interval);
   else
     work_begins(interval);
   if (has_stream && driver->mark_time)
@@ -144,7 +142,7 @@ static void on_start_event(acc_callback_info *info, acc_event_info *event, acc_a
 
 static void on_end_event(acc_callback_info *info, acc_event_info *event, acc_api_info *api) {
   struct interval *interval = open_interval;
-  if (is_passed_over(info, event) || !interval)
+  if (is_ignored(info, event) || !interval)
     return;
   open_interval = interval->outer;
   int64_t opened = interval->opened;
@@ -152,9 +150,9 @@ static void on_end_event(acc_callback_info *info, acc_event_info *event, acc_api
   if (interval->marks[0]) {
     interval->marks[1] = action->device->driver->mark_time(action);
     interval->shape = this_thread.shape;
-    call_in_turn(action, read_marks, interval);
+    submit_call(action, read_marks, interval);
   } else if (interval->is_queued && action->stream) {
-    call_in_turn(action, work_ends, interval);
+    submit_call(action, work_ends, interval);
   } else {
     work_ends(interval);
   }
@@ -175,7 +173,7 @@ static void on_last_event(acc_callback_info *info, acc_event_info *event, acc_ap
   pthread_mutex_unlock(&profile_lock);
 }
 
-/* The value of ACCGO_NAME or of one of NVHPC's names for it. A word stands for 1. */
+/* The value of ACCGO_NAME or of one of NVHPC's names for it. Any word but false, no and off counts as 1. */
 static long profile_setting(const char *name) {
   static const char *const prefixes[] = {"ACCGO", "NVCOMPILER_ACC", "NV_ACC", "PGI_ACC"};
   for (size_t i = 0; i < COUNT_OF(prefixes); i++) {

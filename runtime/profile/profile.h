@@ -1,5 +1,5 @@
-/* The built-in tools behind ACCGO_TIME, ACCGO_NOTIFY and ACCGO_TRACE. They register callbacks as
- * any tool does, so they cost nothing unless they are asked for. */
+/* The built-in tools behind ACCGO_TIME, ACCGO_NOTIFY and ACCGO_TRACE. They register callbacks as any tool does, so they
+ * cost nothing unless they are asked for. */
 #ifndef ACCGO_PROFILE_H
 #define ACCGO_PROFILE_H
 
@@ -8,7 +8,7 @@
 /* Reads the environment, and starts the tools that it asks for. */
 void profile_start(void);
 
-/* what has NVHPC's bits. */
+/* what is a set of the bits that NVHPC's NVCOMPILER_ACC_NOTIFY takes. */
 void notify_start(long what);
 
 enum activity { CONSTRUCT, LAUNCH, UPLOAD, DOWNLOAD, WAIT };
@@ -21,7 +21,7 @@ struct interval {
   int thread;
   int64_t async;
   bool is_queued;
-  bool is_first_of_call; /* the exit of a data region is not */
+  bool is_first_of_call; /* it counts as a call of its directive, which the exit of a data region does not */
   int64_t start, end;    /* in nanoseconds */
   int64_t covered;       /* the part of a construct that was spent in the intervals within it */
   struct launch_shape shape;
@@ -31,34 +31,37 @@ struct interval {
   size_t bytes;
   uint64_t digest; /* of the data that moved, or 0 */
 
-  struct interval *outer;
-  int64_t opened;
-  void *marks[2];
+  struct interval *outer; /* the one that was open on this thread at its _start event */
+  int64_t opened;         /* the time of that event */
+  void *marks[2];         /* from the driver's mark_time, at its start and end */
 };
 
 /* Less than this is not worth advice, and has no digest. */
-enum { LEAST_ADVISED_BYTES = 256 };
+enum { MIN_ADVISED_BYTES = 256 };
 
-/* Each of these is called under one lock. */
+/* The profiler calls these under its lock. */
 void table_add(const struct interval *interval);
 void table_print(int64_t elapsed);
 void trace_open(const char *path);
 void trace_add(const struct interval *interval);
 void trace_close(void);
 
+enum direction { TO_DEVICE, FROM_DEVICE };
+
 /* What the table has for one directive, or for one kind of work in it. */
 struct tally {
   int64_t calls, nanoseconds;
-  uint64_t bytes[2]; /* to the device, and from it */
+  uint64_t bytes[2]; /* by direction */
 };
 
 struct variable_row {
   struct variable_row *next;
   char *name;
   struct tally tally;
-  int64_t copies[2];
-  /* Copies in of what was last copied in, or out; and copies out of what was copied in. */
-  int64_t repeated, returned, unchanged;
+  int64_t copies[2]; /* by direction */
+  int64_t repeated;  /* uploads of the same bytes as the last upload */
+  int64_t returned;  /* uploads of the same bytes as the last download */
+  int64_t unchanged; /* downloads of the same bytes as the last copy */
   uint64_t wasted_bytes;
 };
 
@@ -66,7 +69,7 @@ struct directive_row {
   struct directive_row *next;
   const struct device *device;
   struct accgo_site site; /* with its own strings */
-  struct tally tally, launches, waits, upkeep;
+  struct tally tally, launches, waits, overhead;
   struct launch_shape least, most;
   struct variable_row *variables;
 };
@@ -74,6 +77,7 @@ struct directive_row {
 void advice_note(struct variable_row *row, const struct interval *interval);
 void advice_print(const struct directive_row *rows);
 
+/* A formatted number, returned by value. */
 struct figure {
   char text[48];
 };

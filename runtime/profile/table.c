@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_SHOWN_UPKEEP = 1000000 };
+enum { MIN_SHOWN_OVERHEAD = 1000000 };
 
 /* In order of device, file and line. */
 static struct directive_row *directive_rows;
@@ -20,8 +20,11 @@ static int compare_row(const struct directive_row *row, const struct interval *i
   const struct accgo_site *a = &row->site, *b = &interval->site;
   if (row->device != interval->device)
     return row->device < interval->device ? -1 : 1;
+  /* Library routines, which have no file, come last. */
+  if (!a->file && !b->file)
+    return strcmp(a->name, b->name);
   if (!a->file || !b->file)
-    return a->file ? -1 : b->file ? 1 : strcmp(a->name, b->name);
+    return a->file ? -1 : 1;
   int order = strcmp(a->file, b->file);
   if (order == 0 && a->line != b->line)
     return a->line < b->line ? -1 : 1;
@@ -44,7 +47,8 @@ static struct directive_row *find_row(const struct interval *interval) {
     row->site.name = copy_text(row->site.name);
     *link = row;
   }
-  return *guess = *link;
+  *guess = *link;
+  return *link;
 }
 
 static struct variable_row *find_variable(struct directive_row *row, const char *name) {
@@ -71,14 +75,14 @@ void table_add(const struct interval *interval) {
   struct tally *part = &row->waits;
   int64_t nanoseconds = interval->end - interval->start;
   if (interval->activity == CONSTRUCT) {
-    part = &row->upkeep;
+    part = &row->overhead;
     nanoseconds -= interval->covered;
   } else if (interval->activity == LAUNCH) {
     note_shape(row, interval->shape);
     part = &row->launches;
   } else if (interval->activity != WAIT) {
     struct variable_row *variable = find_variable(row, interval->variable ? interval->variable : "(its data)");
-    int way = interval->activity == DOWNLOAD;
+    enum direction way = interval->activity == DOWNLOAD ? FROM_DEVICE : TO_DEVICE;
     part = &variable->tally;
     part->bytes[way] += interval->bytes;
     row->tally.bytes[way] += interval->bytes;
@@ -90,13 +94,15 @@ void table_add(const struct interval *interval) {
   row->tally.nanoseconds += nanoseconds;
 }
 
-/* Three or four digits, with no help from the locale. */
+/* Formats an amount as in "12.3 MB". It avoids %f, whose decimal point depends on the program's locale. */
 static struct figure format_scaled(uint64_t amount, const char *const units[], int count) {
   struct figure figure;
   int unit = 0;
   uint64_t scale = 1;
-  while (unit + 1 < count && amount / scale >= 1000)
-    scale *= 1000, unit++;
+  while (unit + 1 < count && amount / scale >= 1000) {
+    scale *= 1000;
+    unit++;
+  }
   uint64_t tenths = unit == 0 ? amount * 10 : (amount + scale / 20) / (scale / 10);
   if (unit == 0)
     snprintf(figure.text, sizeof figure.text, "%" PRIu64 " %s", amount, units[0]);
@@ -125,8 +131,8 @@ struct figure format_shape(struct launch_shape shape) {
 static void print_tally(const struct tally *tally, const char *indent, const char *label) {
   fprintf(stderr, "%9" PRId64 " %10s %11s %11s  %s%s\n", tally->calls,
           tally->nanoseconds ? format_time(tally->nanoseconds).text : "-",
-          tally->bytes[0] ? format_bytes(tally->bytes[0]).text : "-",
-          tally->bytes[1] ? format_bytes(tally->bytes[1]).text : "-", indent, label);
+          tally->bytes[TO_DEVICE] ? format_bytes(tally->bytes[TO_DEVICE]).text : "-",
+          tally->bytes[FROM_DEVICE] ? format_bytes(tally->bytes[FROM_DEVICE]).text : "-", indent, label);
 }
 
 static void print_row(const struct directive_row *row) {
@@ -146,9 +152,10 @@ static void print_row(const struct directive_row *row) {
     print_tally(&variable->tally, "  ", variable->name);
   if (row->waits.calls > 0 && row->waits.nanoseconds != row->tally.nanoseconds)
     print_tally(&row->waits, "  ", "wait");
-  if (is_separate(row->device) && row->upkeep.nanoseconds > row->tally.nanoseconds / 10 &&
-      row->upkeep.nanoseconds > LEAST_SHOWN_UPKEEP && row->upkeep.nanoseconds != row->tally.nanoseconds)
-    print_tally(&row->upkeep, "  ", "allocation and upkeep");
+  int64_t overhead = row->overhead.nanoseconds, total = row->tally.nanoseconds;
+  bool is_significant = overhead > total / 10 && overhead > MIN_SHOWN_OVERHEAD;
+  if (has_separate_memory(row->device) && is_significant && overhead != total)
+    print_tally(&row->overhead, "  ", "allocation and upkeep");
 }
 
 void table_print(int64_t elapsed) {

@@ -1,5 +1,5 @@
-/* The timeline of ACCGO_TRACE, in the JSON form of Chrome's trace events. Each device is a process,
- * and each queue and host thread is a track. */
+/* The timeline of ACCGO_TRACE, in the JSON form of Chrome's trace events. Each device is a process, and each queue and
+ * host thread is a track. */
 #include "../core/error.h"
 #include "profile.h"
 
@@ -42,8 +42,10 @@ static void write_trace(const char *text, size_t length) {
 void trace_open(const char *pattern) {
   static const char opening[] = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
   struct message path = {0};
-  for (const char *mark; (mark = strstr(pattern, "%p")); pattern = mark + 2)
+  for (const char *mark = strstr(pattern, "%p"); mark; mark = strstr(pattern, "%p")) {
     message_add(&path, "%.*s%d", (int)(mark - pattern), pattern, (int)getpid());
+    pattern = mark + 2;
+  }
   message_add(&path, "%s", pattern);
   trace_file.descriptor = open(path.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (trace_file.descriptor < 0)
@@ -56,7 +58,8 @@ static void add_json_text(struct message *event, const char *text) {
   enum { LONGEST = 512 };
   for (size_t start = event->length; *text; text++) {
     unsigned char c = (unsigned char)*text;
-    if (event->length - start > LONGEST && (c & 0xc0) != 0x80)
+    bool continues_utf8 = (c & 0xc0) == 0x80;
+    if (event->length - start > LONGEST && !continues_utf8)
       return;
     if (c < ' ' || c == '"' || c == '\\')
       message_add(event, "\\u%04x", c);
@@ -102,9 +105,9 @@ void trace_add(const struct interval *interval) {
   int process = 1;
   for (struct device *at = device_next(NULL); at != interval->device; at = device_next(at))
     process++;
-  /* Viewers take equal numbers for one thread, even in different processes. */
-  int64_t track = (int64_t)process * 100000 + 1 +
-                  (interval->is_queued ? interval->async % QUEUE_COUNT : QUEUE_COUNT + interval->thread);
+  /* Track numbers are unique across processes, since viewers merge tracks that have the same one. */
+  int64_t index = interval->is_queued ? interval->async % QUEUE_COUNT : QUEUE_COUNT + interval->thread;
+  int64_t track = (int64_t)process * 100000 + 1 + index;
   if (is_new_track((uint64_t)track))
     name_track(interval, process, track);
 

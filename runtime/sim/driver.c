@@ -13,7 +13,7 @@ enum {
   SIM_MARGIN = 64,
 };
 
-/* Stands at the start of its own heap block. Its key is the address that was handed out. */
+/* The header of an allocation, at the start of its heap block. Its key is the address that was handed out. */
 struct sim_allocation {
   struct node node;
   size_t size;
@@ -49,12 +49,12 @@ void sim_poison(uint16_t *memory, size_t size) {
     memory[i] = 0x7fff;
 }
 
-void *sim_allocate(const struct action *action, size_t size, const void *like) {
+void *sim_allocate(const struct action *action, size_t size, const void *align_like) {
   struct device *device = action->device;
   size_t capacity = sim_total_memory(device), used = sim_used_memory(device);
   if (used > capacity || size > capacity - used || size > SIZE_MAX / 2)
     return NULL;
-  size_t offset = SIM_ALIGNMENT + (uintptr_t)like % SIM_ALIGNMENT;
+  size_t offset = SIM_ALIGNMENT + (uintptr_t)align_like % SIM_ALIGNMENT;
   size_t whole = offset + size + SIM_MARGIN;
   void *start;
   if (posix_memalign(&start, SIM_ALIGNMENT, whole) != 0)

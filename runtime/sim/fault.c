@@ -1,6 +1,6 @@
-/* Makes a region on the sim device fault when it follows a pointer to absent data, and says which.
- * The pointer is moved into the kernel's half of the address space. That keeps the differences
- * between such pointers, so a region that only compares them still works. */
+/* Makes a region on the sim device fault when it follows a pointer to absent data, and says which. The pointer is moved
+ * into the kernel's half of the address space. That keeps the differences between such pointers, so a region that only
+ * compares them still works. */
 #include "../core/device.h"
 #include "../core/error.h"
 #include "../core/present_error.h"
@@ -9,18 +9,18 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const uintptr_t forbidden_bits = (uintptr_t)0xffff800000000000;
+static const uintptr_t trap_bits = (uintptr_t)0xffff800000000000;
 
 static struct sigaction program_handler;
 
-void *sim_forbid(const void *host) { return (void *)((uintptr_t)host | forbidden_bits); }
+void *sim_trap_pointer(const void *host) { return (void *)((uintptr_t)host | trap_bits); }
 
 static const struct absent_pointer *nearest_absent(const struct execution *execution, uintptr_t address) {
   const struct absent_pointer *nearest = execution->absent;
   uintptr_t least = UINTPTR_MAX;
   for (size_t i = 0; i < execution->absent_count; i++) {
-    uintptr_t start = (uintptr_t)sim_forbid(execution->absent[i].host);
-    /* Indices are seldom negative, and the start of the next array may be nearer than one's own. */
+    uintptr_t start = (uintptr_t)sim_trap_pointer(execution->absent[i].host);
+    /* Indices are seldom negative, so a pointer below the address is preferred to a nearer one above it. */
     uintptr_t distance = address >= start ? address - start : (start - address) + (1U << 30);
     if (distance < least) {
       least = distance;
@@ -32,9 +32,9 @@ static const struct absent_pointer *nearest_absent(const struct execution *execu
 
 static void explain_fault(const struct execution *execution, const siginfo_t *fault) {
   uintptr_t address = (uintptr_t)fault->si_addr;
-  /* A sanitizer's look at its shadow of the address faults first, with no address reported. */
-  bool is_forbidden = (address & forbidden_bits) == forbidden_bits || fault->si_code == SI_KERNEL;
-  if (is_forbidden && execution->absent_count > 0) {
+  /* Under a sanitizer, the load from shadow memory faults first. That has SI_KERNEL, and no address. */
+  bool is_trap = (address & trap_bits) == trap_bits || fault->si_code == SI_KERNEL;
+  if (is_trap && execution->absent_count > 0) {
     const struct absent_pointer *absent = nearest_absent(execution, address);
     fail_on_data(execution->device, execution->site, acc_error_not_present, absent->name, absent->host, 0,
                  "needs a data clause with its length, since the region uses it and it is not present");
@@ -49,7 +49,7 @@ static void explain_fault(const struct execution *execution, const siginfo_t *fa
 
 static void on_fault(int number, siginfo_t *fault, void *context) {
   const struct execution *execution = this_thread.running;
-  if (execution && execution->device->driver->forbid == sim_forbid)
+  if (execution && execution->device->driver->trap_pointer == sim_trap_pointer)
     explain_fault(execution, fault);
   if (program_handler.sa_flags & SA_SIGINFO) {
     program_handler.sa_sigaction(number, fault, context);

@@ -55,7 +55,7 @@ void fiber_switch(struct fiber *from, struct fiber to) {
 #endif
 
 struct stacks {
-  char *bottoms[MOST_BLOCK_THREADS];
+  char *bottoms[MAX_BLOCK_THREADS];
 };
 
 static pthread_key_t stacks_key;

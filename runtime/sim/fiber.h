@@ -1,10 +1,10 @@
-/* Stacks that one thread takes turns on. swapcontext would make a system call at each turn. */
+/* Fibers: stacks that one thread switches between. swapcontext would make a system call at each switch. */
 #ifndef ACCGO_FIBER_H
 #define ACCGO_FIBER_H
 
 #include "../core/base.h"
 
-/* Where a stack that is not running will go on. */
+/* A suspended fiber. Its registers are saved on its stack. */
 struct fiber {
   void *stack_pointer;
 };

@@ -1,6 +1,5 @@
-/* Runs a kernel on the sim device. Blocks are spread over the pool, and the threads of a block take
- * turns in a seeded order. Each warp runs as far as it can before the next one starts, so that a
- * missing barrier shows. */
+/* Runs a kernel on the sim device. Blocks are spread over the pool, and the threads of a block take turns in a seeded
+ * order. Each warp runs as far as it can before the next one starts, so that a missing barrier shows. */
 #include "../core/entry_points.h"
 #include "../core/environment.h"
 #include "../core/error.h"
@@ -11,15 +10,16 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SIM_BLOCKS = 256, MOST_REDUCING_BLOCKS = 16, SHARED_ALIGNMENT = 256 };
+enum { DEFAULT_SIM_BLOCKS = 256, MAX_REDUCING_BLOCKS = 16, SHARED_ALIGNMENT = 256 };
 
+/* Why a simulated thread has yielded. The first two wait only for its warp. */
 enum stop { AT_WARP_BARRIER, AT_SHUFFLE, AT_BARRIER, AT_END };
 
 struct sim_thread {
   struct fiber fiber;
   enum stop stop;
-  int64_t place;
-  uint32_t offered;
+  int64_t place;    /* which barrier or shuffle of the code */
+  uint32_t offered; /* the value that it gives to a shuffle */
 };
 
 struct sim_launch {
@@ -48,16 +48,16 @@ static void read_sim_settings(void) {
   sim_seed = environment_number("ACCGO_SIM_SEED", 0, INT_MAX, 0);
 }
 
-int64_t sim_most_threads(const struct action *action, const struct accgo_kernel *kernel) {
+int64_t sim_max_threads(const struct action *action, const struct accgo_kernel *kernel) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   (void)action, (void)kernel;
   pthread_once(&once, read_sim_settings);
-  return MOST_BLOCK_THREADS;
+  return MAX_BLOCK_THREADS;
 }
 
-int64_t sim_ample_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads) {
+int64_t sim_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads) {
   (void)action, (void)threads;
-  return kernel->flags & ACCGO_REDUCES ? MINIMUM(sim_blocks, MOST_REDUCING_BLOCKS) : sim_blocks;
+  return kernel->flags & ACCGO_REDUCES ? MINIMUM(sim_blocks, MAX_REDUCING_BLOCKS) : sim_blocks;
 }
 
 static uint32_t next_random(struct sim_block *block) {
@@ -65,7 +65,7 @@ static uint32_t next_random(struct sim_block *block) {
   return (uint32_t)(block->random >> 40);
 }
 
-/* The thread that goes at some turn, in the order of a warp that a random number stands for. */
+/* The lane that runs at a turn. The random number in order picks a permutation: an odd stride and an offset. */
 static uint32_t lane_at(uint32_t order, uint32_t turn) { return (turn * (order / WARP_SIZE | 1) + order) % WARP_SIZE; }
 
 static void stop_thread(enum stop stop, int64_t place, uint32_t offered) {
@@ -86,6 +86,7 @@ static void run_thread(void) {
   stop_thread(AT_END, 0, 0);
 }
 
+/* Stops the program unless two threads have yielded at the same point. */
 static void require_together(const struct sim_block *block, uint32_t first, uint32_t second) {
   static const char *const names[] = {"a barrier of its warp", "a shuffle", "a barrier", "the end"};
   const struct sim_thread *a = &block->threads[first], *b = &block->threads[second];
@@ -116,7 +117,9 @@ static void run_block_on_fibers(struct sim_block *block) {
   for (uint32_t i = 0; i < warps * WARP_SIZE; i++)
     block->threads[i].fiber = fiber_start(i, run_thread);
   do {
-    uint32_t order = next_random(block), step = order & 1 ? 1 : warps - 1;
+    /* The warps go round from a random one, forward or backward. */
+    uint32_t order = next_random(block);
+    uint32_t step = order & 1 ? 1 : warps - 1;
     for (uint32_t turn = 0; turn < warps; turn++)
       run_warp(block, (order / 2 + turn * step) % warps * WARP_SIZE);
     for (uint32_t warp = 1; warp < warps; warp++)
@@ -124,7 +127,8 @@ static void run_block_on_fibers(struct sim_block *block) {
   } while (block->threads[0].stop != AT_END);
 }
 
-static void run_block_in_turn(struct sim_block *block) {
+/* A kernel with no barriers needs no fibers: each thread runs to its end. */
+static void run_block_sequentially(struct sim_block *block) {
   uint32_t threads = (uint32_t)block->launch.grid->threads, order = next_random(block);
   for (uint32_t first = 0; first < threads; first += WARP_SIZE) {
     for (uint32_t turn = 0; turn < WARP_SIZE; turn++) {
@@ -149,7 +153,7 @@ static void run_blocks(void *argument, int64_t first, int64_t end) {
     if (block.threads)
       run_block_on_fibers(&block);
     else
-      run_block_in_turn(&block);
+      run_block_sequentially(&block);
   }
   running_block = NULL;
   free(block.threads);

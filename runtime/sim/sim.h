@@ -10,19 +10,19 @@ extern const struct driver sim_driver;
 
 /* The fields that sim_driver has in common with the checker's version of it, which replaces the rest. */
 #define SIM_DRIVER_COMMON_FIELDS                                                                                       \
-  .kind = ACCGO_SIM, .type = acc_device_sim, .name = "sim", .vendor = "accgo", .most_devices = SIM_DEVICE_COUNT,       \
+  .kind = ACCGO_SIM, .type = acc_device_sim, .name = "sim", .vendor = "accgo", .max_devices = SIM_DEVICE_COUNT,        \
   .describe = sim_describe, .total_memory = sim_total_memory, .used_memory = sim_used_memory, .open = sim_open,        \
-  .owns = sim_owns, .forbid = sim_forbid, .most_threads = sim_most_threads, .ample_blocks = sim_ample_blocks,          \
-  .launch = sim_launch
+  .owns = sim_owns, .trap_pointer = sim_trap_pointer, .max_threads = sim_max_threads,                                  \
+  .saturating_blocks = sim_saturating_blocks, .launch = sim_launch
 
-/* Each of these is the function of struct driver with the like name. */
+/* Each of these is the function of struct driver that it is named after. */
 const char *sim_describe(struct device *device);
 void sim_open(const struct action *action);
 
 size_t sim_total_memory(struct device *device);
 size_t sim_used_memory(struct device *device);
 bool sim_owns(struct device *device, const void *address);
-void *sim_allocate(const struct action *action, size_t size, const void *like);
+void *sim_allocate(const struct action *action, size_t size, const void *align_like);
 void *sim_allocate_managed(const struct action *action, size_t size);
 bool sim_release(struct device *device, void *memory);
 
@@ -31,15 +31,16 @@ void sim_submit(const struct action *action, const struct operation *operation);
 bool sim_is_idle(const struct action *action);
 void sim_finish(const struct action *action);
 
-int64_t sim_most_threads(const struct action *action, const struct accgo_kernel *kernel);
-int64_t sim_ample_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
+int64_t sim_max_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t sim_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
 void sim_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                 void **parameters);
 
 /* Writes what is a NaN in every floating type, a large positive integer, and no valid address. */
 void sim_poison(uint16_t *memory, size_t size);
 
+/* Installs the handler that reports a region's use of a pointer from sim_trap_pointer. */
 void sim_catch_faults(void);
-void *sim_forbid(const void *host);
+void *sim_trap_pointer(const void *host);
 
 #endif

@@ -57,7 +57,7 @@ static void perform(const struct queued *queued) {
   }
 }
 
-static void *serve_stream(void *argument) {
+static void *stream_main(void *argument) {
   struct stream *stream = argument;
   pthread_mutex_lock(&stream->lock);
   for (;;) {
@@ -78,7 +78,7 @@ struct stream *sim_open_stream(const struct action *action) {
   pthread_mutex_init(&stream->lock, NULL);
   pthread_cond_init(&stream->has_work, NULL);
   pthread_cond_init(&stream->has_progressed, NULL);
-  int error = thread_start(serve_stream, stream);
+  int error = thread_start(stream_main, stream);
   if (error)
     fail(action->site, acc_error_system, "cannot start a thread for an async queue: %s", strerror(error));
   return stream;

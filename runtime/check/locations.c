@@ -1,4 +1,4 @@
-#include "places.h"
+#include "locations.h"
 #include "../core/library.h"
 #include "order.h"
 
@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct place places[MOST_PLACES];
+struct location locations[MAX_LOCATIONS];
 _Thread_local struct check_site *last_call;
 
 static uint32_t hash_text(const char *text) {
@@ -33,49 +33,49 @@ const char *intern(const char *text) {
   return (*link)->text;
 }
 
-/* Past the last number, reports lose their lines. */
-static place_t number_place(struct place place) {
-  static place_t buckets[1024], next[MOST_PLACES];
+/* Interns a location. Once the numbers run out it returns NOWHERE, and reports have no line. */
+static location_t intern_location(struct location location) {
+  static location_t buckets[1024], next[MAX_LOCATIONS];
   static int count = NOWHERE + 1;
-  place_t *link = &buckets[((uintptr_t)place.file / 16 + (size_t)place.line) % COUNT_OF(buckets)];
-  while (*link && memcmp(&places[*link], &place, offsetof(struct place, reported_kind)) != 0)
+  location_t *link = &buckets[((uintptr_t)location.file / 16 + (size_t)location.line) % COUNT_OF(buckets)];
+  while (*link && memcmp(&locations[*link], &location, offsetof(struct location, reported_kind)) != 0)
     link = &next[*link];
-  if (!*link && count < MOST_PLACES) {
-    places[count] = place;
-    *link = (place_t)count++;
+  if (!*link && count < MAX_LOCATIONS) {
+    locations[count] = location;
+    *link = (location_t)count++;
   }
   return *link;
 }
 
-place_t place_of_site(struct check_site *site) {
+location_t site_location(struct check_site *site) {
   if (!site->file)
-    return last_call ? place_of_site(last_call) : NOWHERE;
+    return last_call ? site_location(last_call) : NOWHERE;
   if (!site->tag) {
-    place_t place = number_place((struct place){.file = intern(site->file),
-                                                .line = site->line,
-                                                .name = intern(site->name),
-                                                .reducer = intern(site->reducer),
-                                                .function = intern(site->function),
-                                                .loop_line = site->loop_line,
-                                                .is_capture = site->flags & CHECK_CAPTURE});
-    site->tag = tag_of(place) | (site->flags & CHECK_ATOMIC ? STAMP_ATOMIC : 0);
+    location_t location = intern_location((struct location){.file = intern(site->file),
+                                                            .line = site->line,
+                                                            .name = intern(site->name),
+                                                            .reducer = intern(site->reducer),
+                                                            .function = intern(site->function),
+                                                            .loop_line = site->loop_line,
+                                                            .is_capture = site->flags & CHECK_CAPTURE});
+    site->tag = tag_of(location) | (site->flags & CHECK_ATOMIC ? TIMESTAMP_ATOMIC : 0);
   }
-  return stamp_place(site->tag);
+  return location_in(site->tag);
 }
 
-place_t place_of_directive(const struct accgo_site *site) {
+location_t directive_location(const struct accgo_site *site) {
   if (!site)
     return NOWHERE;
-  struct place place = {.file = site->file, .line = site->line, .directive = intern(site->name)};
-  place.function = intern(site->function);
+  struct location location = {.file = site->file, .line = site->line, .directive = intern(site->name)};
+  location.function = intern(site->function);
   if (!site->file && last_call) {
-    place.function = intern(last_call->function);
-    place.file = last_call->file;
-    place.line = last_call->line;
-    place.name = intern(last_call->name);
+    location.function = intern(last_call->function);
+    location.file = last_call->file;
+    location.line = last_call->line;
+    location.name = intern(last_call->name);
   }
-  place.file = intern(place.file);
-  return number_place(place);
+  location.file = intern(location.file);
+  return intern_location(location);
 }
 
 static struct known_clauses {
@@ -98,7 +98,7 @@ void check_clauses(struct check_clauses *clauses) {
 }
 
 const struct check_clause *clause_of(const struct label *label) {
-  const struct place *directive = &places[label->directive];
+  const struct location *directive = &locations[label->directive];
   if (!label->name || label->type || !directive->file)
     return NULL;
   for (const struct known_clauses *known = known_clauses; known; known = known->next) {
@@ -129,7 +129,8 @@ void checker_locate(struct span *span, const struct accgo_item *item, int64_t fi
 
 void message_add_stem(struct message *message, const struct label *label) {
   const struct check_clause *clause = clause_of(label);
-  message_add(message, "%s", clause ? clause->stem : label->name ? label->name : "(unnamed)");
+  const char *name = label->name ? label->name : "(unnamed)";
+  message_add(message, "%s", clause ? clause->stem : name);
 }
 
 static int64_t add_index(struct message *message, int64_t offset, int64_t stride) {

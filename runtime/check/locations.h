@@ -1,14 +1,14 @@
-/* Places in the source, and the names of elements. */
-#ifndef ACCGO_CHECK_PLACES_H
-#define ACCGO_CHECK_PLACES_H
+/* Source locations, and the names of elements. */
+#ifndef ACCGO_CHECK_LOCATIONS_H
+#define ACCGO_CHECK_LOCATIONS_H
 
 #include "checker.h"
 
-/* A place has a small number, so that each element can remember where it was last touched. */
-typedef uint16_t place_t;
-enum { NOWHERE, MOST_PLACES = 1 << 16 };
+/* A location has a small number, so that each element can remember where it was last touched. */
+typedef uint16_t location_t;
+enum { NOWHERE, MAX_LOCATIONS = 1 << 16 };
 
-struct place {
+struct location {
   const char *file; /* null if it is not known */
   int64_t line;
   const char *directive; /* or library routine; null for an access */
@@ -22,15 +22,15 @@ struct place {
   const char *reported_name;
 };
 
-extern struct place places[MOST_PLACES];
+extern struct location locations[MAX_LOCATIONS];
 
 /* The calling thread's last host_call. */
 extern _Thread_local struct check_site *last_call;
 
-place_t place_of_site(struct check_site *site);
-place_t place_of_directive(const struct accgo_site *site);
+location_t site_location(struct check_site *site);
+location_t directive_location(const struct accgo_site *site);
 
-/* A copy that lasts, and is the same for equal texts. Null gives null. */
+/* Returns a permanent copy, which is the same pointer for equal texts. Null gives null. */
 const char *intern(const char *text);
 
 /* What is needed to name the elements of some memory. */
@@ -39,7 +39,7 @@ struct label {
   const char *base;              /* the address of index 0 */
   const struct check_type *type; /* null if it is to be found from the clause */
   struct span_position position;
-  place_t directive; /* that mapped it */
+  location_t directive; /* that mapped it */
 };
 
 struct label label_of_site(const struct check_site *site, const char *base);
@@ -47,8 +47,8 @@ struct label label_of_site(const struct check_site *site, const char *base);
 /* Null for a library routine. */
 const struct check_clause *clause_of(const struct label *label);
 
-/* Adds the variable's name without any section, or the name of the element at an address. size is
- * that of the access, and stands in for a type that is not known. */
+/* Adds the variable's name without any section, or the name of the element at an address. size is that of the access,
+ * and stands in for a type that is not known. */
 void message_add_stem(struct message *message, const struct label *label);
 void message_add_element(struct message *message, const struct label *label, const char *address, size_t size);
 
