@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,27 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	if err != nil {
 		return err
 	}
+	if archiveErr == nil && rtbuild.IsOutdatedIn(b.line.OutputOf(&cmdline.Input{})) {
+		c.Arguments, err = b.relinkWithRuntime(ctx, c.Arguments, archive)
+		if err != nil {
+			return err
+		}
+	}
 	return b.linkDevices(ctx, c.Arguments)
+}
+
+// relinkWithRuntime repeats a link that has left the runtime's archive unused, because objects from
+// an earlier release defined every entry point. New code may need a higher level of the ABI than
+// their runtime has. It returns the arguments of the new link.
+func (b *build) relinkWithRuntime(ctx context.Context, link []string, archive string) ([]string, error) {
+	link = slices.Concat(link, []string{"-Wl,--whole-archive"}, linkerInput(archive), []string{"-Wl,--no-whole-archive"})
+	// The first link has already printed any warnings.
+	var messages bytes.Buffer
+	err := b.runClang(ctx, clang.Command{Arguments: link, Stderr: &messages})
+	if err != nil {
+		messages.WriteTo(os.Stderr)
+	}
+	return link, err
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

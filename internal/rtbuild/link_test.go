@@ -156,6 +156,28 @@ func TestNewestReleaseServes(t *testing.T) {
 	p.expect(servedByLaterRelease, p.build("gcc", "library", main, old, p.laterRelease().library("second")))
 }
 
+func TestOutdatedRuntimeIsFound(t *testing.T) {
+	p := newProject(t)
+	earlier := p
+	earlier.request.TargetFlags = []string{"-DRUNTIME_RELEASE=1"}
+	main, first := p.compile("two_parts.c", "main.o"), earlier.part("first")
+	for _, c := range []struct {
+		name, file string
+		want       bool
+	}{
+		{"only an earlier release", p.build("gcc", "earlier", main, first, earlier.part("second")), true},
+		{"a library of an earlier release", earlier.library("second"), true},
+		{"both releases", p.build("gcc", "both", main, first, p.part("second")), false},
+		{"no runtime", p.build("gcc", "plain", "testdata/no_openacc.c"), false},
+		{"an object", first, false},
+		{"a source file", "testdata/part.c", false},
+	} {
+		if got := rtbuild.IsOutdatedIn(c.file); got != c.want {
+			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
 func TestUnusableModuleIsAnError(t *testing.T) {
 	p := newProject(t)
 	p.expectError("part.c needs level 99 of the runtime's ABI",
