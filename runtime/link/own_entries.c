@@ -22,12 +22,17 @@ static const struct components own_components = {
 };
 #endif
 
-/* Every entry point installs the components. A constructor would be too late: one in another library may elect this
- * copy, and call any entry point, before this library's constructors have run. */
+/* Every thread of a kernel on sim calls the accgo1_gpu_ functions, and always within another entry point. The compiler
+ * folds this test. */
+#define IS_GPU_INTRINSIC(name) (__builtin_strncmp(#name, "accgo1_gpu_", sizeof "accgo1_gpu_" - 1) == 0)
+
+/* All other entry points install the components. A constructor would be too late: one in another library may elect
+ * this copy, and call any entry point, before this library's constructors have run. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ENTRY(result, name, parameters, arguments)                                                                     \
   static result enter_##name parameters {                                                                              \
-    components_install(&own_components);                                                                               \
+    if (!IS_GPU_INTRINSIC(name))                                                                                       \
+      components_install(&own_components);                                                                             \
     return rt_##name arguments;                                                                                        \
   }
 #define ROUTINE ENTRY

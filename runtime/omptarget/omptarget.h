@@ -17,7 +17,7 @@ struct omptarget_location;
 typedef void omptarget_mapper(const struct omptarget_location *location, int64_t device, int32_t count, void **bases,
                               void **starts, int64_t *sizes, int64_t *flags, const char **names, void **mappers);
 
-/* In the order of the names in omptarget_api.c. */
+/* In the order of the names in library.c. */
 extern struct omptarget_functions {
   omptarget_mapper *begin, *end, *update;
   void (*start)(void);

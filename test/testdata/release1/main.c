@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { N = 1000 };
+enum { N = 1000, SUM_BELOW_N = N * (N - 1) / 2, PER_BIN = N / BINS };
 
 #pragma acc routine seq
 long times_three(long value) { return 3 * value; }
@@ -47,10 +47,10 @@ static void reduces(const struct part *part) {
 #pragma acc parallel loop
     for (int i = 0; i < N; i++)
       data[i] = i;
-    CHECK_EQ(part->sum(data, N), N * (N - 1) / 2);
+    CHECK_EQ(part->sum(data, N), SUM_BELOW_N);
     part->histogram(data, N, bins);
   }
-  CHECK_EACH(i, BINS, bins[i], N / BINS + i);
+  CHECK_EACH(i, BINS, bins[i], PER_BIN + i);
 }
 
 static void makes_private_copies(const struct part *part) {
