@@ -1,6 +1,6 @@
 #include "calls.h"
 
-/* A ring, in which deeper calls take the place of the outermost. */
+/* A ring, in which deeper calls overwrite the outermost. */
 static _Thread_local struct {
   struct call calls[16];
   size_t depth, oldest;
@@ -11,8 +11,7 @@ int64_t check_host_push(struct check_site *site) {
   stack.oldest = MINIMUM(stack.oldest, depth);
   if (depth - stack.oldest == COUNT_OF(stack.calls))
     stack.oldest++;
-  stack.calls[depth % COUNT_OF(stack.calls)] =
-      (struct call){site, __atomic_load_n(&timeline.now, __ATOMIC_RELAXED)};
+  stack.calls[depth % COUNT_OF(stack.calls)] = (struct call){site, __atomic_load_n(&timeline.now, __ATOMIC_RELAXED)};
   return (int64_t)depth;
 }
 

@@ -1,10 +1,9 @@
-/* The interface between code built with -fsanitize=acc and the checker. internal/passes and
- * internal/hostcheck hold the compiler's side. As in abi.h, nothing may change meaning or size. */
+/* The interface between code built with -fsanitize=acc and the checker. internal/passes and internal/hostcheck hold the
+ * compiler's side. As in abi.h, nothing may change meaning or size. */
 #ifndef ACCGO_CHECK_HOOKS_H
 #define ACCGO_CHECK_HOOKS_H
 
-#define ACCGO_CHECKED 1
-#include "../src/base.h"
+#include "../core/base.h"
 
 enum { CHECK_SCALAR, CHECK_ARRAY, CHECK_RECORD, CHECK_POINTER };
 
@@ -60,7 +59,7 @@ struct check_site {
   int64_t loop_line;
   /* These start as zero, and are the checker's. */
   uint64_t tag;
-  struct area *area;
+  struct allocation *allocation;
 };
 
 /* An access in a loop, with its address in three of the iterations. It moves evenly. */
@@ -96,5 +95,8 @@ struct hook_table {
 #include "hooks.def"
 };
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The hooks of this copy of the runtime. */
+extern const struct hook_table own_hooks;
 
 #endif

@@ -1,0 +1,10 @@
+/* The threads that run gangs. */
+#ifndef ACCGO_POOL_H
+#define ACCGO_POOL_H
+
+#include "../core/base.h"
+
+/* Resets the pool in the child of a fork, where its threads do not exist. */
+void pool_forget_threads(void);
+
+#endif
