@@ -32,6 +32,7 @@ const (
 
 	UnlessPresent = 0x2000000
 	IfChanged     = 0x4000000
+	Uncertain     = 0x8000000
 )
 
 // Special values of fields.

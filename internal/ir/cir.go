@@ -137,7 +137,8 @@ const (
 	Min        Operator = "min"
 	LogicalAnd Operator = "&&"
 	LogicalOr  Operator = "||"
-	// No clause names these. They pass over NaN on either side, so their identity is NaN.
+	// No clause names these, which serve only scalars. They pass over NaN on either side. Their identity would be
+	// NaN, which can trap, so each partial result starts at the original's value.
 	MaxNumber Operator = "fmax"
 	MinNumber Operator = "fmin"
 )

@@ -62,7 +62,7 @@ func ClauseNamed(name string) Clause {
 func (c Clause) HasExit() bool { return clauseTable[c].exit != "" }
 
 // Modifiers is a set of a data clause's modifiers.
-type Modifiers uint8
+type Modifiers uint16
 
 const (
 	Always Modifiers = 1 << iota
@@ -78,12 +78,14 @@ const (
 	UnlessPresent
 	// Dereferenced says that such a scalar is a pointer which the construct follows.
 	Dereferenced
+	// Uncertain says that an inferred section may reach past its array, since conditions on data guard its uses.
+	Uncertain
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain
 )
 
 var modifierNames = []string{
-	"always", "alwaysin", "alwaysout", "zero", "readonly", "inferred", "unless_present", "dereferenced",
+	"always", "alwaysin", "alwaysout", "zero", "readonly", "inferred", "unless_present", "dereferenced", "uncertain",
 }
 
 // ModifiersNamed returns the set of some modifiers.

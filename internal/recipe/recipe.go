@@ -59,11 +59,15 @@ func (b *builder) region(addresses int, build func(addresses, bounds []ir.Value)
 
 func (b *builder) build() {
 	r := b.recipe
-	r.Init = b.region(1, func(_, bounds []ir.Value) {
+	r.Init = b.region(1, func(original, bounds []ir.Value) {
 		private := b.allocateVariable(bounds)
 		b.allocateRows(private, bounds)
-		if r.Kind == ir.ReductionRecipe {
+		switch {
+		case r.Kind != ir.ReductionRecipe:
+		case hasIdentity(r.Operator):
 			b.eachElement([]ir.Value{private}, bounds, func(at []ir.Value) { b.setIdentity(at[0]) })
+		default:
+			b.Copy(private, original[0])
 		}
 		b.Region.Result = private
 	})

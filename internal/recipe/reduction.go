@@ -8,7 +8,8 @@ import (
 
 // operatorRule is one row of the table in section 2.5.15.
 type operatorRule struct {
-	accepts  func(*ir.Type) bool
+	accepts func(*ir.Type) bool
+	// identity is nil where a copy starts at the value of its original.
 	identity func(*ir.Type) ir.Value
 }
 
@@ -16,15 +17,13 @@ func constant(n int64) func(*ir.Type) ir.Value {
 	return func(t *ir.Type) ir.Value { return ir.Number(t, n) }
 }
 
-func notANumber(t *ir.Type) ir.Value { return ir.NewFloatConst(t, nil) }
-
 var operatorRules = map[ir.Operator]operatorRule{
 	ir.Add:        {(*ir.Type).IsArithmetic, constant(0)},
 	ir.Mul:        {(*ir.Type).IsArithmetic, constant(1)},
 	ir.Max:        {(*ir.Type).IsReal, func(t *ir.Type) ir.Value { return extreme(t, true) }},
 	ir.Min:        {(*ir.Type).IsReal, func(t *ir.Type) ir.Value { return extreme(t, false) }},
-	ir.MaxNumber:  {(*ir.Type).IsReal, notANumber},
-	ir.MinNumber:  {(*ir.Type).IsReal, notANumber},
+	ir.MaxNumber:  {(*ir.Type).IsReal, nil},
+	ir.MinNumber:  {(*ir.Type).IsReal, nil},
 	ir.And:        {(*ir.Type).IsInteger, constant(-1)},
 	ir.Or:         {(*ir.Type).IsInteger, constant(0)},
 	ir.Xor:        {(*ir.Type).IsInteger, constant(0)},
@@ -66,7 +65,17 @@ func Unsuitable(operator ir.Operator, t *ir.Type) *ir.Type {
 	return nil
 }
 
-// Identity returns the value that a private copy of a scalar starts with.
+// Start returns the value that a private copy of a scalar starts with, given the original's address.
+func Start(b *ir.Builder, operator ir.Operator, original ir.Value) ir.Value {
+	if !hasIdentity(operator) {
+		return b.Load(original)
+	}
+	return Identity(b, operator, original.Type().Elem)
+}
+
+func hasIdentity(operator ir.Operator) bool { return operatorRules[operator].identity != nil }
+
+// Identity returns the value that leaves any other unchanged under one of the operators of a clause.
 func Identity(b *ir.Builder, operator ir.Operator, t *ir.Type) ir.Value {
 	if t.Kind == ir.ComplexKind {
 		return b.Convert(Identity(b, operator, t.Elem), t)

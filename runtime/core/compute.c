@@ -202,7 +202,7 @@ __attribute__((noinline)) static void compute_slow_path(struct device *device, c
   struct data_region data = {
       .action = action_on(device, directive->site, directive->async),
       .counter = ACCGO_HOLD,
-      .is_implicit = true,
+      .launch = launch,
   };
   if (launch->on_host) {
     /* The region runs on this thread, so it first waits for the earlier work of its queue. */

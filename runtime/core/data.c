@@ -5,6 +5,7 @@
 #include "error.h"
 #include "events.h"
 #include "foreign_table.h"
+#include "implicit.h"
 #include "present.h"
 #include "present_error.h"
 #include "queue.h"
@@ -14,25 +15,27 @@
 
 void data_region_enter(struct data_region *region, const struct accgo_directive *directive) {
   const struct action *action = &region->action;
-  void *tool_info = event_plain(action, acc_ev_enter_data_start, region->is_implicit, NULL);
+  void *tool_info = event_plain(action, acc_ev_enter_data_start, region->launch != NULL, NULL);
   action_wait_clause(action, directive);
   if (has_separate_memory(action->device)) {
     region->shutdowns = action->device->shutdowns;
     plan_mapping(&region->plan, directive);
     FOR_EACH_SPAN(span, &region->plan)
       span->flags |= region->counter;
+    if (region->launch)
+      correct_implicit_spans(action->device, &region->plan, directive, region->launch);
     map_enter(action, &region->plan);
   }
-  event_plain(action, acc_ev_enter_data_end, region->is_implicit, tool_info);
+  event_plain(action, acc_ev_enter_data_end, region->launch != NULL, tool_info);
 }
 
 void data_region_exit(struct data_region *region) {
   const struct action *action = &region->action;
-  void *tool_info = event_plain(action, acc_ev_exit_data_start, region->is_implicit, NULL);
+  void *tool_info = event_plain(action, acc_ev_exit_data_start, region->launch != NULL, NULL);
   if (region->shutdowns == action->device->shutdowns)
     map_exit(action, &region->plan);
   plan_release(&region->plan);
-  event_plain(action, acc_ev_exit_data_end, region->is_implicit, tool_info);
+  event_plain(action, acc_ev_exit_data_end, region->launch != NULL, tool_info);
 }
 
 void *rt_accgo1_data_begin(const struct accgo_directive *directive) {

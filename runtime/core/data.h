@@ -7,7 +7,7 @@
 struct data_region {
   struct action action;
   int64_t counter; /* ACCGO_HOLD, or 0 for enter data */
-  bool is_implicit;
+  const struct accgo_launch *launch; /* of a compute construct, or null */
   uint64_t shutdowns; /* the device's count at entry: after another shutdown, the exit has nothing to unmap */
   struct plan plan;
 };

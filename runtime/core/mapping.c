@@ -9,6 +9,7 @@
 #include "present_error.h"
 #include "transfer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static struct entry *first_entry(const struct action *action, const struct span *span) {
@@ -221,6 +222,10 @@ void map_enter(const struct action *action, struct plan *plan) {
       copy_in(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
+    if (span->is_mapped && span->flags & ACCGO_UNCERTAIN && span->flags & ACCGO_FROM)
+      remember_contents(action, span, first_entry(action, span));
+  }
+  FOR_EACH_SPAN(span, plan) {
     span->is_attached = span->pointer && attach_span(action, span);
   }
   pthread_mutex_unlock(&action->device->lock);
@@ -306,6 +311,8 @@ void map_exit(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped)
       remove_unreferenced(action, span);
+    if (span->before)
+      submit_call(action, free, span->before);
   }
   pthread_mutex_unlock(&action->device->lock);
 }

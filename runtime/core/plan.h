@@ -30,6 +30,7 @@ struct span {
   bool is_attached;  /* its pointer was attached, and is to be detached */
   bool is_new_copy;  /* this directive has just made its device copy from the host's value */
   char *device_base; /* the device address for base */
+  char *before;      /* for an ACCGO_UNCERTAIN span, what the device held before the region ran; or null */
 };
 
 /* The spans of one directive. */

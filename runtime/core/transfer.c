@@ -78,26 +78,40 @@ static void download_pointer(const struct action *action, void *host, const void
   submit_call(action, finish_pointer, pointer);
 }
 
-/* A download for host memory that may be read-only. It goes to this buffer first, to be compared. */
+/* A download of which only the changes are stored, since the rest of the host's memory may be read-only or belong to
+ * something else. It goes to this buffer first. */
 struct buffered_download {
-  void *host;
+  char *host;
+  const char *before; /* what it is compared with */
   size_t size;
   char bytes[];
 };
 
-static void store_if_changed(void *argument) {
+static void store_changes(void *argument) {
+  enum { CHUNK = 256 };
   struct buffered_download *download = argument;
-  if (memcmp(download->host, download->bytes, download->size) != 0)
-    memcpy(download->host, download->bytes, download->size);
+  for (size_t start = 0; start < download->size; start += CHUNK) {
+    size_t end = MINIMUM(start + CHUNK, download->size);
+    if (memcmp(download->before + start, download->bytes + start, end - start) == 0)
+      continue;
+    for (size_t i = start; i < end; i++)
+      if (download->before[i] != download->bytes[i])
+        download->host[i] = download->bytes[i];
+  }
   free(download);
 }
 
-static void download_if_changed(const struct action *action, void *host, const void *memory, size_t size) {
+static void download_changes(const struct action *action, char *host, const char *before, const void *memory,
+                             size_t size) {
   struct buffered_download *download = allocate_record(sizeof *download + size);
-  download->host = host;
-  download->size = size;
+  *download = (struct buffered_download){host, before, size};
   submit_copy(action, OPERATION_DOWNLOAD, download->bytes, memory, size);
-  submit_call(action, store_if_changed, download);
+  submit_call(action, store_changes, download);
+}
+
+void remember_contents(const struct action *action, struct span *span, const struct entry *entry) {
+  span->before = allocate_record(span->size);
+  submit_copy(action, OPERATION_DOWNLOAD, span->before, entry_translate(entry, span->host), span->size);
 }
 
 /* Copies part of a span that holds no attached pointer. */
@@ -105,8 +119,10 @@ static void copy_piece(const struct action *action, enum operation_kind kind, co
                        const struct entry *entry, char *host, size_t size) {
   const struct foreign_table *foreign = action->device->driver->foreign_table;
   char *memory = entry_translate(entry, host);
-  if (kind == OPERATION_DOWNLOAD && span->flags & ACCGO_IF_CHANGED)
-    download_if_changed(action, host, memory, size);
+  if (kind == OPERATION_DOWNLOAD && span->before)
+    download_changes(action, host, span->before + (host - span->host), memory, size);
+  else if (kind == OPERATION_DOWNLOAD && span->flags & ACCGO_IF_CHANGED)
+    download_changes(action, host, host, memory, size);
   else if (span->initial)
     submit_copy(action, kind, span->initial + (host - span->host), memory, size);
   else if (foreign)

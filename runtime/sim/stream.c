@@ -1,5 +1,6 @@
 /* A queue of the sim device: a ring of operations, and a thread that performs them. */
 #include "../core/error.h"
+#include "../cpu/floating.h"
 #include "sim.h"
 
 #include <string.h>
@@ -14,6 +15,7 @@ struct stream {
   struct queued {
     struct operation operation;
     uint64_t awaited; /* for OPERATION_AWAIT, how many the other stream must have completed */
+    uint64_t modes;   /* the floating-point modes of the thread that submitted it */
   } ring[STREAM_DEPTH];
 };
 
@@ -65,6 +67,8 @@ static void *stream_main(void *argument) {
       pthread_cond_wait(&stream->has_work, &stream->lock);
     const struct queued *next = &stream->ring[stream->completed % STREAM_DEPTH];
     pthread_mutex_unlock(&stream->lock);
+    if (next->operation.kind == OPERATION_LAUNCH)
+      set_floating_modes(next->modes);
     perform(next);
     pthread_mutex_lock(&stream->lock);
     stream->completed++;
@@ -86,7 +90,7 @@ struct stream *sim_open_stream(const struct action *action) {
 
 void sim_submit(const struct action *action, const struct operation *operation) {
   struct stream *stream = action->stream;
-  struct queued queued = {.operation = *operation};
+  struct queued queued = {.operation = *operation, .modes = floating_modes()};
   if (operation->kind == OPERATION_AWAIT)
     queued.awaited = count_submitted(operation->target);
   if (!stream) {

@@ -19,6 +19,9 @@ type Footprint struct {
 	isFlat  bool
 	// incoming is what must hold the host's values, since it is read or is written only in part.
 	incoming, written []*extent
+	// IsUncertain says that a condition on data may keep the accesses from a part of the range, which then need
+	// not even exist.
+	IsUncertain bool
 }
 
 // Footprint works out what is reached through a pointer from outside the region. If that cannot be
@@ -55,6 +58,7 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 		if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
 			return n.mention(a).Op
 		}
+		f.IsUncertain = f.IsUncertain || n.isConditional(a)
 		for _, x := range extents {
 			if slices.ContainsFunc(n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...), func(s *symbol) bool { return !isOnHost(s) }) {
 				return n.mention(a).Op
@@ -73,6 +77,14 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 		}
 	}
 	return nil
+}
+
+// isConditional reports whether an access depends on a condition that its extent does not reflect.
+func (n *Nest) isConditional(a *access) bool {
+	isData := func(s *symbol) bool { return !s.isCounter() && !s.isEarly }
+	return !a.isCertain || slices.ContainsFunc(a.guards, func(g guard) bool {
+		return g.isVague || slices.ContainsFunc(n.symbolsOf(g.poly), isData)
+	})
 }
 
 // isPointerLoad reports whether an op reads a pointer, whose target a flat copy would leave behind.

@@ -18,6 +18,7 @@ var clauseFlags = map[ir.Clause]int64{
 var modifierFlags = map[ir.Modifiers]int64{
 	ir.Zero: abi.Zero, ir.Always: abi.Always, ir.AlwaysIn: abi.AlwaysTo, ir.AlwaysOut: abi.AlwaysFrom,
 	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
+	ir.Uncertain: abi.Uncertain,
 }
 
 func itemFlags(entry *ir.DataEntry) int64 {

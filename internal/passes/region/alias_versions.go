@@ -225,7 +225,13 @@ func (v *versioner) replace(region *ir.Region, loop ir.Op, o *optimistic, tests 
 		explainTests(v.Context, loop, tests, false)
 		fallback := inOrderCopy(v.Context, original, v.scalars)
 		forgetTypes(fallback)
-		ir.Do(b, &ir.If{Condition: tests.Build(b, v.Module), Then: o.rest, Else: fallback})
+		test := b.Yielding(func() ir.Value { return tests.Build(b, v.Module) })
+		for _, loop := range ir.All[*ir.For](test) {
+			// The loops of the test are none of the user's, and are not to be shared out.
+			loop.AsWritten = true
+		}
+		b.Append(test.Ops...)
+		ir.Do(b, &ir.If{Condition: test.Result, Then: o.rest, Else: fallback})
 	})
 	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(original.Ops, o) })
 	v.analyzeBody()

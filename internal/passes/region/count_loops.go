@@ -44,7 +44,7 @@ func (p *parallelizer) countLoops() {
 	}
 	for _, loop := range ir.All[*ir.For](p.body) {
 		if wanted[loop] && !loop.BodyFirst {
-			p.Remark(loop.Pos(), source.LoopTopic, "loop runs in order, since it may end early, or does not count an integer towards a fixed bound")
+			p.Remark(loop.Pos(), source.LoopTopic, "loop runs in order, since it may end early, or does not count an integer towards a bound that nothing in it can change")
 		}
 	}
 }

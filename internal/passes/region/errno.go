@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/analysis/flow"
+	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
 )
@@ -37,9 +38,19 @@ func callWithErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
 		signature := ir.FunctionOf(o.Type(), slices.Repeat([]*ir.Type{o.Type()}, len(intrinsic.Args))...)
 		return b.Call(c.Module.DeclareFunction(intrinsic.LibraryName(), signature), intrinsic.Args...)
 	}
+	if test, ok := o.(*ir.Cast); ok && isRoutineOfOtherFile(test.Value) {
+		// That file's version for regions does not know that errno matters, but the host's function does.
+		b.Append(o)
+		return b.Select(ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: device.Shared}), ir.Truth(false), o)
+	}
 	if call, ok := o.(*ir.Call); ok && flow.IsPureCall(call) {
 		ir.SetStrict(call, true)
 	}
 	b.Append(o)
 	return nil
+}
+
+func isRoutineOfOtherFile(v ir.Value) bool {
+	routine, ok := v.(*ir.Function)
+	return ok && routine.PerDevice
 }

@@ -73,6 +73,9 @@ func (d *attributes) decide(v *ir.HostVariable) {
 	if d.DefaultClause() == ir.DefaultNone && variable.At != 0 && clause == ir.NoClause && len(d.Visible(v)) == 0 {
 		d.Errorf(d.uses[v][0].Pos(), "'%s' needs a data clause, since the construct has 'default(none)'", variable.Name)
 	}
+	if variable.Name == "signgam" && d.Module.File.IsInSystemHeader(variable.At) && d.SeparateKinds() != 0 {
+		d.Errorf(d.uses[v][0].Pos(), "'lgamma' does not set 'signgam' on a device with its own memory")
+	}
 	if variable.Type.IsScalar() {
 		d.scalar(v, clause)
 	} else {

@@ -53,6 +53,11 @@ func (v *hostView) inferRanges() {
 		}
 		whole, in, out := footprint.Build(sections, v.onHost)
 		ranges[pointer] = rangeEntries(last, pointer, whole, in, out)
+		for _, entry := range ranges[pointer] {
+			if footprint.IsUncertain {
+				entry.Modifiers |= ir.Uncertain
+			}
+		}
 		added = append(added, ranges[pointer]...)
 	}
 	if len(added) == 0 {

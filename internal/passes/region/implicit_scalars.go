@@ -183,20 +183,27 @@ func noteClauses(c *pass.Context) {
 	}
 }
 
-// noteQueuedResults finds the scalars that some queued kernels construct of the file sends back.
+// noteQueuedResults finds the scalars that some queued construct of the file may send back without a data clause.
 func noteQueuedResults(c *pass.Context) map[*ir.Variable]bool {
 	results := map[*ir.Variable]bool{}
 	for k := range c.Constructs() {
-		if k.Construct() != ir.Kernels || k.Async == nil {
+		if k.Async == nil {
 			continue
 		}
 		d := &attributes{Context: c, Construct: k, uses: flow.UsesIn(k.Body)}
 		for _, v := range k.Body.Free() {
-			host, ok := v.(*ir.HostVariable)
-			if ok && host.Variable.Type.IsScalar() && d.uses.Through(v).Writes && !d.isScratch(host) {
+			if host, ok := v.(*ir.HostVariable); ok && host.Variable.Type.IsScalar() && d.maySendBack(host) {
 				results[host.Variable] = true
 			}
 		}
 	}
 	return results
+}
+
+func (d *attributes) maySendBack(v *ir.HostVariable) bool {
+	if d.Directive.Construct() == ir.Kernels {
+		return d.uses.Through(v).Writes && !d.isScratch(v)
+	}
+	isReduction := func(user ir.Op) bool { return ir.IsReduction(user) }
+	return slices.ContainsFunc(d.uses[v], isReduction) || slices.Contains(d.OrderedResults, v.Variable)
 }

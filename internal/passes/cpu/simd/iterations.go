@@ -214,7 +214,7 @@ func (e *emitter) setCounter(iteration ir.Value) {
 
 func (e *emitter) startReductions() {
 	for _, r := range e.reductions {
-		e.Store(e.Splat(recipe.Identity(e.Builder, r.Operator, r.lanes.Type().Elem), e.Lanes), e.slot(r.lanes, vectorSlot))
+		e.Store(e.Splat(recipe.Start(e.Builder, r.Operator, r.Address), e.Lanes), e.slot(r.lanes, vectorSlot))
 	}
 }
 

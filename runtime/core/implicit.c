@@ -1,0 +1,107 @@
+#include "implicit.h"
+#include "present.h"
+#include "readable.h"
+
+#include <string.h>
+
+enum { BOTH_WAYS = ACCGO_TO | ACCGO_FROM };
+
+/* Keeps the first run of readable pages, or the run that holds the pointer's own target if that is a later one. */
+static void keep_readable_part(struct span *span) {
+  char *end = span_end(span);
+  char *start = span->host;
+  size_t size = readable_bytes(start, span->size);
+  while (start + size < end && (size == 0 || start + size <= span->base)) {
+    start = (char *)(((uintptr_t)start + size) & -SMALLEST_PAGE) + SMALLEST_PAGE;
+    size = start < end ? readable_bytes(start, (size_t)(end - start)) : 0;
+  }
+  span->host = start;
+  span->size = size;
+}
+
+static bool is_one_way(const struct span *span) {
+  const int64_t never_copied = ACCGO_PRESENT | ACCGO_NO_CREATE | ACCGO_ATTACH;
+  return span->flags & ACCGO_IMPLICIT && !(span->flags & never_copied) && (span->flags & BOTH_WAYS) != BOTH_WAYS;
+}
+
+static bool holds(const struct span *span, const char *address) {
+  return span->size > 0 && (address == span->base || (span->host <= address && address < span_end(span)));
+}
+
+/* The memory may be read-only, for all that the span's own name says. */
+static void copy_both_ways(struct span *span) {
+  span->flags |= span->flags & ACCGO_FROM ? ACCGO_TO : BOTH_WAYS | ACCGO_IF_CHANGED;
+}
+
+/* For a pointer with no range of its own, which may read or write anything in the span that it points to. */
+static void share_with_pointer(struct plan *plan, const void *slot) {
+  char *pointer;
+  memcpy(&pointer, slot, sizeof pointer);
+  FOR_EACH_SPAN(span, plan) {
+    if (is_one_way(span) && holds(span, pointer))
+      copy_both_ways(span);
+  }
+}
+
+/* An inferred span is not mapped where a variable's own span covers it, so that one has to do its copying. */
+static void share_with_range(struct plan *plan, const struct span *range) {
+  FOR_EACH_SPAN(span, plan) {
+    bool overlaps = span->host < span_end(range) && range->host < span_end(span);
+    bool needs_more = range->flags & ~span->flags & BOTH_WAYS;
+    if (is_one_way(span) && !(span->flags & ACCGO_INFERRED) && overlaps && needs_more)
+      copy_both_ways(span);
+  }
+}
+
+static bool has_span(const struct plan *plan, int64_t item) {
+  FOR_EACH_SPAN(span, plan) {
+    if (item >= 0 && span->item == item && span->size > 0)
+      return true;
+  }
+  return false;
+}
+
+/* A pointer to attach may be the member of a struct that does not exist. */
+static bool is_on_its_way_to_device(struct device *device, const struct plan *plan, const char *address) {
+  FOR_EACH_SPAN(span, plan) {
+    if (span->host <= address && address < span_end(span))
+      return true;
+  }
+  return present_first(device, address, 1);
+}
+
+static bool has_one_way_span(const struct plan *plan) {
+  FOR_EACH_SPAN(span, plan) {
+    if (is_one_way(span))
+      return true;
+  }
+  return false;
+}
+
+void correct_implicit_spans(struct device *device, struct plan *plan, const struct accgo_directive *directive,
+                            const struct accgo_launch *launch) {
+  pthread_mutex_lock(&device->lock);
+  FOR_EACH_SPAN(span, plan) {
+    bool is_mapped_already = span->size == 0 || present_first(device, span->host, span->size);
+    if (span->flags & ACCGO_UNCERTAIN && !is_mapped_already && !device->driver->owns(device, span->host))
+      keep_readable_part(span);
+  }
+  if (has_one_way_span(plan)) {
+    FOR_EACH_SPAN(span, plan) {
+      if (span->flags & ACCGO_INFERRED)
+        share_with_range(plan, span);
+    }
+    for (int64_t i = 0; i < launch->region->argument_count; i++) {
+      const struct accgo_argument *argument = &launch->region->arguments[i];
+      if (argument->flags & ACCGO_PRESENT && !has_span(plan, argument->item))
+        share_with_pointer(plan, (const char *)launch->block + argument->offset);
+    }
+    for (int64_t i = 0; i < directive->item_count; i++) {
+      const struct accgo_item *item = &directive->items[i];
+      bool is_attached = item->flags & ACCGO_ATTACH && is_on_its_way_to_device(device, plan, item->address);
+      if (is_attached || item->flags & ACCGO_POINTER)
+        share_with_pointer(plan, item->address);
+    }
+  }
+  pthread_mutex_unlock(&device->lock);
+}

@@ -1,0 +1,13 @@
+/* Corrects the spans that the compiler added to a compute construct, by what is known only at its launch. */
+#ifndef ACCGO_IMPLICIT_H
+#define ACCGO_IMPLICIT_H
+
+#include "device.h"
+#include "plan.h"
+
+/* Cuts each ACCGO_UNCERTAIN span down to memory that exists. Then each span that is to be copied only one way, since
+ * its own name only reads it or only writes it, is made to go both ways if another pointer of the region leads to it. */
+void correct_implicit_spans(struct device *device, struct plan *plan, const struct accgo_directive *directive,
+                            const struct accgo_launch *launch);
+
+#endif
