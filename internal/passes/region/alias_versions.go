@@ -21,7 +21,10 @@ import (
 // becomes
 //
 //	n = s->n, own = sum;
-//	if (a[0:n] and b[0:n] reach neither s->n nor sum) { for (i = 0; i < n; i++) own += a[i], b[i] = 0; sum = own; }
+//	if (a[0:n] and b[0:n] reach neither s->n nor sum) {
+//		for (i = 0; i < n; i++) own += a[i], b[i] = 0;
+//		sum = own;
+//	}
 //	else the loop as it was, in order
 func AliasVersions(c *pass.Context) {
 	for k := range c.Constructs() {
@@ -73,13 +76,13 @@ func (v *versioner) version(region *ir.Region, loop ir.Op) bool {
 	scalars := v.doubtfulScalars(loop)
 	refused := map[source.Pos]bool{}
 	for attempt := range mostRetries {
-		o := v.optimize(region, loop, scalars, refused)
+		o := v.optimisticCopy(region, loop, scalars, refused)
 		if len(o.assumptions) == 0 {
 			return false
 		}
 		tests, failed := o.confirm(v)
 		switch {
-		case tests != nil && attempt > 0 && v.holdsLaunches(loop):
+		case tests != nil && attempt > 0 && holdsLaunches(loop):
 			// The nests inside may do better on their own.
 			return false
 		case tests != nil:
@@ -97,7 +100,7 @@ func (v *versioner) version(region *ir.Region, loop ir.Op) bool {
 }
 
 // holdsLaunches reports whether a loop looks like one over time, which has several nests in its body.
-func (v *versioner) holdsLaunches(loop ir.Op) bool {
+func holdsLaunches(loop ir.Op) bool {
 	nests := 0
 	for _, region := range loop.Regions() {
 		region.Walk(func(o ir.Op) bool {
@@ -123,8 +126,10 @@ func (v *versioner) doubtfulScalars(loop ir.Op) (scalars []ir.Value) {
 		if effects == nil {
 			effects = v.aliases.Effects(own)
 		}
-		t, isWritten := address.Type().Elem, uses.Through(address).Writes
-		if (isWritten || t.IsInteger() || t.Kind == ir.PointerKind) && v.aliases.Reaches(effects, address, isWritten) != alias.SameRoot {
+		t := address.Type().Elem
+		isWritten := uses.Through(address).Writes
+		gains := isWritten || t.IsInteger() || t.Kind == ir.PointerKind
+		if gains && v.aliases.Reaches(effects, address, isWritten) != alias.SameRoot {
 			scalars = append(scalars, address)
 		}
 	}
@@ -139,7 +144,7 @@ type optimistic struct {
 	assumptions []depend.Assumption
 }
 
-func (v *versioner) optimize(region *ir.Region, loop ir.Op, doubtful []ir.Value, refused map[source.Pos]bool) *optimistic {
+func (v *versioner) optimisticCopy(region *ir.Region, loop ir.Op, doubtful []ir.Value, refused map[source.Pos]bool) *optimistic {
 	o := &optimistic{scalars: maps.Clone(v.scalars)}
 	original := flow.WithPrivates(loop)
 	uses, copies := flow.UsesIn(original), map[ir.Value]ir.Value{}
@@ -148,7 +153,8 @@ func (v *versioner) optimize(region *ir.Region, loop ir.Op, doubtful []ir.Value,
 		copies[scalar] = ir.Emit(b, scalar.Type(), &ir.Alloca{Variable: flow.VariableAt(scalar)})
 		b.Store(valueBefore(b, region, loop, scalar), copies[scalar])
 		o.scalars[copies[scalar]] = true
-		o.assumptions = append(o.assumptions, depend.Assumption{Reference: alias.Scalar(scalar, ir.Access{}, uses.Through(scalar).Writes)})
+		access := alias.Scalar(scalar, ir.Access{}, uses.Through(scalar).Writes)
+		o.assumptions = append(o.assumptions, depend.Assumption{Reference: access})
 	}
 	clone := original.Clone(copies)
 	o.scalars.AddCopies(copies)
@@ -159,8 +165,7 @@ func (v *versioner) optimize(region *ir.Region, loop ir.Op, doubtful []ir.Value,
 	v.count(o, b.Region, refused)
 
 	start := slices.IndexFunc(b.Region.Ops, func(o ir.Op) bool {
-		_, isPrivate := o.(*ir.Private)
-		return isPrivate || flow.Alone(o).Contains(loops.IsLoop)
+		return ir.Is[*ir.Private](o) || flow.Alone(o).Contains(loops.IsLoop)
 	})
 	o.head, o.rest = &ir.Region{Ops: b.Region.Ops[:start:start]}, &ir.Region{Ops: b.Region.Ops[start:]}
 	b.Into(o.rest, func() {
@@ -200,7 +205,8 @@ func (v *versioner) count(o *optimistic, region *ir.Region, refused map[source.P
 	}}.Count(region, loops.Any)
 }
 
-// confirm is as depend.Nest.Confirm.
+// confirm returns the tests that make the assumptions true. Without any, failed is the index of an assumption
+// that cannot be tested, or -1.
 func (o *optimistic) confirm(v *versioner) (tests *depend.Tests, failed int) {
 	end := slices.IndexFunc(o.rest.Ops, func(o ir.Op) bool { return flow.Alone(o).Contains(loops.IsLoop) }) + 1
 	v.aliases.Include(o.rest)
@@ -210,7 +216,8 @@ func (o *optimistic) confirm(v *versioner) (tests *depend.Tests, failed int) {
 			hoisted = append(hoisted, alias.Loaded(load))
 		}
 	}
-	nest := depend.Analyze(&ir.Region{Ops: o.rest.Ops[:end]}, depend.Options{Notation: v.Module.Notation, Scalars: o.scalars, Aliases: v.aliases})
+	options := depend.Options{Notation: v.Module.Notation, Scalars: o.scalars, Aliases: v.aliases}
+	nest := depend.Analyze(&ir.Region{Ops: o.rest.Ops[:end]}, options)
 	return nest.Confirm(o.assumptions, hoisted)
 }
 
@@ -223,7 +230,7 @@ func (v *versioner) replace(region *ir.Region, loop ir.Op, o *optimistic, tests 
 			return
 		}
 		explainTests(v.Context, loop, tests, false)
-		fallback := inOrderCopy(v.Context, original, v.scalars)
+		fallback := inOrderCopy(original, v.scalars)
 		forgetTypes(fallback)
 		test := b.Yielding(func() ir.Value { return tests.Build(b, v.Module) })
 		for _, loop := range ir.All[*ir.For](test) {
@@ -233,7 +240,7 @@ func (v *versioner) replace(region *ir.Region, loop ir.Op, o *optimistic, tests 
 		b.Append(test.Ops...)
 		ir.Do(b, &ir.If{Condition: test.Result, Then: o.rest, Else: fallback})
 	})
-	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(original.Ops, o) })
+	region.Remove(original.Ops...)
 	v.analyzeBody()
 	v.scalars.Forward(v.body)
 	v.analyzeBody()

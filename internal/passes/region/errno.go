@@ -10,10 +10,18 @@ import (
 )
 
 // neverSetErrno is the intrinsics that have no errors to report.
-var neverSetErrno = []string{"fneg", "fabs", "copysign", "fmuladd", "fmax", "fmin", "floor", "ceil", "trunc", "round", "rint", "nearbyint"}
+var neverSetErrno = []string{
+	"fneg", "fabs", "copysign", "fmuladd", "fmax", "fmin", "floor", "ceil", "trunc", "round", "rint", "nearbyint",
+}
 
 // KeepErrno has the math functions set errno in device code that looks at it. Elsewhere they have no effects,
 // so that they can be moved and vectorised.
+//
+//	%y = cir.intrinsic "log" %x
+//
+// becomes
+//
+//	%y = cir.call @log(%x)
 func KeepErrno(c *pass.Context) {
 	for body := range c.DeviceBodies() {
 		bodies := flow.WithRoutines(body)
@@ -21,7 +29,7 @@ func KeepErrno(c *pass.Context) {
 			continue
 		}
 		for _, each := range bodies {
-			each.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value { return callWithErrno(c, b, o) })
+			each.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value { return withErrno(c, b, o) })
 		}
 	}
 }
@@ -33,24 +41,34 @@ func readsErrno(body *ir.Region) bool {
 	})
 }
 
-func callWithErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
-	if intrinsic, ok := o.(*ir.Intrinsic); ok && o.Type().Kind == ir.FloatKind && !slices.Contains(neverSetErrno, intrinsic.Name) {
-		signature := ir.FunctionOf(o.Type(), slices.Repeat([]*ir.Type{o.Type()}, len(intrinsic.Args))...)
-		return b.Call(c.Module.DeclareFunction(intrinsic.LibraryName(), signature), intrinsic.Args...)
-	}
-	if test, ok := o.(*ir.Cast); ok && isRoutineOfOtherFile(test.Value) {
-		// That file's version for regions does not know that errno matters, but the host's function does.
-		b.Append(o)
-		return b.Select(ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: device.Shared}), ir.Truth(false), o)
-	}
-	if call, ok := o.(*ir.Call); ok && flow.IsPureCall(call) {
-		ir.SetStrict(call, true)
+func withErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.Intrinsic:
+		if t := o.Type(); t.Kind == ir.FloatKind && !slices.Contains(neverSetErrno, o.Name) {
+			signature := ir.FunctionOf(t, slices.Repeat([]*ir.Type{t}, len(o.Args))...)
+			return b.Call(c.Module.DeclareFunction(o.LibraryName(), signature), o.Args...)
+		}
+	case *ir.Call:
+		if flow.IsPureCall(o) {
+			ir.SetStrict(o, true)
+		}
+	case *ir.Cast:
+		if routine, ok := o.Value.(*ir.Function); ok && routine.PerDevice {
+			return preferHostFunction(c, b, o, routine)
+		}
 	}
 	b.Append(o)
 	return nil
 }
 
-func isRoutineOfOtherFile(v ir.Value) bool {
-	routine, ok := v.(*ir.Function)
-	return ok && routine.PerDevice
+// preferHostFunction replaces the test that another file has made a routine's version for regions. That version
+// does not know that errno matters, but the host's function does.
+func preferHostFunction(c *pass.Context, b *ir.Builder, exists *ir.Cast, routine *ir.Function) ir.Value {
+	// A file that reads errno has no code for a GPU.
+	if c.SeparateKinds()&^device.Nvidia != 0 {
+		c.Errorf(exists.Pos(), "'%s' is in another file, so it cannot set errno on a device with its own memory",
+			routine.SourceName)
+	}
+	b.Append(exists)
+	return b.Select(ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: device.Shared}), ir.Truth(false), exists)
 }

@@ -37,32 +37,50 @@ func (p *parallelizer) classifyScalars(loop *ir.Loop) (shareable []scalarUse, ca
 		if inside[scalar] || slices.Contains(loop.Privates, scalar) {
 			continue
 		}
-		reads, replaces := flow.FirstUse(loop.Body.Ops, scalar)
-		if reads {
-			if match := flow.MatchReduction(loop.Body, uses, scalar); match != nil {
-				shareable = append(shareable, p.asReduction(scalar, match))
-			} else {
-				carried = append(carried, carriedScalar{scalar, true})
-			}
-			continue
+		var use *scalarUse
+		isReadFirst, isAlwaysSet := flow.FirstUse(loop.Body.Ops, scalar)
+		if isReadFirst {
+			use = p.asReduction(loop, scalar, uses)
+		} else {
+			use = p.asPrivate(loop, scalar, uses, isAlwaysSet)
 		}
-		use := scalarUse{scalar: scalar, needsLast: p.hasLabels || flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !replaces}
-		if use.needsLast && !replaces && !isSetEveryTime(loop, scalar, uses) {
-			if use.flag = onlyConstant(scalar, uses); use.flag == nil {
-				carried = append(carried, carriedScalar{scalar, false})
-				continue
-			}
+		if use != nil {
+			shareable = append(shareable, *use)
+		} else {
+			carried = append(carried, carriedScalar{scalar, isReadFirst})
 		}
-		shareable = append(shareable, use)
 	}
 	return shareable, carried
 }
 
-func (p *parallelizer) asReduction(scalar ir.Value, match *flow.Reduction) scalarUse {
-	if outer, ok := scalar.(*ir.Private); ok && ir.IsReduction(outer) && flow.AsInClause(outer.Recipe.Operator) == match.Operator {
-		return scalarUse{scalar: scalar, reduction: outer.Recipe.Operator}
+// asReduction returns nil unless a loop only updates a scalar.
+func (p *parallelizer) asReduction(loop *ir.Loop, scalar ir.Value, uses flow.Uses) *scalarUse {
+	match := flow.MatchReduction(loop.Body, uses, scalar)
+	if match == nil {
+		return nil
 	}
-	return scalarUse{scalar: scalar, reduction: match.SerialOperator(), order: orderOf(p.Context, match)}
+	if ir.IsReduction(scalar) {
+		// A clause around the loop has given leave to reorder.
+		outer := scalar.(*ir.Private).Recipe
+		if outer.IsPlain && flow.AsInClause(outer.Operator) == match.Operator {
+			return &scalarUse{scalar: scalar, reduction: outer.Operator}
+		}
+	}
+	return &scalarUse{scalar: scalar, reduction: match.SerialOperator(), order: orderOf(p.Context, match)}
+}
+
+// asPrivate is for a scalar that no iteration reads before it sets it. It returns nil if the value after the loop
+// is wanted, and depends on which iterations set it.
+func (p *parallelizer) asPrivate(loop *ir.Loop, scalar ir.Value, uses flow.Uses, isAlwaysSet bool) *scalarUse {
+	use := &scalarUse{scalar: scalar, needsLast: p.hasLabels || flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !isAlwaysSet}
+	if !use.needsLast || isAlwaysSet || isSetByAllOrNone(loop, scalar, uses) {
+		return use
+	}
+	use.flag = onlyConstant(scalar, uses)
+	if use.flag == nil {
+		return nil
+	}
+	return use
 }
 
 // onlyConstant returns the integer that every use of a scalar stores in it, or nil.
@@ -83,8 +101,7 @@ func onlyConstant(scalar ir.Value, uses flow.Uses) (constant ir.Value) {
 
 // reduceFlag sets a flag after the loop, if a reduction finds that some iteration did.
 func (p *parallelizer) reduceFlag(loop *ir.Loop, use scalarUse) {
-	path := flow.PathTo(p.body, loop)
-	region := path[len(path)-1].Region
+	region := flow.RegionOf(p.body, loop)
 	var isSet ir.Value
 	region.InsertBefore(loop, func(b *ir.Builder) { isSet = b.Slot(ir.Number(ir.Int, 0)) })
 	ir.Expand(loop.Body, func(b *ir.Builder, store *ir.Store) ir.Value {
@@ -95,7 +112,8 @@ func (p *parallelizer) reduceFlag(loop *ir.Loop, use scalarUse) {
 		}
 		return nil
 	})
-	p.scalars[isSet], p.scalars[addReduction(p.Context, p.body, loop, isSet, ir.Or)] = true, true
+	reduction := addReduction(p.Context, p.body, loop, isSet, ir.Or)
+	p.scalars[isSet], p.scalars[reduction] = true, true
 	region.InsertAfter(loop, func(b *ir.Builder) {
 		b.If(b.Convert(b.Load(isSet), ir.Bool), func() { b.Store(use.flag, use.scalar) }, nil)
 	})
@@ -106,15 +124,16 @@ func (p *parallelizer) writeThrough(loop *ir.Loop, scalar ir.Value) {
 	local := p.scalars.Localize(loop, scalar, func(*ir.Builder, ir.Value) {})
 	loop.Body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		b.Append(o)
-		if _, isPrivate := o.(*ir.Private); !isPrivate && writesTo(o, local) || slices.ContainsFunc(flow.PrivatesOf(o), func(private *ir.Private) bool { return private.Var == local }) {
+		// A reduction writes its original when its loop ends.
+		if !ir.Is[*ir.Private](o) && writesTo(o, local) || hasCopyOf(o, local) {
 			b.Copy(scalar, local)
 		}
 		return nil
 	})
 }
 
-// isSetEveryTime reports whether a scalar that any iteration sets is set by all.
-func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
+// isSetByAllOrNone reports whether a scalar that any iteration sets is set by all.
+func isSetByAllOrNone(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 	hoister := flow.NewHoister(loop.Body)
 	// Nothing is moved. This only asks what is the same in each iteration.
 	hoister.AllWouldRun = true
@@ -137,36 +156,42 @@ func isSetEveryTime(loop *ir.Loop, scalar ir.Value, uses flow.Uses) bool {
 	})
 }
 
-// shareOut gives a loop a reduction of a scalar, or each iteration its own copy.
+// shareOut keeps a loop's iterations from meeting in a scalar. It returns the reduction that it adds, if the user
+// could have written that.
 func (p *parallelizer) shareOut(loop *ir.Loop, use scalarUse) *ir.Private {
-	if use.needsAny {
+	switch {
+	case use.needsAny:
 		p.writeThrough(loop, use.scalar)
-		return nil
-	}
-	if use.flag != nil {
+	case use.flag != nil:
 		p.reduceFlag(loop, use)
-		return nil
+	case use.reduction != "":
+		reduction := addReduction(p.Context, p.body, loop, use.scalar, use.reduction)
+		p.scalars[reduction] = true
+		return reduction
+	default:
+		p.privatize(loop, use)
 	}
-	if use.reduction != "" {
-		private := addReduction(p.Context, p.body, loop, use.scalar, use.reduction)
-		p.scalars[private] = true
-		return private
-	}
+	return nil
+}
+
+// privatize gives each iteration its own copy of a scalar. The last one passes its value on, if that is wanted.
+func (p *parallelizer) privatize(loop *ir.Loop, use scalarUse) {
 	local := p.scalars.Localize(loop, use.scalar, func(b *ir.Builder, local ir.Value) {
 		if use.needsLast && use.mayKeep {
 			b.If(isLastIteration(b, loop), func() { b.Copy(local, use.scalar) }, nil)
 		}
 	})
-	if b := (&ir.Builder{Region: loop.Body, At: loop.Pos()}); use.needsLast {
+	if use.needsLast {
+		b := &ir.Builder{Region: loop.Body, At: loop.Pos()}
 		b.If(isLastIteration(b, loop), func() { b.Copy(use.scalar, local) }, nil)
 	}
-	return nil
 }
 
 func isLastIteration(b *ir.Builder, loop *ir.Loop) ir.Value {
 	isLast := ir.Truth(true)
 	for i, d := range loop.Dimensions {
-		isLast = b.Binary(ir.And, isLast, b.Compare(ir.Equal, loop.Body.Params[i], b.CounterAt(d, b.Binary(ir.Sub, d.Count, ir.Index(1)))))
+		last := b.CounterAt(d, b.Binary(ir.Sub, d.Count, ir.Index(1)))
+		isLast = b.Binary(ir.And, isLast, b.Compare(ir.Equal, loop.Body.Params[i], last))
 	}
 	return isLast
 }

@@ -7,21 +7,24 @@ import (
 	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/analysis/loops"
-	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
 	"accgo/internal/source"
 )
 
-const (
-	// shortLoop is the constant trip count below which an inner loop with no directive is left in order.
-	shortLoop = 16
-	// mostVersions is how many tests at run time may fail, one after another, before a nest runs in order.
-	mostVersions = 2
-)
+// mostVersions is how many tests at run time may fail, one after another, before a nest runs in order.
+const mostVersions = 2
 
-// Parallelize decides the auto loops, and those with no directive. It also makes sure that the
-// iterations of every independent loop have their own scalars, where that keeps the serial result.
+// Parallelize decides the auto loops, and those with no directive. It also makes sure that the iterations of every
+// independent loop have their own scalars, where that keeps the serial result.
+//
+//	for (i = 0; i < n; i++) { t = p[i]; q[i] = t * t; sum += t; }
+//
+// becomes
+//
+//	if (p[0:n] and q[0:n] do not overlap)
+//		independent for (i...) reduction(+:sum) { double t = p[i]; q[i] = t * t; sum += t; }
+//	else the loop as it was, in order
 func Parallelize(c *pass.Context) {
 	for routine := range c.Routines() {
 		(&parallelizer{Context: c, body: routine.Body}).run()
@@ -37,11 +40,13 @@ func Parallelize(c *pass.Context) {
 	}
 }
 
+// parallelizer works on the body of one construct or routine.
 type parallelizer struct {
 	*pass.Context
 	body *ir.Region
-	// construct is empty in a routine.
-	kind      ir.Directive
+	// kind is the construct, or NoDirective in a routine.
+	kind ir.Directive
+	// results is as in ir.Compute.
 	results   []*ir.Variable
 	scalars   flow.Scalars
 	aliases   *alias.Analysis
@@ -50,144 +55,175 @@ type parallelizer struct {
 	isInGangs bool
 }
 
+func (p *parallelizer) isRoutine() bool { return p.kind == ir.NoDirective }
+
 func (p *parallelizer) run() {
-	p.aliases, p.hasLabels = p.AliasesIn(p.body), ir.Has[*ir.Label](p.body)
+	p.aliases = p.AliasesIn(p.body)
 	p.scalars = p.aliases.Scalars(p.body)
+	p.hasLabels = ir.Has[*ir.Label](p.body)
 	p.countLoops()
 	p.splitLaunch()
-	p.isInGangs = p.kind == ir.NoDirective || ir.Has[*ir.Gangs](p.body)
+	p.isInGangs = p.isRoutine() || ir.Has[*ir.Gangs](p.body)
 	p.nests(p.body, nil, mostVersions)
 	p.body.RemoveUnused()
 }
 
 func (p *parallelizer) analyze(region *ir.Region, around []*ir.Loop) *depend.Nest {
-	return depend.Analyze(region, depend.Options{Notation: p.Module.Notation, Scalars: p.scalars, Aliases: p.AliasesIn(p.body), Around: around})
+	return depend.Analyze(region, depend.Options{
+		Scalars: p.scalars, Aliases: p.AliasesIn(p.body), Around: around, Notation: p.Module.Notation,
+	})
 }
 
-// nests decides each outermost loop that may be independent. Each may have so many more versions.
+// nests decides each outermost loop of a region that may be independent. Each may have so many more versions.
 func (p *parallelizer) nests(region *ir.Region, around []*ir.Loop, versions int) {
+	if region == nil {
+		return
+	}
 	for _, o := range slices.Clone(region.Ops) {
-		loop, isLoop := o.(*ir.Loop)
-		if isLoop && loop.Mode != ir.Seq && len(loop.Dimensions) > 0 && p.nest(region, loop, around, versions) {
-			continue
-		}
-		inner := around
-		if isLoop {
-			inner = append(slices.Clip(around), loop)
-		}
-		for _, nested := range o.Regions() {
-			if nested != nil {
-				p.nests(nested, inner, versions)
+		aroundInner := around
+		if loop, isLoop := o.(*ir.Loop); isLoop {
+			if isUndecided(loop) && p.nest(region, loop, around, versions) {
+				continue
 			}
+			aroundInner = append(slices.Clip(around), loop)
+		}
+		for _, inner := range o.Regions() {
+			p.nests(inner, aroundInner, versions)
 		}
 	}
 }
 
-// decision is that a loop is independent.
-type decision struct {
-	loop    *ir.Loop
-	scalars []scalarUse
-	// tests is nil for a loop that a directive made independent.
+func isUndecided(loop *ir.Loop) bool { return loop.Mode != ir.Seq && len(loop.Dimensions) > 0 }
+
+// nestPlan is what is to become of the loops of one nest.
+type nestPlan struct {
+	// decisions has the independent loops, outermost first, and inOrder the others.
+	decisions []*decision
+	inOrder   []*ir.Loop
+	// tests must pass before any of the decisions holds.
 	tests *depend.Tests
+	// isForDevices says that a directive shares out the outer loop, so that the tests serve only inner ones.
+	// On a CPU, LLVM tests those itself.
+	isForDevices bool
 }
 
 // nest returns false if its outermost loop has to run in order, which leaves the others undecided.
 func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, versions int) bool {
-	analysis := p.analyze(flow.Alone(top), around)
-	if top.Directive == ir.NoDirective && len(around) > 0 && isFromTable(top.Dimensions[0].Count, 3) && isFromTable(top.Dimensions[0].First, 1) {
+	if len(around) > 0 && isSparseRow(top) {
 		p.Remark(top.Pos(), source.LoopTopic, inOrder+"a launch for each row would cost more than the row")
 		loops.RunInOrder(top)
 		return false
 	}
+	analysis := p.analyze(flow.Alone(top), around)
 	first := p.decide(analysis, top, true)
-	if first == nil || versions == 0 && first.tests != nil && !first.tests.IsEmpty() {
+	if first == nil || versions == 0 && first.needsTests() {
 		p.runAlone(top)
 		return false
 	}
-	// Where a directive shares out the outer loop, LLVM tests the inner ones itself. A GPU needs our test.
-	tests, forDevices := first.tests, first.tests == nil
-	if forDevices {
-		tests = analysis.NoTests()
+	plan := p.planInnerLoops(analysis, first, versions)
+	if !plan.tests.IsEmpty() {
+		p.keepSecondVersion(region, plan, around, versions)
 	}
-	mayTest := forDevices && p.Module.Kinds()&^device.Shared != 0 && versions > 0
-	decisions := []*decision{first}
-	var ordered []*ir.Loop
-	for _, loop := range ir.All[*ir.Loop](top.Body) {
-		if loop.Mode == ir.Seq || len(loop.Dimensions) == 0 {
-			continue
-		}
-		d := p.decide(analysis, loop, false)
-		if d != nil && d.tests != nil && mayTest && !d.tests.HasRows() {
-			tests.Add(d.tests)
-		}
-		if d != nil && (d.tests == nil || tests.Covers(d.tests)) {
-			decisions = append(decisions, d)
-			continue
-		}
-		if ordered = append(ordered, loop); d != nil {
-			explainUntested(p.Context, loop, d.tests)
-		}
-	}
-	if !tests.IsEmpty() {
-		fallback := p.version(region, top, tests, forDevices)
-		// Where pointers overlap, they do so for the inner loops too.
-		if versions--; forDevices || !tests.HasConditions() {
-			versions = 0
-		}
-		p.quietly(func() { p.nests(fallback, around, versions) })
-		for _, d := range decisions {
-			if d.tests != nil && !d.tests.IsEmpty() && (forDevices || d.loop == top) {
-				explainTests(p.Context, d.loop, d.tests, forDevices)
-			}
-		}
-	}
-	for _, loop := range ordered {
+	for _, loop := range plan.inOrder {
 		p.runAlone(loop)
 	}
-	p.addReruns(decisions)
-	p.apply(decisions)
+	p.addReruns(plan.decisions)
+	p.apply(plan.decisions)
 	return true
 }
 
-// isFromTable reports whether a value is a few steps from an element of an array, as the length of a sparse row is.
+// isSparseRow reports whether a plain loop takes its bounds from a table, as one over a row of a sparse matrix does.
+func isSparseRow(loop *ir.Loop) bool {
+	d := loop.Dimensions[0]
+	return !loop.HasDirective() && isFromTable(d.Count, 3) && isFromTable(d.First, 1)
+}
+
+// isFromTable reports whether a value is at most some steps from an element of an array.
 func isFromTable(v ir.Value, steps int) bool {
 	if load, ok := v.(*ir.Load); ok {
 		element, ok := load.Address.(*ir.PtrStride)
 		return ok && !ir.IsConstant(element.Index)
 	}
-	o, ok := v.(ir.Op)
-	return ok && steps > 0 && slices.ContainsFunc(o.Operands(), func(operand *ir.Value) bool { return isFromTable(*operand, steps-1) })
+	o, isOp := v.(ir.Op)
+	if !isOp || steps == 0 {
+		return false
+	}
+	return slices.ContainsFunc(o.Operands(), func(operand *ir.Value) bool { return isFromTable(*operand, steps-1) })
 }
 
-// decide returns nil for a loop that has to run in order.
-func (p *parallelizer) decide(analysis *depend.Nest, loop *ir.Loop, isTop bool) *decision {
-	if loop.Mode == ir.Auto && p.leavesToInnerLoops(loop) {
-		return nil
+func (p *parallelizer) planInnerLoops(analysis *depend.Nest, top *decision, versions int) *nestPlan {
+	plan := &nestPlan{decisions: []*decision{top}, tests: top.tests, isForDevices: top.isAsserted()}
+	if plan.isForDevices {
+		plan.tests = analysis.NoTests()
 	}
-	if count, isConstant := ir.AsInt(loop.Dimensions[0].Count); isConstant && count < shortLoop && loop.Directive == ir.NoDirective && !isTop {
-		p.Remark(loop.Pos(), source.LoopTopic, "loop runs in order, since it is short")
-		return nil
-	}
-	shareable, carried := p.classifyScalars(loop)
-	needsProof := loop.NeedsProof || slices.ContainsFunc(shareable, func(use scalarUse) bool { return p.needsProof(loop, use) })
-	if loop.Mode == ir.Independent && !needsProof {
-		return p.trust(analysis, loop, shareable, carried)
-	}
-	for _, use := range shareable {
-		if use.reduction != "" && !p.mayReduce(analysis, loop, use) {
-			carried = append(carried, carriedScalar{use.scalar, true})
+	mayAddTests := plan.isForDevices && p.SeparateKinds() != 0 && versions > 0
+	for _, loop := range ir.All[*ir.Loop](top.loop.Body) {
+		if !isUndecided(loop) {
+			continue
+		}
+		d := p.decide(analysis, loop, false)
+		if d != nil && !d.isAsserted() && mayAddTests && !d.tests.HasRows() {
+			plan.tests.Add(d.tests)
+		}
+		switch {
+		case d == nil:
+			plan.inOrder = append(plan.inOrder, loop)
+		case d.isAsserted() || plan.tests.Covers(d.tests):
+			plan.decisions = append(plan.decisions, d)
+		default:
+			plan.inOrder = append(plan.inOrder, loop)
+			explainUntested(p.Context, loop, d.tests)
 		}
 	}
-	if len(carried) > 0 {
-		explainScalar(p.Context, loop, carried[0])
-		return nil
+	return plan
+}
+
+// keepSecondVersion puts a nest under its tests, and decides the loops of the copy that runs if they fail.
+func (p *parallelizer) keepSecondVersion(region *ir.Region, plan *nestPlan, around []*ir.Loop, versions int) {
+	top := plan.decisions[0].loop
+	fallback := p.version(region, top, plan)
+	versions--
+	if plan.isForDevices || !plan.tests.HasConditions() {
+		// Where pointers overlap, they do so for the inner loops too.
+		versions = 0
 	}
-	tests, conflict := analysis.Independent(loop)
-	if conflict != nil {
-		explainConflict(p.Context, loop, conflict)
-		return nil
+	wantsRemarks := p.WantsRemarks
+	p.WantsRemarks = false
+	p.nests(fallback, around, versions)
+	p.WantsRemarks = wantsRemarks
+
+	for _, d := range plan.decisions {
+		if d.needsTests() && (plan.isForDevices || d.loop == top) {
+			explainTests(p.Context, d.loop, d.tests, plan.isForDevices)
+		}
 	}
-	return &decision{loop, shareable, tests}
+}
+
+// version puts a nest in one arm of a test, and returns the other, which has a copy of it.
+func (p *parallelizer) version(region *ir.Region, top *ir.Loop, plan *nestPlan) (fallback *ir.Region) {
+	own := flow.WithPrivates(top)
+	copies := map[ir.Value]ir.Value{}
+	fallback = own.Clone(copies)
+	p.scalars.AddCopies(copies)
+	silence(fallback)
+	if !plan.isForDevices {
+		loops.RunInOrder(copies[top].(*ir.Loop))
+		forgetTypes(fallback)
+	}
+	region.InsertBefore(top, func(b *ir.Builder) {
+		ir.Do(b, &ir.If{Condition: p.buildTests(b, plan), Then: own, Else: fallback})
+	})
+	region.Remove(own.Ops...)
+	return fallback
+}
+
+func (p *parallelizer) buildTests(b *ir.Builder, plan *nestPlan) ir.Value {
+	build := func() ir.Value { return plan.tests.Build(b, p.Module) }
+	if !plan.isForDevices {
+		return build()
+	}
+	isSeparate := ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: p.SeparateKinds()})
+	return b.Ternary(isSeparate, b.Yielding(build), &ir.Region{Result: ir.Truth(false)})
 }
 
 // isSharedByGangs reports whether every gang comes to a loop, and runs its own part of it.
@@ -199,124 +235,23 @@ func (p *parallelizer) isSharedByGangs(loop *ir.Loop) bool {
 func (p *parallelizer) runAlone(loop *ir.Loop) {
 	if loop.Mode == ir.Independent && p.isSharedByGangs(loop) {
 		for _, gangs := range ir.All[*ir.Gangs](p.body) {
-			useOneGang(gangs)
+			gangs.Counts = ir.GangCounts(ir.Index(1))
 		}
 	}
 	loops.RunInOrder(loop)
-}
-
-// needsProof reports whether a directive's word is not enough for a loop, since it updates a scalar in an order
-// that matters. A gang's own scalar has no serial result to keep.
-func (p *parallelizer) needsProof(loop *ir.Loop, use scalarUse) bool {
-	_, isOfHost := use.scalar.(*ir.DevicePointer)
-	return use.order > flow.RoundsByOrder && (isOfHost || !p.isSharedByGangs(loop))
-}
-
-// leavesToInnerLoops reports whether directives inside a loop have taken the levels that it could have.
-func (p *parallelizer) leavesToInnerLoops(loop *ir.Loop) bool {
-	isTaken := loop.Level == 0 && slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), func(inner *ir.Loop) bool {
-		return inner.Level&ir.Gang != 0 || loop.Directive == ir.NoDirective && p.kind != ir.Kernels && inner.Directive != ir.NoDirective && inner.Mode != ir.Seq
-	})
-	if isTaken {
-		p.Remark(loop.Pos(), source.LoopTopic, "loop runs in order, since directives share out the loops inside it")
-	}
-	return isTaken
-}
-
-// mayReduce reports whether a loop may reorder the updates of a scalar that no clause names.
-func (p *parallelizer) mayReduce(analysis *depend.Nest, loop *ir.Loop, use scalarUse) bool {
-	switch use.order {
-	case flow.RoundsByOrder:
-		return p.kind == ir.Kernels || loop.Mode == ir.Independent
-	case flow.RarelyNeedsOrder:
-		return p.mayRerun(analysis, loop)
-	}
-	return use.order == flow.AnyOrder
-}
-
-// trust takes a directive's word that a loop is independent, unless that is plainly false.
-func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar) *decision {
-	isSharedByGangs := p.isSharedByGangs(loop)
-	// A routine has no say in the number of gangs. The checker is there to show such races.
-	mayMend := !(isSharedByGangs && p.kind == ir.NoDirective) && !p.Sanitize
-	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
-		if warnOfRecurrence(p.Context, loop, "an element of '"+conflict.Write.Name+"'", mayMend, notesOn(conflict)); mayMend {
-			return nil
-		}
-	}
-	for _, c := range carried {
-		switch _, isOfHost := c.scalar.(*ir.DevicePointer); {
-		case isSharedByGangs && !isOfHost:
-		case c.isRead:
-			if warnOfRecurrence(p.Context, loop, "a value of '"+nameOf(c.scalar)+"'", mayMend, scalarNotes(loop, c.scalar)); mayMend {
-				return nil
-			}
-		case !p.Sanitize && flow.UsesIn(loop.Body).Through(c.scalar).Reads:
-			shareable = append(shareable, scalarUse{scalar: c.scalar, needsAny: true})
-		}
-	}
-	return &decision{loop: loop, scalars: slices.DeleteFunc(shareable, func(use scalarUse) bool {
-		if use.reduction != "" {
-			return p.NoImplicitReductions && p.kind != ir.Kernels && !ir.IsReduction(use.scalar) || loop.GangDimension > 1
-		}
-		// A gang's own scalar keeps the value from its own last iteration.
-		_, isOfHost := use.scalar.(*ir.DevicePointer)
-		if p.Sanitize && slices.Contains(p.results, flow.VariableAt(use.scalar)) {
-			return true
-		}
-		return use.needsLast && (isSharedByGangs || p.Sanitize) && !isOfHost || use.flag != nil && isOfHost
-	})}
-}
-
-// version puts a nest in one arm of a test, and returns the other, which has a copy of it.
-func (p *parallelizer) version(region *ir.Region, top *ir.Loop, tests *depend.Tests, forDevices bool) (fallback *ir.Region) {
-	own := flow.WithPrivates(top)
-	copies := map[ir.Value]ir.Value{}
-	fallback = own.Clone(copies)
-	p.scalars.AddCopies(copies)
-	for _, loop := range ir.All[*ir.Loop](fallback) {
-		loop.IsQuiet = true
-	}
-	if !forDevices {
-		loops.RunInOrder(copies[top].(*ir.Loop))
-		forgetTypes(fallback)
-	}
-	region.InsertBefore(top, func(b *ir.Builder) {
-		build := func() ir.Value { return tests.Build(b, p.Module) }
-		if forDevices {
-			isSeparate := ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: p.Module.Kinds() &^ device.Shared})
-			ir.Do(b, &ir.If{Condition: b.Ternary(isSeparate, b.Yielding(build), &ir.Region{Result: ir.Truth(false)}), Then: own, Else: fallback})
-		} else {
-			ir.Do(b, &ir.If{Condition: build(), Then: own, Else: fallback})
-		}
-	})
-	region.Ops = slices.DeleteFunc(region.Ops, func(o ir.Op) bool { return slices.Contains(own.Ops, o) })
-	return fallback
-}
-
-// forgetTypes keeps LLVM from telling accesses apart by type, in code that runs because they were found to overlap.
-func forgetTypes(region *ir.Region) {
-	for _, store := range ir.All[*ir.Store](region) {
-		store.MayAlias = true
-	}
-}
-
-func (p *parallelizer) quietly(work func()) {
-	defer func(wanted bool) { p.WantsRemarks = wanted }(p.WantsRemarks)
-	p.WantsRemarks = false
-	work()
 }
 
 // apply works from the inside out, so that an outer loop's copy takes the place of an inner loop's original.
 func (p *parallelizer) apply(decisions []*decision) {
 	for _, d := range slices.Backward(decisions) {
 		for _, use := range d.scalars {
-			private := p.shareOut(d.loop, use)
-			if private != nil && d.tests == nil && p.kind != ir.Kernels && p.isUnannounced(d.loop, use.scalar, decisions) {
-				warnOfReduction(p.Context, d.loop, private)
+			reduction := p.shareOut(d.loop, use)
+			if reduction != nil && d.isAsserted() && p.kind != ir.Kernels && isUnannounced(d.loop, use.scalar, decisions) {
+				warnOfReduction(p.Context, d.loop, reduction)
 			}
 		}
-		if d.loop.Mode = ir.Independent; d.tests != nil {
+		d.loop.Mode = ir.Independent
+		if !d.isAsserted() {
 			d.loop.IsProved = true
 			p.collapseInner(d.loop)
 		}
@@ -325,13 +260,9 @@ func (p *parallelizer) apply(decisions []*decision) {
 
 // isUnannounced reports whether the standard would let a loop's iterations race over a scalar, and
 // no clause or other warning speaks of that.
-func (p *parallelizer) isUnannounced(loop *ir.Loop, scalar ir.Value, decisions []*decision) bool {
-	_, isOfHost := scalar.(*ir.DevicePointer)
-	if ir.IsReduction(scalar) || loop.Level == ir.Gang && !isOfHost {
-		return false
+func isUnannounced(loop *ir.Loop, scalar ir.Value, decisions []*decision) bool {
+	if !isHostScalar(scalar) {
+		return !ir.IsReduction(scalar) && loop.Level != ir.Gang
 	}
-	return !slices.ContainsFunc(decisions, func(outer *decision) bool {
-		return outer.loop != loop && flow.PathTo(outer.loop.Body, loop) != nil &&
-			slices.ContainsFunc(outer.scalars, func(use scalarUse) bool { return use.scalar == scalar && use.reduction != "" && isOfHost })
-	})
+	return !isReducedAround(loop, scalar, decisions)
 }

@@ -15,8 +15,7 @@ import (
 // value. Where a change cannot be ruled out the ranges are empty, so that the pointers' data must be present.
 type rangeGuard struct {
 	*hostView
-	// ranges has the entries of each pointer whose range is known.
-	ranges map[*ir.DevicePointer][]*ir.DataEntry
+	ranges pointerRanges
 	// isSafe is the variable that holds the verdict.
 	isSafe ir.Value
 }
@@ -32,7 +31,8 @@ func (g *rangeGuard) guard(code *ir.Region, entries []*ir.DataEntry) {
 			}
 		}
 	})
-	if reads = append(reads, holders...); len(reads) == 0 {
+	reads = append(reads, holders...)
+	if len(reads) == 0 {
 		return
 	}
 	code.InsertBefore(code.Ops[0], func(b *ir.Builder) { g.isSafe = b.Slot(ir.Truth(true)) })
@@ -62,7 +62,7 @@ func (g *rangeGuard) require(b *ir.Builder, condition ir.Value) {
 // the construct loads.
 func (g *rangeGuard) loadLatest(b *ir.Builder, load *ir.Load, mustBeAbsent bool) ir.Value {
 	address, size := b.Convert(load.Address, ir.Address), ir.Index(load.Type().Size())
-	latest := g.CallRuntime(b, rt.Latest, g.Context.Site(g.Source), address, size, b.Temporary(load.Type()))
+	latest := g.CallRuntime(b, rt.Latest, g.Site(g.k.Source), address, size, b.Temporary(load.Type()))
 	if _, hasOthers := g.writersOf(load); mustBeAbsent || hasOthers {
 		g.require(b, b.Compare(ir.Equal, latest, address))
 	}
@@ -93,7 +93,8 @@ func (g *rangeGuard) requireUnwritten(b *ir.Builder, load *ir.Load) {
 	// Arithmetic on a pointer cannot leave its object, so one that starts outside stays outside.
 	requireOutside := func(pointer ir.Value) {
 		address := b.Convert(pointer, ir.Long)
-		g.require(b, b.Binary(ir.Or, b.Compare(ir.Less, address, start), b.Compare(ir.GreaterEqual, address, end)))
+		isBelow, isAbove := b.Compare(ir.Less, address, start), b.Compare(ir.GreaterEqual, address, end)
+		g.require(b, b.Binary(ir.Or, isBelow, isAbove))
 	}
 	writers, hasOthers := g.writersOf(load)
 	for _, pointer := range writers {
@@ -107,7 +108,7 @@ func (g *rangeGuard) requireUnwritten(b *ir.Builder, load *ir.Load) {
 			requireOutside(value)
 		}
 	}
-	for _, entry := range abi.MappedEntries(&g.Clauses) {
+	for _, entry := range abi.MappedEntries(&g.k.Clauses) {
 		if hasOthers && entry.Clause == ir.Attach {
 			requireOutside(b.Load(entry.Var))
 		}

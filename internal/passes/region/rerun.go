@@ -7,7 +7,6 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
-	"accgo/internal/passes/pass"
 )
 
 // A minimum or maximum that no clause names must give C's result, which depends on the order of the updates only
@@ -23,7 +22,9 @@ import (
 
 // mayRerun reports whether a loop can run a second time, once its reductions are back at their first values.
 func (p *parallelizer) mayRerun(analysis *depend.Nest, loop *ir.Loop) bool {
-	if p.isInGangs && (loop.Level&ir.Gang != 0 || loops.UsesGangs(loop.Body) || !p.isWithinGangLoop(loop) && loop.Directive != ir.NoDirective) {
+	mayBeSharedByGangs := loop.Level&ir.Gang != 0 || loops.UsesGangs(loop.Body) ||
+		loop.HasDirective() && !p.isWithinGangLoop(loop)
+	if p.isInGangs && mayBeSharedByGangs {
 		// No gang knows when the others are done.
 		return false
 	}
@@ -35,20 +36,17 @@ func (p *parallelizer) mayRerun(analysis *depend.Nest, loop *ir.Loop) bool {
 
 // isWithinGangLoop reports whether a loop is sure not to be given the gang level later.
 func (p *parallelizer) isWithinGangLoop(loop *ir.Loop) bool {
-	return p.kind == ir.NoDirective || slices.ContainsFunc(flow.PathTo(p.body, loop), func(step flow.Step) bool {
+	return p.isRoutine() || slices.ContainsFunc(flow.PathTo(p.body, loop), func(step flow.Step) bool {
 		return loops.GangDimensionOf(step.Region.Ops[step.Index]) > 0
 	})
 }
 
 // addReruns takes the decisions of a nest, outermost first. The outermost loop that reduces a scalar answers for it.
 func (p *parallelizer) addReruns(decisions []*decision) {
-	for i, d := range decisions {
+	for _, d := range decisions {
 		var doubtful []ir.Value
 		for _, use := range d.scalars {
-			isAnswered := slices.ContainsFunc(decisions[:i], func(outer *decision) bool {
-				return outer.reduces(use.scalar) && flow.PathTo(outer.loop.Body, d.loop) != nil
-			})
-			if d.tests != nil && use.order == flow.RarelyNeedsOrder && !isAnswered {
+			if !d.isAsserted() && use.order == flow.RarelyNeedsOrder && !isReducedAround(d.loop, use.scalar, decisions) {
 				doubtful = append(doubtful, use.scalar)
 			}
 		}
@@ -58,12 +56,8 @@ func (p *parallelizer) addReruns(decisions []*decision) {
 	}
 }
 
-func (d *decision) reduces(scalar ir.Value) bool {
-	return slices.ContainsFunc(d.scalars, func(use scalarUse) bool { return use.scalar == scalar && use.reduction != "" })
-}
-
 func (p *parallelizer) addRerun(d *decision, doubtful []ir.Value) {
-	again := inOrderCopy(p.Context, flow.WithPrivates(d.loop), p.scalars)
+	again := inOrderCopy(flow.WithPrivates(d.loop), p.scalars)
 	var reduced []ir.Value
 	for _, use := range d.scalars {
 		if use.reduction != "" {
@@ -75,8 +69,8 @@ func (p *parallelizer) addRerun(d *decision, doubtful []ir.Value) {
 			reduced = append(reduced, private.Var)
 		}
 	}
-	path := flow.PathTo(p.body, d.loop)
-	region, first := path[len(path)-1].Region, map[ir.Value]ir.Value{}
+	region := flow.RegionOf(p.body, d.loop)
+	first := map[ir.Value]ir.Value{}
 	region.InsertBefore(d.loop, func(b *ir.Builder) {
 		for _, scalar := range reduced {
 			first[scalar] = b.Load(scalar)
@@ -96,13 +90,4 @@ func (p *parallelizer) addRerun(d *decision, doubtful []ir.Value) {
 			b.Append(again.Ops...)
 		}, nil)
 	})
-}
-
-// inOrderCopy copies a region for a case that is seldom met, and of which no remark speaks.
-func inOrderCopy(c *pass.Context, region *ir.Region, scalars flow.Scalars) *ir.Region {
-	clone := loops.InOrderCopy(region, scalars)
-	for _, loop := range ir.All[*ir.Loop](clone) {
-		loop.IsQuiet = true
-	}
-	return clone
 }

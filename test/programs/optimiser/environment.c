@@ -12,6 +12,8 @@ static double x[N], y[N];
 
 static __attribute__((noinline)) double scalar_sine(double v) { return sin(v); }
 
+static __attribute__((noinline)) double scalar_third(double v) { return v / 3; }
+
 static void rounding_mode(int mode) {
   FILL(i, N, x, i / 7.0);
   fesetround(mode);
@@ -20,6 +22,11 @@ static void rounding_mode(int mode) {
     y[i] = sin(x[i]);
 #pragma acc wait
   CHECK_EACH(i, N, y[i], scalar_sine(x[i]));
+#pragma acc parallel loop async(1)
+  for (int i = 0; i < N; i++)
+    y[i] = x[i] / 3;
+#pragma acc wait
+  CHECK_EACH(i, N, y[i], scalar_third(x[i]));
   fesetround(FE_TONEAREST);
 }
 

@@ -1,5 +1,6 @@
 // A region that reads errno gets what a routine of another file has set.
 // devices: multicore
+// flags: -acc=multicore
 // with: errno_routine.c
 #include "check.h"
 #include <errno.h>

@@ -1,0 +1,173 @@
+package region
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"accgo/internal/analysis/depend"
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
+	"accgo/internal/source"
+)
+
+const inOrder = "loop runs in order, since "
+
+// explainSchedule says how each loop is shared out.
+func explainSchedule(c *pass.Context, body *ir.Region) {
+	if !c.WantsRemarks {
+		return
+	}
+	for _, loop := range ir.All[*ir.Loop](body) {
+		// A loop that analysis left in order has had its own remark.
+		isExplained := loop.Mode == ir.Seq && (!loop.Directive.IsLoop() || len(loop.Dimensions) > 0)
+		if loop.IsQuiet || isExplained {
+			continue
+		}
+		parts := []string{describeMode(loop)}
+		for _, private := range flow.PrivatesOf(loop) {
+			parts = append(parts, spellClause(private))
+		}
+		c.Remark(loop.Pos(), source.LoopTopic, strings.Join(parts, "; "))
+	}
+}
+
+func describeMode(loop *ir.Loop) string {
+	if loop.Mode != ir.Independent {
+		return "loop runs in order"
+	}
+	text := "loop is independent by its directive"
+	if loop.IsProved {
+		text = "loop is independent by analysis"
+	}
+	if len(loop.Dimensions) > 1 {
+		text += fmt.Sprintf(", in %d dimensions", len(loop.Dimensions))
+	}
+	if loop.Level == 0 {
+		return text + "; schedule: within one gang"
+	}
+	return text + "; schedule: " + loop.Level.String()
+}
+
+// addDirective is advice to write a directive.
+func addDirective(c *pass.Context, words string) string {
+	return "add '" + c.Module.Notation.Directive(words) + "'"
+}
+
+func accessNote(o ir.Op, name string, writes bool) source.Note {
+	if writes {
+		return source.Note{At: o.Pos(), Text: "'" + name + "' is written here"}
+	}
+	return source.Note{At: o.Pos(), Text: "'" + name + "' is read here"}
+}
+
+// scalarNotes points to a loop's first write and first read of a scalar.
+func scalarNotes(loop *ir.Loop, scalar ir.Value) (notes []source.Note) {
+	users := flow.UsesIn(loop.Body)[scalar]
+	for _, writes := range []bool{true, false} {
+		i := slices.IndexFunc(users, func(o ir.Op) bool { return ir.Is[*ir.Load](o) != writes })
+		if i >= 0 {
+			notes = append(notes, accessNote(users[i], nameOf(scalar), writes))
+		}
+	}
+	return notes
+}
+
+func conflictNotes(conflict *depend.Conflict) []source.Note {
+	write, other := conflict.Write, conflict.Other
+	return []source.Note{accessNote(write.Op, write.Name, write.Writes), accessNote(other.Op, other.Name, other.Writes)}
+}
+
+func explainScalar(c *pass.Context, loop *ir.Loop, carried carriedScalar) {
+	name := nameOf(carried.scalar)
+	match := flow.MatchReduction(loop.Body, flow.UsesIn(loop.Body), carried.scalar)
+	var reason string
+	switch {
+	case match != nil:
+		change := "would round '" + name + "' differently"
+		if match.Order() == flow.RarelyNeedsOrder {
+			change = "could change what NaN or a signed zero does to '" + name + "'"
+		}
+		advice := addDirective(c, fmt.Sprintf("loop reduction(%s:%s)", match.Operator, name))
+		reason = "sharing it out " + change + "; " + advice + " to allow that"
+	case carried.isRead:
+		reason = fmt.Sprintf("'%s' is carried from one iteration to the next; "+
+			"compute it from the counter, or add 'private(%[1]s)' if each iteration sets it first", name)
+	default:
+		reason = fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; "+
+			"add 'private(%[1]s)' if it is not needed there", name)
+	}
+	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, scalarNotes(loop, carried.scalar)...)
+}
+
+func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) {
+	write, other := conflict.Write, conflict.Other
+	assert := addDirective(c, "loop independent")
+	var reason string
+	var notes []source.Note
+	switch conflict.Kind {
+	case depend.SameElement:
+		reason = fmt.Sprintf("two iterations may use one element of '%s'; %s if they never do", write.Name, assert)
+		if write.IsObject {
+			reason += fmt.Sprintf(", or 'private(%s)' if it is scratch space", write.Name)
+		}
+		notes = conflictNotes(conflict)
+	case depend.Overlap:
+		reason = fmt.Sprintf("'%s' may overlap '%s', and their ranges cannot be tested; "+
+			"declare the pointers 'restrict', or %s if they never overlap", write.Name, other.Name, assert)
+		notes = conflictNotes(conflict)
+	case depend.Obstacle:
+		what := "a volatile access or a label"
+		if ir.Is[*ir.Call](write.Op) {
+			what = "a call"
+		}
+		reason = "it has " + what + " whose effects are not known; " + assert + " if its iterations are"
+		notes = []source.Note{{At: write.Op.Pos(), Text: "that is here"}}
+	case depend.TooLarge:
+		reason = "its subscripts are too many or too large to analyse; " + assert + " if its iterations are"
+	}
+	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, notes...)
+}
+
+// spellTests says what some tests at run time must find.
+func spellTests(tests *depend.Tests) string {
+	names := tests.Names()
+	switch len(names) {
+	case 0:
+		return "the sizes keep its subscripts apart"
+	case 1:
+		return "the rows of '" + names[0] + "' do not overlap"
+	}
+	last := len(names) - 1
+	return "'" + strings.Join(names[:last], "', '") + "' and '" + names[last] + "' do not overlap"
+}
+
+func explainTests(c *pass.Context, loop ir.Op, tests *depend.Tests, isForDevices bool) {
+	text := "loop is shared out if a test at run time finds that " + spellTests(tests) + ", and else runs in order"
+	if isForDevices {
+		text = "on a device with its own memory, " + text
+	}
+	c.Remark(loop.Pos(), source.LoopTopic, text)
+}
+
+func explainUntested(c *pass.Context, loop *ir.Loop, tests *depend.Tests) {
+	advice := addDirective(c, "loop independent") + " if that is so"
+	if !tests.HasConditions() {
+		advice = "declare the pointers 'restrict', or " + advice
+	}
+	c.Remark(loop.Pos(), source.LoopTopic, "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; "+advice)
+}
+
+func warnOfRecurrence(c *pass.Context, loop *ir.Loop, what string, runsInOrder bool, notes []source.Note) {
+	outcome := "its result is undefined"
+	if runsInOrder {
+		outcome = "it runs in order"
+	}
+	c.Warnf(loop.Pos(), "acc-loop-dependence",
+		"one iteration of this loop may read %s that another writes, so %s; use 'seq', 'reduction', 'private' or 'atomic'",
+		what, outcome)
+	for _, note := range notes {
+		c.Notef(note.At, "%s", note.Text)
+	}
+}

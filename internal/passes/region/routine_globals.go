@@ -1,0 +1,83 @@
+package region
+
+import (
+	"sync"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
+)
+
+// copyRoutineGlobals copies the variables that the construct's routines use with no declare directive.
+func (d *clauseChooser) copyRoutineGlobals() {
+	search := &globalSearch{visited: map[*ir.Function]bool{}, isWritten: map[*ir.Global]bool{}}
+	search.region(d.k.Body)
+	for _, global := range search.found {
+		clause := ir.CopyIn
+		if search.isWritten[global] {
+			clause = ir.CopyClause
+		}
+		d.add(clause, ir.Operand{Var: global, Name: global.Host.Variable.Name})
+	}
+}
+
+// globalSearch finds the undeclared globals that a region and its routines use, in the order of their first uses.
+type globalSearch struct {
+	visited   map[*ir.Function]bool
+	found     []*ir.Global
+	isWritten map[*ir.Global]bool
+}
+
+func (s *globalSearch) region(region *ir.Region) {
+	uses := sync.OnceValue(func() flow.Uses { return flow.UsesIn(region) })
+	region.EachUse(func(_ ir.Op, place *ir.Value) {
+		switch symbol := (*place).(type) {
+		case *ir.Function:
+			if !s.visited[symbol] {
+				s.visited[symbol] = true
+				s.region(symbol.Body)
+			}
+		case *ir.Global:
+			if !isUndeclared(symbol) || !symbol.Elem.IsComplete() || symbol.Elem.HasVariableSize() {
+				return
+			}
+			wasWritten, isKnown := s.isWritten[symbol]
+			s.isWritten[symbol] = wasWritten || uses().Through(symbol).Writes
+			if !isKnown {
+				s.found = append(s.found, symbol)
+			}
+		}
+	})
+}
+
+func isUndeclared(global *ir.Global) bool {
+	return global.HasDeviceCopy() && global.Host.Variable.Declared == ir.NoClause
+}
+
+func warnOfUndeclaredGlobals(c *pass.Context) {
+	warned := map[*ir.Global]bool{}
+	for routine := range c.Routines() {
+		if !routine.HasDirective {
+			continue
+		}
+		routine.Body.EachUse(func(user ir.Op, place *ir.Value) {
+			global, ok := (*place).(*ir.Global)
+			if !ok || user == nil || warned[global] || !needsDeclare(c, global) {
+				return
+			}
+			warned[global] = true
+			c.Warnf(user.Pos(), "acc-undeclared-global",
+				"the routine '%s' uses '%s', which has no 'declare' directive; "+
+					"a region that calls it copies the variable if it is not present",
+				routine.SourceName, global.Host.Variable.Name)
+		})
+	}
+}
+
+func needsDeclare(c *pass.Context, global *ir.Global) bool {
+	if !isUndeclared(global) || global.Host.IsLocal {
+		return false
+	}
+	variable := global.Host.Variable
+	return !variable.Type.Is(ir.Const) && !c.Module.File.IsInSystemHeader(variable.At)
+}
