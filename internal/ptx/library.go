@@ -28,7 +28,7 @@ const (
 // needsMath has each symbol of the library, and whether it calls a math library.
 var needsMath = sync.OnceValue(func() map[string]bool {
 	symbols := map[string]bool{}
-	definition := regexp.MustCompile(`(?m)^\w.*\b` + Prefix + `(\w+)[()]|\b(?:UNARY|BINARY)\((\w+)\)|^FORWARD\(\w+, (\w+)`)
+	definition := regexp.MustCompile(`(?m)^\w.*?\b` + Prefix + `(\w+)[()]|\b(?:UNARY|BINARY)\((\w+)\)|^FORWARD\(\w+, (\w+)`)
 	for file, suffixes := range map[string][]string{LibrarySource: {""}, "library/arithmetic.def": {"", "f"}, "library/math.def": {"", "f"}} {
 		text, _ := Library.ReadFile(file)
 		for _, match := range definition.FindAllStringSubmatch(string(text), -1) {
