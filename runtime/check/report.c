@@ -193,8 +193,8 @@ const char *report_statement_in_scope(const struct report *report, timestamp_t w
   location_t location = location_for_fix(report->access);
   if (is_in_mapping_function(report, location) || shares_name(report))
     return report_statement(report, location);
-  const struct call *call;
-  for (size_t i = 0; (call = enclosing_call(i)); i++) {
+  for (size_t i = 0; enclosing_call(i); i++) {
+    const struct call *call = enclosing_call(i);
     location_t caller = site_location(call->site);
     if (call->start / TIMESTAMP_TICK >= written / TIMESTAMP_TICK && is_in_mapping_function(report, caller))
       return report_statement(report, caller);

@@ -195,7 +195,9 @@ static void release_retired(void *argument) {
   struct block *block = entry->block;
   pthread_mutex_lock(&device->table.queue_lock);
   tree_remove(&device->table.retired, &entry->by_host);
-  bool is_last = block && --block->users == 0;
+  if (block)
+    block->users--;
+  bool is_last = block && block->users == 0;
   pthread_mutex_unlock(&device->table.queue_lock);
   if (is_last) {
     device->driver->release(device, block->memory);
@@ -246,7 +248,9 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
   if (action->device->driver->foreign_table)
     action->device->driver->foreign_table->removed(action, entry);
   struct block *block = entry->block;
-  if (block && --block->present_entries == 0) {
+  if (block)
+    block->present_entries--;
+  if (block && block->present_entries == 0) {
     if (block->is_reserved)
       tree_remove(&table->reserved, &block->node);
     data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
@@ -256,9 +260,12 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
 }
 
 void present_clear(const struct action *action) {
-  struct entry *entry;
-  while ((entry = present_first(action->device, NULL, SIZE_MAX)))
+  for (;;) {
+    struct entry *entry = present_first(action->device, NULL, SIZE_MAX);
+    if (!entry)
+      return;
     present_remove(action, entry, true);
+  }
 }
 
 /* The retired entry after another, or the first, among those that were present at a timestamp. */

@@ -98,7 +98,8 @@ struct countdown {
 static void count_down(void *data) {
   struct countdown *countdown = data;
   sanitizer_release(countdown);
-  if (--countdown->remaining > 0)
+  bool is_last = atomic_fetch_sub(&countdown->remaining, 1) == 1;
+  if (!is_last)
     return;
   sanitizer_acquire(countdown);
   countdown->function(countdown->argument);

@@ -103,7 +103,8 @@ void omptarget_refresh(struct device *device, const void *host, size_t size) {
       present_forget(entry);
       continue;
     }
-    const char *stop = entry ? entry->host : end, *next = entry ? entry_end(entry) : end;
+    const char *stop = entry ? entry->host : end;
+    const char *next = entry ? entry_end(entry) : end;
     if (at < stop)
       cache_ends(device, at, stop - 1);
     at = next;
