@@ -20,15 +20,6 @@ func targetStatements(file *token.File) map[token.Pos]bool {
 	return starts
 }
 
-// statement outlines the statement at the start of r. inBlock says that it is an item of a block.
-func (s *scanner) statement(r token.Range, inBlock bool) token.Pos {
-	r.End = s.statementByKind(r, inBlock)
-	if s.targets[r.Start] {
-		s.unit.TargetRegions = append(s.unit.TargetRegions, r)
-	}
-	return r.End
-}
-
 // CheckOffloading refuses what would change an OpenMP target region in the host C. Clang compiles
 // the device's side of it from the source, and the two must take the same variables.
 func CheckOffloading(report *token.Reporter, unit *syntax.Unit, plan *syntax.Plan) {

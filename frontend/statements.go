@@ -28,65 +28,66 @@ func (s *scanner) blockItems(r token.Range) {
 	s.attachRoutine(nil)
 }
 
-func (s *scanner) statementByKind(r token.Range, inBlock bool) token.Pos {
-	p := r.Start
-	from := func(start token.Pos) token.Range { return token.Range{Start: start, End: r.End} }
+// statement outlines the statement at the start of r. inBlock says that it is an item of a block.
+func (s *scanner) statement(r token.Range, inBlock bool) token.Pos {
+	if s.depth >= maxStatementDepth && !r.Empty() {
+		s.Errorf(r.Start, "statements are nested more than %d deep in a function with OpenACC directives",
+			maxStatementDepth)
+		return r.End
+	}
 	s.depth++
-	defer func() { s.depth-- }()
-	switch {
-	case r.Empty():
-		return r.End
-	case s.depth > maxStatementDepth:
-		s.Errorf(p, "statements are nested more than %d deep in a function with OpenACC directives", maxStatementDepth)
-		return r.End
-	case s.file.Kind(p) == token.Directive:
-		return s.directive(p, r.End, inBlock)
-	case s.file.Is(p, "{"):
-		return s.block(p)
-	case s.file.Is(p, "if", "while", "switch"):
-		s.expression(s.file.Inside(p + 1))
-		end := s.statement(from(s.file.Skip(p+1)), false)
-		if s.file.Is(p, "if") && s.file.Is(end, "else") {
-			end = s.statement(from(end+1), false)
-		}
-		return end
-	case s.file.Is(p, "for"):
-		return s.forStatement(r)
-	case s.file.Is(p, "do"):
-		p = s.statement(from(p+1), false)
-	case s.file.Is(p, "case", "default") || s.file.Kind(p) == token.Identifier && s.file.Is(p+1, ":"):
-		end := min(s.labelColon(r)+1, r.End)
+	end := s.statementByKind(r, inBlock)
+	s.depth--
+	if s.targets[r.Start] {
+		s.unit.TargetRegions = append(s.unit.TargetRegions, token.Range{Start: r.Start, End: end})
+	}
+	return end
+}
+
+func (s *scanner) statementByKind(r token.Range, inBlock bool) token.Pos {
+	cursor := syntax.NewStatementCursor(s.file, r)
+	switch cursor.Kind {
+	case syntax.DirectiveStatement:
+		return s.directive(r.Start, r.End, inBlock)
+	case syntax.BlockStatement:
+		s.block(r.Start)
+	case syntax.ForStatement:
+		return s.forStatement(r.Start, cursor)
+	case syntax.DoStatement:
+		bodyEnd := s.statement(cursor.Rest(), false)
+		cursor.Resume(bodyEnd)
+		s.expression(token.Range{Start: bodyEnd, End: cursor.Rest().Start})
+	case syntax.LabeledStatement:
 		if inBlock {
-			return end
+			// As in C23, the label is an item of its own, so a declaration or any directive may follow it.
+			return cursor.Rest().Start
 		}
-		return s.statement(from(end), false)
+	default:
+		s.expression(token.Range{Start: r.Start, End: cursor.Rest().Start})
 	}
-	end := s.file.Find(from(p), ";")
-	s.expression(token.Range{Start: p, End: end})
-	return min(end+1, r.End)
+	return s.substatements(cursor)
 }
 
-func (s *scanner) labelColon(r token.Range) token.Pos {
-	for open := 1; ; r.Start++ {
-		if r.Start = s.file.Find(r, "?", ":"); s.file.Is(r.Start, "?") {
-			open++
-		} else if open--; open == 0 || r.Empty() {
-			return r.Start
-		}
+// substatements outlines what is left of a statement.
+func (s *scanner) substatements(cursor syntax.StatementCursor) token.Pos {
+	for cursor.AtSubstatement() {
+		cursor.Resume(s.statement(cursor.Rest(), false))
 	}
+	return cursor.Rest().Start
 }
 
-func (s *scanner) forStatement(r token.Range) token.Pos {
-	s.openScope(r.Start)
-	header := s.file.Inside(r.Start + 1)
+func (s *scanner) forStatement(keyword token.Pos, cursor syntax.StatementCursor) token.Pos {
+	s.openScope(keyword)
+	header := s.file.Inside(keyword + 1)
 	if !header.Empty() && s.startsDeclaration(header.Start) {
 		header.Start = s.declaration(header)
 		for _, declarators := range s.scope.Names {
+			// No declaration can be inserted in a loop's header.
 			declarators[0].Declaration.End = 0
 		}
 	}
 	s.expression(header)
-	end := s.statement(token.Range{Start: s.file.Skip(r.Start + 1), End: r.End}, false)
+	end := s.substatements(cursor)
 	s.closeScope(end)
 	return end
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -16,69 +17,62 @@ type hostLoops struct {
 type functionBody struct {
 	token.Range
 	name string
-	// loops is in order of their starts. It is nil until it is needed.
-	loops []token.Range
-	// caller is the first call of the function in a loop, or else the first call; or 0.
-	caller     token.Pos
-	isSearched bool
+	// loops and call give the results of loopsIn and findCall, which are computed on first use.
+	loops func() []token.Range
+	call  func() token.Pos
 }
 
 func newHostLoops(file *token.File) *hostLoops {
-	h, name := &hostLoops{file: file}, ""
+	h := &hostLoops{file: file}
+	name := ""
 	for p := file.Code.Start; p < file.Code.End; p = file.Skip(p) {
 		if file.Is(p, "(") {
 			name = file.Text(p - 1)
 		} else if file.Is(p, "{") && file.Is(p-1, ")") {
-			h.bodies = append(h.bodies, &functionBody{Range: file.Inside(p), name: name})
+			body := &functionBody{Range: file.Inside(p), name: name}
+			body.loops = sync.OnceValue(func() []token.Range { return loopsIn(file, body.Range) })
+			body.call = sync.OnceValue(func() token.Pos { return h.findCall(body) })
+			h.bodies = append(h.bodies, body)
 		}
 	}
 	return h
 }
 
 func (h *hostLoops) bodyAt(at token.Pos) *functionBody {
-	index, _ := slices.BinarySearchFunc(h.bodies, at, func(body *functionBody, at token.Pos) int { return int(body.End - at) })
+	compareEnd := func(body *functionBody, at token.Pos) int { return cmp.Compare(body.End, at) }
+	index, _ := slices.BinarySearchFunc(h.bodies, at, compareEnd)
 	if index == len(h.bodies) || !h.bodies[index].Contains(at) {
 		return nil
 	}
 	return h.bodies[index]
 }
 
-func (h *hostLoops) statementEnd(r token.Range) token.Pos {
-	from := func(start token.Pos) token.Range { return token.Range{Start: start, End: r.End} }
-	switch p := r.Start; {
-	case r.Empty():
-		return r.End
-	case h.file.Kind(p) == token.Directive:
-		return h.statementEnd(from(p + 1))
-	case h.file.Is(p, "{"):
-		return h.file.Skip(p)
-	case h.file.Is(p, "do"):
-		return h.statementEnd(from(p + 1))
-	case h.file.Is(p, "for", "while", "switch", "if"):
-		end := h.statementEnd(from(h.file.Skip(p + 1)))
-		if h.file.Is(p, "if") && h.file.Is(end, "else") {
-			return h.statementEnd(from(end + 1))
+// loopsIn returns the loop statements of a function's body, in order of their starts.
+func loopsIn(file *token.File, body token.Range) []token.Range {
+	var loops []token.Range
+	endsDo := map[token.Pos]bool{}
+	for p := body.Start; p < body.End; p++ {
+		if !file.Is(p, "for", "while", "do") {
+			continue
 		}
-		return end
-	}
-	return min(h.file.Find(r, ";")+1, r.End)
-}
-
-// within returns the starts of the loops around a token in its own function, innermost first.
-func (h *hostLoops) within(body *functionBody, at token.Pos) (starts []token.Pos) {
-	if body.loops == nil {
-		body.loops = []token.Range{}
-		for p := body.Start; p < body.End; p++ {
-			if h.file.Is(p, "for", "while", "do") {
-				loop := token.Range{Start: p, End: h.statementEnd(token.Range{Start: p, End: body.End})}
-				// A macro's do ... while (0) runs once.
-				if !h.file.Is(p, "do") || !h.file.Is(loop.End+2, "0") {
-					body.loops = append(body.loops, loop)
-				}
+		end := StatementEnd(file, token.Range{Start: p, End: body.End})
+		if file.Is(p, "while") && endsDo[end] {
+			continue // This is the condition of a do, and no loop of its own.
+		}
+		if file.Is(p, "do") {
+			endsDo[end] = true
+			if file.Is(end-3, "0") && file.Is(end-4, "(") {
+				continue // A macro's "do ... while (0);" runs once.
 			}
 		}
+		loops = append(loops, token.Range{Start: p, End: end})
 	}
-	for _, loop := range slices.Backward(body.loops) {
+	return loops
+}
+
+// loopStartsAround returns the starts of the loops around a token of the body, innermost first.
+func (body *functionBody) loopStartsAround(at token.Pos) (starts []token.Pos) {
+	for _, loop := range slices.Backward(body.loops()) {
 		if loop.Contains(at) {
 			starts = append(starts, loop.Start)
 		}
@@ -86,28 +80,26 @@ func (h *hostLoops) within(body *functionBody, at token.Pos) (starts []token.Pos
 	return starts
 }
 
-func (h *hostLoops) callerOf(callee *functionBody) token.Pos {
-	if callee.isSearched {
-		return callee.caller
-	}
-	callee.isSearched = true
-	file, _ := h.file.Locate(callee.Start)
+// findCall returns the first call of a function that is in a loop, or else the first call, or else 0. It looks
+// only in the other functions of the same source file.
+func (h *hostLoops) findCall(callee *functionBody) token.Pos {
+	var first token.Pos
+	calleeFile, _ := h.file.Locate(callee.Start)
 	for _, body := range h.bodies {
-		if other, _ := h.file.Locate(body.Start); other != file || body == callee {
+		if file, _ := h.file.Locate(body.Start); file != calleeFile || body == callee {
 			continue
 		}
 		for p := body.Start; p < body.End; p++ {
 			if h.file.Text(p) != callee.name || !h.file.Is(p+1, "(") {
 				continue
 			}
-			if isRepeated := len(h.within(body, p)) > 0; isRepeated || callee.caller == 0 {
-				if callee.caller = p; isRepeated {
-					return p
-				}
+			if len(body.loopStartsAround(p)) > 0 {
+				return p
 			}
+			first = cmp.Or(first, p)
 		}
 	}
-	return callee.caller
+	return first
 }
 
 // loopsAround returns the lines of the innermost and outermost loops around a directive in its
@@ -119,12 +111,12 @@ func (h *hostLoops) loopsAround(at token.Pos) (inner, outer int) {
 		if body == nil {
 			break
 		}
-		if starts := h.within(body, at); len(starts) > 0 {
+		if starts := body.loopStartsAround(at); len(starts) > 0 {
 			_, inner = h.file.Locate(starts[0])
 			_, outer = h.file.Locate(starts[len(starts)-1])
 			break
 		}
-		at = h.callerOf(body)
+		at = body.call()
 	}
 	return inner, outer
 }
@@ -140,7 +132,7 @@ func NewSource(file *token.File) Source {
 	return Source{file, sync.OnceValue(func() *hostLoops { return newHostLoops(file) })}
 }
 
-// LoopsAround is that of source.File.
+// LoopsAround implements source.File.
 func (s Source) LoopsAround(directive token.Pos) (inner, outer int) {
 	return s.loops().loopsAround(directive)
 }
