@@ -108,26 +108,7 @@ func (m *mentions) reach(p, bracket token.Pos) token.Range {
 }
 
 func (m *mentions) statementEnd(p token.Pos) token.Pos {
-	rest := token.Range{Start: p, End: m.file.Code.End}
-	switch {
-	case rest.Empty():
-		return rest.End
-	case m.file.Kind(p) == token.Directive:
-		return m.statementEnd(p + 1)
-	case m.file.Is(p, "{"):
-		return m.file.Skip(p)
-	case m.file.Is(p, "for", "while", "switch", "if"):
-		end := m.statementEnd(m.file.Skip(p + 1))
-		if m.file.Is(p, "if") && m.file.Is(end, "else") {
-			return m.statementEnd(end + 1)
-		}
-		return end
-	case m.file.Is(p, "do"):
-		rest.Start = m.statementEnd(p + 1)
-	case m.file.Is(p+1, ":"):
-		return m.statementEnd(p + 2)
-	}
-	return min(m.file.Find(rest, ";")+1, rest.End)
+	return syntax.StatementEnd(m.file, token.Range{Start: p, End: m.file.Code.End})
 }
 
 // laterUse says whether what a construct leaves in a variable may be read.
