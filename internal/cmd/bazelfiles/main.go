@@ -21,8 +21,8 @@ const (
 	importsFile  = "bazel/private/go_imports.bzl"
 )
 
-// testsThatRunGo lists the packages whose tests need the go command and a whole checkout.
-var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/gpu", "test/tools"}
+// testsThatRunGo lists the packages whose tests need a whole checkout, most of them to run the go command.
+var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/gpu", "test/layers", "test/tools"}
 
 // goPackage is what `go list` says of a package.
 type goPackage struct {
