@@ -90,9 +90,8 @@ func (s *scanner) checkJumpsInto(site *syntax.Site) {
 	for p := site.Statement.Start; p < site.Statement.End; p++ {
 		switch {
 		case s.file.Is(p, "switch"):
-			switches = append(switches, token.Range{Start: p, End: s.file.Find(token.Range{Start: p, End: site.Statement.End}, "{", ";")})
-			last := &switches[len(switches)-1]
-			last.End = s.file.Skip(last.End)
+			end := syntax.StatementEnd(s.file, token.Range{Start: p, End: site.Statement.End})
+			switches = append(switches, token.Range{Start: p, End: end})
 		case s.file.Is(p, "case") || s.file.Is(p, "default") && !s.file.Is(p-1, ","):
 			if !slices.ContainsFunc(switches, func(r token.Range) bool { return r.Contains(p) }) {
 				s.Errorf(p, "cannot branch into an OpenACC '%s' construct", site.Kind)
