@@ -40,3 +40,15 @@ void into(int *a, int n) {
   }
   }
 }
+
+// Each case belongs to a switch that is inside the construct.
+void within(int *a, int n) {
+#pragma acc serial
+  switch (n)
+    if (a[0])
+    case 1:
+      a[0] = 1;
+    else
+    case 2:
+      a[0] = 2;
+}
