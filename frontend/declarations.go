@@ -48,7 +48,7 @@ func (s *scanner) declaration(r token.Range) token.Pos {
 		if first {
 			s.attachRoutine(declarator)
 		}
-		if declarator != nil && declarator.IsFunction && s.function == nil && (s.file.Is(declarator.Range.End, "{") || s.startsDeclaration(declarator.Range.End)) {
+		if s.startsDefinition(declarator) {
 			return s.definition(declarator, r.End)
 		}
 		end := s.file.Find(r, ",", ";")
@@ -56,7 +56,8 @@ func (s *scanner) declaration(r token.Range) token.Pos {
 			declarator.Initializer = token.Range{Start: equals + 1, End: end}
 			s.expression(declarator.Initializer)
 		}
-		if r.Start = end + 1; !s.file.Is(end, ",") || r.Empty() {
+		r.Start = end + 1
+		if !s.file.Is(end, ",") || r.Empty() {
 			if end < r.End {
 				declaration.End = end
 			}
@@ -65,6 +66,17 @@ func (s *scanner) declaration(r token.Range) token.Pos {
 	}
 }
 
+// startsDefinition reports whether a body follows a declarator, perhaps after K&R parameter declarations.
+func (s *scanner) startsDefinition(declarator *syntax.Declarator) bool {
+	if declarator == nil || !declarator.IsFunction || s.function != nil {
+		return false
+	}
+	next := declarator.Range.End
+	return s.file.Is(next, "{") || s.startsDeclaration(next)
+}
+
+// specifiers reads the declaration specifiers at the start of r. Once they have given a type, a typedef name is
+// no longer one of them, but the name that is being declared.
 func (s *scanner) specifiers(r token.Range) *syntax.Declaration {
 	declaration := &syntax.Declaration{Scope: s.scope}
 	p, hasType := r.Start, false
@@ -111,13 +123,15 @@ func (s *scanner) declareTagsAndEnumerators(declaration *syntax.Declaration) {
 			continue
 		}
 		end, brace := s.tagged(p)
-		own := &syntax.Declaration{Scope: s.scope, Specifiers: token.Range{Start: p, End: end}, Outer: declaration}
+		specifier := token.Range{Start: p, End: end}
+		own := &syntax.Declaration{Scope: s.scope, Specifiers: specifier, Outer: declaration}
 		declare := func(table map[string][]*syntax.Declarator, at token.Pos, enumerator token.Range) {
 			if name := s.file.Text(at); s.file.Kind(at) == token.Identifier {
 				table[name] = append(table[name], &syntax.Declarator{Declaration: own, At: at, Enumerator: enumerator})
 			}
 		}
-		if brace != 0 || p == declaration.Specifiers.Start && s.file.Is(end, ";") {
+		standsAlone := p == declaration.Specifiers.Start && s.file.Is(end, ";")
+		if brace != 0 || standsAlone {
 			declare(s.scope.Tags, p+1, token.Range{})
 		}
 		if brace != 0 && s.file.Is(p, "enum") {
@@ -131,7 +145,7 @@ func (s *scanner) declareTagsAndEnumerators(declaration *syntax.Declaration) {
 // declarator declares the name of the declarator at the start of r. It returns nil if there is none.
 func (s *scanner) declarator(declaration *syntax.Declaration, r token.Range) *syntax.Declarator {
 	name := r.Start
-	for name < r.End && (s.file.Is(name, "*", "(", "^") || s.file.Kind(name) == token.Keyword && otherSpecifiers[s.file.Text(name)]) {
+	for name < r.End && s.mayPrecedeName(name) {
 		name++
 	}
 	if name >= r.End || s.file.Kind(name) != token.Identifier {
@@ -145,6 +159,11 @@ func (s *scanner) declarator(declaration *syntax.Declaration, r token.Range) *sy
 	declarator.IsFunction = !declaration.IsParameter && s.parameterList(declarator) != 0
 	s.scope.Names[s.file.Text(name)] = append(s.scope.Names[s.file.Text(name)], declarator)
 	return declarator
+}
+
+// mayPrecedeName reports whether a token can stand between the start of a declarator and its name.
+func (s *scanner) mayPrecedeName(p token.Pos) bool {
+	return s.file.Is(p, "*", "(", "^") || s.file.Kind(p) == token.Keyword && otherSpecifiers[s.file.Text(p)]
 }
 
 // parameterList returns the parenthesis that makes a declarator a function's, or 0.
@@ -170,19 +189,27 @@ func (s *scanner) definition(declarator *syntax.Declarator, limit token.Pos) tok
 	s.function = &syntax.Function{Declarator: declarator}
 	s.unit.Functions = append(s.unit.Functions, s.function)
 	s.openScope(declarator.At)
-	for _, parameter := range s.file.Split(s.file.Inside(s.parameterList(declarator))) {
-		s.declaration(parameter)
-	}
-	for p := declarator.Range.End; p < open; {
-		p = s.declaration(token.Range{Start: p, End: open})
-	}
-	for _, declarators := range s.scope.Names {
-		for _, parameter := range declarators {
-			parameter.Declaration.IsParameter, parameter.Declaration.End, parameter.IsFunction = true, 0, false
-		}
-	}
+	s.parameters(declarator)
 	s.blockItems(s.file.Inside(open))
 	s.closeScope(end)
 	s.function = nil
 	return end
+}
+
+// parameters declares a definition's parameters, from its list and from any K&R declarations before its body.
+func (s *scanner) parameters(function *syntax.Declarator) {
+	for _, parameter := range s.file.Split(s.file.Inside(s.parameterList(function))) {
+		s.declaration(parameter)
+	}
+	oldStyle := token.Range{Start: function.Range.End, End: function.Declaration.Body.Start}
+	for !oldStyle.Empty() {
+		oldStyle.Start = s.declaration(oldStyle)
+	}
+	for _, declarators := range s.scope.Names {
+		for _, parameter := range declarators {
+			parameter.Declaration.IsParameter = true
+			parameter.Declaration.End = 0 // Nothing can be inserted after it.
+			parameter.IsFunction = false  // It is adjusted to a pointer.
+		}
+	}
 }

@@ -14,7 +14,14 @@ func Outline(report *token.Reporter, dialect token.Dialect) *syntax.Unit {
 	file := report.File
 	unit := &syntax.Unit{File: file, Dialect: dialect, Scope: syntax.NewScope(nil, file.Code.Start)}
 	unit.Scope.Range = file.Code
-	s := &scanner{Reporter: report, unit: unit, file: file, scope: unit.Scope, seen: map[token.Pos]bool{}, targets: targetStatements(file)}
+	s := &scanner{
+		Reporter: report,
+		unit:     unit,
+		file:     file,
+		scope:    unit.Scope,
+		seen:     map[token.Pos]bool{},
+		targets:  targetStatements(file),
+	}
 	s.translationUnit()
 	s.reportStrayDirectives()
 	for _, site := range unit.Sites {
@@ -41,17 +48,20 @@ func hasUnclosedBracket(file *token.File) bool {
 // scanner builds the outline. Its methods take the first token of something and return the next.
 type scanner struct {
 	*token.Reporter
-	unit     *syntax.Unit
-	file     *token.File
+	unit *syntax.Unit
+	file *token.File
+	// scope, function and site are the innermost of each around the current token. The last two may be nil.
 	scope    *syntax.Scope
 	function *syntax.Function
 	site     *syntax.Site
 	// seen has the Directive tokens that stood where a directive may.
-	seen    map[token.Pos]bool
+	seen map[token.Pos]bool
+	// targets has the first token of the statement of each OpenMP target construct.
 	targets map[token.Pos]bool
 	// routine is a routine directive that waits for the next declaration.
 	routine *syntax.Site
-	depth   int
+	// depth counts the statements around the current token.
+	depth int
 }
 
 func (s *scanner) translationUnit() {

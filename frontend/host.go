@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -11,6 +12,15 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
+
+// The host C is the preprocessed text with calls in place of directives. The IR defines the functions.
+//
+//	#pragma acc data copy(a[0:n])        { void *f_data __attribute__((cleanup(...))) = f(&a, &n);
+//	{                                    {
+//	#pragma acc parallel loop            g(&a, &n);
+//	  for (int i = 0; i < n; i++)
+//	    a[i] = 0;
+//	}                                    } }
 
 // edit replaces the bytes from start to end. Edits at one place apply in the order they were made.
 type edit struct {
@@ -25,7 +35,7 @@ type hostWriter struct {
 	edits []edit
 	// declarations go before the user's text, and constructors after it.
 	declarations, constructors strings.Builder
-	// replaced has the identifiers that a host_data construct has rewritten.
+	// replaced has the index of the edit of each identifier that a host_data construct has rewritten.
 	replaced map[token.Pos]int
 }
 
@@ -70,6 +80,7 @@ func (w *hostWriter) insertAfter(at token.Pos, text string) {
 	w.edits = append(w.edits, edit{w.file.Tokens[at].End, w.file.Tokens[at].End, text})
 }
 
+// site rewrites a directive and those inside it.
 func (w *hostWriter) site(site *syntax.Site) {
 	call := w.plan.Calls[site]
 	if call == nil {
@@ -77,26 +88,20 @@ func (w *hostWriter) site(site *syntax.Site) {
 		w.children(site)
 		return
 	}
-	fmt.Fprintf(&w.declarations, "void *%s(%s); ", call.Function, cmp.Or(strings.TrimSuffix(strings.Repeat("void *,", len(call.Arguments)), ","), "void"))
-	var arguments []string
-	for _, argument := range call.Arguments {
-		arguments = append(arguments, "(void *)"+argument)
-	}
-	text := call.Function + "(" + strings.Join(arguments, ", ") + ")"
-	// The exit half hangs on a cleanup, so that it runs however the block is left.
-	handle := fmt.Sprintf("void *%s_data __attribute__((cleanup(%s), nodebug)) = %s;", call.Function, abi.DataEndFunction, text)
+	w.declarations.WriteString(prototype(call))
+	text := callText(call)
 	switch {
 	case site.Function == nil:
 		w.replace(site.Pragma, "")
-		fmt.Fprintf(&w.constructors, "__attribute__((constructor(102), nodebug)) static void %s_start(void) { %s; }\n", call.Function, text)
+		fmt.Fprintf(&w.constructors, fileScopeConstructor, call.Function, text)
 	case call.Once:
-		w.replace(site.Pragma, fmt.Sprintf("{ static int __accgo_done; if (!__sync_lock_test_and_set(&__accgo_done, 1)) %s; }", text))
+		w.replace(site.Pragma, fmt.Sprintf(onlyOnce, text))
 		w.children(site)
 	case site.Kind == directive.Declare:
-		w.replace(site.Pragma, ";"+handle)
+		w.replace(site.Pragma, ";"+dataHandle(call))
 		w.children(site)
 	case site.Kind == directive.Data:
-		w.wrap(site, "{ "+handle)
+		w.wrap(site, "{ "+dataHandle(call))
 	case site.Kind == directive.HostData:
 		w.hostData(site, call, text)
 	case site.Kind.IsConstruct():
@@ -104,6 +109,35 @@ func (w *hostWriter) site(site *syntax.Site) {
 	default:
 		w.replace(site.Pragma, text+";")
 	}
+}
+
+// Formats of the C that accgo adds. A file is registered at priority 101, before its directives run at 102.
+const (
+	registration = "__attribute__((constructor(101), nodebug)) static void __accgo_start(void) { %s(); }\n" +
+		"__attribute__((destructor(101), nodebug)) static void __accgo_stop(void) { %s(); }\n"
+	fileScopeConstructor = "__attribute__((constructor(102), nodebug)) static void %s_start(void) { %s; }\n"
+	onlyOnce             = "{ static int __accgo_done; if (!__sync_lock_test_and_set(&__accgo_done, 1)) %s; }"
+	probe                = "__attribute__((nodebug)) void %s(void) {\n%s\n}\n"
+)
+
+func prototype(call *syntax.HostCall) string {
+	parameters := strings.Join(slices.Repeat([]string{"void *"}, len(call.Arguments)), ",")
+	return fmt.Sprintf("void *%s(%s); ", call.Function, cmp.Or(parameters, "void"))
+}
+
+func callText(call *syntax.HostCall) string {
+	var arguments []string
+	for _, argument := range call.Arguments {
+		arguments = append(arguments, "(void *)"+argument)
+	}
+	return call.Function + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// dataHandle declares a variable whose initialiser enters a data region. Its cleanup function ends the region,
+// however the block is left.
+func dataHandle(call *syntax.HostCall) string {
+	return fmt.Sprintf("void *%s_data __attribute__((cleanup(%s), nodebug)) = %s;",
+		call.Function, abi.DataEndFunction, callText(call))
 }
 
 func (w *hostWriter) children(site *syntax.Site) {
@@ -132,74 +166,75 @@ func (w *hostWriter) construct(site *syntax.Site, call string) {
 	w.dropLoopHints(site)
 	w.replace(site.Pragma, call+";")
 	start, end := w.file.Tokens[site.Pragma].End, w.file.Tokens[site.Statement.End-1].End
+	w.edits = append(w.edits, edit{start, end, blankLines(w.file.Source[start:end])})
+}
+
+// blankLines empties each line of some text, but for those whose effect goes on after it.
+func blankLines(text string) string {
 	var kept strings.Builder
-	for line := range strings.Lines(w.file.Source[start:end]) {
-		if words := strings.Fields(line); len(words) > 1 && (words[0] == "#" && words[1] != "pragma" || words[0] == "#line" || strings.HasPrefix(words[1], "pack") && words[0] == "#pragma") {
+	for line := range strings.Lines(text) {
+		if hasLastingEffect(line) {
 			kept.WriteString(line)
 		} else if strings.HasSuffix(line, "\n") {
 			kept.WriteByte('\n')
 		}
 	}
-	w.edits = append(w.edits, edit{start, end, kept.String()})
+	return kept.String()
+}
+
+// hasLastingEffect reports whether a line is a line marker or "#pragma pack".
+func hasLastingEffect(line string) bool {
+	words := strings.Fields(line)
+	if len(words) < 2 {
+		return false
+	}
+	isMarker := words[0] == "#" && words[1] != "pragma" || words[0] == "#line"
+	return isMarker || words[0] == "#pragma" && strings.HasPrefix(words[1], "pack")
 }
 
 // dropLoopHints removes the pragmas just before a construct that demand a loop after them.
 func (w *hostWriter) dropLoopHints(site *syntax.Site) {
-	first, _ := slices.BinarySearchFunc(w.file.Pragmas, site.Pragma, func(p token.Pragma, at token.Pos) int { return cmp.Compare(p.Before, at) })
+	comparePlace := func(p token.Pragma, at token.Pos) int { return cmp.Compare(p.Before, at) }
+	first, _ := slices.BinarySearchFunc(w.file.Pragmas, site.Pragma, comparePlace)
 	for _, pragma := range w.file.Pragmas[first:] {
 		if pragma.Before != site.Pragma {
 			break
 		}
-		if slices.ContainsFunc(pragma.Words[:min(2, len(pragma.Words))], func(word string) bool { return word == "loop" || strings.Contains(word, "unroll") }) {
+		if isLoopHint(pragma) {
 			w.edits = append(w.edits, edit{pragma.Offset, pragma.End, ""})
 		}
 	}
 }
 
-// hostData shadows each pointer with its device value, and rewrites each use of another variable.
-func (w *hostWriter) hostData(site *syntax.Site, call *syntax.HostCall, text string) {
-	var slots, shadows strings.Builder
-	for _, substitute := range call.Substitutes {
-		fmt.Fprintf(&slots, "void *%s; ", substitute.Slot)
-		if substitute.IsPointer {
-			fmt.Fprintf(&shadows, " __typeof__(%s) %[1]s = %s;", substitute.Name, substitute.Slot)
-			continue
-		}
-		fmt.Fprintf(&shadows, " __typeof__(%s) *%s_typed = %[2]s;", substitute.Name, substitute.Slot)
-		for _, use := range usesOf(w.unit, site, substitute.Name) {
-			if outer, ok := w.replaced[use]; ok {
-				w.edits[outer].text = "(*" + substitute.Slot + "_typed)"
-				continue
-			}
-			w.replaced[use] = len(w.edits)
-			w.replace(use, "(*"+substitute.Slot+"_typed)")
-		}
-	}
-	w.wrap(site, "{ "+slots.String()+text+";"+shadows.String())
-}
-
-// usesOf returns the tokens in a site's statement that mean the variable of that name at the site.
-func usesOf(unit *syntax.Unit, site *syntax.Site, name string) []token.Pos {
-	var uses []token.Pos
-	for p := site.Statement.Start; p < site.Statement.End; p++ {
-		if unit.File.Is(p, name) && unit.File.NamesEntity(p) && !site.Scope.IsHidden(name, p) {
-			uses = append(uses, p)
-		}
-	}
-	return uses
+// isLoopHint recognises such pragmas as "unroll", "GCC unroll" and "clang loop".
+func isLoopHint(pragma token.Pragma) bool {
+	name := pragma.Words[:min(2, len(pragma.Words))]
+	return slices.ContainsFunc(name, func(word string) bool {
+		return word == "loop" || strings.Contains(word, "unroll")
+	})
 }
 
 func (w *hostWriter) text() []byte {
-	var out strings.Builder
+	var out bytes.Buffer
+	w.writePrologue(&out)
+	w.writeEditedSource(&out)
+	w.writeEpilogue(&out)
+	return out.Bytes()
+}
+
+func (w *hostWriter) writePrologue(out *bytes.Buffer) {
 	// The first line marker names the main file, so it has to stay first.
-	fmt.Fprintf(&out, "%s\nvoid %s(void **), %s(void), %s(void); %s\n",
-		w.firstMarker(), abi.DataEndFunction, abi.RegisterFunction, abi.UnregisterFunction, w.declarations.String())
-	if w.firstMarker() == "" {
+	marker := w.firstMarker()
+	fmt.Fprintf(out, "%s\nvoid %s(void **), %s(void), %s(void); %s\n",
+		marker, abi.DataEndFunction, abi.RegisterFunction, abi.UnregisterFunction, w.declarations.String())
+	if marker == "" {
 		out.WriteString("# 1\n")
 	}
-	slices.SortStableFunc(w.edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(min(a.end-a.start, 1), min(b.end-b.start, 1)))
-	})
+}
+
+// writeEditedSource applies the edits, but for those within text that another edit replaces.
+func (w *hostWriter) writeEditedSource(out *bytes.Buffer) {
+	slices.SortStableFunc(w.edits, compareEdits)
 	written := int32(0)
 	for _, e := range w.edits {
 		if e.start >= written {
@@ -209,15 +244,23 @@ func (w *hostWriter) text() []byte {
 		}
 	}
 	out.WriteString(w.file.Source[written:])
-	fmt.Fprintf(&out, "\n#pragma pack()\n%s\n", strings.Join(w.plan.Epilogue, "\n"))
-	fmt.Fprintf(&out, "__attribute__((constructor(101), nodebug)) static void __accgo_start(void) { %s(); }\n", abi.RegisterFunction)
-	fmt.Fprintf(&out, "__attribute__((destructor(101), nodebug)) static void __accgo_stop(void) { %s(); }\n", abi.UnregisterFunction)
-	fmt.Fprintf(&out, "%s__attribute__((nodebug)) void %s(void) {\n%s\n}\n", w.constructors.String(), abi.ProbeFunction, strings.Join(w.plan.References, "\n"))
-	return []byte(out.String())
+}
+
+// compareEdits orders edits by their starts. An insertion comes before a replacement at the same place.
+func compareEdits(a, b edit) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(min(a.end-a.start, 1), min(b.end-b.start, 1)))
+}
+
+func (w *hostWriter) writeEpilogue(out *bytes.Buffer) {
+	fmt.Fprintf(out, "\n#pragma pack()\n%s\n", strings.Join(w.plan.Epilogue, "\n"))
+	fmt.Fprintf(out, registration, abi.RegisterFunction, abi.UnregisterFunction)
+	out.WriteString(w.constructors.String())
+	fmt.Fprintf(out, probe, abi.ProbeFunction, strings.Join(w.plan.References, "\n"))
 }
 
 func (w *hostWriter) firstMarker() string {
-	if line, _, _ := strings.Cut(w.file.Source, "\n"); strings.HasPrefix(line, "# ") && !strings.Contains(line, "pragma") {
+	line, _, _ := strings.Cut(w.file.Source, "\n")
+	if strings.HasPrefix(line, "# ") && !strings.Contains(line, "pragma") {
 		return line
 	}
 	return ""

@@ -12,12 +12,19 @@ import (
 func targetStatements(file *token.File) map[token.Pos]bool {
 	starts := map[token.Pos]bool{}
 	for _, pragma := range file.Pragmas {
-		words := append(slices.Clone(pragma.Words), "", "", "")
-		if words[0] == "omp" && words[1] == "target" && !slices.Contains([]string{"data", "enter", "exit", "update"}, words[2]) {
+		if isTargetConstruct(pragma.Words) {
 			starts[pragma.Before] = true
 		}
 	}
 	return starts
+}
+
+// isTargetConstruct tells "omp target" and its combined forms from the directives that only move data.
+func isTargetConstruct(words []string) bool {
+	if len(words) < 2 || words[0] != "omp" || words[1] != "target" {
+		return false
+	}
+	return len(words) == 2 || !slices.Contains([]string{"data", "enter", "exit", "update"}, words[2])
 }
 
 // CheckOffloading refuses what would change an OpenMP target region in the host C. Clang compiles
@@ -36,7 +43,9 @@ func CheckOffloading(report *token.Reporter, unit *syntax.Unit, plan *syntax.Pla
 			for _, substitute := range call.Substitutes {
 				uses := usesOf(unit, site, substitute.Name)
 				if i := slices.IndexFunc(uses, inTarget); i >= 0 && !substitute.IsPointer {
-					report.Errorf(uses[i], "an OpenMP 'target' construct can use only pointers from 'use_device', and '%s' is not one", substitute.Name)
+					report.Errorf(uses[i],
+						"an OpenMP 'target' construct can use only pointers from 'use_device', and '%s' is not one",
+						substitute.Name)
 				}
 			}
 		}

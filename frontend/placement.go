@@ -22,7 +22,7 @@ func (s *scanner) mayStand(d *directive.Directive, rest token.Range, inBlock boo
 		s.Remark(d.At, source.CacheTopic, "'cache' is ignored, since it is not inside the braces of the loop's body")
 	case !d.Kind.IsConstruct() && !inBlock:
 		s.Errorf(d.At, "OpenACC '%s' directive cannot take the place of a statement here; put braces around it", d.Kind)
-	case d.Kind.IsConstruct() && (rest.Empty() || s.startsDeclaration(rest.Start) || s.file.Is(rest.Start, "_Static_assert")):
+	case d.Kind.IsConstruct() && !s.startsStatement(rest):
 		s.Errorf(d.At, "expected a statement after OpenACC '%s' directive", d.Kind)
 	default:
 		return true
@@ -30,60 +30,37 @@ func (s *scanner) mayStand(d *directive.Directive, rest token.Range, inBlock boo
 	return false
 }
 
+func (s *scanner) startsStatement(r token.Range) bool {
+	return !r.Empty() && !s.startsDeclaration(r.Start) && !s.file.Is(r.Start, "_Static_assert")
+}
+
 func (s *scanner) reportStrayDirectives() {
 	for _, pragma := range slices.Sorted(maps.Keys(s.file.Directives)) {
 		if !s.seen[pragma] {
-			s.Errorf(s.file.Directives[pragma].Start, "an OpenACC directive cannot stand inside a declaration or an expression")
+			s.Errorf(s.file.Directives[pragma].Start,
+				"an OpenACC directive cannot stand inside a declaration or an expression")
 		}
-	}
-}
-
-func (s *scanner) routineSubject(site *syntax.Site) {
-	if site.Name == 0 {
-		s.routine = site
-		return
-	}
-	if site.Name == site.At {
-		return // The parser has reported the name.
-	}
-	switch declarator := s.scope.Lookup(s.file.Text(site.Name), site.Pragma); {
-	case declarator == nil:
-		s.List.Add(s.Unknown(site.Name, "'routine' names the undeclared function", s.scope.Visible(site.Pragma)))
-	case !declarator.IsFunction || declarator.IsTypedef():
-		s.Errorf(site.Name, "'routine' names '%s', which is not a function", s.file.Text(site.Name))
-	default:
-		site.Subject = declarator
-	}
-}
-
-// attachRoutine gives the waiting routine directive, if there is one, the declarator that follows it.
-func (s *scanner) attachRoutine(declarator *syntax.Declarator) {
-	site := s.routine
-	s.routine = nil
-	switch {
-	case site == nil:
-	case declarator != nil && declarator.IsFunction && !declarator.IsTypedef():
-		site.Subject = declarator
-	default:
-		s.Errorf(site.At, "'routine' with no name must come just before the declaration of a function")
 	}
 }
 
 // checkPlacement applies the restrictions on which directive may be inside which, and on jumps in.
 func (s *scanner) checkPlacement(site *syntax.Site) {
 	kind := site.Kind
-	onDevice := kind == directive.Loop || kind == directive.Atomic || kind == directive.Cache || kind == directive.Routine
+	runsOnDevice := kind == directive.Loop || kind == directive.Atomic || kind == directive.Cache
+	isHostOnly := !runsOnDevice && kind != directive.Routine
 	switch {
 	case site.Parent != nil && site.Parent.Kind == directive.Atomic:
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside an 'atomic' construct", kind)
-	case !onDevice && site.InCompute():
+	case isHostOnly && site.InCompute():
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside a compute construct", kind)
 	}
-	if site.Function != nil && !site.InCompute() && (kind.Compute() != "" || kind == directive.Data || kind == directive.HostData) {
+	forbidsJumps := kind.Compute() != "" || kind == directive.Data || kind == directive.HostData
+	if forbidsJumps && site.Function != nil && !site.InCompute() {
 		s.checkJumpsInto(site)
 	}
 }
 
+// checkJumpsInto reports each case whose switch is outside a construct, and each goto from outside to a label in it.
 func (s *scanner) checkJumpsInto(site *syntax.Site) {
 	labels := map[string]bool{}
 	var switches []token.Range

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,50 +11,21 @@ import (
 // 0 or "", identifiers are numbered, and a keyword that cc/v4 lacks becomes one that parses alike.
 // Each token is on its own line, after a comment with the position of the token that it stands for.
 type feed struct {
-	unit      *Unit
-	file      *token.File
-	start     token.Pos
-	text      strings.Builder
+	unit  *Unit
+	file  *token.File
+	start token.Pos
+	text  strings.Builder
+	// positions has the token that each line of text stands for.
 	positions []token.Pos
-	names     map[string]string
+	// names maps the user's identifiers to those in the text.
+	names map[string]string
 	// invalid is a token that is known to be a syntax error.
 	invalid token.Pos
 	// limit is set if that is because the fragment is too large.
 	limit string
 }
 
-// These bound the recursion of the parser and of lowering, and their memory.
-const (
-	maxNesting          = 2048
-	maxExpressionTokens = 100_000
-	maxFragmentTokens   = 2_000_000
-)
-
-// checkLimits refuses a fragment that is too large.
-func (f *feed) checkLimits(r token.Range) {
-	exceed := func(at token.Pos, format string, limit int) { f.invalid, f.limit = at, fmt.Sprintf(format, limit) }
-	if r.End-r.Start > maxFragmentTokens {
-		exceed(r.Start, "a region or routine has more than %d tokens", maxFragmentTokens)
-	}
-	// brackets has the open ones. A comma between braces parts initialisers, which are not one expression.
-	var brackets []token.Pos
-	for p, start := r.Start, r.Start; p < r.End && f.invalid == 0; p++ {
-		switch {
-		case f.file.Is(p, "(", "[", "{"):
-			if brackets = append(brackets, p); len(brackets) > maxNesting {
-				exceed(p, "brackets are nested more than %d deep", maxNesting)
-			}
-		case f.file.Is(p, ")", "]", "}"):
-			brackets = brackets[:max(len(brackets)-1, 0)]
-		case f.file.Is(p, ";"), f.file.Is(p, ",") && len(brackets) > 0 && f.file.Is(brackets[len(brackets)-1], "{"):
-			start = p + 1
-		}
-		if p-start >= maxExpressionTokens {
-			exceed(start, "an expression has more than %d tokens", maxExpressionTokens)
-		}
-	}
-}
-
+// standIns replaces the keywords that cc/v4 lacks by tokens that parse alike.
 var standIns = map[string]string{
 	"_Float16": "int", "__fp16": "int", "__bf16": "int", "__float128": "int", "__ibm128": "int",
 	"__int128": "int", "__int128_t": "int", "__uint128_t": "int", "__builtin_va_list": "int",
@@ -65,36 +35,56 @@ var standIns = map[string]string{
 	"goto": "return",
 }
 
+// newFeed starts the text for a range of tokens. Typedef names are looked up in scope as of the token at.
 func (u *Unit) newFeed(r token.Range, scope *Scope, at token.Pos) *feed {
 	f := &feed{unit: u, file: u.File, start: r.Start, names: map[string]string{}}
 	f.words(r.Start, "int __predefined_declarator ;")
-	if f.checkLimits(r); f.invalid != 0 {
-		return f
-	}
-	depth := 0
-	for p := r.Start; p < r.End; p++ {
-		name := f.file.Text(p)
-		switch {
-		case f.file.Is(p, "(", "[", "{"):
-			if depth++; f.file.Closer(p) == 0 || f.file.Closer(p) >= r.End {
-				f.invalid = p
-			}
-		case f.file.Is(p, ")", "]", "}"):
-			if depth--; depth < 0 {
-				f.invalid = p
-			}
-		case name == "*" && f.file.Is(p+1, ";", "=", "}"), f.file.Is(p, "#", "@", "`", `"`, "'") && f.file.Kind(p) != token.Directive:
-			f.invalid = p + 1
-		case f.file.Kind(p) == token.Identifier && f.names[name] == "":
-			f.names[name] = "n" + strconv.Itoa(len(f.names))
-			if declarator := scope.Lookup(name, at); declarator != nil && declarator.IsTypedef() {
-				f.words(r.Start, "typedef int "+f.names[name]+" ;")
-			}
-		}
+	f.checkLimits(r)
+	if f.invalid == 0 {
+		f.checkTokens(r)
+		f.numberNames(r, scope, at)
 	}
 	return f
 }
 
+// checkTokens finds the syntax errors that need no parser, such as a bracket with no partner.
+func (f *feed) checkTokens(r token.Range) {
+	depth := 0
+	for p := r.Start; p < r.End; p++ {
+		switch {
+		case f.file.Is(p, "(", "[", "{"):
+			depth++
+			if f.file.Closer(p) == 0 || f.file.Closer(p) >= r.End {
+				f.invalid = p
+			}
+		case f.file.Is(p, ")", "]", "}"):
+			depth--
+			if depth < 0 {
+				f.invalid = p
+			}
+		case f.file.Is(p, "*") && f.file.Is(p+1, ";", "=", "}"):
+			f.invalid = p + 1
+		case f.file.Is(p, "#", "@", "`", `"`, "'") && f.file.Kind(p) != token.Directive:
+			f.invalid = p + 1
+		}
+	}
+}
+
+// numberNames gives each identifier its name for cc/v4, and declares those that are typedef names.
+func (f *feed) numberNames(r token.Range, scope *Scope, at token.Pos) {
+	for p := r.Start; p < r.End; p++ {
+		name := f.file.Text(p)
+		if f.file.Kind(p) != token.Identifier || f.names[name] != "" {
+			continue
+		}
+		f.names[name] = "n" + strconv.Itoa(len(f.names))
+		if declarator := scope.Lookup(name, at); declarator != nil && declarator.IsTypedef() {
+			f.words(r.Start, "typedef int "+f.names[name]+" ;")
+		}
+	}
+}
+
+// words writes tokens that are parted by spaces, and all stand for the token at.
 func (f *feed) words(at token.Pos, words string) {
 	for word := range strings.FieldsSeq(words) {
 		f.text.WriteString("/*" + strconv.Itoa(int(at)) + "*/" + word + "\n")
@@ -177,12 +167,16 @@ func (f *feed) typeofOperand(r token.Range) {
 		first++
 	}
 	end := first
-	for first > r.Start && end < r.End && !f.file.Is(end, "*", "[") && (!f.file.Is(end, "(") || f.file.Is(end-1, "typeof", "_Atomic")) {
+	for first > r.Start && end < r.End && !f.startsAbstractDeclarator(end) {
 		end = f.file.Skip(end)
 	}
 	f.tokens(token.Range{Start: first, End: end})
 	f.tokens(token.Range{Start: r.Start, End: first})
 	f.tokens(token.Range{Start: end, End: r.End})
+}
+
+func (f *feed) startsAbstractDeclarator(p token.Pos) bool {
+	return f.file.Is(p, "*", "[") || f.file.Is(p, "(") && !f.file.Is(p-1, "typeof", "_Atomic")
 }
 
 // identifier also rewrites the builtins that take types, so that each type becomes a null pointer to it.

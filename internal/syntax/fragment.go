@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -31,7 +32,8 @@ func (u *Unit) Expression(r token.Range, scope *Scope, at token.Pos) (cc.Express
 	if err != nil {
 		return nil, err
 	}
-	if parenthesised, ok := item.Statement.ExpressionStatement.ExpressionList.(*cc.PrimaryExpression); ok && parenthesised.ExpressionList != nil {
+	parenthesised, ok := item.Statement.ExpressionStatement.ExpressionList.(*cc.PrimaryExpression)
+	if ok && parenthesised.ExpressionList != nil {
 		return parenthesised.ExpressionList, nil
 	}
 	return nil, &Error{At: r.Start}
@@ -145,16 +147,46 @@ func BlockItems(block *cc.CompoundStatement) []*cc.BlockItem {
 
 var errorLine = regexp.MustCompile(`fragment:(\d+):`)
 
-// parseTimeLimit ends the wait for cc/v4, which loops for ever on some invalid C.
-const parseTimeLimit = 10 * time.Second
+// These bound the wait for cc/v4, which loops for ever on some invalid C.
+const (
+	parseTimeLimit    = 10 * time.Second
+	parseTimePerToken = 50 * time.Microsecond
+)
 
+// parse returns the function that the text ends with.
 func (f *feed) parse() (*cc.FunctionDefinition, error) {
+	if f.invalid != 0 {
+		return nil, &Error{At: f.invalid, Limit: f.limit}
+	}
+	tree, err := runParser(f.text.String(), parseTimeLimit+time.Duration(len(f.positions))*parseTimePerToken)
+	if err != nil {
+		return nil, &Error{At: f.placeOf(err)}
+	}
+	last := tree.TranslationUnit
+	for last.TranslationUnit != nil {
+		last = last.TranslationUnit
+	}
+	if definition := last.ExternalDeclaration.FunctionDefinition; definition != nil {
+		return definition, nil
+	}
+	return nil, &Error{At: f.start}
+}
+
+// placeOf returns the token that an error of cc/v4 is about, or else the first.
+func (f *feed) placeOf(err error) token.Pos {
+	match := errorLine.FindStringSubmatch(err.Error())
+	if match == nil {
+		return f.start
+	}
+	line, _ := strconv.Atoi(match[1])
+	return f.positions[min(max(line, 1), len(f.positions))-1]
+}
+
+// runParser runs cc/v4, and turns a panic or a hang into an error.
+func runParser(text string, limit time.Duration) (*cc.AST, error) {
 	type outcome struct {
 		tree *cc.AST
 		err  error
-	}
-	if f.invalid != 0 {
-		return nil, &Error{At: f.invalid, Limit: f.limit}
 	}
 	done := make(chan outcome, 1)
 	go func() {
@@ -163,26 +195,13 @@ func (f *feed) parse() (*cc.FunctionDefinition, error) {
 				done <- outcome{err: fmt.Errorf("%v", crash)}
 			}
 		}()
-		tree, err := cc.Parse(&cc.Config{}, []cc.Source{{Name: "fragment", Value: f.text.String()}})
+		tree, err := cc.Parse(&cc.Config{}, []cc.Source{{Name: "fragment", Value: text}})
 		done <- outcome{tree, err}
 	}()
-	result := outcome{err: fmt.Errorf("no progress")}
 	select {
-	case result = <-done:
-	case <-time.After(parseTimeLimit + time.Duration(len(f.positions))*50*time.Microsecond):
+	case result := <-done:
+		return result.tree, result.err
+	case <-time.After(limit):
+		return nil, errors.New("no progress")
 	}
-	at := f.start
-	if result.err == nil {
-		last := result.tree.TranslationUnit
-		for last.TranslationUnit != nil {
-			last = last.TranslationUnit
-		}
-		if definition := last.ExternalDeclaration.FunctionDefinition; definition != nil {
-			return definition, nil
-		}
-	} else if match := errorLine.FindStringSubmatch(result.err.Error()); match != nil {
-		line, _ := strconv.Atoi(match[1])
-		at = f.positions[min(max(line, 1), len(f.positions))-1]
-	}
-	return nil, &Error{At: at}
 }

@@ -112,7 +112,12 @@ type Scope struct {
 
 // NewScope makes an empty scope.
 func NewScope(parent *Scope, start token.Pos) *Scope {
-	scope := &Scope{Parent: parent, Range: token.Range{Start: start}, Names: map[string][]*Declarator{}, Tags: map[string][]*Declarator{}}
+	scope := &Scope{
+		Parent: parent,
+		Range:  token.Range{Start: start},
+		Names:  map[string][]*Declarator{},
+		Tags:   map[string][]*Declarator{},
+	}
 	if parent != nil {
 		parent.Children = append(parent.Children, scope)
 	}
@@ -123,7 +128,8 @@ func NewScope(parent *Scope, start token.Pos) *Scope {
 func (s *Scope) IsHidden(name string, at token.Pos) bool {
 	return slices.ContainsFunc(s.Children, func(child *Scope) bool {
 		declarators := child.Names[name]
-		return child.Range.Contains(at) && (len(declarators) > 0 && declarators[0].At <= at || child.IsHidden(name, at))
+		isDeclared := len(declarators) > 0 && declarators[0].At <= at
+		return child.Range.Contains(at) && (isDeclared || child.IsHidden(name, at))
 	})
 }
 

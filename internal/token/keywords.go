@@ -1,6 +1,9 @@
 package token
 
-import "strings"
+import (
+	"maps"
+	"strings"
+)
 
 const commonKeywords = `auto break case char const continue default do double else enum extern float
 	for goto if int long register return short signed sizeof static struct switch typedef union
@@ -65,13 +68,9 @@ func (d Dialect) keywords() map[string]string {
 	for word := range strings.FieldsSeq(words) {
 		keywords[word] = word
 	}
-	for spelling, word := range alternateKeywords {
-		keywords[spelling] = word
-	}
+	maps.Copy(keywords, alternateKeywords)
 	if d.C23 {
-		for spelling, word := range c23Keywords {
-			keywords[spelling] = word
-		}
+		maps.Copy(keywords, c23Keywords)
 	}
 	return keywords
 }

@@ -47,6 +47,7 @@ func Lex(source string, dialect Dialect, read func(name string) ([]byte, error))
 	return file
 }
 
+// line reads one line of the source.
 func (l *lexer) line(start, end int) {
 	file := l.file
 	text := file.Source[start:end]
@@ -55,23 +56,38 @@ func (l *lexer) line(start, end int) {
 		file.Tokens = l.scan(file.Tokens, start, end)
 		return
 	}
-	next := Pos(len(file.Tokens))
 	if match := lineMarker.FindStringSubmatch(trimmed); match != nil {
 		number, _ := strconv.Atoi(match[1])
+		// The flag 3 marks a system header.
 		file.lines.mark(number, match[2], strings.Contains(trimmed[len(match[0]):], " 3"))
 	} else if head := DirectiveLine.FindString(text); head != "" {
-		first := Pos(len(l.aside))
-		l.aside = l.scan(l.aside, start+len(head), end)
-		file.Directives[next] = Range{Start: first, End: Pos(len(l.aside))}
-		l.aside = append(l.aside, Token{Offset: int32(end), End: int32(end)})
-		file.Tokens = append(file.Tokens, Token{Text: "#", Offset: int32(start), End: int32(end), Kind: Directive})
-	} else if tokens := l.scan(nil, start, end); len(tokens) > 2 && tokens[1].Text == "pragma" {
-		pragma := Pragma{Before: next, Offset: int32(start), End: int32(end)}
-		for _, word := range tokens[2:] {
-			pragma.Words = append(pragma.Words, word.Text)
-		}
-		file.Pragmas = append(file.Pragmas, pragma)
+		l.directive(start, start+len(head), end)
+	} else {
+		l.otherPragma(start, end)
 	}
+}
+
+// directive adds one token for the whole line, and puts aside the tokens from afterACC on.
+func (l *lexer) directive(start, afterACC, end int) {
+	file := l.file
+	first := Pos(len(l.aside))
+	l.aside = l.scan(l.aside, afterACC, end)
+	file.Directives[Pos(len(file.Tokens))] = Range{Start: first, End: Pos(len(l.aside))}
+	l.aside = append(l.aside, Token{Offset: int32(end), End: int32(end), Kind: End})
+	file.Tokens = append(file.Tokens, Token{Text: "#", Offset: int32(start), End: int32(end), Kind: Directive})
+}
+
+// otherPragma records a line if it is a pragma. It adds no token.
+func (l *lexer) otherPragma(start, end int) {
+	tokens := l.scan(nil, start, end)
+	if len(tokens) <= 2 || tokens[1].Text != "pragma" {
+		return
+	}
+	pragma := Pragma{Before: Pos(len(l.file.Tokens)), Offset: int32(start), End: int32(end)}
+	for _, word := range tokens[2:] {
+		pragma.Words = append(pragma.Words, word.Text)
+	}
+	l.file.Pragmas = append(l.file.Pragmas, pragma)
 }
 
 // scan appends the tokens of one line.
@@ -132,13 +148,15 @@ func (l *lexer) numberLength(text string) int {
 	for ; length < len(text); length++ {
 		c := text[length]
 		isSign := (c == '+' || c == '-') && strings.IndexByte("eEpP", text[length-1]) >= 0
-		if !isWordByte(c) && c != '.' && !isSign && (c != '\'' || !l.dialect.C23) {
+		isSeparator := c == '\'' && l.dialect.C23
+		if !isWordByte(c) && c != '.' && !isSign && !isSeparator {
 			break
 		}
 	}
 	return length
 }
 
+// quoted measures a literal whose opening quote is at text[open]. A quote that is never closed is a punctuator.
 func quoted(text string, open int) (Kind, int) {
 	kind := String
 	if text[open] == '\'' {
@@ -179,6 +197,9 @@ func (l *lexer) finish() {
 	}
 }
 
+var closerOf = map[string]string{"(": ")", "[": "]", "{": "}"}
+
+// matchBrackets fills in closers. A closing bracket that does not match the innermost open one is passed over.
 func (f *File) matchBrackets() {
 	f.closers = make([]Pos, len(f.Tokens))
 	var open []Pos
@@ -186,14 +207,14 @@ func (f *File) matchBrackets() {
 		if t.Kind == End {
 			open = open[:0]
 		}
-		if t.Kind != Punctuator {
-			continue
-		}
-		if strings.Contains("([{", t.Text) {
+		switch t.Text {
+		case "(", "[", "{":
 			open = append(open, Pos(i))
-		} else if n := strings.Index(")]}", t.Text); n >= 0 && len(open) > 0 && f.Text(open[len(open)-1])[0] == "([{"[n] {
-			f.closers[open[len(open)-1]] = Pos(i)
-			open = open[:len(open)-1]
+		case ")", "]", "}":
+			if last := len(open) - 1; last >= 0 && closerOf[f.Text(open[last])] == t.Text {
+				f.closers[open[last]] = Pos(i)
+				open = open[:last]
+			}
 		}
 	}
 }

@@ -34,6 +34,7 @@ func (t *lineTable) mark(line int, quotedName string, isSystem bool) {
 	t.markers = append(t.markers, next)
 }
 
+// index returns the preprocessed line that holds a byte, counted from 0.
 func (t *lineTable) index(offset int32) int {
 	index, exact := slices.BinarySearch(t.starts, offset)
 	if !exact {
@@ -42,11 +43,13 @@ func (t *lineTable) index(offset int32) int {
 	return max(index, 0)
 }
 
+// source returns the lines of a user's file, or nil if it cannot be read.
 func (t *lineTable) source(name string) []string {
 	lines, ok := t.sources[name]
 	if !ok && t.read != nil {
 		if text, err := t.read(name); err == nil {
-			lines = strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n"), "\n")
+			withoutBOM := strings.TrimPrefix(string(text), "\uFEFF")
+			lines = strings.Split(strings.ReplaceAll(withoutBOM, "\r\n", "\n"), "\n")
 		}
 		if t.sources == nil {
 			t.sources = map[string][]string{}
@@ -71,8 +74,10 @@ func (f *File) Locate(p Pos) (file string, line int) {
 	return m.file, m.line + index - m.index
 }
 
+// markerOf returns the marker that holds for a preprocessed line.
 func (f *File) markerOf(index int) marker {
-	after, _ := slices.BinarySearchFunc(f.lines.markers, index+1, func(m marker, index int) int { return cmp.Compare(m.index, index) })
+	compareIndex := func(m marker, index int) int { return cmp.Compare(m.index, index) }
+	after, _ := slices.BinarySearchFunc(f.lines.markers, index+1, compareIndex)
 	if after == 0 {
 		return marker{file: f.MainFile(), line: 1}
 	}
@@ -144,13 +149,15 @@ func originalTokens(lines []string, line int) []originalToken {
 			if strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
 				break
 			}
-			tokens = append(tokens, originalToken{diag.Position{Line: line, Column: int(t.Offset) + 1, Length: int(t.End - t.Offset)}, t.Text})
+			position := diag.Position{Line: line, Column: int(t.Offset) + 1, Length: int(t.End - t.Offset)}
+			tokens = append(tokens, originalToken{position, t.Text})
 		}
 	}
 	return tokens
 }
 
-// matchToken returns the original token that corresponds to expanded[index].
+// matchToken returns the original token that corresponds to expanded[index]. After the first difference between
+// the two lines, the n-th token of a spelling is matched with the n-th of the same spelling.
 func matchToken(original []originalToken, expanded []Token, index int) int {
 	if index >= len(expanded) {
 		return len(original) - 1
@@ -170,9 +177,10 @@ func matchToken(original []originalToken, expanded []Token, index int) int {
 	}
 	for i := common; i < len(original); i++ {
 		if original[i].spelling == expanded[index].Text {
-			if occurrence--; occurrence < 0 {
+			if occurrence == 0 {
 				return i
 			}
+			occurrence--
 		}
 	}
 	return min(common, len(original)-1)

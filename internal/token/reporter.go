@@ -22,7 +22,8 @@ func NewReporter(file *File, wantsRemarks bool) *Reporter {
 // Conflictf reports an error at a token, with a note at the earlier token that it clashes with.
 func (r *Reporter) Conflictf(at, earlier Pos, format string, args ...any) {
 	d := diag.Errorf(r.File.Position(at), format, args...)
-	d.Notes = []diag.Diagnostic{{Position: r.File.Position(earlier), Message: fmt.Sprintf("'%s' is here", r.File.Text(earlier))}}
+	note := fmt.Sprintf("'%s' is here", r.File.Text(earlier))
+	d.Notes = []diag.Diagnostic{{Position: r.File.Position(earlier), Message: note}}
 	r.List.Add(d)
 }
 
@@ -30,7 +31,8 @@ func (r *Reporter) Conflictf(at, earlier Pos, format string, args ...any) {
 func (r *Reporter) Unknown(at Pos, what string, known []string) diag.Diagnostic {
 	word := r.File.Text(at)
 	d := diag.Errorf(r.File.Position(at), "%s '%s'", what, word)
-	if d.Fix = spell.Nearest(word, known); d.Fix != "" {
+	d.Fix = spell.Nearest(word, known)
+	if d.Fix != "" {
 		d.Message += fmt.Sprintf("; did you mean '%s'?", d.Fix)
 	}
 	return d
