@@ -37,14 +37,15 @@ type build struct {
 func newBuild(line *cmdline.Line, color bool) (*build, error) {
 	b := &build{line: line, color: color}
 	if line.EmitAfter != "" && !slices.Contains(compile.PassNames(), line.EmitAfter) {
-		return nil, fmt.Errorf("no pass is named '%s'; the passes are %s", line.EmitAfter, strings.Join(compile.PassNames(), ", "))
+		passes := strings.Join(compile.PassNames(), ", ")
+		return nil, fmt.Errorf("no pass is named '%s'; the passes are %s", line.EmitAfter, passes)
 	}
 	for _, in := range line.Inputs {
 		source, err := b.readSource(in)
 		if err != nil {
 			return nil, err
 		}
-		if in.IsC() && line.OpenACC && line.Mode < cmdline.Other && !(in.IsPreprocessed() && line.Mode == cmdline.Preprocess) {
+		if directivesMatter(line, in) {
 			b.units = append(b.units, newUnit(b, in, source))
 		}
 	}
@@ -55,6 +56,12 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		return nil, errors.New("-emit-acc and -emit-mlir take only C files, with OpenACC on")
 	}
 	return b, nil
+}
+
+// directivesMatter reports whether a command has anything to do with the directives of an input.
+func directivesMatter(line *cmdline.Line, in *cmdline.Input) bool {
+	isAlreadyDone := in.IsPreprocessed() && line.Mode == cmdline.Preprocess
+	return in.IsC() && line.OpenACC && line.Mode < cmdline.Other && !isAlreadyDone
 }
 
 // readSource returns the text of a C file. A pipe can be read only once, so it becomes standard input.
@@ -69,7 +76,8 @@ func (b *build) readSource(in *cmdline.Input) (source []byte, err error) {
 	// Clang reports a file that cannot be read.
 	source, _ = os.ReadFile(in.Path)
 	if info, err := os.Stat(in.Path); err == nil && info.Mode().Type() == fs.ModeNamedPipe {
-		b.stdin, in.Path = source, "/dev/stdin"
+		b.stdin = source
+		in.Path = "/dev/stdin"
 	}
 	return source, nil
 }
@@ -79,7 +87,8 @@ func (b *build) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.tempDir, err = os.MkdirTemp("", "accgo-"); err != nil {
+	b.tempDir, err = os.MkdirTemp("", "accgo-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.tempDir)

@@ -18,7 +18,7 @@ import (
 // of C that users see, since preprocessed text draws warnings that its source does not.
 type checkResult struct {
 	stderr string
-	// messages is stderr less the complaints that a directive answers.
+	// messages is stderr without the warnings that a name is unused, where a directive uses it.
 	messages []clang.Message
 	failed   bool
 }
@@ -56,36 +56,57 @@ func (u *unit) check(ctx context.Context) error {
 	var demoted []string
 	for {
 		messages, err := u.runCheck(ctx, demoted)
-		var kept []clang.Message
-		again := false
-		for _, m := range messages {
-			switch warning, identifier := readUnused(m); {
-			case used[identifier] && m.Severity == diag.Error && !slices.Contains(demoted, warning):
-				demoted, again = append(demoted, warning), true
-			case used[identifier]:
-				// The message is wrong, and is dropped.
-			case m.Severity == diag.Warning && slices.Contains(demoted, warning):
-				kept, err = append(kept, m.AsError()), cmp.Or(err, error(errReported))
-			default:
-				kept = append(kept, m)
-			}
+		more := wrongErrors(messages, used, demoted)
+		if len(more) == 0 {
+			return u.settleCheck(messages, err, used, demoted)
 		}
-		if !again {
-			u.checked.messages = kept
-			// A pragma in the source can hold a warning at the level of an error.
-			if errors.Is(err, errReported) && len(kept) < len(messages) && !slices.ContainsFunc(kept, isError) {
-				err = nil
-			}
-			u.checked.failed = err != nil
-			return err
+		demoted = append(demoted, more...)
+	}
+}
+
+// wrongErrors lists the warnings, other than those demoted, that gave an error about a name which a directive uses.
+func wrongErrors(messages []clang.Message, used map[string]bool, demoted []string) []string {
+	var warnings []string
+	for _, m := range messages {
+		warning, identifier := readUnused(m)
+		isNew := !slices.Contains(demoted, warning) && !slices.Contains(warnings, warning)
+		if used[identifier] && isError(m) && isNew {
+			warnings = append(warnings, warning)
 		}
 	}
+	return warnings
+}
+
+// settleCheck records the result of the last run of the check. It drops the messages about names that directives
+// use, and makes errors again of the other demoted warnings.
+func (u *unit) settleCheck(messages []clang.Message, err error, used map[string]bool, demoted []string) error {
+	var kept []clang.Message
+	for _, m := range messages {
+		warning, identifier := readUnused(m)
+		if used[identifier] {
+			continue
+		}
+		if m.Severity == diag.Warning && slices.Contains(demoted, warning) {
+			m = m.AsError()
+			err = cmp.Or(err, error(errReported))
+		}
+		kept = append(kept, m)
+	}
+	// A pragma in the source can hold a warning at the level of an error.
+	if errors.Is(err, errReported) && len(kept) < len(messages) && !slices.ContainsFunc(kept, isError) {
+		err = nil
+	}
+	u.checked.messages = kept
+	u.checked.failed = err != nil
+	return err
 }
 
 // runCheck runs clang -fsyntax-only, which also writes the file of -MD.
 func (u *unit) runCheck(ctx context.Context, demoted []string) ([]clang.Message, error) {
 	// Clang takes a macro that only a directive uses for unused, and does not name it in the message.
-	arguments := []string{"-fsyntax-only", "-Wno-source-uses-openacc", "-Wno-unused-macros", "-x", u.input.Language, u.input.Path}
+	arguments := []string{
+		"-fsyntax-only", "-Wno-source-uses-openacc", "-Wno-unused-macros", "-x", u.input.Language, u.input.Path,
+	}
 	for _, warning := range demoted {
 		arguments = append(arguments, "-Wno-error="+warning)
 	}

@@ -23,7 +23,8 @@ var hostLibraries = []struct{ purpose, file, advice string }{
 	{"math", "libm.so", "install the C library's development files ('apt-get install libc6-dev' on Debian)"},
 	{"vector math", "libmvec.so", "it comes with glibc on x86-64, and from glibc 2.38 on AArch64"},
 	{"OpenMP", "libomp.so", "-fopenmp and -mp need it ('apt-get install libomp-NN-dev' for clang-NN on Debian)"},
-	{"offloading", "libomptarget.so", "-acc=omptarget needs it ('apt-get install liboffload-22-dev' for clang-22 on Debian)"},
+	{"offloading", "libomptarget.so",
+		"-acc=omptarget needs it ('apt-get install liboffload-22-dev' for clang-22 on Debian)"},
 }
 
 func printFinding(subject, finding string) { fmt.Printf("%-13s%s\n", subject+":", finding) }
@@ -48,7 +49,8 @@ func (b *build) doctor(ctx context.Context) error {
 	if cache := filepath.Dir(archive); cache != b.tempDir {
 		printFinding("cache", cache)
 	} else {
-		printFinding("cache", "none, so every command builds the runtime; set ACCGO_CACHE to a folder that can be written")
+		printFinding("cache",
+			"none, so every command builds the runtime; set ACCGO_CACHE to a folder that can be written")
 	}
 	return b.listDevices(ctx)
 }

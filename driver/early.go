@@ -24,8 +24,8 @@ func (u *unit) startsEarly() bool {
 	return makesCode && len(u.units) == 1 && !u.line.Verbose && !u.line.WritesSideFiles && !u.hasOpenMPOffload()
 }
 
-// addEarlyJobs starts the host step and the back end beside the translation. The check gives way to
-// them, and runs beside the back end's work.
+// addEarlyJobs starts the host step and the back end beside the translation. The check waits for the host step,
+// so that it runs while the back end works.
 func (u *unit) addEarlyJobs(add jobAdder, preprocess, expand *jobs.Job) *jobs.Job {
 	var host *jobs.Job
 	check := add(func(ctx context.Context) error {
@@ -37,20 +37,26 @@ func (u *unit) addEarlyJobs(add jobAdder, preprocess, expand *jobs.Job) *jobs.Jo
 	}, preprocess, expand)
 	translate := add(func(ctx context.Context) error { return u.translate(ctx, check) }, preprocess, expand)
 	kernels := add(u.compileKernels, translate)
-	host = add(func(ctx context.Context) error {
-		run := func(ctx context.Context, c clang.Command) error {
-			return u.runHost(ctx, c, func(path string) error { return os.Symlink("/dev/stdin", path) })
-		}
-		return runEarly(ctx, run, &u.hostErrors, func() ([]byte, error) { return u.hostSource(), nil }, translate)
-	}, preprocess)
-	return add(func(ctx context.Context) error {
-		err := runEarly(ctx, u.runBackend, &u.output.stderr, u.wholeModule, host, kernels)
-		_, holdErr := u.holdBack([]string{u.outputPath()}, func() bool { return check.Wait() == nil })
-		if check.Wait() != nil {
-			u.output = transcript{}
-		}
-		return cmp.Or(check.Wait(), err, holdErr)
-	}, preprocess)
+	host = add(func(ctx context.Context) error { return u.compileHostEarly(ctx, translate) }, preprocess)
+	return add(func(ctx context.Context) error { return u.compileModuleEarly(ctx, check, host, kernels) }, preprocess)
+}
+
+// compileHostEarly is compileHost with a source file that is a link to clang's standard input.
+func (u *unit) compileHostEarly(ctx context.Context, translate *jobs.Job) error {
+	run := func(ctx context.Context, c clang.Command) error {
+		return u.runHost(ctx, c, func(path string) error { return os.Symlink("/dev/stdin", path) })
+	}
+	return runEarly(ctx, run, &u.hostErrors, func() ([]byte, error) { return u.hostSource(), nil }, translate)
+}
+
+// compileModuleEarly is compileModule, with an output that appears only once the check has passed.
+func (u *unit) compileModuleEarly(ctx context.Context, check *jobs.Job, needs ...*jobs.Job) error {
+	err := runEarly(ctx, u.runBackend, &u.output.stderr, u.wholeModule, needs...)
+	_, holdErr := u.holdBack([]string{u.outputPath()}, func() bool { return check.Wait() == nil })
+	if check.Wait() != nil {
+		u.output = transcript{}
+	}
+	return cmp.Or(check.Wait(), err, holdErr)
 }
 
 // runEarly starts a run of clang, and feeds it its input once the jobs that make that have succeeded.
@@ -70,7 +76,8 @@ func runEarly(ctx context.Context, run func(context.Context, clang.Command) erro
 	}
 	if err != nil {
 		// Text that is neither C nor IR ends clang before it opens its output.
-		text, stderr = []byte("?"), io.Discard
+		text = []byte("?")
+		stderr = io.Discard
 	}
 	// If clang has gone, its own error tells why.
 	feed.Write(text)

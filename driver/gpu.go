@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,8 +38,10 @@ func (u *unit) compileKernels(ctx context.Context) error {
 	if record == nil {
 		return err
 	}
-	record.Capability, record.IsOptional = u.line.Capability, u.line.GPUIsOptional
-	if u.printedIR, err = u.makePTX(ctx, []*ptx.Record{record}, u.gpuMath()); err != nil {
+	record.Capability = u.line.Capability
+	record.IsOptional = u.line.GPUIsOptional
+	u.printedIR, err = u.makePTX(ctx, []*ptx.Record{record}, u.gpuMath())
+	if err != nil {
 		return fmt.Errorf("cannot build '%s' for the GPU: %w", u.input.Path, err)
 	}
 	u.translation.AddPTX(record, u.printedIR)
@@ -51,53 +54,93 @@ func (b *build) makePTX(ctx context.Context, records []*ptx.Record, math string)
 	if err != nil {
 		return nil, err
 	}
-	capability := slices.MaxFunc(records, func(x, y *ptx.Record) int { return x.Capability - y.Capability }).Capability
-	var output bytes.Buffer
-	run := func(ctx context.Context, input string, arguments ...string) error {
-		var messages strings.Builder
-		arguments = append(ptx.TargetFlags(capability), arguments...)
-		command := clang.Command{Arguments: arguments, Stdin: strings.NewReader(input), Stderr: &messages}
-		if slices.Contains(arguments, "-S") {
-			command.Stdout = &output
-		}
-		if err := b.clang.Run(ctx, command); err != nil {
-			return fmt.Errorf("%v\n%s", err, &messages)
-		}
-		return nil
+	p := &ptxBuild{build: b, folder: folder}
+	var needsLibrary, needsMath bool
+	for _, record := range records {
+		p.capability = max(p.capability, record.Capability)
+		needsLibrary = needsLibrary || record.NeedsLibrary
+		needsMath = needsMath || record.NeedsMath
 	}
-	var graph jobs.Graph
-	var parts []*jobs.Job
-	var linked []string
-	for i, record := range records[1:] {
-		path := filepath.Join(folder, strconv.Itoa(i)+".bc")
-		parts = append(parts, graph.Add(func(ctx context.Context) error {
-			return run(ctx, record.IR, "-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-o", path, "-x", "ir", "-")
-		}))
-		linked = append(linked, "-Xclang", "-mlink-bitcode-file", "-Xclang", path)
+	for _, record := range records[1:] {
+		p.addObject(record)
 	}
-	if !slices.ContainsFunc(records, func(r *ptx.Record) bool { return r.NeedsMath }) {
+	if !needsMath {
 		math = ""
 	}
-	if slices.ContainsFunc(records, func(r *ptx.Record) bool { return r.NeedsLibrary }) {
-		path := filepath.Join(folder, "library.bc")
-		headers, err := b.runtimeHeaders()
-		if err == nil {
-			err = os.CopyFS(folder, ptx.Library)
-		}
-		if err != nil {
+	if needsLibrary {
+		if err := p.addLibrary(math); err != nil {
 			return nil, err
 		}
-		parts = append(parts, graph.Add(func(ctx context.Context) error {
-			return run(ctx, "", "-Xclang", "-disable-llvm-passes", "-ffreestanding", "-fno-math-errno", "-nostdlibinc", "-I", headers, ptx.MathMacro(math),
-				"-c", "-emit-llvm", "-o", path, filepath.Join(folder, ptx.LibrarySource))
-		}))
-		for _, library := range slices.DeleteFunc([]string{path, math}, func(path string) bool { return path == "" }) {
-			linked = append(linked, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", library)
-		}
 	}
-	last := graph.Add(func(ctx context.Context) error {
-		return run(ctx, records[0].IR, append(linked, "-S", "-o", "-", "-x", "ir", "-")...)
-	}, parts...)
-	graph.Run(ctx)
+	return p.finish(ctx, records[0])
+}
+
+// ptxBuild is the runs of clang that make one piece of PTX. Each part becomes bitcode, which the last run links.
+type ptxBuild struct {
+	*build
+	folder     string
+	capability int
+
+	graph     jobs.Graph
+	parts     []*jobs.Job
+	linkFlags []string
+}
+
+func (p *ptxBuild) run(ctx context.Context, input string, output io.Writer, arguments []string) error {
+	var messages strings.Builder
+	err := p.clang.Run(ctx, clang.Command{
+		Arguments: append(ptx.TargetFlags(p.capability), arguments...),
+		Stdin:     strings.NewReader(input),
+		Stdout:    output,
+		Stderr:    &messages,
+	})
+	if err != nil {
+		// An ExitStatus must not be wrapped, since it would say that the user has seen the messages.
+		return fmt.Errorf("%v\n%s", err, &messages)
+	}
+	return nil
+}
+
+// addPart adds a job that writes bitcode with no passes run, and returns the path of that.
+func (p *ptxBuild) addPart(name, input string, arguments ...string) string {
+	path := filepath.Join(p.folder, name+".bc")
+	arguments = append([]string{"-Xclang", "-disable-llvm-passes", "-c", "-emit-llvm", "-o", path}, arguments...)
+	p.parts = append(p.parts, p.graph.Add(func(ctx context.Context) error { return p.run(ctx, input, nil, arguments) }))
+	return path
+}
+
+func (p *ptxBuild) link(option, path string) {
+	p.linkFlags = append(p.linkFlags, "-Xclang", option, "-Xclang", path)
+}
+
+func (p *ptxBuild) addObject(record *ptx.Record) {
+	p.link("-mlink-bitcode-file", p.addPart(strconv.Itoa(len(p.parts)), record.IR, "-x", "ir", "-"))
+}
+
+// addLibrary links what is used of the device library, and of a math library if one is named.
+func (p *ptxBuild) addLibrary(math string) error {
+	headers, err := p.runtimeHeaders()
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(p.folder, ptx.Library); err != nil {
+		return err
+	}
+	library := p.addPart("library", "", "-ffreestanding", "-fno-math-errno", "-nostdlibinc",
+		"-I", headers, ptx.MathMacro(math), filepath.Join(p.folder, ptx.LibrarySource))
+	p.link("-mlink-builtin-bitcode", library)
+	if math != "" {
+		p.link("-mlink-builtin-bitcode", math)
+	}
+	return nil
+}
+
+// finish makes the parts, and returns the PTX of the first record linked with them.
+func (p *ptxBuild) finish(ctx context.Context, first *ptx.Record) ([]byte, error) {
+	var output bytes.Buffer
+	last := p.graph.Add(func(ctx context.Context) error {
+		return p.run(ctx, first.IR, &output, append(p.linkFlags, "-S", "-o", "-", "-x", "ir", "-"))
+	}, p.parts...)
+	p.graph.Run(ctx)
 	return output.Bytes(), last.Wait()
 }

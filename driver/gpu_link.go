@@ -29,17 +29,12 @@ func (b *build) linkDevices(ctx context.Context, link []string) error {
 	if err != nil {
 		return err
 	}
-	var imports, exports []string
-	for _, record := range records {
-		imports, exports = append(imports, record.Imports...), append(exports, record.Exports...)
-	}
-	imports = slices.Compact(slices.Sorted(slices.Values(imports)))
-	outside := slices.DeleteFunc(slices.Clone(imports), func(routine string) bool { return slices.Contains(exports, routine) })
+	outside, callEachOther := resolveRoutines(records)
 	image := linkedImage{devices: ^device.Kind(0), imports: outside}
 	if !slices.Contains(link, "-shared") {
 		image.required = outside
 	}
-	if len(outside) < len(imports) {
+	if callEachOther {
 		if err := b.joinRecords(ctx, &image, records); err != nil {
 			b.removeOutput(output)
 			return fmt.Errorf("cannot link the code for the GPU: %w", err)
@@ -49,12 +44,12 @@ func (b *build) linkDevices(ctx context.Context, link []string) error {
 		return nil
 	}
 	messages, err := b.relink(ctx, link, image)
-	missing := slices.DeleteFunc(image.required, func(routine string) bool { return err == nil || !strings.Contains(messages, routine) })
-	if len(missing) > 0 {
+	if missing := mentionedIn(messages, image.required); err != nil && len(missing) > 0 {
 		if err := b.reportMissing(missing, records); err != nil {
 			b.removeOutput(output)
 			return err
 		}
+		// The GPU was optional, so the program does without it.
 		messages, err = b.relink(ctx, link, linkedImage{devices: ^device.Nvidia})
 	}
 	if err != nil {
@@ -63,13 +58,41 @@ func (b *build) linkDevices(ctx context.Context, link []string) error {
 	return err
 }
 
+// resolveRoutines returns the routines that the records import and none of them exports, and whether any
+// import is another record's export.
+func resolveRoutines(records []*ptx.Record) (outside []string, callEachOther bool) {
+	var imports, exports []string
+	for _, record := range records {
+		imports = append(imports, record.Imports...)
+		exports = append(exports, record.Exports...)
+	}
+	for _, routine := range slices.Compact(slices.Sorted(slices.Values(imports))) {
+		if slices.Contains(exports, routine) {
+			callEachOther = true
+		} else {
+			outside = append(outside, routine)
+		}
+	}
+	return outside, callEachOther
+}
+
+// mentionedIn returns the routines that the linker's messages name.
+func mentionedIn(messages string, routines []string) []string {
+	return slices.DeleteFunc(slices.Clone(routines), func(routine string) bool {
+		return !strings.Contains(messages, routine)
+	})
+}
+
+// joinRecords gives the image the PTX of all the records together.
 func (b *build) joinRecords(ctx context.Context, image *linkedImage, records []*ptx.Record) (err error) {
 	math := ""
 	for _, record := range records {
-		image.parts, image.flags = append(image.parts, record.Name), image.flags|record.Flags
+		image.parts = append(image.parts, record.Name)
+		image.flags |= record.Flags
 		if record.NeedsMath && math == "" {
-			if math = b.findGPUMath(ctx); math == "" {
-				// Each object's own PTX has its math, and the driver can still join those.
+			math = b.findGPUMath(ctx)
+			if math == "" {
+				// Each object's own PTX has its math, and the CUDA driver can still join those.
 				return nil
 			}
 		}
@@ -83,9 +106,13 @@ func (b *build) reportMissing(missing []string, records []*ptx.Record) error {
 	var problems diag.List
 	for _, routine := range missing {
 		name, _, _ := strings.Cut(routine, ".accgo1")
-		problem := diag.Errorf(diag.Position{}, "the routine '%s' has no code for the GPU: give its definition the same 'routine' directive, and build that file with -acc=gpu", name)
-		if !slices.ContainsFunc(records, func(r *ptx.Record) bool { return !r.IsOptional && slices.Contains(r.Imports, routine) }) {
-			problem.Severity, problem.Name, problem.Message = diag.Warning, "acc-host-only", problem.Message+"; the program will run on the CPU"
+		problem := diag.Errorf(diag.Position{}, "the routine '%s' has no code for the GPU: "+
+			"give its definition the same 'routine' directive, and build that file with -acc=gpu", name)
+		requiresIt := func(r *ptx.Record) bool { return !r.IsOptional && slices.Contains(r.Imports, routine) }
+		if !slices.ContainsFunc(records, requiresIt) {
+			problem.Severity = diag.Warning
+			problem.Name = "acc-host-only"
+			problem.Message += "; the program will run on the CPU"
 		}
 		problems.Add(problem)
 	}
@@ -96,20 +123,25 @@ func (b *build) reportMissing(missing []string, records []*ptx.Record) error {
 
 // linkedImage is what the link adds to the program.
 type linkedImage struct {
+	// devices is those that the program may still run on.
 	devices device.Kind
-	// code may be nil.
-	code                     []byte
-	flags                    int64
-	parts, imports, required []string
+	// code is the joint PTX, or nil. It stands in for the images that parts names.
+	code  []byte
+	parts []string
+	flags int64
+	// imports is the routines that no object defines, and required those that the linker has to find.
+	imports, required []string
 }
 
 // relink runs the link again with the image, and returns what it printed.
 func (b *build) relink(ctx context.Context, link []string, image linkedImage) (string, error) {
 	var messages strings.Builder
 	object := filepath.Join(b.tempDir, "device-link.o")
+	arguments := []string{"-w", "-Qunused-arguments", "-fPIC", "-c", "-o", object, "-x", "c", "-"}
 	err := b.clang.Run(ctx, clang.Command{
-		Arguments: slices.Concat(b.line.TargetFlags, []string{"-w", "-Qunused-arguments", "-fPIC", "-c", "-o", object, "-x", "c", "-"}),
-		Stdin:     strings.NewReader(image.source()), Stderr: &messages,
+		Arguments: slices.Concat(b.line.TargetFlags, arguments),
+		Stdin:     strings.NewReader(image.source()),
+		Stderr:    &messages,
 	})
 	if err == nil {
 		err = b.runClang(ctx, clang.Command{Arguments: slices.Concat(linkerInput(object), link), Stderr: &messages})
@@ -120,13 +152,6 @@ func (b *build) relink(ctx context.Context, link []string, image linkedImage) (s
 // source returns C that registers a module of abi.h with the image.
 func (image linkedImage) source() string {
 	var c strings.Builder
-	list := func(name string, texts []string, spell func(string) string, more string) {
-		fmt.Fprintf(&c, "static const char *const %s[] = {", name)
-		for _, text := range texts {
-			c.WriteString(cString(spell(text)) + ", ")
-		}
-		fmt.Fprintf(&c, "0%s};\n", more)
-	}
 	references := ""
 	for i, routine := range image.required {
 		fmt.Fprintf(&c, "extern const char routine%d[] __asm__(%s);\n", i, cString(routine))
@@ -135,9 +160,10 @@ func (image linkedImage) source() string {
 	if image.code == nil {
 		image.parts, image.imports = nil, nil
 	}
-	list("parts", image.parts, ptx.Name, "")
-	list("imports", image.imports, ptx.Name, "")
-	list("exports", nil, nil, references)
+	fmt.Fprintf(&c, "static const char *const parts[] = {%s0};\n", ptxNames(image.parts))
+	fmt.Fprintf(&c, "static const char *const imports[] = {%s0};\n", ptxNames(image.imports))
+	// The references come after the list's end, where only the linker sees them.
+	fmt.Fprintf(&c, "static const char *const exports[] = {0%s};\n", references)
 	fmt.Fprintf(&c, `static const void *const image[] = {%s, (void *)%d, "accgo_linked", 0, 0, imports, exports, parts};
 static const void *const module[] = {(void *)%d, "the link", (void *)%dL, 0, image};
 void accgo1_register(const void *), accgo1_unregister(const void *);
@@ -145,6 +171,15 @@ __attribute__((constructor(101))) static void start(void) { accgo1_register(modu
 __attribute__((destructor(101))) static void end(void) { accgo1_unregister(module); }
 `, cString(string(image.code)), image.flags, abi.Level, image.devices)
 	return c.String()
+}
+
+// ptxNames returns a C string and a comma for each symbol, as PTX spells it.
+func ptxNames(symbols []string) string {
+	var list strings.Builder
+	for _, symbol := range symbols {
+		list.WriteString(cString(ptx.Name(symbol)) + ", ")
+	}
+	return list.String()
 }
 
 func cString(text string) string {

@@ -21,7 +21,8 @@ func (b *build) compileAndLink(ctx context.Context) error {
 		return b.runRest(ctx, nil)
 	}
 	if !slices.ContainsFunc(b.units, func(u *unit) bool { return u.isSuspect }) {
-		if stands, err := b.speculate(ctx); stands {
+		stands, err := b.speculate(ctx)
+		if stands {
 			return err
 		}
 	}
@@ -57,7 +58,9 @@ func (b *build) runUnits(ctx context.Context) error {
 			replacements[u.input] = linkerInput(u.outputPath())
 		}
 	}
-	if b.line.Mode == cmdline.Link && failure != nil || b.line.Mode != cmdline.Link && len(replacements) == len(b.line.Inputs) {
+	links := b.line.Mode == cmdline.Link
+	hasOtherInputs := len(replacements) < len(b.line.Inputs)
+	if links && failure != nil || !links && !hasOtherInputs {
 		return failure
 	}
 	return cmp.Or(b.runRest(ctx, replacements), failure)

@@ -32,19 +32,21 @@ func (u *unit) preprocess(ctx context.Context) error {
 		return nil
 	}
 	var output transcript
-	p := &preprocessed{err: u.runPreprocessor(ctx, &output.stdout, &output.stderr, "-v")}
-	p.text, p.stderr = output.stdout.Bytes(), output.stderr.String()
+	err := u.runPreprocessor(ctx, &output.stdout, &output.stderr, "-v")
+	p := &preprocessed{text: output.stdout.Bytes(), stderr: output.stderr.String(), err: err}
 	pptext.BlankSpaces(p.text)
 	p.pragmas = pptext.Pragmas(p.text)
 	u.preprocessed = p
-	if p.err == nil {
-		u.isPlain = u.line.Mode != cmdline.EmitACC && !u.isInstrumented() && !slices.ContainsFunc(p.pragmas, pptext.Pragma.IsDirective)
-		if u.line.Mode != cmdline.Preprocess && (!u.isPlain || u.line.NVHPC) {
-			p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
-			u.isPlain = u.isPlain && len(p.misplacedRestricts) == 0
-		}
-		p.settings, p.err = clang.ReadSettings(p.stderr)
+	if p.err != nil {
+		return nil
 	}
+	needsAccgo := u.line.Mode == cmdline.EmitACC || u.isInstrumented() ||
+		slices.ContainsFunc(p.pragmas, pptext.Pragma.IsDirective)
+	if u.line.Mode != cmdline.Preprocess && (needsAccgo || u.line.NVHPC) {
+		p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
+	}
+	u.isPlain = !needsAccgo && len(p.misplacedRestricts) == 0
+	p.settings, p.err = clang.ReadSettings(p.stderr)
 	return nil
 }
 
@@ -53,12 +55,15 @@ func (u *unit) leniencies() diag.List {
 	var list diag.List
 	warn := func(places []pptext.Place, name, message string) {
 		for _, place := range places {
-			list.Add(diag.Diagnostic{Severity: diag.Warning, Position: diag.Position{File: place.File, Line: place.Line}, Name: name, Message: message})
+			position := diag.Position{File: place.File, Line: place.Line}
+			list.Add(diag.Diagnostic{Severity: diag.Warning, Position: position, Name: name, Message: message})
 		}
 	}
-	warn(u.preprocessed.misplacedRestricts, "acc-misplaced-restrict", "'restrict' has no effect before the '*'; write it after")
+	warn(u.preprocessed.misplacedRestricts, "acc-misplaced-restrict",
+		"'restrict' has no effect before the '*'; write it after")
 	if headers, err := u.runtimeHeaders(); err == nil {
-		warn(pptext.Inclusions(u.preprocessed.text, filepath.Join(headers, "accelmath.h")), "acc-accelmath", "<accelmath.h> is not standard; include <math.h>")
+		inclusions := pptext.Inclusions(u.preprocessed.text, filepath.Join(headers, "accelmath.h"))
+		warn(inclusions, "acc-accelmath", "<accelmath.h> is not standard; include <math.h>")
 	}
 	return list
 }
@@ -69,7 +74,8 @@ func (u *unit) expandPragmas(ctx context.Context) error {
 	var text bytes.Buffer
 	u.runPreprocessor(ctx, &text, io.Discard, "-fms-extensions", "-dD")
 	pptext.BlankSpaces(text.Bytes())
-	u.expandedPragmas, u.macros = pptext.Pragmas(text.Bytes()), pptext.ReservedMacros(text.Bytes())
+	u.expandedPragmas = pptext.Pragmas(text.Bytes())
+	u.macros = pptext.ReservedMacros(text.Bytes())
 	return ctx.Err()
 }
 
@@ -78,7 +84,8 @@ func (u *unit) runPreprocessor(ctx context.Context, stdout, stderr io.Writer, op
 	step := cmdline.PreprocessStep
 	if u.input.IsPreprocessed() {
 		// The text may still have comments, but no macro or forced include applies to it again.
-		step, arguments = cmdline.HostStep, append(arguments, "-undef", "-nostdinc")
+		step = cmdline.HostStep
+		arguments = append(arguments, "-undef", "-nostdinc")
 	}
 	return u.runStep(ctx, step, clang.Command{Arguments: arguments, Stdout: stdout, Stderr: stderr})
 }

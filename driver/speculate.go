@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -27,14 +28,13 @@ func (b *build) speculate(ctx context.Context) (stands bool, err error) {
 	// Under NVHPC's options, accgo forgives some C that clang rejects.
 	isClear = isClear && (err == nil || !b.line.NVHPC)
 	if !isClear {
-		if stands, holdErr := b.holdBack(b.outputs(), func() bool { return !b.confirmDirectives(ctx) }); !stands || holdErr != nil {
+		hasNoDirectives := func() bool { return !b.confirmDirectives(ctx) }
+		stands, holdErr := b.holdBack(b.outputs(), hasNoDirectives)
+		if !stands || holdErr != nil {
 			return stands, holdErr
 		}
 	}
-	if showErr := output.show(); err == nil {
-		err = showErr
-	}
-	return true, err
+	return true, cmp.Or(err, output.show())
 }
 
 // hasSuspectOptions scans the command line, and the files that it makes clang read.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"accgo/internal/clang"
@@ -55,13 +54,10 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 				// Where the C is wrong, clang's messages are all that the user needs.
 				return cmp.Or(check.Wait(), err)
 			}
-			u.translation, u.printedIR = result.translation, result.printedIR
-			if u.diagnostics = u.line.Warnings.Apply(append(u.leniencies(), result.diagnostics...)); u.diagnostics.HasErrors() {
-				return errReported
-			}
-			return nil
+			return u.accept(result)
 		case <-checked:
-			if checked = nil; check.Wait() != nil {
+			checked = nil // A closed channel would be ready for ever.
+			if check.Wait() != nil {
 				deadline = time.After(invalidCPatience)
 			}
 		case <-deadline:
@@ -70,6 +66,17 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// accept stores the front end's result in the unit, and fails if its diagnostics have errors.
+func (u *unit) accept(result translated) error {
+	u.translation = result.translation
+	u.printedIR = result.printedIR
+	u.diagnostics = u.line.Warnings.Apply(append(u.leniencies(), result.diagnostics...))
+	if u.diagnostics.HasErrors() {
+		return errReported
+	}
+	return nil
 }
 
 func (u *unit) runFrontEnd() (result translated, err error) {
@@ -139,31 +146,6 @@ func floating(settings clang.Settings) target.Floating {
 	}
 }
 
-// vectors returns the SIMD unit that the command line allows regions to use.
-func (u *unit) vectors() target.Vectors {
-	settings, vectors := u.preprocessed.settings, target.VectorsFor(u.macros)
-	level, _ := settings.Joined("-O")
-	choice, _ := clang.Settings(u.line.Flags(cmdline.BackendStep)).Last("-fvectorize", "-ftree-vectorize", "-fno-vectorize", "-fno-tree-vectorize")
-	if !u.optimizesRegions() || level == "z" || u.line.Sanitize || strings.HasPrefix(choice, "-fno-") {
-		return target.Vectors{}
-	}
-	vectors.InexactMath = settings.Has("-ffast-math") || u.line.Fast
-	if library, _ := settings.Joined("-fveclib="); library == "none" {
-		vectors.Libmvec = 0
-	}
-	if width, _ := settings.Joined("-mprefer-vector-width="); width == "128" || width == "256" {
-		most := map[string]int64{"128": 0, "256": 32}[width]
-		vectors.Bytes, vectors.MayFind = min(vectors.Bytes, max(most, 16)), min(vectors.MayFind, most)
-	}
-	if _, forbids := settings.Last("-avx512f", "-avx512vl", "-avx512bw", "-avx512dq", "-avx512cd", "-evex512", "-fma", "-f16c"); forbids {
-		vectors.MayFind = min(vectors.MayFind, 32)
-	}
-	if _, forbids := settings.Last("-avx2", "-avx", "-xsave", "-sse4.2", "-sse4.1", "-ssse3", "-sse3"); forbids {
-		vectors.MayFind = 0
-	}
-	return vectors
-}
-
 // optimizesRegions follows -O. With none, regions are optimised unless the build is for a debugger.
 func (u *unit) optimizesRegions() bool {
 	if level, hasLevel := u.preprocessed.settings.Joined("-O"); hasLevel {
@@ -185,8 +167,9 @@ func (u *unit) readUserFile(name string) ([]byte, error) {
 func guarded[T any](u *unit, step func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := cmp.Or(recover(), any(err)); cause != nil {
-			err = fmt.Errorf("%wnote: this is a bug in accgo; to save a reproducer, run the command again with '-E -o reproducer.i'",
-				diag.NewCrash(cause, "the compiler", diag.Position{File: u.input.Path}))
+			crash := diag.NewCrash(cause, "the compiler", diag.Position{File: u.input.Path})
+			err = fmt.Errorf("%wnote: this is a bug in accgo; "+
+				"to save a reproducer, run the command again with '-E -o reproducer.i'", crash)
 		}
 	}()
 	return step()

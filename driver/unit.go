@@ -16,7 +16,6 @@ import (
 	"accgo/internal/cmdline"
 	"accgo/internal/compile"
 	"accgo/internal/diag"
-	"accgo/internal/hostcheck"
 	"accgo/internal/jobs"
 	"accgo/internal/pptext"
 )
@@ -61,6 +60,7 @@ func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <=
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 
+// jobAdder is Graph.Add for a job that does nothing if the unit turns out to have no directives.
 type jobAdder func(run func(context.Context) error, needs ...*jobs.Job) *jobs.Job
 
 // addJobs adds the jobs that make the unit's output, and returns the last. The check runs
@@ -98,14 +98,18 @@ func (u *unit) addJobs(graph *jobs.Graph) *jobs.Job {
 		}
 		return add(func(context.Context) error { return u.writeOutput(u.printedIR) }, check, translate)
 	}
-	return add(u.compileModule, add(u.compileDevices, check, add(u.compileHost, translate)), add(u.compileKernels, translate))
+	host := add(u.compileHost, translate)
+	devices := add(u.compileDevices, check, host)
+	kernels := add(u.compileKernels, translate)
+	return add(u.compileModule, devices, kernels)
 }
 
 // runStep runs clang with the user's options for a step, and then the step's own.
 func (u *unit) runStep(ctx context.Context, step cmdline.Step, c clang.Command) error {
 	c.Arguments = slices.Concat(u.line.Flags(step), []string{"-Qunused-arguments"}, u.hostOnly(c.Arguments))
 	if u.line.Verbose {
-		fmt.Fprintln(os.Stderr, "", cmdline.JoinWords(slices.Concat([]string{u.clang.Path}, u.commonFlags, c.Arguments)))
+		command := slices.Concat([]string{u.clang.Path}, u.commonFlags, c.Arguments)
+		fmt.Fprintln(os.Stderr, "", cmdline.JoinWords(command))
 	}
 	return u.runClang(ctx, c)
 }
@@ -121,101 +125,6 @@ func (u *unit) outputPath() string {
 		return u.tempPath(".o")
 	}
 	return u.line.OutputOf(u.input)
-}
-
-// compileHost turns the host C into LLVM IR, with no passes run.
-func (u *unit) compileHost(ctx context.Context) error {
-	return u.runHost(ctx, clang.Command{Stderr: &u.hostErrors}, func(path string) error { return os.WriteFile(path, u.hostSource(), 0o600) })
-}
-
-func (u *unit) hostSource() []byte {
-	// Clang names the module and its debug information after the first line marker.
-	marker := pptext.FirstLineMarker(u.preprocessed.text)
-	if original := pptext.FirstLineMarker(u.source); original != nil && u.input.IsPreprocessed() {
-		marker = original
-	}
-	return slices.Concat(marker, u.translation.HostC)
-}
-
-func (u *unit) runHost(ctx context.Context, c clang.Command, createSource func(path string) error) error {
-	path := u.tempPath(".i")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), createSource(path)); err != nil {
-		return err
-	}
-	var module bytes.Buffer
-	arguments := append(u.coverageFlags(), "-w", "-Wno-everything", "-undef", "-S", "-emit-llvm",
-		"-Xclang", "-disable-llvm-passes", "-o", "-", "-x", "cpp-output", path)
-	if u.line.Sanitize {
-		_, hasDebugInfo := u.preprocessed.settings.Joined("-debug-info-kind=")
-		arguments = append(arguments, hostcheck.ClangFlags(hasDebugInfo)...)
-	}
-	c.Arguments, c.Stdout = arguments, &module
-	err := u.runStep(ctx, cmdline.HostStep, c)
-	u.hostModule = module.Bytes()
-	return err
-}
-
-// coverageFlags names gcov's files as clang would after the user's output, which the host step lacks.
-func (u *unit) coverageFlags() []string {
-	var stem string
-	switch output := u.line.Output; {
-	case output == "" && u.line.Mode == cmdline.Link:
-		stem = "a-" + u.input.Stem()
-	case output == "":
-		stem = u.input.Stem()
-	case u.line.Mode == cmdline.Link:
-		stem = output + "-" + u.input.Stem()
-	default:
-		stem = strings.TrimSuffix(output, filepath.Ext(output))
-	}
-	if absolute, err := filepath.Abs(stem); err == nil {
-		stem = absolute
-	}
-	var flags []string
-	for _, file := range [][2]string{{"-coverage-notes-file=", ".gcno"}, {"-coverage-data-file=", ".gcda"}} {
-		if _, wanted := u.preprocessed.settings.Joined(file[0]); wanted {
-			flags = append(flags, "-Xclang", file[0]+stem+file[1])
-		}
-	}
-	return flags
-}
-
-// compileModule joins the regions to the host's IR, and compiles the whole. The module goes in by
-// standard input, because a sanitizer writes its name into the object.
-func (u *unit) compileModule(ctx context.Context) error {
-	module, err := u.wholeModule()
-	if err != nil {
-		return err
-	}
-	return u.runBackend(ctx, clang.Command{Stdin: bytes.NewReader(module), Stderr: &u.output.stderr})
-}
-
-func (u *unit) wholeModule() ([]byte, error) {
-	return guarded(u, func() ([]byte, error) {
-		if u.line.Sanitize {
-			u.hostModule = hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
-		}
-		return u.translation.Merge(u.hostModule)
-	})
-}
-
-func (u *unit) runBackend(ctx context.Context, c clang.Command) error {
-	arguments := []string{"-c"}
-	switch u.line.Mode {
-	case cmdline.Assembly:
-		arguments = []string{"-S"}
-	case cmdline.Link:
-		// The .dwo file would be lost with the temporary object.
-		arguments = append(arguments, "-gno-split-dwarf")
-	}
-	if _, hasLevel := u.preprocessed.settings.Joined("-O"); !hasLevel && u.optimizesRegions() {
-		// Host functions carry optnone, so this reaches only the regions.
-		arguments = append(arguments, "-O2")
-	}
-	arguments = append(arguments, u.embedImages...)
-	arguments = append(arguments, "-Wno-unknown-warning-option", "-Wno-pass-failed", "-fno-caret-diagnostics", "-o", u.outputPath(), "-x", "ir", "-")
-	c.Arguments, c.Stdout = arguments, &u.output.stdout
-	return u.runStep(ctx, cmdline.BackendStep, c)
 }
 
 // writeOutput writes text that accgo made itself.

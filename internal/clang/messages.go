@@ -52,7 +52,11 @@ func SplitMessages(stderr string) []Message {
 		}
 		switch {
 		case match != nil && match[1] != "note":
-			messages = append(messages, Message{Severity: severityOfLabel[match[1]], Summary: match[2], IsCounted: !uncounted().MatchString(plain)})
+			messages = append(messages, Message{
+				Severity:  severityOfLabel[match[1]],
+				Summary:   match[2],
+				IsCounted: !uncounted().MatchString(plain),
+			})
 		case len(messages) == 0:
 			messages = append(messages, Message{})
 		}

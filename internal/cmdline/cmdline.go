@@ -2,7 +2,6 @@
 package cmdline
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -159,38 +158,6 @@ func (in *Input) Stem() string {
 	return strings.TrimSuffix(filepath.Base(in.Path), filepath.Ext(in.Path))
 }
 
-// Parse reads the arguments, and then extra, which holds more of them in the form of a response file.
-func Parse(arguments []string, extra string) (*Line, error) {
-	line := &Line{OpenACC: true, Devices: []device.Kind{device.Multicore}}
-	line.Compiler, arguments = cutCompiler(arguments)
-	for _, words := range [][]string{arguments, SplitWords(extra)} {
-		words, err := expandResponseFiles(words, nil)
-		if err != nil {
-			return nil, err
-		}
-		if err := line.parse(words); err != nil {
-			return nil, err
-		}
-	}
-	for _, in := range line.Inputs {
-		if in.Path == "-" && in.Language == "" && line.Mode == Preprocess && line.language == "" {
-			in.Language = "c"
-		}
-	}
-	line.settleSanitizer()
-	if line.NVHPC {
-		if len(line.Compiler) == 0 {
-			line.Prepend(oldCFlags...)
-		}
-		if line.Links() {
-			// As nvc does.
-			line.arguments = append(line.arguments, argument{words: []string{"-lm"}, skip: everyStep})
-		}
-	}
-	line.settleGPU()
-	return line, nil
-}
-
 // Prepend adds options for every step, in front so that the user's own override them.
 func (l *Line) Prepend(words ...string) {
 	l.arguments = slices.Insert(l.arguments, 0, argument{words: words})
@@ -198,66 +165,6 @@ func (l *Line) Prepend(words ...string) {
 
 // Append adds options for every step, which override the user's.
 func (l *Line) Append(words ...string) { l.arguments = append(l.arguments, argument{words: words}) }
-
-func (l *Line) parse(words []string) error {
-	for len(words) > 0 {
-		switch word := words[0]; {
-		case word == "--":
-			for _, path := range words[1:] {
-				l.addInput(path)
-			}
-			return nil
-		case word == "-" || !strings.HasPrefix(word, "-"):
-			l.addInput(word)
-			words = words[1:]
-		default:
-			count, err := l.addOption(words)
-			if err != nil {
-				return err
-			}
-			words = words[count:]
-		}
-	}
-	return nil
-}
-
-func (l *Line) addInput(path string) {
-	if path != "-" && strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	in := &Input{Path: path, Language: l.language}
-	if l.language == "" || l.language == "none" {
-		in.Language = languageOfExtension[filepath.Ext(path)]
-	}
-	l.Inputs = append(l.Inputs, in)
-	l.arguments = append(l.arguments, argument{words: []string{path}, skip: everyStep, input: in})
-}
-
-// addOption takes the option that words start with, and returns the number of words that it has.
-func (l *Line) addOption(words []string) (int, error) {
-	found, value, count := findOption(words)
-	row := found.row
-	if count > len(words) {
-		return 0, fmt.Errorf("argument to '%s' is missing (expected 1 value)", words[0])
-	}
-	use := &optionUse{argument: argument{words: words[:count], skip: row.skip}, value: value, becomes: row.becomes}
-	l.Mode = max(l.Mode, row.mode)
-	l.NVHPC = l.NVHPC || found.dialect == nvhpc
-	if row.apply != nil {
-		if err := row.apply(l, use); err != nil {
-			return 0, err
-		}
-	}
-	switch {
-	case use.becomes != "":
-		return count, l.parse(strings.Fields(use.becomes))
-	case row.loses != "":
-		l.WarnIgnored(words[0], row.loses)
-	case row.mode == Version || found.dialect == gcc && len(l.Compiler) > 0 || row.help == "" && !use.own:
-		l.arguments = append(l.arguments, use.argument)
-	}
-	return count, nil
-}
 
 // Links reports whether clang will run the linker.
 func (l *Line) Links() bool {

@@ -9,7 +9,8 @@ import (
 )
 
 func TestFlagsOfSteps(t *testing.T) {
-	line, err := Parse(strings.Fields("-c -O2 -I inc -include a.c -MF b.c -isystem-after c.c -mllvm -x -ofoo.o -lm -acc=sim d.c"), "-Wno-acc-x -g")
+	const command = "-c -O2 -I inc -include a.c -MF b.c -isystem-after c.c -mllvm -x -ofoo.o -lm -acc=sim d.c"
+	line, err := Parse(strings.Fields(command), "-Wno-acc-x -g")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +66,8 @@ func TestForeignOptions(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := strings.Join(line.Whole(nil)[len(oldCFlags):], " "); got != want.clang || len(line.Warnings.Apply(line.Diagnostics)) != want.warnings {
+		got := strings.Join(line.Whole(nil)[len(oldCFlags):], " ")
+		if got != want.clang || len(line.Warnings.Apply(line.Diagnostics)) != want.warnings {
 			t.Errorf("%q gives clang %q, with the warnings %v", command, got, line.Diagnostics)
 		}
 	}

@@ -12,21 +12,27 @@ import (
 
 // nvhpcOptions holds the options of nvc and pgcc. Any of them also allows the old C of oldCFlags.
 var nvhpcOptions = []option{
-	{spellings: "-acc", apply: preferGPU, help: "Unless other options choose devices, build for `gpu` where the file can run there, and for `multicore`"},
+	{spellings: "-acc", apply: preferGPU,
+		help: "Unless other options choose devices, build for `gpu` where the file can run there, and for `multicore`"},
 	{spellings: "-noacc", apply: setOpenACC(false), help: "The same as `-fno-openacc`"},
 	{spellings: "-ta=* -ta:* -target=*", apply: setAccelerators, usage: "-ta=LIST -target=LIST",
-		help: "`host` and `multicore` choose those devices. `tesla`, `nvidia` and `gpu` are as `-acc`. The rest is as in `-gpu=`"},
+		help: "`host` and `multicore` choose those devices. `tesla`, `nvidia` and `gpu` are as `-acc`. " +
+			"The rest is as in `-gpu=`"},
 	{spellings: "-gpu=*", apply: setGPUFeatures, usage: "-gpu=LIST",
-		help: "`ccNN` is the oldest GPU to build for. `managed` lets the device use the heap. `nofma` is `-ffp-contract=off`. " +
+		help: "`ccNN` is the oldest GPU to build for. `managed` lets the device use the heap. " +
+			"`nofma` is `-ffp-contract=off`. " +
 			"`flushz`, `zeroinit` and `deepcopy` draw a warning. The rest has no effect"},
 	{spellings: "-Minfo -Minfo=* -Mneginfo -Mneginfo=*", apply: setRemarks, usage: "-Minfo[=LIST] -Mneginfo[=LIST]",
-		help: "Say what was done with each region and loop, given no list, `accel`, `all`, `loop`, `opt`, `par` or `vect`. `json` prints it as JSON"},
+		help: "Say what was done with each region and loop, " +
+			"given no list, `accel`, `all`, `loop`, `opt`, `par` or `vect`. `json` prints it as JSON"},
 	{spellings: "-Mnoinfo", apply: clearRemarks, help: "Undo `-Minfo`"},
 	{spellings: "-Msafeptr -Msafeptr=*", apply: setSafePointers(true), usage: "-Msafeptr[=all]",
 		help: "Assume that different pointers never overlap. A narrower list has no effect"},
 	{spellings: "-Mnosafeptr", apply: setSafePointers(false), help: "Undo `-Msafeptr`"},
-	{spellings: "-tp: -tp=*", apply: setProcessor, usage: "-tp=NAME", help: "The matching `-march=`. A name with no match has no effect"},
-	{spellings: "-fast -fastsse", becomes: "-O3", apply: setFast, help: "`-O3`, and vector math even where it may miss an exact result"},
+	{spellings: "-tp: -tp=*", apply: setProcessor, usage: "-tp=NAME",
+		help: "The matching `-march=`. A name with no match has no effect"},
+	{spellings: "-fast -fastsse", becomes: "-O3", apply: setFast,
+		help: "`-O3`, and vector math even where it may miss an exact result"},
 	{spellings: "-O4", becomes: "-O3"},
 	{spellings: "-mp -mp=*", becomes: "-fopenmp"},
 	{spellings: "-nomp", becomes: "-fno-openmp"},
@@ -50,9 +56,10 @@ var nvhpcOptions = []option{
 	{spellings: "-Mfcon", loses: "floating constants keep the type double"},
 	{spellings: "-Ktrap=*", loses: "floating-point exceptions do not trap"},
 	{spellings: "-cudalib -cudalib=* -Mcudalib=*", loses: "CUDA libraries are linked only with -l"},
-	{spellings: "-cuda -Mcuda -Mcuda=* -Mpreprocess -Mlarge_arrays -Minform=* -Minline* -Mnoinline -Mautoinline* " +
-		"-Mnoautoinline -Mipa* -Mvect* -Mnovect -Munroll* -Mnounroll -Mconcur* -Mprefetch* -Mcache_align -Mlre* -Mpre " +
-		"-Mfma -Mfprelaxed* -Mnofprelaxed -Mfpapprox* -Mnofpapprox -Mnoflushz -Mnodaz -Mnoframe -Mbuiltin -Mm128 " +
+	{spellings: "-cuda -Mcuda -Mcuda=* -Mpreprocess -Mlarge_arrays -Minform=* -Minline* -Mnoinline " +
+		"-Mautoinline* -Mnoautoinline -Mipa* -Mvect* -Mnovect -Munroll* -Mnounroll -Mconcur* -Mprefetch* " +
+		"-Mcache_align -Mlre* -Mpre -Mfma -Mfprelaxed* -Mnofprelaxed -Mfpapprox* -Mnofpapprox " +
+		"-Mnoflushz -Mnodaz -Mnoframe -Mbuiltin -Mm128 " +
 		"-Mllvm -Mnollvm -Mprof* -Kieee -Knoieee -Bdynamic -Bstatic_pgi -static-nvidia -acclibs -traceback " +
 		"--diag_suppress: --diag_suppress=* --display_error_number", help: "No effect"},
 	{spellings: "-M*", usage: "-MOTHER", loses: "accgo-cc does not know it"},
@@ -60,8 +67,8 @@ var nvhpcOptions = []option{
 
 // gccOptions holds gcc's options for OpenACC. Under a launcher they still reach gcc.
 var gccOptions = []option{
-	{spellings: "-fopt-info-omp* -fopt-info-optimized-omp* -fopt-info-all-omp* -fopt-info-note-omp*", apply: setTextRemarks,
-		usage: "-fopt-info-[KIND-]omp", help: "The same as `-Minfo`"},
+	{spellings: "-fopt-info-omp* -fopt-info-optimized-omp* -fopt-info-all-omp* -fopt-info-note-omp*",
+		apply: setTextRemarks, usage: "-fopt-info-[KIND-]omp", help: "The same as `-Minfo`"},
 	{spellings: "-foffload=* -foffload-options=* -foffload-abi=* -fopenacc-dim=* --param=openacc-* " +
 		"-Wopenacc-parallelism -Wno-openacc-parallelism", help: "No effect"},
 }
@@ -100,15 +107,20 @@ func setAccelerators(l *Line, use *optionUse) error {
 			devices = append(devices, kind)
 		}
 	}
-	if l.OpenACC = true; len(devices) > 0 {
-		l.Devices, l.hasDevices, l.GPUIsOptional = devices, true, true
+	l.OpenACC = true
+	if len(devices) > 0 {
+		l.Devices = devices
+		l.hasDevices = true
+		l.GPUIsOptional = true
 	}
 	return setGPUFeatures(l, use)
 }
 
 func preferGPU(l *Line, _ *optionUse) error {
-	if l.OpenACC = true; !l.hasDevices {
-		l.Devices, l.GPUIsOptional = []device.Kind{device.Nvidia, device.Multicore}, true
+	l.OpenACC = true
+	if !l.hasDevices {
+		l.Devices = []device.Kind{device.Nvidia, device.Multicore}
+		l.GPUIsOptional = true
 	}
 	return nil
 }
@@ -140,7 +152,8 @@ func setGPUFeatures(l *Line, use *optionUse) error {
 // settleGPU adds the device that -emit-ptx needs, and keeps the C library's heap where every device can use that.
 func (l *Line) settleGPU() {
 	if l.EmitPTX {
-		l.Devices, l.GPUIsOptional = []device.Kind{device.Nvidia}, false
+		l.Devices = []device.Kind{device.Nvidia}
+		l.GPUIsOptional = false
 	}
 	has := func(kinds device.Kind) bool {
 		return slices.ContainsFunc(l.Devices, func(kind device.Kind) bool { return kind&kinds != 0 })
@@ -152,7 +165,10 @@ func (l *Line) settleGPU() {
 }
 
 // accFeatures holds the words that NVHPC's -acc= takes and that have no effect here.
-var accFeatures = []string{"strict", "verystrict", "legacy", "required", "norequired", "routineseq", "noroutineseq", "sync", "wait", "nowait"}
+var accFeatures = []string{
+	"strict", "verystrict", "legacy", "required", "norequired",
+	"routineseq", "noroutineseq", "sync", "wait", "nowait",
+}
 
 func setRemarks(l *Line, use *optionUse) error {
 	topics := suboptions(use.value)
@@ -172,7 +188,7 @@ func clearRemarks(l *Line, _ *optionUse) error   { l.Remarks = NoRemarks; return
 
 func setFast(l *Line, _ *optionUse) error { l.Fast = true; return nil }
 
-func setSafePointers(on bool) func(*Line, *optionUse) error {
+func setSafePointers(on bool) action {
 	return func(l *Line, use *optionUse) error {
 		if use.value == "" || slices.Contains(suboptions(use.value), "all") {
 			l.SafePointers = on
@@ -185,8 +201,10 @@ var architectureOfProcessor = map[string]string{
 	"host": "native", "native": "native",
 	"x86-64-v2": "x86-64-v2", "x86-64-v3": "x86-64-v3", "x86-64-v4": "x86-64-v4",
 	"nehalem": "nehalem", "sandybridge": "sandybridge", "ivybridge": "ivybridge", "haswell": "haswell",
-	"skylake": "skylake-avx512", "cascadelake": "cascadelake", "icelake": "icelake-server", "sapphirerapids": "sapphirerapids",
-	"bulldozer": "bdver1", "piledriver": "bdver2", "zen": "znver1", "zen2": "znver2", "zen3": "znver3", "zen4": "znver4",
+	"skylake": "skylake-avx512", "cascadelake": "cascadelake", "icelake": "icelake-server",
+	"sapphirerapids": "sapphirerapids",
+	"bulldozer":      "bdver1", "piledriver": "bdver2",
+	"zen": "znver1", "zen2": "znver2", "zen3": "znver3", "zen4": "znver4",
 }
 
 func setProcessor(_ *Line, use *optionUse) error {

@@ -21,7 +21,8 @@ func checkLine(t *testing.T, text string) {
 	}
 	whole := line.Whole(nil)
 	for _, in := range line.Inputs {
-		if line.OutputOf(in); !slices.Contains(whole, in.Path) {
+		line.OutputOf(in)
+		if !slices.Contains(whole, in.Path) {
 			t.Fatalf("%q loses the input %q", words, in.Path)
 		}
 	}
@@ -40,12 +41,16 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestRandomLines(t *testing.T) {
-	values := []string{"", "", " ", " x.c", "=", ",", ":", "gpu", "sim,", "no", "cc", "cc999999999999999999999", "tesla:", "acc", " -", "'", `\`, "\xff"}
+	values := []string{
+		"", "", " ", " x.c", "=", ",", ":", "gpu", "sim,", "no", "cc",
+		"cc999999999999999999999", "tesla:", "acc", " -", "'", `\`, "\xff",
+	}
 	random := rand.New(rand.NewPCG(1, 4))
 	for range 20000 {
 		text := []string{"", "gcc"}[random.IntN(2)]
 		for range random.IntN(5) {
-			text += " " + spellings[random.IntN(len(spellings))].name + values[random.IntN(len(values))] + values[random.IntN(len(values))]
+			text += " " + spellings[random.IntN(len(spellings))].name
+			text += values[random.IntN(len(values))] + values[random.IntN(len(values))]
 		}
 		checkLine(t, text)
 	}

@@ -44,14 +44,15 @@ func (l *Line) CrossTarget() string {
 	return name[:strings.LastIndexByte(name, '-')]
 }
 
-// Remove takes out the options whose first word drops holds for.
+// Remove takes out each option for which drops, given its first word, returns true.
 func (l *Line) Remove(drops func(option string) bool) {
 	l.arguments = slices.DeleteFunc(l.arguments, func(a argument) bool { return a.input == nil && drops(a.words[0]) })
 }
 
 // RemovePrecompiledHeader takes out -Xclang -include-pch -Xclang FILE. CMake names the header's source too.
 func (l *Line) RemovePrecompiledHeader() {
-	at := slices.IndexFunc(l.arguments, func(a argument) bool { return slices.Equal(a.words, []string{"-Xclang", "-include-pch"}) })
+	isOption := func(a argument) bool { return slices.Equal(a.words, []string{"-Xclang", "-include-pch"}) }
+	at := slices.IndexFunc(l.arguments, isOption)
 	if at >= 0 {
 		l.arguments = slices.Delete(l.arguments, at, min(at+2, len(l.arguments)))
 	}

@@ -19,10 +19,11 @@ type Section struct {
 }
 
 var environment = []Entry{
-	{[]string{"ACCGO_CLANG"}, "The clang to run, version 19 or later. The default is the highest `clang-NN` on `PATH`, and then `clang`"},
+	{[]string{"ACCGO_CLANG"}, "The clang to run, version 19 or later. " +
+		"The default is the highest `clang-NN` on `PATH`, and then `clang`"},
 	{[]string{"ACCGO_FLAGS"}, "Options to add after those of the command line, quoted as in a response file"},
-	{[]string{"ACCGO_CACHE"}, "The folder that keeps the built runtime. The default is `accgo` in the user's cache folder, " +
-		"or with no writable home a private folder in `TMPDIR`"},
+	{[]string{"ACCGO_CACHE"}, "The folder that keeps the built runtime. " +
+		"The default is `accgo` in the user's cache folder, or with no writable home a private folder in `TMPDIR`"},
 	{[]string{"ACCGO_VERIFY=1"}, "Check the IR after every pass"},
 }
 
@@ -73,7 +74,8 @@ Every option that is not listed here is clang's. With a COMPILER, files that hav
 				printWrapped(out, "  ", "  ", names)
 				names = ""
 			}
-			printWrapped(out, fmt.Sprintf("  %-*s", namesWidth, names), strings.Repeat(" ", 2+namesWidth), strings.ReplaceAll(entry.Meaning, "`", ""))
+			meaning := strings.ReplaceAll(entry.Meaning, "`", "")
+			printWrapped(out, fmt.Sprintf("  %-*s", namesWidth, names), strings.Repeat(" ", 2+namesWidth), meaning)
 		}
 	}
 }

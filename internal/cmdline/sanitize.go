@@ -8,7 +8,7 @@ import (
 )
 
 // setSanitizers takes "acc" out of a list of sanitizers, and leaves the others to clang.
-func setSanitizers(on bool) func(*Line, *optionUse) error {
+func setSanitizers(on bool) action {
 	return func(l *Line, use *optionUse) error {
 		names := strings.Split(use.value, ",")
 		if slices.Contains(names, "acc") || !on && slices.Contains(names, "all") {
@@ -23,7 +23,8 @@ func setSanitizers(on bool) func(*Line, *optionUse) error {
 
 // settleSanitizer makes a checked build one for sim, whatever other devices the build asks for.
 func (l *Line) settleSanitizer() {
-	if l.Sanitize = l.Sanitize && l.OpenACC; l.Sanitize {
+	l.Sanitize = l.Sanitize && l.OpenACC
+	if l.Sanitize {
 		l.Devices = []device.Kind{device.Sim}
 	}
 }

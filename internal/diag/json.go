@@ -12,7 +12,8 @@ type record struct {
 }
 
 func recordOf(d Diagnostic) record {
-	r := record{File: d.Position.File, Line: d.Position.Line, Column: d.Position.Column, Topic: d.Topic, Message: d.Message}
+	at := d.Position
+	r := record{File: at.File, Line: at.Line, Column: at.Column, Topic: d.Topic, Message: d.Message}
 	for _, note := range d.Notes {
 		r.Notes = append(r.Notes, recordOf(note))
 	}

@@ -16,7 +16,10 @@ func TestPrint(t *testing.T) {
 		Position: Position{File: "a.c", Line: 12, Column: 10, Length: 4, Text: "\t/* é */slef \xff\x1b\r"},
 		Message:  "odd word",
 		Fix:      "self",
-		Notes:    []Diagnostic{{Position: Position{File: "a.h", Line: 123456, Column: 9, Text: "int x;"}, Message: "see this"}},
+		Notes: []Diagnostic{{
+			Position: Position{File: "a.h", Line: 123456, Column: 9, Text: "int x;"},
+			Message:  "see this",
+		}},
 	})
 	printer.Print(Errorf(Position{}, "no place"))
 	printer.PrintTotals(1, 2)

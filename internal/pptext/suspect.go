@@ -68,7 +68,8 @@ func hasSuspectPragma(code []byte) bool {
 func isOtherLiteral(operand []byte) bool {
 	for _, opening := range []string{"(", `"`} {
 		var found bool
-		if operand, found = bytes.CutPrefix(bytes.TrimLeft(operand, blanks), []byte(opening)); !found {
+		operand, found = bytes.CutPrefix(bytes.TrimLeft(operand, blanks), []byte(opening))
+		if !found {
 			return false
 		}
 	}
@@ -88,7 +89,9 @@ func joinLines(source []byte) []byte {
 		end := bytes.TrimLeft(after, blanks)
 		source = bytes.TrimPrefix(bytes.TrimPrefix(end, []byte{'\r'}), []byte{'\n'})
 		if len(source) == len(end) {
-			joined, source = append(joined, '\\'), after
+			// The backslash does not end a line, so it stays.
+			joined = append(joined, '\\')
+			source = after
 		}
 	}
 }
@@ -112,7 +115,8 @@ func dropComments(source []byte) []byte {
 				length++
 			}
 		}
-		code, source = append(code, source[:length]...), source[length:]
+		code = append(code, source[:length]...)
+		source = source[length:]
 	}
 	return code
 }

@@ -36,7 +36,8 @@ func (r *Record) Assembly() string {
 	// Neither can fail on a buffer.
 	json.NewEncoder(writer).Encode(r)
 	writer.Close()
-	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, base64.StdEncoding.EncodeToString(packed.Bytes()))
+	text := base64.StdEncoding.EncodeToString(packed.Bytes())
+	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, text)
 }
 
 // ReadRecords returns the different records in a linked file. Anything else has none.

@@ -7,7 +7,9 @@ import (
 
 // architectures lists compute capabilities, with the first version of PTX for each. The driver compiles
 // PTX for any later GPU, so one that is not here gets that of the last before it.
-var architectures = []struct{ capability, version int }{{70, 63}, {75, 63}, {80, 70}, {86, 71}, {87, 74}, {89, 78}, {90, 78}}
+var architectures = []struct{ capability, version int }{
+	{70, 63}, {75, 63}, {80, 70}, {86, 71}, {87, 74}, {89, 78}, {90, 78},
+}
 
 // TargetFlags returns clang's options for GPUs of a compute capability, such as 80, or 0 for all.
 func TargetFlags(capability int) []string {
@@ -18,7 +20,9 @@ func TargetFlags(capability int) []string {
 		}
 	}
 	return []string{
-		"--target=nvptx64-nvidia-cuda", fmt.Sprintf("-march=sm_%d", chosen.capability), fmt.Sprintf("--cuda-feature=+ptx%d", chosen.version),
+		"--target=nvptx64-nvidia-cuda",
+		fmt.Sprintf("-march=sm_%d", chosen.capability),
+		fmt.Sprintf("--cuda-feature=+ptx%d", chosen.version),
 		"-nogpulib", "-O3", "-w", "-Qunused-arguments",
 	}
 }

@@ -13,7 +13,9 @@ func Nearest(word string, candidates []string) string {
 		if gap := len(candidate) - len(word); gap > limit || -gap > limit || candidate == word {
 			continue
 		}
-		if d := distance(strings.ToLower(word), strings.ToLower(candidate)); d < limit || d == limit && (best == "" || candidate < best) {
+		d := distance(strings.ToLower(word), strings.ToLower(candidate))
+		winsTie := best == "" || candidate < best
+		if d < limit || d == limit && winsTie {
 			best, limit = candidate, d
 		}
 	}

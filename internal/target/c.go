@@ -45,7 +45,8 @@ func ForTriple(triple string) (C, error) {
 	case architecture == "x86_64":
 		return C{
 			Char: ir.NewInt("char", 1, true), WideChar: ir.Int,
-			LongDouble: ir.NewFloat("long double", ir.Extended80, 16), VaList: ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
+			LongDouble: ir.NewFloat("long double", ir.Extended80, 16),
+			VaList:     ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
 		}, nil
 	case architecture == "aarch64":
 		return C{

@@ -43,7 +43,8 @@ func VectorsFor(macros map[string]string) (v Vectors) {
 	case has("__ARM_NEON"):
 		return Vectors{Bytes: 16, Registers: 32}
 	case has("__AVX512VL__") && has("__AVX512BW__"):
-		if v = Extensions[1].Vectors; has("__EVEX256__") && !has("__EVEX512__") {
+		v = Extensions[1].Vectors
+		if has("__EVEX256__") && !has("__EVEX512__") {
 			v.Bytes = 32
 		}
 	case has("__AVX2__"):

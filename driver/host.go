@@ -1,0 +1,81 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"accgo/internal/clang"
+	"accgo/internal/cmdline"
+	"accgo/internal/hostcheck"
+	"accgo/internal/pptext"
+)
+
+// compileHost turns the host C into LLVM IR, with no passes run.
+func (u *unit) compileHost(ctx context.Context) error {
+	writeSource := func(path string) error { return os.WriteFile(path, u.hostSource(), 0o600) }
+	return u.runHost(ctx, clang.Command{Stderr: &u.hostErrors}, writeSource)
+}
+
+func (u *unit) hostSource() []byte {
+	// Clang names the module and its debug information after the first line marker.
+	marker := pptext.FirstLineMarker(u.preprocessed.text)
+	if original := pptext.FirstLineMarker(u.source); original != nil && u.input.IsPreprocessed() {
+		marker = original
+	}
+	return slices.Concat(marker, u.translation.HostC)
+}
+
+// runHost runs the host step. createSource makes the file that clang reads.
+func (u *unit) runHost(ctx context.Context, c clang.Command, createSource func(path string) error) error {
+	path := u.tempPath(".i")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), createSource(path)); err != nil {
+		return err
+	}
+	var module bytes.Buffer
+	arguments := append(u.coverageFlags(), "-w", "-Wno-everything", "-undef", "-S", "-emit-llvm",
+		"-Xclang", "-disable-llvm-passes", "-o", "-", "-x", "cpp-output", path)
+	if u.line.Sanitize {
+		_, hasDebugInfo := u.preprocessed.settings.Joined("-debug-info-kind=")
+		arguments = append(arguments, hostcheck.ClangFlags(hasDebugInfo)...)
+	}
+	c.Arguments = arguments
+	c.Stdout = &module
+	err := u.runStep(ctx, cmdline.HostStep, c)
+	u.hostModule = module.Bytes()
+	return err
+}
+
+var coverageFiles = []struct{ option, extension string }{
+	{"-coverage-notes-file=", ".gcno"},
+	{"-coverage-data-file=", ".gcda"},
+}
+
+// coverageFlags names gcov's files as clang would after the user's output, which the host step lacks.
+func (u *unit) coverageFlags() []string {
+	var stem string
+	switch output := u.line.Output; {
+	case output == "" && u.line.Mode == cmdline.Link:
+		stem = "a-" + u.input.Stem()
+	case output == "":
+		stem = u.input.Stem()
+	case u.line.Mode == cmdline.Link:
+		stem = output + "-" + u.input.Stem()
+	default:
+		stem = strings.TrimSuffix(output, filepath.Ext(output))
+	}
+	if absolute, err := filepath.Abs(stem); err == nil {
+		stem = absolute
+	}
+	var flags []string
+	for _, file := range coverageFiles {
+		if _, wanted := u.preprocessed.settings.Joined(file.option); wanted {
+			flags = append(flags, "-Xclang", file.option+stem+file.extension)
+		}
+	}
+	return flags
+}
