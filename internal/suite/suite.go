@@ -112,7 +112,8 @@ const (
 func (c Config) Build(ctx context.Context, p *Program, variant []string, dir string) error {
 	compile := func(output string, inputs []string, flags ...string) error {
 		start := []string{c.deviceOption(), "-o", filepath.Join(dir, output)}
-		return c.execute(ctx, "", nil, c.Compiler, slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)...).failure()
+		arguments := slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)
+		return c.execute(ctx, "", nil, c.Compiler, arguments...).failure()
 	}
 	sources := append([]string{p.Path}, p.Companions...)
 	if p.Tool != "" {
@@ -156,11 +157,13 @@ func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error
 	if len(environments) == 0 {
 		environments = [][]string{nil}
 	}
+	// Each run must print what the model does.
 	var model *execution
 	modelName := "the first run"
 	if p.Reference != nil {
 		run := c.execute(ctx, dir, base, filepath.Join(dir, referenceName))
-		model, modelName = &run, "the reference build"
+		model = &run
+		modelName = "the reference build"
 		if err := p.judge(run); err != nil {
 			return fmt.Errorf("%s: %w", modelName, err)
 		}
@@ -185,7 +188,8 @@ func difference(output, model, modelName string) error {
 	var errs []error
 	for i := 0; i < min(len(got), len(want)) && len(errs) < mostLines; i++ {
 		if got[i] != want[i] {
-			errs = append(errs, fmt.Errorf("output differs from %s at line %d\n got: %s\nwant: %s", modelName, i+1, got[i], want[i]))
+			errs = append(errs, fmt.Errorf("output differs from %s at line %d\n got: %s\nwant: %s",
+				modelName, i+1, got[i], want[i]))
 		}
 	}
 	return errors.Join(errs...)
@@ -199,7 +203,10 @@ func (p *Program) judge(run execution) error {
 	if expected := len(p.Fails) > 0 && run.status == 1; run.err != nil && !expected {
 		return run.failure()
 	}
-	return errors.Join(requireTexts("standard output", run.stdout, p.Prints), requireTexts("standard error", run.stderr, p.Fails))
+	return errors.Join(
+		requireTexts("standard output", run.stdout, p.Prints),
+		requireTexts("standard error", run.stderr, p.Fails),
+	)
 }
 
 func requireTexts(stream, output string, texts []string) error {

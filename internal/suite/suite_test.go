@@ -18,15 +18,17 @@ chmod +x "$3"
 func TestRunAll(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"cc":           fakeCompiler,
-		"broken.c":     "unbuildable",
-		"device.c":     `test "$ACC_DEVICE_TYPE" = sim || { echo wrong device; exit 3; }`,
-		"differs.c":    "// devices: sim\n// env: X=1\n// env: X=2\necho $X",
-		"fails.c":      "// devices: sim\n// fails: not present\necho is not present >&2; exit 1",
-		"fails_not.c":  "// devices: sim\n// fails: not present\nexit 0",
-		"flags.c":      "// devices: sim\n// flags: -O1\n// also: -g\n// with: part.c\n// prints: part.c -lm -O1\necho $FLAGS",
-		"part.c":       "unbuildable",
-		"reference.c":  "// devices: sim\n// reference: -other\necho same; case $FLAGS in *-other) echo a;; *) echo b;; esac",
+		"cc":          fakeCompiler,
+		"broken.c":    "unbuildable",
+		"device.c":    `test "$ACC_DEVICE_TYPE" = sim || { echo wrong device; exit 3; }`,
+		"differs.c":   "// devices: sim\n// env: X=1\n// env: X=2\necho $X",
+		"fails.c":     "// devices: sim\n// fails: not present\necho is not present >&2; exit 1",
+		"fails_not.c": "// devices: sim\n// fails: not present\nexit 0",
+		"flags.c": "// devices: sim\n// flags: -O1\n// also: -g\n// with: part.c\n" +
+			"// prints: part.c -lm -O1\necho $FLAGS",
+		"part.c": "unbuildable",
+		"reference.c": "// devices: sim\n// reference: -other\n" +
+			"echo same; case $FLAGS in *-other) echo a;; *) echo b;; esac",
 		"sub/silent.c": "// devices: multicore\n// prints: ok\n",
 	} {
 		path := filepath.Join(dir, name)
@@ -41,7 +43,12 @@ func TestRunAll(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config := Config{Compiler: filepath.Join(dir, "cc"), Flags: []string{"-lm"}, Devices: []string{"sim", "multicore"}, Timeout: time.Minute}
+	config := Config{
+		Compiler: filepath.Join(dir, "cc"),
+		Flags:    []string{"-lm"},
+		Devices:  []string{"sim", "multicore"},
+		Timeout:  time.Minute,
+	}
 	results := config.RunAll(t.Context(), programs, 2)
 
 	var report strings.Builder

@@ -63,8 +63,9 @@ func generate(root string) (map[string][]byte, error) {
 		outside = slices.Concat(outside, p.Imports, p.TestImports, p.XTestImports)
 	}
 	outside = slices.DeleteFunc(outside, func(path string) bool { return !isOutside(path) })
-	files[importsFile] = fmt.Appendf(nil, "%s\"\"\"The packages of other modules that this one imports.\"\"\"\n\nOUTSIDE_IMPORTS = %s\n",
-		header, starlarkList(outside, ""))
+	const docstring = `"""The packages of other modules that this one imports."""`
+	files[importsFile] = fmt.Appendf(nil, "%s%s\n\nOUTSIDE_IMPORTS = %s\n",
+		header, docstring, starlarkList(outside, ""))
 	return files, nil
 }
 

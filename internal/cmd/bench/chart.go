@@ -32,17 +32,24 @@ func drawChart(bars []bar, mean float64) []byte {
 
 	var svg bytes.Buffer
 	line := func(format string, args ...any) { fmt.Fprintf(&svg, format+"\n", args...) }
-	line(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`, chartWidth, bottom+30)
+	line(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`,
+		chartWidth, bottom+30)
 	line(`<rect width="100%%" height="100%%" fill="white"/>`)
-	line(`<text x="16" y="22" font-size="15" font-weight="bold">Speed of accgo-cc, as a multiple of the faster OpenMP build</text>`)
+	line(`<text x="16" y="22" font-size="15" font-weight="bold">` +
+		`Speed of accgo-cc, as a multiple of the faster OpenMP build</text>`)
+	cores := "every core"
+	if *oneCore {
+		cores = "one core"
+	}
 	line(`<text x="16" y="41" fill="#555">Geometric mean %.2f. All builds use -O3 -march=native and %s.</text>`,
-		mean, map[bool]string{false: "every core", true: "one core"}[*oneCore])
+		mean, cores)
 	for tick := math.Exp2(lowest); tick <= math.Exp2(highest); tick *= 2 {
 		line(`<path d="M%.1f %dV%d" stroke="#ddd"/>`, x(tick), chartTop, bottom)
 		line(`<text x="%.1f" y="%d" text-anchor="middle" fill="#555">%g×</text>`, x(tick), bottom+16, tick)
 	}
 	for i, kernel := range bars {
-		y, colour := chartTop+rowHeight*i, "#2b6cb0"
+		y := chartTop + rowHeight*i
+		colour := "#2b6cb0"
 		if kernel.ratio < 1 {
 			colour = "#c05621"
 		}

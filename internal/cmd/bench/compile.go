@@ -13,23 +13,42 @@ const fewRegions = 30
 
 // compileTimes prints how long accgo-cc takes, against clang and against itself on a smaller file.
 func (b *bench) compileTimes() error {
+	if err := b.compilePlainFile(); err != nil {
+		return err
+	}
+	fewTurns := (*rounds + 1) / 2
+	if err := b.compileKernels(fewTurns); err != nil {
+		return err
+	}
+	return b.compileManyRegions(fewTurns)
+}
+
+func (b *bench) compilePlainFile() error {
 	// This ratio rests on one pair of short commands, so it needs more turns than a mean over kernels does.
-	costs, err := b.compile(4**rounds, native(b.clang, "bench/harness.c"), native(*compiler, "bench/harness.c"))
+	turns := 4 * *rounds
+	costs, err := b.compile(turns, native(b.clang, "bench/harness.c"), native(*compiler, "bench/harness.c"))
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Compiling a file with no directives: %.2f times clang's %.0f ms.\n", costs[1].seconds/costs[0].seconds, 1e3*costs[0].seconds)
+	theirs, ours := costs[0].seconds, costs[1].seconds
+	fmt.Printf("Compiling a file with no directives: %.2f times clang's %.0f ms.\n", ours/theirs, 1e3*theirs)
+	return nil
+}
 
-	fewTurns := (*rounds + 1) / 2
+func (b *bench) compileKernels(turns int) error {
 	var ratios []float64
 	for _, source := range b.kernels {
-		if costs, err = b.compile(fewTurns, native(b.clang, "-fopenmp", source), native(*compiler, source)); err != nil {
+		costs, err := b.compile(turns, native(b.clang, "-fopenmp", source), native(*compiler, source))
+		if err != nil {
 			return err
 		}
 		ratios = append(ratios, costs[1].seconds/costs[0].seconds)
 	}
 	fmt.Printf("Compiling the kernels, against clang -fopenmp: %s.\n", b.summary(ratios))
+	return nil
+}
 
+func (b *bench) compileManyRegions(turns int) error {
 	var commands [][]string
 	for _, regions := range []int{fewRegions, 10 * fewRegions} {
 		source := filepath.Join(b.dir, fmt.Sprintf("regions%d.c", regions))
@@ -38,20 +57,23 @@ func (b *bench) compileTimes() error {
 		}
 		commands = append(commands, native(*compiler, source))
 	}
-	if costs, err = b.compile(fewTurns, commands...); err != nil {
+	costs, err := b.compile(turns, commands...)
+	if err != nil {
 		return err
 	}
+	small, large := costs[0], costs[1]
 	fmt.Printf("Compiling %d regions in one function, against %d: %.1f times the time and %.1f times the memory.\n",
-		10*fewRegions, fewRegions, costs[1].seconds/costs[0].seconds, float64(costs[1].kilobytes)/float64(costs[0].kilobytes))
+		10*fewRegions, fewRegions, large.seconds/small.seconds, float64(large.kilobytes)/float64(small.kilobytes))
 	return nil
 }
 
 // compile returns the fastest run of each command.
 func (b *bench) compile(turns int, commands ...[]string) ([]finished, error) {
 	best := make([]finished, len(commands))
+	toObject := []string{"-c", "-o", filepath.Join(b.dir, "compiled.o")}
 	for round := range turns {
 		for i, command := range commands {
-			ran, err := execute(nil, slices.Concat(command, []string{"-c", "-o", filepath.Join(b.dir, "compiled.o")})...)
+			ran, err := execute(nil, slices.Concat(command, toObject)...)
 			if err != nil {
 				return nil, err
 			}

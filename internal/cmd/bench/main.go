@@ -20,8 +20,9 @@ var (
 	parts    = flag.String("parts", "speed,threads,compile", "what to measure")
 	rounds   = flag.Int("rounds", 12, "how many turns each build gets")
 	duration = flag.Float64("seconds", 0.05, "how long each turn lasts")
-	oneCore  = flag.Bool("one-core", false, "run the kernels on one thread and count processor time, as a busy machine needs")
-	chart    = flag.String("chart", "", "draw the speed ratios in this SVG `file`")
+	oneCore  = flag.Bool("one-core", false,
+		"run the kernels on one thread and count processor time, as a busy machine needs")
+	chart = flag.String("chart", "", "draw the speed ratios in this SVG `file`")
 )
 
 // bench is what all the measurements share.
@@ -41,13 +42,16 @@ func main() {
 
 func run() (err error) {
 	b := &bench{}
-	if b.clang, err = clang.Find(os.Getenv("ACCGO_CLANG")); err != nil {
+	b.clang, err = clang.Find(os.Getenv("ACCGO_CLANG"))
+	if err != nil {
 		return err
 	}
-	if b.kernels, err = findKernels(); err != nil {
+	b.kernels, err = findKernels()
+	if err != nil {
 		return err
 	}
-	if b.dir, err = os.MkdirTemp("", "accgo-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "accgo-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)

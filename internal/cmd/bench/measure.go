@@ -45,7 +45,9 @@ func execute(env []string, command ...string) (finished, error) {
 	if err != nil {
 		return finished{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, output)
 	}
-	return finished{string(output), time.Since(start).Seconds(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss}, nil
+	seconds := time.Since(start).Seconds()
+	usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	return finished{output: string(output), seconds: seconds, kilobytes: usage.Maxrss}, nil
 }
 
 // race returns the seconds that a kernel takes in each build, and fails if their answers differ. The
@@ -63,7 +65,8 @@ func (b *bench) race(source string, builds ...build) ([]float64, error) {
 			expected = checksum
 		}
 		if err == nil && !(math.Abs(checksum-expected) <= tolerance*math.Abs(expected)) {
-			err = fmt.Errorf("%s: %s gives %v, but %s gives %v", source, builds[i].name, checksum, builds[0].name, expected)
+			err = fmt.Errorf("%s: %s gives %v, but %s gives %v",
+				source, builds[i].name, checksum, builds[0].name, expected)
 		}
 		switch {
 		case err == nil:
@@ -92,9 +95,11 @@ func (b *bench) time(source string, v build) (checksum, seconds float64, err err
 	if err != nil {
 		return 0, 0, err
 	}
-	command, env := []string{path, fmt.Sprint(*duration)}, v.env
+	command := []string{path, fmt.Sprint(*duration)}
+	env := v.env
 	if *oneCore {
-		command, env = append(command, "processor"), []string{"ACC_NUM_CORES=1", "OMP_NUM_THREADS=1"}
+		command = append(command, "processor")
+		env = []string{"ACC_NUM_CORES=1", "OMP_NUM_THREADS=1"}
 	}
 	ran, err := execute(env, command...)
 	if err != nil {

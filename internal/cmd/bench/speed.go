@@ -17,7 +17,8 @@ func (b *bench) speed() error {
 		{name: "accgo-O2", command: []string{*compiler, "-O2"}},
 		{name: "gcc-openacc", command: native("gcc", "-fopenacc", "-foffload=disable"), mayFail: true},
 	}
-	fmt.Println("| Kernel | clang OpenMP, ms | gcc OpenMP, ms | accgo-cc, ms | accgo-cc / OpenMP | gcc -fopenacc / OpenMP | plain -O2 / native |")
+	fmt.Println("| Kernel | clang OpenMP, ms | gcc OpenMP, ms | accgo-cc, ms " +
+		"| accgo-cc / OpenMP | gcc -fopenacc / OpenMP | plain -O2 / native |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
 	var ours, gccs, portable []float64
 	var bars []bar
@@ -26,14 +27,18 @@ func (b *bench) speed() error {
 		if err != nil {
 			return err
 		}
-		openMP := min(times[0], times[1])
-		ours, portable, gccs = append(ours, openMP/times[2]), append(portable, times[2]/times[3]), append(gccs, openMP/times[4])
+		clangTime, gccTime, ourTime, portableTime, gccACCTime := times[0], times[1], times[2], times[3], times[4]
+		openMP := min(clangTime, gccTime)
+		ours = append(ours, openMP/ourTime)
+		portable = append(portable, ourTime/portableTime)
+		gccs = append(gccs, openMP/gccACCTime)
 		bars = append(bars, bar{kernelName(source), ours[i]})
 		row := fmt.Sprintf("| %-14s | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f |",
-			kernelName(source), 1e3*times[0], 1e3*times[1], 1e3*times[2], ours[i], gccs[i], portable[i])
+			kernelName(source), 1e3*clangTime, 1e3*gccTime, 1e3*ourTime, ours[i], gccs[i], portable[i])
 		fmt.Println(strings.ReplaceAll(row, "  NaN", "fails"))
 	}
-	fmt.Printf("| geometric mean | | | | %.2f | %.2f | %.2f |\n", geometricMean(ours), geometricMean(gccs), geometricMean(portable))
+	fmt.Printf("| geometric mean | | | | %.2f | %.2f | %.2f |\n",
+		geometricMean(ours), geometricMean(gccs), geometricMean(portable))
 	if *chart == "" {
 		return nil
 	}
@@ -46,7 +51,8 @@ func (b *bench) threads() error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("An empty region on every core: %.2f us with accgo-cc, %.2f us with libomp.\n", 1e3*times[1], 1e3*times[0])
+	fmt.Printf("An empty region on every core: %.2f us with accgo-cc, %.2f us with libomp.\n",
+		1e3*times[1], 1e3*times[0])
 	if err := b.idleThreads(); err != nil {
 		return err
 	}
@@ -54,7 +60,8 @@ func (b *bench) threads() error {
 	crowded.env = []string{fmt.Sprint("ACC_NUM_CORES=", 2*runtime.NumCPU())}
 	var slowdowns []float64
 	for _, source := range b.kernels {
-		if times, err = b.race(source, accgoBuild(), crowded); err != nil {
+		times, err := b.race(source, accgoBuild(), crowded)
+		if err != nil {
 			return err
 		}
 		slowdowns = append(slowdowns, times[1]/times[0])
@@ -87,5 +94,6 @@ func (b *bench) idleThreads() error {
 // summary describes one ratio of costs for each kernel.
 func (b *bench) summary(ratios []float64) string {
 	worst := slices.Max(ratios)
-	return fmt.Sprintf("%.2f times in the geometric mean, and %.2f at worst (%s)", geometricMean(ratios), worst, kernelName(b.kernels[slices.Index(ratios, worst)]))
+	name := kernelName(b.kernels[slices.Index(ratios, worst)])
+	return fmt.Sprintf("%.2f times in the geometric mean, and %.2f at worst (%s)", geometricMean(ratios), worst, name)
 }

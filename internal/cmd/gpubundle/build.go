@@ -15,7 +15,10 @@ import (
 	"accgo/internal/suite"
 )
 
-var gccFlags = strings.Fields("-O2 -fopenacc -foffload=nvptx-none -foffload-options=nvptx-none=-misa=sm_70 -foffload-options=-lm -fcf-protection=none -no-pie")
+var gccFlags = []string{
+	"-O2", "-fopenacc", "-foffload=nvptx-none", "-foffload-options=nvptx-none=-misa=sm_70", "-foffload-options=-lm",
+	"-fcf-protection=none", "-no-pie",
+}
 
 func buildBundle() error {
 	wanted, err := regexp.Compile(*only)
@@ -28,31 +31,44 @@ func buildBundle() error {
 	}
 	defer os.RemoveAll(work)
 	folder := filepath.Join(work, "accgo-gpu")
+	if err := errors.Join(copySources(folder), os.MkdirAll(filepath.Dir(*output), 0o777)); err != nil {
+		return err
+	}
+	if err := errors.Join(buildTests(folder, wanted), buildBenchmarks(folder, wanted)); err != nil {
+		return err
+	}
+	return pack(folder)
+}
+
+// copySources copies the tests, the benchmarks and this program into the bundle's folder.
+func copySources(folder string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	err = errors.Join(os.CopyFS(filepath.Join(folder, testSources), os.DirFS("test/programs")), os.CopyFS(filepath.Join(folder, "bench"), os.DirFS("bench")),
-		copyFile(self, filepath.Join(folder, "run")), os.MkdirAll(filepath.Dir(*output), 0o777))
-	if err != nil {
-		return err
-	}
-	programs, err := suite.Find("test/programs")
-	for _, p := range programs {
-		if err == nil && wanted.MatchString(p.Name) {
-			err = buildTest(p, filepath.Join(folder, testBuilds, p.Name))
-		}
-	}
-	if err = errors.Join(err, buildBenchmarks(folder, wanted)); err != nil {
-		return err
-	}
-	if _, err := commandOutput(exec.Command("tar", "--create", "--gzip", "--file", *output, "--directory", work, filepath.Base(folder))); err != nil {
+	return errors.Join(
+		os.CopyFS(filepath.Join(folder, testSources), os.DirFS("test/programs")),
+		os.CopyFS(filepath.Join(folder, "bench"), os.DirFS("bench")),
+		copyFile(self, filepath.Join(folder, "run")),
+	)
+}
+
+func pack(folder string) error {
+	parent, name := filepath.Dir(folder), filepath.Base(folder)
+	if err := execute("tar", "--create", "--gzip", "--file", *output, "--directory", parent, name); err != nil {
 		return err
 	}
 	info, err := os.Stat(*output)
-	if err == nil {
-		fmt.Printf("%s, %.1f MB. On a machine with a GPU, unpack it and start accgo-gpu/run.\n", *output, float64(info.Size())/1e6)
+	if err != nil {
+		return err
 	}
+	megabytes := float64(info.Size()) / 1e6
+	fmt.Printf("%s, %.1f MB. On a machine with a GPU, unpack it and start accgo-gpu/run.\n", *output, megabytes)
+	return nil
+}
+
+func execute(program string, arguments ...string) error {
+	_, err := commandOutput(exec.Command(program, arguments...))
 	return err
 }
 
@@ -64,26 +80,52 @@ func copyFile(from, to string) error {
 	return errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.WriteFile(to, content, 0o777))
 }
 
+func buildTests(folder string, wanted *regexp.Regexp) error {
+	programs, err := suite.Find("test/programs")
+	if err != nil {
+		return err
+	}
+	for _, p := range programs {
+		if !wanted.MatchString(p.Name) {
+			continue
+		}
+		if err := buildTest(p, filepath.Join(folder, testBuilds, p.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// buildTest leaves in a folder either a test's program, or the reason why it is not for a GPU.
 func buildTest(p *suite.Program, folder string) error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	config := suite.Config{Compiler: *compiler, Flags: strings.Fields("-O2 -w -s -DFOR_GPU -Itest -pthread -lm"), Devices: []string{"nvidia", "sim"}, Timeout: 5 * time.Minute}
-	refusal := aboutOtherDevice
-	// A test that is for both of these holds on any device with memory of its own.
-	if len(p.Devices) == 0 || slices.Contains(p.Devices, "sim") && slices.Contains(p.Devices, "omptarget") {
-		if err := config.Build(context.Background(), p, nil, folder); err == nil || !strings.Contains(err.Error(), " GPU") {
-			return err
-		}
-		refusal = aboutHost
+	refuse := func(reason string) error {
+		return os.WriteFile(filepath.Join(folder, refusalFile), []byte(reason), 0o666)
 	}
-	return os.WriteFile(filepath.Join(folder, refusalFile), []byte(refusal), 0o666)
+	// A test that is for both of these holds on any device with memory of its own.
+	isForSeparateMemory := slices.Contains(p.Devices, "sim") && slices.Contains(p.Devices, "omptarget")
+	if len(p.Devices) > 0 && !isForSeparateMemory {
+		return refuse(aboutOtherDevice)
+	}
+	config := suite.Config{
+		Compiler: *compiler,
+		Flags:    strings.Fields("-O2 -w -s -DFOR_GPU -Itest -pthread -lm"),
+		Devices:  []string{"nvidia", "sim"},
+		Timeout:  5 * time.Minute,
+	}
+	err := config.Build(context.Background(), p, nil, folder)
+	if err != nil && strings.Contains(err.Error(), " GPU") {
+		return refuse(aboutHost)
+	}
+	return err
 }
 
-// buildBenchmarks builds each with accgo and, where that can, with gcc. nvcc has its turn beside the GPU.
+// buildBenchmarks builds each with accgo and, where that can, with gcc. nvcc runs later, on the GPU's machine.
 func buildBenchmarks(folder string, wanted *regexp.Regexp) error {
 	harness := filepath.Join(folder, "bench/harness.o")
-	if _, err := commandOutput(exec.Command(*compiler, "-O2", "-fPIC", "-c", "bench/harness.c", "-o", harness)); err != nil {
+	if err := execute(*compiler, "-O2", "-fPIC", "-c", "bench/harness.c", "-o", harness); err != nil {
 		return err
 	}
 	sources, _ := filepath.Glob(filepath.Join(folder, benchmarks, "*.c"))
@@ -92,13 +134,18 @@ func buildBenchmarks(folder string, wanted *regexp.Regexp) error {
 		if !wanted.MatchString(filepath.Base(stem)) {
 			continue
 		}
-		if _, err := commandOutput(exec.Command(*compiler, "-acc=gpu,sim", "-O3", "-s", source, harness, "-lm", "-o", stem+".accgo")); err != nil {
+		err := execute(*compiler, "-acc=gpu,sim", "-O3", "-s", source, harness, "-lm", "-o", stem+".accgo")
+		if err != nil {
 			return err
 		}
-		if _, err := commandOutput(exec.Command("gcc", append(gccFlags, "-s", source, harness, "-lm", "-o", stem+".gcc")...)); err != nil {
+		if execute("gcc", append(gccFlags, "-s", source, harness, "-lm", "-o", stem+".gcc")...) != nil {
 			fmt.Printf("gcc cannot build %s for a GPU, so it will have no time\n", filepath.Base(source))
 		}
 	}
+	return copyGCCRuntime(folder)
+}
+
+func copyGCCRuntime(folder string) error {
 	for _, library := range []string{"libgomp.so.1", "libgomp-plugin-nvptx.so.1"} {
 		if path, _ := commandOutput(exec.Command("gcc", "-print-file-name="+library)); filepath.IsAbs(path) {
 			if err := copyFile(path, filepath.Join(folder, gccRuntime, library)); err != nil {

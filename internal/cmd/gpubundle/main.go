@@ -16,7 +16,8 @@ var (
 	compiler = flag.String("cc", "bin/accgo-cc", "build: the compiler")
 	output   = flag.String("o", "dist/accgo-gpu.tar.gz", "build: the archive")
 	only     = flag.String("only", "", "build: only the tests and benchmarks whose names match this regular expression")
-	device   = flag.String("device", "nvidia", "run: the device; with sim, the sizes are small and only accgo's programs run")
+	device   = flag.String("device", "nvidia",
+		"run: the device; with sim, the sizes are small and only accgo's programs run")
 )
 
 // The folders of the bundle.

@@ -43,16 +43,21 @@ func runBundle() error {
 		return err
 	}
 	r := &report{Writer: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0), folder: filepath.Dir(self)}
-	card := *device
-	if name, err := commandOutput(exec.Command("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader", "--id=0")); err == nil && *device == "nvidia" {
-		card = name
-	}
-	r.row(card, "accgo ms", "CUDA ms", "gcc ms", "CUDA/accgo", "gcc/accgo", "of copy's bandwidth")
+	r.row(deviceName(), "accgo ms", "CUDA ms", "gcc ms", "CUDA/accgo", "gcc/accgo", "of copy's bandwidth")
 	r.runBenchmarks()
 	if err := r.runTests(); err != nil {
 		return err
 	}
 	return errors.Join(append(r.failures, r.Flush())...)
+}
+
+// deviceName returns the GPU's model and driver if they can be had, and else the type of the device.
+func deviceName() string {
+	query := exec.Command("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader", "--id=0")
+	if name, err := commandOutput(query); err == nil && *device == "nvidia" {
+		return name
+	}
+	return *device
 }
 
 func (r *report) runTests() error {
@@ -62,7 +67,8 @@ func (r *report) runTests() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), testsLimit)
 	defer cancel()
-	passed, left := 0, map[string][]string{}
+	passed := 0
+	left := map[string][]string{} // the tests that did not pass, by reason
 	for _, p := range programs {
 		folder := filepath.Join(r.folder, testBuilds, p.Name)
 		if _, err := os.Stat(folder); err != nil {
@@ -71,7 +77,8 @@ func (r *report) runTests() error {
 		if reason, err := os.ReadFile(filepath.Join(folder, refusalFile)); err == nil {
 			left[string(reason)] = append(left[string(reason)], p.Name)
 		} else if err := (suite.Config{Timeout: commandLimit}).RunOn(ctx, p, *device, folder); err != nil {
-			left["FAILED"], r.failures = append(left["FAILED"], p.Name), append(r.failures, fmt.Errorf("%s: %w", p.Name, err))
+			left["FAILED"] = append(left["FAILED"], p.Name)
+			r.failures = append(r.failures, fmt.Errorf("%s: %w", p.Name, err))
 		} else {
 			passed++
 		}
@@ -87,10 +94,12 @@ func (r *report) runBenchmarks() {
 	ctx, cancel := context.WithTimeout(context.Background(), benchmarksLimit)
 	defer cancel()
 	programs, _ := filepath.Glob(filepath.Join(r.folder, benchmarks, "*.accgo"))
-	copyRate, logs, compared := math.NaN(), 0.0, 0.0
+	copyRate := math.NaN()
+	var sumOfLogs, compared float64
 	for _, program := range programs {
 		stem := strings.TrimSuffix(program, ".accgo")
-		name, own := filepath.Base(stem), r.measure(ctx, program)
+		name := filepath.Base(stem)
+		own := r.measure(ctx, program)
 		cuda, gcc := math.NaN(), math.NaN()
 		if *device == "nvidia" {
 			cuda = r.against(own, r.measure(ctx, r.buildTwin(ctx, stem)), name, "CUDA")
@@ -102,11 +111,13 @@ func (r *report) runBenchmarks() {
 		if name == "copy" {
 			copyRate = rate
 		} else if name != "launch" {
-			logs, compared = logs+math.Log(cuda/own.seconds), compared+1
+			sumOfLogs += math.Log(cuda / own.seconds)
+			compared++
 		}
-		r.row(name, number(1e3*own.seconds), number(1e3*cuda), number(1e3*gcc), number(cuda/own.seconds), number(gcc/own.seconds), number(rate/copyRate))
+		r.row(name, number(1e3*own.seconds), number(1e3*cuda), number(1e3*gcc),
+			number(cuda/own.seconds), number(gcc/own.seconds), number(rate/copyRate))
 	}
-	r.row("geometric mean of kernels", "", "", "", number(math.Exp(logs/compared)), "", "")
+	r.row("geometric mean of kernels", "", "", "", number(math.Exp(sumOfLogs/compared)), "", "")
 }
 
 func number(x float64) string {
@@ -118,7 +129,8 @@ func number(x float64) string {
 
 // buildTwin returns the path of a benchmark's build as CUDA.
 func (r *report) buildTwin(ctx context.Context, stem string) string {
-	build := exec.CommandContext(ctx, "nvcc", "-O3", "-arch=native", "-o", stem+".cuda", "-Xlinker", filepath.Join(r.folder, "bench/harness.o"), "-x", "cu", stem+".c")
+	build := exec.CommandContext(ctx, "nvcc", "-O3", "-arch=native", "-o", stem+".cuda",
+		"-Xlinker", filepath.Join(r.folder, "bench/harness.o"), "-x", "cu", stem+".c")
 	if _, err := commandOutput(build); err != nil {
 		r.failures = append(r.failures, err)
 	}
@@ -136,7 +148,8 @@ func (r *report) measure(ctx context.Context, program string, environment ...str
 	ctx, cancel := context.WithTimeout(ctx, commandLimit)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, "0.3")
-	command.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+*device, "LD_LIBRARY_PATH="+strings.TrimSuffix(filepath.Join(r.folder, gccRuntime)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+	libraries := strings.TrimSuffix(filepath.Join(r.folder, gccRuntime)+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
+	command.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+*device, "LD_LIBRARY_PATH="+libraries)
 	if *device != "nvidia" {
 		command.Env = append(command.Env, "SMALL=1")
 	}
@@ -154,7 +167,8 @@ func (r *report) measure(ctx context.Context, program string, environment ...str
 // against returns a peer's time, and notes an answer that differs from accgo's.
 func (r *report) against(own, peer timing, benchmark, name string) float64 {
 	if math.Abs(own.checksum-peer.checksum) > tolerance*math.Abs(peer.checksum) {
-		r.failures = append(r.failures, fmt.Errorf("%s: accgo gives %v, but %s gives %v", benchmark, own.checksum, name, peer.checksum))
+		err := fmt.Errorf("%s: accgo gives %v, but %s gives %v", benchmark, own.checksum, name, peer.checksum)
+		r.failures = append(r.failures, err)
 	}
 	return peer.seconds
 }

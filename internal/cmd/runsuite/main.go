@@ -56,7 +56,12 @@ func run(paths []string) error {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	config := suite.Config{Compiler: *compiler, Flags: strings.Fields(*flags), Devices: strings.Split(*devices, ","), Timeout: *timeout}
+	config := suite.Config{
+		Compiler: *compiler,
+		Flags:    strings.Fields(*flags),
+		Devices:  strings.Split(*devices, ","),
+		Timeout:  *timeout,
+	}
 	results := config.RunAll(ctx, programs, *jobs)
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
