@@ -52,7 +52,8 @@ func csmithSource(t *testing.T, device string, first, end int) []byte {
 	var programs, cases string
 	for seed := first; seed < end; seed++ {
 		command := exec.Command("csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "4", "--no-argc")
-		if command.Dir = t.TempDir(); device == "sim" {
+		command.Dir = t.TempDir()
+		if device == "sim" {
 			// A global that holds a pointer would need a deep copy.
 			command.Args = append(command.Args, "--no-pointers")
 		}
@@ -60,10 +61,12 @@ func csmithSource(t *testing.T, device string, first, end int) []byte {
 		if !found {
 			t.Fatal("main does not call func_1")
 		}
-		programs += csmithName.ReplaceAllString(before+"\n#pragma acc serial\n    func_1();\n"+after, fmt.Sprint("${1}_", seed))
+		program := before + "\n#pragma acc serial\n    func_1();\n" + after
+		programs += csmithName.ReplaceAllString(program, fmt.Sprint("${1}_", seed))
 		cases += fmt.Sprintf("case %d: return main_%[1]d();\n", seed)
 	}
-	return []byte(programs + "int atoi(const char *);\nint main(int count, char **words) {\nswitch (atoi(words[1])) {\n" + cases + "}\nreturn 1;\n}\n")
+	return []byte(programs + "int atoi(const char *);\nint main(int count, char **words) {\n" +
+		"switch (atoi(words[1])) {\n" + cases + "}\nreturn 1;\n}\n")
 }
 
 func checkCsmithPrograms(t *testing.T, device string, first, end int) {
@@ -76,7 +79,10 @@ func checkCsmithPrograms(t *testing.T, device string, first, end int) {
 		t.Errorf("a function was not lowered: %s", call)
 	}
 	reference := build(t, with("-fno-openacc")...)
-	programs := map[string]string{"-O0": build(t, with("-acc="+device, "-O0")...), "-O2": build(t, with("-acc="+device, "-O2")...)}
+	programs := map[string]string{
+		"-O0": build(t, with("-acc="+device, "-O0")...),
+		"-O2": build(t, with("-acc="+device, "-O2")...),
+	}
 	for seed := first; seed < end; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), csmithPatience)
@@ -86,7 +92,8 @@ func checkCsmithPrograms(t *testing.T, device string, first, end int) {
 				t.Skipf("clang's build does not end: %v", err)
 			}
 			for level, program := range programs {
-				if got := execute(t, []string{"ACC_DEVICE_TYPE=" + device}, program, fmt.Sprint(seed)); got != (outcome{stdout: string(want)}) {
+				got := execute(t, []string{"ACC_DEVICE_TYPE=" + device}, program, fmt.Sprint(seed))
+				if got != (outcome{stdout: string(want)}) {
 					t.Errorf("at %s: %+v, want %s", level, got, want)
 				}
 			}

@@ -53,7 +53,9 @@ func checkDiagnostics(t *testing.T, file *suite.Program) {
 		}
 	}
 	for _, got := range given {
-		marked := slices.ContainsFunc(wanted, func(want message) bool { return want.line == got.line && want.severity == "error" })
+		marked := slices.ContainsFunc(wanted, func(want message) bool {
+			return want.line == got.line && want.severity == "error"
+		})
 		if got.severity == "error" && !marked {
 			t.Errorf("%s:%d: unexpected error: %s", file.Path, got.line, got.text)
 		}

@@ -92,10 +92,12 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 			if mark == nil {
 				continue
 			}
-			found := strings.Join(regexp.MustCompile(`(?m)^  `+regexp.QuoteMeta(place)+`: note: .*`).FindAllString(stderr, -1), "\n")
+			note := regexp.MustCompile(`(?m)^  ` + regexp.QuoteMeta(place) + `: note: .*`)
+			found := strings.Join(note.FindAllString(stderr, -1), "\n")
 			if kind := mark[1]; kind != "" {
 				count, found = count+1, ""
-				if at := slices.IndexFunc(reports, func(r []string) bool { return r[1] == place && r[2] == kind }); at >= 0 {
+				at := slices.IndexFunc(reports, func(r []string) bool { return r[1] == place && r[2] == kind })
+				if at >= 0 {
 					found = reports[at][0]
 					reports = slices.Delete(reports, at, at+1)
 				}
@@ -138,10 +140,14 @@ func TestNoFalseReports(t *testing.T) {
 		t.Fatal(err)
 	}
 	config := suite.Config{
-		Compiler: compiler, Flags: strings.Fields("-fsanitize=acc -O0 -I. -pthread -lm"), Devices: []string{"sim"}, Timeout: 2 * time.Minute,
+		Compiler: compiler,
+		Flags:    strings.Fields("-fsanitize=acc -O0 -I. -pthread -lm"),
+		Devices:  []string{"sim"},
+		Timeout:  2 * time.Minute,
 	}
 	for _, p := range programs {
-		if faultyOnPurpose[p.Name] != "" || strings.HasPrefix(p.Name, "stops/") || len(p.Devices) > 0 && !slices.Contains(p.Devices, "sim") {
+		runsOnSim := len(p.Devices) == 0 || slices.Contains(p.Devices, "sim")
+		if faultyOnPurpose[p.Name] != "" || strings.HasPrefix(p.Name, "stops/") || !runsOnSim {
 			continue
 		}
 		t.Run(p.Name, func(t *testing.T) {

@@ -19,7 +19,8 @@ func TestIRReference(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	examples := regexp.MustCompile("(?s)```c\n// accgo-cc ([^\n]*)\n(.*?)```\n\n```mlir\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	pattern := regexp.MustCompile("(?s)```c\n// accgo-cc ([^\n]*)\n(.*?)```\n\n```mlir\n(.*?)```")
+	examples := pattern.FindAllStringSubmatch(string(page), -1)
 	if blocks := strings.Count(string(page), "```mlir"); len(examples) != blocks || blocks == 0 {
 		t.Fatalf("%d of %d blocks of IR follow their C", len(examples), blocks)
 	}
@@ -30,7 +31,8 @@ func TestIRReference(t *testing.T) {
 			command := exec.Command(compiler, append(options, "-x", "c", "-")...)
 			command.Stdin = strings.NewReader(source)
 			output := run(t, command)
-			if !matchLines(strings.Split("...\n"+strings.TrimSpace(shown), "\n"), strings.Split(output, "\n"), map[string]string{}) {
+			want := strings.Split("...\n"+strings.TrimSpace(shown), "\n")
+			if !matchLines(want, strings.Split(output, "\n"), map[string]string{}) {
 				t.Errorf("the reference shows\n%s\nbut the compiler prints\n%s", shown, output)
 			}
 		})

@@ -35,13 +35,15 @@ func TestRandomLoops(t *testing.T) {
 				t.Fatal(err)
 			}
 			compile := func(options ...string) string {
-				output, err := exec.Command(compiler, append([]string{"-O2", processor, "-w", "-I.", source}, options...)...).CombinedOutput()
+				arguments := append([]string{"-O2", processor, "-w", "-I.", source}, options...)
+				output, err := exec.Command(compiler, arguments...).CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v\n%s", err, output)
 				}
 				return string(output)
 			}
-			if vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised"); vectorised < loopsPerProgram/5 {
+			vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised")
+			if vectorised < loopsPerProgram/5 {
 				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
 			if output, err := exec.Command(program).CombinedOutput(); err != nil {

@@ -29,7 +29,8 @@ func buildAndRun(m *testing.M) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if compiler, err = findCompiler(dir); err != nil {
+	compiler, err = findCompiler(dir)
+	if err != nil {
 		return err
 	}
 	for _, setting := range os.Environ() {

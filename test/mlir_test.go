@@ -67,7 +67,8 @@ func TestMLIR(t *testing.T) {
 			t.Run(filepath.ToSlash(source), func(t *testing.T) {
 				t.Parallel()
 				var unknown []string
-				for _, match := range opName.FindAllStringSubmatch(verifiedMLIR(t, append(slices.Clip(p.Flags), "-emit-mlir", source)...), -1) {
+				text := verifiedMLIR(t, append(slices.Clip(p.Flags), "-emit-mlir", source)...)
+				for _, match := range opName.FindAllStringSubmatch(text, -1) {
 					if !slices.Contains(unknown, match[1]) && !bytes.Contains(reference, []byte("`"+match[1]+"`")) {
 						unknown = append(unknown, match[1])
 					}

@@ -24,10 +24,24 @@ type example struct {
 
 var examples = []example{
 	{sources: []string{"saxpy/saxpy.c"}, smaller: strings.NewReplacer("1 << 20", "100")},
-	{sources: []string{"jacobi/solve.c", "jacobi/main.c"}, smaller: strings.NewReplacer(), arguments: []string{"16", "20"}},
-	{sources: []string{"heat/heat.c"}, smaller: strings.NewReplacer("= 100000", "= 200", "= 2000", "= 40", "= 500", "= 10")},
-	{sources: []string{"particles/cloud.c", "particles/main.c", "particles/gravity.c"}, smaller: strings.NewReplacer("= 1000", "= 20")},
-	{sources: []string{"mpi-jacobi/mpi-jacobi.c"}, smaller: strings.NewReplacer("= 256", "= 16", "= 101", "= 7", "= 1000", "= 20"), usesMPI: true},
+	{
+		sources:   []string{"jacobi/solve.c", "jacobi/main.c"},
+		smaller:   strings.NewReplacer(),
+		arguments: []string{"16", "20"},
+	},
+	{
+		sources: []string{"heat/heat.c"},
+		smaller: strings.NewReplacer("= 100000", "= 200", "= 2000", "= 40", "= 500", "= 10"),
+	},
+	{
+		sources: []string{"particles/cloud.c", "particles/main.c", "particles/gravity.c"},
+		smaller: strings.NewReplacer("= 1000", "= 20"),
+	},
+	{
+		sources: []string{"mpi-jacobi/mpi-jacobi.c"},
+		smaller: strings.NewReplacer("= 256", "= 16", "= 101", "= 7", "= 1000", "= 20"),
+		usesMPI: true,
+	},
 }
 
 // weakerClauses gives what each clause may be turned into. It may also be removed, or its section cut short.
@@ -58,7 +72,8 @@ func mutations(directive string) (mutants []string) {
 			if others := slices.Delete(slices.Clone(items), i, i+1); len(others) > 0 {
 				rest += " " + clause + "(" + strings.Join(others, ", ") + ")"
 			}
-			mutants = append(mutants, emptyOfData.ReplaceAllString(rest, ""), rest+" "+clause+"("+strings.TrimSuffix(items[i], "]")+" - 1])")
+			shorter := strings.TrimSuffix(items[i], "]") + " - 1]"
+			mutants = append(mutants, emptyOfData.ReplaceAllString(rest, ""), rest+" "+clause+"("+shorter+")")
 			for _, other := range weaker {
 				mutants = append(mutants, rest+" "+other+"("+items[i]+")")
 			}
@@ -93,16 +108,21 @@ func (r *mutationRun) write(t *testing.T, name, text string) string {
 const plainOption, checkedOption = "-acc=sim", "-fsanitize=acc"
 
 func newMutationRun(t *testing.T, e example) *mutationRun {
-	r := &mutationRun{e, []string{"-O0", "-I", filepath.Join("..", "examples", filepath.Dir(e.sources[0]))}, map[string][]string{}}
+	folder := filepath.Join("..", "examples", filepath.Dir(e.sources[0]))
+	r := &mutationRun{e, []string{"-O0", "-I", folder}, map[string][]string{}}
 	if e.usesMPI {
 		if _, err := exec.LookPath("mpicc"); err != nil {
 			t.Skip("there is no mpicc")
 		}
-		r.flags = append(r.flags, strings.Fields(execute(t, nil, "mpicc", "--showme:compile").stdout+execute(t, nil, "mpicc", "--showme:link").stdout)...)
+		for _, query := range []string{"--showme:compile", "--showme:link"} {
+			r.flags = append(r.flags, strings.Fields(execute(t, nil, "mpicc", query).stdout)...)
+		}
 	}
 	for _, option := range []string{plainOption, checkedOption} {
 		for _, source := range e.sources[1:] {
-			r.objects[option] = append(r.objects[option], build(t, append([]string{option, "-c", r.write(t, source, r.read(t, source))}, r.flags...)...))
+			path := r.write(t, source, r.read(t, source))
+			object := build(t, append([]string{option, "-c", path}, r.flags...)...)
+			r.objects[option] = append(r.objects[option], object)
 		}
 	}
 	return r
@@ -111,7 +131,8 @@ func newMutationRun(t *testing.T, e example) *mutationRun {
 func (r *mutationRun) run(t *testing.T, option, text string) outcome {
 	program := build(t, slices.Concat([]string{option, r.write(t, r.sources[0], text)}, r.objects[option], r.flags)...)
 	if r.usesMPI {
-		return execute(t, nil, "mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0",
+		return execute(t, nil, "mpirun", "--allow-run-as-root", "--oversubscribe",
+			"--mca", "odls_base_sigkill_timeout", "0",
 			"--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "plm", "isolated", "-n", "2", program)
 	}
 	return execute(t, nil, program, r.arguments...)
@@ -125,7 +146,8 @@ func TestMutants(t *testing.T) {
 	counts := map[string]int{}
 	t.Cleanup(func() {
 		changed := counts["reported"] + counts["stopped by the runtime"] + counts["missed"]
-		if t.Logf("%v", counts); counts["missed"]*20 > changed {
+		t.Logf("%v", counts)
+		if counts["missed"]*20 > changed {
 			t.Errorf("the checker missed %d of %d mutants", counts["missed"], changed)
 		}
 	})
@@ -146,7 +168,8 @@ func TestMutants(t *testing.T) {
 					}
 					t.Run(fmt.Sprintf("line%d.%d", i+1, j), func(t *testing.T) {
 						t.Parallel()
-						fate := r.fateOf(t, strings.Join(slices.Replace(slices.Clone(lines), i, i+1, mutant), "\n"), right)
+						mutated := slices.Replace(slices.Clone(lines), i, i+1, mutant)
+						fate := r.fateOf(t, strings.Join(mutated, "\n"), right)
 						t.Logf("%s: %q", fate, mutant)
 						lock.Lock()
 						defer lock.Unlock()

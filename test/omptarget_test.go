@@ -25,7 +25,8 @@ var (
 // offloadTarget returns the triple of LLVM's offload device for this processor, or skips the test.
 func offloadTarget(t *testing.T) string {
 	ask := func(option string) string { return strings.TrimSpace(run(t, exec.Command(compiler, option))) }
-	if version, _ := strconv.Atoi(strings.Split(ask("-dumpversion"), ".")[0]); version < 22 || runtime.GOARCH != "amd64" {
+	version, _ := strconv.Atoi(strings.Split(ask("-dumpversion"), ".")[0])
+	if version < 22 || runtime.GOARCH != "amd64" {
 		t.Skip("these tests need clang 22 on x86-64")
 	}
 	_, err := os.Stat(filepath.Join(ask("-print-resource-dir"), "../../libomptarget.so"))
@@ -43,7 +44,8 @@ func TestDataOnOMPTarget(t *testing.T) {
 		Devices:  []string{"omptarget"},
 		Timeout:  2 * time.Minute,
 	}
-	for _, path := range []string{"programs/data", "programs/transfers", "programs/stops/data.c", "omptarget/shared.c"} {
+	paths := []string{"programs/data", "programs/transfers", "programs/stops/data.c", "omptarget/shared.c"}
+	for _, path := range paths {
 		programs, err := suite.Find(path)
 		if err != nil {
 			t.Fatal(err)
@@ -67,9 +69,11 @@ func TestDataOnOMPTarget(t *testing.T) {
 func TestRandomMaps(t *testing.T) {
 	t.Parallel()
 	program := filepath.Join(t.TempDir(), "random_maps")
-	run(t, exec.Command(compiler, "-acc=sim,omptarget", "-fopenmp", "-fopenmp-targets="+offloadTarget(t), "omptarget/random_maps.c", "-o", program))
+	run(t, exec.Command(compiler, "-acc=sim,omptarget", "-fopenmp", "-fopenmp-targets="+offloadTarget(t),
+		"omptarget/random_maps.c", "-o", program))
 	play := func(device string, more ...string) []string {
-		command := exec.Command(program, append([]string{strconv.Itoa(*firstMapSeed), strconv.Itoa(*firstMapSeed + *mapSeedCount - 1)}, more...)...)
+		seeds := []string{strconv.Itoa(*firstMapSeed), strconv.Itoa(*firstMapSeed + *mapSeedCount - 1)}
+		command := exec.Command(program, append(seeds, more...)...)
 		command.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+device)
 		return strings.Split(run(t, command)+"(end)", "\n")
 	}
@@ -77,7 +81,10 @@ func TestRandomMaps(t *testing.T) {
 	if !slices.ContainsFunc(want, func(line string) bool { return strings.Contains(line, "/") }) {
 		t.Fatal("nothing was ever present")
 	}
-	for name, got := range map[string][]string{"omptarget": play("omptarget"), "omptarget with OpenMP": play("omptarget", "mixed")} {
+	for name, got := range map[string][]string{
+		"omptarget":             play("omptarget"),
+		"omptarget with OpenMP": play("omptarget", "mixed"),
+	} {
 		seed := ""
 		for i, line := range want {
 			if strings.HasPrefix(line, "seed") {

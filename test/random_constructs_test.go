@@ -82,11 +82,13 @@ func (c *construct) reduction() (clause, statement string) {
 	if c.IntN(4) == 0 {
 		c.declarations += fmt.Sprintf("%s %s[BINS] = {1, 2, 3, 4};\n", c.pick("int", "double"), name)
 		c.results = append(c.results, name+"[1]", name+"[2]", name+"[5]", name+"[8]", name+"[9]")
-		return fmt.Sprintf(" reduction(+:%s%s)", name, c.pick("", "[2:7]")), fmt.Sprintf("%s[2 + (int)wrap(%s) %% 7] += 2;", name, c.expression(1, "c"))
+		clause = fmt.Sprintf(" reduction(+:%s%s)", name, c.pick("", "[2:7]"))
+		return clause, fmt.Sprintf("%s[2 + (int)wrap(%s) %% 7] += 2;", name, c.expression(1, "c"))
 	}
 	c.declarations += fmt.Sprintf("%s %s = %s;\n", kind.cType, name, kind.start)
 	c.results = append(c.results, name)
-	return fmt.Sprintf(" reduction(%s:%s)", kind.operator, name), strings.NewReplacer("$", name, "X", c.expression(1, "c")).Replace(kind.statement)
+	clause = fmt.Sprintf(" reduction(%s:%s)", kind.operator, name)
+	return clause, strings.NewReplacer("$", name, "X", c.expression(1, "c")).Replace(kind.statement)
 }
 
 // cellBody returns the body of the loop over columns, and the clauses that the loops around it need.
@@ -107,7 +109,8 @@ func (c *construct) cellBody() (body, loopClauses, dataClauses string) {
 		name := c.name + "_counts"
 		c.declarations += fmt.Sprintf("%s %s[BINS] = {0};\n", c.pick("int", "double", "unsigned long"), name)
 		c.results, dataClauses = append(c.results, name+"[1]", name+"[3]"), fmt.Sprintf(" copy(%s[1:4])", name)
-		body += fmt.Sprintf("\n{ int bin = 1 + (int)wrap(%s) %% 4;\n#pragma acc atomic\n%s[bin] += 3; }", c.expression(1, "c"), name)
+		body += fmt.Sprintf("\n{ int bin = 1 + (int)wrap(%s) %% 4;\n#pragma acc atomic\n%s[bin] += 3; }",
+			c.expression(1, "c"), name)
 	}
 	return body, loopClauses, dataClauses
 }
@@ -119,14 +122,17 @@ func (c *construct) rowPrelude(level string) (code, clauses string) {
 		code = fmt.Sprintf("double top = %s;\n", c.expression(2, "0"))
 		c.scalars = append(c.scalars, "wrap(top)")
 	case 1:
-		code = fmt.Sprintf("double sum = 1;\n#pragma acc loop %s reduction(+:sum)\n%s sum += eighths(%s);\n", level, c.loop("c", "0", "C"), c.expression(2, "c"))
+		code = fmt.Sprintf("double sum = 1;\n#pragma acc loop %s reduction(+:sum)\n%s sum += eighths(%s);\n",
+			level, c.loop("c", "0", "C"), c.expression(2, "c"))
 		c.scalars = append(c.scalars, "wrap(sum)")
 	case 2:
 		name := c.name + "_scratch"
 		c.declarations += fmt.Sprintf("double %s[MOST_COLUMNS + 3], *%[1]s_start = %[1]s;\n(void)%[1]s_start;\n", name)
 		name += c.pick("", "_start")
-		code = fmt.Sprintf("#pragma acc loop %s\nfor (int c = 0; c < C; c++) %s[c + 3] = wrap(%s);\n", level, name, c.expression(2, "c"))
-		c.scalars, clauses = append(c.scalars, name+"[3 + r % C]", name+"[C + 2]"), fmt.Sprintf(" private(%s[3:C])", name)
+		code = fmt.Sprintf("#pragma acc loop %s\nfor (int c = 0; c < C; c++) %s[c + 3] = wrap(%s);\n",
+			level, name, c.expression(2, "c"))
+		c.scalars = append(c.scalars, name+"[3 + r % C]", name+"[C + 2]")
+		clauses = fmt.Sprintf(" private(%s[3:C])", name)
 	case 3:
 		if level == "vector" {
 			code = fmt.Sprintf("double sum = ramp(C, %s);\n", c.expression(1, "0"))
@@ -140,12 +146,14 @@ func (c *construct) rowPrelude(level string) (code, clauses string) {
 func (c *construct) write(clauses string) string {
 	kind := c.pick("parallel", "parallel", "parallel", "kernels", "serial")
 	if kind == "parallel" {
-		clauses += c.pick("", "", " num_gangs(3)", " num_gangs(50) vector_length(32)", " num_workers(4) vector_length(32)")
+		clauses += c.pick("", "", " num_gangs(3)", " num_gangs(50) vector_length(32)",
+			" num_workers(4) vector_length(32)")
 	}
 	if kind != "kernels" && c.IntN(3) == 0 {
 		name := c.name + "_weights"
 		c.declarations += fmt.Sprintf("float %s[6] = {1, 2.5, 3, 4.25, 5, 6};\n", name)
-		c.scalars, clauses = append(c.scalars, name+"[2 + r % 3]"), clauses+fmt.Sprintf(" firstprivate(%s[2:3])", name)
+		c.scalars = append(c.scalars, name+"[2 + r % 3]")
+		clauses += fmt.Sprintf(" firstprivate(%s[2:3])", name)
 	}
 	rows, columns := c.loop("r", "lo", "hi"), c.loop("c", "0", "C")
 	var outer, nest string
@@ -156,15 +164,20 @@ func (c *construct) write(clauses string) string {
 	case form <= 1:
 		body, reductions, data := c.cellBody()
 		clauses += data
-		outer = c.pick("collapse(2)", "gang vector collapse(2)", "gang worker vector collapse(2)", "gang collapse(2)", "tile(4, 8)", "tile(*, *)") + reductions
+		outer = c.pick("collapse(2)", "gang vector collapse(2)", "gang worker vector collapse(2)",
+			"gang collapse(2)", "tile(4, 8)", "tile(*, *)") + reductions
 		nest = fmt.Sprintf("%s %s {\n%s\n}\n", rows, columns, body)
 	default:
-		levels := [][2]string{{"", ""}, {"gang", "vector"}, {"gang", "worker"}, {"gang worker", "vector"}, {"gang", "worker vector"}, {"gang vector", "seq"}}[c.IntN(6)]
+		levels := [][2]string{
+			{"", ""}, {"gang", "vector"}, {"gang", "worker"},
+			{"gang worker", "vector"}, {"gang", "worker vector"}, {"gang vector", "seq"},
+		}[c.IntN(6)]
 		prelude, private := c.rowPrelude(levels[1])
 		body, reductions, data := c.cellBody()
 		clauses += data
 		outer = levels[0] + private + reductions
-		nest = fmt.Sprintf("%s {\n%s#pragma acc loop %s%s\n%s {\n%s\n}\n}\n", rows, prelude, levels[1], reductions, columns, body)
+		nest = fmt.Sprintf("%s {\n%s#pragma acc loop %s%s\n%s {\n%s\n}\n}\n",
+			rows, prelude, levels[1], reductions, columns, body)
 	}
 	if kind == "kernels" {
 		outer += c.pick("", " independent")

@@ -23,29 +23,43 @@ const nestsPerProgram = 12
 
 // affineGrammar makes nests whose ranges can be worked out. Many have dependences. i and j run from 0 to 20 at most.
 var affineGrammar = grammar{
-	"i":    {"i", "i", "i", "i", "i", "i + 1", "i - 1", "n - i", "2", "i + shift"},
-	"j":    {"j", "j", "j", "j", "j", "j + 1", "j - 1", "m - j", "0", "i"},
-	"flat": {"(<i>) * ld + (<j>)", "(<i>) * m + (<j>)", "(<j>) * n + (<i>)", "at(<i>, <j>, ld)", "i * ld + j", "i * m + j", "2 * (i * m + j) + 1", "2 * (i * m + j)", "i * 24 + j", "(i + 1) % (n + 1) * ld + j", "(i > 0 ? i - 1 : n) * m + j / 2", "(<i>) + (<j>)"},
+	"i": {"i", "i", "i", "i", "i", "i + 1", "i - 1", "n - i", "2", "i + shift"},
+	"j": {"j", "j", "j", "j", "j", "j + 1", "j - 1", "m - j", "0", "i"},
+	"flat": {
+		"(<i>) * ld + (<j>)", "(<i>) * m + (<j>)", "(<j>) * n + (<i>)", "at(<i>, <j>, ld)", "i * ld + j", "i * m + j",
+		"2 * (i * m + j) + 1", "2 * (i * m + j)", "i * 24 + j", "(i + 1) % (n + 1) * ld + j",
+		"(i > 0 ? i - 1 : n) * m + j / 2", "(<i>) + (<j>)",
+	},
 	"line": {"<i>", "<i>", "2 * i", "2 * i + 3", "i * shift", "i * ld"},
 	"cell": {"a[<flat>]", "a[<flat>]", "b[<flat>]", "c[<flat>]", "grid[8 + (<i>)][8 + (<j>)]", "grid[8 + j][8 + i]"},
 	"edge": {"a[<line>]", "b[<line>]", "c[<line>]", "grid[8 + (<i>)][1]"},
-	"read": {"<cell>", "<cell>", "<edge>", "(unsigned)i", "", "blend(<read>, <read>)", "(<read> + <read>)", "(j > 0 ? <cell> : 7u)"},
+	"read": {
+		"<cell>", "<cell>", "<edge>", "(unsigned)i", "", "blend(<read>, <read>)", "(<read> + <read>)",
+		"(j > 0 ? <cell> : 7u)",
+	},
 	"inner": {
-		"<cell> = <read>;", "<cell> = <read>;", "c[i * m + j] = <read>;", "<cell> += <read>;", "bump(&<cell>, <read>);", "sum += <read>;",
-		"if (largest < (int)(<read> & 255)) largest = 9;", "{ int x = (int)(<read> & 255); if (x > largest) largest = x; }",
-		"{ last = <read>; <cell> = last; }", "{ t = <read>; <cell> = t * t; }", "if (<read> % 3 == 0) last = <read>;", "if (<read> & 1) <cell> = 1;",
-		"if (i > 0 && j < m - 1) <cell> = <read>;", "{ if (j == 0) continue; <cell> = <read>; }", "if (shift > 0) last = <read>;", "if (<read> % 64 == 0) last = 5;",
-		"if (i != j) <cell> = <read>;", "if (shift) <cell> = <read>;", "carried = blend(carried, <read>);",
+		"<cell> = <read>;", "<cell> = <read>;", "c[i * m + j] = <read>;", "<cell> += <read>;",
+		"bump(&<cell>, <read>);", "sum += <read>;", "if (largest < (int)(<read> & 255)) largest = 9;",
+		"{ int x = (int)(<read> & 255); if (x > largest) largest = x; }", "{ last = <read>; <cell> = last; }",
+		"{ t = <read>; <cell> = t * t; }", "if (<read> % 3 == 0) last = <read>;", "if (<read> & 1) <cell> = 1;",
+		"if (i > 0 && j < m - 1) <cell> = <read>;", "{ if (j == 0) continue; <cell> = <read>; }",
+		"if (shift > 0) last = <read>;", "if (<read> % 64 == 0) last = 5;", "if (i != j) <cell> = <read>;",
+		"if (shift) <cell> = <read>;", "carried = blend(carried, <read>);",
 	},
 	"outer": {"<edge> = <edge>;", "<edge> += (unsigned)i;", "sum ^= <edge>;", "last = <edge>;", ";", ";", ";", ";"},
 	"rows": {
-		"i = 0; i < n; i++", "i = 1; i < n - 1; ++i", "i = n - 1; i >= 0; i--", "i = 0; i <= n; i += 2", "int i = 0; i != n; i++",
-		"long i = 0; i < n; i++", "int i = 0; i < (unsigned)n; i++",
+		"i = 0; i < n; i++", "i = 1; i < n - 1; ++i", "i = n - 1; i >= 0; i--", "i = 0; i <= n; i += 2",
+		"int i = 0; i != n; i++", "long i = 0; i < n; i++", "int i = 0; i < (unsigned)n; i++",
 	},
-	"columns": {"j = 0; j < m; j++", "j = 0; j < m; j++", "j = 1; j < m - 1; j++", "int j = m; j > 0; j--", "int j = 0; j < m; j += 3", "j = 0; j < 20; j++"},
+	"columns": {
+		"j = 0; j < m; j++", "j = 0; j < m; j++", "j = 1; j < m - 1; j++", "int j = m; j > 0; j--",
+		"int j = 0; j < m; j += 3", "j = 0; j < 20; j++",
+	},
 	"nest": {
-		"for (<rows>) for (<columns>) <inner>", "for (<rows>) for (<columns>) <inner>", "for (<rows>) for (<columns>) { <inner> <inner> }",
-		"for (<rows>) { <outer> for (<columns>) <inner> <outer> }", "for (<rows>) { t = 0; for (<columns>) t += <read>; <edge> = t; }",
+		"for (<rows>) for (<columns>) <inner>", "for (<rows>) for (<columns>) <inner>",
+		"for (<rows>) for (<columns>) { <inner> <inner> }",
+		"for (<rows>) { <outer> for (<columns>) <inner> <outer> }",
+		"for (<rows>) { t = 0; for (<columns>) t += <read>; <edge> = t; }",
 		"for (int j = 0; j < m; j++) for (<rows>) <inner>", "for (<rows>) { <outer> <outer> }",
 	},
 }
@@ -54,7 +68,10 @@ var affineGrammar = grammar{
 var mappedGrammar = func() grammar {
 	g := maps.Clone(affineGrammar)
 	for symbol, more := range (grammar{
-		"cell":    {"rows[<i>][<j>]", "rows[i][j]", "others[<i>][<j>]", "rows[j][i]", "view->data[<flat>]", "a[order[i] * ld + j]", "b[order[j] * ld + i]", "a[(unsigned)i * (unsigned)m + (unsigned)j]"},
+		"cell": {
+			"rows[<i>][<j>]", "rows[i][j]", "others[<i>][<j>]", "rows[j][i]", "view->data[<flat>]",
+			"a[order[i] * ld + j]", "b[order[j] * ld + i]", "a[(unsigned)i * (unsigned)m + (unsigned)j]",
+		},
 		"edge":    {"a[order[i]]", "rows[i][0]", "view->data[i]"},
 		"rows":    {"i = 0; i < view->length; i++", "i = 0; i < n && i < 9; i++", "int i = 0; n > i; i += ld + 1"},
 		"columns": {"j = 0; j < i; j++", "j = (int)i + 1; j < m; j++", "j = 0; j < order[i]; j++"},
@@ -100,7 +117,8 @@ func TestRandomNests(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomNests(seed)), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			remarks, err := exec.Command(compiler, append(strings.Fields(*nestOptions), "-O1", "-w", "-Minfo", "-I.", source, "-o", program)...).CombinedOutput()
+			arguments := append(strings.Fields(*nestOptions), "-O1", "-w", "-Minfo", "-I.", source, "-o", program)
+			remarks, err := exec.Command(compiler, arguments...).CombinedOutput()
 			if err != nil {
 				t.Fatalf("%v\n%s", err, remarks)
 			}

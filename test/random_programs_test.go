@@ -31,20 +31,29 @@ func TestRandomPrograms(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 3))
-			program := &suite.Program{Path: filepath.Join(t.ArtifactDir(), "random.c"), Reference: []string{"-fno-openacc", "-O0"}}
+			program := &suite.Program{
+				Path:      filepath.Join(t.ArtifactDir(), "random.c"),
+				Reference: []string{"-fno-openacc", "-O0"},
+			}
 			if err := os.WriteFile(program.Path, []byte(randomProgram(random)), 0o666); err != nil {
 				t.Fatal(err)
 			}
 			// A fused multiplication and addition would round differently from the serial build.
 			flags := "-w -I. -ffp-contract=off -lm " + []string{"-O0", "-O2 -march=native", "-O1"}[seed%3]
-			config := suite.Config{Compiler: compiler, Flags: strings.Fields(flags), Devices: devices, Timeout: 2 * time.Minute}
+			config := suite.Config{
+				Compiler: compiler,
+				Flags:    strings.Fields(flags),
+				Devices:  devices,
+				Timeout:  2 * time.Minute,
+			}
 			reportResults(t, config.Run(t.Context(), program, nil))
 		})
 	}
 }
 
 func randomProgram(random *rand.Rand) string {
-	code := "#include \"random_programs.h\"\nstatic void run(int R, int C, int lo, int hi, double scale) {\nMAKE_TABLES\n"
+	code := "#include \"random_programs.h\"\n" +
+		"static void run(int R, int C, int lo, int hi, double scale) {\nMAKE_TABLES\n"
 	for number := range 2 {
 		code += (&phase{Rand: random, number: number}).write()
 	}
@@ -52,7 +61,9 @@ func randomProgram(random *rand.Rand) string {
 	for _, most := range [][2]int{{4, 5}, {40, 140}} {
 		rows := 1 + random.IntN(most[0])
 		lo := random.IntN(1 + rows/3)
-		code += fmt.Sprintf("run(%d, %d, %d, %d, 1.25);\n", rows, 1+random.IntN(most[1]), lo, rows-random.IntN(1+(rows-lo)/3))
+		columns := 1 + random.IntN(most[1])
+		hi := rows - random.IntN(1+(rows-lo)/3)
+		code += fmt.Sprintf("run(%d, %d, %d, %d, 1.25);\n", rows, columns, lo, hi)
 	}
 	return code + "}\n"
 }
@@ -94,7 +105,8 @@ func (p *phase) write() string {
 	}
 	var steps string
 	for step := range 2 + p.IntN(2) {
-		if steps += p.compute(step, "present"); p.IntN(3) == 0 {
+		steps += p.compute(step, "present")
+		if p.IntN(3) == 0 {
 			steps += p.changeOnHost()
 		}
 	}
@@ -103,9 +115,11 @@ func (p *phase) write() string {
 	case 1:
 		return p.report(fmt.Sprintf("#pragma acc data copy(%s)\n{\n%s}\n", all, steps))
 	case 2:
-		return p.report(fmt.Sprintf("#pragma acc enter data copyin(%s)\n%s#pragma acc exit data copyout(%[1]s)\n", all, steps))
+		return p.report(fmt.Sprintf("#pragma acc enter data copyin(%s)\n%s"+
+			"#pragma acc exit data copyout(%[1]s)\n", all, steps))
 	}
-	return p.report(fmt.Sprintf("#pragma acc enter data create(%s) async(1)\n#pragma acc update device(%[1]s) async(1)\n"+
+	return p.report(fmt.Sprintf("#pragma acc enter data create(%s) async(1)\n"+
+		"#pragma acc update device(%[1]s) async(1)\n"+
 		"#pragma acc enter data copyin(%[1]s) wait(1)\n%s#pragma acc update self(%[1]s) async(2)\n"+
 		"#pragma acc exit data delete(%[1]s) finalize async(2)\n#pragma acc wait(2)\n", all, steps))
 }
@@ -124,8 +138,10 @@ func (p *phase) report(code string) string {
 func (p *phase) order(next queued) (clauses string) {
 	var awaited []string
 	for _, earlier := range p.unfinished {
-		conflicts := earlier.written == next.written || slices.Contains(earlier.read, next.written) || slices.Contains(next.read, earlier.written)
-		if queue := fmt.Sprint(earlier.queue); conflicts && earlier.queue != next.queue && !slices.Contains(awaited, queue) {
+		conflicts := earlier.written == next.written ||
+			slices.Contains(earlier.read, next.written) || slices.Contains(next.read, earlier.written)
+		queue := fmt.Sprint(earlier.queue)
+		if conflicts && earlier.queue != next.queue && !slices.Contains(awaited, queue) {
 			awaited = append(awaited, queue)
 		}
 	}
@@ -158,6 +174,8 @@ func (p *phase) compute(step int, dataClause string) string {
 func (p *phase) changeOnHost() string {
 	t := p.tables[p.IntN(len(p.tables))]
 	part := t.rows("(lo + hi) / 2", "hi - (lo + hi) / 2")
-	return fmt.Sprintf("#pragma acc update self(%s)%s\nfor (int r = (lo + hi) / 2; r < hi; r++) %s = wrap(%[3]s + 9);\n#pragma acc update device(%[1]s)%[4]s\n",
+	return fmt.Sprintf("#pragma acc update self(%s)%s\n"+
+		"for (int r = (lo + hi) / 2; r < hi; r++) %s = wrap(%[3]s + 9);\n"+
+		"#pragma acc update device(%[1]s)%[4]s\n",
 		part, p.order(queued{written: t}), t.at("r", "r % C"), p.order(queued{queue: p.IntN(4), written: t}))
 }

@@ -54,20 +54,25 @@ func FuzzTranslate(f *testing.F) {
 
 // FuzzDirective spends every change on one directive.
 func FuzzDirective(f *testing.F) {
-	for _, match := range regexp.MustCompile(`#pragma acc (.*)`).FindAllStringSubmatch(strings.Join(sources(f), "\n"), -1) {
+	directive := regexp.MustCompile(`#pragma acc (.*)`)
+	for _, match := range directive.FindAllStringSubmatch(strings.Join(sources(f), "\n"), -1) {
 		f.Add(match[1])
 	}
 	f.Fuzz(func(t *testing.T, directive string) {
-		translate(t, "struct p { int n; double *v, w[4]; } g[8];\nvoid f(int n, int k, double *a, double **b, struct p *q, double s) {\n"+
-			"#pragma acc "+directive+"\nfor (int i = 0; i < n; i++) for (int j = 0; j < k; j++) s += a[i] * b[i][j];\n}\n")
+		translate(t, "struct p { int n; double *v, w[4]; } g[8];\n"+
+			"void f(int n, int k, double *a, double **b, struct p *q, double s) {\n"+
+			"#pragma acc "+directive+"\n"+
+			"for (int i = 0; i < n; i++) for (int j = 0; j < k; j++) s += a[i] * b[i][j];\n}\n")
 	})
 }
 
 // FuzzDeclarations changes what comes before a region, from which the outline must pick what the region needs.
 func FuzzDeclarations(f *testing.F) {
 	f.Add("typedef struct s { int a : 3, (*p)[2]; enum { E = sizeof(int) } e; } t; static t x = {.a = E}; int g(t);")
-	f.Add("typedef __typeof__(1) t __attribute__((aligned(8))); _Static_assert(1, \"\"); static int g(y) t y; { asm(\"\"); return y; } const t x = 1;")
-	f.Add("int *; [[gnu::unused]] constexpr auto x = 1; typedef _BitInt(7) t; static inline t g(t a, ...) { l: return _Generic(a, t: 1); }")
+	f.Add("typedef __typeof__(1) t __attribute__((aligned(8))); _Static_assert(1, \"\"); " +
+		"static int g(y) t y; { asm(\"\"); return y; } const t x = 1;")
+	f.Add("int *; [[gnu::unused]] constexpr auto x = 1; typedef _BitInt(7) t; " +
+		"static inline t g(t a, ...) { l: return _Generic(a, t: 1); }")
 	f.Add("typedef int t; int x; int g() { return (int[]){.m = 1}[0]; }")
 	f.Add("typedef int t; int x; int g(t k) { int v[2][]; return v[1][k]; }")
 	f.Add("typedef void t; int x; int g(t k) { return k; }")
@@ -114,7 +119,8 @@ func TestDamagedSources(t *testing.T) {
 	all := sources(t)
 	for _, source := range all {
 		if diagnostics := translate(t, source); diagnostics.HasErrors() {
-			t.Fatalf("an undamaged source has errors: %v", slices.DeleteFunc(diagnostics, func(d diag.Diagnostic) bool { return d.Severity != diag.Error }))
+			others := func(d diag.Diagnostic) bool { return d.Severity != diag.Error }
+			t.Fatalf("an undamaged source has errors: %v", slices.DeleteFunc(diagnostics, others))
 		}
 	}
 	for seed := range *mutants {

@@ -36,7 +36,9 @@ func TestLimits(t *testing.T) {
 			inLoop(loop+" reduction(+:v)", ""),
 	} {
 		t.Run(want, func(t *testing.T) {
-			statesLimit := func(d diag.Diagnostic) bool { return d.Severity == diag.Error && strings.Contains(d.Message, want) }
+			statesLimit := func(d diag.Diagnostic) bool {
+				return d.Severity == diag.Error && strings.Contains(d.Message, want)
+			}
 			if diagnostics := translate(t, source); !slices.ContainsFunc(diagnostics, statesLimit) {
 				t.Errorf("got %v", diagnostics)
 			}
@@ -52,7 +54,8 @@ func TestExplosiveSources(t *testing.T) {
 		"loops":    inLoop(loop, numbered("for (int j$ = 0; j$ < n; j$++)", 40)+"a[i"+numbered(" + j$ * @", 40)+"]++;"),
 		"accesses": inLoop(loop, numbered("a[i + $ * n] = a[i + @ * n];", 400)),
 		"powers":   inLoop(loop, "int x0 = i;"+numbered("int x@ = x$ * x$ + n;", 40)+"a[x40] = 1;"),
-		"calls": "static int g0(int x) { return x * x; }" + numbered("static int g@(int x) { return g$(x) + g$(x + 1); }", 40) +
+		"calls": "static int g0(int x) { return x * x; }" +
+			numbered("static int g@(int x) { return g$(x) + g$(x + 1); }", 40) +
 			inLoop(loop, "a[i] = g40(i);"),
 	} {
 		t.Run(name, func(t *testing.T) {

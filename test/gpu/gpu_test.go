@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 		return
 	}
 	var err error
-	if tools.bin, err = os.MkdirTemp("", "accgo-gpu-"); err == nil {
+	tools.bin, err = os.MkdirTemp("", "accgo-gpu-")
+	if err == nil {
 		defer os.RemoveAll(tools.bin)
 		err = prepare()
 	}
@@ -40,10 +41,12 @@ func TestMain(m *testing.M) {
 }
 
 func prepare() (err error) {
-	if tools.root, err = filepath.Abs("../.."); err != nil {
+	tools.root, err = filepath.Abs("../..")
+	if err != nil {
 		return err
 	}
-	if tools.clang, err = clang.Find(os.Getenv("ACCGO_CLANG")); err != nil {
+	tools.clang, err = clang.Find(os.Getenv("ACCGO_CLANG"))
+	if err != nil {
 		return err
 	}
 	install := exec.Command(filepath.Join(tools.root, "scripts/conda-tool"), "nvcc")
@@ -60,7 +63,8 @@ func prepare() (err error) {
 	}
 	sources, _ := filepath.Glob("driver/*.c")
 	headers, _ := filepath.Glob(filepath.Join(tools.cuda, "targets/*/include"))
-	_, err = run(tools.clang, append(sources, "-Wall", "-Werror", "-shared", "-fPIC", "-isystem", strings.Join(headers, ""), "-o", filepath.Join(tools.bin, "libcuda.so.1"))...)
+	_, err = run(tools.clang, append(sources, "-Wall", "-Werror", "-shared", "-fPIC",
+		"-isystem", strings.Join(headers, ""), "-o", filepath.Join(tools.bin, "libcuda.so.1"))...)
 	return err
 }
 
@@ -103,7 +107,8 @@ func TestProgramsAssemble(t *testing.T) {
 			var objects []string
 			for _, source := range append([]string{p.Path}, p.Companions...) {
 				code := filepath.Join(t.TempDir(), "code.ptx")
-				output, err := run(compiler(), append([]string{"-emit-ptx", "-O2", "-w", "-DFOR_GPU", "-I..", source, "-o", code}, p.Flags...)...)
+				arguments := []string{"-emit-ptx", "-O2", "-w", "-DFOR_GPU", "-I..", source, "-o", code}
+				output, err := run(compiler(), append(arguments, p.Flags...)...)
 				if slices.Contains(hostOnly, p.Name) {
 					if err == nil || !strings.Contains(output, "a GPU") {
 						t.Fatalf("it was not refused for the GPU:\n%s", output)
@@ -138,26 +143,31 @@ func TestBenchmarksStayInRegisters(t *testing.T) {
 			continue
 		}
 		report := must(t, cudaTool("ptxas"), "-arch=sm_90", "-v", code, "-o", code+".cubin")
-		if clean := strings.Count(report, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"); clean != strings.Count(string(text), ".entry") {
+		clean := strings.Count(report, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads")
+		if clean != strings.Count(string(text), ".entry") {
 			t.Errorf("%s uses local memory:\n%s", source, report)
 		}
 	}
 }
 
-// TestBundle builds a part of the bundle and runs it on sim, where it holds the benchmarks' answers against multicore's.
+// TestBundle builds a part of the bundle and runs it on sim, where it holds the benchmarks' answers
+// against multicore's.
 func TestBundle(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
 	archive := filepath.Join(folder, "bundle.tar.gz")
-	must(t, "go", "-C", tools.root, "run", "./internal/cmd/gpubundle", "-cc", compiler(), "-o", archive, "-only", "routines/files|async/overlap|language/calls|spmv", "build")
+	must(t, "go", "-C", tools.root, "run", "./internal/cmd/gpubundle", "-cc", compiler(), "-o", archive,
+		"-only", "routines/files|async/overlap|language/calls|spmv", "build")
 	must(t, "tar", "-xf", archive, "-C", folder)
 	table := must(t, filepath.Join(folder, "accgo-gpu/run"), "-device", "sim")
-	for _, row := range []string{`spmv +\d`, `passed +1\n`, `host can run +1 language/calls`, `another device +1 async/overlap`} {
+	rows := []string{`spmv +\d`, `passed +1\n`, `host can run +1 language/calls`, `another device +1 async/overlap`}
+	for _, row := range rows {
 		if !regexp.MustCompile(row).MatchString(table) {
 			t.Errorf("no row matches %q:\n%s", row, table)
 		}
 	}
-	must(t, cudaTool("nvcc"), "-x", "cu", "-ptx", "-o", filepath.Join(folder, "twin.ptx"), filepath.Join(folder, "accgo-gpu/bench/gpu/spmv.c"))
+	must(t, cudaTool("nvcc"), "-x", "cu", "-ptx", "-o", filepath.Join(folder, "twin.ptx"),
+		filepath.Join(folder, "accgo-gpu/bench/gpu/spmv.c"))
 }
 
 func TestScripts(t *testing.T) {
@@ -172,8 +182,10 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			cache, err := os.UserCacheDir()
 			for name, value := range map[string]string{
-				"ROOT": tools.root, "PATH": tools.bin + ":" + env.Getenv("PATH"), "CUDA": tools.cuda, "STANDIN": tools.bin,
-				"CLANG": tools.clang, "ACCGO_CLANG": tools.clang, "ACCGO_CACHE": filepath.Join(cache, "accgo"), "ACCGO_VERIFY": "1", "STANDIN_LOG": "1",
+				"ROOT": tools.root, "PATH": tools.bin + ":" + env.Getenv("PATH"),
+				"CUDA": tools.cuda, "STANDIN": tools.bin,
+				"CLANG": tools.clang, "ACCGO_CLANG": tools.clang, "ACCGO_CACHE": filepath.Join(cache, "accgo"),
+				"ACCGO_VERIFY": "1", "STANDIN_LOG": "1",
 			} {
 				env.Setenv(name, value)
 			}

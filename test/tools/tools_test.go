@@ -34,8 +34,11 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/scripts",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"conda-tool": condaTool, "particles": runParticles},
-		Condition:           condition,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"conda-tool": condaTool,
+			"particles":  runParticles,
+		},
+		Condition: condition,
 		Setup: func(env *testscript.Env) error {
 			for i, name := range []string{"GOCACHE", "GOMODCACHE", "GOPROXY"} {
 				env.Setenv(name, strings.Split(goEnvironment, "\n")[i])
