@@ -40,7 +40,7 @@ var needsMath = sync.OnceValue(func() map[string]bool {
 
 // definedIn lists the symbols that a file of the library defines, directly or by one of its macros.
 func definedIn(file string) []string {
-	definition := regexp.MustCompile(`(?m)^\w.*\b` + Prefix + `(\w+)[()]` +
+	definition := regexp.MustCompile(`(?m)^\w.*?\b` + Prefix + `(\w+)[()]` +
 		`|\b(?:UNARY|BINARY)\((\w+)\)` +
 		`|^FORWARD\(\w+, (\w+)`)
 	text, _ := Library.ReadFile(file)
