@@ -23,7 +23,8 @@ func (b *Builder) Convert(v Value, to *Type) Value {
 	}
 	if inner, ok := v.(*Cast); ok && !inner.KeepsBits {
 		// Going through a wider type changes nothing about a truth value, nor a pointer's type about a pointer.
-		if source := inner.Value.Type(); source.Kind == BoolKind || source.Kind == PointerKind && from.Kind == PointerKind {
+		first := inner.Value.Type()
+		if first.Kind == BoolKind || first.Kind == PointerKind && from.Kind == PointerKind {
 			return b.Convert(inner.Value, to)
 		}
 	}
@@ -31,12 +32,6 @@ func (b *Builder) Convert(v Value, to *Type) Value {
 		return folded
 	}
 	return Emit(b, to, &Cast{Value: v})
-}
-
-// isExactConversion reports whether a constant kept its value, and so raised no exception.
-func isExactConversion(from, to Value) bool {
-	order, ok := compareConstants(convertConstant(to, from.Type()), from)
-	return from.Type().Kind != FloatKind && to.Type().Kind != FloatKind || ok && order == 0
 }
 
 // variablyModified reports whether two types that are otherwise one may differ in a length.
@@ -47,27 +42,6 @@ func variablyModified(t *Type) bool {
 // Reinterpret gives a value's bits another type of the same size.
 func (b *Builder) Reinterpret(v Value, to *Type) Value {
 	return Emit(b, v.Type().WithLane(to), &Cast{Value: v, KeepsBits: true})
-}
-
-func convertConstant(v Value, to *Type) Value {
-	switch c := v.(type) {
-	case *IntConst:
-		if to.Kind == FloatKind {
-			return NewFloatConst(to, new(big.Float).SetInt(c.Value))
-		}
-		return NewIntConst(to, c.Value)
-	case *FloatConst:
-		switch {
-		case to.Kind == FloatKind:
-			return NewFloatConst(to, c.Value)
-		case to.Kind == BoolKind:
-			return Truth(c.Value == nil || c.Value.Sign() != 0)
-		case c.Value != nil && !c.Value.IsInf():
-			whole, _ := c.Value.Int(nil)
-			return NewIntConst(to, whole)
-		}
-	}
-	return nil
 }
 
 // Parts returns the parts of an arithmetic value. A real one has no imaginary part.
@@ -126,10 +100,7 @@ func (b *Builder) Not(v Value) Value { return b.Binary(Xor, v, Truth(true)) }
 // Compare compares two real or pointer values of one type.
 func (b *Builder) Compare(operator Operator, x, y Value) Value {
 	if order, ok := compareConstants(x, y); ok {
-		return Truth(map[Operator]bool{
-			Equal: order == 0, NotEqual: order != 0, Less: order < 0,
-			LessEqual: order <= 0, Greater: order > 0, GreaterEqual: order >= 0,
-		}[operator])
+		return Truth(holdsFor(operator, order))
 	}
 	return Emit(b, x.Type().WithLane(Bool), &Compare{Operator: operator, X: x, Y: y})
 }
@@ -155,60 +126,3 @@ func (b *Builder) Larger(x, y Value) Value { return b.Select(b.Compare(Greater, 
 func (b *Builder) DivideUp(x, y Value) Value {
 	return b.Binary(Div, b.Binary(Add, x, b.Binary(Sub, y, Number(y.Type(), 1))), y)
 }
-
-func compareConstants(x, y Value) (order int, ok bool) {
-	switch x := x.(type) {
-	case *IntConst:
-		if y, ok := y.(*IntConst); ok {
-			return x.Value.Cmp(y.Value), true
-		}
-	case *FloatConst:
-		if y, ok := y.(*FloatConst); ok && x.Value != nil && y.Value != nil {
-			return x.Value.Cmp(y.Value), true
-		}
-	}
-	return 0, false
-}
-
-var integerFolds = map[Operator]func(z, x, y *big.Int) *big.Int{
-	Add: (*big.Int).Add, Sub: (*big.Int).Sub, Mul: (*big.Int).Mul, Div: (*big.Int).Quo, Rem: (*big.Int).Rem,
-	And: (*big.Int).And, Or: (*big.Int).Or, Xor: (*big.Int).Xor,
-	ShiftLeft:  func(z, x, y *big.Int) *big.Int { return z.Lsh(x, uint(y.Int64())) },
-	ShiftRight: func(z, x, y *big.Int) *big.Int { return z.Rsh(x, uint(y.Int64())) },
-}
-
-var floatFolds = map[Operator]func(z, x, y *big.Float) *big.Float{
-	Add: (*big.Float).Add, Sub: (*big.Float).Sub, Mul: (*big.Float).Mul, Div: (*big.Float).Quo,
-}
-
-// foldBinary returns the result if it needs no op, or nil.
-func foldBinary(operator Operator, x, y Value) Value {
-	t := x.Type()
-	if left, ok := x.(*FloatConst); ok {
-		right, ok := y.(*FloatConst)
-		if !ok || !isFinite(left) || !isFinite(right) || operator == Div && right.Value.Sign() == 0 {
-			return nil
-		}
-		// With more than twice the digits, rounding twice gives what rounding once would.
-		return NewFloatConst(t, floatFolds[operator](new(big.Float).SetPrec(256), left.Value, right.Value))
-	}
-	left, leftKnown := x.(*IntConst)
-	right, rightKnown := y.(*IntConst)
-	shifts, divides := operator == ShiftLeft || operator == ShiftRight, operator == Div || operator == Rem
-	switch {
-	case leftKnown && rightKnown:
-		if divides && right.Value.Sign() == 0 || shifts && (right.Value.Sign() < 0 || right.Value.Cmp(big.NewInt(int64(t.Bits()))) >= 0) {
-			return nil
-		}
-		return NewIntConst(t, integerFolds[operator](new(big.Int), left.Value, right.Value))
-	case IsInt(y, 0) && (operator == Add || operator == Sub || operator == Or || shifts), IsInt(y, 1) && (operator == Mul || operator == Div):
-		return x
-	case IsInt(x, 0) && (operator == Add || operator == Or), IsInt(x, 1) && operator == Mul:
-		return y
-	case operator == Mul && (IsInt(x, 0) || IsInt(y, 0)):
-		return Number(t, 0)
-	}
-	return nil
-}
-
-func isFinite(c *FloatConst) bool { return c.Value != nil && !c.Value.IsInf() }

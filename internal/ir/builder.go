@@ -114,7 +114,8 @@ func (b *Builder) Call(callee Value, args ...Value) Value {
 	signature := callee.Type().Elem
 	converted := make([]Value, len(args))
 	for i, arg := range args {
-		if converted[i] = arg; i < len(signature.Params) {
+		converted[i] = arg
+		if i < len(signature.Params) {
 			converted[i] = b.Convert(arg, signature.Params[i])
 		}
 	}

@@ -1,8 +1,10 @@
 package ir
 
-// The ops of C. Each comment ends with the op's printed name.
+// The ops of ordinary code, named after ClangIR's.
 
-// Alloca is storage for a local variable, wherever in its function it stands: cir.alloca.
+// Alloca is storage for a local variable, wherever in its function it stands.
+//
+//	%p = cir.alloca -> !cir.ptr<!s32i> {name = "i"}
 type Alloca struct {
 	op
 	// Variable is nil for a temporary.
@@ -11,19 +13,26 @@ type Alloca struct {
 	Bytes Value
 }
 
-// HostVariable is the address of a variable that the host C owns: cir.alloca or cir.get_global.
+// HostVariable is the address of a variable that the host code owns.
+//
+//	%p = cir.alloca {name = "n", host}
+//	%p = cir.get_global @table {host}
 type HostVariable struct {
 	op
 	Variable *Variable
 }
 
-// Host is statements that stay in the host C, with the variables they name: cir.host.
+// Host is statements that stay in the host code, with the variables they name.
+//
+//	cir.host {names = ["a", "n"]}
 type Host struct {
 	op
 	Names []string
 }
 
-// Describe tells a debugger that a variable is at an address: cir.describe.
+// Describe tells a debugger that a variable is at an address.
+//
+//	cir.describe %address {name = "a"}
 type Describe struct {
 	op
 	Address  Value
@@ -58,33 +67,43 @@ type Access struct {
 	InSharedMemory bool
 }
 
-// Load reads a scalar: cir.load.
+// Load reads a scalar.
+//
+//	%v = cir.load %address
 type Load struct {
 	op
 	Address Value
 	Access
 }
 
-// Store writes a scalar: cir.store.
+// Store writes a scalar.
+//
+//	cir.store %value, %address
 type Store struct {
 	op
 	Value, Address Value
 	Access
 }
 
-// Copy copies bytes between places that may overlap: cir.copy.
+// Copy copies bytes between places that may overlap.
+//
+//	cir.copy %to, %from, %bytes
 type Copy struct {
 	op
 	To, From, Bytes Value
 }
 
-// Fill sets bytes to one value: cir.fill.
+// Fill sets bytes to one value.
+//
+//	cir.fill %address, %byte, %bytes
 type Fill struct {
 	op
 	Address, Byte, Bytes Value
 }
 
-// GetMember is the address of a member, or of the first byte of a bit-field: cir.get_member.
+// GetMember is the address of a member, or of the first byte of a bit-field.
+//
+//	%p = cir.get_member %base[1] {name = "y"}
 type GetMember struct {
 	op
 	Base  Value
@@ -94,7 +113,9 @@ type GetMember struct {
 // Field returns the member.
 func (o *GetMember) Field() Field { return o.Base.Type().Elem.Record.Fields[o.Index] }
 
-// PtrStride is a pointer plus a number of elements: cir.ptr_stride.
+// PtrStride is a pointer plus a number of elements.
+//
+//	%p = cir.ptr_stride %base, %index
 type PtrStride struct {
 	op
 	Base, Index Value
@@ -102,7 +123,9 @@ type PtrStride struct {
 	MayLeave bool
 }
 
-// Cast converts between real and pointer types as C does: cir.cast.
+// Cast converts between real and pointer types as C does.
+//
+//	%v = cir.cast %value -> !s64i
 type Cast struct {
 	op
 	Value Value
@@ -143,7 +166,9 @@ const (
 	MinNumber Operator = "fmin"
 )
 
-// Binary is arithmetic on two operands of the result's real type: cir.binop.
+// Binary is arithmetic on two operands of the result's real type.
+//
+//	%v = cir.binop add %x, %y {nsw}
 type Binary struct {
 	op
 	Operator Operator
@@ -154,26 +179,35 @@ type Binary struct {
 	Reorder bool
 }
 
-// Compare compares two operands of one real or pointer type: cir.cmp.
+// Compare compares two operands of one real or pointer type.
+//
+//	%yes = cir.cmp lt %x, %y
 type Compare struct {
 	op
 	Operator Operator
 	X, Y     Value
 }
 
-// Select chooses between two values that are already computed: cir.select.
+// Select chooses between two values that are already computed.
+//
+//	%v = cir.select %condition, %then, %else
 type Select struct {
 	op
 	Condition, Then, Else Value
 }
 
-// MakeComplex joins two parts: cir.complex.create.
+// MakeComplex joins two parts.
+//
+//	%z = cir.complex.create %re, %im
 type MakeComplex struct {
 	op
 	Real, Imaginary Value
 }
 
-// ComplexPart takes one part: cir.complex.real or cir.complex.imag.
+// ComplexPart takes one part.
+//
+//	%v = cir.complex.real %z
+//	%v = cir.complex.imag %z
 type ComplexPart struct {
 	op
 	Value     Value
@@ -181,7 +215,9 @@ type ComplexPart struct {
 }
 
 // Intrinsic is a function of its arguments alone, such as "sqrt", "fmuladd", "fneg" or "ctpop". A
-// function of <math.h> has its name without the suffix for its type: cir.intrinsic.
+// function of <math.h> has its name without the suffix for its type.
+//
+//	%v = cir.intrinsic "sqrt" %x
 type Intrinsic struct {
 	op
 	Name string
@@ -190,21 +226,29 @@ type Intrinsic struct {
 	Reorder bool
 }
 
-// Call calls a function by its signature's convention: cir.call.
+// Call calls a function by its signature's convention.
+//
+//	%v = cir.call @f(%x, %y)
 type Call struct {
 	op
 	Callee Value
 	Args   []Value
 }
 
-// If runs one of two regions, and has their result if they have one: cir.if or cir.ternary.
+// If runs one of two regions, and has their result if they have one.
+//
+//	cir.if %condition { ... } else { ... }
+//	%v = cir.ternary %condition { ... } else { ... }
 type If struct {
 	op
 	Condition  Value
 	Then, Else *Region
 }
 
-// For runs Body and then Step while Condition yields true: cir.for or cir.do.
+// For runs Body and then Step while Condition yields true.
+//
+//	cir.for cond { ... } body { ... } step { ... }
+//	cir.do, if BodyFirst
 type For struct {
 	op
 	Condition, Body, Step *Region
@@ -220,7 +264,9 @@ type For struct {
 	Copies int
 }
 
-// Switch jumps to the matching Case in its body, at any depth: cir.switch.
+// Switch jumps to the matching Case in its body, at any depth.
+//
+//	cir.switch %value { ... }
 type Switch struct {
 	op
 	Value Value
@@ -228,7 +274,10 @@ type Switch struct {
 }
 
 // Case marks where the innermost Switch goes for values from Low to High, or for any other if they
-// are nil: cir.case.
+// are nil.
+//
+//	cir.case [1, 3]
+//	cir.case default
 type Case struct {
 	op
 	Low, High *IntConst
@@ -237,31 +286,43 @@ type Case struct {
 // Target is what a Goto and its Label share.
 type Target struct{ Name string }
 
-// Label marks a target: cir.label.
+// Label marks a target.
+//
+//	cir.label "done"
 type Label struct {
 	op
 	Target *Target
 }
 
-// Goto jumps to a label of the same function: cir.goto.
+// Goto jumps to a label of the same function.
+//
+//	cir.goto "done"
 type Goto struct {
 	op
 	Target *Target
 }
 
-// Break leaves the innermost For or Switch: cir.break.
+// Break leaves the innermost For or Switch.
+//
+//	cir.break
 type Break struct{ op }
 
-// Continue ends this iteration of the innermost For or Loop: cir.continue.
+// Continue ends this iteration of the innermost For or Loop.
+//
+//	cir.continue
 type Continue struct{ op }
 
-// Return leaves the function: cir.return.
+// Return leaves the function.
+//
+//	cir.return %value
 type Return struct {
 	op
 	Value Value
 }
 
-// Trap stops the program: cir.trap.
+// Trap stops the program.
+//
+//	cir.trap
 type Trap struct{ op }
 
 func (o *Alloca) Operands() []*Value      { return []*Value{&o.Bytes} }

@@ -15,7 +15,7 @@ func (t *Type) String() string {
 	case BoolKind:
 		return "!cir.bool"
 	case IntKind:
-		return fmt.Sprintf("!%s%di", map[bool]string{true: "s", false: "u"}[t.Signed], t.Bits())
+		return fmt.Sprintf("!%s%di", choose(t.Signed, "s", "u"), t.Bits())
 	case FloatKind, OpaqueKind:
 		return "!cir." + identifier(strings.Trim(t.Name, "_"))
 	case ComplexKind:
@@ -118,7 +118,8 @@ func (p *printer) function(f *Function) {
 		p.line("%s private %s(%s)%s", keyword, symbol(f.Name), join(f.Signature.Params, p.typ), result)
 		return
 	}
-	p.line("%s %s(%s)%s%s {", keyword, symbol(f.Name), p.params(f.Body), result, keywordDictionary(functionFacts(f)))
+	facts := keywordDictionary(functionFacts(f))
+	p.line("%s %s(%s)%s%s {", keyword, symbol(f.Name), p.params(f.Body), result, facts)
 	p.ops(f.Body, func() {
 		if end != "" {
 			p.line("%s", end)
@@ -215,7 +216,9 @@ func (p *printer) plainOp(o Op, name, attributes string) {
 	var text string
 	switch o := o.(type) {
 	case *GetMember:
-		text, attributes = fmt.Sprintf("%s %s[%d] {name = %s} : %v", name, p.value(o.Base), o.Index, Quote(o.Field().Name), o.Base.Type()), ""
+		member := Quote(o.Field().Name)
+		text = fmt.Sprintf("%s %s[%d] {name = %s} : %v", name, p.value(o.Base), o.Index, member, o.Base.Type())
+		attributes = ""
 	case *Call:
 		text = fmt.Sprintf("%s %s(%s)", name, p.value(o.Callee), p.values(o.Args...))
 	default:
@@ -278,96 +281,4 @@ func flag(set bool, name string) string {
 		return ", " + name
 	}
 	return ""
-}
-
-// describe returns the name and attributes of an op, or nothing for one of the acc dialect.
-func describe(o Op) (name, attributes string) {
-	if name, attributes = describeC(o); name != "" {
-		return "cir." + name, attributes + flag(IsStrict(o), "strict")
-	}
-	if name, attributes = describeOwn(o); name != "" {
-		return "accgo." + name, attributes
-	}
-	return "", ""
-}
-
-func describeC(o Op) (name, attributes string) {
-	switch o := o.(type) {
-	case *Alloca:
-		if name = "alloca"; o.Variable != nil {
-			attributes = "name = " + Quote(o.Variable.Name)
-		}
-	case *HostVariable:
-		name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"
-		if o.Variable.IsStatic {
-			name, attributes = "get_global "+symbol(o.Variable.Name), "host"
-		}
-		attributes += variableFacts(o.Variable)
-	case *Host:
-		name, attributes = "host", "names = ["+join(o.Names, Quote)+"]"
-	case *Describe:
-		name, attributes = "describe", "name = "+Quote(o.Variable.Name)
-	case *Load:
-		name, attributes = "load", o.Access.String()
-	case *Store:
-		name, attributes = "store", o.Access.String()
-	case *Copy:
-		name = "copy"
-	case *Fill:
-		name = "fill"
-	case *GetMember:
-		name, attributes = "get_member", fmt.Sprintf("index = %d, name = %s", o.Index, Quote(o.Field().Name))
-	case *PtrStride:
-		name = "ptr_stride"
-	case *Cast:
-		name, attributes = "cast", flag(o.KeepsBits, "bitcast")
-	case *Binary:
-		name, attributes = "binop "+OperatorNames[o.Operator], flag(o.NoWrap, "nsw")+flag(o.Reorder, "reassoc")
-	case *Compare:
-		name = "cmp " + OperatorNames[o.Operator]
-	case *Select:
-		name = "select"
-	case *MakeComplex:
-		name = "complex.create"
-	case *ComplexPart:
-		name = map[bool]string{false: "complex.real", true: "complex.imag"}[o.Imaginary]
-	case *Intrinsic:
-		name, attributes = fmt.Sprintf("intrinsic %q", o.Name), flag(o.Reorder, "reassoc")
-	case *Call:
-		name = "call"
-	case *Site:
-		name, attributes = "scope", fmt.Sprintf("site = %d", o.Index)
-	default:
-		return describeControl(o)
-	}
-	return name, attributes
-}
-
-func describeControl(o Op) (name, attributes string) {
-	switch o := o.(type) {
-	case *If:
-		return map[bool]string{true: "if", false: "ternary"}[o.typ.Kind == VoidKind], ""
-	case *For:
-		return map[bool]string{true: "do", false: "for"}[o.BodyFirst], forFacts(o)
-	case *Switch:
-		return "switch", ""
-	case *Case:
-		if o.Low == nil {
-			return "case default", ""
-		}
-		return fmt.Sprintf("case [%v, %v]", o.Low.Value, o.High.Value), ""
-	case *Label:
-		return "label " + Quote(o.Target.Name), ""
-	case *Goto:
-		return "goto " + Quote(o.Target.Name), ""
-	case *Break:
-		return "break", ""
-	case *Continue:
-		return "continue", ""
-	case *Return:
-		return "return", ""
-	case *Trap:
-		return "trap", ""
-	}
-	return describeVector(o)
 }

@@ -9,39 +9,6 @@ import (
 	"accgo/internal/device"
 )
 
-// describeOwn names the ops of OpenACC that MLIR's acc dialect has no equivalent of.
-func describeOwn(o Op) (name, attributes string) {
-	switch o := o.(type) {
-	case *DevicePointer:
-		return "deviceptr_of", "name = " + Quote(o.Name) + flag(o.IsObject, "object") + flag(o.Dereferenced, "dereferenced")
-	case *Allocate:
-		return "allocate", flag(o.Shared, "shared")
-	case *Release:
-		return "release", flag(o.Shared, "shared")
-	case *Gangs:
-		return "gangs", flag(o.Joined, "joined")
-	case *GangInfo:
-		return "gang_info", ""
-	case *OnDevice:
-		return "on_device", fmt.Sprintf("kinds = %d", o.Kinds)
-	case *Readable:
-		return "readable", ""
-	case *Critical:
-		return "critical", ""
-	case *GridValue, *Barrier, *Exchange:
-		return describeGPU(o), ""
-	case *BoundsPart:
-		return choose(o.Part == ArrayLength, "get_length", ""), ""
-	case *Compute:
-		return choose(o.Body == nil, "launch "+o.Construct().String(), ""), list("code", o.Code, functionSymbol)
-	case *Data:
-		return choose(len(o.DataOperands) == 0 && o.Default == NoDefault, "empty_"+o.Directive.String(), ""), ""
-	case *Executable:
-		return choose(len(o.DataOperands) == 0 && o.Directive != Wait, "empty_"+identifier(o.Directive.String()), ""), ""
-	}
-	return "", ""
-}
-
 // dialectOp prints an op of the acc dialect, in that dialect's syntax.
 func (p *printer) dialectOp(o Op) {
 	switch o := o.(type) {
@@ -51,38 +18,28 @@ func (p *printer) dialectOp(o Op) {
 	case *BoundsPart:
 		p.result(o, fmt.Sprintf("acc.get_%s %s : (%v)", o.Part, p.value(o.Bounds), BoundsType), "index", "")
 	case *DataEntry:
-		name := clauseTable[o.Clause].entry
-		if o.Clause == CopyOut && !o.Structured {
-			name = "getdeviceptr"
-		}
-		p.result(o, "acc."+name+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer, dataAttributes(o, name))
+		p.dataEntry(o)
 	case *DataExit:
-		entry := o.Entry.(*DataEntry)
-		name := clauseTable[entry.Clause].exit
-		text := "acc." + name + p.group("accPtr", entry) + p.bounds(entry.Bounds)
-		if name == "copyout" || name == "update_host" {
-			text += " to" + p.variable(entry.Var)
-		}
-		p.line("%s%s", text, dictionary(dataAttributes(entry, name)))
+		p.dataExit(o.Entry.(*DataEntry))
 	case *Private:
-		text := fmt.Sprintf("acc.%s%s%s recipe(%s)", o.Recipe.Kind, p.variable(o.Var), p.bounds(o.Bounds), symbol(o.Recipe.Name))
-		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+", name = "+Quote(o.Name))
+		text := fmt.Sprintf("acc.%s%s recipe(%s)", o.Recipe.Kind, p.section(o.Operand), symbol(o.Recipe.Name))
+		p.result(o, text, builtinPointer, flag(o.Implicit, "implicit = true")+nameAttribute(o.Name))
 	case *Cache:
-		p.result(o, "acc.cache"+p.variable(o.Var)+p.bounds(o.Bounds), builtinPointer,
-			flag(o.ReadOnlyUntil != 0, "modifiers = #acc<data_clause_modifier readonly>")+", name = "+Quote(o.Name))
+		modifiers := flag(o.ReadOnlyUntil != 0, "modifiers = #acc<data_clause_modifier readonly>")
+		p.result(o, "acc.cache"+p.section(o.Operand), builtinPointer, modifiers+nameAttribute(o.Name))
 	case *UseDevice:
-		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, flag(o.IfPresent, "ifPresent")+", name = "+Quote(o.Name))
+		attributes := flag(o.IfPresent, "ifPresent") + nameAttribute(o.Name)
+		p.result(o, "acc.use_device"+p.variable(o.Host), builtinPointer, attributes)
 	case *Executable:
 		p.executable(o)
 	case *Control:
-		p.line("acc.%s%s%s%s", o.Directive, p.group("device_num", o.Number), p.group("default_async", o.DefaultAsync), keywordDictionary(deviceAttributes(o)))
+		operands := p.group("device_num", o.Number) + p.group("default_async", o.DefaultAsync)
+		p.line("acc.%s%s%s", o.Directive, operands, keywordDictionary(deviceAttributes(o)))
 	case *Data:
-		p.construct("acc."+o.Directive.String()+p.clauses(&o.Clauses), cmp.Or(o.Body, &Region{}), "acc.terminator", defaultAttribute(o.Default))
+		head := "acc." + o.Directive.String() + p.clauses(&o.Clauses)
+		p.construct(head, cmp.Or(o.Body, &Region{}), "acc.terminator", defaultAttribute(o.Default))
 	case *Compute:
-		text := "acc." + o.Construct().String() + choose(o.Directive.IsCombined(), " combined(loop)", "") + p.clauses(&o.Clauses) + p.condition("self", o.Self) +
-			p.segment("num_gangs", p.typed(o.NumGangs...)) + p.group("num_workers", o.NumWorkers) +
-			p.group("vector_length", o.VectorLength) + p.privates(o.Privates)
-		p.construct(text, o.Body, choose(o.Construct() == Kernels, "acc.terminator", "acc.yield"), defaultAttribute(o.Default)+computeFacts(o))
+		p.compute(o)
 	case *Loop:
 		p.loop(o)
 	case *AtomicUpdate:
@@ -90,6 +47,37 @@ func (p *printer) dialectOp(o Op) {
 	default:
 		panic(fmt.Sprintf("no printed form for %T", o))
 	}
+}
+
+func nameAttribute(name string) string { return ", name = " + Quote(name) }
+
+func (p *printer) section(operand Operand) string {
+	return p.variable(operand.Var) + p.bounds(operand.Bounds)
+}
+
+func (p *printer) dataEntry(o *DataEntry) {
+	name := clauseTable[o.Clause].entry
+	if o.Clause == CopyOut && !o.Structured {
+		name = "getdeviceptr"
+	}
+	p.result(o, "acc."+name+p.section(o.Operand), builtinPointer, dataAttributes(o, name))
+}
+
+func (p *printer) dataExit(entry *DataEntry) {
+	name := clauseTable[entry.Clause].exit
+	text := "acc." + name + p.group("accPtr", entry) + p.bounds(entry.Bounds)
+	if name == "copyout" || name == "update_host" {
+		text += " to" + p.variable(entry.Var)
+	}
+	p.line("%s%s", text, dictionary(dataAttributes(entry, name)))
+}
+
+func (p *printer) compute(o *Compute) {
+	head := "acc." + o.Construct().String() + choose(o.Directive.IsCombined(), " combined(loop)", "")
+	head += p.clauses(&o.Clauses) + p.condition("self", o.Self) + p.segment("num_gangs", p.typed(o.NumGangs...))
+	head += p.group("num_workers", o.NumWorkers) + p.group("vector_length", o.VectorLength) + p.privates(o.Privates)
+	terminator := choose(o.Construct() == Kernels, "acc.terminator", "acc.yield")
+	p.construct(head, o.Body, terminator, defaultAttribute(o.Default)+computeFacts(o))
 }
 
 // result prints an op with a result, to which MLIR gives a builtin type. With none, no type is shown.
@@ -158,7 +146,7 @@ func dataAttributes(entry *DataEntry, opName string) string {
 	return flag(clause != opName, fmt.Sprintf("dataClause = #acc<data_clause acc_%s>", clause)) +
 		flag(entry.Implicit, "implicit = true") +
 		flag(len(own) > 0, strings.Join(own, ", ")) +
-		flag(len(standard) > 0, fmt.Sprintf("modifiers = #acc<data_clause_modifier %s>", strings.Join(standard, ","))) +
+		flag(len(standard) > 0, "modifiers = #acc<data_clause_modifier "+strings.Join(standard, ",")+">") +
 		", name = " + Quote(entry.Name) + flag(!entry.Structured, "structured = false")
 }
 
@@ -166,14 +154,18 @@ func defaultAttribute(d Default) string {
 	return flag(d != NoDefault, "defaultAttr = #acc<defaultvalue "+choose(d == DefaultNone, "none", "present")+">")
 }
 
-// deviceAttributes gives the kinds' bits, since the dialect has no name for some of them.
+var dialectDeviceTypes = map[device.Kind]string{
+	-1: "star", device.Host: "host", device.Multicore: "multicore", device.Nvidia: "nvidia",
+}
+
+// deviceAttributes gives the kinds' bits too, since the dialect has no name for some of them.
 func deviceAttributes(o *Control) string {
 	if o.Kinds == 0 {
 		return ""
 	}
-	names := map[device.Kind]string{-1: "star", device.Host: "host", device.Multicore: "multicore", device.Nvidia: "nvidia"}
-	kind := "#acc.device_type<" + cmp.Or(names[o.Kinds], "none") + ">"
-	return fmt.Sprintf("%s, kinds = %d", choose(o.Directive == Set, "device_type = "+kind, "device_types = ["+kind+"]"), o.Kinds)
+	kind := "#acc.device_type<" + cmp.Or(dialectDeviceTypes[o.Kinds], "none") + ">"
+	text := choose(o.Directive == Set, "device_type = "+kind, "device_types = ["+kind+"]")
+	return text + number("kinds", int64(o.Kinds))
 }
 
 func (p *printer) clauses(c *Clauses) string {
@@ -197,17 +189,21 @@ func (p *printer) clauses(c *Clauses) string {
 
 func (p *printer) executable(o *Executable) {
 	if o.Directive == Wait {
-		p.line("acc.wait%s%s%s%s", strings.TrimSpace(p.group("", o.Waits...)), p.group("async", o.Async), p.group("wait_devnum", o.WaitDevice), p.condition("if", o.If))
+		queues := strings.TrimSpace(p.group("", o.Waits...))
+		clauses := p.group("async", o.Async) + p.group("wait_devnum", o.WaitDevice) + p.condition("if", o.If)
+		p.line("acc.wait%s%s", queues, clauses)
 		return
 	}
 	name := choose(o.Directive == Declare, "declare_enter", identifier(o.Directive.String()))
-	p.line("acc.%s%s%s", name, p.clauses(&o.Clauses), keywordDictionary(flag(o.Finalize, "finalize")+flag(o.IfPresent, "ifPresent")))
+	attributes := flag(o.Finalize, "finalize") + flag(o.IfPresent, "ifPresent")
+	p.line("acc.%s%s%s", name, p.clauses(&o.Clauses), keywordDictionary(attributes))
 }
 
 func (p *printer) privates(privates []Value) string {
 	text := ""
 	for _, kind := range []RecipeKind{PrivateRecipe, FirstprivateRecipe, ReductionRecipe} {
-		text += p.group(string(kind), slices.DeleteFunc(slices.Clone(privates), func(v Value) bool { return v.(*Private).Recipe.Kind != kind })...)
+		isOtherKind := func(v Value) bool { return v.(*Private).Recipe.Kind != kind }
+		text += p.group(string(kind), slices.DeleteFunc(slices.Clone(privates), isOtherKind)...)
 	}
 	return text
 }
@@ -220,7 +216,9 @@ func (p *printer) recipe(r *Recipe) {
 	}
 	head := fmt.Sprintf("acc.%s.recipe %s : %s", r.Kind, symbol(r.Name), p.operandType(r.Init.Params[0]))
 	if r.Kind == ReductionRecipe {
-		head += fmt.Sprintf(" reduction_operator <%s>", choose(r.Operator == And || r.Operator == Or, "i", "")+OperatorNames[r.Operator])
+		// The dialect calls the bitwise operators "iand" and "ior".
+		prefix := choose(r.Operator == And || r.Operator == Or, "i", "")
+		head += " reduction_operator <" + prefix + OperatorNames[r.Operator] + ">"
 	}
 	for i, region := range regions {
 		if region == nil {
@@ -255,30 +253,42 @@ func (p *printer) gangClause(o *Loop) string {
 }
 
 func (p *printer) loop(o *Loop) {
-	const everyDevice = "[#acc.device_type<none>]"
-	text := "acc.loop" + choose(o.Directive.IsCombined(), " combined("+o.Directive.Construct().String()+")", "")
-	if o.Level&Gang != 0 {
-		text += p.gangClause(o)
-	}
-	var tiles []Value
-	for _, d := range slices.Backward(o.Dimensions) {
-		tiles = append(tiles, d.Tile)
-	}
-	text += choose(o.Level&Worker != 0, " worker", "") + choose(o.Level&Vector != 0, " vector", "") + p.segment("tile", p.typed(tiles...)) + p.privates(o.Privates)
-	attributes := flag(len(o.Dimensions) > 1 && tiles[0] == nil, fmt.Sprintf("collapse = [%d], collapseDeviceType = %s", len(o.Dimensions), everyDevice)) +
-		", " + choose(o.Mode == Auto, "auto_", string(o.Mode)) + " = " + everyDevice + flag(len(o.Dimensions) == 0, "unstructured") + p.loopFacts(o)
+	head := p.loopHead(o)
 	if p.forMLIR {
-		p.countedLoop(o, text)
+		p.countedLoop(o, head)
 	} else {
 		for _, d := range o.Dimensions {
-			text += p.group("from", d.First) + p.group("step", d.Step) + p.group("count", d.Count)
+			head += p.group("from", d.First) + p.group("step", d.Step) + p.group("count", d.Count)
 		}
-		if p.line("%s {", text); len(o.Dimensions) > 0 {
+		p.line("%s {", head)
+		if len(o.Dimensions) > 0 {
 			p.line("^bb0(%s):", p.params(o.Body))
 		}
 	}
 	p.ops(o.Body, func() { p.line("acc.yield") })
-	p.line("}%s", keywordDictionary(attributes))
+	p.line("}%s", keywordDictionary(loopAttributes(o)+p.loopFacts(o)))
+}
+
+func (p *printer) loopHead(o *Loop) string {
+	head := "acc.loop" + choose(o.Directive.IsCombined(), " combined("+o.Directive.Construct().String()+")", "")
+	if o.Level&Gang != 0 {
+		head += p.gangClause(o)
+	}
+	head += choose(o.Level&Worker != 0, " worker", "") + choose(o.Level&Vector != 0, " vector", "")
+	var tiles []Value
+	for _, d := range slices.Backward(o.Dimensions) {
+		tiles = append(tiles, d.Tile)
+	}
+	return head + p.segment("tile", p.typed(tiles...)) + p.privates(o.Privates)
+}
+
+func loopAttributes(o *Loop) string {
+	const everyDevice = "[#acc.device_type<none>]"
+	rank := len(o.Dimensions)
+	isCollapsed := rank > 1 && o.Dimensions[rank-1].Tile == nil
+	text := flag(isCollapsed, fmt.Sprintf("collapse = [%d], collapseDeviceType = %s", rank, everyDevice))
+	text += ", " + choose(o.Mode == Auto, "auto_", string(o.Mode)) + " = " + everyDevice
+	return text + flag(rank == 0, "unstructured")
 }
 
 func (p *printer) atomicUpdate(o *AtomicUpdate) {

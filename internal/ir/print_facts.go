@@ -41,7 +41,8 @@ func functionFacts(f *Function) string {
 		list("wider", f.Wider, functionSymbol) + number("vector_bytes", f.VectorBytes)
 	if k := f.Kernel; k != nil {
 		text += ", kernel" + flag(k.GangIsThread, "gang_is_thread") + flag(k.Synchronizes, "synchronizes") +
-			flag(k.Reduces, "reduces") + number("block_bytes", k.BlockSharedBytes) + number("warp_bytes", k.WarpSharedBytes)
+			flag(k.Reduces, "reduces") +
+			number("block_bytes", k.BlockSharedBytes) + number("warp_bytes", k.WarpSharedBytes)
 	}
 	return text
 }
@@ -57,8 +58,9 @@ func forFacts(o *For) string {
 
 func (p *printer) loopFacts(o *Loop) string {
 	copied := func(c PrivateCopy) string { return Quote(c.Name + " in " + p.names[c.Storage]) }
-	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) + flag(o.GangIsImplied, "gang_is_implied") +
-		flag(o.NeedsProof, "needs_proof") + flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
+	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) +
+		flag(o.GangIsImplied, "gang_is_implied") + flag(o.NeedsProof, "needs_proof") +
+		flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
 		number("absorbed", int64(len(o.Absorbed))) + list("copies", o.Copies, copied)
 	if o.Lanes != nil {
 		text += ", lanes = {" + strings.Join(o.Lanes.Attributes(), ", ") + "}"

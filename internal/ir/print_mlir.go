@@ -56,7 +56,8 @@ func (p *printer) typ(t *Type) string {
 	case IntKind:
 		p.aliases[t.String()] = fmt.Sprintf("!cir.int<%s, %d>", choose(t.Signed, "s", "u"), t.Bits())
 	case RecordKind:
-		p.aliases[t.String()] = fmt.Sprintf("!cir.record<%s %s>", choose(t.Record.IsUnion, "union", "struct"), Quote(t.Record.Tag))
+		keyword := choose(t.Record.IsUnion, "union", "struct")
+		p.aliases[t.String()] = fmt.Sprintf("!cir.record<%s %s>", keyword, Quote(t.Record.Tag))
 	}
 	for _, part := range append(slices.Clip(t.Params), t.Elem) {
 		if part != nil {
@@ -143,7 +144,8 @@ func (p *printer) length(o *Bounds) string {
 func (p *printer) genericOp(o Op, name, attributes string) {
 	name, detail, hasDetail := strings.Cut(name, " ")
 	if hasDetail {
-		attributes = "kind = " + choose(strings.ContainsAny(detail[:1], `"@`), detail, Quote(detail)) + flag(attributes != "", strings.TrimPrefix(attributes, ", "))
+		kind := choose(strings.ContainsAny(detail[:1], `"@`), detail, Quote(detail))
+		attributes = "kind = " + kind + flag(attributes != "", strings.TrimPrefix(attributes, ", "))
 	}
 	operands, result := operandsOf(o), "()"
 	text := fmt.Sprintf("%s(%s)", Quote(name), p.values(operands...))
@@ -161,7 +163,8 @@ func (p *printer) genericOp(o Op, name, attributes string) {
 		// MLIR takes an unknown op with just one region for a symbol table, and finds no recipe from inside it.
 		text = choose(len(regions) == 1, "}, {})", "})")
 	}
-	p.line("%s%s : (%s) -> %s", text, dictionary(attributes), join(operands, func(v Value) string { return p.typ(v.Type()) }), result)
+	types := join(operands, func(v Value) string { return p.typ(v.Type()) })
+	p.line("%s%s : (%s) -> %s", text, dictionary(attributes), types, result)
 }
 
 // countedLoop opens a loop whose control counts iterations from 0, since a counter may be a pointer
@@ -177,11 +180,13 @@ func (p *printer) countedLoop(o *Loop, head string) {
 		indices, counts = append(indices, p.fresh()), append(counts, d.Count)
 	}
 	all := func(n int64) string { return p.group("", slices.Repeat([]Value{Index(n)}, len(counts))...) }
-	p.line("%s control(%s : i64) =%s to%s step%s {", head, strings.Join(indices, " : i64, "), all(0), p.group("", counts...), all(1))
+	control := strings.Join(indices, " : i64, ")
+	p.line("%s control(%s : i64) =%s to%s step%s {", head, control, all(0), p.group("", counts...), all(1))
 	p.indent++
 	for i, d := range o.Dimensions {
 		operands, t := p.values(d.First, d.Step), p.typ(d.First.Type())
-		p.line(`%s = "accgo.counter"(%s, %s) : (%s, %s, i64) -> %s`, p.define(o.Body.Params[i]), operands, indices[i], t, p.typ(Long), t)
+		counter := p.define(o.Body.Params[i])
+		p.line(`%s = "accgo.counter"(%s, %s) : (%s, %s, i64) -> %s`, counter, operands, indices[i], t, p.typ(Long), t)
 	}
 	p.indent--
 }

@@ -12,7 +12,7 @@ const (
 	Captured
 	// Scheduled loops are independent or run in order, and each launch is a Gangs.
 	Scheduled
-	// Outlined modules have a function for each directive and for the body of each construct, and no others of the host's.
+	// Outlined modules have a function for each directive and each construct's body, and no others of the host's.
 	Outlined
 	// Mapped modules have kernels, and no construct is left in the code for a GPU.
 	Mapped

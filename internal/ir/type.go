@@ -251,7 +251,8 @@ func Compatible(a, b *Type) bool {
 	if a.Kind == ArrayKind && a.Len >= 0 && b.Len >= 0 && a.Len != b.Len {
 		return false
 	}
-	if a.Kind == FunctionKind && !a.Unprototyped && !b.Unprototyped && (a.Variadic != b.Variadic || !slices.EqualFunc(a.Params, b.Params, Compatible)) {
+	havePrototypes := a.Kind == FunctionKind && !a.Unprototyped && !b.Unprototyped
+	if havePrototypes && (a.Variadic != b.Variadic || !slices.EqualFunc(a.Params, b.Params, Compatible)) {
 		return false
 	}
 	return a.Elem == nil || Compatible(a.Elem, b.Elem)

@@ -27,52 +27,70 @@ func (t *Type) WithLane(elem *Type) *Type {
 	return elem
 }
 
-// Splat has one value in every lane: cir.vec.splat.
+// Splat has one value in every lane.
+//
+//	%v = cir.vec.splat %value
 type Splat struct {
 	op
 	Value Value
 }
 
-// LaneNumbers is the integers from 0: cir.vec.step.
+// LaneNumbers is the integers from 0.
+//
+//	%v = cir.vec.step
 type LaneNumbers struct{ op }
 
-// Shuffle picks lanes from X followed by Y: cir.vec.shuffle.
+// Shuffle picks lanes from X followed by Y.
+//
+//	%v = cir.vec.shuffle %x, %y {picks = [0, 2, 4, 6]}
 type Shuffle struct {
 	op
 	X, Y  Value
 	Picks []int64
 }
 
-// Extract reads one lane: cir.vec.extract.
+// Extract reads one lane.
+//
+//	%v = cir.vec.extract %vector, %index
 type Extract struct {
 	op
 	Vector, Index Value
 }
 
-// MaskBits is the Size that has a bit for each true lane, lane 0 lowest: cir.vec.mask_bits.
+// MaskBits is the Size that has a bit for each true lane, lane 0 lowest.
+//
+//	%bits = cir.vec.mask_bits %mask
 type MaskBits struct {
 	op
 	Mask Value
 }
 
-// FirstLanes is the mask of the lanes below a Long from 0 to their number: cir.vec.first_lanes.
+// FirstLanes is the mask of the lanes below a Long from 0 to their number.
+//
+//	%mask = cir.vec.first_lanes %count
 type FirstLanes struct {
 	op
 	Count Value
 }
 
-// Fence makes the stores that passed the caches by visible before any later store: cir.vec.fence.
+// Fence makes the stores that passed the caches by visible before any later store.
+//
+//	cir.vec.fence
 type Fence struct{ op }
 
 // VectorLoad reads consecutive elements from a pointer, or one through each of a vector of pointers.
-// Lanes that Mask turns off touch no memory and are zero. Mask may be nil: cir.vec.load.
+// Lanes that Mask turns off touch no memory and are zero. Mask may be nil.
+//
+//	%v = cir.vec.load %address, %mask
 type VectorLoad struct {
 	op
 	Address, Mask Value
 	Access
 }
 
-// VectorStore writes as VectorLoad reads, lowest lane first: cir.vec.store.
+// VectorStore writes as VectorLoad reads, lowest lane first.
+//
+//	cir.vec.store %value, %address, %mask
 type VectorStore struct {
 	op
 	Value, Address, Mask Value
@@ -140,11 +158,12 @@ func describeVector(o Op) (name, attributes string) {
 
 func (v *verifier) vectorOp(o Op) {
 	fits := func(data *Type, address, mask Value) bool {
-		return data.Kind == VectorKind && Same(address.Type().Lane().Elem, data.Elem) && (mask == nil || Same(mask.Type(), data.WithLane(Bool)))
+		hasMask := mask == nil || Same(mask.Type(), data.WithLane(Bool))
+		return hasMask && data.Kind == VectorKind && Same(address.Type().Lane().Elem, data.Elem)
 	}
 	switch o := o.(type) {
 	case *Shuffle:
-		v.expect(o, o.X.Type().Kind == VectorKind && Same(o.X.Type(), o.Y.Type()), "the operands are not vectors of one type")
+		v.expect(o, o.X.Type().Kind == VectorKind && Same(o.X.Type(), o.Y.Type()), "the operands differ in type")
 	case *VectorLoad:
 		v.expect(o, fits(o.typ, o.Address, o.Mask), "the operands have the wrong types")
 	case *VectorStore:

@@ -29,12 +29,13 @@ func (m *Module) Verify() error {
 			continue
 		}
 		v.where, v.result = function.Name, function.Signature.Elem
-		v.expect(nil, v.takes(function.Body, function.Signature.Params...), "the body's parameters differ from the signature")
+		v.expect(nil, v.takes(function.Body, function.Signature.Params...), "the body does not fit the signature")
 		v.region(function.Body)
 		v.stage(function)
 		labels := All[*Label](function.Body)
 		for _, jump := range All[*Goto](function.Body) {
-			v.expect(jump, slices.ContainsFunc(labels, func(l *Label) bool { return l.Target == jump.Target }), "its label is not in the function")
+			isTarget := func(label *Label) bool { return label.Target == jump.Target }
+			v.expect(jump, slices.ContainsFunc(labels, isTarget), "its label is not in the function")
 		}
 	}
 	return errors.Join(v.problems...)
@@ -48,7 +49,7 @@ func (v *verifier) stage(function *Function) {
 		v.expect(o, first <= stage && stage <= last, "it cannot be in a module that is "+stage.String())
 		if compute, ok := o.(*Compute); ok && stage >= Captured {
 			v.expect(o, (compute.Body == nil) == (stage >= Outlined), "its body is outlined too early or too late")
-			v.expect(o, !slices.ContainsFunc(compute.Body.Free(), Is[*HostVariable]), "it uses a variable of the host's")
+			v.expect(o, !slices.ContainsFunc(compute.Body.Free(), Is[*HostVariable]), "it uses a host variable")
 		}
 		return true
 	})
@@ -72,21 +73,26 @@ func (v *verifier) takes(r *Region, types ...*Type) bool {
 func (v *verifier) recipe(r *Recipe) {
 	address := PointerTo(r.Elem)
 	bounds := slices.Repeat([]*Type{BoundsType}, r.Rank)
-	v.expect(nil, v.takes(r.Init, append([]*Type{address}, bounds...)...) && yields(r.Init, address), "init has the wrong signature")
-	v.expect(nil, (r.Copy != nil) == (r.Kind == FirstprivateRecipe) && (r.Combiner != nil) == (r.Kind == ReductionRecipe), "its regions do not suit its kind")
-	v.expect(nil, (len(All[*Allocate](r.Init)) > 0) == (len(All[*Release](r.Destroy)) > 0), "init and destroy do not both handle storage")
-	_, isOnStack := r.Init.Result.(*Alloca)
-	v.expect(nil, r.IsPlain || !isOnStack, "it is not plain, and does not allocate its copy")
+	initParams := append([]*Type{address}, bounds...)
+	v.expect(nil, v.takes(r.Init, initParams...) && yields(r.Init, address), "init has the wrong signature")
+	v.expect(nil, (r.Copy != nil) == (r.Kind == FirstprivateRecipe), "its copy region does not suit its kind")
+	v.expect(nil, (r.Combiner != nil) == (r.Kind == ReductionRecipe), "its combiner does not suit its kind")
+	v.expect(nil, Has[*Allocate](r.Init) == Has[*Release](r.Destroy), "init and destroy do not both handle storage")
+	v.expect(nil, r.IsPlain || !Is[*Alloca](r.Init.Result), "it is not plain, and does not allocate its copy")
 	v.region(r.Init)
 	for _, region := range []*Region{r.Copy, r.Combiner, r.Destroy} {
 		if region != nil {
-			v.expect(nil, v.takes(region, append([]*Type{address, address}, bounds...)...), "a region has the wrong signature")
+			v.expect(nil, v.takes(region, append([]*Type{address}, initParams...)...), "a signature is wrong")
 			v.region(region)
 		}
 	}
 }
 
 func yields(r *Region, t *Type) bool { return r != nil && r.Result != nil && Same(r.Result.Type(), t) }
+
+func (v *verifier) isVisible(value Value) bool {
+	return value == nil || IsConstant(value) || v.visible[value]
+}
 
 func (v *verifier) region(r *Region) {
 	for _, param := range r.Params {
@@ -95,7 +101,7 @@ func (v *verifier) region(r *Region) {
 	for i, o := range r.Ops {
 		v.expect(o, !v.defined[o], "it appears twice")
 		for _, place := range o.Operands() {
-			v.expect(o, *place == nil || IsConstant(*place) || v.visible[*place], "an operand is not defined before it")
+			v.expect(o, v.isVisible(*place), "an operand is not defined before it")
 		}
 		v.cOp(o)
 		v.vectorOp(o)
@@ -109,7 +115,7 @@ func (v *verifier) region(r *Region) {
 		v.enclosing = v.enclosing[:len(v.enclosing)-1]
 		v.visible[o], v.defined[o] = true, true
 	}
-	v.expect(nil, r.Result == nil || IsConstant(r.Result) || v.visible[r.Result], "a region's result is not defined in it")
+	v.expect(nil, v.isVisible(r.Result), "a region's result is not defined in it")
 	for _, param := range r.Params {
 		delete(v.visible, param)
 	}
@@ -137,45 +143,57 @@ func pointsTo(address Value, t *Type) bool {
 	return address.Type().Kind == PointerKind && Same(address.Type().Elem, t)
 }
 
-func (v *verifier) cOp(o Op) {
+// hasRightTypes checks the operands and the result of an op of C.
+func (v *verifier) hasRightTypes(o Op) bool {
 	t := o.Type()
 	switch o := o.(type) {
 	case *Load:
-		v.expect(o, t.Lane().IsScalar() && pointsTo(o.Address, t), "the address has the wrong type")
+		return t.Lane().IsScalar() && pointsTo(o.Address, t)
 	case *Store:
-		v.expect(o, o.Value.Type().Lane().IsScalar() && pointsTo(o.Address, o.Value.Type()), "the address has the wrong type")
+		return o.Value.Type().Lane().IsScalar() && pointsTo(o.Address, o.Value.Type())
 	case *GetMember:
-		v.expect(o, pointsTo(o, o.Field().Type), "the result is not a pointer to the member")
+		return pointsTo(o, o.Field().Type)
 	case *PtrStride:
-		v.expect(o, Same(t.Lane(), o.Base.Type().Lane()) && Same(o.Index.Type().Lane(), Long) && !t.Lane().Elem.HasVariableSize(), "the operands have the wrong types")
+		hasIndex := Same(o.Index.Type().Lane(), Long)
+		return hasIndex && Same(t.Lane(), o.Base.Type().Lane()) && !t.Lane().Elem.HasVariableSize()
 	case *Cast:
-		v.expect(o, t.Lane().IsScalar() && t.Kind != ComplexKind && o.Value.Type().Lane().IsScalar() && o.Value.Type().Kind != ComplexKind, "a type is not real or a pointer")
+		return isRealOrPointer(t.Lane()) && isRealOrPointer(o.Value.Type().Lane())
 	case *Binary:
-		v.expect(o, t.Lane().IsReal() && Same(t, o.X.Type()) && Same(t, o.Y.Type()), "the operands have the wrong types")
+		return t.Lane().IsReal() && Same(t, o.X.Type()) && Same(t, o.Y.Type())
 	case *Compare:
-		v.expect(o, Same(o.X.Type(), o.Y.Type()), "the operands have different types")
+		return Same(o.X.Type(), o.Y.Type())
 	case *Select:
-		v.expect(o, o.Condition.Type().Lane().Kind == BoolKind && Same(t, o.Then.Type()) && Same(t, o.Else.Type()), "the operands have the wrong types")
+		return o.Condition.Type().Lane().Kind == BoolKind && Same(t, o.Then.Type()) && Same(t, o.Else.Type())
 	case *Call:
-		signature := o.Callee.Type().Elem
-		fixed := o.Args[:min(len(o.Args), len(signature.Params))]
-		v.expect(o, slices.EqualFunc(fixed, signature.Params, func(arg Value, t *Type) bool { return Same(arg.Type(), t) }) &&
-			(len(fixed) == len(o.Args) || signature.Variadic), "the arguments do not fit the signature")
+		return fitsSignature(o.Args, o.Callee.Type().Elem)
 	case *If:
-		v.expect(o, o.Condition.Type().Kind == BoolKind, "the condition is not a truth value")
-		v.expect(o, t.Kind == VoidKind || yields(o.Then, t) && yields(o.Else, t), "an arm does not yield the result")
+		return o.Condition.Type().Kind == BoolKind && (t.Kind == VoidKind || yields(o.Then, t) && yields(o.Else, t))
 	case *For:
-		v.expect(o, yields(o.Condition, Bool), "the condition yields no truth value")
-	case *Break:
-		_, inFor := v.innermost(false).(*For)
-		_, inSwitch := v.innermost(false).(*Switch)
-		v.expect(o, inFor || inSwitch, "there is nothing to leave")
-	case *Continue:
-		_, inFor := v.innermost(true).(*For)
-		_, inLoop := v.innermost(true).(*Loop)
-		v.expect(o, inFor || inLoop, "it is in no loop")
+		return yields(o.Condition, Bool)
 	case *Return:
-		v.expect(o, o.Value == nil || Same(o.Value.Type(), v.result), "the value has the wrong type")
+		return o.Value == nil || Same(o.Value.Type(), v.result)
+	}
+	return true
+}
+
+func isRealOrPointer(t *Type) bool { return t.IsReal() || t.Kind == PointerKind }
+
+func fitsSignature(args []Value, signature *Type) bool {
+	if signature.Variadic {
+		args = args[:min(len(args), len(signature.Params))]
+	}
+	return slices.EqualFunc(args, signature.Params, func(arg Value, t *Type) bool { return Same(arg.Type(), t) })
+}
+
+func (v *verifier) cOp(o Op) {
+	v.expect(o, v.hasRightTypes(o), "its types do not fit together")
+	switch o.(type) {
+	case *Break:
+		left := v.innermost(false)
+		v.expect(o, Is[*For](left) || Is[*Switch](left), "there is nothing to leave")
+	case *Continue:
+		loop := v.innermost(true)
+		v.expect(o, Is[*For](loop) || Is[*Loop](loop), "it is in no loop")
 	}
 }
 
@@ -192,7 +210,8 @@ func (v *verifier) accOp(o Op, following []Op) {
 		}), "its exit op is missing or needless")
 	case *Private:
 		v.operand(o, &o.Operand)
-		v.expect(o, len(o.Bounds) == o.Recipe.Rank && pointsTo(o.Var, o.Recipe.Elem), "the recipe is for another type or rank")
+		v.expect(o, len(o.Bounds) == o.Recipe.Rank, "the recipe is for another rank")
+		v.expect(o, pointsTo(o.Var, o.Recipe.Elem), "the recipe is for another type")
 	case *Bounds:
 		v.expect(o, o.Lower != nil && o.Extent != nil && o.Stride != nil, "a part is missing")
 	case *Cache:

@@ -18,7 +18,8 @@ func Footprint(b *ir.Builder, r *ir.Recipe, bounds []ir.Value, unit int64) ir.Va
 	for i, outer := range slices.Backward(bounds) {
 		extent := b.Part(outer, ir.Extent)
 		if t.Kind == ir.PointerKind || i == len(bounds)-1 {
-			total = b.Binary(ir.Add, total, b.Binary(ir.Mul, sections, rounded(b.Binary(ir.Mul, b.Span(outer), b.SizeOf(t.Elem, bounds[:i])))))
+			each := rounded(b.Binary(ir.Mul, b.Span(outer), b.SizeOf(t.Elem, bounds[:i])))
+			total = b.Binary(ir.Add, total, b.Binary(ir.Mul, sections, each))
 		}
 		sections, t = b.Binary(ir.Mul, sections, extent), t.Elem
 	}
@@ -31,7 +32,8 @@ func CombineAtomically(outer *ir.Builder, r *ir.Recipe, original, private ir.Val
 	b.eachElement([]ir.Value{original, private}, bounds, func(elements []ir.Value) {
 		b.eachScalar([]scalar{{address: elements[0]}, {address: elements[1]}}, func(at []scalar) {
 			partial, target := b.read(at[1]), at[0]
-			if t := partial.Type(); t.IsReal() && t.Size() <= 8 && target.field.Width == 0 && target.access.Align == 0 {
+			fitsWord := partial.Type().IsReal() && partial.Type().Size() <= 8
+			if fitsWord && target.field.Width == 0 && target.access.Align == 0 {
 				UpdateAtomically(&b.Builder, r.Operator, target.address, partial)
 				return
 			}
@@ -40,7 +42,8 @@ func CombineAtomically(outer *ir.Builder, r *ir.Recipe, original, private ir.Val
 				// Bit-fields share bytes.
 				lock = ir.Number(ir.Address, 0)
 			}
-			ir.Do(&b.Builder, &ir.Critical{Address: lock, Body: b.Block(func() { b.write(Combine(&b.Builder, r.Operator, b.read(target), partial), target) })})
+			update := func() { b.write(Combine(&b.Builder, r.Operator, b.read(target), partial), target) }
+			ir.Do(&b.Builder, &ir.Critical{Address: lock, Body: b.Block(update)})
 		})
 	})
 }

@@ -15,24 +15,34 @@ import (
 // stackLimit is the size from which a private copy of constant size no longer lives on a stack.
 const stackLimit = 16 << 10
 
-// For returns the module's recipe for a type and a number of bounds. Only reductions have an operator.
+// For returns the module's plain recipe for a type and a number of bounds. Only reductions have an operator.
 func For(module *ir.Module, kind ir.RecipeKind, operator ir.Operator, t *ir.Type, rank int) *ir.Recipe {
-	for _, recipe := range module.Recipes {
-		if recipe.IsPlain && recipe.Kind == kind && recipe.Operator == operator && recipe.Rank == rank && ir.Same(recipe.Elem, t) && recipe.Elem.Align() == t.Align() {
-			return recipe
+	for _, r := range module.Recipes {
+		hasType := ir.Same(r.Elem, t) && r.Elem.Align() == t.Align()
+		if r.IsPlain && r.Kind == kind && r.Operator == operator && r.Rank == rank && hasType {
+			return r
 		}
 	}
-	t = t.Unqualified()
-	name := map[ir.RecipeKind]string{
-		ir.PrivateRecipe: "privatization", ir.FirstprivateRecipe: "firstprivatization", ir.ReductionRecipe: "reduction_" + ir.OperatorNames[operator],
-	}[kind]
-	if rank > 0 {
-		name += fmt.Sprintf("__Bcnt%d", rank)
+	r := &ir.Recipe{Kind: kind, Elem: t.Unqualified(), Operator: operator, Rank: rank, IsPlain: true}
+	r.Name = module.UniqueName(nameOf(r))
+	(&builder{recipe: r}).build()
+	module.Recipes = append(module.Recipes, r)
+	return r
+}
+
+// nameOf names a recipe as clang does.
+func nameOf(r *ir.Recipe) string {
+	name := "reduction_" + ir.OperatorNames[r.Operator]
+	switch r.Kind {
+	case ir.PrivateRecipe:
+		name = "privatization"
+	case ir.FirstprivateRecipe:
+		name = "firstprivatization"
 	}
-	recipe := &ir.Recipe{Name: module.UniqueName(name + "__" + mangle(t)), Kind: kind, Elem: t, Operator: operator, Rank: rank, IsPlain: true}
-	(&builder{recipe: recipe}).build()
-	module.Recipes = append(module.Recipes, recipe)
-	return recipe
+	if r.Rank > 0 {
+		name += fmt.Sprintf("__Bcnt%d", r.Rank)
+	}
+	return name + "__" + mangle(r.Elem)
 }
 
 func mangle(t *ir.Type) string {
@@ -46,12 +56,11 @@ type builder struct {
 
 // region builds one of the recipe's regions, given its addresses and its bounds, innermost first.
 func (b *builder) region(addresses int, build func(addresses, bounds []ir.Value)) *ir.Region {
-	types := append(slices.Repeat([]*ir.Type{ir.PointerTo(b.recipe.Elem)}, addresses), slices.Repeat([]*ir.Type{ir.BoundsType}, b.recipe.Rank)...)
-	region := ir.NewRegion(types...)
-	var params []ir.Value
-	for _, param := range region.Params {
-		params = append(params, param)
+	region := ir.NewRegion(slices.Repeat([]*ir.Type{ir.PointerTo(b.recipe.Elem)}, addresses)...)
+	for range b.recipe.Rank {
+		region.AddParam(ir.BoundsType)
 	}
+	params := ir.Values(region.Params)
 	b.Into(region, func() { build(params[:addresses], params[addresses:]) })
 	region.RemoveUnused()
 	return region
@@ -159,7 +168,8 @@ func (b *builder) eachIndex(addresses, bounds []ir.Value, body func(at, inner []
 		func() {
 			var at []ir.Value
 			for _, base := range bases {
-				at = append(at, b.element(base, b.Binary(ir.Mul, b.Load(counter), b.Part(outer, ir.Stride)), inner))
+				index := b.Binary(ir.Mul, b.Load(counter), b.Part(outer, ir.Stride))
+				at = append(at, b.element(base, index, inner))
 			}
 			body(at, inner)
 		},

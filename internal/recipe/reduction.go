@@ -180,16 +180,19 @@ func ChangeScalars(outer *ir.Builder, object ir.Value, change func(b *ir.Builder
 	b.eachScalar([]scalar{{address: object}}, func(at []scalar) { b.write(change(&b.Builder, b.read(at[0])), at[0]) })
 }
 
-// MostMembers limits the members of a struct in a reduction, with those of its own structs. A recipe has code for each.
+// MostMembers limits the members of a struct in a reduction, with those of its own structs.
+// A recipe has code for each.
 const MostMembers = 4096
 
 // CountMembers counts a type's members as far as MostMembers, and one more.
 func CountMembers(t *ir.Type) (count int) {
-	if t = t.Innermost(); t.Kind != ir.RecordKind {
+	t = t.Innermost()
+	if t.Kind != ir.RecordKind {
 		return 0
 	}
 	for _, field := range t.Record.Fields {
-		if count += 1 + CountMembers(field.Type); count > MostMembers {
+		count += 1 + CountMembers(field.Type)
+		if count > MostMembers {
 			return MostMembers + 1
 		}
 	}

@@ -55,7 +55,8 @@ func caches(tempDir string) iter.Seq[string] {
 func install(tempDir string, files ...namedFile) (string, error) {
 	var err error
 	for cache := range caches(tempDir) {
-		if err = ensureFiles(cache, files); err == nil {
+		err = ensureFiles(cache, files)
+		if err == nil {
 			return cache, nil
 		}
 	}

@@ -111,7 +111,8 @@ func Attach(ctx context.Context, r Request, objectPath, outputPath string) error
 		return err
 	}
 	files := []string{objectPath, runtimePath, "-o", outputPath}
-	if linker := partialLinker(ctx, r); len(linker) > 0 && exec.CommandContext(ctx, linker[0], append(linker[1:], files...)...).Run() == nil {
+	linker := partialLinker(ctx, r)
+	if len(linker) > 0 && exec.CommandContext(ctx, linker[0], append(linker[1:], files...)...).Run() == nil {
 		return nil
 	}
 	// The linker may have moved since it was noted, and any other failure is for clang to explain.
@@ -126,7 +127,8 @@ var partialLinkFlags = []string{"-r", "-nostdlib", "-no-pie", "-Wl,--build-id=no
 func partialLinker(ctx context.Context, r Request) []string {
 	name := "linker-" + digest(fmt.Appendf(nil, "%q %q %q", r.ClangIdentity, r.TargetFlags, os.Getenv("PATH")))
 	printed, err := cached(ctx, r.TempDir, name, func() ([]byte, error) {
-		return exec.CommandContext(ctx, r.Clang, slices.Concat(r.TargetFlags, partialLinkFlags, []string{"-Qunused-arguments", "-###"})...).CombinedOutput()
+		arguments := slices.Concat(r.TargetFlags, partialLinkFlags, []string{"-Qunused-arguments", "-###"})
+		return exec.CommandContext(ctx, r.Clang, arguments...).CombinedOutput()
 	})
 	lines := strings.Split(strings.TrimSpace(string(printed)), "\n")
 	command := cmdline.SplitWords(lines[len(lines)-1])

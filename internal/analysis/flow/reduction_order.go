@@ -36,6 +36,10 @@ func (f *extremeForms) note(candidate ir.Value, takesNaN, takesEqual bool) {
 	f.mayMeetNegativeZero = f.mayMeetNegativeZero || mayBeNegativeZero(candidate)
 }
 
+func (f *extremeForms) dependsOnOrder() bool {
+	return f.compares && (f.callsLibrary || f.takesNaN || f.takesEqual || f.mayMeetNegativeZero)
+}
+
 func mayBeNegativeZero(v ir.Value) bool {
 	switch o := v.(type) {
 	case *ir.Cast:
@@ -54,7 +58,7 @@ func (r *Reduction) Order() Order {
 	switch {
 	case r.address.Type().Elem.Kind != ir.FloatKind:
 		return AnyOrder
-	case r.isExtreme() && forms.compares && (forms.callsLibrary || forms.takesNaN || forms.takesEqual || forms.mayMeetNegativeZero):
+	case r.isExtreme() && forms.dependsOnOrder():
 		return RarelyNeedsOrder
 	case r.isExtreme() || !r.keepsOrder:
 		return AnyOrder
@@ -66,7 +70,7 @@ func (r *Reduction) Order() Order {
 
 var numberOperators = map[ir.Operator]ir.Operator{ir.Max: ir.MaxNumber, ir.Min: ir.MinNumber}
 
-// SerialOperator is the operator that combines partial results as the serial loop would, even if the scalar starts as NaN.
+// SerialOperator is the operator that combines partial results as the serial loop would, even from a NaN.
 func (r *Reduction) SerialOperator() ir.Operator {
 	if r.isExtreme() && r.extremes.callsLibrary && !r.extremes.compares {
 		return numberOperators[r.Operator]
@@ -84,12 +88,7 @@ func AsInClause(operator ir.Operator) ir.Operator {
 	return operator
 }
 
-func (r *Reduction) opposite() ir.Operator {
-	if r.Operator == ir.Max {
-		return ir.Min
-	}
-	return ir.Max
-}
+func (r *Reduction) opposite() ir.Operator { return extremeOperator(r.Operator == ir.Min) }
 
 // ReassociateWithDoubt is Reassociate for RarelyNeedsOrder. A NaN that would matter counts as the infinity
 // that beats all else, which costs nothing and shows in the result.

@@ -144,7 +144,9 @@ type optimistic struct {
 	assumptions []depend.Assumption
 }
 
-func (v *versioner) optimisticCopy(region *ir.Region, loop ir.Op, doubtful []ir.Value, refused map[source.Pos]bool) *optimistic {
+func (v *versioner) optimisticCopy(
+	region *ir.Region, loop ir.Op, doubtful []ir.Value, refused map[source.Pos]bool,
+) *optimistic {
 	o := &optimistic{scalars: maps.Clone(v.scalars)}
 	original := flow.WithPrivates(loop)
 	uses, copies := flow.UsesIn(original), map[ir.Value]ir.Value{}

@@ -128,7 +128,9 @@ func (p *capturer) byRecipe(private *ir.Private) {
 }
 
 func (p *capturer) originalOnDevice(private *ir.Private) ir.Value {
-	pointer := &ir.DevicePointer{Entry: p.entryOf(private), Name: private.Name, Variable: flow.HostVariableAt(private.Var)}
+	pointer := &ir.DevicePointer{
+		Entry: p.entryOf(private), Name: private.Name, Variable: flow.HostVariableAt(private.Var),
+	}
 	if private.IsSectionOfPointer() {
 		pointer.Host = p.host.Load(private.Var)
 		return p.once.Slot(ir.Emit(p.host, pointer.Host.Type(), pointer))

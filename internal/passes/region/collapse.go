@@ -28,7 +28,8 @@ func isFree(loop *ir.Loop) bool { return loop.IsProved && loop.Level == 0 }
 func onlyReducesScalars(nest *loops.Nest) bool {
 	isOwnCopy := func(private *ir.Private) bool { return !slices.Contains(nest.Outer.Privates, private.Var) }
 	isNoReduction := func(v ir.Value) bool { return !ir.IsReduction(v) }
-	return !slices.ContainsFunc(flow.PrivatesOf(nest.Inner), isOwnCopy) && !slices.ContainsFunc(nest.Outer.Privates, isNoReduction)
+	return !slices.ContainsFunc(flow.PrivatesOf(nest.Inner), isOwnCopy) &&
+		!slices.ContainsFunc(nest.Outer.Privates, isNoReduction)
 }
 
 // hasCostlyPrefix reports whether each inner iteration would gain more work than simple arithmetic.

@@ -89,7 +89,8 @@ func explainPrivates(c *pass.Context, compute *ir.Compute) {
 		}
 	}
 	if len(byValue) > 0 {
-		c.Remark(compute.At, source.DataTopic, "implicit firstprivate("+strings.Join(byValue, ", ")+"): passed by value")
+		text := "implicit firstprivate(" + strings.Join(byValue, ", ") + "): passed by value"
+		c.Remark(compute.At, source.DataTopic, text)
 	}
 }
 

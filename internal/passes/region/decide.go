@@ -66,7 +66,9 @@ func (p *parallelizer) needsProof(loop *ir.Loop, shareable []scalarUse) bool {
 	})
 }
 
-func (p *parallelizer) prove(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar) *decision {
+func (p *parallelizer) prove(
+	analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar,
+) *decision {
 	for _, use := range shareable {
 		if use.reduction != "" && !p.mayReduce(analysis, loop, use) {
 			carried = append(carried, carriedScalar{use.scalar, true})
@@ -96,13 +98,16 @@ func (p *parallelizer) mayReduce(analysis *depend.Nest, loop *ir.Loop, use scala
 }
 
 // trust takes a directive's word that a loop is independent, unless that is plainly false.
-func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar) *decision {
+func (p *parallelizer) trust(
+	analysis *depend.Nest, loop *ir.Loop, shareable []scalarUse, carried []carriedScalar,
+) *decision {
 	isSharedByGangs := p.isSharedByGangs(loop)
 	// A routine has no say in the number of gangs. The checker is there to show such races.
 	mayRunInOrder := !(isSharedByGangs && p.isRoutine()) && !p.Sanitize
 
 	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
-		warnOfRecurrence(p.Context, loop, "an element of '"+conflict.Write.Name+"'", mayRunInOrder, conflictNotes(conflict))
+		what := "an element of '" + conflict.Write.Name + "'"
+		warnOfRecurrence(p.Context, loop, what, mayRunInOrder, conflictNotes(conflict))
 		if mayRunInOrder {
 			return nil
 		}
@@ -112,7 +117,8 @@ func (p *parallelizer) trust(analysis *depend.Nest, loop *ir.Loop, shareable []s
 		case isSharedByGangs && !isHostScalar(c.scalar):
 			// Each gang has its own, and runs its iterations in order.
 		case c.isRead:
-			warnOfRecurrence(p.Context, loop, "a value of '"+nameOf(c.scalar)+"'", mayRunInOrder, scalarNotes(loop, c.scalar))
+			what := "a value of '" + nameOf(c.scalar) + "'"
+			warnOfRecurrence(p.Context, loop, what, mayRunInOrder, scalarNotes(loop, c.scalar))
 			if mayRunInOrder {
 				return nil
 			}

@@ -32,7 +32,8 @@ type hostView struct {
 func viewFromHost(c *pass.Context, k pass.Construct) *hostView {
 	v := &hostView{
 		Context: c, k: k, body: k.Body.Clone(map[ir.Value]ir.Value{}), early: ir.NewBuilder(k.At),
-		readable: map[ir.Value]bool{}, onHost: map[ir.Value]ir.Value{}, holders: map[*ir.DevicePointer]*ir.DevicePointer{},
+		readable: map[ir.Value]bool{}, onHost: map[ir.Value]ir.Value{},
+		holders: map[*ir.DevicePointer]*ir.DevicePointer{},
 	}
 	v.findAliases()
 	v.readEarly(v.sortArguments())
@@ -53,7 +54,8 @@ func (v *hostView) findAliases() {
 	v.effects = v.aliases.Effects(v.body)
 }
 
-// sortArguments finds the construct's pointers, and its readable objects. It returns the pointer that each snapshot holds.
+// sortArguments finds the construct's pointers, and its readable objects.
+// It returns the pointer that each snapshot holds.
 func (v *hostView) sortArguments() (held map[ir.Value]ir.Value) {
 	held = map[ir.Value]ir.Value{}
 	for _, argument := range ir.All[*ir.DevicePointer](v.k.Host) {
@@ -85,7 +87,8 @@ func (v *hostView) pointerIn(holder *ir.DevicePointer, snapshot *ir.DataEntry) *
 	b := ir.NewBuilder(v.k.At)
 	value := b.Load(holder.Host)
 	pointer := ir.Emit(b, value.Type(), &ir.DevicePointer{
-		Host: value, Name: holder.Name, Variable: holder.Variable, Dereferenced: snapshot.Modifiers.Has(ir.Dereferenced),
+		Host: value, Name: holder.Name, Variable: holder.Variable,
+		Dereferenced: snapshot.Modifiers.Has(ir.Dereferenced),
 	})
 	v.addPointer(pointer)
 	v.holders[pointer] = holder

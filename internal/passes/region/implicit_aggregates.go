@@ -62,7 +62,8 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 		clause = ir.CopyIn
 	}
 	one := d.b.Section(ir.Index(0), ir.Index(1))
-	d.add(clause, ir.Operand{Var: v, Bounds: []ir.Value{one}, Name: d.Module.Notation.Section(name, "0", "1"), Array: name})
+	section := d.Module.Notation.Section(name, "0", "1")
+	d.add(clause, ir.Operand{Var: v, Bounds: []ir.Value{one}, Name: section, Array: name})
 }
 
 // mayLeaveStruct reports whether a use of a pointer to a struct is more than a test of it, or a step to a member.

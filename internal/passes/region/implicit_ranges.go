@@ -76,7 +76,8 @@ func (v *hostView) inferRanges() {
 	v.explainRanges(added)
 }
 
-func (v *hostView) rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint) (entries []*ir.DataEntry) {
+func (v *hostView) rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint) []*ir.DataEntry {
+	var entries []*ir.DataEntry
 	modifiers := ir.Inferred
 	if footprint.IsUncertain {
 		modifiers |= ir.Uncertain
@@ -86,8 +87,9 @@ func (v *hostView) rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footpr
 	add := func(clause ir.Clause, section *depend.Section) {
 		bounds := b.Section(section.Lower, section.Extent)
 		address := b.Convert(pointer.Host.(*ir.Load).Address, ir.PointerTo(flat))
-		operand := ir.Operand{Var: address, Bounds: []ir.Value{bounds}, Name: section.Text, Array: pointer.Variable.Name}
-		entry := implicitEntry(b, clause, operand)
+		entry := implicitEntry(b, clause, ir.Operand{
+			Var: address, Bounds: []ir.Value{bounds}, Name: section.Text, Array: pointer.Variable.Name,
+		})
 		entry.Modifiers = modifiers
 		entries = append(entries, entry)
 	}
@@ -139,6 +141,7 @@ func (v *hostView) explainMissingRange(name string, obstacle ir.Op) {
 	if obstacle != nil {
 		notes = append(notes, source.Note{At: obstacle.Pos(), Text: "this use of '" + name + "' hides it"})
 	}
-	const text = "'%s' must be present, since its range cannot be worked out; if it is not, add a clause such as 'copy(%s)'"
-	v.Remark(v.k.At, source.DataTopic, fmt.Sprintf(text, name, v.Module.Notation.Section(name, "0", "length")), notes...)
+	text := "'" + name + "' must be present, since its range cannot be worked out; " +
+		"if it is not, add a clause such as 'copy(" + v.Module.Notation.Section(name, "0", "length") + ")'"
+	v.Remark(v.k.At, source.DataTopic, text, notes...)
 }

@@ -158,7 +158,7 @@ func (d *clauseChooser) isScratch(v *ir.HostVariable) bool {
 	return !reads && !d.k.LaterUses[v.Variable].IsPossible && d.uses.IsPlainScalar(v)
 }
 
-// isOnlyOnHost reports whether a scalar cannot be present, or on its way back, so that its value can go with the launch.
+// isOnlyOnHost reports whether a scalar cannot be present, or on its way back, so that it can go by value.
 func (d *clauseChooser) isOnlyOnHost(variable *ir.Variable) bool {
 	if variable.Type.Is(ir.Volatile|ir.Atomic) || variable.IsInDataClause {
 		return false

@@ -165,8 +165,8 @@ func warnOfRecurrence(c *pass.Context, loop *ir.Loop, what string, runsInOrder b
 		outcome = "it runs in order"
 	}
 	c.Warnf(loop.Pos(), "acc-loop-dependence",
-		"one iteration of this loop may read %s that another writes, so %s; use 'seq', 'reduction', 'private' or 'atomic'",
-		what, outcome)
+		"one iteration of this loop may read %s that another writes, so %s; "+
+			"use 'seq', 'reduction', 'private' or 'atomic'", what, outcome)
 	for _, note := range notes {
 		c.Notef(note.At, "%s", note.Text)
 	}

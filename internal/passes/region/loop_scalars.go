@@ -72,7 +72,8 @@ func (p *parallelizer) asReduction(loop *ir.Loop, scalar ir.Value, uses flow.Use
 // asPrivate is for a scalar that no iteration reads before it sets it. It returns nil if the value after the loop
 // is wanted, and depends on which iterations set it.
 func (p *parallelizer) asPrivate(loop *ir.Loop, scalar ir.Value, uses flow.Uses, isAlwaysSet bool) *scalarUse {
-	use := &scalarUse{scalar: scalar, needsLast: p.hasLabels || flow.IsLiveAfter(p.body, loop, scalar), mayKeep: !isAlwaysSet}
+	isLiveOut := p.hasLabels || flow.IsLiveAfter(p.body, loop, scalar)
+	use := &scalarUse{scalar: scalar, needsLast: isLiveOut, mayKeep: !isAlwaysSet}
 	if !use.needsLast || isAlwaysSet || isSetByAllOrNone(loop, scalar, uses) {
 		return use
 	}

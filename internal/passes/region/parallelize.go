@@ -246,7 +246,8 @@ func (p *parallelizer) apply(decisions []*decision) {
 	for _, d := range slices.Backward(decisions) {
 		for _, use := range d.scalars {
 			reduction := p.shareOut(d.loop, use)
-			if reduction != nil && d.isAsserted() && p.kind != ir.Kernels && isUnannounced(d.loop, use.scalar, decisions) {
+			isBeyondStandard := reduction != nil && d.isAsserted() && p.kind != ir.Kernels
+			if isBeyondStandard && isUnannounced(d.loop, use.scalar, decisions) {
 				warnOfReduction(p.Context, d.loop, reduction)
 			}
 		}

@@ -54,13 +54,14 @@ func (d *clauseChooser) waitForCounters() {
 	wait := &ir.Executable{Clauses: ir.Clauses{Source: d.k.Source, Queue: ir.Queue{Waits: []ir.Value{d.k.Async}}}}
 	wait.Directive = ir.Wait
 	ir.Do(&ir.Builder{Region: d.k.Host, At: d.k.At}, wait)
-	d.Remark(d.k.At, source.DataTopic,
-		"the host waits for this region, since it may use the counter '"+d.added[i].Name+"' again; declare that in its loop")
+	d.Remark(d.k.At, source.DataTopic, "the host waits for this region, since it may use the counter '"+
+		d.added[i].Name+"' again; declare that in its loop")
 }
 
 func (d *clauseChooser) isReusedCounter(entry *ir.DataEntry) bool {
 	variable := flow.HostVariableAt(entry.Var)
-	if entry.Clause != ir.CopyClause || variable == nil || !d.k.LaterUses[variable].MayBeReused || variable.IsInDataClause {
+	isSentBack := entry.Clause == ir.CopyClause && variable != nil && !variable.IsInDataClause
+	if !isSentBack || !d.k.LaterUses[variable].MayBeReused {
 		return false
 	}
 	steps := func(o ir.Op) bool { return writesTo(o, entry.Var) }

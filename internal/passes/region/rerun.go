@@ -46,7 +46,8 @@ func (p *parallelizer) addReruns(decisions []*decision) {
 	for _, d := range decisions {
 		var doubtful []ir.Value
 		for _, use := range d.scalars {
-			if !d.isAsserted() && use.order == flow.RarelyNeedsOrder && !isReducedAround(d.loop, use.scalar, decisions) {
+			isInDoubt := !d.isAsserted() && use.order == flow.RarelyNeedsOrder
+			if isInDoubt && !isReducedAround(d.loop, use.scalar, decisions) {
 				doubtful = append(doubtful, use.scalar)
 			}
 		}

@@ -55,7 +55,7 @@ func launchNests(compute *ir.Compute, region *ir.Region) {
 }
 
 func callsGangRoutine(region *ir.Region) bool {
-	return slices.ContainsFunc(ir.All[*ir.Call](region), func(call *ir.Call) bool { return loops.GangDimensionOf(call) > 0 })
+	return region.Contains(func(o ir.Op) bool { return ir.Is[*ir.Call](o) && loops.GangDimensionOf(o) > 0 })
 }
 
 // launchNest puts a loop of a region in a launch of its own, as its only gang loop.
