@@ -51,6 +51,10 @@ func firstUse(ops []ir.Op, scalar ir.Value, isReplaced bool) (reads, replaces bo
 		case *ir.Label, *ir.Case:
 			isReplaced = false
 		}
+		// A jump that lands inside an op passes over the stores before it.
+		if o.Regions() != nil && HasEntry(Alone(o)) && !ir.Is[*ir.If](o) {
+			isReplaced = false
+		}
 		_, eitherArmReplaces := o.(*ir.If)
 		for _, inner := range o.Regions() {
 			innerReads, innerReplaces := false, isReplaced
@@ -59,7 +63,9 @@ func firstUse(ops []ir.Op, scalar ir.Value, isReplaced bool) (reads, replaces bo
 			}
 			reads, eitherArmReplaces = reads || innerReads, eitherArmReplaces && innerReplaces
 		}
-		isReplaced = isReplaced || eitherArmReplaces
+		if ir.Is[*ir.If](o) {
+			isReplaced = eitherArmReplaces
+		}
 	}
 	return reads, isReplaced
 }
