@@ -36,6 +36,9 @@ func (ch *chooser) remarkOnLanes(loop *ir.Loop, function *ir.Function) {
 			}
 		}
 	case loop.Body.Contains(isIndependent):
+	case plan != nil && ch.isHeldBackByExactness(loop):
+		ch.Remark(loop.At, source.VectorTopic, "loop not vectorised, because the vector version of '"+
+			plan.InexactFunction()+"' misses exact results; -fast or -ffast-math allows it")
 	case plan != nil && ir.Has[*ir.For](loop.Body):
 		ch.Remark(loop.At, source.VectorTopic, "loop not vectorised, because the lanes are better left to the loops inside it")
 	case plan != nil:
@@ -65,4 +68,15 @@ func (ch *chooser) describePlan(loop *ir.Loop, function *ir.Function) string {
 		parts = append(parts, "calling libmvec")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// isHeldBackByExactness reports whether a loop would be vectorised if inexact vector math were allowed.
+func (ch *chooser) isHeldBackByExactness(loop *ir.Loop) bool {
+	if ch.considered[loop].InexactFunction() == "" {
+		return false
+	}
+	vectors := vectorsOf(ch.Context, ch.owners[loop])
+	vectors.InexactMath = true
+	plan, _ := ch.plan(loop, vectors)
+	return isVectorized(plan)
 }

@@ -89,9 +89,14 @@ func (ch *chooser) consider(loop *ir.Loop) *simd.Plan {
 	}
 	// A recursive routine can lead back here.
 	ch.considered[loop] = nil
+	ch.considered[loop], ch.refusals[loop] = ch.plan(loop, vectorsOf(ch.Context, function))
+	return ch.considered[loop]
+}
+
+func (ch *chooser) plan(loop *ir.Loop, vectors target.Vectors) (*simd.Plan, *simd.Refusal) {
+	function := ch.owners[loop]
 	if slices.ContainsFunc(flow.WithRoutines(loop.Body), hasStrictArithmetic) {
-		ch.refusals[loop] = &simd.Refusal{Reason: "its floating-point operations must be exactly those that are written"}
-		return nil
+		return nil, &simd.Refusal{Reason: "its floating-point operations must be exactly those that are written"}
 	}
 	if ch.scopes[function] == nil {
 		ch.scopes[function] = simd.NewScope(function.Body, !function.IsRegion)
@@ -106,12 +111,10 @@ func (ch *chooser) consider(loop *ir.Loop) *simd.Plan {
 		case private.Recipe.Kind == ir.ReductionRecipe && (t.Kind == ir.ArrayKind || t.Kind == ir.PointerKind):
 			candidate.ReducedArrays = append(candidate.ReducedArrays, private.Storage)
 		default:
-			ch.refusals[loop] = &simd.Refusal{Reason: "each lane would need its own '" + private.Name + "'"}
-			return nil
+			return nil, &simd.Refusal{Reason: "each lane would need its own '" + private.Name + "'"}
 		}
 	}
-	ch.considered[loop], ch.refusals[loop] = simd.Consider(candidate, vectorsOf(ch.Context, function))
-	return ch.considered[loop]
+	return simd.Consider(candidate, vectors)
 }
 
 func hasStrictArithmetic(region *ir.Region) bool { return region.Contains(ir.IsStrict) }

@@ -33,9 +33,23 @@ var libmvecClasses = map[int64]string{16: "b", 32: "d", 64: "e"}
 // in every width, except these.
 var missesExactResults = wordsTo(map[string]bool{}, true, "cbrt exp10 hypot log10")
 
+func isInLibmvec(o *ir.Intrinsic, machine target.Vectors) bool {
+	return libmvecSince[o.Name] != 0 && libmvecSince[o.Name] <= machine.Libmvec
+}
+
 func hasVectorVersion(o *ir.Intrinsic, machine target.Vectors) bool {
-	isThere := libmvecSince[o.Name] != 0 && libmvecSince[o.Name] <= machine.Libmvec
-	return isThere && (machine.InexactMath || !missesExactResults[o.Name])
+	return isInLibmvec(o, machine) && (machine.InexactMath || !missesExactResults[o.Name])
+}
+
+// InexactFunction names a function that the plan calls lane by lane only because its vector version misses exact
+// results. It is empty if there is none.
+func (p *Plan) InexactFunction() string {
+	for _, o := range ir.All[*ir.Intrinsic](p.region) {
+		if p.widened[o] && isInLibmvec(o, p.machine) && !hasVectorVersion(o, p.machine) {
+			return o.LibraryName()
+		}
+	}
+	return ""
 }
 
 // tame gives inactive lanes the value 1, which no function traps on or takes a slow path for.
