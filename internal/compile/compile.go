@@ -82,12 +82,7 @@ type Translation struct {
 
 // Translate compiles the directives in preprocessed text. The result is nil if there are errors.
 func Translate(preprocessed []byte, options Options) (*Translation, diag.List) {
-	u := lowerUnit(preprocessed, options)
-	if u.runPasses(""); u.List.HasErrors() {
-		return nil, u.List
-	}
-	lower.Complete(u.plan, u.outline, u.module)
-	return &Translation{HostC: frontend.HostC(u.outline, u.plan), module: u.module, optimize: options.Optimize}, u.List
+	return Lower(preprocessed, options).Translate()
 }
 
 // Merge adds the regions to the LLVM IR text that clang made of HostC.
@@ -103,14 +98,14 @@ func PassNames() []string { return passes.Names() }
 
 // IR returns the module after a pass, or after lowering if the name is empty. It is nil if there are errors.
 func IR(preprocessed []byte, options Options, afterPass string) (*ir.Module, diag.List) {
-	u := lowerUnit(preprocessed, options)
+	u := Lower(preprocessed, options)
 	if afterPass != "" {
 		u.runPasses(afterPass)
 	}
-	if u.List.HasErrors() {
-		return nil, u.List
+	if u.report.List.HasErrors() {
+		return nil, u.report.List
 	}
-	return u.module, u.List
+	return u.Module, u.report.List
 }
 
 // PrintIR returns the text of what IR returns.
@@ -125,56 +120,79 @@ func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, di
 	return []byte(module.String()), messages
 }
 
-// unit is a file on its way through the compiler.
-type unit struct {
-	*token.Reporter
+// Unit is a file whose directives have been lowered, and that no pass has seen yet.
+type Unit struct {
+	// Module may be edited before Translate. It is nil if the file is too large or the target is not supported.
+	Module *ir.Module
+
+	report  *token.Reporter
 	options Options
 	outline *syntax.Unit
 	plan    *syntax.Plan
-	// module is nil if the target is not supported.
-	module *ir.Module
 }
 
 // maxFileBytes limits the preprocessed text of a file with directives. Its tokens take several times that.
 const maxFileBytes = 256 << 20
 
-func lowerUnit(preprocessed []byte, options Options) *unit {
+// Lower is the first half of Translate: it parses preprocessed text, and lowers its directives.
+func Lower(preprocessed []byte, options Options) *Unit {
+	u := &Unit{options: options, report: &token.Reporter{}}
 	dialect := token.ParseDialect(options.Standard)
 	if len(preprocessed) > maxFileBytes {
-		u := &unit{Reporter: &token.Reporter{}}
 		start := token.Lex(string(pptext.FirstLineMarker(preprocessed)), dialect, nil)
-		u.List.Add(diag.Errorf(diag.Position{File: start.MainFile(), Line: 1, Column: 1},
+		u.reject(start.MainFile(), fmt.Errorf(
 			"a file with directives has more than %d MiB after preprocessing, which is accgo's limit", maxFileBytes>>20))
 		return u
 	}
-	u := &unit{Reporter: token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks), options: options}
-	u.outline = frontend.Outline(u.Reporter, dialect)
+	u.report = token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks)
+	u.outline = frontend.Outline(u.report, dialect)
 	c, err := u.language()
 	if err != nil {
-		u.List.Add(diag.Errorf(diag.Position{File: u.File.MainFile(), Line: 1, Column: 1}, "%v", err))
+		u.reject(u.report.File.MainFile(), err)
 		return u
 	}
-	u.module, u.plan = lower.Lower(u.Reporter, u.outline, c, options.Devices)
-	u.module.ProgramNames, u.module.DebugNames = options.ProgramNames, options.DebugNames
+	u.Module, u.plan = lower.Lower(u.report, u.outline, c, options.Devices)
+	u.Module.ProgramNames, u.Module.DebugNames = options.ProgramNames, options.DebugNames
 	if options.OpenMPOffload {
-		frontend.CheckOffloading(u.Reporter, u.outline, u.plan)
+		frontend.CheckOffloading(u.report, u.outline, u.plan)
 	}
-	if options.Verify && !u.List.HasErrors() {
-		if err := u.module.Verify(); err != nil {
+	if options.Verify && !u.report.List.HasErrors() {
+		if err := u.Module.Verify(); err != nil {
 			panic("after lowering: " + err.Error())
 		}
 	}
 	return u
 }
 
-func (u *unit) language() (target.C, error) {
+// Translate runs the passes. Its messages include those of Lower. The result is nil if there are errors.
+func (u *Unit) Translate() (*Translation, diag.List) {
+	u.runPasses("")
+	if u.report.List.HasErrors() {
+		return nil, u.report.List
+	}
+	lower.Complete(u.plan, u.outline, u.Module)
+	hostC := frontend.HostC(u.outline, u.plan)
+	return &Translation{HostC: hostC, module: u.Module, optimize: u.options.Optimize}, u.report.List
+}
+
+// reject reports an error about a whole file.
+func (u *Unit) reject(file string, err error) {
+	u.report.List.Add(diag.Errorf(diag.Position{File: file, Line: 1, Column: 1}, "%v", err))
+}
+
+// language returns the C of the target, as the options and the file's pragmas change it.
+func (u *Unit) language() (target.C, error) {
 	o := u.options
 	c, err := target.ForTriple(o.Triple)
 	c.Char = ir.NewInt("char", 1, !o.UnsignedChar)
-	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.Floating = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.Floating
-	c.SafePointers, c.OpenMP, c.NoBuiltins, c.NotBuiltin = o.SafePointers, o.OpenMP, o.NoBuiltins, o.NotBuiltin
+	c.ShortEnums = o.ShortEnums
 	c.PackLimit = o.PackLimit
-	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool { return slices.Equal(p.Words, []string{"ms_struct", "on"}) })
+	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.report.File.Pragmas, asksForMSStructs)
+	c.WrapSigned = o.WrapSigned
+	c.Floating = o.Floating
+	c.OpenMP = o.OpenMP
+	c.NoStrictAliasing, c.SafePointers = o.NoStrictAliasing, o.SafePointers
+	c.NoBuiltins, c.NotBuiltin = o.NoBuiltins, o.NotBuiltin
 	if o.ShortWideChar {
 		c.WideChar = ir.NewInt("unsigned short", 2, false)
 	}
@@ -184,13 +202,26 @@ func (u *unit) language() (target.C, error) {
 	return c, err
 }
 
-func (u *unit) runPasses(last string) {
-	if u.module != nil {
-		passes.Run(&u.Reporter.Reporter, u.module, pass.Options{
-			Sanitize: u.options.Sanitize, Debug: u.options.Debug, Verify: u.options.Verify, Vectors: u.options.Vectors,
-			NoAutoParallel: u.options.NoAutoParallel, NoImplicitReductions: u.options.NoImplicitReductions, SafePointers: u.options.SafePointers,
-			SimAsCPU: u.options.Sanitize, GPU: u.options.GPU,
-		}, last)
+func asksForMSStructs(p token.Pragma) bool { return slices.Equal(p.Words, []string{"ms_struct", "on"}) }
+
+// runPasses runs the passes up to the named one, or all if the name is empty.
+func (u *Unit) runPasses(last string) {
+	if u.Module != nil {
+		passes.Run(&u.report.Reporter, u.Module, u.options.forPasses(), last)
 	}
-	u.List.Sort()
+	u.report.List.Sort()
+}
+
+func (o Options) forPasses() pass.Options {
+	return pass.Options{
+		Debug:                o.Debug,
+		NoAutoParallel:       o.NoAutoParallel,
+		NoImplicitReductions: o.NoImplicitReductions,
+		SafePointers:         o.SafePointers,
+		Verify:               o.Verify,
+		Sanitize:             o.Sanitize,
+		Vectors:              o.Vectors,
+		SimAsCPU:             o.Sanitize,
+		GPU:                  o.GPU,
+	}
 }

@@ -77,7 +77,8 @@ func IsLiveAfter(body *ir.Region, o ir.Op, scalar ir.Value) bool {
 	for i, step := range slices.Backward(PathTo(body, o)) {
 		here := step.Region.Ops[step.Index]
 		if private, ok := scalar.(*ir.Private); ok && slices.Contains(PrivatesOf(here), private) {
-			return private.Recipe.Kind == ir.ReductionRecipe
+			// The combiner reads the copy, and so may a destroy that does more than release it.
+			return private.Recipe.Kind == ir.ReductionRecipe || !private.Recipe.IsPlain
 		}
 		if here != o && repeats(here) && slices.ContainsFunc(here.Regions(), func(again *ir.Region) bool {
 			reads, _ := FirstUse(again.Ops, scalar)

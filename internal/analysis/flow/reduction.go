@@ -45,7 +45,7 @@ func MatchReduction(region *ir.Region, uses Uses, address ir.Value) *Reduction {
 	}
 	if slices.ContainsFunc(uses[address], func(user ir.Op) bool {
 		private, ok := user.(*ir.Private)
-		return ok && (private.Recipe.Kind != ir.ReductionRecipe || !r.combinesBy(AsInClause(private.Recipe.Operator)))
+		return ok && (private.Recipe.Kind != ir.ReductionRecipe || !private.Recipe.IsPlain || !r.combinesBy(AsInClause(private.Recipe.Operator)))
 	}) {
 		return nil
 	}

@@ -6,110 +6,204 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
-	"accgo/internal/recipe"
 )
 
-// smallCopy is the most bytes of a private copy that go on a stack.
-const smallCopy = 16 << 10
-
-// ExpandRecipes inlines the recipes of each construct around its body. A gang runs its share of a
-// loop in order, so one copy serves all its iterations.
+// ExpandRecipes inlines the recipes of each construct around its body. A gang runs its share of a loop in order, so
+// one copy serves all its iterations.
+//
+//	%p = acc.reduction varPtr(%sum)          %p = init(%sum)
+//	acc.loop private(%p) { ... }       =>    acc.loop { ... }
+//	                                         combiner(%sum, %p)
+//	                                         destroy(%sum, %p)
+//
+// Only a plain recipe is cut short: a small copy goes on the stack, and a loop updates an array that is the gang's
+// own in place. Any other runs as written, with one destroy for each init.
 func ExpandRecipes(c *pass.Context, function *ir.Function) {
-	isRoutine := !ir.Has[*ir.Gangs](function.Body)
-	shared := map[*ir.Private]bool{}
-	function.Body.Walk(func(o ir.Op) bool {
-		if gangs, ok := o.(*ir.Gangs); ok {
-			own := gangs.Body.Defined()
-			for _, private := range gangs.Privates {
-				own[private] = true
-			}
-			for _, private := range ir.All[*ir.Private](gangs.Body) {
-				shared[private] = !gangs.IsSingle() && !pass.IsOwnStorage(private.Operand, own)
-			}
-			return false
-		}
-		if private, ok := o.(*ir.Private); ok && isRoutine {
-			shared[private] = !pass.IsOwnStorage(private.Operand, nil)
-		}
-		return true
-	})
-	x := &expander{Context: c, shared: shared, copies: map[ir.Value]ir.Value{}}
-	x.region(function.Body)
-	function.Body.Replace(x.copies)
+	x := &expander{Context: c, isContended: contendedOriginals(function), storage: map[ir.Value]ir.Value{}}
+	function.Body.Rewrite(x.expand)
+	function.Body.Replace(x.storage)
 	for _, loop := range ir.All[*ir.Loop](function.Body) {
 		for i := range loop.Copies {
-			for storage := &loop.Copies[i].Storage; x.copies[*storage] != nil; {
-				*storage = x.copies[*storage]
-			}
+			loop.Copies[i].Storage = x.resolve(loop.Copies[i].Storage)
 		}
 	}
+}
+
+// contendedOriginals finds the private operands of loops whose original other gangs may update too.
+func contendedOriginals(function *ir.Function) map[*ir.Private]bool {
+	isContended := map[*ir.Private]bool{}
+	launches := ir.All[*ir.Gangs](function.Body)
+	for _, gangs := range launches {
+		own := gangs.Body.Defined()
+		for _, private := range gangs.Privates {
+			own[private] = true
+		}
+		for _, private := range ir.All[*ir.Private](gangs.Body) {
+			isContended[private] = !gangs.IsSingle() && !pass.IsOwnStorage(private.Operand, own)
+		}
+	}
+	if len(launches) == 0 {
+		// This may be a routine, which several gangs call.
+		for _, private := range ir.All[*ir.Private](function.Body) {
+			isContended[private] = !pass.IsOwnStorage(private.Operand, nil)
+		}
+	}
+	return isContended
 }
 
 type expander struct {
 	*pass.Context
-	// shared has the loop reductions whose original other gangs may update too.
-	shared map[*ir.Private]bool
-	// copies gives the storage of each private operand.
-	copies map[ir.Value]ir.Value
+	isContended map[*ir.Private]bool
+	// storage gives the address that takes the place of each private operand. It may be another operand.
+	storage map[ir.Value]ir.Value
 }
 
-func (x *expander) region(region *ir.Region) {
-	region.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
-		switch o := o.(type) {
-		case *ir.Private:
-		case *ir.Loop:
-			x.loop(b, o)
-		case *ir.Gangs:
-			x.gangs(b, o)
-		default:
-			b.Append(o)
+func (x *expander) resolve(address ir.Value) ir.Value {
+	for x.storage[address] != nil {
+		address = x.storage[address]
+	}
+	return address
+}
+
+func (x *expander) expand(b *ir.Builder, o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.Private:
+		// The construct that lists it makes the copy.
+	case *ir.Loop:
+		x.expandLoop(b, o)
+	case *ir.Gangs:
+		x.expandGangs(b, o)
+	default:
+		b.Append(o)
+	}
+	return nil
+}
+
+// epilogue is the steps that end some copies, in the order in which the copies were made.
+type epilogue []func(*ir.Builder)
+
+func (e epilogue) build(b *ir.Builder) {
+	for _, step := range slices.Backward(e) {
+		step(b)
+	}
+}
+
+func (x *expander) expandLoop(b *ir.Builder, loop *ir.Loop) {
+	privates := flow.PrivatesOf(loop)
+	for _, private := range privates {
+		x.CheckExtents(b, private, loop.Source)
+	}
+	var ends epilogue
+	for _, private := range privates {
+		if x.mayUpdateInPlace(private) {
+			x.storage[private] = private.Var
+		} else {
+			ends = append(ends, x.scopedCopy(b, private))
 		}
-		return nil
-	})
+		loop.Copies = append(loop.Copies, ir.PrivateCopy{Private: private, Storage: x.storage[private]})
+	}
+	if len(ends) > 0 {
+		loop.Body.BeforeExits(ends.build)
+	}
+	loop.Privates = nil
+	b.Append(loop)
+	ends.build(b)
 }
 
-// begin makes and fills a copy. It returns whether the recipe's destroy has anything to release.
-func (x *expander) begin(b *ir.Builder, private *ir.Private, outlivesGang bool) (allocates bool) {
-	var storage ir.Value
-	init := b.Block(func() { storage = b.Inline(private.Recipe.Init, private.Arguments(private.Var)...) })
-	allocations := ir.All[*ir.Allocate](init)
-	for _, allocation := range allocations {
-		allocation.Shared = outlivesGang
+// mayUpdateInPlace reports whether a loop's reduction needs no copy, since no other gang sees the original. A scalar
+// gets one all the same, which can stay in a register.
+func (x *expander) mayUpdateInPlace(private *ir.Private) bool {
+	isPlainAggregate := private.Recipe.IsPlain && !private.IsScalar()
+	return ir.IsReduction(private) && isPlainAggregate && !x.isContended[private] && !x.Sanitize
+}
+
+// expandGangs keeps each gang's partial results until all have ended, and then combines them in gang order.
+func (x *expander) expandGangs(b *ir.Builder, gangs *ir.Gangs) {
+	privates := flow.PrivatesOf(gangs)
+	for _, private := range privates {
+		x.CheckExtents(b, private, gangs.Source)
 	}
-	allocates = len(allocations) > 0
-	if len(allocations) == 1 && slices.Contains(init.Ops, ir.Op(allocations[0])) && !outlivesGang && !private.IsBiased() {
-		if bytes, ok := ir.AsInt(allocations[0].Bytes); ok && bytes <= smallCopy {
-			init.Result, allocates = storage, false
-			ir.Expand(init, func(b *ir.Builder, o *ir.Allocate) ir.Value {
-				return b.Convert(b.Temporary(ir.ArrayOf(ir.Byte, bytes).Aligned(max(o.Type().Elem.Align(), 16))), o.Type())
-			})
-			storage = init.Result
+	total := gangs.Total(b)
+	eachGang := ir.NewBuilder(gangs.Pos())
+	var endOfGang, afterLaunch epilogue
+	for _, private := range privates {
+		if !ir.IsReduction(private) || gangs.IsSingle() {
+			endOfGang = append(endOfGang, x.scopedCopy(eachGang, private))
+			continue
 		}
+		x.makeCopy(eachGang, private, true)
+		partials := newPartialResults(b, private, total)
+		endOfGang = append(endOfGang, partials.keep)
+		afterLaunch = append(afterLaunch, partials.combine)
 	}
-	b.Append(init.Ops...)
-	if x.copies[private] = storage; private.Variable != nil {
-		ir.Do(b, &ir.Describe{Address: storage, Variable: private.Variable})
-	}
-	if private.Recipe.Copy != nil {
-		b.Inline(private.Recipe.Copy, private.Arguments(private.Var, storage)...)
-	}
-	return allocates
+	eachGang.Append(gangs.Body.Ops...)
+	endOfGang.build(eachGang)
+	gangs.Body = eachGang.Region
+	gangs.Privates = nil
+	b.Append(gangs)
+	afterLaunch.build(b)
 }
 
-// scope builds a copy, and returns what ends it.
-func (x *expander) scope(b *ir.Builder, private *ir.Private) (end func(*ir.Builder)) {
-	allocates := x.begin(b, private, false)
+// scopedCopy builds a copy that ends on the thread that makes it, and returns what ends it.
+func (x *expander) scopedCopy(b *ir.Builder, private *ir.Private) (end func(*ir.Builder)) {
+	needsDestroy := x.makeCopy(b, private, false)
 	return func(b *ir.Builder) {
 		args := private.Arguments(private.Var, private)
-		if combiner := private.Recipe.Combiner; combiner != nil && x.shared[private] {
-			ir.Do(b, &ir.Critical{Address: lockOf(b, private.Operand), Body: b.Block(func() { b.Inline(combiner, args...) })})
-		} else if combiner != nil {
-			b.Inline(combiner, args...)
+		combine := func() { b.Inline(private.Recipe.Combiner, args...) }
+		switch {
+		case private.Recipe.Combiner == nil:
+		case x.isContended[private]:
+			ir.Do(b, &ir.Critical{Address: lockOf(b, private.Operand), Body: b.Block(combine)})
+		default:
+			combine()
 		}
-		if allocates {
+		if needsDestroy {
 			b.Inline(private.Recipe.Destroy, args...)
 		}
 	}
+}
+
+// makeCopy builds a recipe's init and copy.
+func (x *expander) makeCopy(b *ir.Builder, private *ir.Private, outlivesGang bool) (needsDestroy bool) {
+	recipe := private.Recipe
+	init := b.Yielding(func() ir.Value { return b.Inline(recipe.Init, private.Arguments(private.Var)...) })
+	for _, allocation := range ir.All[*ir.Allocate](init) {
+		allocation.Shared = outlivesGang
+	}
+	isOnStack := recipe.IsPlain && !outlivesGang && !private.IsBiased() && moveToStack(init)
+	b.Append(init.Ops...)
+	x.storage[private] = init.Result
+	if private.Variable != nil {
+		ir.Do(b, &ir.Describe{Address: init.Result, Variable: private.Variable})
+	}
+	if recipe.Copy != nil {
+		b.Inline(recipe.Copy, private.Arguments(private.Var, init.Result)...)
+	}
+	return recipe.Destroy != nil && !isOnStack
+}
+
+const (
+	// largestStackCopy is the most bytes of a private copy that go on a stack.
+	largestStackCopy = 16 << 10
+	// stackCopyAlignment suits the narrowest vectors.
+	stackCopyAlignment = 16
+)
+
+// moveToStack puts a local variable in place of an inlined init's allocation, if that is single and small.
+func moveToStack(init *ir.Region) (isMoved bool) {
+	allocations := ir.All[*ir.Allocate](init)
+	if len(allocations) != 1 || !slices.Contains(init.Ops, ir.Op(allocations[0])) {
+		return false
+	}
+	bytes, isKnown := ir.AsInt(allocations[0].Bytes)
+	if !isKnown || bytes > largestStackCopy {
+		return false
+	}
+	ir.Expand(init, func(b *ir.Builder, o *ir.Allocate) ir.Value {
+		storage := ir.ArrayOf(ir.Byte, bytes).Aligned(max(o.Type().Elem.Align(), stackCopyAlignment))
+		return b.Convert(b.Temporary(storage), o.Type())
+	})
+	return true
 }
 
 // lockOf returns the address of an operand that is one scalar. Larger ones may overlap, so they all have null.
@@ -119,120 +213,16 @@ func lockOf(b *ir.Builder, operand ir.Operand) ir.Value {
 		t := address.Type().Elem
 		switch {
 		case !ir.IsInt(b.Part(bounds, ir.Extent), 1) || t.Elem.HasVariableSize():
-			return ir.Number(ir.Address, 0)
+			return ir.Null
 		case t.Kind == ir.PointerKind:
 			address = b.Load(address)
 		default:
 			address = b.Decay(address)
 		}
-		address = b.Stride(address, b.Part(bounds, ir.LowerBound))
+		address = b.Stride(address, b.First(bounds))
 	}
 	if !address.Type().Elem.IsScalar() {
-		return ir.Number(ir.Address, 0)
+		return ir.Null
 	}
 	return address
-}
-
-func (x *expander) loop(b *ir.Builder, loop *ir.Loop) {
-	for _, private := range flow.PrivatesOf(loop) {
-		x.CheckExtents(b, private, loop.Source)
-	}
-	var ends []func(*ir.Builder)
-	for _, private := range flow.PrivatesOf(loop) {
-		if isScalar := private.Recipe.Elem.IsScalar() && len(private.Bounds) == 0; private.Recipe.Kind == ir.ReductionRecipe && !isScalar && !x.shared[private] && !x.Sanitize {
-			// Nobody else sees the original, so it can take the updates itself.
-			x.copies[private] = private.Var
-		} else {
-			ends = append(ends, x.scope(b, private))
-		}
-		loop.Copies = append(loop.Copies, ir.PrivateCopy{Private: private, Storage: x.copies[private]})
-	}
-	end := func(b *ir.Builder) {
-		for _, end := range slices.Backward(ends) {
-			end(b)
-		}
-	}
-	if len(ends) > 0 {
-		loop.Body.BeforeExits(end)
-	}
-	loop.Privates = nil
-	b.Append(loop)
-	end(b)
-}
-
-// gangs keeps each gang's partial results until all have ended, and then combines them in gang order.
-func (x *expander) gangs(b *ir.Builder, gangs *ir.Gangs) {
-	for _, private := range flow.PrivatesOf(gangs) {
-		x.CheckExtents(b, private, gangs.Source)
-	}
-	total := b.Binary(ir.Mul, b.Binary(ir.Mul, gangs.Counts[0], gangs.Counts[1]), gangs.Counts[2])
-	gang := ir.NewBuilder(gangs.Pos())
-	var ends, combines []func(*ir.Builder)
-	for _, private := range flow.PrivatesOf(gangs) {
-		if private.Recipe.Kind != ir.ReductionRecipe || gangs.IsSingle() {
-			ends = append(ends, x.scope(gang, private))
-			continue
-		}
-		x.begin(gang, private, true)
-		keep, combine := partialResults(b, private, total)
-		ends, combines = append(ends, keep), append(combines, combine)
-	}
-	gang.Append(gangs.Body.Ops...)
-	for _, end := range slices.Backward(ends) {
-		end(gang)
-	}
-	gangs.Body, gangs.Privates = gang.Region, nil
-	b.Append(gangs)
-	for _, combine := range slices.Backward(combines) {
-		combine(b)
-	}
-}
-
-// partialResults makes a table with a slot for each gang, which holds its copy or that copy's address.
-func partialResults(b *ir.Builder, private *ir.Private, gangs ir.Value) (keep, combine func(*ir.Builder)) {
-	byValue, slot := recipe.OnStack(private.Recipe), private.Type()
-	if byValue {
-		slot = private.Recipe.Elem
-	}
-	table := ir.Emit(b, ir.PointerTo(slot), &ir.Allocate{Bytes: b.Binary(ir.Mul, gangs, ir.Index(slot.Size()))})
-	keep = func(b *ir.Builder) {
-		var partial ir.Value = private
-		if byValue {
-			partial = b.Load(private)
-		}
-		b.Store(partial, b.Stride(table, gangNumber(b)))
-	}
-	return keep, func(b *ir.Builder) {
-		b.Count(ir.Index(0), gangs, func(gang ir.Value) {
-			partial := b.Stride(table, gang)
-			if !byValue {
-				partial = b.Load(partial)
-			}
-			b.Inline(private.Recipe.Combiner, private.Arguments(private.Var, partial)...)
-			if destroy := private.Recipe.Destroy; destroy != nil {
-				releases := b.Block(func() { b.Inline(destroy, private.Arguments(private.Var, partial)...) })
-				for _, release := range ir.All[*ir.Release](releases) {
-					release.Shared = true
-				}
-				b.Append(releases.Ops...)
-			}
-		})
-		ir.Do(b, &ir.Release{Memory: table})
-	}
-}
-
-// gangPlace returns the running gang's index and the number of gangs, in a dimension from 1 to 3.
-func gangPlace(b *ir.Builder, dimension int) (index, count ir.Value) {
-	info := ir.Emit(b, ir.GangInfoType, &ir.GangInfo{})
-	return b.Load(b.Stride(info, ir.Index(int64(dimension-1)))), b.Load(b.Stride(info, ir.Index(int64(dimension+2))))
-}
-
-// gangNumber counts the gangs of all dimensions in one row.
-func gangNumber(b *ir.Builder) ir.Value {
-	number := ir.Index(0)
-	for dimension := 3; dimension > 0; dimension-- {
-		index, count := gangPlace(b, dimension)
-		number = b.Binary(ir.Add, b.Binary(ir.Mul, number, count), index)
-	}
-	return number
 }

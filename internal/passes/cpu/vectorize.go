@@ -104,6 +104,8 @@ func (ch *chooser) plan(loop *ir.Loop, vectors target.Vectors) (*simd.Plan, *sim
 	candidate := simd.Loop{Loop: loop, Scope: ch.scopes[function], KeepsOrder: !mayRearrange(ch.Context, loop), Gain: ch.gain}
 	for _, private := range loop.Copies {
 		switch t := private.Recipe.Elem; {
+		case !private.Recipe.IsPlain:
+			return nil, &simd.Refusal{Reason: "each lane would need its own '" + private.Name + "'"}
 		case private.Recipe.Kind == ir.PrivateRecipe && !private.GoesThroughPointer() && t.IsComplete() && !t.HasVariableSize():
 			candidate.Private = append(candidate.Private, private.Storage)
 		case private.Recipe.Kind == ir.ReductionRecipe && t.IsReal():

@@ -30,7 +30,7 @@ func Capture(c *pass.Context) {
 		k.Host.InsertBefore(k.Compute, func(host *ir.Builder) {
 			p.host = host
 			for _, private := range privates {
-				if private.Recipe.Kind == ir.FirstprivateRecipe && len(private.Bounds) == 0 && private.Recipe.Elem.IsScalar() {
+				if private.Recipe.Kind == ir.FirstprivateRecipe && private.IsScalar() {
 					p.byValue(private)
 				} else {
 					p.original(private)

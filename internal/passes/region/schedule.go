@@ -116,7 +116,7 @@ func Reassociate(c *pass.Context) {
 	for body := range c.DeviceBodies() {
 		body.Walk(func(o ir.Op) bool {
 			for _, private := range flow.PrivatesOf(o) {
-				if inner := o.Regions()[0]; private.Recipe.Kind == ir.ReductionRecipe {
+				if inner := o.Regions()[0]; private.Recipe.Kind == ir.ReductionRecipe && private.Recipe.IsPlain {
 					reassociateUpdates(c, inner, private)
 				}
 			}
