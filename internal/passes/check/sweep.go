@@ -4,6 +4,7 @@ import (
 	"accgo/internal/abi"
 	"accgo/internal/abi/hook"
 	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/stride"
 	"accgo/internal/ir"
 )
 
@@ -31,7 +32,7 @@ func (s *sanitizer) planSweep(loop *ir.Loop) *sweep {
 			return nil
 		}
 		for _, c := range s.checks[o] {
-			if isEven, _ := w.motion(*c.address); !isEven || flow.IsLocal(c.base) || s.accessFlags(o, c.hook) != 0 {
+			if !w.movesEvenly(*c.address) || flow.IsLocal(c.base) || s.accessFlags(o, c.hook) != 0 {
 				return nil
 			}
 			w.checks, w.addresses = append(w.checks, c), append(w.addresses, *c.address)
@@ -52,36 +53,21 @@ func (s *sanitizer) hasChecksWithin(o ir.Op) bool {
 	return flow.Alone(o).Contains(func(inner ir.Op) bool { return len(s.checks[inner]) > 0 })
 }
 
-// motion reports whether a value changes by one amount from each iteration to the next, and whether it changes.
-func (w *sweep) motion(v ir.Value) (isEven, moves bool) {
-	o, isOp := v.(ir.Op)
-	if !w.inside[v] || !isOp {
-		return true, w.inside[v]
-	}
-	movers := 0
-	for _, operand := range o.Operands() {
-		if *operand == nil {
-			continue
+// movesEvenly reports whether an address changes by one amount from each iteration to the next.
+func (w *sweep) movesEvenly(address ir.Value) bool {
+	return stride.New(func(v ir.Value) (stride.Stride, bool) {
+		if !w.inside[v] {
+			return stride.Stride{}, true
 		}
-		isEven, moves := w.motion(*operand)
-		if !isEven {
-			return false, true
-		} else if moves {
-			movers++
+		switch v.(type) {
+		case *ir.Param:
+			return stride.Stride{Kind: stride.Symbolic}, true
+		case *ir.GetMember, *ir.PtrStride, *ir.Cast, *ir.Binary:
+			return stride.Stride{}, false
 		}
-	}
-	switch o := o.(type) {
-	case *ir.GetMember, *ir.PtrStride:
-		isEven = true
-	case *ir.Cast:
-		from, to := o.Value.Type(), o.Type()
-		keepsValue := to.Size() > from.Size() && (to.Signed || !from.Signed) || to.Size() == 8 && from.Size() <= 8
-		isEven = movers == 0 || from.Kind == to.Kind && from.Kind != ir.FloatKind && keepsValue
-	case *ir.Binary:
-		isLinear := o.Operator == ir.Add || o.Operator == ir.Sub || o.Operator == ir.Mul && movers == 1
-		isEven = movers == 0 || isLinear && o.Type().Kind == ir.IntKind && (o.NoWrap || o.Type().Size() == 8)
-	}
-	return isEven, movers > 0
+		// Only arithmetic is computed ahead of the loop. A load may see what an iteration stores.
+		return stride.Stride{Kind: stride.Irregular}, true
+	}).Of(address).IsExact()
 }
 
 // valueAt computes a value as an iteration would. values starts with that iteration's counter.

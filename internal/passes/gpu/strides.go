@@ -1,20 +1,64 @@
 package gpu
 
 import (
-	"slices"
-
+	"accgo/internal/analysis/stride"
 	"accgo/internal/ir"
 )
 
-// scatteredAccesses counts the loads and stores of a loop's body that would not be coalesced, if
-// neighbouring lanes had neighbouring values of a counter of some loop.
+// laneStep is how an address differs from one lane to the next, as far as coalescing goes.
+type laneStep int
+
+const (
+	// noStep is one address for all lanes.
+	noStep laneStep = iota
+	// unitStep is addresses near enough, in either direction, for a warp's accesses to be coalesced.
+	unitStep
+	anyStep
+)
+
+// widestCoalesced is the bytes of a sector. A warp whose addresses are further apart skips some of those that it spans.
+const widestCoalesced = 32
+
+func classify(s stride.Stride) laneStep {
+	switch {
+	case s.IsZero():
+		return noStep
+	case s.Kind == stride.Constant && max(s.Amount, -s.Amount) <= widestCoalesced:
+		return unitStep
+	}
+	return anyStep
+}
+
+// laneSteps gives unitStep to the counters of which neighbouring lanes have neighbouring values.
+type laneSteps map[ir.Value]laneStep
+
+func (s laneSteps) given(v ir.Value) (stride.Stride, bool) {
+	if s[v] == unitStep {
+		return stride.By(v.Type(), 1), true
+	}
+	return stride.Stride{}, false
+}
+
+// of classifies an address.
+func (s laneSteps) of(address ir.Value) laneStep { return classify(stride.New(s.given).Of(address)) }
+
+// scatteredAccesses counts the loads and stores of a loop's body that would not be coalesced, if neighbouring lanes
+// had neighbouring values of a counter of some loop.
 func scatteredAccesses(loop, lanes *ir.Loop, counter *ir.Param) (count int) {
-	s := laneSteps{counter: unitStep}
+	// The lanes run an inner loop in step, so its counter differs between them as its first value does.
+	firsts := map[ir.Value]ir.Value{}
 	for _, inner := range ir.All[*ir.Loop](lanes.Body) {
 		for i, own := range inner.Body.Params {
-			s[own] = s.of(inner.Dimensions[i].First)
+			firsts[own] = inner.Dimensions[i].First
 		}
 	}
+	var strides *stride.Analysis
+	strides = stride.New(func(v ir.Value) (stride.Stride, bool) {
+		if first := firsts[v]; first != nil {
+			return strides.Of(first), true
+		}
+		return laneSteps{counter: unitStep}.given(v)
+	})
 	loop.Body.Walk(func(o ir.Op) bool {
 		var address ir.Value
 		switch o := o.(type) {
@@ -23,7 +67,7 @@ func scatteredAccesses(loop, lanes *ir.Loop, counter *ir.Param) (count int) {
 		case *ir.Store:
 			address = o.Address
 		}
-		if address != nil && s.of(address) == anyStep {
+		if address != nil && classify(strides.Of(address)) == anyStep {
 			count++
 		}
 		return true
@@ -31,72 +75,14 @@ func scatteredAccesses(loop, lanes *ir.Loop, counter *ir.Param) (count int) {
 	return count
 }
 
-// laneStep is how a value differs from one lane to the next.
-type laneStep int
-
-const (
-	noStep laneStep = iota
-	unitStep
-	anyStep
-)
-
-type laneSteps map[ir.Value]laneStep
-
-func (s laneSteps) of(v ir.Value) laneStep {
-	o, isOp := v.(ir.Op)
-	if step, known := s[v]; known || !isOp {
-		return step
-	}
-	step := noStep
-	for _, place := range o.Operands() {
-		step = max(step, s.of(*place))
-	}
-	isSmall := func(factor ir.Value) bool { n, ok := ir.AsInt(factor); return ok && n <= 4 }
-	keeps := false
-	switch o := o.(type) {
-	case *ir.Cast, *ir.GetMember:
-		keeps = true
-	case *ir.PtrStride:
-		keeps = s.of(o.Index) == noStep || o.Type().Elem.Size() <= 32
-	case *ir.Binary:
-		keeps = o.Operator == ir.Add || o.Operator == ir.Sub || o.Operator == ir.Mul && (isSmall(o.X) || isSmall(o.Y))
-	}
-	if step == unitStep && !keeps {
-		step = anyStep
-	}
-	s[v] = step
-	return step
-}
-
-// slope returns how much a value grows when a counter grows by one, if that is constant.
+// slope returns how much a value grows when a counter grows by one, if that is constant. inside is the values that
+// the counter's loop defines.
 func slope(v, counter ir.Value, inside map[ir.Value]bool) (growth int64, isConstant bool) {
-	o, isOp := v.(ir.Op)
-	if v == counter {
-		return 1, true
-	} else if !isOp || !inside[v] {
-		return 0, true
-	}
-	var slopes []int64
-	for _, place := range o.Operands() {
-		own, ok := slope(*place, counter, inside)
-		if slopes = append(slopes, own); !ok || o.Regions() != nil {
-			return 0, false
+	s := stride.New(func(v ir.Value) (stride.Stride, bool) {
+		if v == counter {
+			return stride.By(v.Type(), 1), true
 		}
-	}
-	switch o := o.(type) {
-	case *ir.Cast:
-		return slopes[0], true
-	case *ir.Binary:
-		x, isXKnown := ir.AsInt(o.X)
-		y, isYKnown := ir.AsInt(o.Y)
-		switch {
-		case o.Operator == ir.Add:
-			return slopes[0] + slopes[1], true
-		case o.Operator == ir.Sub:
-			return slopes[0] - slopes[1], true
-		case o.Operator == ir.Mul && (isXKnown || isYKnown):
-			return slopes[0]*y + slopes[1]*x, true
-		}
-	}
-	return 0, !slices.ContainsFunc(slopes, func(own int64) bool { return own != 0 })
+		return stride.Stride{}, !inside[v]
+	}).Of(v)
+	return s.Amount, s.Kind == stride.Constant
 }
