@@ -11,7 +11,8 @@ var (
 	pureLibrary = regexp.MustCompile(`^(ldexp|scalbl?n|l?lround|l?lrint|ilogb|[jy][01n])[fl]?$`)
 	// selfContainedLibrary is those that reach the program's memory through their arguments alone.
 	selfContainedLibrary = regexp.MustCompile(
-		`^((__)?f?printf(_chk)?|f?puts|putchar|fflush|__assert_fail|abort|malloc|calloc|free|strlen|strn?cmp|memcmp|(frexp|modf|sincos)[fl]?)$`)
+		`^((__)?f?printf(_chk)?|f?puts|putchar|fflush|__assert_fail|abort|malloc|calloc|free|` +
+			`strlen|strn?cmp|memcmp|(frexp|modf|sincos)[fl]?)$`)
 )
 
 // RoutineOf returns the function that a call runs, if the IR defines it, or nil.

@@ -31,30 +31,28 @@ func NewHoister(region *ir.Region) *Hoister {
 
 // Can reports whether every value can be computed outside.
 func (h *Hoister) Can(values ...ir.Value) bool {
-	for _, v := range values {
-		if !h.Inside[v] || h.Known[v] != nil {
-			continue
-		}
-		if _, decided := h.verdicts[v]; !decided {
-			h.verdicts[v] = h.isSpeculable(v)
-			if o, ok := v.(ir.Op); ok {
-				for _, place := range o.Operands() {
-					h.verdicts[v] = h.verdicts[v] && h.Can(*place)
-				}
-			}
-		}
-		if !h.verdicts[v] {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(values, func(v ir.Value) bool { return !h.can(v) })
 }
 
-func (h *Hoister) isSpeculable(v ir.Value) bool {
-	if o, ok := v.(ir.Op); ok && (ir.IsStrict(o) || !h.AllWouldRun && ir.MayRaise(o)) {
+func (h *Hoister) can(v ir.Value) bool {
+	if !h.Inside[v] || h.Known[v] != nil {
+		return true
+	}
+	verdict, isDecided := h.verdicts[v]
+	if !isDecided {
+		o, isOp := v.(ir.Op)
+		verdict = isOp && h.isSpeculable(o) &&
+			!slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return !h.can(*place) })
+		h.verdicts[v] = verdict
+	}
+	return verdict
+}
+
+func (h *Hoister) isSpeculable(o ir.Op) bool {
+	if ir.IsStrict(o) || !h.AllWouldRun && ir.MayRaise(o) {
 		return false
 	}
-	switch o := v.(type) {
+	switch o := o.(type) {
 	case *ir.Load:
 		return ir.IsPure(o) && h.MayLoad != nil && h.MayLoad(o)
 	case *ir.If:

@@ -6,138 +6,258 @@ import (
 	"accgo/internal/ir"
 )
 
-// MayJump reports whether control can leave an op other than by its end.
-func MayJump(o ir.Op) bool { return jumps(o, true, true) }
-
-// MayEndEarly reports whether a loop's body can leave the loop.
-func MayEndEarly(body *ir.Region) bool { return anyJumps(body, true, false) }
-
-func anyJumps(region *ir.Region, breakLeaves, continueLeaves bool) bool {
-	return region != nil && slices.ContainsFunc(region.Ops, func(o ir.Op) bool { return jumps(o, breakLeaves, continueLeaves) })
+// Liveness says which variables may be read before they are next written, at each point of a region.
+type Liveness struct {
+	// After has those that are live when an op has ended, and Entry those at the top of each region.
+	After map[ir.Op]Set
+	Entry map[*ir.Region]Set
 }
 
-func jumps(o ir.Op, breakLeaves, continueLeaves bool) bool {
-	switch o.(type) {
-	case *ir.Goto, *ir.Return:
-		return true
-	case *ir.Break:
-		return breakLeaves
-	case *ir.Continue:
-		return continueLeaves
-	case *ir.For, *ir.Loop:
-		breakLeaves, continueLeaves = false, false
-	case *ir.Switch:
-		breakLeaves = false
-	}
-	return slices.ContainsFunc(o.Regions(), func(inner *ir.Region) bool { return anyJumps(inner, breakLeaves, continueLeaves) })
+// Live finds the liveness of some variables in a region. liveOut is those that are read after it, however it is left.
+func Live(region *ir.Region, variables *Variables, liveOut Set) *Liveness {
+	return newLiveSolver(variables, liveOut).solve(region)
 }
 
-// FirstUse reports whether some ops may read the value that a scalar has before them, and whether
-// they surely replace it.
+// FirstUse reports whether some ops may read the value that a scalar has before them, and whether they surely replace
+// it and reach their end.
 func FirstUse(ops []ir.Op, scalar ir.Value) (reads, replaces bool) {
-	reads, replaces = firstUse(ops, scalar, false)
-	return reads, replaces && !slices.ContainsFunc(ops, MayJump)
+	region := &ir.Region{Ops: ops}
+	reads = newLiveSolver(onlyVariable(scalar), Set{}).liveIn(region).Has(0)
+
+	// The old value is replaced unless it would be live for a reader after the ops.
+	survival := newLiveSolver(onlyVariable(scalar), Set{}.With(0))
+	survival.ignoresReads = true
+	return reads, !survival.liveIn(region).Has(0) && !slices.ContainsFunc(ops, MayJump)
 }
 
-func firstUse(ops []ir.Op, scalar ir.Value, isReplaced bool) (reads, replaces bool) {
-	for _, o := range ops {
-		switch o := o.(type) {
-		case *ir.Load:
-			reads = reads || o.Address == scalar && !isReplaced
-		case *ir.Private:
-			reads = reads || o.Var == scalar && !isReplaced
-		case *ir.Store:
-			isReplaced = isReplaced || o.Address == scalar
-		case *ir.Label, *ir.Case:
-			isReplaced = false
-		}
-		// A jump that lands inside an op passes over the stores before it.
-		if o.Regions() != nil && HasEntry(Alone(o)) && !ir.Is[*ir.If](o) {
-			isReplaced = false
-		}
-		_, eitherArmReplaces := o.(*ir.If)
-		for _, inner := range o.Regions() {
-			innerReads, innerReplaces := false, isReplaced
-			if inner != nil {
-				innerReads, innerReplaces = firstUse(inner.Ops, scalar, isReplaced)
-			}
-			reads, eitherArmReplaces = reads || innerReads, eitherArmReplaces && innerReplaces
-		}
-		if ir.Is[*ir.If](o) {
-			isReplaced = eitherArmReplaces
-		}
-	}
-	return reads, isReplaced
-}
-
-// IsLiveAfter reports whether the value that a scalar has after an op may be read. body is the
-// construct or routine, which has no labels.
+// IsLiveAfter reports whether the value that a scalar has after an op may be read. body is the construct or routine,
+// which its own variables do not outlive.
 func IsLiveAfter(body *ir.Region, o ir.Op, scalar ir.Value) bool {
-	mayHaveJumped := false
-	for i, step := range slices.Backward(PathTo(body, o)) {
-		here := step.Region.Ops[step.Index]
-		if private, ok := scalar.(*ir.Private); ok && slices.Contains(PrivatesOf(here), private) {
-			// The combiner reads the copy, and so may a destroy that does more than release it.
-			return private.Recipe.Kind == ir.ReductionRecipe || !private.Recipe.IsPlain
-		}
-		if here != o && repeats(here) && slices.ContainsFunc(here.Regions(), func(again *ir.Region) bool {
-			reads, _ := FirstUse(again.Ops, scalar)
-			return reads
-		}) {
-			return true
-		}
-		rest := step.Region.Ops[step.Index+1:]
-		if reads, replaces := FirstUse(rest, scalar); reads || replaces && !mayHaveJumped {
-			return reads
-		}
-		mayHaveJumped = mayHaveJumped || slices.ContainsFunc(rest, MayJump)
-		if variable, ok := scalar.(*ir.Alloca); ok && (i == 0 || slices.Contains(step.Region.Ops, ir.Op(variable))) {
-			return false
+	var liveOut Set
+	if !ir.Is[*ir.Alloca](scalar) {
+		liveOut = liveOut.With(0)
+	}
+	return Live(body, onlyVariable(scalar), liveOut).After[o].Has(0)
+}
+
+func onlyVariable(scalar ir.Value) *Variables {
+	variables := &Variables{}
+	variables.Add(scalar)
+	return variables
+}
+
+// liveSolver goes backwards through a region. Its sets only grow, so each loop starts from its last visit's answer,
+// which keeps nested loops from taking exponential time.
+type liveSolver struct {
+	Liveness
+	variables    *Variables
+	liveOut      Set
+	ignoresReads bool
+
+	// targets belongs to the loops and the switch around the current op.
+	targets jumpTargets
+	atLabel map[*ir.Target]Set
+	// labelChanged says that a goto may have been given too small a set.
+	labelChanged bool
+}
+
+// jumpTargets has what is live where each jump other than a goto lands.
+type jumpTargets struct {
+	atBreak, atContinue Set
+	cases               *switchCases
+}
+
+// switchCases is what is live at any of the cases of a switch.
+type switchCases struct {
+	live       Set
+	hasDefault bool
+}
+
+func newLiveSolver(variables *Variables, liveOut Set) *liveSolver {
+	return &liveSolver{
+		Liveness:  Liveness{After: map[ir.Op]Set{}, Entry: map[*ir.Region]Set{}},
+		variables: variables,
+		liveOut:   liveOut,
+		targets:   jumpTargets{atBreak: liveOut, atContinue: liveOut, cases: &switchCases{}},
+		atLabel:   map[*ir.Target]Set{},
+	}
+}
+
+func (l *liveSolver) solve(region *ir.Region) *Liveness {
+	for _, label := range ir.All[*ir.Label](region) {
+		l.atLabel[label.Target] = Set{}
+	}
+	for {
+		l.labelChanged = false
+		l.region(region, l.liveOut)
+		if !l.labelChanged {
+			return &l.Liveness
 		}
 	}
-	return true
 }
 
-func repeats(o ir.Op) bool {
-	loop, isLoop := o.(*ir.Loop)
-	_, isFor := o.(*ir.For)
-	return isFor || isLoop && len(loop.Dimensions) > 0
+// liveIn returns what is live wherever control may enter a region: at its top, at a label, or at the case of a switch
+// that is outside it.
+func (l *liveSolver) liveIn(region *ir.Region) Set {
+	live := l.solve(region).Entry[region].Union(l.targets.cases.live)
+	for _, atLabel := range l.atLabel {
+		live = live.Union(atLabel)
+	}
+	return live
 }
 
-// VariableAt returns the variable that an address is the whole of, or nil.
-func VariableAt(address ir.Value) *ir.Variable {
-	switch o := address.(type) {
+func (l *liveSolver) read(live Set, address ir.Value) Set {
+	if l.ignoresReads || !l.variables.Has(address) {
+		return live
+	}
+	return live.With(l.variables.Number(address))
+}
+
+func (l *liveSolver) kill(live Set, address ir.Value) Set {
+	if !l.variables.Has(address) {
+		return live
+	}
+	return live.Without(l.variables.Number(address))
+}
+
+// region returns what is live at the top of a region, given what is at its end. So do the methods below for their ops.
+func (l *liveSolver) region(region *ir.Region, live Set) Set {
+	if region == nil {
+		return live
+	}
+	for _, o := range slices.Backward(region.Ops) {
+		l.After[o] = live
+		live = l.op(o, live)
+	}
+	l.Entry[region] = live
+	return live
+}
+
+func (l *liveSolver) op(o ir.Op, after Set) Set {
+	switch o := o.(type) {
+	case *ir.Load:
+		return l.read(after, o.Address)
+	case *ir.Store:
+		return l.kill(after, o.Address)
 	case *ir.Alloca:
-		return o.Variable
+		return l.kill(after, o)
 	case *ir.Private:
-		return o.Variable
-	case *ir.HostVariable:
-		return o.Variable
-	case *ir.DevicePointer:
-		return o.Variable
-	case *ir.Global:
-		if o.Host != nil {
-			return o.Host.Variable
-		}
+		return l.read(l.kill(after, o), o.Var)
+	case *ir.If:
+		return l.region(o.Then, after).Union(l.region(o.Else, after))
+	case *ir.For:
+		return l.forLoop(o, after)
+	case *ir.Loop:
+		return l.loopConstruct(o, after)
+	case *ir.Switch:
+		return l.switchOp(o, after)
+	case *ir.Break, *ir.Continue, *ir.Return, *ir.Goto:
+		return l.atTargetOf(o)
+	case *ir.Label:
+		l.labelChanged = l.labelChanged || !after.Equal(l.atLabel[o.Target])
+		l.atLabel[o.Target] = after
+	case *ir.Case:
+		cases := l.targets.cases
+		cases.live = cases.live.Union(after)
+		cases.hasDefault = cases.hasDefault || o.Low == nil
 	}
-	return nil
+	// Any other region runs at most once.
+	live := after
+	for _, inner := range o.Regions() {
+		live = live.Union(l.region(inner, l.endOfConstruct(o, after)))
+	}
+	return live
 }
 
-// Localize gives each iteration of a loop its own variable in place of a scalar. first builds at
-// the top of the body, where both can be used.
-func (s Scalars) Localize(loop *ir.Loop, scalar ir.Value, first func(b *ir.Builder, local ir.Value)) ir.Value {
-	local := &ir.Alloca{}
-	if original := VariableAt(scalar); original != nil {
-		local.Variable = &ir.Variable{Name: original.Name, Type: original.Type, At: loop.Pos()}
-		local.Variable.Scope.Start = loop.Pos()
-		loop.Body.Walk(func(o ir.Op) bool {
-			local.Variable.Scope.End = max(local.Variable.Scope.End, o.Pos()+1)
-			return true
-		})
+func (l *liveSolver) atTargetOf(jump ir.Op) Set {
+	switch jump := jump.(type) {
+	case *ir.Break:
+		return l.targets.atBreak
+	case *ir.Continue:
+		return l.targets.atContinue
+	case *ir.Goto:
+		if live, isInside := l.atLabel[jump.Target]; isInside {
+			return live
+		}
 	}
-	loop.Body.Replace(map[ir.Value]ir.Value{scalar: local})
-	b := ir.NewBuilder(loop.Pos())
-	first(b, ir.Emit(b, scalar.Type(), local))
-	loop.Body.Ops, s[local] = append(b.Region.Ops, loop.Body.Ops...), true
-	return local
+	return l.liveOut
+}
+
+// endOfConstruct accounts for the recipes that end an op's private copies. A combiner reads the copy and the original,
+// and a destroy that is not plain may read the copy.
+func (l *liveSolver) endOfConstruct(o ir.Op, live Set) Set {
+	for _, private := range PrivatesOf(o) {
+		live = l.kill(live, private)
+		if ir.IsReduction(private) {
+			live = l.read(live, private.Var)
+		}
+		if isReadAtEnd(private) {
+			live = l.read(live, private)
+		}
+	}
+	return live
+}
+
+func isReadAtEnd(private *ir.Private) bool { return ir.IsReduction(private) || !private.Recipe.IsPlain }
+
+func (l *liveSolver) restore(targets jumpTargets) { l.targets = targets }
+
+func (l *liveSolver) switchOp(o *ir.Switch, after Set) Set {
+	defer l.restore(l.targets)
+	cases := &switchCases{}
+	l.targets.atBreak = after
+	l.targets.cases = cases
+	l.region(o.Body, after)
+	if cases.hasDefault {
+		return cases.live
+	}
+	return cases.live.Union(after)
+}
+
+func (l *liveSolver) forLoop(loop *ir.For, after Set) Set {
+	defer l.restore(l.targets)
+	l.targets.atBreak = after
+	for {
+		oldBody, oldStep := l.Entry[loop.Body], l.Entry[loop.Step]
+		tested := after
+		if !RunsOnce(loop) {
+			tested = after.Union(oldBody)
+		}
+		l.targets.atContinue = oldStep
+		head := l.region(loop.Condition, tested)
+		step := l.region(loop.Step, head)
+		l.targets.atContinue = step
+		body := l.region(loop.Body, step)
+		switch {
+		case !body.Equal(oldBody) || !step.Equal(oldStep):
+		case loop.BodyFirst:
+			return body
+		default:
+			return head
+		}
+	}
+}
+
+func (l *liveSolver) loopConstruct(loop *ir.Loop, after Set) Set {
+	defer l.restore(l.targets)
+	end := l.endOfConstruct(loop, after)
+	l.targets.atBreak = end
+	l.targets.atContinue = end
+	if len(loop.Dimensions) == 0 {
+		return l.region(loop.Body, end)
+	}
+	for {
+		oldBody := l.Entry[loop.Body]
+		next := oldBody
+		for _, private := range PrivatesOf(loop) {
+			if private.Recipe.Kind == ir.PrivateRecipe {
+				// No iteration may count on what another left in the copy.
+				next = l.kill(next, private)
+			}
+		}
+		l.targets.atContinue = end.Union(next)
+		if body := l.region(loop.Body, l.targets.atContinue); body.Equal(oldBody) {
+			return body.Union(end)
+		}
+	}
 }

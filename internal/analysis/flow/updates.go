@@ -13,16 +13,18 @@ type Update struct {
 	Operand  ir.Value
 }
 
+// reorderable is the operators whose updates of one place may come in any order.
+var reorderable = []ir.Operator{ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor}
+
 // OtherOperand returns what an op combines with an old value, and how, if such ops may come in any order.
 func OtherOperand(combined, old ir.Value) (ir.Operator, ir.Value) {
-	if o, ok := combined.(*ir.Binary); ok && o.X != o.Y {
-		switch {
-		case !slices.Contains([]ir.Operator{ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor}, o.Operator):
-		case o.X == old:
-			return o.Operator, o.Y
-		case o.Y == old && o.Operator != ir.Sub:
-			return o.Operator, o.X
-		}
+	o, ok := combined.(*ir.Binary)
+	switch {
+	case !ok || o.X == o.Y || !slices.Contains(reorderable, o.Operator):
+	case o.X == old:
+		return o.Operator, o.Y
+	case o.Y == old && o.Operator != ir.Sub:
+		return o.Operator, o.X
 	}
 	return "", nil
 }
@@ -31,37 +33,49 @@ func OtherOperand(combined, old ir.Value) (ir.Operator, ir.Value) {
 // tells the loads and stores of the array. The old value must be the store's alone, and nothing may store to
 // the array between the two.
 func ElementUpdates(region *ir.Region, isElement func(ir.Op) bool) map[*ir.Store]Update {
-	uses, updates := UsesIn(region), map[*ir.Store]Update{}
-	storesElement := func(o ir.Op) bool {
-		_, isStore := o.(*ir.Store)
-		return isStore && isElement(o)
+	f := &updateFinder{uses: UsesIn(region), isElement: isElement, updates: map[*ir.Store]Update{}}
+	f.search(region)
+	return f.updates
+}
+
+type updateFinder struct {
+	uses      Uses
+	isElement func(ir.Op) bool
+	updates   map[*ir.Store]Update
+}
+
+func (f *updateFinder) search(region *ir.Region) {
+	if region == nil {
+		return
 	}
-	var search func(region *ir.Region)
-	search = func(region *ir.Region) {
-		if region == nil {
-			return
-		}
-		var current []*ir.Load
-		for _, o := range region.Ops {
-			if load, ok := o.(*ir.Load); ok && isElement(o) {
-				current = append(current, load)
+	// current is the loads of elements since the last op that may have changed one.
+	var current []*ir.Load
+	for _, o := range region.Ops {
+		switch o := o.(type) {
+		case *ir.Load:
+			if f.isElement(o) {
+				current = append(current, o)
 			}
-			if store, ok := o.(*ir.Store); ok {
-				for _, old := range current {
-					operator, operand := OtherOperand(store.Value, old)
-					if operand != nil && old.Address == store.Address && len(uses[old]) == 1 && len(uses[store.Value]) == 1 {
-						updates[store] = Update{old, operator, operand}
-					}
-				}
-			}
-			for _, inner := range o.Regions() {
-				search(inner)
-			}
-			if len(current) > 0 && (Alone(o).Contains(storesElement) || HasEntry(Alone(o))) {
-				current = nil
+		case *ir.Store:
+			for _, old := range current {
+				f.match(o, old)
 			}
 		}
+		for _, inner := range o.Regions() {
+			f.search(inner)
+		}
+		if len(current) > 0 && (Alone(o).Contains(f.storesElement) || HasEntry(Alone(o))) {
+			current = nil
+		}
 	}
-	search(region)
-	return updates
+}
+
+func (f *updateFinder) storesElement(o ir.Op) bool { return ir.Is[*ir.Store](o) && f.isElement(o) }
+
+func (f *updateFinder) match(store *ir.Store, old *ir.Load) {
+	operator, operand := OtherOperand(store.Value, old)
+	isUnshared := len(f.uses[old]) == 1 && len(f.uses[store.Value]) == 1
+	if operand != nil && old.Address == store.Address && isUnshared {
+		f.updates[store] = Update{old, operator, operand}
+	}
 }

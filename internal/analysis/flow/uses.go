@@ -29,48 +29,6 @@ func UsesIn(region *ir.Region) Uses {
 	return uses
 }
 
-// Base returns the pointer that an address is one step away from, or nil.
-func Base(address ir.Value) ir.Value {
-	switch o := address.(type) {
-	case *ir.GetMember:
-		return o.Base
-	case *ir.PtrStride:
-		return o.Base
-	case *ir.Cast:
-		if o.Value.Type().Kind == ir.PointerKind && o.Type().Kind == ir.PointerKind {
-			return o.Value
-		}
-	}
-	return nil
-}
-
-// Root returns the object or pointer that an address is computed from.
-func Root(address ir.Value) ir.Value {
-	for Base(address) != nil {
-		address = Base(address)
-	}
-	return address
-}
-
-// IsObject reports whether a root is the address of a whole object, and not a pointer that could lead anywhere.
-func IsObject(root ir.Value) bool {
-	switch o := root.(type) {
-	case *ir.Alloca, *ir.Private, *ir.Global, *ir.HostVariable:
-		return true
-	case *ir.DevicePointer:
-		return o.IsObject
-	}
-	return false
-}
-
-// Origin is like Root, but also follows a loaded pointer to where it was loaded from.
-func Origin(address ir.Value) ir.Value {
-	if load, ok := Root(address).(*ir.Load); ok {
-		return Origin(load.Address)
-	}
-	return Root(address)
-}
-
 // RootThroughVariables is like Root, but also looks through the pointer variables that are set in one place.
 func (u Uses) RootThroughVariables(address ir.Value) ir.Value {
 	visited := map[*ir.Alloca]bool{}
@@ -83,11 +41,12 @@ func (u Uses) RootThroughVariables(address ir.Value) ir.Value {
 		if !ok || visited[variable] || !u.IsPlainScalar(variable) {
 			return load
 		}
-		stores := slices.DeleteFunc(slices.Clone(u[variable]), func(o ir.Op) bool { _, isStore := o.(*ir.Store); return !isStore })
+		stores := slices.DeleteFunc(slices.Clone(u[variable]), func(o ir.Op) bool { return !ir.Is[*ir.Store](o) })
 		if len(stores) != 1 {
 			return load
 		}
-		visited[variable], address = true, stores[0].(*ir.Store).Value
+		visited[variable] = true
+		address = stores[0].(*ir.Store).Value
 	}
 }
 
@@ -101,32 +60,39 @@ type Effects struct {
 // Through returns the effects of all that uses a pointer, or an address computed from it.
 func (u Uses) Through(pointer ir.Value) (e Effects) {
 	for _, user := range u[pointer] {
-		var own Effects
-		switch o := user.(type) {
-		case *ir.Load:
-			own.Reads = true
-		case *ir.Store:
-			own = Effects{Writes: true, Escapes: o.Value == pointer}
-		case *ir.Copy:
-			own = Effects{Reads: o.From == pointer, Writes: o.To == pointer}
-		case *ir.Fill:
-			own.Writes = true
-		case *ir.AtomicUpdate:
-			own = Effects{Reads: true, Writes: true, Escapes: o.Address != pointer}
-		case *ir.Private:
-			own = Effects{Reads: true, Writes: o.Recipe.Kind == ir.ReductionRecipe && !o.IsSectionOfPointer()}
-		case *ir.Compare, *ir.Describe, *ir.Critical, *ir.Cache:
-		case *ir.Loop, *ir.Gangs:
-			private, _ := pointer.(*ir.Private)
-			own.Escapes = !slices.Contains(PrivatesOf(o), private)
-		default:
-			if own.Escapes = Base(o) != pointer && o.Type().Kind != ir.BoolKind; Base(o) == pointer {
-				own = u.Through(o)
-			}
-		}
-		e = Effects{e.Reads || own.Reads || own.Escapes, e.Writes || own.Writes || own.Escapes, e.Escapes || own.Escapes}
+		own := u.effectsOf(user, pointer)
+		e.Escapes = e.Escapes || own.Escapes
+		e.Reads = e.Reads || own.Reads || own.Escapes
+		e.Writes = e.Writes || own.Writes || own.Escapes
 	}
 	return e
+}
+
+func (u Uses) effectsOf(user ir.Op, pointer ir.Value) Effects {
+	switch o := user.(type) {
+	case *ir.Load:
+		return Effects{Reads: true}
+	case *ir.Store:
+		return Effects{Writes: true, Escapes: o.Value == pointer}
+	case *ir.Copy:
+		return Effects{Reads: o.From == pointer, Writes: o.To == pointer}
+	case *ir.Fill:
+		return Effects{Writes: true}
+	case *ir.AtomicUpdate:
+		return Effects{Reads: true, Writes: true, Escapes: o.Address != pointer}
+	case *ir.Private:
+		return Effects{Reads: true, Writes: ir.IsReduction(o) && !o.IsSectionOfPointer()}
+	case *ir.Compare, *ir.Describe, *ir.Critical, *ir.Cache:
+		return Effects{}
+	case *ir.Loop, *ir.Gangs:
+		private, _ := pointer.(*ir.Private)
+		return Effects{Escapes: !slices.Contains(PrivatesOf(o), private)}
+	}
+	if Base(user) == pointer {
+		return u.Through(user)
+	}
+	isNullTest := user.Type().Kind == ir.BoolKind
+	return Effects{Escapes: !isNullTest}
 }
 
 // IsPlainScalar reports whether an address is that of a scalar which is only loaded, stored and privatised.
@@ -139,8 +105,7 @@ func (u Uses) IsPlainScalar(address ir.Value) bool {
 		case *ir.Store:
 			return !isPlain(o.Access) || o.Value == address
 		case *ir.Loop, *ir.Gangs, *ir.Compute:
-			_, isPrivate := address.(*ir.Private)
-			return !isPrivate
+			return !ir.Is[*ir.Private](address)
 		case *ir.Private, *ir.Describe:
 			return false
 		}
@@ -165,44 +130,8 @@ func PrivatesOf(o ir.Op) (privates []*ir.Private) {
 	return privates
 }
 
-// Written returns the address that an op other than a call writes to, or nil.
-func Written(o ir.Op) ir.Value {
-	switch o := o.(type) {
-	case *ir.Store:
-		return o.Address
-	case *ir.AtomicUpdate:
-		return o.Address
-	case *ir.Copy:
-		return o.To
-	case *ir.Fill:
-		return o.Address
-	}
-	return nil
-}
-
 // Alone returns a region of one op, which stays where it is.
 func Alone(o ir.Op) *ir.Region { return &ir.Region{Ops: []ir.Op{o}} }
-
-// HasEntry reports whether a jump from outside a region can land in it.
-func HasEntry(region *ir.Region) bool {
-	found := ir.Has[*ir.Label](region)
-	region.Walk(func(o ir.Op) bool {
-		_, isCase := o.(*ir.Case)
-		_, isSwitch := o.(*ir.Switch)
-		found = found || isCase
-		return !isSwitch
-	})
-	return found
-}
-
-// IsLocal reports whether an address is that of storage which device code makes for itself.
-func IsLocal(address ir.Value) bool {
-	switch address.(type) {
-	case *ir.Alloca, *ir.Private:
-		return true
-	}
-	return false
-}
 
 // WithPrivates returns a region of an op that is in another, after the private copies that it makes.
 func WithPrivates(o ir.Op) *ir.Region {
@@ -212,12 +141,4 @@ func WithPrivates(o ir.Op) *ir.Region {
 	}
 	region.Ops = append(region.Ops, o)
 	return region
-}
-
-// HostVariableAt returns the host's variable that a value is the address of, before capture, or nil.
-func HostVariableAt(address ir.Value) *ir.Variable {
-	if host, ok := address.(*ir.HostVariable); ok {
-		return host.Variable
-	}
-	return nil
 }
