@@ -124,7 +124,8 @@ const (
 // reduction multiplies, whatever its clause says.
 func markingRecipe(module *ir.Module, plain *ir.Recipe) *ir.Recipe {
 	r := &ir.Recipe{
-		Name: module.UniqueName("marking"), Kind: plain.Kind, Elem: plain.Elem, Operator: plain.Operator, Rank: plain.Rank,
+		Name: module.UniqueName("marking"),
+		Kind: plain.Kind, Elem: plain.Elem, Operator: plain.Operator, Rank: plain.Rank,
 	}
 	b := &recipeBuilder{recipe: r, noteRun: module.DeclareFunction("note_run", ir.FunctionOf(ir.Void, ir.Int))}
 	r.Init = b.region(initRegion, b.init)

@@ -140,8 +140,8 @@ func Lower(preprocessed []byte, options Options) *Unit {
 	dialect := token.ParseDialect(options.Standard)
 	if len(preprocessed) > maxFileBytes {
 		start := token.Lex(string(pptext.FirstLineMarker(preprocessed)), dialect, nil)
-		u.reject(start.MainFile(), fmt.Errorf(
-			"a file with directives has more than %d MiB after preprocessing, which is accgo's limit", maxFileBytes>>20))
+		const tooLarge = "a file with directives has more than %d MiB after preprocessing, which is accgo's limit"
+		u.reject(start.MainFile(), fmt.Errorf(tooLarge, maxFileBytes>>20))
 		return u
 	}
 	u.report = token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks)

@@ -241,7 +241,7 @@ func (l *liveSolver) forLoop(loop *ir.For, after Set) Set {
 func (l *liveSolver) loopConstruct(loop *ir.Loop, after Set) Set {
 	defer l.restore(l.targets)
 	end := l.endOfConstruct(loop, after)
-	l.targets.atBreak = end
+	l.targets.atBreak = l.targets.atBreak.Union(end)
 	l.targets.atContinue = end
 	if len(loop.Dimensions) == 0 {
 		return l.region(loop.Body, end)

@@ -21,7 +21,11 @@ const (
 	fewGangs = 16
 )
 
-// GangCount hands each loop's reduction of shared data to the gangs, and chooses their number.
+// GangCount chooses the number of gangs where no clause does, from an estimate of the work. It also gives each gang one
+// partial result for each shared variable that its loops reduce into, and marks the loop that is all of a launch.
+//
+//	accgo.gangs 0, 1, 1 { acc.loop gang count(%n) }    =>    %count = min(work(%n) / grain, %n, 256)
+//	                                                         accgo.gangs %count, 1, 1 { acc.loop gang count(%n) }
 func GangCount(c *pass.Context, function *ir.Function) {
 	ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
 		hoister := pass.LaunchHoister(gangs)
@@ -39,37 +43,41 @@ func GangCount(c *pass.Context, function *ir.Function) {
 	})
 }
 
-// chooseCount puts the gangs in the outermost dimension that has work to share, unless a count is given.
+// chooseCount puts the gangs in the outermost dimension that has work to share, unless the count that is given turns
+// out to be positive.
 func chooseCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister) {
 	dimension := 1
-	gangs.Body.Walk(func(o ir.Op) bool {
+	for _, o := range ir.All[ir.Op](gangs.Body) {
 		dimension = max(dimension, loops.GangDimensionOf(o))
-		return true
-	})
-	bytes := ir.Index(1)
+	}
+	count := defaultCount(b, gangs, hoister, dimension)
+	isGiven := b.Compare(ir.Greater, gangs.Counts[0], ir.Index(0))
+	for i, given := range gangs.Counts {
+		switch {
+		case i == dimension-1:
+			gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), count)
+		case !ir.IsInt(given, 1):
+			gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), ir.Index(1))
+		}
+	}
+}
+
+// defaultCount builds the number of gangs that suits the largest loop of a dimension, within the budget for copies.
+func defaultCount(b *ir.Builder, gangs *ir.Gangs, hoister *flow.Hoister, dimension int) ir.Value {
+	largestCopy := ir.Index(1)
 	for _, private := range flow.PrivatesOf(gangs) {
 		if private.Recipe.Kind != ir.PrivateRecipe {
-			bytes = b.Larger(bytes, pass.SectionBytes(b, private.Operand))
+			largestCopy = b.Larger(largestCopy, pass.SectionBytes(b, private.Operand))
 		}
 	}
 	count := ir.Index(1)
-	gangs.Body.Walk(func(o ir.Op) bool {
+	for _, o := range ir.All[ir.Op](gangs.Body) {
 		if loops.GangDimensionOf(o) == dimension {
-			count = b.Larger(count, usefulGangs(b, o, hoister, bytes))
-		}
-		return true
-	})
-	count = b.Smaller(count, b.Larger(b.Binary(ir.Div, ir.Index(copyBudget), bytes), ir.Index(fewGangs)))
-	isGiven := b.Compare(ir.Greater, gangs.Counts[0], ir.Index(0))
-	for i, given := range gangs.Counts {
-		chosen := ir.Index(1)
-		if i == dimension-1 {
-			chosen = count
-		}
-		if !ir.IsInt(given, 1) || i == dimension-1 {
-			gangs.Counts[i] = b.Select(isGiven, b.Larger(given, ir.Index(1)), chosen)
+			count = b.Larger(count, usefulGangs(b, o, hoister, largestCopy))
 		}
 	}
+	affordable := b.Larger(b.Binary(ir.Div, ir.Index(copyBudget), largestCopy), ir.Index(fewGangs))
+	return b.Smaller(count, affordable)
 }
 
 // usefulGangs returns how many gangs a gang loop or a call of a gang routine can keep busy, if each
@@ -79,7 +87,7 @@ func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value)
 	if !ok {
 		return ir.Index(unknownGangs)
 	}
-	e := &estimator{b, hoister, map[*ir.Function]ir.Value{}}
+	e := &estimator{Builder: b, hoister: hoister, routines: map[*ir.Function]ir.Value{}}
 	count := ir.Index(1)
 	for _, dimension := range loop.Dimensions {
 		if !hoister.Can(dimension.Count) {
@@ -88,6 +96,7 @@ func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value)
 		count = e.times(count, e.early(dimension.Count))
 	}
 	work := e.nested(loop)
+	// share is the number of gangs at which each has a grain of work, and some for each byte that it copies.
 	share := func(perByte int64) ir.Value {
 		return b.Binary(ir.Div, work, b.Larger(e.times(copied, ir.Index(perByte)), ir.Index(grain)))
 	}

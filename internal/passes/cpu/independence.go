@@ -1,8 +1,6 @@
 package cpu
 
 import (
-	"slices"
-
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
@@ -10,10 +8,11 @@ import (
 
 // MarkIndependent tells LLVM which accesses of the innermost independent loops carry no dependence.
 // Private storage is never among them, since on a CPU one copy serves many iterations.
-func MarkIndependent(c *pass.Context, function *ir.Function) {
-	isIndependent := func(loop *ir.Loop) bool { return loop.Mode == ir.Independent }
+//
+//	acc.loop independent { store %x, %a[%i] }    =>    acc.loop independent { store %x, %a[%i] {independent} }
+func MarkIndependent(_ *pass.Context, function *ir.Function) {
 	for _, loop := range ir.All[*ir.Loop](function.Body) {
-		if !isIndependent(loop) || slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), isIndependent) {
+		if !isIndependentLoop(loop) || loop.Body.Contains(isIndependentLoop) {
 			continue
 		}
 		for _, load := range ir.All[*ir.Load](loop.Body) {
@@ -23,6 +22,11 @@ func MarkIndependent(c *pass.Context, function *ir.Function) {
 			store.Independent = !store.Volatile && store.Ordering == ir.NotAtomic && isShared(store.Address)
 		}
 	}
+}
+
+func isIndependentLoop(o ir.Op) bool {
+	loop, ok := o.(*ir.Loop)
+	return ok && loop.Mode == ir.Independent
 }
 
 // isShared reports whether an address surely comes from outside its function.

@@ -10,18 +10,24 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// CollapseNests treats a gang loop whose whole body is another independent loop as if it had a collapse
-// clause, so that the nest can be shared out finely, interchanged and tiled.
+// CollapseNests treats a gang loop whose whole body is another independent loop as if it had a collapse clause, so that
+// the nest can be shared out finely, interchanged and tiled.
+//
+//	acc.loop gang count(%n) { acc.loop count(%m) { ... } }    =>    acc.loop gang count(%n, %m) { ... }
 func CollapseNests(c *pass.Context, function *ir.Function) {
 	if function.Devices&device.Cores == 0 || c.Vectors.Bytes == 0 {
 		return
 	}
 	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
 		loop := loops.LoneGangLoop(gangs)
-		if loop == nil || !ir.IsInt(gangs.Counts[0], 0) || len(gangs.Privates) > 0 || gangs.Body.Contains(makesArray) {
+		if loop == nil || !gangs.HasFreeCount() || len(gangs.Privates) > 0 || gangs.Body.Contains(makesAggregate) {
 			continue
 		}
-		for nest := loops.CollapsibleNest(loop); nest != nil && paysToCollapse(nest); nest = loops.CollapsibleNest(loop) {
+		for {
+			nest := loops.CollapsibleNest(loop)
+			if nest == nil || !paysToCollapse(nest) {
+				break
+			}
 			gangs.Body.InsertBefore(loop, nest.Collapse)
 			loop.Absorbed = append(loop.Absorbed, nest.Inner.At)
 		}
@@ -49,7 +55,8 @@ func paysToCollapse(nest *loops.Nest) bool {
 	})
 }
 
-func makesArray(o ir.Op) bool {
+// makesAggregate reports whether an op makes local storage that is more than a scalar.
+func makesAggregate(o ir.Op) bool {
 	switch o := o.(type) {
 	case *ir.Alloca:
 		return !o.Type().Elem.IsScalar()

@@ -11,11 +11,17 @@ import (
 )
 
 // OutlineGangs turns each accgo.gangs into a call of the thread pool, and gives accgo.gang_info its meaning.
+//
+//	accgo.gangs %n, 1, 1 { body }    =>    call @run_gangs(@f.gangs, %block, %n)
+//
+//	                                       func @f.gangs(%block, %first, %end) { for each gang between them: body }
+//
+// A single gang stays where it is.
 func OutlineGangs(c *pass.Context, function *ir.Function) {
-	named := map[*ir.Gangs][]ir.Op{}
-	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
-		if c.Debug {
-			named[gangs] = variablesAt(function.Body, gangs)
+	descriptions := map[*ir.Gangs][]ir.Op{}
+	if c.Debug {
+		for _, gangs := range ir.All[*ir.Gangs](function.Body) {
+			descriptions[gangs] = variablesAt(function.Body, gangs)
 		}
 	}
 	ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
@@ -23,26 +29,47 @@ func OutlineGangs(c *pass.Context, function *ir.Function) {
 			b.Append(gangs.Body.Ops...)
 			return nil
 		}
-		worker := c.Module.AddFunction(function.Name+".gangs", ir.FunctionOf(ir.Void, ir.Address, ir.Long, ir.Long), ir.DeviceCode)
-		worker.SourceName, worker.At, worker.Devices = function.SourceName, gangs.Pos(), function.Devices
-		worker.Extension, worker.VectorBytes = function.Extension, function.VectorBytes
+		worker := addWorker(c.Module, function, gangs)
 		b.Into(worker.Body, func() {
-			b.Append(named[gangs]...)
-			first, end := worker.Body.Params[1], worker.Body.Params[2]
-			run := func(number ir.Value) {
-				pass.BindGangInfo(gangs.Body, b.Convert(abi.Pack(b, slices.Concat(gangIndexes(b, gangs, number), gangs.Counts[:], []ir.Value{end})...), ir.GangInfoType))
-				b.Append(gangs.Body.Ops...)
-			}
-			if gangs.Joined {
-				run(first)
-			} else {
-				b.Count(first, end, run)
-			}
+			b.Append(descriptions[gangs]...)
+			runGangs(b, gangs, worker.Body.Params[1], worker.Body.Params[2])
 		})
-		total := b.Binary(ir.Mul, b.Binary(ir.Mul, gangs.Counts[0], gangs.Counts[1]), gangs.Counts[2])
+		total := gangs.Total(b)
 		c.CallRuntime(b, rt.RunGangs, worker, abi.Pack(b, pass.CloseOver(worker)...), total)
 		return nil
 	})
+	bindOwnGangInfo(function)
+}
+
+// addWorker makes the empty function that a thread calls with a block of values, and a range of gangs.
+func addWorker(module *ir.Module, parent *ir.Function, gangs *ir.Gangs) *ir.Function {
+	signature := ir.FunctionOf(ir.Void, ir.Address, ir.Long, ir.Long)
+	worker := module.AddFunction(parent.Name+".gangs", signature, ir.DeviceCode)
+	worker.At = gangs.Pos()
+	worker.SourceName = parent.SourceName
+	worker.Devices = parent.Devices
+	worker.Extension = parent.Extension
+	worker.VectorBytes = parent.VectorBytes
+	return worker
+}
+
+// runGangs builds the body of the gangs from first up to end.
+func runGangs(b *ir.Builder, gangs *ir.Gangs, first, end ir.Value) {
+	run := func(number ir.Value) {
+		words := slices.Concat(gangIndexes(b, gangs, number), gangs.Counts[:], []ir.Value{end})
+		pass.BindGangInfo(gangs.Body, b.Convert(abi.Pack(b, words...), ir.GangInfoType))
+		b.Append(gangs.Body.Ops...)
+	}
+	if gangs.Joined {
+		run(first)
+	} else {
+		b.Count(first, end, run)
+	}
+}
+
+// bindOwnGangInfo is for the code outside any launch. A gang routine has its caller's place, and other code is the one
+// gang of one.
+func bindOwnGangInfo(function *ir.Function) {
 	if function.Level == ir.Gang {
 		pass.BindGangInfo(function.Body, function.Body.Params[0])
 		return
@@ -53,8 +80,9 @@ func OutlineGangs(c *pass.Context, function *ir.Function) {
 	})
 }
 
+// gangIndexes splits a gang's number into its index in each dimension.
 func gangIndexes(b *ir.Builder, gangs *ir.Gangs, number ir.Value) []ir.Value {
-	if ir.IsInt(gangs.Counts[1], 1) && ir.IsInt(gangs.Counts[2], 1) {
+	if gangs.IsFlat() {
 		return []ir.Value{number, ir.Index(0), ir.Index(0)}
 	}
 	indexes := b.Delinearize(number, []ir.Value{gangs.Counts[2], gangs.Counts[1], gangs.Counts[0]})
@@ -78,4 +106,22 @@ func variablesAt(region *ir.Region, at ir.Op) []ir.Op {
 		}
 	}
 	return b.Region.Ops
+}
+
+// gangPlace returns the running gang's index and the number of gangs, in a dimension from 1 to 3.
+func gangPlace(b *ir.Builder, dimension int) (index, count ir.Value) {
+	info := ir.Emit(b, ir.GangInfoType, &ir.GangInfo{})
+	index = b.Load(b.Stride(info, ir.Index(int64(ir.GangInfoIndexes+dimension-1))))
+	count = b.Load(b.Stride(info, ir.Index(int64(ir.GangInfoCounts+dimension-1))))
+	return index, count
+}
+
+// gangNumber counts the gangs of all dimensions in one row.
+func gangNumber(b *ir.Builder) ir.Value {
+	number := ir.Index(0)
+	for dimension := 3; dimension > 0; dimension-- {
+		index, count := gangPlace(b, dimension)
+		number = b.Binary(ir.Add, b.Binary(ir.Mul, number, count), index)
+	}
+	return number
 }

@@ -53,21 +53,3 @@ func (r *partialResults) combine(b *ir.Builder) {
 	})
 	ir.Do(b, &ir.Release{Memory: r.table})
 }
-
-// gangPlace returns the running gang's index and the number of gangs, in a dimension from 1 to 3.
-func gangPlace(b *ir.Builder, dimension int) (index, count ir.Value) {
-	info := ir.Emit(b, ir.GangInfoType, &ir.GangInfo{})
-	index = b.Load(b.Stride(info, ir.Index(int64(ir.GangInfoIndexes+dimension-1))))
-	count = b.Load(b.Stride(info, ir.Index(int64(ir.GangInfoCounts+dimension-1))))
-	return index, count
-}
-
-// gangNumber counts the gangs of all dimensions in one row.
-func gangNumber(b *ir.Builder) ir.Value {
-	number := ir.Index(0)
-	for dimension := 3; dimension > 0; dimension-- {
-		index, count := gangPlace(b, dimension)
-		number = b.Binary(ir.Add, b.Binary(ir.Mul, number, count), index)
-	}
-	return number
-}

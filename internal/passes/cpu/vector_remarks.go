@@ -6,77 +6,81 @@ import (
 
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd"
 	"accgo/internal/source"
 	"accgo/internal/target"
 )
 
-// describes reports whether remarks are made of a function. Of its versions, one speaks for all.
-func describes(function *ir.Function) bool {
-	return function.Devices&device.Multicore != 0 && (function.Extension == ir.NoExtension || function.Extension == target.Extensions[0].ID)
+// hasRemarks reports whether remarks are made of a function. Of its versions, the narrowest speaks for all.
+func hasRemarks(function *ir.Function) bool {
+	isNarrowest := function.Extension == ir.NoExtension || function.Extension == target.Extensions[0].ID
+	return function.Devices&device.Multicore != 0 && isNarrowest
 }
 
 // remarkOnLanes says what the vectoriser made of an independent loop and of the loops inside it.
-func (ch *chooser) remarkOnLanes(loop *ir.Loop, function *ir.Function) {
-	if loop.Mode != ir.Independent || len(loop.Dimensions) == 0 || !describes(function) {
+func (ch *chooser) remarkOnLanes(loop *ir.Loop) {
+	if !isIndependentLoop(loop) || len(loop.Dimensions) == 0 || !hasRemarks(ch.owners[loop]) {
 		return
 	}
+	remark := func(at source.Pos, text string) { ch.Remark(at, source.VectorTopic, text) }
 	for _, at := range loop.Absorbed {
-		ch.Remark(at, source.VectorTopic, "loop collapsed into the loop around it")
+		remark(at, "loop collapsed into the loop around it")
 	}
-	isIndependent := func(o ir.Op) bool {
-		inner, ok := o.(*ir.Loop)
-		return ok && inner.Mode == ir.Independent
-	}
-	switch plan := ch.considered[loop]; {
-	case isVectorized(plan):
-		ch.Remark(loop.At, source.VectorTopic, ch.describePlan(loop, function))
+	switch v := ch.verdicts[loop]; {
+	case isVectorized(v.plan):
+		remark(loop.At, ch.describePlan(loop, v.plan))
 		for _, inner := range ir.All[*ir.Loop](loop.Body) {
-			if isIndependent(inner) {
-				ch.Remark(inner.At, source.VectorTopic, "loop runs in order within each lane of the loop around it")
+			if isIndependentLoop(inner) {
+				remark(inner.At, "loop runs in order within each lane of the loop around it")
 			}
 		}
-	case loop.Body.Contains(isIndependent):
-	case plan != nil && ch.isHeldBackByExactness(loop):
-		ch.Remark(loop.At, source.VectorTopic, "loop not vectorised, because the vector version of '"+
-			plan.InexactFunction()+"' misses exact results; -fast or -ffast-math allows it")
-	case plan != nil && ir.Has[*ir.For](loop.Body):
-		ch.Remark(loop.At, source.VectorTopic, "loop not vectorised, because the lanes are better left to the loops inside it")
-	case plan != nil:
-		ch.Remark(loop.At, source.VectorTopic, "loop not vectorised, because scalar code should be as fast")
-	case ch.refusals[loop] != nil:
-		reason := ch.refusals[loop].Reason
-		if t := ch.refusals[loop].Type; t != nil {
-			reason += " '" + ch.Module.Notation.Type(t) + "'"
+	case loop.Body.Contains(isIndependentLoop):
+		// The inner loops get remarks of their own.
+	case v.plan != nil:
+		remark(loop.At, "loop not vectorised, because "+ch.whyUnprofitable(loop, v.plan))
+	case v.refusal != nil:
+		reason := v.refusal.Reason
+		if v.refusal.Type != nil {
+			reason += " '" + ch.Module.Notation.Type(v.refusal.Type) + "'"
 		}
-		ch.Remark(loop.At, source.VectorTopic, "loop left to LLVM's vectoriser, because "+reason)
+		remark(loop.At, "loop left to LLVM's vectoriser, because "+reason)
 	}
 }
 
-func (ch *chooser) describePlan(loop *ir.Loop, function *ir.Function) string {
-	plan := ch.considered[loop]
+func (ch *chooser) whyUnprofitable(loop *ir.Loop, plan *simd.Plan) string {
+	if name := plan.InexactFunction(); name != "" && ch.gainsFromInexactMath(loop) {
+		return "the vector version of '" + name + "' misses exact results; -fast or -ffast-math allows it"
+	}
+	if ir.Has[*ir.For](loop.Body) {
+		return "the lanes are better left to the loops inside it"
+	}
+	return "scalar code should be as fast"
+}
+
+// gainsFromInexactMath reports whether a loop would be vectorised if any vector function were allowed.
+func (ch *chooser) gainsFromInexactMath(loop *ir.Loop) bool {
+	vectors := vectorsOf(ch.Context, ch.owners[loop])
+	vectors.InexactMath = true
+	return isVectorized(ch.judge(loop, vectors).plan)
+}
+
+func (ch *chooser) describePlan(loop *ir.Loop, plan *simd.Plan) string {
 	parts := []string{fmt.Sprintf("loop vectorised with %d lanes", plan.Lanes)}
-	if extension := extensionOf(function); extension != nil {
+	if extension := extensionOf(ch.owners[loop]); extension != nil {
 		parts[0] += " of " + extension.Name
 	}
 	if dimensions := len(loop.Dimensions); plan.Dimension < dimensions-1 {
 		parts = append(parts, fmt.Sprintf("after moving loop %d of %d innermost", plan.Dimension+1, dimensions))
 	}
-	if plan.Tile != nil && loop.Dimensions[0].Tile == nil && mayRearrange(ch.Context, loop) {
-		parts = append(parts, "in tiles of "+strings.ReplaceAll(strings.Trim(fmt.Sprint(plan.Tile), "[]"), " ", " by "))
+	if usesPlannedTiles(loop) {
+		var sizes []string
+		for _, size := range plan.Tile {
+			sizes = append(sizes, fmt.Sprint(size))
+		}
+		parts = append(parts, "in tiles of "+strings.Join(sizes, " by "))
 	}
 	if plan.CallsVectorMath() {
 		parts = append(parts, "calling libmvec")
 	}
 	return strings.Join(parts, ", ")
-}
-
-// isHeldBackByExactness reports whether a loop would be vectorised if inexact vector math were allowed.
-func (ch *chooser) isHeldBackByExactness(loop *ir.Loop) bool {
-	if ch.considered[loop].InexactFunction() == "" {
-		return false
-	}
-	vectors := vectorsOf(ch.Context, ch.owners[loop])
-	vectors.InexactMath = true
-	plan, _ := ch.plan(loop, vectors)
-	return isVectorized(plan)
 }

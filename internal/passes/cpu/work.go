@@ -5,7 +5,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// Work is counted in simple ops. Integers leave the floating-point flags alone.
+// Work is counted in simple ops. The estimate is an integer, so that computing it raises no floating-point flag.
 const (
 	// grain is about how much work makes a gang worth handing to another thread.
 	grain = 16 << 10
@@ -22,10 +22,11 @@ type estimator struct {
 	*ir.Builder
 	// hoister is nil inside a routine, where only constants are known.
 	hoister *flow.Hoister
-	// routines is nil for one that is being estimated.
+	// routines has the work of each routine that has been met, or nil while that is being estimated.
 	routines map[*ir.Function]ir.Value
 }
 
+// times is a product that stops at mostWork.
 func (e *estimator) times(x, y ir.Value) ir.Value {
 	wide := func(v ir.Value) ir.Value { return e.Convert(v, ir.Int128) }
 	return e.Convert(e.Smaller(e.Binary(ir.Mul, wide(x), wide(y)), ir.Number(ir.Int128, mostWork)), ir.Long)
@@ -60,6 +61,7 @@ func (e *estimator) region(region *ir.Region) ir.Value {
 func simpleWork(o ir.Op) int64 {
 	switch o := o.(type) {
 	case *ir.Label:
+		// A goto may make a loop of any length.
 		return grain
 	case *ir.AtomicUpdate, *ir.Critical:
 		return libraryWork
@@ -111,20 +113,25 @@ func (e *estimator) nested(o ir.Op) ir.Value {
 // trips takes the upper bound of a loop that counts up by one for its trip count.
 func (e *estimator) trips(loop *ir.For) ir.Value {
 	test, ok := loop.Condition.Result.(*ir.Compare)
-	if !ok || test.Operator != ir.Less && test.Operator != ir.LessEqual || !test.X.Type().IsInteger() || !loop.Step.Contains(func(o ir.Op) bool {
-		step, ok := o.(*ir.Binary)
-		return ok && step.Operator == ir.Add && ir.IsInt(step.Y, 1)
-	}) {
+	hasUpperBound := ok && (test.Operator == ir.Less || test.Operator == ir.LessEqual) && test.X.Type().IsInteger()
+	if !hasUpperBound || !loop.Step.Contains(addsOne) {
 		return ir.Index(guessedTrips)
 	}
 	// A bound that is not positive tells nothing, since the loop starts below it.
 	bound := e.early(test.Y)
-	return e.Select(e.Compare(ir.Greater, bound, ir.Index(0)), e.Binary(ir.Add, bound, ir.Index(1)), ir.Index(guessedTrips))
+	isPositive := e.Compare(ir.Greater, bound, ir.Index(0))
+	return e.Select(isPositive, e.Binary(ir.Add, bound, ir.Index(1)), ir.Index(guessedTrips))
 }
 
+func addsOne(o ir.Op) bool {
+	sum, ok := o.(*ir.Binary)
+	return ok && sum.Operator == ir.Add && ir.IsInt(sum.Y, 1)
+}
+
+// call takes a grain for a function that is not in sight, or is recursive.
 func (e *estimator) call(call *ir.Call) ir.Value {
-	callee, ok := call.Callee.(*ir.Function)
-	if !ok || callee.Body == nil {
+	callee := flow.RoutineOf(call)
+	if callee == nil {
 		return ir.Index(grain)
 	}
 	if _, started := e.routines[callee]; !started {

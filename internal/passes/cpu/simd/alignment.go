@@ -19,8 +19,11 @@ func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func())
 	streams := ir.Truth(false)
 	if r.streamed() == store && !ir.IsInt(r.overflowsCache, 0) {
 		// An array in a packed struct may never be aligned.
-		streams = r.both(r.both(isLong, r.overflowsCache), r.Compare(ir.Equal, r.Binary(ir.Rem, gap, ir.Index(size)), ir.Index(0)))
+		isLarge := r.both(isLong, r.overflowsCache)
+		canAlign := r.Compare(ir.Equal, r.Binary(ir.Rem, gap, ir.Index(size)), ir.Index(0))
+		streams = r.both(isLarge, canAlign)
 	}
+	// One masked copy of the body serves for the iterations before the whole vectors, and for those after them.
 	r.whileAtLeast(1, func() {
 		isAligned := r.Compare(ir.Equal, r.Load(before), ir.Index(0))
 		r.If(isAligned, func() {
@@ -38,44 +41,47 @@ func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func())
 
 // streamed returns the store that fills an array which the loop does not read, if it has no other, or nil.
 func (p *Plan) streamed() *ir.Store {
-	var only *ir.Store
-	for _, store := range ir.All[*ir.Store](p.region) {
-		if !p.isVariable(store.Address) {
-			if only != nil {
-				return nil
-			}
-			only = store
-		}
-	}
-	if only == nil || p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.Tile != nil || !slices.Contains(p.region.Ops, ir.Op(only)) ||
-		p.accessOf(only.Address) != consecutive || p.Lanes*only.Value.Type().Size() < p.machine.Bytes {
+	if p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.Tile != nil {
 		return nil
 	}
-	if slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool { return flow.Root(load.Address) == flow.Root(only.Address) }) {
+	stores := slices.DeleteFunc(ir.All[*ir.Store](p.region), func(o *ir.Store) bool { return p.isVariable(o.Address) })
+	if len(stores) != 1 {
 		return nil
 	}
-	return only
+	store := stores[0]
+	isUnconditional := slices.Contains(p.region.Ops, ir.Op(store))
+	fillsRegisters := p.accessOf(store.Address) == consecutive && p.Lanes*store.Value.Type().Size() >= p.machine.Bytes
+	isRead := slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool {
+		return flow.Root(load.Address) == flow.Root(store.Address)
+	})
+	if !isUnconditional || !fillsRegisters || isRead {
+		return nil
+	}
+	return store
 }
 
-// StreamedBytes returns how much memory an iteration passes through, if the loop's stores could pass the caches by, or 0.
+// StreamedBytes returns how much memory an iteration passes through, if the loop's stores could pass the caches by. It
+// is 0 if they could not.
 func (p *Plan) StreamedBytes() (bytes int64) {
 	if p.streamed() == nil {
 		return 0
 	}
 	seen := map[ir.Value]bool{}
-	anyAccess(p.region, func(address ir.Value) bool {
-		if root := flow.Root(address); !seen[root] && p.accessOf(address) == consecutive {
-			seen[root], bytes = true, bytes+address.Type().Elem.Size()
+	for _, o := range ir.All[ir.Op](p.region) {
+		r, isMemory := p.referenceOf(o)
+		if !isMemory || is[*update](o) || seen[flow.Root(r.address)] || p.accessOf(r.address) != consecutive {
+			continue
 		}
-		return false
-	})
+		seen[flow.Root(r.address)] = true
+		bytes += r.address.Type().Elem.Size()
+	}
 	return bytes
 }
 
 // storeToAlign returns a store whose address in the first iteration can be had early, and that address as a
 // Long. Reductions are left alone, since their order must not depend on addresses.
 func (r *runner) storeToAlign() (*ir.Store, ir.Value) {
-	if count, isKnown := ir.AsInt(r.source.Dimensions[r.Dimension].Count); r.Reduces() || isKnown && count < fewestAligned*r.Lanes {
+	if count, isKnown := r.tripCount(); r.Reduces() || isKnown && count < fewestAligned*r.Lanes {
 		return nil, nil
 	}
 	inside := (&ir.Region{Ops: r.body}).Defined()
@@ -84,27 +90,29 @@ func (r *runner) storeToAlign() (*ir.Store, ir.Value) {
 		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
 			continue
 		}
-		steps, ok := r.stepsTo(store.Address, inside, nil)
-		if !ok {
-			continue
+		if steps, ok := r.stepsTo(store.Address, inside, nil); ok {
+			r.speculate(steps)
+			return store, r.Convert(r.scalar(store.Address), ir.Long)
 		}
-		r.setCounter(r.Load(r.next))
-		early := r.Block(func() {
-			for _, o := range steps {
-				r.compute(o)
-			}
-		})
-		// The loop may never reach the store, so nothing is promised of its address.
-		for _, o := range ir.All[*ir.Binary](early) {
-			o.NoWrap = false
-		}
-		for _, o := range ir.All[*ir.PtrStride](early) {
-			o.MayLeave = true
-		}
-		r.Append(early.Ops...)
-		return store, r.Convert(r.scalar(store.Address), ir.Long)
 	}
 	return nil, nil
+}
+
+// speculate builds some ops for the next iteration. The loop may never reach them, so they promise nothing.
+func (r *runner) speculate(ops []ir.Op) {
+	r.setCounter(r.Load(r.next))
+	early := r.Block(func() {
+		for _, o := range ops {
+			r.compute(o)
+		}
+	})
+	for _, o := range ir.All[*ir.Binary](early) {
+		o.NoWrap = false
+	}
+	for _, o := range ir.All[*ir.PtrStride](early) {
+		o.MayLeave = true
+	}
+	r.Append(early.Ops...)
 }
 
 // stepsTo adds the ops that compute a value, if they can run before the loop does.
@@ -113,11 +121,12 @@ func (r *runner) stepsTo(v ir.Value, inside map[ir.Value]bool, steps []ir.Op) (_
 	if !isOp || !inside[v] || slices.Contains(steps, o) {
 		return steps, !r.shapes[v].varying
 	}
-	if is[*ir.Load](o) || !r.isHarmless(o) || r.shapes[o].varying {
+	if is[*ir.Load](o) || !r.isSpeculable(o) || r.shapes[o].varying {
 		return nil, false
 	}
 	for _, place := range o.Operands() {
-		if steps, ok = r.stepsTo(*place, inside, steps); !ok {
+		steps, ok = r.stepsTo(*place, inside, steps)
+		if !ok {
 			return nil, false
 		}
 	}

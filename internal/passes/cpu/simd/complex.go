@@ -44,6 +44,7 @@ func (c *code) hostPartOf(o ir.Op) (h hostPart, ok bool) {
 	return h, ok
 }
 
+// isRare reports whether an op is a call of the host that few iterations will reach.
 func (c *code) isRare(o ir.Op) bool {
 	h, ok := c.hostPartOf(o)
 	return ok && h.isRare()
@@ -60,6 +61,7 @@ func (e *emitter) callHost(h hostPart, parts []ir.Value) ir.Value {
 	return re
 }
 
+// partsAt returns the addresses of the two parts of a complex object.
 func partsAt(b *ir.Builder, address ir.Value) (re, im ir.Value) {
 	re = b.Convert(address, ir.PointerTo(address.Type().Elem.Elem))
 	return re, b.Stride(re, ir.Index(1))
@@ -104,6 +106,7 @@ func splitComplex(r *ir.Region) {
 }
 
 func partAccess(whole ir.Access) ir.Access {
-	whole.Align, whole.MayAlias = 1, true
+	whole.Align = 1
+	whole.MayAlias = true
 	return whole
 }

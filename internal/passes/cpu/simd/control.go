@@ -3,7 +3,9 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/source"
 )
 
 // emitter builds the code for one vector of iterations. Wherever it builds something that could fault
@@ -16,7 +18,7 @@ type emitter struct {
 	Lanes int64
 	// scalars holds the base of each value that is not varying, and guards the test of a guarded one.
 	scalars, guards map[ir.Value]ir.Value
-	// vectors holds those that have been built and are visible, in the order of built.
+	// vectors holds each value's vector, if one has been built and is in scope. built lists its keys in order.
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
 	slots   map[slotKey]ir.Value
@@ -25,14 +27,29 @@ type emitter struct {
 
 	// mask is the active lanes, and whole the lanes that have an iteration. nil means all.
 	mask, whole ir.Value
-	// waiting holds the variables that inactive lanes will read.
-	waiting *set
+	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
+	preserved flow.Set
 	// memos holds the loads of inner loops that each lane need make only once.
 	memos map[*ir.Load]memo
 	// streaming is the store that is aligned and is to pass the caches by, or nil.
 	streaming *ir.Store
 	// masks belongs to the innermost loop, or is nil if its lanes keep together.
 	masks *loopMasks
+}
+
+func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
+	return &emitter{
+		Builder: ir.NewBuilder(at),
+		Plan:    p,
+		module:  module,
+		Lanes:   p.Lanes,
+		scalars: map[ir.Value]ir.Value{},
+		guards:  map[ir.Value]ir.Value{},
+		vectors: map[ir.Value]ir.Value{},
+		slots:   map[slotKey]ir.Value{},
+		storage: ir.NewBuilder(at),
+		memos:   map[*ir.Load]memo{},
+	}
 }
 
 // loopMasks holds the addresses of the masks of a divergent loop.
@@ -43,21 +60,28 @@ type loopMasks struct {
 
 // scoped builds code after which the vectors made in it, and its mask, are no longer valid.
 func (e *emitter) scoped(build func()) {
-	visible, mask, waiting := len(e.built), e.mask, e.waiting
+	visible := len(e.built)
+	mask, preserved := e.mask, e.preserved
 	build()
 	for _, v := range e.built[visible:] {
 		delete(e.vectors, v)
 	}
-	e.built, e.mask, e.waiting = e.built[:visible], mask, waiting
+	e.built = e.built[:visible]
+	e.mask, e.preserved = mask, preserved
 }
 
 func (e *emitter) block(build func()) *ir.Region { return e.Block(func() { e.scoped(build) }) }
 
-func (e *emitter) allOr(mask ir.Value) ir.Value {
-	if mask == nil {
-		return e.Splat(ir.Truth(true), e.Lanes)
+func (e *emitter) blockOf(r *ir.Region) *ir.Region { return e.block(func() { e.ops(r.Ops) }) }
+
+func (e *emitter) allLanes() ir.Value { return e.Splat(ir.Truth(true), e.Lanes) }
+
+// activeLanes returns the mask as a value, even where all lanes are active.
+func (e *emitter) activeLanes() ir.Value {
+	if e.mask == nil {
+		return e.allLanes()
 	}
-	return mask
+	return e.mask
 }
 
 // activeAnd is a select, not an "and", because a condition can be undefined in inactive lanes.
@@ -68,7 +92,7 @@ func (e *emitter) activeAnd(condition ir.Value) ir.Value {
 	return e.Select(e.mask, condition, e.Splat(ir.Truth(false), e.Lanes))
 }
 
-func (e *emitter) inverted(mask ir.Value) ir.Value { return e.Binary(ir.Xor, mask, e.allOr(nil)) }
+func (e *emitter) inverted(mask ir.Value) ir.Value { return e.Binary(ir.Xor, mask, e.allLanes()) }
 
 func (e *emitter) bitsOf(mask ir.Value) ir.Value {
 	return ir.Emit(e.Builder, ir.Size, &ir.MaskBits{Mask: mask})
@@ -76,8 +100,8 @@ func (e *emitter) bitsOf(mask ir.Value) ir.Value {
 
 func (e *emitter) anyOf(mask ir.Value) ir.Value { return e.Convert(e.bitsOf(mask), ir.Bool) }
 
-// under builds ops for the lanes of a mask, behind a test that there are any unless none is needed.
-func (e *emitter) under(mask ir.Value, ops []ir.Op) {
+// underMask builds ops for the lanes of a mask, behind a test that there are any unless none is needed.
+func (e *emitter) underMask(mask ir.Value, ops []ir.Op) {
 	build := func() {
 		e.mask = mask
 		e.ops(ops)
@@ -89,15 +113,18 @@ func (e *emitter) under(mask ir.Value, ops []ir.Op) {
 	}
 }
 
+// needsActiveLane reports whether an op could fault, or waste much time, if no lane were active.
 func (e *emitter) needsActiveLane(o ir.Op) bool {
 	switch o := o.(type) {
 	case *ir.Load:
 		s := e.shapes[o.Address]
-		return !e.isVariable(o.Address) && (e.accessOf(o.Address) != consecutive || s.guarded || s.interleaved || !e.hasMaskedAccess(o.Type()))
+		isAlongMemory := e.accessOf(o.Address) == consecutive && !s.guarded && !s.interleaved
+		isOneMaskedLoad := isAlongMemory && e.hasMaskedAccess(o.Type())
+		return !e.isVariable(o.Address) && !isOneMaskedLoad
 	case *ir.Break, *ir.Continue:
 		return false
 	}
-	return !e.isHarmless(o)
+	return !e.isSpeculable(o)
 }
 
 func (e *emitter) ops(ops []ir.Op) {
@@ -105,8 +132,10 @@ func (e *emitter) ops(ops []ir.Op) {
 		e.At = o.Pos()
 		switch o := o.(type) {
 		case *ir.If:
-			if e.branch(o); e.masks != nil && mayJump(o) {
-				e.under(e.activeAnd(e.Load(e.masks.iterating)), ops[i+1:])
+			e.branch(o)
+			if e.masks != nil && mayJump(o) {
+				// The rest is for the lanes that did not jump.
+				e.underMask(e.activeAnd(e.Load(e.masks.iterating)), ops[i+1:])
 				return
 			}
 		case *ir.For:
@@ -125,26 +154,30 @@ func (e *emitter) ops(ops []ir.Op) {
 	}
 }
 
+// branch keeps a uniform branch as it is. Of any other, it runs each arm under a mask.
 func (e *emitter) branch(o *ir.If) {
 	if e.shapes[o.Condition].isUniform() {
-		ir.Do(e.Builder, &ir.If{Condition: e.scalar(o.Condition), Then: e.block(func() { e.ops(o.Then.Ops) }), Else: e.block(func() { e.ops(o.Else.Ops) })})
+		ir.Do(e.Builder, &ir.If{Condition: e.scalar(o.Condition), Then: e.blockOf(o.Then), Else: e.blockOf(o.Else)})
 		return
 	}
-	condition, waiting := e.vector(o.Condition), e.waiting
-	e.waiting = waiting.union(e.live.entry[o.Else])
-	e.under(e.activeAnd(condition), o.Then.Ops)
-	e.waiting = waiting.union(e.live.after[o])
-	e.under(e.activeAnd(e.inverted(condition)), o.Else.Ops)
-	e.waiting = waiting
+	condition := e.vector(o.Condition)
+	outer := e.preserved
+	e.preserved = outer.Union(e.live.Entry[o.Else])
+	e.underMask(e.activeAnd(condition), o.Then.Ops)
+	e.preserved = outer.Union(e.live.After[o])
+	e.underMask(e.activeAnd(e.inverted(condition)), o.Else.Ops)
+	e.preserved = outer
 }
 
+// jump builds a Break or a Continue. In a divergent loop, that only takes the active lanes out of the loop's masks.
 func (e *emitter) jump(o ir.Op) {
 	if e.masks == nil {
 		e.Append(ir.CloneOp(o, e.scalars))
 		return
 	}
 	retire := func(slot ir.Value) { e.Store(e.Binary(ir.And, e.Load(slot), e.inverted(e.mask)), slot) }
-	if retire(e.masks.iterating); is[*ir.Break](o) {
+	retire(e.masks.iterating)
+	if is[*ir.Break](o) {
 		retire(e.masks.running)
 	}
 }
@@ -152,7 +185,8 @@ func (e *emitter) jump(o ir.Op) {
 func (e *emitter) loop(o *ir.For) {
 	defer func(outer *loopMasks) { e.masks = outer }(e.masks)
 	e.rememberLoads(o)
-	if e.masks = nil; e.divergent[o] {
+	e.masks = nil
+	if e.divergent[o] {
 		e.scoped(func() { e.divergentLoop(o) })
 		return
 	}
@@ -161,48 +195,60 @@ func (e *emitter) loop(o *ir.For) {
 		e.Region.Result = e.scalar(o.Condition.Result)
 	})
 	ir.Do(e.Builder, &ir.For{
-		BodyFirst: o.BodyFirst, Condition: condition, Body: e.block(func() { e.ops(o.Body.Ops) }), Step: e.block(func() { e.ops(o.Step.Ops) }),
+		BodyFirst: o.BodyFirst,
+		Condition: condition,
+		Body:      e.blockOf(o.Body),
+		Step:      e.blockOf(o.Step),
 		AsWritten: tripsOf(o) >= usualTrips/2,
 	})
 }
 
 // divergentLoop runs until its last lane has left.
 func (e *emitter) divergentLoop(o *ir.For) {
-	masks := &loopMasks{running: e.Slot(e.allOr(e.mask)), iterating: e.Slot(e.allOr(e.mask))}
-	e.masks, e.waiting = masks, e.waiting.union(e.live.after[o])
-	stopIfIdle := func() {
-		e.If(e.Not(e.anyOf(e.mask)), func() { ir.Do(e.Builder, &ir.Break{}) }, nil)
-	}
-	test := func() {
-		e.ops(o.Condition.Ops)
-		e.mask = e.activeAnd(e.vector(o.Condition.Result))
-		e.Store(e.mask, masks.running)
-		stopIfIdle()
-	}
-	body := func() {
-		if hasJump[*ir.Continue](o.Body) {
-			e.waiting = e.waiting.union(e.live.entry[o.Step])
-		}
-		e.Store(e.mask, masks.iterating)
-		e.ops(o.Body.Ops)
-	}
-	iteration := e.block(func() {
-		if e.mask = e.Load(masks.running); !o.BodyFirst {
-			test()
-		}
-		if e.scoped(body); isOnce(o) {
-			return
-		}
-		if e.mask = e.Load(masks.running); hasJump[*ir.Break](o.Body) {
-			stopIfIdle()
-		}
-		if e.ops(o.Step.Ops); o.BodyFirst {
-			test()
-		}
-	})
-	if isOnce(o) {
+	e.masks = &loopMasks{running: e.Slot(e.activeLanes()), iterating: e.Slot(e.activeLanes())}
+	e.preserved = e.preserved.Union(e.live.After[o])
+	iteration := e.block(func() { e.divergentIteration(o) })
+	if flow.RunsOnce(o) {
 		e.Append(iteration.Ops...)
-	} else {
-		ir.Do(e.Builder, &ir.For{Condition: &ir.Region{Result: ir.Truth(true)}, Body: iteration, Step: &ir.Region{}, AsWritten: true})
+		return
 	}
+	always := &ir.Region{Result: ir.Truth(true)}
+	ir.Do(e.Builder, &ir.For{Condition: always, Body: iteration, Step: &ir.Region{}, AsWritten: true})
+}
+
+func (e *emitter) divergentIteration(o *ir.For) {
+	e.mask = e.Load(e.masks.running)
+	if !o.BodyFirst {
+		e.divergentTest(o)
+	}
+	e.scoped(func() {
+		if hasJump[*ir.Continue](o.Body) {
+			e.preserved = e.preserved.Union(e.live.Entry[o.Step])
+		}
+		e.Store(e.mask, e.masks.iterating)
+		e.ops(o.Body.Ops)
+	})
+	if flow.RunsOnce(o) {
+		return
+	}
+	e.mask = e.Load(e.masks.running)
+	if hasJump[*ir.Break](o.Body) {
+		e.breakIfIdle()
+	}
+	e.ops(o.Step.Ops)
+	if o.BodyFirst {
+		e.divergentTest(o)
+	}
+}
+
+// divergentTest retires the lanes for which a loop's condition is false.
+func (e *emitter) divergentTest(o *ir.For) {
+	e.ops(o.Condition.Ops)
+	e.mask = e.activeAnd(e.vector(o.Condition.Result))
+	e.Store(e.mask, e.masks.running)
+	e.breakIfIdle()
+}
+
+func (e *emitter) breakIfIdle() {
+	e.If(e.Not(e.anyOf(e.mask)), func() { ir.Do(e.Builder, &ir.Break{}) }, nil)
 }

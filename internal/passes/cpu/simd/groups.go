@@ -12,6 +12,7 @@ import (
 // consecutive small structs are the same, and LLVM makes them once.
 type window struct{ before, after int64 }
 
+// groupLoads gives a window to each load of a member of consecutive small structs.
 func (p *Plan) groupLoads(r *ir.Region) {
 	// The same lanes run all the ops up to a jump.
 	members := map[alias.Element][]*ir.Load{}
@@ -22,24 +23,30 @@ func (p *Plan) groupLoads(r *ir.Region) {
 		if mayJump(o) {
 			clear(members)
 		}
-		load, ok := o.(*ir.Load)
-		if !ok || p.accessOf(load.Address) != spaced {
-			continue
-		}
-		at, offset := alias.Locate(load.Address)
-		size, low, high := load.Type().Size(), offset, offset
-		group := append(slices.Clip(members[at]), load)
-		for _, member := range group {
-			low, high = min(low, offsetOf(member.Address)), max(high, offsetOf(member.Address))
-		}
-		if first := group[0]; high-low >= p.shapes[load.Address].stride || first.Type().Size() != size || (offset-offsetOf(first.Address))%size != 0 {
-			continue
-		}
-		members[at] = group
-		for _, member := range group {
-			p.windows[member] = window{(offsetOf(member.Address) - low) / size, (high - offsetOf(member.Address)) / size}
+		if load, ok := o.(*ir.Load); ok && p.accessOf(load.Address) == spaced {
+			element, _ := alias.Locate(load.Address)
+			members[element] = p.addLoad(members[element], load)
 		}
 	}
+}
+
+// addLoad adds a load to a group and widens the windows, if all then lie evenly within one struct.
+func (p *Plan) addLoad(others []*ir.Load, load *ir.Load) []*ir.Load {
+	group := append(slices.Clip(others), load)
+	size, offset := load.Type().Size(), offsetOf(load.Address)
+	low, high := offset, offset
+	for _, member := range group {
+		low, high = min(low, offsetOf(member.Address)), max(high, offsetOf(member.Address))
+	}
+	isEven := group[0].Type().Size() == size && (offset-offsetOf(group[0].Address))%size == 0
+	if !isEven || high-low >= p.shapes[load.Address].stride {
+		return others
+	}
+	for _, member := range group {
+		own := offsetOf(member.Address)
+		p.windows[member] = window{before: (own - low) / size, after: (high - own) / size}
+	}
+	return group
 }
 
 // groupStores finds the stores to the members of consecutive small structs. Those that nothing between
@@ -47,22 +54,12 @@ func (p *Plan) groupLoads(r *ir.Region) {
 func (p *Plan) groupStores(r *ir.Region) {
 	var open [][]*ir.Store
 	for _, o := range r.Ops {
-		touched, isMemory := p.referenceOf(o)
-		open = slices.DeleteFunc(open, func(group []*ir.Store) bool {
-			isSeen := o.Regions() != nil || mayJump(o) || isMemory && slices.ContainsFunc(group, func(member *ir.Store) bool {
-				delayed := reference{member.Address, member.Access}
-				return p.mayOverlap(touched, delayed) || !is[*ir.Load](o) && p.mayOverwrite(touched, delayed)
-			})
-			if isSeen {
-				p.closeGroup(group)
-			}
-			return isSeen
-		})
+		open = p.closeGroupsBefore(o, open)
 		for _, inner := range o.Regions() {
 			p.groupStores(inner)
 		}
 		store, isStore := o.(*ir.Store)
-		if !isStore || !isMemory || p.accessOf(store.Address) != spaced {
+		if !isStore || p.isVariable(store.Address) || p.accessOf(store.Address) != spaced {
 			continue
 		}
 		if i := slices.IndexFunc(open, func(group []*ir.Store) bool { return p.fitsGroup(store, group) }); i >= 0 {
@@ -76,23 +73,50 @@ func (p *Plan) groupStores(r *ir.Region) {
 	}
 }
 
-func (p *Plan) fitsGroup(store *ir.Store, group []*ir.Store) bool {
-	here, offset := alias.Locate(store.Address)
-	return !slices.ContainsFunc(group, func(member *ir.Store) bool {
-		there, other := alias.Locate(member.Address)
-		distance, stride := max(offset-other, other-offset), p.shapes[member.Address].stride
-		return here != there || !ir.Same(store.Value.Type(), member.Value.Type()) || distance%store.Value.Type().Size() != 0 ||
-			distance >= stride || p.shapes[store.Address].stride != stride
-	})
+// closeGroupsBefore closes the groups whose stores cannot be delayed past an op, and returns the others.
+func (p *Plan) closeGroupsBefore(o ir.Op, groups [][]*ir.Store) (open [][]*ir.Store) {
+	touched, isMemory := p.referenceOf(o)
+	conflicts := func(member *ir.Store) bool {
+		delayed := reference{member.Address, member.Access}
+		return p.mayOverlap(touched, delayed) || !is[*ir.Load](o) && p.mayOverwrite(touched, delayed)
+	}
+	for _, group := range groups {
+		if o.Regions() != nil || mayJump(o) || isMemory && slices.ContainsFunc(group, conflicts) {
+			p.closeGroup(group)
+		} else {
+			open = append(open, group)
+		}
+	}
+	return open
 }
 
+// fitsGroup reports whether a store is to a member of the same struct as a group's, and of the same type.
+func (p *Plan) fitsGroup(store *ir.Store, group []*ir.Store) bool {
+	element, offset := alias.Locate(store.Address)
+	t, structSize := store.Value.Type(), p.shapes[store.Address].stride
+	for _, member := range group {
+		otherElement, otherOffset := alias.Locate(member.Address)
+		distance := max(offset-otherOffset, otherOffset-offset)
+		isSameStruct := element == otherElement && p.shapes[member.Address].stride == structSize
+		if !isSameStruct || distance >= structSize || !ir.Same(t, member.Value.Type()) || distance%t.Size() != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// spacingOf returns the size of the struct that a store goes to, in elements.
 func (p *Plan) spacingOf(store *ir.Store) int64 {
 	return p.shapes[store.Address].stride / store.Value.Type().Size()
 }
 
+// closeGroup merges a group's stores, unless they leave gaps that are slow to mask.
 func (p *Plan) closeGroup(group []*ir.Store) {
-	sorted := slices.SortedFunc(slices.Values(group), func(a, b *ir.Store) int { return cmp.Compare(offsetOf(a.Address), offsetOf(b.Address)) })
-	if int64(len(group)) < p.spacingOf(group[0]) && (!p.machine.HasMasks || p.readsAround(sorted)) {
+	sorted := slices.SortedFunc(slices.Values(group), func(a, b *ir.Store) int {
+		return cmp.Compare(offsetOf(a.Address), offsetOf(b.Address))
+	})
+	hasGaps := int64(len(group)) < p.spacingOf(group[0])
+	if hasGaps && (!p.machine.HasMasks || p.readsAround(sorted)) {
 		return
 	}
 	for _, store := range group {
@@ -116,21 +140,23 @@ func offsetOf(address ir.Value) int64 {
 	return bytes
 }
 
-// spacedMask has some places of each active lane's struct. It tests bits, since LLVM shuffles masks one bit at a time.
+// spacedMask returns the mask of some places in each active lane's struct. It tests bits, since LLVM shuffles masks
+// one bit at a time.
 func (e *emitter) spacedMask(spacing int64, has func(place int64) bool) ir.Value {
-	t, length := ir.Int, spacing*e.Lanes
+	t := ir.Int
 	if e.Lanes > 32 {
 		t = ir.Long
 	}
-	all := func(n, lanes int64) ir.Value { return e.Splat(ir.Number(t, n), lanes) }
-	bits := e.Shuffle(e.Binary(ir.ShiftLeft, all(1, e.Lanes), e.laneNumbers(t)), all(0, e.Lanes), length, func(i int64) int64 {
+	length := spacing * e.Lanes
+	laneBits := e.Binary(ir.ShiftLeft, e.splatNumber(t, 1), e.laneNumbers(t))
+	bits := e.Shuffle(laneBits, e.splatNumber(t, 0), length, func(i int64) int64 {
 		if has(i % spacing) {
 			return i / spacing
 		}
 		return e.Lanes
 	})
-	active := e.Splat(e.Convert(e.bitsOf(e.allOr(e.mask)), t), length)
-	return e.Compare(ir.NotEqual, e.Binary(ir.And, active, bits), all(0, length))
+	active := e.Splat(e.Convert(e.bitsOf(e.activeLanes()), t), length)
+	return e.Compare(ir.NotEqual, e.Binary(ir.And, active, bits), e.Splat(ir.Number(t, 0), length))
 }
 
 // storeGroup takes the members in the order of their addresses.
@@ -138,26 +164,8 @@ func (e *emitter) storeGroup(group []*ir.Store) {
 	if len(group) == 0 {
 		return
 	}
-	woven := func() ir.Value {
-		spacing, t := e.spacingOf(group[0]), group[0].Value.Type()
-		length, isMember := spacing*e.Lanes, make([]bool, spacing)
-		access := laneAccess(group[0].Access, t)
-		var value, mask ir.Value
-		for _, store := range group {
-			lanes, place := e.storedLanes(store), (offsetOf(store.Address)-offsetOf(group[0].Address))/t.Size()
-			repeated := e.Shuffle(lanes, lanes, length, func(i int64) int64 { return i / spacing })
-			value = e.Shuffle(cmp.Or(value, repeated), repeated, length, func(i int64) int64 {
-				if i%spacing == place {
-					return length + i
-				}
-				return i
-			})
-			isMember[place], access.MayAlias = true, access.MayAlias || store.MayAlias
-		}
-		if e.mask != nil || slices.Contains(isMember, false) {
-			mask = e.spacedMask(spacing, func(place int64) bool { return isMember[place] })
-		}
-		ir.Do(e.Builder, &ir.VectorStore{Value: value, Address: e.lowest(group[0].Address), Mask: mask, Access: access})
+	together := func() ir.Value {
+		e.storeStructs(group)
 		return nil
 	}
 	apart := func() ir.Value {
@@ -167,5 +175,32 @@ func (e *emitter) storeGroup(group []*ir.Store) {
 		return nil
 	}
 	// The members are a constant distance apart, so the guard of one holds for all.
-	e.eitherWay(group[0].Address, func() ir.Value { return e.unmaskedWhenFull(woven, apart) }, apart)
+	e.ifGuardHolds(group[0].Address, func() ir.Value { return e.unmaskedWhenFull(together, apart) }, apart)
+}
+
+// storeStructs shuffles the vectors of a group's members into one vector of structs, and stores that.
+func (e *emitter) storeStructs(group []*ir.Store) {
+	first := group[0]
+	t, spacing := first.Value.Type(), e.spacingOf(first)
+	length := spacing * e.Lanes
+	isMember := make([]bool, spacing)
+	access := laneAccess(first.Access, t)
+	var value, mask ir.Value
+	for _, store := range group {
+		place := (offsetOf(store.Address) - offsetOf(first.Address)) / t.Size()
+		lanes := e.storedLanes(store)
+		repeated := e.Shuffle(lanes, lanes, length, func(i int64) int64 { return i / spacing })
+		value = e.Shuffle(cmp.Or(value, repeated), repeated, length, func(i int64) int64 {
+			if i%spacing == place {
+				return length + i
+			}
+			return i
+		})
+		isMember[place] = true
+		access.MayAlias = access.MayAlias || store.MayAlias
+	}
+	if e.mask != nil || slices.Contains(isMember, false) {
+		mask = e.spacedMask(spacing, func(place int64) bool { return isMember[place] })
+	}
+	ir.Do(e.Builder, &ir.VectorStore{Value: value, Address: e.lowestAddress(first.Address), Mask: mask, Access: access})
 }

@@ -1,125 +1,57 @@
 package simd
 
 import (
-	"slices"
-
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 )
 
-// mostOpsTwice bounds the bodies that are built both with a mask and without.
-const mostOpsTwice = 120
-
-// Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the
-// other dimensions' counters. overflowsCache tests whether stores should pass the caches by, after which the
-// caller builds a Fence. It returns the first iteration that it leaves, which is end unless LeavesRest.
-func (p *Plan) Emit(b *ir.Builder, module *ir.Module, counters []ir.Value, first, end, overflowsCache ir.Value) ir.Value {
-	e := &emitter{
-		Builder: ir.NewBuilder(b.At), Plan: p, module: module, storage: ir.NewBuilder(b.At), Lanes: p.Lanes,
-		scalars: map[ir.Value]ir.Value{}, guards: map[ir.Value]ir.Value{}, vectors: map[ir.Value]ir.Value{}, slots: map[slotKey]ir.Value{},
-		memos: map[*ir.Load]memo{},
-	}
+// Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the other
+// dimensions' counters. overflowsCache tests whether stores should pass the caches by, after which the caller builds a
+// Fence. It returns the first iteration that it leaves, which is end unless LeavesRest.
+func (p *Plan) Emit(
+	b *ir.Builder, module *ir.Module, counters []ir.Value, first, end, overflowsCache ir.Value,
+) (rest ir.Value) {
+	e := newEmitter(p, module, b.At)
 	for i, counter := range counters {
 		e.scalars[p.region.Params[i]] = counter
 	}
 	e.Append(p.invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
 	r := &runner{emitter: e, next: e.Slot(first), end: end, overflowsCache: overflowsCache}
-	e.If(e.Compare(ir.Less, first, end), func() {
-		var early []ir.Op
-		early, r.body = p.splitInvariants()
-		if e.ops(early); p.isLong() {
-			r.allMasked()
-		} else {
-			r.mostlyWhole()
-		}
-		for _, reduction := range p.reductions {
-			last := e.fold(reduction, 1)
-			e.Store(recipe.Combine(e.Builder, reduction.Operator, e.Load(reduction.Address), e.Extract(last, ir.Index(0))), reduction.Address)
-		}
-	}, nil)
-	rest, slots := e.Load(r.next), map[ir.Value]bool{}
+	e.If(e.Compare(ir.Less, first, end), r.runAll, nil)
+	rest = e.Load(r.next)
+
+	e.Region.Prepend(e.storage.Region.Ops...)
+	e.Region.Result = rest
+	slots := map[ir.Value]bool{}
 	for _, slot := range e.slots {
 		slots[slot] = true
 	}
-	e.Region.Ops, e.Region.Result = append(e.storage.Region.Ops, e.Region.Ops...), rest
 	removeUnreadSlots(e.Region, slots)
 	b.Append(e.Region.Ops...)
 	return rest
 }
 
-// splitInvariants takes from the body what every iteration computes alike. That includes loads, since no
-// other iteration may store what one loads.
+// splitInvariants takes from the body what every iteration computes alike. That includes loads, since no other
+// iteration may store what one loads.
 func (p *Plan) splitInvariants() (early, rest []ir.Op) {
 	var written []reference
-	late := map[ir.Value]bool{}
+	isLate := map[ir.Value]bool{}
+	differs := func(v ir.Value) bool { return isLate[v] || !p.shapes[v].isUniform() }
 	for _, o := range p.region.Ops {
 		touched, isMemory := p.referenceOf(o)
-		late[o] = !ir.IsPure(o) || o.Regions() != nil || !p.shapes[o].isUniform() || is[*ir.Load](o) && !isMemory ||
-			slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return late[*place] || !p.shapes[*place].isUniform() }) ||
-			isMemory && slices.ContainsFunc(written, func(other reference) bool { return p.mayOverlap(touched, other) })
-		if !late[o] {
+		switch {
+		case !ir.IsPure(o) || o.Regions() != nil || differs(o) || anyOperand(o, differs):
+		case is[*ir.Load](o) && (!isMemory || p.mayReadAny(touched, written)):
+		default:
 			early = append(early, o)
 			continue
 		}
-		rest, written = append(rest, o), append(written, p.writtenBy(o)...)
+		isLate[o] = true
+		rest = append(rest, o)
+		written = append(written, p.writtenBy(o)...)
 	}
 	return early, rest
-}
-
-// Reduces reports whether the loop has a reduction.
-func (p *Plan) Reduces() bool { return len(p.reductions) > 0 || p.reducesArrays }
-
-// UsesFloatingPoint reports whether the lanes may depend on the rounding mode, or raise an exception.
-func (p *Plan) UsesFloatingPoint() bool {
-	return p.region.Contains(func(o ir.Op) bool {
-		binary, isBinary := o.(*ir.Binary)
-		return ir.MayRaise(o) || isBinary && divides(binary) || is[*ir.Call](o) || is[*update](o)
-	})
-}
-
-// CallsVectorMath reports whether the loop calls the C library's vector functions.
-func (p *Plan) CallsVectorMath() bool {
-	return p.region.Contains(func(o ir.Op) bool {
-		return is[*ir.Intrinsic](o) && p.shapes[o].varying && hasVectorVersion(o.(*ir.Intrinsic), p.machine)
-	})
-}
-
-// IsStreaming reports whether the body is so plain that memory limits its speed, and wider registers would not help.
-func (p *Plan) IsStreaming() bool {
-	arithmetic, accesses := 0, 0
-	p.region.Walk(func(o ir.Op) bool {
-		if _, isMemory := p.referenceOf(o); isMemory {
-			accesses++
-		} else if p.shapes[o].varying {
-			arithmetic++
-		}
-		return true
-	})
-	return arithmetic <= accesses && !p.region.Contains(is[*ir.If]) && !p.isLong() && !anyAccess(p.region, func(address ir.Value) bool {
-		return p.accessOf(address) > consecutive || p.shapes[address].guarded
-	})
-}
-
-// LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
-// math they are not, so that an element's result does not depend on where it stands.
-func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
-
-// ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
-// where a loop starts often, as over the rows of a sparse matrix.
-func (p *Plan) ShortestRow() int64 {
-	startsOnce := p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1
-	if startsOnce || p.isLong() || ir.IsConstant(p.source.Dimensions[p.Dimension].Count) || len(p.reductions) == 0 && !p.scatters(p.region) {
-		return 1
-	}
-	return p.breakEven
-}
-
-// isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
-func (p *Plan) isLong() bool {
-	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {
-		return isTrueLoop(o) || is[*ir.Intrinsic](o) && !instructions[o.(*ir.Intrinsic).Name] && !p.isRare(o)
-	})
 }
 
 // runner builds the loops over vectors of iterations.
@@ -132,23 +64,47 @@ type runner struct {
 	overflowsCache ir.Value
 }
 
+// runAll builds the iterations, of which there is at least one, and then combines each reduction into its scalar.
+func (r *runner) runAll() {
+	var early []ir.Op
+	early, r.body = r.splitInvariants()
+	r.ops(early)
+	if r.isLong() {
+		r.allMasked()
+	} else {
+		r.mostlyWhole()
+	}
+	for _, reduction := range r.reductions {
+		folded := r.fold(reduction, 1)
+		old := r.Load(reduction.Address)
+		total := recipe.Combine(r.Builder, reduction.Operator, old, r.Extract(folded, ir.Index(0)))
+		r.Store(total, reduction.Address)
+	}
+}
+
+// left returns the number of iterations that have not run.
 func (r *runner) left() ir.Value { return r.Exact(ir.Sub, r.end, r.Load(r.next)) }
 
+// whileAtLeast repeats a body for as long as some iterations are left.
 func (r *runner) whileAtLeast(iterations int64, body func()) {
-	r.While(func() ir.Value { return r.Compare(ir.GreaterEqual, r.left(), ir.Index(iterations)) }, body, func() {}).AsWritten = true
+	enoughAreLeft := func() ir.Value { return r.Compare(ir.GreaterEqual, r.left(), ir.Index(iterations)) }
+	loop := r.While(enoughAreLeft, body, func() {})
+	loop.AsWritten = true
 }
 
 // run builds one vector, with some iterations or with all if count is nil.
 func (r *runner) run(count ir.Value) {
 	iteration := r.Load(r.next)
 	r.scoped(func() {
-		if r.mask = nil; count == nil {
+		if count == nil {
+			r.mask = nil
 			count = ir.Index(r.Lanes)
 		} else {
 			r.mask = r.firstLanes(count)
 		}
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
-		r.whole, r.waiting = r.mask, r.accumulators()
+		r.whole = r.mask
+		r.preserved = r.accumulators()
 		r.setCounter(iteration)
 		r.ops(r.body)
 	})
@@ -163,6 +119,7 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
+// allMasked builds the body once, with a mask.
 func (r *runner) allMasked() {
 	r.startReductions()
 	fewest := int64(1)
@@ -185,7 +142,12 @@ func (r *runner) mostlyWhole() {
 		r.If(r.Compare(ir.Greater, r.left(), ir.Index(0)), func() { r.run(r.left()) }, nil)
 		return
 	}
-	// The rest takes one register at a time, so that a short loop does not pay for several.
+	r.wideThenNarrow()
+}
+
+// wideThenNarrow runs vectors of several registers, and the rest one register at a time, so that a short loop does not
+// pay for several.
+func (r *runner) wideThenNarrow() {
 	wide := *r.emitter
 	r.Lanes = r.narrow
 	r.startReductions()
@@ -200,11 +162,14 @@ func (r *runner) mostlyWhole() {
 	r.whileAtLeast(1, r.runAtMostOneVector)
 }
 
+// setCounter gives the lanes their counters, from that of an iteration on.
 func (e *emitter) setCounter(iteration ir.Value) {
 	d, counter := e.source.Dimensions[e.Dimension], e.region.Params[e.Dimension]
 	switch {
 	case e.shapes[counter].varying:
-		e.setVector(counter, e.advanceLanes(e.CounterAt(d, iteration), e.Binary(ir.Mul, e.laneNumbers(ir.Long), e.Splat(d.Step, e.Lanes))))
+		first := e.CounterAt(d, iteration)
+		distances := e.Binary(ir.Mul, e.laneNumbers(ir.Long), e.Splat(d.Step, e.Lanes))
+		e.setVector(counter, e.advanceLanes(first, distances))
 	case counter.Type().Kind == ir.PointerKind:
 		e.scalars[counter] = e.CounterAt(d, iteration)
 	default:
@@ -214,13 +179,15 @@ func (e *emitter) setCounter(iteration ir.Value) {
 
 func (e *emitter) startReductions() {
 	for _, r := range e.reductions {
-		e.Store(e.Splat(recipe.Identity(e.Builder, r.Operator, r.lanes.Type().Elem), e.Lanes), e.slot(r.lanes, vectorSlot))
+		identity := recipe.Identity(e.Builder, r.Operator, r.lanes.Type().Elem)
+		e.Store(e.Splat(identity, e.Lanes), e.slot(r.lanes, vectorSlot))
 	}
 }
 
 // fold combines the lanes of a reduction, in a fixed order, until only some are left.
 func (e *emitter) fold(r accumulator, lanes int64) ir.Value {
-	operator, partial := r.Operator, e.Load(e.slot(r.lanes, vectorSlot))
+	operator := r.Operator
+	partial := e.Load(e.slot(r.lanes, vectorSlot))
 	if operator == ir.Add && partial.Type().Elem.Kind == ir.BoolKind {
 		operator = ir.LogicalOr
 	}

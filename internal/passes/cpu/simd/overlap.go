@@ -1,6 +1,8 @@
 package simd
 
 import (
+	"slices"
+
 	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
@@ -37,7 +39,9 @@ func (c *code) writtenBy(o ir.Op) (written []reference) {
 }
 
 func (c *code) relate(earlier, written reference) alias.Relation {
-	return c.aliases.RelateInIteration(alias.Scalar(earlier.address, earlier.Access, false), alias.Scalar(written.address, written.Access, true))
+	x := alias.Scalar(earlier.address, earlier.Access, false)
+	y := alias.Scalar(written.address, written.Access, true)
+	return c.aliases.RelateInIteration(x, y)
 }
 
 // mayOverlap reports whether one access of an iteration may read what another writes.
@@ -48,4 +52,9 @@ func (c *code) mayOverlap(read, written reference) bool {
 // mayOverwrite reports whether two stores of an iteration must keep their order.
 func (c *code) mayOverwrite(first, second reference) bool {
 	return c.relate(first, second) > alias.Apart
+}
+
+// mayReadAny reports whether an access may read what one of some others writes.
+func (c *code) mayReadAny(read reference, written []reference) bool {
+	return slices.ContainsFunc(written, func(other reference) bool { return c.mayOverlap(read, other) })
 }

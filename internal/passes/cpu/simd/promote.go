@@ -7,10 +7,15 @@ import (
 	"accgo/internal/ir"
 )
 
-// keepInVariables gives a variable to each place in memory that every iteration of an inner loop
-// updates, as in "c[i][j] += a[i][k] * b[k][j]", and loads before the loop what every iteration only reads.
-// It reports whether there was any such place.
-func (c *code) keepInVariables() (changed bool) {
+// promoteMemory gives a variable to each place in memory that every iteration of an inner loop updates, and loads
+// before the loop what every iteration only reads. It reports whether there was any such place.
+//
+//	for (k = 0; k < n; k++)             if (0 < n) {
+//	  c[i] += a[k] * b[i];        =>      t = c[i]; %b = b[i];
+//	                                      for (k = 0; k < n; k++) t += a[k] * %b;
+//	                                      c[i] = t;
+//	                                    }
+func (c *code) promoteMemory() (changed bool) {
 	ir.Expand(c.region, func(b *ir.Builder, loop *ir.For) ir.Value {
 		p := c.newPromoter(loop)
 		updates, constants := p.places()
@@ -19,19 +24,7 @@ func (c *code) keepInVariables() (changed bool) {
 			return nil
 		}
 		changed = true
-		when(b, b.Inline(loop.Condition), func() {
-			after := ir.NewBuilder(b.At)
-			for _, update := range updates {
-				p.promote(update, b, after)
-			}
-			early := map[ir.Value]ir.Value{}
-			for _, load := range constants {
-				early[load] = p.hoister.Hoist(b, load)
-			}
-			flow.Alone(loop).Replace(early)
-			b.Append(loop)
-			b.Append(after.Region.Ops...)
-		})
+		when(b, b.Inline(loop.Condition), func() { p.rebuild(b, updates, constants) })
 		return nil
 	})
 	return changed
@@ -60,14 +53,15 @@ func (c *code) newPromoter(loop *ir.For) *promoter {
 		}
 		return true
 	})
-	assigned := c.assignedIn(whole)
+	assigned := c.variables.AssignedIn(whole)
 	p.hoister.AllWouldRun = true
 	p.hoister.MayLoad = func(load *ir.Load) bool {
 		r, isMemory := c.referenceOf(load)
 		if !isMemory {
 			return !slices.Contains(assigned, load.Address)
 		}
-		return slices.Contains(p.leading, ir.Op(load)) && !slices.Contains(p.written, r) && !p.meetsOther(r, p.written)
+		mayChange := slices.Contains(p.written, r) || p.meetsOther(r, p.written)
+		return slices.Contains(p.leading, ir.Op(load)) && !mayChange
 	}
 	return p
 }
@@ -77,9 +71,16 @@ func (p *promoter) meetsOther(r reference, others []reference) bool {
 }
 
 func (p *promoter) isOverwritten(r reference) bool {
-	return slices.ContainsFunc(p.written, func(other reference) bool { return other != r && p.mayOverwrite(r, other) })
+	return slices.ContainsFunc(p.written, func(other reference) bool {
+		return other != r && p.mayOverwrite(r, other)
+	})
 }
 
+func (p *promoter) canPromote(r reference) bool {
+	return slices.Contains(p.read, r) && !p.isOverwritten(r) && p.hoister.Can(r.address)
+}
+
+// places returns the memory that can have a variable, and the loads that can be made before the loop.
 func (p *promoter) places() (updates []reference, constants []ir.Op) {
 	if p.loop.BodyFirst || slices.ContainsFunc(p.loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
 		return nil, nil
@@ -89,17 +90,34 @@ func (p *promoter) places() (updates []reference, constants []ir.Op) {
 		case !isMemory:
 		case is[*ir.Load](o) && p.hoister.Can(o):
 			constants = append(constants, o)
-		case is[*ir.Store](o) && slices.Contains(p.read, r) && !slices.Contains(updates, r) && !p.isOverwritten(r) && p.hoister.Can(r.address):
+		case is[*ir.Store](o) && !slices.Contains(updates, r) && p.canPromote(r):
 			updates = append(updates, r)
 		}
 	}
 	return updates, constants
 }
 
+// rebuild appends the loop, which is known to run, with the loads before it and the stores after it.
+func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op) {
+	after := ir.NewBuilder(b.At)
+	for _, update := range updates {
+		p.promote(update, b, after)
+	}
+	early := map[ir.Value]ir.Value{}
+	for _, load := range constants {
+		early[load] = p.hoister.Hoist(b, load)
+	}
+	flow.Alone(p.loop).Replace(early)
+	b.Append(p.loop)
+	b.Append(after.Region.Ops...)
+}
+
 // promote leaves the stores in the loop if another load there may be of the same place.
 func (p *promoter) promote(r reference, before, after *ir.Builder) {
-	t, isWatched := r.address.Type().Elem.Unqualified(), p.meetsOther(r, p.read)
-	address, variable := p.hoister.Hoist(before, r.address), p.newVariable(t)
+	t := r.address.Type().Elem.Unqualified()
+	keepsStores := p.meetsOther(r, p.read)
+	address := p.hoister.Hoist(before, r.address)
+	variable := p.newVariable(t)
 	before.Store(ir.Emit(before, t, &ir.Load{Address: address, Access: r.Access}), variable)
 	flow.Alone(p.loop).Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		if touched, _ := p.referenceOf(o); touched != r {
@@ -110,12 +128,13 @@ func (p *promoter) promote(r reference, before, after *ir.Builder) {
 		if !isStore {
 			return b.Load(variable)
 		}
-		if b.Store(store.Value, variable); isWatched {
+		b.Store(store.Value, variable)
+		if keepsStores {
 			b.Append(store)
 		}
 		return nil
 	})
-	if !isWatched {
+	if !keepsStores {
 		ir.Do(after, &ir.Store{Value: after.Load(variable), Address: address, Access: r.Access})
 	}
 }

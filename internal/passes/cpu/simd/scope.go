@@ -4,6 +4,7 @@ import "accgo/internal/ir"
 
 // Scope is how the code around some loops uses its local variables.
 type Scope struct {
+	// These give each address its number of loads, the values stored there, and whether it has other uses.
 	loads   map[ir.Value]int
 	stored  map[ir.Value][]ir.Value
 	escapes map[ir.Value]bool
@@ -13,7 +14,12 @@ type Scope struct {
 
 // NewScope reads the region that holds every use of the variables.
 func NewScope(r *ir.Region, isRoutine bool) *Scope {
-	s := &Scope{loads: map[ir.Value]int{}, stored: map[ir.Value][]ir.Value{}, escapes: map[ir.Value]bool{}, isRoutine: isRoutine}
+	s := &Scope{
+		loads:     map[ir.Value]int{},
+		stored:    map[ir.Value][]ir.Value{},
+		escapes:   map[ir.Value]bool{},
+		isRoutine: isRoutine,
+	}
 	r.EachUse(func(user ir.Op, place *ir.Value) {
 		switch store, isStore := user.(*ir.Store); {
 		case is[*ir.Describe](user):

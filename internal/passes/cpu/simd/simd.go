@@ -1,16 +1,28 @@
-// Package simd runs the iterations of an independent loop as the lanes of vectors, whatever loops,
-// branches, private arrays and routine calls its body has.
+// Package simd runs the iterations of an independent loop as the lanes of vectors, whatever loops, branches, private
+// arrays and routine calls its body has.
 //
-// The body is first copied into a simple form (structure.go, forward.go, code.go). An analysis then
-// finds which values are the same in all lanes or rise evenly across them (shape.go), which prices
-// the loop (cost.go) and drives the code that is built (values.go, control.go, memory.go, math.go).
-// Each lane does what its iteration would, in the same order. Only reductions are reordered.
+//	for (i = 0; i < n; i++)          for (i = 0; i < n; i += 4) {
+//	  if (a[i] > 0)            =>      mask = a[i:4] > 0
+//	    b[i] = a[i];                   b[i:4] = a[i:4], under mask
+//	                                 }
+//
+// Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
+//
+// First, prepare copies the body into a canonical form and simplifies it (code.go, structure.go, inline.go,
+// numbering.go, objects.go, promote.go, updates.go).
+//
+// Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
+// lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
+// cost.go). Any of this may give the loop up with a Refusal.
+//
+// Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
 
 import (
 	"fmt"
 	"strings"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/target"
 )
@@ -50,7 +62,7 @@ type Plan struct {
 	Tile []int64
 
 	*analysis
-	// groups gives each store that is made together with others what it is to store: for the last, all of them.
+	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
 	// widened holds the ops that are computed for each lane.
@@ -59,7 +71,7 @@ type Plan struct {
 	narrow int64
 	// breakEven is how many iterations of scalar code cost as much as a loop of one such register.
 	breakEven int64
-	// ops counts those of the body.
+	// ops is the number of ops in the body.
 	ops     int
 	source  *ir.Loop
 	machine target.Vectors
@@ -87,6 +99,7 @@ func refuse(reason string) { refuseType(reason, nil) }
 
 func refuseType(reason string, t *ir.Type) { panic(&Refusal{reason, t}) }
 
+// attempt runs a step, and returns the refusal that ended it, if any.
 func attempt(step func()) (refusal *Refusal) {
 	defer func() {
 		cause := recover()
@@ -103,53 +116,52 @@ func attempt(step func()) (refusal *Refusal) {
 const outerHandicap = 1.2
 
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
-func Consider(loop Loop, machine target.Vectors) (best *Plan, err *Refusal) {
+func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
-	if err := attempt(func() { c = prepare(loop) }); err != nil {
-		return nil, err
+	refusal = attempt(func() { c = prepare(loop) })
+	if refusal != nil {
+		return nil, refusal
 	}
 	live := c.removeDeadCode()
 	var plans []*Plan
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
-		err = attempt(func() {
-			counter := c.region.Params[dimension]
-			plan := &Plan{Dimension: dimension, source: loop.Loop, machine: machine, ops: len(ir.All[ir.Op](c.region))}
-			plan.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
-			plan.checkMemory(loop)
-			plan.groups, plan.windows = map[*ir.Store][]*ir.Store{}, map[*ir.Load]window{}
-			plan.groupStores(c.region)
-			plan.groupLoads(c.region)
-			if plan.price(); best == nil || plan.Gain > outerHandicap*best.Gain {
-				best = plan
-			}
-			plans = append(plans, plan)
-		})
+		refusal = attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
 		if loop.KeepsOrder {
 			break
 		}
 	}
+	for _, plan := range plans {
+		if best == nil || plan.Gain > outerHandicap*best.Gain {
+			best = plan
+		}
+	}
 	if best == nil {
-		return nil, err
+		return nil, refusal
 	}
 	best.chooseTile(plans)
 	return best, nil
 }
 
-func counterShape(t *ir.Type, step ir.Value) shape {
-	stride, ok := smallConstant(step)
-	if t.Kind == ir.PointerKind {
-		stride, ok = smallConstant(ir.Index(stride * min(t.Elem.Size(), mostStride+1)))
+// newPlan works out what it takes to give the lanes to one dimension.
+func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine target.Vectors) *Plan {
+	p := &Plan{
+		Dimension: dimension,
+		groups:    map[*ir.Store][]*ir.Store{},
+		windows:   map[*ir.Load]window{},
+		ops:       len(ir.All[ir.Op](c.region)),
+		source:    loop.Loop,
+		machine:   machine,
 	}
-	if !ok || stride == 0 {
-		return shape{varying: true}
-	}
-	return shape{stride: stride, wraps: t.Size() < 4 || t.Size() == 4 && !t.Signed}
+	counter := c.region.Params[dimension]
+	p.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
+	p.checkMemory(loop)
+	p.groupStores(c.region)
+	p.groupLoads(c.region)
+	p.price()
+	return p
 }
 
-// fitsLane reports whether processors have vectors of a type.
-func fitsLane(t *ir.Type) bool {
-	if t.Kind == ir.FloatKind {
-		return t.Format == ir.Binary32 || t.Format == ir.Binary64
-	}
-	return t.Kind == ir.PointerKind || t.IsInteger() && t.Size() <= 8 && t.Size()&(t.Size()-1) == 0
+// tripCount returns the number of iterations of the lanes' dimension, if that is constant.
+func (p *Plan) tripCount() (count int64, isKnown bool) {
+	return ir.AsInt(p.source.Dimensions[p.Dimension].Count)
 }

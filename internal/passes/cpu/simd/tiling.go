@@ -16,43 +16,38 @@ const (
 // chooseTile compares how the accesses move along the lanes and along each other dimension.
 func (p *Plan) chooseTile(others []*Plan) {
 	for _, other := range others {
-		if other == p {
-			continue
-		}
 		switch {
-		case anyAccess(p.region, func(address ir.Value) bool {
-			return p.accessOf(address) == scattered && other.accessOf(address) == consecutive
-		}):
+		case other == p:
+		case p.crosses(other):
 			p.setTile(other.Dimension, crossingRows, crossingColumns)
 			return
-		case slices.ContainsFunc(ir.All[*ir.For](p.region), func(loop *ir.For) bool { return p.isReusedBy(other, loop) }):
+		case p.sharesReads(other):
 			p.setTile(other.Dimension, reuseRows, p.Lanes)
 			return
 		}
 	}
 }
 
-// isReusedBy reports whether a long inner loop reads data that is the same all along another dimension.
-func (p *Plan) isReusedBy(other *Plan, loop *ir.For) bool {
-	invariant := p.invariantIn(loop)
-	return tripsOf(loop) >= usualTrips && !isOnce(loop) && anyAccess(loop.Body, func(address ir.Value) bool {
-		return p.accessOf(address) != single && other.accessOf(address) == single && !invariant(address)
+// crosses reports whether the lanes go across the rows of an array that another dimension runs along, as in a
+// transposition.
+func (p *Plan) crosses(other *Plan) bool {
+	return anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) == scattered && other.accessOf(address) == consecutive
+	})
+}
+
+// sharesReads reports whether a long inner loop reads data that is the same all along another dimension, as in a
+// product of matrices.
+func (p *Plan) sharesReads(other *Plan) bool {
+	return slices.ContainsFunc(ir.All[*ir.For](p.region), func(loop *ir.For) bool {
+		isInvariant := p.invariantIn(loop)
+		return tripsOf(loop) >= usualTrips && isTrueLoop(loop) && anyAccess(loop.Body, func(address ir.Value) bool {
+			return p.accessOf(address) != single && other.accessOf(address) == single && !isInvariant(address)
+		})
 	})
 }
 
 func (p *Plan) setTile(other int, rows, columns int64) {
 	p.Tile = slices.Repeat([]int64{1}, len(p.source.Dimensions))
 	p.Tile[other], p.Tile[p.Dimension] = rows, columns
-}
-
-func anyAccess(r *ir.Region, test func(address ir.Value) bool) bool {
-	return r.Contains(func(o ir.Op) bool {
-		switch o := o.(type) {
-		case *ir.Load:
-			return test(o.Address)
-		case *ir.Store:
-			return test(o.Address)
-		}
-		return false
-	})
 }

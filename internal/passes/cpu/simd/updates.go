@@ -20,12 +20,14 @@ func simplifyAtomics(r *ir.Region) {
 	ir.Expand(r, func(b *ir.Builder, o *ir.AtomicUpdate) ir.Value {
 		old := o.Body.Params[0]
 		operator, operand := flow.OtherOperand(o.Body.Result, old)
-		if operand == nil || len(uses[o]) > 0 || len(uses[old]) > 1 || len(uses[o.Body.Result]) > 1 || o.Ordering != ir.Relaxed || !fitsLane(o.Type()) {
+		isValueUsed := len(uses[o]) > 0 || len(uses[old]) > 1 || len(uses[o.Body.Result]) > 1
+		if operand == nil || isValueUsed || o.Ordering != ir.Relaxed || !fitsLane(o.Type()) {
 			b.Append(o)
 			return nil
 		}
 		b.Append(slices.DeleteFunc(o.Body.Ops, func(inner ir.Op) bool { return inner == o.Body.Result })...)
-		ir.Do(b, &update{ir.Store{Value: operand, Address: o.Address, Access: ir.Access{Ordering: o.Ordering}}, operator})
+		store := ir.Store{Value: operand, Address: o.Address, Access: ir.Access{Ordering: o.Ordering}}
+		ir.Do(b, &update{store, operator})
 		return nil
 	})
 }
@@ -36,9 +38,10 @@ func (c *code) leadingTo(addresses []ir.Value) map[ir.Value]bool {
 	for _, address := range addresses {
 		leads[address] = true
 	}
+	all := &ir.Region{Ops: slices.Concat(c.invariants.Ops, c.region.Ops)}
 	for found := 0; found < len(leads); {
 		found = len(leads)
-		(&ir.Region{Ops: slices.Concat(c.invariants.Ops, c.region.Ops)}).EachUse(func(user ir.Op, place *ir.Value) {
+		all.EachUse(func(user ir.Op, place *ir.Value) {
 			switch store, isStore := user.(*ir.Store); {
 			case user == nil || !leads[*place]:
 			case isStore && place == &store.Value && c.isVariable(store.Address):
@@ -60,6 +63,7 @@ func (c *code) findUpdates(arrays []ir.Value) {
 		r, isMemory := c.referenceOf(o)
 		return isMemory && leads[r.address] && !is[*update](o) && o.Type().Kind != ir.PointerKind
 	}
+	// An update has one operator, so a multiply-add into an element is taken apart.
 	ir.Expand(c.region, func(b *ir.Builder, o *ir.Intrinsic) ir.Value {
 		if old, ok := o.Args[len(o.Args)-1].(*ir.Load); ok && o.Name == "fmuladd" && isElement(old) {
 			return b.Binary(ir.Add, old, b.Binary(ir.Mul, o.Args[0], o.Args[1]))
@@ -77,13 +81,16 @@ func (c *code) findUpdates(arrays []ir.Value) {
 		}
 		return nil
 	})
-	if c.region.RemoveUnused(); c.region.Contains(isElement) {
+	c.region.RemoveUnused()
+	if c.region.Contains(isElement) {
 		refuse("it does more with a reduction's array than combine values into it")
 	}
 }
 
 func (e *emitter) update(o *update) {
-	t, addressOf, values := o.Value.Type(), e.laneAddresses(o.Address), e.spill(e.vector(o.Value))
+	t := o.Value.Type()
+	addressOf := e.laneAddresses(o.Address)
+	values := e.spill(e.vector(o.Value))
 	e.eachActiveLane(func(lane ir.Value) {
 		address, value := addressOf(lane), e.Load(values.at(lane))
 		if o.Ordering == ir.NotAtomic {
@@ -96,6 +103,3 @@ func (e *emitter) update(o *update) {
 		ir.Emit(e.Builder, t, &ir.AtomicUpdate{Address: address, Ordering: o.Ordering, Body: body})
 	})
 }
-
-// TakesTurns reports whether the loop has an update, which keeps LLVM from vectorising it.
-func (p *Plan) TakesTurns() bool { return p.region.Contains(is[*update]) }

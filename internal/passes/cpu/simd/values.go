@@ -1,10 +1,14 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+)
 
 // The base of an integer with a stride is a Long, so that it cannot overflow where lane 0 is inactive.
 // Any other base has its value's own type.
 
+// scalar returns the base of a value that is not varying.
 func (e *emitter) scalar(v ir.Value) ir.Value {
 	if scalar := e.scalars[v]; scalar != nil {
 		return scalar
@@ -21,7 +25,8 @@ func (e *emitter) base(v ir.Value) ir.Value {
 }
 
 func (e *emitter) setVector(v, vector ir.Value) ir.Value {
-	e.vectors[v], e.built = vector, append(e.built, v)
+	e.vectors[v] = vector
+	e.built = append(e.built, v)
 	return vector
 }
 
@@ -38,18 +43,25 @@ func (e *emitter) vector(v ir.Value) ir.Value {
 		return e.setVector(v, e.Splat(e.scalar(v), e.Lanes))
 	}
 	if t.Kind == ir.PointerKind {
-		bytes := e.Convert(e.scalar(v), ir.PointerTo(ir.Byte))
+		bytes := e.asBytes(e.scalar(v))
 		return e.setVector(v, e.Convert(e.advanceLanes(bytes, e.ramp(ir.Long, s.stride)), t))
 	}
 	return e.setVector(v, e.Binary(ir.Add, e.Splat(e.Convert(e.scalar(v), t), e.Lanes), e.ramp(t, s.stride)))
+}
+
+func (e *emitter) splatNumber(t *ir.Type, n int64) ir.Value { return e.Splat(ir.Number(t, n), e.Lanes) }
+
+func (e *emitter) asBytes(pointer ir.Value) ir.Value {
+	return e.Convert(pointer, ir.PointerTo(ir.Byte))
 }
 
 func (e *emitter) laneNumbers(t *ir.Type) ir.Value {
 	return ir.Emit(e.Builder, ir.VectorOf(t, e.Lanes), &ir.LaneNumbers{})
 }
 
+// ramp returns each lane's number times a stride.
 func (e *emitter) ramp(t *ir.Type, stride int64) ir.Value {
-	return e.Binary(ir.Mul, e.laneNumbers(t), e.Splat(ir.Number(t, stride), e.Lanes))
+	return e.Binary(ir.Mul, e.laneNumbers(t), e.splatNumber(t, stride))
 }
 
 // advanceLanes adds a vector of Longs to an integer, or to one pointer or a vector of them.
@@ -73,28 +85,30 @@ func (e *emitter) scalarOrVector(v ir.Value) ir.Value {
 	return e.vector(v)
 }
 
+// compute builds an op that has no effect: as a vector if it is varying, and else as a base with its guard.
 func (e *emitter) compute(o ir.Op) {
 	s := e.shapes[o]
 	if s.varying {
 		e.setVector(o, e.widen(o))
 		return
 	}
-	guard, flat := ir.Truth(true), true
+	guard := ir.Truth(true)
 	for _, place := range o.Operands() {
-		operand := e.shapes[*place]
-		if flat = flat && operand.stride == 0 && !operand.varying; operand.guarded {
+		if e.shapes[*place].guarded {
 			guard = e.both(guard, e.guards[*place])
 		}
 	}
+	operandsDiffer := anyOperand(o, func(v ir.Value) bool { return e.shapes[v].stride != 0 || e.shapes[v].varying })
 	switch {
 	case s.interleaved && (is[*ir.PtrStride](o) || is[*ir.GetMember](o)):
 		base, bytes := e.interleavedStep(o, e.scalar)
 		e.scalars[o] = e.Convert(e.advance(base, bytes), o.Type())
-	case flat && (!s.guarded || e.isHarmless(o)):
+	case !operandsDiffer && (!s.guarded || e.isSpeculable(o)):
 		e.Append(ir.CloneOp(o, e.scalars))
 	default:
 		base, holds := e.linear(o)
-		if guard = e.both(guard, holds); s.stride == 0 {
+		guard = e.both(guard, holds)
+		if s.stride == 0 {
 			base = e.Convert(base, o.Type())
 		}
 		e.scalars[o] = base
@@ -102,7 +116,7 @@ func (e *emitter) compute(o ir.Op) {
 	e.guards[o] = guard
 }
 
-// both is a select, since y may be undefined where x is false.
+// both is a short-circuit "and". It is a select, since y may be undefined where x is false.
 func (e *emitter) both(x, y ir.Value) ir.Value {
 	if ir.IsInt(y, 1) {
 		return x
@@ -112,7 +126,7 @@ func (e *emitter) both(x, y ir.Value) ir.Value {
 
 // interleavedStep returns a byte pointer into a local object, and how far an op moves it.
 func (e *emitter) interleavedStep(o ir.Op, form func(ir.Value) ir.Value) (base, bytes ir.Value) {
-	base = e.Convert(form(*o.Operands()[0]), ir.PointerTo(ir.Byte))
+	base = e.asBytes(form(flow.Base(o)))
 	if member, ok := o.(*ir.GetMember); ok {
 		return base, ir.Index(member.Field().Offset * e.Lanes)
 	}
@@ -128,7 +142,8 @@ func (e *emitter) linear(o ir.Op) (base, guard ir.Value) {
 	guard = ir.Truth(true)
 	switch o := o.(type) {
 	case *ir.GetMember:
-		return e.Convert(e.advance(e.Convert(e.base(o.Base), ir.PointerTo(ir.Byte)), ir.Index(o.Field().Offset)), o.Type()), guard
+		member := e.advance(e.asBytes(e.base(o.Base)), ir.Index(o.Field().Offset))
+		return e.Convert(member, o.Type()), guard
 	case *ir.PtrStride:
 		return e.advance(e.base(o.Base), e.base(o.Index)), guard
 	case *ir.Select:
@@ -136,13 +151,14 @@ func (e *emitter) linear(o ir.Op) (base, guard ir.Value) {
 	case *ir.Cast:
 		if o.Type().Kind == ir.PointerKind {
 			return e.Convert(e.base(o.Value), o.Type()), guard
-		} else if o.Type().Size() > o.Value.Type().Size() {
+		}
+		if o.Type().Size() > o.Value.Type().Size() {
 			return e.unwrapped(o.Value)
 		}
 		return e.base(o.Value), guard
 	}
 	binary := o.(*ir.Binary)
-	if divides(binary) || binary.Operator == ir.And {
+	if isPeriodic(binary) {
 		return e.periodic(binary)
 	}
 	return e.Binary(binary.Operator, e.base(binary.X), e.base(binary.Y)), guard
@@ -162,28 +178,36 @@ func (e *emitter) unwrapped(v ir.Value) (base, guard ir.Value) {
 	return base, e.Compare(ir.Equal, inRange(last), last)
 }
 
-// periodic is a quotient, a remainder or the low bits of a rising value, within one period.
+// periodic is a quotient, a remainder or the low bits of a rising value. Its guard is that all lanes lie in one period.
 func (e *emitter) periodic(o *ir.Binary) (base, guard ir.Value) {
 	x, guard := e.unwrapped(o.X)
-	t, y := o.Type(), e.base(o.Y)
-	var remainder ir.Value
+	period := e.base(o.Y)
+	var quotient, remainder ir.Value
 	if o.Operator == ir.And {
-		remainder = e.Binary(ir.And, x, y)
-		period := e.Binary(ir.Add, y, ir.Index(1))
-		guard, y = e.both(guard, e.Compare(ir.Equal, e.Binary(ir.And, y, period), ir.Index(0))), period
+		mask := period
+		remainder = e.Binary(ir.And, x, mask)
+		period = e.Binary(ir.Add, mask, ir.Index(1))
+		isPowerOfTwo := e.Compare(ir.Equal, e.Binary(ir.And, mask, period), ir.Index(0))
+		guard = e.both(guard, isPowerOfTwo)
 	} else {
-		narrow := e.Convert(x, t)
-		guard = e.both(guard, e.both(e.Compare(ir.GreaterEqual, x, ir.Index(0)), e.Compare(ir.Equal, e.Convert(narrow, ir.Long), x)))
-		divisor := e.Larger(e.scalar(o.Y), ir.Number(t, 1))
-		remainder, base = e.Convert(e.Binary(ir.Rem, narrow, divisor), ir.Long), e.Binary(ir.Div, narrow, divisor)
+		narrow := e.Convert(x, o.Type())
+		isNatural := e.Compare(ir.GreaterEqual, x, ir.Index(0))
+		fits := e.Compare(ir.Equal, e.Convert(narrow, ir.Long), x)
+		guard = e.both(guard, e.both(isNatural, fits))
+		divisor := e.Larger(e.scalar(o.Y), ir.Number(o.Type(), 1))
+		remainder = e.Convert(e.Binary(ir.Rem, narrow, divisor), ir.Long)
+		quotient = e.Binary(ir.Div, narrow, divisor)
 	}
-	guard = e.both(guard, e.both(e.Compare(ir.Greater, y, ir.Index(0)), e.Compare(ir.Less, e.span(o.X), e.Binary(ir.Sub, y, remainder))))
+	hasPeriod := e.Compare(ir.Greater, period, ir.Index(0))
+	endsInPeriod := e.Compare(ir.Less, e.span(o.X), e.Binary(ir.Sub, period, remainder))
+	guard = e.both(guard, e.both(hasPeriod, endsInPeriod))
 	if o.Operator == ir.Div {
-		return base, guard
+		return quotient, guard
 	}
 	return remainder, guard
 }
 
+// linearSelect has for its guard that all active lanes choose alike, and take a side that has the stride.
 func (e *emitter) linearSelect(o *ir.Select) (base, guard ir.Value) {
 	var someThen, someElse ir.Value
 	if e.shapes[o.Condition].isUniform() {
@@ -220,7 +244,8 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 	if divides(binary) {
 		return e.divide(binary)
 	}
-	return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: e.vector(binary.X), Y: e.vector(binary.Y), Reorder: binary.Reorder})
+	x, y := e.vector(binary.X), e.vector(binary.Y)
+	return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: x, Y: y, Reorder: binary.Reorder})
 }
 
 func (e *emitter) widenAddress(o ir.Op) ir.Value {
@@ -232,7 +257,7 @@ func (e *emitter) widenAddress(o ir.Op) ir.Value {
 		base, amount = e.scalarOrVector(stride.Base), e.scalarOrVector(stride.Index)
 	default:
 		member := o.(*ir.GetMember)
-		base, amount = e.Convert(e.vector(member.Base), ir.PointerTo(ir.Byte)), ir.Index(member.Field().Offset)
+		base, amount = e.asBytes(e.vector(member.Base)), ir.Index(member.Field().Offset)
 	}
 	return e.Convert(e.advanceLanes(base, amount), o.Type())
 }

@@ -1,0 +1,163 @@
+package cpu
+
+import (
+	"slices"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
+	"accgo/internal/device"
+	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd"
+	"accgo/internal/passes/pass"
+	"accgo/internal/target"
+)
+
+// ChooseLanes decides which loop of each nest gets the SIMD lanes, from the outside in. It leaves its plan on the loop,
+// for Partition to build.
+//
+//	acc.loop independent { ... }    =>    acc.loop independent { ... } {lanes = {count = 8, gain = 5.10, ...}}
+func ChooseLanes(c *pass.Context) {
+	ch := &chooser{
+		Context:  c,
+		owners:   map[*ir.Loop]*ir.Function{},
+		scopes:   map[*ir.Function]*simd.Scope{},
+		verdicts: map[*ir.Loop]verdict{},
+	}
+	for _, function := range c.Module.Functions {
+		for _, loop := range ir.All[*ir.Loop](function.Body) {
+			ch.owners[loop] = function
+		}
+	}
+	for _, function := range c.Module.Functions {
+		if bytes := vectorsOf(c, function).Bytes; bytes > 0 {
+			function.VectorBytes = bytes
+			function.Body.Walk(ch.choose)
+		}
+	}
+}
+
+// leastGain is what the vectoriser must expect before it takes a loop from LLVM.
+const leastGain = 1.2
+
+// vectorsOf returns the SIMD unit that a function's loops are vectorised for.
+func vectorsOf(c *pass.Context, function *ir.Function) target.Vectors {
+	switch extension := extensionOf(function); {
+	case extension != nil:
+		vectors := extension.Vectors
+		vectors.Libmvec, vectors.InexactMath = c.Vectors.Libmvec, c.Vectors.InexactMath
+		return vectors
+	case function.Devices&device.Cores == 0 || c.Vectors.MayFind > 0:
+		// What runs without AVX2 runs too seldom to be worth the compile time.
+		return target.Vectors{}
+	}
+	return c.Vectors
+}
+
+// planOf returns the vectoriser's plan for a loop, or nil.
+func planOf(loop *ir.Loop) *simd.Plan {
+	if loop == nil || loop.Lanes == nil {
+		return nil
+	}
+	return loop.Lanes.(*simd.Plan)
+}
+
+// isVectorized reports whether a plan is good enough to be built.
+func isVectorized(plan *simd.Plan) bool { return plan != nil && plan.Gain >= leastGain }
+
+// mayRearrange reports whether any gang may take any of a loop's iterations. Programs count on the gang loops of one
+// construct sharing out equal spaces alike.
+func mayRearrange(loop *ir.Loop) bool { return loop.Level&ir.Gang == 0 || loop.IsLone }
+
+type chooser struct {
+	*pass.Context
+	owners   map[*ir.Loop]*ir.Function
+	scopes   map[*ir.Function]*simd.Scope
+	verdicts map[*ir.Loop]verdict
+}
+
+// verdict is a loop's plan, or why it has none. Both are nil for a loop that is no candidate.
+type verdict struct {
+	plan    *simd.Plan
+	refusal *simd.Refusal
+}
+
+// choose gives a loop its plan. It reports whether the loops inside an op may still have the lanes.
+func (ch *chooser) choose(o ir.Op) bool {
+	loop, ok := o.(*ir.Loop)
+	if !ok {
+		return true
+	}
+	plan := ch.consider(loop).plan
+	if plan != nil {
+		loop.Lanes = plan
+	}
+	ch.remarkOnLanes(loop)
+	return !isVectorized(plan)
+}
+
+// gain is that of simd.Loop.
+func (ch *chooser) gain(loop *ir.Loop) float64 {
+	if plan := ch.consider(loop).plan; isVectorized(plan) {
+		return plan.Gain
+	}
+	return 1
+}
+
+// consider judges each loop once, though the loops around it ask too.
+func (ch *chooser) consider(loop *ir.Loop) verdict {
+	if v, isJudged := ch.verdicts[loop]; isJudged {
+		return v
+	}
+	// A recursive routine can lead back here.
+	ch.verdicts[loop] = verdict{}
+	vectors := vectorsOf(ch.Context, ch.owners[loop])
+	if loop.Mode == ir.Independent && len(loop.Dimensions) > 0 && !loops.UsesGangs(loop.Body) && vectors.Bytes > 0 {
+		ch.verdicts[loop] = ch.judge(loop, vectors)
+	}
+	return ch.verdicts[loop]
+}
+
+func (ch *chooser) judge(loop *ir.Loop, vectors target.Vectors) verdict {
+	refused := func(reason string) verdict { return verdict{refusal: &simd.Refusal{Reason: reason}} }
+	if slices.ContainsFunc(flow.WithRoutines(loop.Body), hasStrictArithmetic) {
+		return refused("its floating-point operations must be exactly those that are written")
+	}
+	candidate := simd.Loop{Loop: loop, Scope: ch.scopeOf(loop), KeepsOrder: !mayRearrange(loop), Gain: ch.gain}
+	for _, private := range loop.Copies {
+		if !addCopy(&candidate, private) {
+			return refused("each lane would need its own '" + private.Name + "'")
+		}
+	}
+	plan, refusal := simd.Consider(candidate, vectors)
+	return verdict{plan, refusal}
+}
+
+func hasStrictArithmetic(region *ir.Region) bool { return region.Contains(ir.IsStrict) }
+
+func (ch *chooser) scopeOf(loop *ir.Loop) *simd.Scope {
+	function := ch.owners[loop]
+	if ch.scopes[function] == nil {
+		ch.scopes[function] = simd.NewScope(function.Body, !function.IsRegion)
+	}
+	return ch.scopes[function]
+}
+
+// addCopy tells the vectoriser of a private copy, and reports whether lanes can do without running its recipe.
+func addCopy(candidate *simd.Loop, private ir.PrivateCopy) bool {
+	recipe, t := private.Recipe, private.Recipe.Elem
+	hasFixedSize := !private.GoesThroughPointer() && t.IsComplete() && !t.HasVariableSize()
+	switch {
+	case !recipe.IsPlain:
+		return false
+	case recipe.Kind == ir.PrivateRecipe && hasFixedSize:
+		candidate.Private = append(candidate.Private, private.Storage)
+	case recipe.Kind == ir.ReductionRecipe && t.IsReal():
+		reduction := simd.Reduction{Address: private.Storage, Operator: recipe.Operator}
+		candidate.Reductions = append(candidate.Reductions, reduction)
+	case recipe.Kind == ir.ReductionRecipe && (t.Kind == ir.ArrayKind || t.Kind == ir.PointerKind):
+		candidate.ReducedArrays = append(candidate.ReducedArrays, private.Storage)
+	default:
+		return false
+	}
+	return true
+}

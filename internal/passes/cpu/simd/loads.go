@@ -1,0 +1,193 @@
+package simd
+
+import (
+	"cmp"
+	"slices"
+
+	"accgo/internal/ir"
+)
+
+func (e *emitter) load(o *ir.Load) {
+	switch {
+	case e.isVariable(o.Address):
+		e.loadVariable(o)
+	case !e.shapes[o].varying:
+		e.Append(ir.CloneOp(o, e.scalars))
+	case e.memos[o] != memo{}:
+		e.setVector(o, e.loadOnce(o, e.memos[o]))
+	default:
+		e.setVector(o, e.Convert(e.loadLanes(o), o.Type()))
+	}
+}
+
+// memo holds the addresses of what a load gave, and of the mask of the lanes that have yet to make it.
+type memo struct{ values, missing ir.Value }
+
+// rememberLoads starts a memo for each slow load that gives the same in all of a loop's iterations. They cannot be made
+// before it, since no iteration may reach them.
+func (e *emitter) rememberLoads(loop *ir.For) {
+	if !isTrueLoop(loop) {
+		return
+	}
+	isInvariant := e.invariantIn(loop)
+	loop.Body.Walk(func(o ir.Op) bool {
+		load, ok := o.(*ir.Load)
+		if ok && !e.isVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
+			e.memos[load] = memo{values: e.Slot(e.splatNumber(load.Type(), 0)), missing: e.Slot(e.allLanes())}
+		}
+		return !isTrueLoop(o)
+	})
+}
+
+// loadOnce loads for the active lanes that have not done so yet, and returns what all have loaded.
+func (e *emitter) loadOnce(o *ir.Load, m memo) ir.Value {
+	wanted := e.activeAnd(e.Load(m.missing))
+	ir.Do(e.Builder, &ir.If{Condition: e.anyOf(wanted), Then: e.block(func() {
+		e.mask = wanted
+		e.Store(e.Select(wanted, e.Convert(e.loadLanes(o), o.Type()), e.Load(m.values)), m.values)
+		e.Store(e.Binary(ir.Xor, e.Load(m.missing), wanted), m.missing)
+	})})
+	return e.Load(m.values)
+}
+
+// loadLanes builds a load whose address differs between lanes, in the fastest form that the address allows.
+func (e *emitter) loadLanes(o *ir.Load) ir.Value {
+	gather := func() ir.Value { return e.gather(o) }
+	along := func() ir.Value {
+		lanes := e.vectorLoad(o, e.lowestAddress(o.Address), e.inAddressOrder(o.Address, e.mask), e.Lanes)
+		return e.inAddressOrder(o.Address, lanes)
+	}
+	t := inMemory(o.Type())
+	fast := along
+	switch kind := e.accessOf(o.Address); {
+	case kind == scattered:
+		return gather()
+	case e.shapes[o.Address].interleaved:
+		return e.vectorLoad(o, e.lowestAddress(o.Address), nil, e.Lanes)
+	case kind == single:
+		fast = func() ir.Value { return e.Splat(e.scalarLoad(o, e.lowestAddress(o.Address)), e.Lanes) }
+	case kind == spaced:
+		fast = e.spacedLoad(o)
+	case !e.hasMaskedAccess(t):
+		fast = func() ir.Value { return e.unmaskedWhenFull(along, gather) }
+	}
+	return e.ifGuardHolds(o.Address, fast, gather)
+}
+
+// vectorLoad and scalarLoad build a part of a load, at another address.
+func (e *emitter) vectorLoad(o *ir.Load, address, mask ir.Value, lanes int64) ir.Value {
+	load := &ir.VectorLoad{Address: address, Mask: mask, Access: laneAccess(o.Access, o.Type())}
+	return ir.Emit(e.Builder, ir.VectorOf(inMemory(o.Type()), lanes), load)
+}
+
+func (e *emitter) scalarLoad(o *ir.Load, address ir.Value) ir.Value {
+	return ir.Emit(e.Builder, inMemory(o.Type()), &ir.Load{Address: address, Access: laneAccess(o.Access, o.Type())})
+}
+
+// spacedLoad returns what builds the load of a member of consecutive structs. It loads whole structs, and picks from
+// them.
+func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
+	t, w := inMemory(o.Type()), e.windows[o]
+	spacing := e.shapes[o.Address].stride / t.Size()
+	start := e.advance(e.lowestAddress(o.Address), ir.Index(-w.before))
+	full := func() ir.Value {
+		// Two halves, which may overlap, end exactly at the last element that is read.
+		half := e.Lanes * spacing / 2
+		length := (e.Lanes-1)*spacing + w.before + 1 + w.after
+		overlap := 2*half - length
+		low := e.vectorLoad(o, start, nil, half)
+		high := e.vectorLoad(o, e.advance(start, ir.Index(length-half)), nil, half)
+		return e.Shuffle(low, high, e.Lanes, func(i int64) int64 {
+			return w.before + i*spacing + i/(e.Lanes/2)*overlap
+		})
+	}
+	partial := func() ir.Value {
+		if !e.hasMaskedAccess(t) {
+			return e.gather(o)
+		}
+		mask := e.spacedMask(spacing, func(place int64) bool { return place <= w.before+w.after })
+		all := e.vectorLoad(o, start, mask, e.Lanes*spacing)
+		return e.Shuffle(all, all, e.Lanes, func(i int64) int64 { return w.before + i*spacing })
+	}
+	if e.mask != nil && !e.isLong() {
+		// A short body has a copy without a mask, so this one seldom has all its lanes.
+		return partial
+	}
+	return func() ir.Value { return e.unmaskedWhenFull(full, partial) }
+}
+
+// mostPieces bounds the code that loadPieces builds.
+const mostPieces = 16
+
+// gather loads from any addresses.
+func (e *emitter) gather(o *ir.Load) ir.Value {
+	t := inMemory(o.Type())
+	switch {
+	case t.Size() == 8 && e.Lanes <= mostPieces && !e.shapes[o.Address].interleaved:
+		return e.loadPieces(o)
+	case e.machine.Bytes >= 32 && t.Size() >= 4:
+		return e.vectorLoad(o, e.pointers(o.Address), e.mask, e.Lanes)
+	}
+	addressOf := e.laneAddresses(o.Address)
+	loaded := e.spill(e.splatNumber(t, 0))
+	e.eachActiveLane(func(lane ir.Value) { e.Store(e.scalarLoad(o, addressOf(lane)), loaded.at(lane)) })
+	return e.Load(loaded.whole)
+}
+
+// loadPieces makes a scalar load for each lane. With data of 8 bytes that is near the speed of the gather instruction
+// at its best, and twice as fast where microcode has slowed it down, as on many Xeons.
+func (e *emitter) loadPieces(o *ir.Load) (all ir.Value) {
+	for lane, at := range e.pieces(o.Address) {
+		loaded := e.Splat(e.scalarLoad(o, at), e.Lanes)
+		all = e.Shuffle(cmp.Or(all, loaded), loaded, e.Lanes, func(i int64) int64 {
+			if i == int64(lane) {
+				return e.Lanes
+			}
+			return i
+		})
+	}
+	return all
+}
+
+// pieces returns a part of an address for each lane. The inactive ones copy the last active one. Only the
+// indexes come out of vectors, so that the members of one struct share that work.
+func (e *emitter) pieces(v ir.Value) (lanes []ir.Value) {
+	if e.shapes[v].isUniform() {
+		return slices.Repeat([]ir.Value{e.scalar(v)}, int(e.Lanes))
+	}
+	if o, ok := v.(ir.Op); ok && isAddressing(o) {
+		operands := map[ir.Value][]ir.Value{}
+		for _, place := range o.Operands() {
+			operands[*place] = e.pieces(*place)
+		}
+		for lane := range e.Lanes {
+			own := map[ir.Value]ir.Value{}
+			for operand, all := range operands {
+				own[operand] = all[lane]
+			}
+			clone := ir.CloneOp(o, own)
+			e.Append(clone)
+			lanes = append(lanes, clone)
+		}
+		return lanes
+	}
+	vector := e.vector(v)
+	if e.mask != nil {
+		vector = e.Select(e.mask, vector, e.Splat(e.lastActive(v), e.Lanes))
+	}
+	for lane := range e.Lanes {
+		lanes = append(lanes, e.Extract(vector, ir.Index(lane)))
+	}
+	return lanes
+}
+
+// isAddressing reports whether an op fits into the address mode of a scalar load.
+func isAddressing(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Cast:
+		return o.Type().Kind == o.Value.Type().Kind
+	case *ir.Binary:
+		return o.Operator == ir.Add && ir.IsConstant(o.Y)
+	}
+	return is[*ir.PtrStride](o) || is[*ir.GetMember](o)
+}

@@ -1,0 +1,198 @@
+package simd
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+)
+
+// mostSpeculated bounds the ops of a branch that run whatever its condition.
+const mostSpeculated = 24
+
+// numberValues is value numbering, with if-conversion and unrolling. It replaces each load by the value last stored or
+// loaded there, each repeated op by the first, and small branches by selects:
+//
+//	k = i + 1;
+//	if (k == n) k = 0;        =>    %k = i + 1 == n ? 0 : i + 1
+//	b[i] = a[k] * a[k];             %a = a[%k]; b[i] = %a * %a
+//
+// The shape of a value then follows from how it was computed, whatever variables it went through. Unlike
+// flow.Scalars.Forward it needs the canonical form, and it speculates, which only pays for lanes.
+func (c *code) numberValues() {
+	n := &numberer{code: c, replaced: map[ir.Value]ir.Value{}}
+	n.visitRegion(c.region, newAvailable())
+}
+
+type numberer struct {
+	*code
+	replaced map[ir.Value]ir.Value
+}
+
+// available is the values that are at hand at one point.
+type available struct {
+	variables flow.Held
+	memory    map[reference]ir.Value
+	computed  map[expression]ir.Value
+}
+
+func newAvailable() available {
+	return available{flow.Held{}, map[reference]ir.Value{}, map[expression]ir.Value{}}
+}
+
+func (a available) clone() available {
+	return available{maps.Clone(a.variables), maps.Clone(a.memory), maps.Clone(a.computed)}
+}
+
+// expression is equal for ops that give the same result, if their types are the same.
+type expression struct {
+	operation, spelling string
+	operands            [3]any
+	noWrap, reorder     bool
+}
+
+func expressionOf(o ir.Op) (e expression, ok bool) {
+	e.operation = flow.Operation(o)
+	if e.operation == "" || len(o.Operands()) > len(e.operands) {
+		return e, false
+	}
+	e.spelling = o.Type().Unqualified().String()
+	for i, place := range o.Operands() {
+		switch operand := (*place).(type) {
+		case *ir.IntConst:
+			e.operands[i] = operand.Type().String() + operand.Value.String()
+		case *ir.FloatConst:
+			e.operands[i] = fmt.Sprintf("%s %b", operand.Type().Format, operand.Value)
+		default:
+			e.operands[i] = operand
+		}
+	}
+	switch o := o.(type) {
+	case *ir.Binary:
+		e.noWrap, e.reorder = o.NoWrap, o.Reorder
+	case *ir.Intrinsic:
+		e.reorder = o.Reorder
+	}
+	return e, true
+}
+
+func (n *numberer) resolve(place *ir.Value) {
+	if replacement := n.replaced[*place]; replacement != nil {
+		*place = replacement
+	}
+}
+
+func (n *numberer) visitRegion(r *ir.Region, known available) {
+	ops := r.Ops
+	r.Ops = nil
+	n.visitOps(&ir.Builder{Region: r}, ops, known)
+	n.resolve(&r.Result)
+}
+
+// visitOps appends what is left of some ops, and brings known up to date.
+func (n *numberer) visitOps(b *ir.Builder, ops []ir.Op, known available) {
+	for _, o := range ops {
+		for _, place := range o.Operands() {
+			n.resolve(place)
+		}
+		b.At = o.Pos()
+		n.visitOp(b, o, known)
+	}
+}
+
+func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
+	switch o := o.(type) {
+	case *ir.Load:
+		if n.isVariable(o.Address) {
+			n.replaced[o] = reuse(b, o, known.variables, o.Address)
+		} else {
+			n.replaced[o] = reuse(b, o, known.memory, reference{o.Address, o.Access})
+		}
+	case *ir.Store:
+		n.forget(o, known)
+		b.Append(o)
+		if n.isVariable(o.Address) {
+			known.variables[o.Address] = o.Value
+		} else {
+			known.memory[reference{o.Address, o.Access}] = o.Value
+		}
+	case *update:
+		n.forget(o, known)
+		b.Append(o)
+	case *ir.If:
+		n.visitBranch(b, o, known)
+	case *ir.For:
+		n.visitLoop(b, o, known)
+	default:
+		if key, ok := expressionOf(o); ok {
+			n.replaced[o] = reuse(b, o, known.computed, key)
+		} else {
+			b.Append(o)
+		}
+	}
+}
+
+// reuse returns the value that a table has for a key. If it has none, the op gives it one.
+func reuse[Key comparable](b *ir.Builder, o ir.Op, table map[Key]ir.Value, key Key) ir.Value {
+	if table[key] == nil || !ir.Same(table[key].Type(), o.Type()) {
+		table[key] = cmp.Or(b.Refold(o), ir.Value(o))
+	}
+	return table[key]
+}
+
+// forget drops the values that the stores in an op may change.
+func (n *numberer) forget(o ir.Op, known available) {
+	for _, written := range n.writtenBy(o) {
+		maps.DeleteFunc(known.memory, func(held reference, _ ir.Value) bool { return n.mayOverlap(held, written) })
+	}
+	known.variables.Forget(o)
+}
+
+func (n *numberer) visitLoop(b *ir.Builder, loop *ir.For, known available) {
+	removeFinalContinues(loop.Body)
+	entry := maps.Clone(known.variables)
+	n.forget(loop, known)
+	for _, part := range loop.Regions() {
+		n.visitRegion(part, known.clone())
+	}
+	if !n.unroll(b, loop, entry, known) {
+		b.Append(loop)
+	}
+}
+
+func (n *numberer) visitBranch(b *ir.Builder, o *ir.If, known available) {
+	switch {
+	case ir.IsInt(o.Condition, 1):
+		n.visitOps(b, o.Then.Ops, known)
+		return
+	case ir.IsInt(o.Condition, 0):
+		n.visitOps(b, o.Else.Ops, known)
+		return
+	}
+	then, otherwise := known.clone(), known.clone()
+	n.visitRegion(o.Then, then)
+	n.visitRegion(o.Else, otherwise)
+	ops := slices.Concat(o.Then.Ops, o.Else.Ops)
+	if len(ops) > mostSpeculated || slices.ContainsFunc(ops, func(o ir.Op) bool { return !n.isSpeculable(o) }) {
+		n.forget(o, known)
+		b.Append(o)
+		return
+	}
+	// Both arms run, and a select takes the place of their stores.
+	b.Append(slices.DeleteFunc(ops, is[*ir.Store])...)
+	for _, variable := range n.variables.AssignedIn(o.Then, o.Else) {
+		known.variables[variable] = b.Select(o.Condition, then.valueOf(b, variable), otherwise.valueOf(b, variable))
+		b.Store(known.variables[variable], variable)
+	}
+}
+
+// valueOf returns what a variable holds, loading it if that is not at hand.
+func (a available) valueOf(b *ir.Builder, variable ir.Value) ir.Value {
+	if held := a.variables[variable]; held != nil {
+		return held
+	}
+	return b.Load(variable)
+}

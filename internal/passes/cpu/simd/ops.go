@@ -1,0 +1,89 @@
+package simd
+
+import (
+	"slices"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/ir"
+)
+
+// Small questions about ops and types.
+
+func is[O ir.Op](o ir.Op) bool {
+	_, ok := o.(O)
+	return ok
+}
+
+func anyOperand(o ir.Op, test func(ir.Value) bool) bool {
+	return slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return test(*place) })
+}
+
+// anyAccess reports whether the address of some load or store in a region passes a test.
+func anyAccess(r *ir.Region, test func(address ir.Value) bool) bool {
+	return r.Contains(func(o ir.Op) bool {
+		switch o := o.(type) {
+		case *ir.Load:
+			return test(o.Address)
+		case *ir.Store:
+			return test(o.Address)
+		}
+		return false
+	})
+}
+
+// isSpeculable reports whether an op is cheap, cannot fault, and changes nothing but variables.
+func (c *code) isSpeculable(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Load:
+		return c.isVariable(o.Address)
+	case *ir.Store:
+		return c.isVariable(o.Address)
+	case *ir.Binary:
+		return !divides(o) || isPositive(o.Y)
+	case *ir.Intrinsic:
+		return instructions[o.Name] && o.Name != "sqrt"
+	case *ir.Cast, *ir.Compare, *ir.Select, *ir.PtrStride, *ir.GetMember:
+		return true
+	}
+	return false
+}
+
+func divides(o *ir.Binary) bool { return o.Operator == ir.Div || o.Operator == ir.Rem }
+
+// isPositive reports whether a value is an integer constant above 0.
+func isPositive(v ir.Value) bool {
+	n, ok := ir.AsInt(v)
+	return ok && n > 0
+}
+
+// isAddressOf reports whether an operand is the address that a load or store accesses.
+func isAddressOf(user ir.Op, place *ir.Value) bool {
+	switch access := user.(type) {
+	case *ir.Load:
+		return true
+	case *ir.Store:
+		return place == &access.Address
+	}
+	return false
+}
+
+func isPowerOfTwo(v ir.Value) bool {
+	n, ok := ir.AsInt(v)
+	return ok && n&(n-1) == 0
+}
+
+func isLongInteger(t *ir.Type) bool { return t.IsInteger() && t.Size() == 8 }
+
+// fitsLane reports whether processors have vectors of a type.
+func fitsLane(t *ir.Type) bool {
+	if t.Kind == ir.FloatKind {
+		return t.Format == ir.Binary32 || t.Format == ir.Binary64
+	}
+	return t.Kind == ir.PointerKind || t.IsInteger() && t.Size() <= 8 && t.Size()&(t.Size()-1) == 0
+}
+
+// isTrueLoop reports whether an op is a loop that may repeat.
+func isTrueLoop(o ir.Op) bool {
+	loop, ok := o.(*ir.For)
+	return ok && !flow.RunsOnce(loop)
+}

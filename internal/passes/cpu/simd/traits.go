@@ -1,0 +1,80 @@
+package simd
+
+import "accgo/internal/ir"
+
+// What a plan says about its loop.
+
+// mostOpsTwice bounds the bodies that are built both with a mask and without.
+const mostOpsTwice = 120
+
+// Reduces reports whether the loop has a reduction.
+func (p *Plan) Reduces() bool { return len(p.reductions) > 0 || p.reducesArrays }
+
+// UsesFloatingPoint reports whether the lanes may depend on the rounding mode, or raise an exception.
+func (p *Plan) UsesFloatingPoint() bool {
+	return p.region.Contains(func(o ir.Op) bool {
+		binary, isBinary := o.(*ir.Binary)
+		return ir.MayRaise(o) || isBinary && divides(binary) || is[*ir.Call](o) || is[*update](o)
+	})
+}
+
+// CallsVectorMath reports whether the loop calls the C library's vector functions.
+func (p *Plan) CallsVectorMath() bool {
+	return p.region.Contains(func(o ir.Op) bool {
+		return is[*ir.Intrinsic](o) && p.shapes[o].varying && hasVectorVersion(o.(*ir.Intrinsic), p.machine)
+	})
+}
+
+// IsStreaming reports whether the body is so plain that memory limits its speed, and wider registers would not help.
+func (p *Plan) IsStreaming() bool {
+	arithmetic, accesses := 0, 0
+	p.region.Walk(func(o ir.Op) bool {
+		if _, isMemory := p.referenceOf(o); isMemory {
+			accesses++
+		} else if p.shapes[o].varying {
+			arithmetic++
+		}
+		return true
+	})
+	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) > consecutive || p.shapes[address].guarded
+	})
+	return arithmetic <= accesses && !hasSlowAccess && !ir.Has[*ir.If](p.region) && !p.isLong()
+}
+
+// LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
+// math they are not, so that an element's result does not depend on where it stands.
+func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
+
+// ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
+// where a loop starts often, as over the rows of a sparse matrix.
+func (p *Plan) ShortestRow() int64 {
+	startsOnce := p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1
+	hasKnownLength := ir.IsConstant(p.source.Dimensions[p.Dimension].Count)
+	hasOverhead := len(p.reductions) > 0 || p.scatters(p.region)
+	if startsOnce || p.isLong() || hasKnownLength || !hasOverhead {
+		return 1
+	}
+	return p.breakEven
+}
+
+// isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
+func (p *Plan) isLong() bool {
+	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {
+		return isTrueLoop(o) || isLibraryCall(o) && !p.isRare(o)
+	})
+}
+
+// InexactFunction names a function that the plan calls lane by lane only because its vector version misses exact
+// results. It is empty if there is none.
+func (p *Plan) InexactFunction() string {
+	for _, o := range ir.All[*ir.Intrinsic](p.region) {
+		if p.widened[o] && isInLibmvec(o, p.machine) && !hasVectorVersion(o, p.machine) {
+			return o.LibraryName()
+		}
+	}
+	return ""
+}
+
+// HasSerialUpdates reports whether the lanes must take turns to update memory, which LLVM cannot vectorise either.
+func (p *Plan) HasSerialUpdates() bool { return p.region.Contains(is[*update]) }
