@@ -29,9 +29,14 @@ func areSameVariable(x, y ir.Value) bool {
 	return hostObject(x) != nil && hostObject(x) == hostObject(y)
 }
 
+// mayBeLinkedAsOne reports whether the linker may give two variables one address.
+func mayBeLinkedAsOne(x, y *ir.Variable) bool {
+	return x.IsStatic && y.IsStatic && (x.HasOtherName || y.HasOtherName)
+}
+
 func relateObjects(x, y ir.Value) Relation {
 	first, second := hostObject(x), hostObject(y)
-	if isStatic(x) && isStatic(y) && (first.HasOtherName || second.HasOtherName) {
+	if first != nil && second != nil && mayBeLinkedAsOne(first, second) {
 		return MayOverlap
 	}
 	// A member or an element in a clause is an object without a variable of its own.
@@ -65,7 +70,7 @@ func (a *Analysis) mayPointInto(through, named Reference) bool {
 		}
 	} else if hostObject(object) == nil {
 		return true
-	} else if own := a.pointerVariable(pointer); own != nil && own.IsKeptParameter && !isStatic(object) {
+	} else if a.isKeptParameter(pointer) && !isStatic(object) {
 		return false
 	}
 	t := object.Type().Elem

@@ -1,6 +1,8 @@
 package alias
 
 import (
+	"regexp"
+
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -36,10 +38,18 @@ func Scalar(address ir.Value, access ir.Access, writes bool) Reference {
 	if !access.MayAlias && !t.Is(ir.MayAlias) {
 		r.Class = t.AliasClass()
 	}
-	if field, ok := address.(*ir.GetMember); ok && r.Class != "" {
-		r.member = member{field.Base.Type().Elem.Record, field.Index}
+	if named := memberAt(address); r.Class != "" && named.record != nil && !named.record.IsUnion {
+		r.member = named
 	}
 	return r
+}
+
+// memberAt returns the member that an address is the whole of. Its record is nil if there is none.
+func memberAt(address ir.Value) member {
+	if field, ok := address.(*ir.GetMember); ok {
+		return member{field.Base.Type().Elem.Record, field.Index}
+	}
+	return member{}
 }
 
 // Loaded describes a load.
@@ -105,20 +115,36 @@ func elementType(operand ir.Operand) *ir.Type {
 	return t.Innermost()
 }
 
+// withResultArguments is the functions of the C library that return further results through pointers.
+var withResultArguments = regexp.MustCompile(`^(frexp|modf|sincos)[fl]?$`)
+
+// StoresResults reports whether all that a call does with each pointer is to store one value through it.
+func StoresResults(call *ir.Call) bool {
+	return withResultArguments.MatchString(flow.LibraryName(call))
+}
+
 func ofCall(call *ir.Call) (references []Reference) {
 	if flow.RoutineOf(call) != nil || flow.IsPureCall(call) {
 		return nil
 	}
 	if !flow.TouchesOnlyArguments(call) {
-		return []Reference{{}, {Writes: true}}
+		return ofUnknownCode()
 	}
 	for _, argument := range call.Args {
-		if argument.Type().IsDataPointer() {
-			references = append(references, Reference{Address: argument, Writes: !argument.Type().Elem.Is(ir.Const)})
+		if !argument.Type().IsDataPointer() {
+			continue
 		}
+		target := argument.Type().Elem
+		r := Reference{Address: argument, Writes: !target.Is(ir.Const)}
+		if StoresResults(call) && target.IsScalar() {
+			r.Size = target.Size()
+		}
+		references = append(references, r)
 	}
 	return references
 }
+
+func ofUnknownCode() []Reference { return []Reference{{}, {Writes: true}} }
 
 // Effects returns what a region touches, with the routines that it calls.
 func (a *Analysis) Effects(region *ir.Region) (references []Reference) {
@@ -150,7 +176,7 @@ func (a *Analysis) summary(routine *ir.Function) []Reference {
 		return known
 	}
 	// A call from within the routine's own cycle finds this.
-	a.summaries[routine] = []Reference{{}, {Writes: true}}
+	a.summaries[routine] = ofUnknownCode()
 	uses := flow.UsesIn(routine.Body)
 	var references []Reference
 	seen := map[Reference]bool{}

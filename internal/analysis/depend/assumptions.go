@@ -22,7 +22,7 @@ func (n *Nest) Confirm(assumptions []Assumption, hoisted []alias.Reference) (tes
 	t := &tester{Tests: n.NoTests(), fixed: map[*access]bool{}}
 	failed = -1
 	isConfirmed := false
-	if !n.gaveUp && !n.isObstructed {
+	if !n.gaveUp && len(n.obstructions) == 0 {
 		attempt(func() {
 			for _, read := range hoisted {
 				n.accessFor(Assumption{Reference: read})
@@ -55,9 +55,9 @@ func (n *Nest) accessFor(assumption Assumption) *access {
 // keepsAway adds the tests that keep some accesses from the memory of another.
 func (t *tester) keepsAway(accesses []*access, assumed *access) bool {
 	for _, a := range accesses {
-		isHarmless := !a.Writes && !assumed.Writes || t.isLocal(a.place, 0) || t.areApart(a, assumed)
 		switch {
-		case isHarmless:
+		case t.isLocal(a.place, 0) || t.relate(a, assumed) == alias.Apart:
+		case !assumed.Writes && (!a.Writes || t.cannotChange(a, assumed)):
 		case a.group() == assumed.group():
 			if !t.separateWithinGroup(a, assumed) {
 				return false

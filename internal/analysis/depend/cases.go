@@ -67,25 +67,62 @@ func (n *Nest) cases(a *access, s *symbol) []*access {
 func (n *Nest) rangeOf(a *access, o *ir.Binary) (low, high poly, needs []poly) {
 	x, y := n.exact(o.X), n.exact(o.Y)
 	r := &proof{Nest: n, known: n.knownAt(1, a), mayChoose: true}
-	least, most := r.lowest(x.poly), r.lowest(x.scaled(-1))
+	least, most := r.lowest(x.poly), r.highest(x.poly)
 	if least == nil || most == nil || !n.isEarly(least, most, y.poly) {
 		return nil, nil, nil
 	}
 	needs = slices.Concat(r.needs, x.needs, y.needs, []poly{x.poly})
-	switch divisor, isConstant := y.asConstant(); {
-	case o.Operator == ir.Rem:
-		return poly{}, n.larger(most, y.shifted(-1).scaled(-1)).scaled(-1), append(needs, y.shifted(-1))
-	case o.Operator == ir.And:
-		return poly{}, n.larger(most, y.scaled(-1)).scaled(-1), append(needs, y.poly)
-	case o.Operator == ir.Div && isConstant && divisor > 0:
-		return n.quotient(least, divisor), n.quotient(most.scaled(-1), divisor), needs
+	divisor, isConstant := y.asConstant()
+	isQuotient := o.Operator == ir.Div && isConstant && divisor > 0
+	if !isQuotient && o.Operator != ir.Rem && o.Operator != ir.And {
+		return nil, nil, nil
 	}
-	return nil, nil, nil
+	limit := y.poly
+	if o.Operator == ir.Rem {
+		limit = y.shifted(-1)
+	}
+	if o.Type().Size() == 8 && n.mayOverflow(x.poly) {
+		fits := n.fits(least, most)
+		if isQuotient || o.Operator == ir.Rem && o.Type().Signed {
+			needs = append(needs, fits.shifted(-1))
+		} else {
+			// If the left operand wraps, only the right one limits the result.
+			most = n.larger(most, limit.times(constant(1).minus(fits)))
+		}
+	}
+	if isQuotient {
+		return n.quotient(least, divisor), n.quotient(most, divisor), needs
+	}
+	return poly{}, n.smaller(most, limit), append(needs, limit)
+}
+
+// largestSafeFactor times the number of an iteration fits in 64 bits, for any loop that ends.
+const largestSafeFactor = 1 << 16
+
+// mayOverflow reports whether a polynomial may not fit in 64 bits.
+func (n *Nest) mayOverflow(p poly) bool {
+	for factors, coefficient := range p {
+		symbols := []rune(factors)
+		if len(symbols) == 0 {
+			continue
+		}
+		s := n.symbol(symbols[0])
+		isNarrow := s.isCounter() || s.value != nil && s.value.Type().Size() < 8
+		if len(symbols) > 1 || !isNarrow || max(coefficient, -coefficient) > largestSafeFactor {
+			return true
+		}
+	}
+	return false
+}
+
+// fits returns a symbol that is 1 if some polynomials can be computed without overflow, and else 0.
+func (n *Nest) fits(polys ...poly) poly {
+	return n.add(symbol{kind: fitsSymbol, isEarly: true, candidates: polys}).poly()
 }
 
 // quotient returns a symbol for a polynomial over a positive number, rounded down.
 func (n *Nest) quotient(dividend poly, divisor int64) poly {
-	return n.add(symbol{isEarly: true, candidates: []poly{dividend}, divisor: divisor}).poly()
+	return n.add(symbol{kind: quotientSymbol, isEarly: true, candidates: []poly{dividend}, divisor: divisor}).poly()
 }
 
 // replacing returns a copy of an access in which a symbol has a value.

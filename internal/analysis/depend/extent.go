@@ -1,6 +1,7 @@
 package depend
 
 import (
+	"math"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -170,11 +171,13 @@ func (e *emitter) value(p poly) ir.Value {
 }
 
 func (e *emitter) symbolValue(s *symbol) ir.Value {
-	if s.divisor != 0 {
+	switch s.kind {
+	case quotientSymbol:
 		return e.floor(e.value(s.candidates[0]), s.divisor)
-	}
-	if s.candidates != nil {
+	case largerSymbol:
 		return e.Larger(e.value(s.candidates[0]), e.value(s.candidates[1]))
+	case fitsSymbol:
+		return e.Convert(e.allFit(s.candidates), ir.Long)
 	}
 	if len(s.runs) == 0 {
 		return e.Convert(e.hoister.Hoist(e.Builder, s.value), ir.Long)
@@ -182,6 +185,24 @@ func (e *emitter) symbolValue(s *symbol) ir.Value {
 	runs := e.hold(s.runs)
 	computed := e.Yielding(func() ir.Value { return e.Convert(e.hoister.Scoped().Hoist(e.Builder, s.value), ir.Long) })
 	return e.Ternary(runs, computed, &ir.Region{Result: ir.Index(0)})
+}
+
+// allFit builds whether each term of some polynomials is too small for their sum to overflow. It divides the room
+// that a term has by each factor, since multiplying them could itself overflow.
+func (e *emitter) allFit(polys []poly) ir.Value {
+	all, one := ir.Truth(true), ir.Number(ir.Size, 1)
+	for _, p := range polys {
+		for _, factors := range p.products() {
+			room := ir.Number(ir.Size, math.MaxInt64/int64(len(p))/max(p[factors], -p[factors]))
+			for _, id := range factors {
+				factor := e.symbolValue(e.symbol(id))
+				size := e.Convert(e.Larger(factor, e.Binary(ir.Sub, ir.Index(0), factor)), ir.Size)
+				room = e.Binary(ir.Div, room, e.Larger(size, one))
+			}
+			all = e.both(all, e.Compare(ir.GreaterEqual, room, one))
+		}
+	}
+	return all
 }
 
 // hold builds whether all the polynomials are at least 0.

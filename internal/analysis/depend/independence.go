@@ -182,18 +182,18 @@ func (t *tester) separateIterations(a, b *access, counters []*counter) bool {
 	return true
 }
 
-// areApart reports whether two accesses of different groups need no test. Their types are enough only for a
-// read that is made from the same address in every iteration, and so would come again after the write.
-func (n *Nest) areApart(a, b *access) bool {
-	isRepeatedRead := func(a *access) bool {
-		return !a.Writes && a.isCertain && len(a.guards) == 0 && n.opaque(a.Address).depth == 0
-	}
-	relation := n.Aliases.Relate(a.Reference, b.Reference)
-	return relation == alias.Apart || relation == alias.OtherType && (isRepeatedRead(a) || isRepeatedRead(b))
+// relate compares two accesses that may belong to any iterations.
+func (n *Nest) relate(a, b *access) alias.Relation { return n.Aliases.Relate(a.Reference, b.Reference) }
+
+// cannotChange reports whether a write has no effect on what a read gives, while the two keep their order.
+// Another type is enough for that, since C lets nothing read what such a write has left. It is not enough for
+// reordering them: the write may reuse the memory after the last read.
+func (n *Nest) cannotChange(write, read *access) bool {
+	return n.relate(write, read) <= alias.OtherType
 }
 
 func (t *tester) separateGroups(a, b *access) bool {
-	if t.areApart(a, b) {
+	if t.relate(a, b) == alias.Apart {
 		return true
 	}
 	t.fix(1, a, b)
@@ -238,7 +238,7 @@ func (t *tester) keepFixed() *Conflict {
 			checked[load], again = true, true
 			for _, write := range t.accesses {
 				switch {
-				case !write.Writes || t.isLocal(write.place, 0):
+				case !write.Writes || t.isLocal(write.place, 0) || t.cannotChange(write, load):
 				case write.group() != load.group() && !t.separateGroups(write, load):
 					return &Conflict{Overlap, t.mention(write), t.mention(load)}
 				case write.group() == load.group() && !t.separateWithinGroup(write, load):

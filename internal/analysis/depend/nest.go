@@ -31,8 +31,9 @@ type Nest struct {
 	// counters has the symbol of each dimension of each loop.
 	counters map[*ir.Loop][]*counter
 	// obstacles has, for each loop, the first op whose effects are not known.
-	obstacles    map[*ir.Loop]ir.Op
-	isObstructed bool
+	obstacles map[*ir.Loop]ir.Op
+	// obstructions has the context of every such op.
+	obstructions []context
 	// escapes is the pointers that go where they cannot be followed.
 	escapes []*access
 	// facts is polynomials that are at least 0 throughout.
@@ -85,6 +86,8 @@ type counter struct {
 	loop  *ir.Loop
 	count ir.Value
 	needs []poly
+	// hasUnitStep says that the step is 1 or -1.
+	hasUnitStep bool
 }
 
 // context is when an op runs.
@@ -97,6 +100,11 @@ type context struct {
 	repeater ir.Op
 	// call is the op of the nest itself through which it was reached, if any.
 	call *ir.Call
+	// regions is those around it, outermost first.
+	regions []*ir.Region
+	// anchor is the outermost of these in which whatever comes later can count on its having run, for every
+	// iteration of the loops between. It is nil if a jump may land after it.
+	anchor *ir.Region
 }
 
 // access is a read or a write of memory.
@@ -172,8 +180,11 @@ func (n *Nest) walk(region *ir.Region, at context) {
 	}
 	// A jump that lands in the region passes its conditions by.
 	hasEntry := flow.HasEntry(region)
+	at.regions = append(slices.Clip(at.regions), region)
 	if hasEntry {
-		at.guards, at.isCertain = nil, false
+		at.guards, at.isCertain, at.anchor = nil, false, nil
+	} else if at.anchor == nil {
+		at.anchor = region
 	}
 	for _, o := range region.Ops {
 		n.depths[o] = len(at.counters)
@@ -181,9 +192,15 @@ func (n *Nest) walk(region *ir.Region, at context) {
 			n.raising[o] = at
 		}
 		n.visit(o, at)
+		if !flow.MayJump(o) {
+			continue
+		}
+		if !hasEntry {
+			at.anchor = region
+		}
 		if choice, ok := o.(*ir.If); ok && !hasEntry && choice.Else == nil && endsIteration(choice.Then) {
 			at = n.guarded(at, choice.Condition, false)
-		} else if flow.MayJump(o) {
+		} else {
 			at.isCertain = false
 		}
 	}
@@ -214,11 +231,7 @@ func (n *Nest) visit(o ir.Op, at context) {
 	case *ir.Call:
 		n.call(o, at)
 	case *ir.If:
-		n.walk(o.Then, n.guarded(at, o.Condition, true))
-		n.walk(o.Else, n.guarded(at, o.Condition, false))
-		if o.Type().Kind == ir.PointerKind {
-			n.escape(o, at, o.Then.Result, o.Else.Result)
-		}
+		n.choice(o, at)
 	case *ir.Select:
 		n.escape(o, at, o.Then, o.Else)
 	case *ir.Cast:
@@ -241,9 +254,32 @@ func (n *Nest) visit(o ir.Op, at context) {
 	case *ir.Gangs:
 		n.walk(o.Body, at)
 	default:
-		at.isCertain, at.repeater = false, o
+		at.isCertain, at.repeater, at.anchor = false, o, nil
 		for _, inner := range o.Regions() {
 			n.walk(inner, at)
+		}
+	}
+}
+
+func (n *Nest) choice(o *ir.If, at context) {
+	arm := func(region *ir.Region, holds bool) []*access {
+		inside, before := n.guarded(at, o.Condition, holds), len(n.accesses)
+		inside.anchor = nil
+		n.walk(region, inside)
+		return n.accesses[before:]
+	}
+	inThen, inElse := arm(o.Then, true), arm(o.Else, false)
+	if o.Type().Kind == ir.PointerKind {
+		n.escape(o, at, o.Then.Result, o.Else.Result)
+	}
+	// What both arms write is written whichever runs.
+	isSureWrite := func(a *access, arm *ir.Region) bool {
+		return a.Writes && a.anchor == arm && len(a.counters) == len(at.counters)
+	}
+	for _, second := range inElse {
+		isTwin := func(first *access) bool { return isSureWrite(first, o.Then) && first.holds(second) }
+		if isSureWrite(second, o.Else) && slices.ContainsFunc(inThen, isTwin) && at.anchor != nil && !flow.MayJump(o) {
+			second.anchor = at.anchor
 		}
 	}
 }
@@ -255,6 +291,7 @@ func (n *Nest) enter(loop *ir.Loop, at context) context {
 		}
 		count, step := n.tripCount(d), n.integer(d.Step)
 		c := &counter{loop: loop, count: d.Count, needs: count.needs}
+		c.hasUnitStep = step.equals(constant(1)) || step.equals(constant(-1))
 		c.symbol = n.add(symbol{depth: len(at.counters) + 1, low: poly{}, high: count.shifted(-1)})
 		at.counters = append(slices.Clip(at.counters), c)
 		n.counters[loop] = append(n.counters[loop], c)
@@ -322,7 +359,7 @@ func (n *Nest) obstruct(o ir.Op, at context) {
 	if at.call != nil {
 		o = at.call
 	}
-	n.isObstructed = true
+	n.obstructions = append(n.obstructions, at)
 	for _, c := range at.counters {
 		if n.obstacles[c.loop] == nil {
 			n.obstacles[c.loop] = o
@@ -334,7 +371,12 @@ func (n *Nest) obstruct(o ir.Op, at context) {
 func (n *Nest) call(o *ir.Call, at context) {
 	callee := flow.RoutineOf(o)
 	if callee == nil || callee.Level == ir.Gang || n.inlined > mostInlined {
-		if !flow.IsPureCall(o) {
+		switch {
+		case flow.IsPureCall(o):
+		case alias.StoresResults(o) && flow.TouchesOnlyArguments(o):
+			n.obstruct(o, at)
+			n.record(o, at)
+		default:
 			n.obstruct(o, at)
 			n.escape(o, at, o.Args...)
 		}

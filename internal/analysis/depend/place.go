@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -43,6 +44,14 @@ func (l level) offset() expression {
 }
 
 func (p place) last() level { return p.levels[len(p.levels)-1] }
+
+// pointer returns the object or pointer at which the last level starts.
+func (p place) pointer() ir.Value {
+	if slot := p.last().slot; slot != nil {
+		return slot.op
+	}
+	return p.root.value
+}
 
 func (p place) changed(change func(*level)) place {
 	p.levels = slices.Clone(p.levels)
@@ -140,16 +149,15 @@ func isObject(p place) bool { return len(p.levels) == 1 && flow.IsObject(p.root.
 // depth of 0 it is enough that the place is the nest's own.
 func (n *Nest) isLocal(p place, depth int) bool {
 	storage := p.root.value
-	if load, ok := storage.(*ir.Load); ok {
-		// A private section of a pointer has private rows.
-		if private, ok := flow.Origin(load).(*ir.Private); ok && private.IsSectionOfPointer() {
-			storage = private
-		}
+	if n.Aliases.StaysInSection(p.pointer()) {
+		storage = alias.SectionBehind(p.pointer())
+	} else if len(p.levels) > 1 {
+		return false
 	}
 	switch storage := storage.(type) {
 	case *ir.Alloca:
 		own, isInside := n.depths[storage]
-		return isInside && own >= depth && len(p.levels) == 1
+		return isInside && own >= depth
 	case *ir.Private:
 		own, isInside := n.owners[storage]
 		return isInside && own >= depth

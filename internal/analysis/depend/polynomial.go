@@ -173,3 +173,5 @@ func (p poly) at(values map[rune]float64) (sum float64) {
 }
 
 func (p poly) key() string { return fmt.Sprint(map[product]int64(p)) }
+
+func (p poly) equals(q poly) bool { return maps.Equal(p, q) }

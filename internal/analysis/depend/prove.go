@@ -57,10 +57,12 @@ func (r *proof) static() *proof { return &proof{Nest: r.Nest, known: r.known, is
 func (n *Nest) larger(x, y poly) poly {
 	key := "max " + x.key() + y.key()
 	if n.numbered[key] == nil {
-		n.numbered[key] = n.add(symbol{isEarly: true, candidates: []poly{x, y}})
+		n.numbered[key] = n.add(symbol{kind: largerSymbol, isEarly: true, candidates: []poly{x, y}})
 	}
 	return n.numbered[key].poly()
 }
+
+func (n *Nest) smaller(x, y poly) poly { return n.larger(x.scaled(-1), y.scaled(-1)).scaled(-1) }
 
 // atEnd returns the lowest value of a term whose coefficient has a sign.
 func atEnd(counter *symbol, coefficient poly, sign int64) poly {
@@ -76,6 +78,14 @@ func (r *proof) lowest(p poly) poly {
 		p = r.eliminate(p, r.innermostCounter(p))
 	}
 	return p
+}
+
+// highest is like lowest, for an upper bound.
+func (r *proof) highest(p poly) poly {
+	if negated := r.lowest(p.scaled(-1)); negated != nil {
+		return negated.scaled(-1)
+	}
+	return nil
 }
 
 // require reports whether each polynomial is at least 0, given the needs that it adds.

@@ -60,9 +60,4 @@ func (n *Nest) spell(v ir.Value) string {
 	return "a pointer"
 }
 
-func (n *Nest) nameOf(p place) string {
-	if slot := p.last().slot; slot != nil {
-		return n.spell(slot.op)
-	}
-	return n.spell(p.root.value)
-}
+func (n *Nest) nameOf(p place) string { return n.spell(p.pointer()) }

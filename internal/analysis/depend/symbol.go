@@ -27,10 +27,23 @@ type symbol struct {
 
 	// A counter goes from low to high.
 	low, high poly
-	// A symbol with candidates is the larger of two, or one over a divisor and rounded down.
+	// kind says how it is computed from its candidates, if it has any.
+	kind       symbolKind
 	candidates []poly
 	divisor    int64
 }
+
+type symbolKind uint8
+
+const (
+	plainSymbol symbolKind = iota
+	// largerSymbol is the larger of two candidates.
+	largerSymbol
+	// quotientSymbol is its one candidate over the divisor, rounded down.
+	quotientSymbol
+	// fitsSymbol is 1 if no candidate can overflow 64 bits, and else 0.
+	fitsSymbol
+)
 
 func (s *symbol) isCounter() bool { return s.high != nil }
 

@@ -24,6 +24,8 @@ type Tests struct {
 	// loaded is the loads that the tests repeat, and runs what must be at least 0 for that to be safe.
 	loaded map[*access]bool
 	runs   []poly
+	// probes must pass for that too.
+	probes []memberProbe
 }
 
 // group is all the accesses of the nest to one root, or to one family of rows.
@@ -63,6 +65,7 @@ func (t *Tests) Add(other *Tests) {
 	maps.Copy(t.overlaps, other.overlaps)
 	maps.Copy(t.rows, other.rows)
 	t.runs = append(t.runs, other.runs...)
+	t.addProbes(other.probes...)
 }
 
 // Covers reports whether passing these tests passes others too.
@@ -110,25 +113,76 @@ func (t *Tests) mayCompute(symbols []*symbol) bool {
 	return true
 }
 
-// mayLoad reports whether a load is safe to make early: it is from an object, or the nest surely
-// reaches the same place, or another member of the same struct.
+// mayLoad reports whether a load is safe to make early: it is from an object, or the nest surely reaches the same
+// place, or another member of the same struct.
 func (t *Tests) mayLoad(load *access) bool {
-	isInFirstElement := func(a *access) bool {
-		return len(a.levels) == 1 && !a.last().isFlat && !slices.ContainsFunc(a.last().steps, func(s step) bool { return s.record == nil && len(s.index.poly) > 0 })
-	}
-	if offset, isConstant := load.last().offset().asConstant(); isConstant && 0 <= offset && offset+load.Size <= t.objectSize(load.place) {
+	offset, isConstant := load.last().offset().asConstant()
+	if isConstant && 0 <= offset && offset+load.Size <= t.objectSize(load.place) {
 		return true
 	}
+	var doubt *memberProbe
+	var doubtRuns []poly
 	for _, a := range t.accesses {
-		if a.root != load.root || a.key() != load.key() && !(isInFirstElement(a) && isInFirstElement(load)) {
+		if a.root != load.root {
 			continue
 		}
-		if runs, isSure := t.whenReached(a.context); isSure {
+		isSame := a.key() == load.key()
+		if !isSame && !(a.isInFirstElement() && load.isInFirstElement()) {
+			continue
+		}
+		runs, isSure := t.whenReached(a.context)
+		reached, _ := a.last().offset().asConstant()
+		switch {
+		case !isSure:
+		case isSame && a.Size >= load.Size || !isSame && reached+a.Size >= offset+load.Size:
 			t.runs = append(t.runs, runs...)
 			return true
+		case doubt == nil && load.isInFirstElement() && a.Size > 0:
+			doubt, doubtRuns = &memberProbe{load.root, reached, offset + load.Size}, runs
 		}
 	}
-	return false
+	if doubt != nil {
+		t.runs = append(t.runs, doubtRuns...)
+		t.addProbes(*doubt)
+	}
+	return doubt != nil
+}
+
+// isInFirstElement reports whether a place is the target of its root, or a member of that.
+func (p place) isInFirstElement() bool {
+	isMoved := func(s step) bool { return s.record == nil && len(s.index.poly) > 0 }
+	return len(p.levels) == 1 && !p.last().isFlat && !slices.ContainsFunc(p.last().steps, isMoved)
+}
+
+// memberProbe is the test that a struct goes on to some end, given a byte that the nest surely reaches. A program may
+// allocate no more of a struct than it uses.
+type memberProbe struct {
+	root         *symbol
+	reached, end int64
+}
+
+// addProbes keeps the order, in which a probe comes after those for the loads of its root.
+func (t *Tests) addProbes(probes ...memberProbe) {
+	for _, probe := range probes {
+		if !slices.Contains(t.probes, probe) {
+			t.probes = append(t.probes, probe)
+		}
+	}
+}
+
+// smallestPage is the least that any device maps at a time.
+const smallestPage = 4096
+
+// probeMember asks the system only if the struct crosses into another page.
+func (e *emitter) probeMember(probe memberProbe) ir.Value {
+	root := e.symbolValue(probe.root)
+	first, last := e.Binary(ir.Add, root, ir.Index(probe.reached)), e.Binary(ir.Add, root, ir.Index(probe.end-1))
+	difference := e.Convert(e.Binary(ir.Xor, first, last), ir.Size)
+	isOnePage := e.Compare(ir.Less, difference, ir.Number(ir.Size, smallestPage))
+	return e.Ternary(isOnePage, &ir.Region{Result: ir.Truth(true)}, e.Yielding(func() ir.Value {
+		readable := &ir.Readable{Address: e.Convert(first, ir.Address), Bytes: ir.Index(probe.end - probe.reached)}
+		return ir.Emit(e.Builder, ir.Bool, readable)
+	}))
 }
 
 func (n *Nest) groupOf(member *access) *group {
@@ -246,6 +300,9 @@ func (t *Tests) Build(b *ir.Builder, module *ir.Module) ir.Value {
 	var stages []func() ir.Value
 	for _, p := range unique(t.runs) {
 		stages = append(stages, func() ir.Value { return e.hold([]poly{p}) })
+	}
+	for _, probe := range t.probes {
+		stages = append(stages, func() ir.Value { return e.probeMember(probe) })
 	}
 	stages = append(stages, func() ir.Value { return e.both(e.both(t.buildConditions(e), t.buildOverlaps(e)), t.buildOutside(e)) })
 	for _, key := range slices.Sorted(maps.Keys(t.rows)) {

@@ -2,6 +2,7 @@ package region
 
 import (
 	"slices"
+	"sync"
 
 	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
@@ -25,6 +26,7 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 		g.region = gangs.Body
 	}
 	g.loops = gangLoops(g.region)
+	g.uses = sync.OnceValue(func() flow.Uses { return flow.UsesIn(g.region) })
 	candidates := slices.DeleteFunc(slices.Clone(g.loops), func(loop *ir.Loop) bool {
 		return !loop.GangIsImplied || g.isLast(loop) || len(g.ownVariables(loop)) == 0
 	})
@@ -45,6 +47,7 @@ type gangValues struct {
 	body, region *ir.Region
 	gangs        *ir.Gangs
 	loops        []*ir.Loop
+	uses         func() flow.Uses
 	scalars      flow.Scalars
 	nest         *depend.Nest
 }
@@ -60,7 +63,7 @@ func (g *gangValues) ownVariables(loop *ir.Loop) (variables []ir.Value) {
 	for _, private := range flow.PrivatesOf(g.gangsOp()) {
 		own[private] = true
 	}
-	for _, v := range flow.WithPrivates(loop).Free() {
+	for _, v := range slices.Concat(flow.WithPrivates(loop).Free(), g.pointerTargets(loop)) {
 		variable := flow.Root(v)
 		if private, ok := flow.Origin(v).(*ir.Private); ok && private.IsSectionOfPointer() {
 			variable = private
@@ -70,6 +73,27 @@ func (g *gangValues) ownVariables(loop *ir.Loop) (variables []ir.Value) {
 		}
 	}
 	return variables
+}
+
+// pointerTargets returns the variables that are alive around a loop, and that it may reach without naming them.
+func (g *gangValues) pointerTargets(loop *ir.Loop) (targets []ir.Value) {
+	privates := flow.PrivatesOf(g.gangsOp())
+	for _, step := range flow.PathTo(g.region, loop) {
+		if around := step.Region.Ops[step.Index]; around != loop {
+			privates = append(privates, flow.PrivatesOf(around)...)
+		}
+		for _, o := range step.Region.Ops {
+			if ir.Is[*ir.Alloca](o) && g.uses().Through(o).Escapes {
+				targets = append(targets, o)
+			}
+		}
+	}
+	for _, private := range privates {
+		if private.IsSectionOfPointer() || g.uses().Through(private).Escapes {
+			targets = append(targets, private)
+		}
+	}
+	return targets
 }
 
 func (g *gangValues) gangsOp() ir.Op {
@@ -88,7 +112,8 @@ type leftValue struct {
 
 func (g *gangValues) leftIn(loop *ir.Loop, variable ir.Value) (left leftValue, isWanted bool) {
 	others := slices.DeleteFunc(slices.Clone(g.loops), func(other *ir.Loop) bool { return other == loop })
-	if g.scalars[variable] {
+	private, _ := variable.(*ir.Private)
+	if g.scalars[variable] && (private == nil || !private.IsSectionOfPointer()) {
 		own := flow.WithPrivates(loop)
 		_, written := g.scalars.Touched(own)
 		left.accumulates, _ = flow.FirstUse(own.Ops, variable)
@@ -101,7 +126,8 @@ func (g *gangValues) leftIn(loop *ir.Loop, variable ir.Value) (left leftValue, i
 	}
 	left.isWhole, left.accumulates = usage.Fills || usage.ReadsFirst, usage.ReadsFirst
 	left.isReadByGangLoop = slices.ContainsFunc(others, func(other *ir.Loop) bool { return g.nest.Usage(other, variable).ReadsFirst })
-	return left, usage.Writes && (left.isReadByGangLoop || g.nest.UsageOutside(g.loops, variable).Reads)
+	isReadAgain := usage.ReadsFirst && mayRunAgain(g.region, loop, variable)
+	return left, usage.Writes && (left.isReadByGangLoop || isReadAgain || g.nest.IsReadOutside(g.loops, variable))
 }
 
 // usesValueOf looks for the load that forwarding has put before a loop, as well as for those in it.

@@ -60,23 +60,47 @@ func (p *parallelizer) scratchOfGangs(gangs *ir.Gangs, loops []*ir.Loop) (scratc
 		if !inLoops[variable] && variable.Bytes == nil && !slices.ContainsFunc(uses[variable], func(user ir.Op) bool {
 			store, isStore := user.(*ir.Store)
 			return !inLoops[user] && !(isStore && store.Address == variable)
-		}) && !p.passesBetweenLoops(variable, loops, analysis) {
+		}) && !p.passesBetweenLoops(gangs, variable, loops, analysis) {
 			scratch = append(scratch, variable)
 		}
 	}
 	return scratch
 }
 
-// passesBetweenLoops reports whether one loop reads what another has left in a variable.
-func (p *parallelizer) passesBetweenLoops(variable ir.Value, loops []*ir.Loop, analysis func() *depend.Nest) bool {
-	if len(loops) < 2 || p.scalars[variable] {
+// passesBetweenLoops reports whether a loop may read what another, or an earlier run of itself, left in a variable.
+func (p *parallelizer) passesBetweenLoops(gangs *ir.Gangs, variable ir.Value, shared []*ir.Loop, nest func() *depend.Nest) bool {
+	if p.scalars[variable] || len(shared) == 1 && !mayRunAgain(gangs.Body, shared[0], variable) {
 		return false
 	}
-	return slices.ContainsFunc(loops, func(writer *ir.Loop) bool {
-		return analysis().Usage(writer, variable).Writes && slices.ContainsFunc(loops, func(reader *ir.Loop) bool {
-			return reader != writer && analysis().Usage(reader, variable).ReadsFirst
-		})
-	})
+	var writers, readers []*ir.Loop
+	for _, loop := range shared {
+		usage := nest().Usage(loop, variable)
+		if usage.Writes {
+			writers = append(writers, loop)
+		}
+		if usage.ReadsFirst {
+			readers = append(readers, loop)
+		}
+	}
+	if len(writers) == 1 && slices.Equal(writers, readers) {
+		return mayRunAgain(gangs.Body, writers[0], variable)
+	}
+	return len(writers) > 0 && len(readers) > 0
+}
+
+// mayRunAgain reports whether a loop in a region may run more than once in the life of a variable.
+func mayRunAgain(region *ir.Region, loop *ir.Loop, variable ir.Value) bool {
+	for _, step := range slices.Backward(flow.PathTo(region, loop)) {
+		around := step.Region.Ops[step.Index]
+		isOwner := slices.ContainsFunc(flow.PrivatesOf(around), func(p *ir.Private) bool { return ir.Value(p) == variable })
+		if around != loop && !isOwner && loops.IsLoop(around) {
+			return true
+		}
+		if isOwner || slices.ContainsFunc(step.Region.Ops, func(o ir.Op) bool { return ir.Value(o) == variable }) {
+			break
+		}
+	}
+	return ir.Has[*ir.Label](region)
 }
 
 // localizeScratch treats each iteration as a gang of its own.
