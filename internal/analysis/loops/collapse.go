@@ -47,7 +47,7 @@ func CollapsibleNest(outer *ir.Loop) *Nest {
 	}
 	// What follows the inner loop is dropped, so it must leave nothing behind.
 	suffix := &ir.Region{Ops: ops[at+1:]}
-	if n.Prefix.Contains(n.runsOnce) || suffix.Contains(n.runsOnce) || !n.hasFixedInnerLoop() {
+	if n.Prefix.Contains(n.runsOnce) || suffix.Contains(n.runsOnce) || !n.hasFixedInnerLoop() || n.sharesOwnVariable() {
 		return nil
 	}
 	return n
@@ -75,6 +75,39 @@ func (n *Nest) belongsToIteration(address ir.Value) bool {
 		return !ir.IsReduction(address)
 	}
 	return ir.Is[*ir.Alloca](address) && n.hoister.Inside[address]
+}
+
+// sharesOwnVariable reports whether the inner iterations may work together on a variable of the outer iteration, as
+// on an atomic counter. Collapsing would give each of them its own.
+func (n *Nest) sharesOwnVariable() bool {
+	hasAtomics := func(region *ir.Region) bool { return region.Contains(isAtomic) }
+	if !slices.ContainsFunc(flow.WithRoutines(n.Inner.Body), hasAtomics) {
+		return false
+	}
+	variables := slices.Clone(n.Outer.Privates)
+	for _, variable := range ir.All[*ir.Alloca](n.Prefix) {
+		variables = append(variables, variable)
+	}
+	inOuter, inInner := flow.UsesIn(n.Outer.Body), flow.UsesIn(n.Inner.Body)
+	hasCritical := ir.Has[*ir.Critical](n.Inner.Body)
+	return slices.ContainsFunc(variables, func(variable ir.Value) bool {
+		if ir.IsReduction(variable) {
+			return false
+		}
+		private, isPrivate := variable.(*ir.Private)
+		isSection := isPrivate && private.IsSectionOfPointer()
+		return isSection || !inOuter.IsPlainScalar(variable) || inInner.Through(variable).Writes && hasCritical
+	})
+}
+
+func isAtomic(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Load:
+		return o.Ordering != ir.NotAtomic
+	case *ir.Store:
+		return o.Ordering != ir.NotAtomic
+	}
+	return ir.Is[*ir.AtomicUpdate](o) || ir.Is[*ir.Critical](o)
 }
 
 // hasFixedInnerLoop reports whether the inner loop's heading and clauses are the same in each outer iteration.

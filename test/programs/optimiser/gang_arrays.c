@@ -120,6 +120,36 @@ static void filled_through_swapped_pointers(int steps) {
   CHECK_EACH(i, N, out[i], i % WIDTH + steps - 1);
 }
 
+static void section_is_filled(void) {
+  double storage[WIDTH] = {0}, *table = storage;
+#pragma acc parallel num_gangs(4) private(table[0:WIDTH]) copyout(out)
+  {
+#pragma acc loop vector
+    for (int k = 0; k < WIDTH; k++)
+      table[k] = k;
+#pragma acc loop gang
+    for (int i = 0; i < N; i++)
+      out[i] = table[i % WIDTH];
+  }
+  CHECK_EACH(i, N, out[i], i % WIDTH);
+}
+
+static void inner_iterations_share_a_counter(void) {
+  static int is_taken[4][N];
+#pragma acc parallel loop copy(is_taken)
+  for (int row = 0; row < 4; row++) {
+    int next = 0;
+#pragma acc loop
+    for (int i = 0; i < N; i++) {
+      int ticket;
+#pragma acc atomic capture
+      ticket = next++;
+      is_taken[row][ticket] = 1;
+    }
+  }
+  CHECK_EACH(i, 4 * N, is_taken[i / N][i % N], 1);
+}
+
 int main(void) {
   another_member_is_written_first();
   another_element_is_written_first();
@@ -128,5 +158,7 @@ int main(void) {
   filled_through_a_choice(three);
   filled_through_a_table(three);
   filled_through_swapped_pointers(three);
+  section_is_filled();
+  inner_iterations_share_a_counter();
   return check_status();
 }
