@@ -39,6 +39,7 @@ type Analysis struct {
 	// predates reports whether a pointer had its value before a local object came to be.
 	predates func(pointer, object ir.Value) bool
 
+	// summaries caches what each routine touches.
 	summaries map[*ir.Function][]Reference
 }
 
@@ -101,8 +102,8 @@ func (a *Analysis) RelateInIteration(x, y Reference) Relation {
 	return relation
 }
 
-// Changes relates a read to the writes among some references. It is for a read that comes again after
-// them, from an address that stays the same, so a write of another type counts as Apart.
+// Changes tells whether the writes among some references may change what a read gives, if it keeps its address and
+// its place among them. A write of another type then counts as Apart, since C lets nothing read what that has left.
 func (a *Analysis) Changes(references []Reference, read Reference) (worst Relation) {
 	for _, r := range references {
 		if !r.Writes {
@@ -123,11 +124,13 @@ func (r Reference) root() ir.Value {
 	return flow.Root(r.Address)
 }
 
+// haveOtherTypes reports whether two accesses are of different alias classes, or of different members of one struct.
 func haveOtherTypes(x, y Reference) bool {
 	if x.Class == "" || y.Class == "" {
 		return false
 	}
-	return x.Class != y.Class || x.member.record != nil && x.member.record == y.member.record && x.member != y.member
+	areOfOneStruct := x.member.record != nil && x.member.record == y.member.record
+	return x.Class != y.Class || areOfOneStruct && x.member != y.member
 }
 
 // keepsOut reports whether what is known of x's root keeps y, which has another root, out of x's memory.
@@ -138,6 +141,7 @@ func (a *Analysis) keepsOut(x, y Reference) bool {
 	return a.isRestrictedFrom(x.root(), y.root())
 }
 
+// relateToUnknownCode compares an access with code that reaches every global, and whatever has escaped.
 func (a *Analysis) relateToUnknownCode(r Reference) Relation {
 	root := r.root()
 	if r.Address != nil && flow.IsObject(root) && !a.escapes(root) && !isStatic(root) {

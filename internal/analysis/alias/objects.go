@@ -34,18 +34,22 @@ func mayBeLinkedAsOne(x, y *ir.Variable) bool {
 	return x.IsStatic && y.IsStatic && (x.HasOtherName || y.HasOtherName)
 }
 
+// relateObjects compares two different roots that are both objects.
 func relateObjects(x, y ir.Value) Relation {
 	first, second := hostObject(x), hostObject(y)
 	if first != nil && second != nil && mayBeLinkedAsOne(first, second) {
 		return MayOverlap
 	}
-	// A member or an element in a clause is an object without a variable of its own.
-	_, isFirstOfHost := x.(*ir.DevicePointer)
-	_, isSecondOfHost := y.(*ir.DevicePointer)
-	if isFirstOfHost && first == nil && !flow.IsLocal(y) || isSecondOfHost && second == nil && !flow.IsLocal(x) {
+	if isPartOfHostObject(x) && !flow.IsLocal(y) || isPartOfHostObject(y) && !flow.IsLocal(x) {
 		return MayOverlap
 	}
 	return Apart
+}
+
+// isPartOfHostObject reports whether an object is a member or an element in a clause, with no variable of its own.
+func isPartOfHostObject(object ir.Value) bool {
+	_, isOfHost := object.(*ir.DevicePointer)
+	return isOfHost && hostObject(object) == nil
 }
 
 // escapes reports whether some pointer may lead to an object.
@@ -59,31 +63,28 @@ func (a *Analysis) escapes(object ir.Value) bool {
 
 // mayPointInto reports whether an access through a pointer may touch the object that another access is within.
 func (a *Analysis) mayPointInto(through, named Reference) bool {
-	object, pointer := named.root(), through.root()
-	if !a.escapes(object) {
+	object := named.root()
+	t := object.Type().Elem
+	switch {
+	case !a.escapes(object) || a.isOlder(through.root(), object):
 		return false
+	case !flow.IsLocal(object) && hostObject(object) == nil:
+		// Its declaration is not in sight.
+		return true
+	case t.IsScalar():
+		// However the name is used, the pointer must suit the declared type.
+		return through.Size <= t.Size() && !haveOtherTypes(through, Scalar(object, ir.Access{}, named.Writes))
 	}
+	return !keepsDeclaredType(named) || !haveOtherTypes(through, named)
+}
+
+// isOlder reports whether a pointer had its value before an object came to be.
+func (a *Analysis) isOlder(pointer, object ir.Value) bool {
 	if flow.IsLocal(object) {
 		_, isOfHost := pointer.(*ir.DevicePointer)
-		if isOfHost || a.predates != nil && a.predates(pointer, object) {
-			return false
-		}
-	} else if hostObject(object) == nil {
-		return true
-	} else if a.isKeptParameter(pointer) && !isStatic(object) {
-		return false
+		return isOfHost || a.predates != nil && a.predates(pointer, object)
 	}
-	t := object.Type().Elem
-	if t.IsScalar() && through.Size > t.Size() {
-		return false
-	}
-	if t.IsScalar() {
-		// However the name is used, the pointer must suit the declared type.
-		named = Scalar(object, ir.Access{}, named.Writes)
-	} else if !keepsDeclaredType(named) {
-		return true
-	}
-	return !haveOtherTypes(through, named)
+	return hostObject(object) != nil && !isStatic(object) && a.isKeptParameter(pointer)
 }
 
 // keepsDeclaredType reports whether an access has the type that its part of an object was declared with.
@@ -98,41 +99,4 @@ func keepsDeclaredType(r Reference) bool {
 		}
 	}
 	return true
-}
-
-// Reaches relates one of the host's scalars to the references that do not go by its name. Reads count only
-// if orReads is set.
-func (a *Analysis) Reaches(references []Reference, scalar ir.Value, orReads bool) (worst Relation) {
-	named := Scalar(scalar, ir.Access{}, orReads)
-	for _, r := range references {
-		if !r.Writes && !orReads || r.Address != nil && flow.Root(r.Address) == scalar {
-			continue
-		}
-		worst = max(worst, a.Relate(r, named))
-	}
-	return worst
-}
-
-// Scalars finds the variables of a region to which every access that matters is in sight.
-func (a *Analysis) Scalars(region *ir.Region) flow.Scalars {
-	scalars, references := flow.Scalars{}, a.Effects(region)
-	for address := range a.Uses {
-		if flow.IsLocal(address) {
-			scalars[address] = a.Uses.IsPlainScalar(address)
-		} else if a.IsHostScalar(address) {
-			scalars[address] = a.Reaches(references, address, a.Uses.Through(address).Writes) == Apart
-		}
-	}
-	return scalars
-}
-
-// IsHostScalar reports whether an address is that of a scalar of the host's, which is on the device, and which
-// the construct only loads and stores by its name.
-func (a *Analysis) IsHostScalar(address ir.Value) bool {
-	object, ok := address.(*ir.DevicePointer)
-	if !ok || !object.IsObject || object.Variable == nil {
-		return false
-	}
-	entry, _ := object.Entry.(*ir.DataEntry)
-	return (entry == nil || entry.Clause != ir.NoCreate) && a.Uses.IsPlainScalar(object)
 }

@@ -51,7 +51,8 @@ func splitIndex(index ir.Value) (rest ir.Value, constant int64) {
 		if !isConstant || !o.NoWrap && o.Type().Size() != 8 {
 			break
 		}
-		switch rest, constant = splitIndex(o.X); o.Operator {
+		rest, constant = splitIndex(o.X)
+		switch o.Operator {
 		case ir.Add:
 			return rest, constant + n
 		case ir.Sub:

@@ -95,7 +95,7 @@ func ofOriginal(private *ir.Private) []Reference {
 	case private.Recipe.Elem.Innermost().Kind == ir.PointerKind:
 		// The section is behind a pointer that no op has loaded yet.
 		read.Address = (&ir.Builder{Region: &ir.Region{}}).Load(ir.Number(ir.PointerTo(ir.Address), 0))
-		read.Class = elementType(private.Operand).AliasClass()
+		read.Class = private.Element().Innermost().AliasClass()
 	default:
 		read.isDisplaced = true
 	}
@@ -105,14 +105,6 @@ func ofOriginal(private *ir.Private) []Reference {
 	written := read
 	written.Writes = true
 	return []Reference{read, written}
-}
-
-func elementType(operand ir.Operand) *ir.Type {
-	t := operand.Var.Type().Elem
-	for range operand.Bounds {
-		t = t.Elem
-	}
-	return t.Innermost()
 }
 
 // withResultArguments is the functions of the C library that return further results through pointers.
@@ -145,60 +137,3 @@ func ofCall(call *ir.Call) (references []Reference) {
 }
 
 func ofUnknownCode() []Reference { return []Reference{{}, {Writes: true}} }
-
-// Effects returns what a region touches, with the routines that it calls.
-func (a *Analysis) Effects(region *ir.Region) (references []Reference) {
-	seen := map[Reference]bool{}
-	add := func(r Reference) {
-		if !seen[r] {
-			seen[r] = true
-			references = append(references, r)
-		}
-	}
-	region.Walk(func(o ir.Op) bool {
-		for _, r := range Of(o) {
-			add(r)
-		}
-		if call, ok := o.(*ir.Call); ok && flow.RoutineOf(call) != nil {
-			routine := flow.RoutineOf(call)
-			for _, r := range a.summary(routine) {
-				add(inCaller(r, routine, call))
-			}
-		}
-		return true
-	})
-	return references
-}
-
-// summary returns what a routine touches other than its own variables.
-func (a *Analysis) summary(routine *ir.Function) []Reference {
-	if known, started := a.summaries[routine]; started {
-		return known
-	}
-	// A call from within the routine's own cycle finds this.
-	a.summaries[routine] = ofUnknownCode()
-	uses := flow.UsesIn(routine.Body)
-	var references []Reference
-	seen := map[Reference]bool{}
-	for _, r := range a.Effects(routine.Body) {
-		if r.Address != nil {
-			r.Address, r.isDisplaced = uses.RootThroughVariables(r.Address), true
-		}
-		if !flow.IsLocal(r.Address) && !seen[r] {
-			seen[r] = true
-			references = append(references, r)
-		}
-	}
-	a.summaries[routine] = references
-	return references
-}
-
-// inCaller puts a call's argument in place of the parameter that a reference goes through.
-func inCaller(r Reference, routine *ir.Function, call *ir.Call) Reference {
-	for i, param := range routine.Body.Params {
-		if r.Address == ir.Value(param) {
-			r.Address = call.Args[i]
-		}
-	}
-	return r
-}

@@ -96,14 +96,14 @@ func (a *Analysis) areDistinct(x, y restrictPointer) bool {
 // mayLoadVariable reports whether a load that does not name one of the host's pointer variables may read it.
 func (a *Analysis) mayLoadVariable(load *ir.Load, variable *ir.Variable) bool {
 	slot := Loaded(load)
-	switch root := slot.root(); {
+	root := slot.root()
+	switch {
 	case !variable.Escapes || slot.member.record != nil:
 		return false
 	case hostObject(root) != nil:
 		return hostObject(root) == variable || mayBeLinkedAsOne(hostObject(root), variable)
-	default:
-		return variable.IsStatic || !a.isKeptParameter(root)
 	}
+	return variable.IsStatic || !a.isKeptParameter(root)
 }
 
 // areNamedAlike reports whether two loads are of the same member of a struct, or from the same table.

@@ -19,58 +19,60 @@ type Assumption struct {
 // test it returns nil, and the index of an assumption that is in the way, or -1 if all are. hoisted is the
 // reads that have left the nest, and count as its own.
 func (n *Nest) Confirm(assumptions []Assumption, hoisted []alias.Reference) (tests *Tests, failed int) {
-	t := &tester{Tests: n.NoTests(), fixed: map[*access]bool{}}
 	failed = -1
-	isConfirmed := false
 	if !n.gaveUp && len(n.obstructions) == 0 {
-		attempt(func() {
-			for _, read := range hoisted {
-				n.accessFor(Assumption{Reference: read})
-			}
-			own := slices.Clone(n.accesses)
-			// Every access must be there before the first group is measured.
-			var assumed []*access
-			for _, assumption := range assumptions {
-				assumed = append(assumed, n.accessFor(assumption))
-			}
-			failed = slices.IndexFunc(assumed, func(a *access) bool { return !t.keepsAway(own, a) })
-			isConfirmed = failed < 0 && t.keepFixed() == nil
-		})
+		attempt(func() { tests, failed = n.confirm(assumptions, hoisted) })
 	}
-	if !isConfirmed {
-		return nil, failed
+	return tests, failed
+}
+
+func (n *Nest) confirm(assumptions []Assumption, hoisted []alias.Reference) (tests *Tests, failed int) {
+	for _, read := range hoisted {
+		n.accessFor(Assumption{Reference: read})
+	}
+	own := slices.Clone(n.accesses)
+	// Every access must be there before the first group is measured.
+	var assumed []*access
+	for _, assumption := range assumptions {
+		assumed = append(assumed, n.accessFor(assumption))
+	}
+	t := n.newTester()
+	for i, memory := range assumed {
+		if slices.ContainsFunc(own, func(a *access) bool { return !t.keepAway(a, memory) }) {
+			return nil, i
+		}
+	}
+	if t.keepFixed() != nil {
+		return nil, -1
 	}
 	return t.Tests, -1
 }
 
+// accessFor returns the nest's own access for an assumption, or else adds one.
 func (n *Nest) accessFor(assumption Assumption) *access {
 	if inside := n.accessOf[assumption.Load]; inside != nil {
 		return inside
 	}
-	a := &access{context: context{isCertain: true}, place: n.place(assumption.Address), Reference: assumption.Reference}
+	a := &access{place: n.place(assumption.Address), Reference: assumption.Reference}
+	a.isCertain = true
 	n.accesses = append(n.accesses, a)
 	return a
 }
 
-// keepsAway adds the tests that keep some accesses from the memory of another.
-func (t *tester) keepsAway(accesses []*access, assumed *access) bool {
-	for _, a := range accesses {
-		switch {
-		case t.isLocal(a.place, 0) || t.relate(a, assumed) == alias.Apart:
-		case !assumed.Writes && (!a.Writes || t.cannotChange(a, assumed)):
-		case a.group() == assumed.group():
-			if !t.separateWithinGroup(a, assumed) {
-				return false
-			}
-		case t.groupOf(a).extents == nil:
-			if !t.testOutside(a, assumed) {
-				return false
-			}
-		case !t.separateGroups(a, assumed):
-			return false
-		}
+// keepAway adds the tests that keep an access from the memory of an assumption, and reports whether it could.
+func (t *tester) keepAway(a, assumed *access) bool {
+	switch {
+	case t.isLocal(a.place, 0) || t.relate(a, assumed) == alias.Apart:
+		return true
+	case !assumed.Writes && (!a.Writes || t.cannotChange(a, assumed)):
+		// Whether the nest's iterations may then be reordered is for Independent to say.
+		return true
+	case a.group() == assumed.group():
+		return t.separateWithinGroup(a, assumed)
+	case t.groupOf(a).extents == nil:
+		return t.testOutside(a, assumed)
 	}
-	return true
+	return t.separateGroups(a, assumed)
 }
 
 // testOutside serves for an access whose range is not known. Arithmetic on a pointer cannot leave its object, so
@@ -80,6 +82,6 @@ func (t *tester) testOutside(a, scalar *access) bool {
 		return false
 	}
 	t.groupOf(scalar)
-	t.outside[[2]string{a.group(), scalar.group()}] = true
+	t.outside[groupPair{a.group(), scalar.group()}] = true
 	return t.mayCompute([]*symbol{a.root})
 }

@@ -1,10 +1,6 @@
 package depend
 
-import (
-	"slices"
-
-	"accgo/internal/ir"
-)
+import "slices"
 
 // Programs walk from one row of an array into the next, and clang lets them. So no subscript is taken to stay
 // within its dimension: that is proved, or tested at run time.
@@ -16,11 +12,7 @@ func (n *Nest) staysInBounds(a *access, levelIndex int) alternatives {
 		return known
 	}
 	n.inBounds[l] = nil
-	size := a.Size
-	if levelIndex < len(a.levels)-1 {
-		size = ir.Address.Size()
-	}
-	if !l.holds(size) {
+	if !l.hasRoomFor(a.sizeAt(levelIndex)) {
 		return nil
 	}
 	r := &proof{Nest: n, known: n.knownAt(1, a), allowsSmall: true}
@@ -29,12 +21,12 @@ func (n *Nest) staysInBounds(a *access, levelIndex int) alternatives {
 			return nil
 		}
 	}
-	n.inBounds[l] = alternatives{unique(r.needs)}
+	n.inBounds[l] = r.condition()
 	return n.inBounds[l]
 }
 
-// holds reports whether what the last step of a path selects has room for an access.
-func (l level) holds(size int64) bool {
+// hasRoomFor reports whether what the last step of a path selects has room for an access.
+func (l level) hasRoomFor(size int64) bool {
 	if l.isFlat || len(l.steps) == 0 || size == 0 {
 		return false
 	}
@@ -45,13 +37,16 @@ func (l level) holds(size int64) bool {
 	return size <= last.stride
 }
 
+// requireInBounds is require for the claim that a subscript stays within its dimension.
 func (r *proof) requireInBounds(a *access, s step) bool {
-	if r.static().require(slices.Concat(s.index.needs, []poly{s.index.poly, constant(s.length - 1).minus(s.index.poly)})...) {
+	isInBounds := []poly{s.index.poly, constant(s.length - 1).minus(s.index.poly)}
+	if r.static().require(slices.Concat(s.index.needs, isInBounds)...) {
 		return true
 	}
 	// As the only subscript of an array of bytes, it has extents that are its range.
 	alone := *a
-	alone.Size, alone.levels = 1, []level{{steps: []step{{index: s.index, stride: 1}}}}
+	alone.Size = 1
+	alone.levels = []level{{steps: []step{{index: s.index, stride: 1}}}}
 	extents := r.extentsOf(&alone, 0)
 	for _, x := range extents {
 		if !r.require(slices.Concat(x.needs, []poly{x.low, constant(s.length).minus(x.high)})...) {
@@ -83,18 +78,21 @@ func (n *Nest) neverMeet(a, b *access) (result alternatives) {
 	if last > 0 {
 		return result
 	}
-	return result.or(func() alternatives {
-		first, second := n.extentsOf(a, 0), n.extentsOf(b, 0)
-		if len(first) != 1 || len(second) != 1 {
+	return result.or(func() alternatives { return n.haveSeparateExtents(a, b) })
+}
+
+// haveSeparateExtents returns what puts all of one access below all of another.
+func (n *Nest) haveSeparateExtents(a, b *access) alternatives {
+	first, second := n.extentsOf(a, 0), n.extentsOf(b, 0)
+	if len(first) != 1 || len(second) != 1 {
+		return nil
+	}
+	below := func(x, y *extent) alternatives {
+		r := &proof{Nest: n, known: n.knownAt(1, a), allowsSmall: true}
+		if !r.require(slices.Concat(x.needs, y.needs, []poly{y.low.minus(x.high)})...) {
 			return nil
 		}
-		below := func(x, y *extent) alternatives {
-			r := &proof{Nest: n, known: n.knownAt(1, a), allowsSmall: true}
-			if !r.require(slices.Concat(x.needs, y.needs, []poly{y.low.minus(x.high)})...) {
-				return nil
-			}
-			return alternatives{unique(r.needs)}
-		}
-		return below(first[0], second[0]).or(func() alternatives { return below(second[0], first[0]) })
-	})
+		return r.condition()
+	}
+	return below(first[0], second[0]).or(func() alternatives { return below(second[0], first[0]) })
 }

@@ -17,7 +17,7 @@ func (n *Nest) extentsOf(a *access, levelIndex int) []*extent {
 // extentsByCase looks into the subscripts that choose or wrap round, as in a[i > 0 ? i-1 : 0] and a[(i+1) % n].
 func (n *Nest) extentsByCase(a *access, levelIndex, budget int) (extents []*extent) {
 	symbols := n.symbolsOf(a.levels[levelIndex].offset().poly)
-	at := slices.IndexFunc(symbols, func(s *symbol) bool { return !s.isEarly && !s.isCounter() })
+	at := slices.IndexFunc(symbols, (*symbol).isData)
 	if at < 0 {
 		if x := n.extentOf(a, levelIndex); x != nil {
 			return []*extent{x}
@@ -37,6 +37,7 @@ func (n *Nest) extentsByCase(a *access, levelIndex, budget int) (extents []*exte
 	return extents
 }
 
+// cases returns accesses without a symbol that together touch all that one with it does, or nil.
 func (n *Nest) cases(a *access, s *symbol) []*access {
 	choice := func(condition, then, otherwise ir.Value) []*access {
 		return []*access{
@@ -44,7 +45,7 @@ func (n *Nest) cases(a *access, s *symbol) []*access {
 			a.replacing(s, n.exact(otherwise), n.guarded(a.context, condition, false)),
 		}
 	}
-	if s.value == nil || s.value.Type().Kind != ir.IntKind || s.value.Type().Size() > 8 {
+	if s.value == nil || !isMachineInteger(s.value.Type()) {
 		return nil
 	}
 	switch o := s.value.(type) {
@@ -54,9 +55,11 @@ func (n *Nest) cases(a *access, s *symbol) []*access {
 		return choice(o.Condition, o.Then, o.Else)
 	case *ir.Binary:
 		if low, high, needs := n.rangeOf(a, o); high != nil {
+			// A further counter goes through all the values that it may have.
 			at := a.context
-			c := &counter{symbol: n.add(symbol{depth: len(at.counters) + 1, low: poly{}, high: high.minus(low)})}
-			at.counters, at.isCertain = append(slices.Clip(at.counters), c), false
+			c := &counter{symbol: n.addCounter(len(at.counters)+1, high.minus(low))}
+			at.counters = append(slices.Clip(at.counters), c)
+			at.isCertain = false
 			return []*access{a.replacing(s, expression{poly: low.plus(c.poly()), needs: needs}, at)}
 		}
 	}
@@ -108,31 +111,23 @@ func (n *Nest) mayOverflow(p poly) bool {
 		}
 		s := n.symbol(symbols[0])
 		isNarrow := s.isCounter() || s.value != nil && s.value.Type().Size() < 8
-		if len(symbols) > 1 || !isNarrow || max(coefficient, -coefficient) > largestSafeFactor {
+		if len(symbols) > 1 || !isNarrow || abs(coefficient) > largestSafeFactor {
 			return true
 		}
 	}
 	return false
 }
 
-// fits returns a symbol that is 1 if some polynomials can be computed without overflow, and else 0.
-func (n *Nest) fits(polys ...poly) poly {
-	return n.add(symbol{kind: fitsSymbol, isEarly: true, candidates: polys}).poly()
-}
-
-// quotient returns a symbol for a polynomial over a positive number, rounded down.
-func (n *Nest) quotient(dividend poly, divisor int64) poly {
-	return n.add(symbol{kind: quotientSymbol, isEarly: true, candidates: []poly{dividend}, divisor: divisor}).poly()
-}
-
 // replacing returns a copy of an access in which a symbol has a value.
 func (a *access) replacing(s *symbol, value expression, at context) *access {
 	copied := *a
-	copied.context, copied.levels = at, slices.Clone(a.levels)
+	copied.context = at
+	copied.levels = slices.Clone(a.levels)
 	for i, l := range a.levels {
 		copied.levels[i].steps = slices.Clone(l.steps)
 		for j, old := range l.steps {
-			copied.levels[i].steps[j].index = expression{poly: old.index.with(s, value.poly), needs: slices.Concat(old.index.needs, value.needs)}
+			needs := slices.Concat(old.index.needs, value.needs)
+			copied.levels[i].steps[j].index = expression{poly: old.index.with(s, value.poly), needs: needs}
 		}
 	}
 	return &copied

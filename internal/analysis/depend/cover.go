@@ -55,14 +55,16 @@ func (n *Nest) isCovered(read *access, loop *ir.Loop) bool {
 			*writes = append(*writes, a)
 		}
 	}
-	isSame := func(write *access) bool {
-		return write.sharedCounters(read) == len(write.counters) && write.holds(read)
-	}
-	if slices.ContainsFunc(c.before, isSame) {
+	if slices.ContainsFunc(c.before, func(write *access) bool { return write.surelyFills(read) }) {
 		return true
 	}
 	c.proof = &proof{Nest: n, known: n.knownWhenRun(read), isStatic: true}
-	return c.isCoveredIn(n.byteCoordinates) || c.isCoveredIn(c.pathCoordinates)
+	return c.isCoveredIn(byteCoordinates) || c.isCoveredIn(c.pathCoordinates)
+}
+
+// surelyFills reports whether a write that comes before a read in the source stores, by itself, all that it reads.
+func (a *access) surelyFills(read *access) bool {
+	return a.dominates(read) && a.sharedCounters(read) == len(a.counters) && a.holds(read)
 }
 
 // dominates reports whether an access has surely run when another does, if it comes earlier in the source.
@@ -82,19 +84,8 @@ func (a *access) sharedCounters(other *access) (count int) {
 	return count
 }
 
-// knownWhenRun returns the facts that hold whenever an access runs, with those that its guards give.
-func (n *Nest) knownWhenRun(a *access) []poly {
-	known := n.knownAt(len(a.counters)+1, a)
-	for _, g := range a.guards {
-		if !g.isVague && !g.isNonzero && len(g.needs) == 0 {
-			known = append(known, g.poly)
-		}
-	}
-	return known
-}
-
-func (n *Nest) byteCoordinates(a *access) []coordinate {
-	return []coordinate{{start: a.last().offset().poly, size: a.Size, limit: n.objectSize(a.place)}}
+func byteCoordinates(a *access) []coordinate {
+	return []coordinate{{start: a.last().offset().poly, size: a.Size, limit: objectSize(a.place)}}
 }
 
 // pathCoordinates returns nil unless an access goes by a path like the read's.

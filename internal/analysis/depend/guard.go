@@ -15,7 +15,17 @@ type guard struct {
 }
 
 var negated = map[ir.Operator]ir.Operator{
-	ir.Less: ir.GreaterEqual, ir.GreaterEqual: ir.Less, ir.Greater: ir.LessEqual, ir.LessEqual: ir.Greater, ir.Equal: ir.NotEqual, ir.NotEqual: ir.Equal,
+	ir.Less:         ir.GreaterEqual,
+	ir.GreaterEqual: ir.Less,
+	ir.Greater:      ir.LessEqual,
+	ir.LessEqual:    ir.Greater,
+	ir.Equal:        ir.NotEqual,
+	ir.NotEqual:     ir.Equal,
+}
+
+func (at context) withGuard(g guard) context {
+	at.guards = append(slices.Clip(at.guards), g)
+	return at
 }
 
 // guarded returns the context in which a condition has a value.
@@ -42,24 +52,32 @@ func (n *Nest) guarded(at context, condition ir.Value, holds bool) context {
 		}
 		return n.vaguely(at, o.Condition, o.Then.Result, o.Else.Result)
 	case *ir.Compare:
-		if o.X.Type().Kind == ir.IntKind && o.X.Type().Size() <= 8 {
+		if isMachineInteger(o.X.Type()) {
 			return n.compared(at, o.Operator, o.X, o.Y, holds)
 		}
 	}
-	if flag := n.opaque(condition); flag.isEarly && len(flag.loads) == 0 {
-		truth := map[bool]poly{true: flag.poly().shifted(-1), false: flag.poly().scaled(-1)}[holds]
-		at.guards = append(slices.Clip(at.guards), guard{expression: expression{poly: truth}})
-		return at
-	}
-	at.isCertain = false
-	return at
+	return n.flagged(at, n.opaque(condition), holds)
 }
 
+// flagged serves for a condition that is not looked into. It is a guard only if it is fixed before the nest.
+func (n *Nest) flagged(at context, flag *symbol, holds bool) context {
+	switch {
+	case !flag.isEarly || len(flag.loads) > 0:
+		at.isCertain = false
+		return at
+	case holds:
+		return at.withGuard(guard{expression: expression{poly: flag.poly().shifted(-1)}})
+	}
+	return at.withGuard(guard{expression: expression{poly: flag.poly().scaled(-1)}})
+}
+
+// isTruth reports whether a value is a truth value that has been converted.
 func isTruth(v ir.Value) bool {
 	cast, ok := v.(*ir.Cast)
 	return ok && cast.Value.Type().Kind == ir.BoolKind
 }
 
+// vaguely returns a context that depends in some unknown way on conditions.
 func (n *Nest) vaguely(at context, conditions ...ir.Value) context {
 	known := len(at.guards)
 	for _, condition := range conditions {
@@ -72,6 +90,7 @@ func (n *Nest) vaguely(at context, conditions ...ir.Value) context {
 	return at
 }
 
+// compared returns the context in which a comparison of integers has a value.
 func (n *Nest) compared(at context, operator ir.Operator, left, right ir.Value, holds bool) context {
 	if !holds {
 		operator = negated[operator]
@@ -79,15 +98,40 @@ func (n *Nest) compared(at context, operator ir.Operator, left, right ir.Value, 
 	x, y := n.exact(left), n.exact(right)
 	needs := slices.Concat(x.needs, y.needs)
 	if t := left.Type(); !t.Signed && t.Size() == 8 {
+		// Polynomials are signed.
 		needs = append(needs, x.poly, y.poly)
 	}
-	above := x.minus(y.poly)
-	below := above.scaled(-1)
-	for _, p := range map[ir.Operator][]poly{
-		ir.Greater: {above.shifted(-1)}, ir.GreaterEqual: {above}, ir.Less: {below.shifted(-1)}, ir.LessEqual: {below},
-		ir.Equal: {above, below}, ir.NotEqual: {above},
-	}[operator] {
-		at.guards = append(slices.Clip(at.guards), guard{expression: expression{poly: p, needs: needs}, isNonzero: operator == ir.NotEqual})
+	for _, p := range claimsOf(operator, x.minus(y.poly)) {
+		at = at.withGuard(guard{expression: expression{poly: p, needs: needs}, isNonzero: operator == ir.NotEqual})
 	}
 	return at
+}
+
+// claimsOf returns what "difference operator 0" shows to be at least 0, or for != to be other than 0.
+func claimsOf(operator ir.Operator, difference poly) []poly {
+	opposite := difference.scaled(-1)
+	switch operator {
+	case ir.Greater:
+		return []poly{difference.shifted(-1)}
+	case ir.GreaterEqual, ir.NotEqual:
+		return []poly{difference}
+	case ir.Less:
+		return []poly{opposite.shifted(-1)}
+	case ir.LessEqual:
+		return []poly{opposite}
+	case ir.Equal:
+		return []poly{difference, opposite}
+	}
+	return nil
+}
+
+// knownWhenRun returns the facts that hold whenever an access runs, with those that its guards give.
+func (n *Nest) knownWhenRun(a *access) []poly {
+	known := n.knownAt(len(a.counters)+1, a)
+	for _, g := range a.guards {
+		if !g.isVague && !g.isNonzero && len(g.needs) == 0 {
+			known = append(known, g.poly)
+		}
+	}
+	return known
 }

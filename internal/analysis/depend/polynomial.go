@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -11,16 +12,8 @@ import (
 // poly is a polynomial in symbols: the coefficient of each product. It is never changed once made.
 type poly map[product]int64
 
-// product has a rune for each factor, in order. The empty one is 1.
+// product has the id of each factor, in order. The empty one is 1.
 type product string
-
-const (
-	mostTerms      = 96
-	largestLiteral = 1 << 40
-)
-
-// tooComplex is the panic with which the analysis gives up on a nest.
-type tooComplex struct{}
 
 func constant(n int64) poly { return poly{}.plusTerm("", n) }
 
@@ -28,7 +21,8 @@ func (s *symbol) poly() poly { return poly{product(s.id): 1} }
 
 // plusTerm changes p, so it is only for one that is being made.
 func (p poly) plusTerm(factors product, coefficient int64) poly {
-	if p[factors] += coefficient; p[factors] == 0 {
+	p[factors] += coefficient
+	if p[factors] == 0 {
 		delete(p, factors)
 	}
 	if len(p) > mostTerms {
@@ -53,7 +47,7 @@ func (p poly) times(q poly) poly {
 	result := poly{}
 	for x, a := range p {
 		for y, b := range q {
-			if size := float64(a) * float64(b); size > 1<<55 || size < -(1<<55) {
+			if math.Abs(float64(a)*float64(b)) > largestCoefficient {
 				panic(tooComplex{})
 			}
 			factors := []rune(x + y)
@@ -71,7 +65,8 @@ func (p poly) asConstant() (int64, bool) {
 
 // products lists the terms from the highest degree down.
 func (p poly) products() []product {
-	return slices.SortedFunc(maps.Keys(p), func(x, y product) int { return cmp.Or(len(y)-len(x), cmp.Compare(y, x)) })
+	byDegree := func(x, y product) int { return cmp.Or(len(y)-len(x), cmp.Compare(y, x)) }
+	return slices.SortedFunc(maps.Keys(p), byDegree)
 }
 
 // ids lists the symbols, oldest first.
@@ -98,6 +93,7 @@ func (p poly) split(s *symbol) (coefficient, rest poly, isLinear bool) {
 	return coefficient, rest, !coefficient.has(s)
 }
 
+// over divides one product by another.
 func (x product) over(y product) (quotient product, divides bool) {
 	for _, factor := range y {
 		before, after, found := strings.Cut(string(x), string(factor))
@@ -113,7 +109,8 @@ func (x product) over(y product) (quotient product, divides bool) {
 func (p poly) substitute(with func(id rune) poly) poly {
 	replacements := map[rune]poly{}
 	for _, id := range p.ids() {
-		if replacements[id] = with(id); replacements[id] == nil {
+		replacements[id] = with(id)
+		if replacements[id] == nil {
 			replacements[id] = poly{product(id): 1}
 		}
 	}
@@ -128,8 +125,14 @@ func (p poly) substitute(with func(id rune) poly) poly {
 	return result
 }
 
+// with replaces one symbol.
 func (p poly) with(s *symbol, value poly) poly {
-	return p.substitute(func(id rune) poly { return map[rune]poly{s.id: value}[id] })
+	return p.substitute(func(id rune) poly {
+		if id == s.id {
+			return value
+		}
+		return nil
+	})
 }
 
 // modulo takes from p as many multiples of a non-zero divisor as long division finds.
@@ -140,7 +143,8 @@ func (p poly) modulo(divisor poly) poly {
 		for _, factors := range p.products() {
 			quotient, divides := factors.over(leading)
 			if multiple := p[factors] / divisor[leading]; divides && multiple != 0 {
-				p, changed = p.minus(divisor.times(poly{quotient: multiple})), true
+				p = p.minus(divisor.times(poly{quotient: multiple}))
+				changed = true
 				break
 			}
 		}
@@ -158,9 +162,15 @@ func (p poly) likelySign() int64 {
 
 // grows reports whether some symbol can make p larger by being larger.
 func (p poly) grows() bool {
-	return slices.ContainsFunc(p.products(), func(factors product) bool { return factors != "" && p[factors] > 0 })
+	for factors, coefficient := range p {
+		if factors != "" && coefficient > 0 {
+			return true
+		}
+	}
+	return false
 }
 
+// at evaluates p.
 func (p poly) at(values map[rune]float64) (sum float64) {
 	for _, factors := range p.products() {
 		term := float64(p[factors])
@@ -175,3 +185,16 @@ func (p poly) at(values map[rune]float64) (sum float64) {
 func (p poly) key() string { return fmt.Sprint(map[product]int64(p)) }
 
 func (p poly) equals(q poly) bool { return maps.Equal(p, q) }
+
+// unique drops the repeats from a list, in place.
+func unique(polys []poly) []poly {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(polys, func(p poly) bool {
+		key := p.key()
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
+	})
+}
+
+func abs(n int64) int64 { return max(n, -n) }

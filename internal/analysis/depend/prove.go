@@ -9,7 +9,9 @@ import (
 // smallSize is a size below which no loop is worth a test at run time.
 const smallSize = 16
 
-// proof shows polynomials to be at least 0 wherever their counters go, or finds what it would take.
+// proof shows polynomials to be at least 0 wherever their counters go, or finds what it would take. It puts each
+// counter, from the innermost out, at the end of its range where the polynomial is lowest. What remains is evident, or
+// becomes a need.
 type proof struct {
 	*Nest
 	// known and needs are at least 0: the first for certain, and the second if a run-time test says so.
@@ -38,31 +40,22 @@ func (r *proof) eliminate(p poly, counter *symbol) poly {
 	if !isLinear {
 		return nil
 	}
-	switch sign := coefficient.likelySign(); {
+	sign := coefficient.likelySign()
+	switch {
 	case r.static().require(coefficient.scaled(sign)):
 		return atEnd(counter, coefficient, sign).plus(rest)
 	case r.static().require(coefficient.scaled(-sign)):
 		return atEnd(counter, coefficient, -sign).plus(rest)
 	case r.mayChoose && r.isEarly(coefficient, counter.low, counter.high):
-		return rest.minus(r.larger(atEnd(counter, coefficient, 1).scaled(-1), atEnd(counter, coefficient, -1).scaled(-1)))
+		return rest.plus(r.smaller(atEnd(counter, coefficient, 1), atEnd(counter, coefficient, -1)))
 	case r.require(coefficient.scaled(sign)):
 		return atEnd(counter, coefficient, sign).plus(rest)
 	}
 	return nil
 }
 
+// static returns a proof from the same facts that adds no needs.
 func (r *proof) static() *proof { return &proof{Nest: r.Nest, known: r.known, isStatic: true} }
-
-// larger returns a symbol for the larger of two polynomials that can be had before the nest.
-func (n *Nest) larger(x, y poly) poly {
-	key := "max " + x.key() + y.key()
-	if n.numbered[key] == nil {
-		n.numbered[key] = n.add(symbol{kind: largerSymbol, isEarly: true, candidates: []poly{x, y}})
-	}
-	return n.numbered[key].poly()
-}
-
-func (n *Nest) smaller(x, y poly) poly { return n.larger(x.scaled(-1), y.scaled(-1)).scaled(-1) }
 
 // atEnd returns the lowest value of a term whose coefficient has a sign.
 func atEnd(counter *symbol, coefficient poly, sign int64) poly {
@@ -91,25 +84,38 @@ func (r *proof) highest(p poly) poly {
 // require reports whether each polynomial is at least 0, given the needs that it adds.
 func (r *proof) require(polys ...poly) bool {
 	for _, p := range polys {
-		for p != nil && !r.isEvident(p) {
-			if counter := r.innermostCounter(p); counter != nil {
-				p = r.eliminate(p, counter)
-				continue
-			}
-			isOnlyForSmall := !p.grows() && p[""] < smallSize
-			if r.isStatic || !r.isEarly(p) || isOnlyForSmall && !r.allowsSmall || r.isEvident(p.scaled(-1).shifted(-1)) {
-				return false
-			}
-			r.needs = append(r.needs, p)
-			break
-		}
-		if p == nil {
+		if !r.requireOne(p) {
 			return false
 		}
 	}
 	return true
 }
 
+func (r *proof) requireOne(p poly) bool {
+	for p != nil && !r.isEvident(p) {
+		counter := r.innermostCounter(p)
+		if counter == nil {
+			return r.leaveToTest(p)
+		}
+		p = r.eliminate(p, counter)
+	}
+	return p != nil
+}
+
+// leaveToTest makes a polynomial a need, unless a test of it cannot be made or would hardly ever pass.
+func (r *proof) leaveToTest(p poly) bool {
+	isOnlyForSmall := !p.grows() && p[""] < smallSize
+	if r.isStatic || !r.isEarly(p) || isOnlyForSmall && !r.allowsSmall {
+		return false
+	}
+	if isRefuted := r.isEvident(p.scaled(-1).shifted(-1)); isRefuted {
+		return false
+	}
+	r.needs = append(r.needs, p)
+	return true
+}
+
+// isEvident reports whether p is at least 0 by the limits of its symbols, with at most one known fact.
 func (r *proof) isEvident(p poly) bool {
 	r.spend()
 	if n, isConstant := p.asConstant(); isConstant {
@@ -125,17 +131,24 @@ func (r *proof) isEvident(p poly) bool {
 	})
 }
 
+// largestLimit keeps the lower limits of symbols from making large coefficients.
+const largestLimit = 1 << 16
+
 // least returns a symbol's lower limit, if it has a small one.
 func (r *proof) least(s *symbol) (least int64, ok bool) {
-	ok = s.isCounter() || s.value != nil && s.value.Type().IsInteger() && !s.value.Type().Signed && s.value.Type().Size() < 8
+	ok = s.isCounter() || s.value != nil && isNarrowUnsigned(s.value.Type())
 	for _, fact := range r.known {
 		r.spend()
-		if n, isConstant := s.poly().minus(fact).asConstant(); isConstant && (!ok || n > least) && -smallSize < n && n < 1<<16 {
-			least, ok = n, true
+		limit, isConstant := s.poly().minus(fact).asConstant()
+		isSmall := -smallSize < limit && limit < largestLimit
+		if isConstant && isSmall && (!ok || limit > least) {
+			least, ok = limit, true
 		}
 	}
 	return least, ok
 }
+
+func isNarrowUnsigned(t *ir.Type) bool { return t.IsInteger() && !t.Signed && t.Size() < 8 }
 
 // followsFromLimits counts each symbol from its lower limit, and looks at the signs of the terms.
 func (r *proof) followsFromLimits(p poly) bool {
@@ -155,45 +168,16 @@ func (r *proof) followsFromLimits(p poly) bool {
 		if len(ids) == 0 || coefficient > 0 && isLimited {
 			continue
 		}
+		// Any other term must be a multiple of one narrow integer, and counts with its lowest value.
 		value := r.symbol(ids[0]).value
 		if len(ids) > 1 || value == nil || value.Type().Kind != ir.IntKind || value.Type().Size() > 4 {
 			return false
 		}
 		least, most := valueRange(value)
-		sum += min(float64(coefficient)*float64(least-leasts[ids[0]]), float64(coefficient)*float64(most-leasts[ids[0]]))
+		factor, shift := float64(coefficient), leasts[ids[0]]
+		sum += min(factor*float64(least-shift), factor*float64(most-shift))
 	}
 	return sum >= 0
-}
-
-// renaming gives fresh symbols to all that changes with the counter at a depth, so that one access
-// can stand in two iterations at once.
-type renaming struct {
-	*Nest
-	depth int
-	names map[rune]poly
-}
-
-// rename starts a renaming for the counters around an access, from a depth inward. If iteration is not
-// nil it stands for the first of them.
-func (n *Nest) rename(a *access, depth int, iteration poly) *renaming {
-	r := &renaming{n, depth, map[rune]poly{}}
-	for _, c := range a.counters[depth-1:] {
-		if c.depth == depth && iteration != nil {
-			r.names[c.id] = iteration
-		} else {
-			r.names[c.id] = n.add(symbol{depth: c.depth, low: poly{}, high: r.apply(c.high)}).poly()
-		}
-	}
-	return r
-}
-
-func (r *renaming) apply(p poly) poly {
-	return p.substitute(func(id rune) poly {
-		if s := r.symbol(id); r.names[id] == nil && s.depth >= r.depth {
-			r.names[id] = r.add(symbol{depth: s.depth}).poly()
-		}
-		return r.names[id]
-	})
 }
 
 // knownAt returns the facts that hold when the accesses run, other than those that change from a depth inward.

@@ -13,7 +13,7 @@ func (n *Nest) spellPoly(p poly, unit int64) (text string, ok bool) {
 	for _, factors := range p.products() {
 		coefficient := p[factors] / unit
 		var words []string
-		if size := max(coefficient, -coefficient); size != 1 || factors == "" {
+		if size := abs(coefficient); size != 1 || factors == "" {
 			words = append(words, strconv.FormatInt(size, 10))
 		}
 		for _, id := range factors {
@@ -26,7 +26,11 @@ func (n *Nest) spellPoly(p poly, unit int64) (text string, ok bool) {
 		if p[factors]%unit != 0 {
 			return "", false
 		}
-		text += map[bool]string{true: "-", false: "+"}[coefficient < 0] + strings.Join(words, "*")
+		sign := "+"
+		if coefficient < 0 {
+			sign = "-"
+		}
+		text += sign + strings.Join(words, "*")
 	}
 	if text == "" {
 		return "0", true
@@ -54,7 +58,7 @@ func (n *Nest) spell(v ir.Value) string {
 	case *ir.Private:
 		return o.Name
 	}
-	if variable := variableOf(v); variable != nil {
+	if variable := flow.VariableAt(flow.Origin(v)); variable != nil {
 		return variable.Name
 	}
 	return "a pointer"

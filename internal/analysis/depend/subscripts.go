@@ -1,36 +1,9 @@
 package depend
 
 import (
-	"maps"
 	"slices"
+	"strings"
 )
-
-// alternatives holds if all the polynomials of one of its lists are at least 0. With none it never holds.
-type alternatives [][]poly
-
-var always = alternatives{nil}
-
-func (a alternatives) isStatic() bool { return len(a) == 1 && len(a[0]) == 0 }
-
-func (a alternatives) or(more func() alternatives) alternatives {
-	if a.isStatic() {
-		return a
-	}
-	b := more()
-	if b.isStatic() {
-		return b
-	}
-	return slices.Concat(a, b)
-}
-
-func (a alternatives) and(b alternatives) (both alternatives) {
-	for _, x := range a {
-		for _, y := range b {
-			both = append(both, unique(slices.Concat(x, y)))
-		}
-	}
-	return both
-}
 
 // pair is two accesses of one group, the first in an earlier iteration of some counter than the second.
 type pair struct {
@@ -40,12 +13,16 @@ type pair struct {
 	known          []poly
 }
 
+// newPair puts the first access in any iteration but the last, and the second at least one iteration later.
 func (n *Nest) newPair(first, second *access, c *counter) *pair {
-	earlier := n.add(symbol{depth: c.depth, low: poly{}, high: c.high.shifted(-1)})
-	gap := n.add(symbol{depth: c.depth, low: poly{}, high: earlier.high.minus(earlier.poly())})
+	earlier := n.addCounter(c.depth, c.high.shifted(-1))
+	gap := n.addCounter(c.depth, earlier.high.minus(earlier.poly()))
+	later := earlier.poly().plus(gap.poly()).shifted(1)
 	return &pair{
-		Nest: n, first: first, second: second, known: append(n.knownAt(c.depth, first, second), earlier.high),
-		earlier: n.rename(first, c.depth, earlier.poly()), later: n.rename(second, c.depth, earlier.poly().plus(gap.poly()).shifted(1)),
+		Nest: n, first: first, second: second,
+		known:   append(n.knownAt(c.depth, first, second), earlier.high),
+		earlier: n.rename(first, c.depth, earlier.poly()),
+		later:   n.rename(second, c.depth, later),
 	}
 }
 
@@ -55,6 +32,7 @@ func (p *pair) apart() (result alternatives) {
 		y := p.second.levels[i]
 		sizes := [2]int64{p.first.Size, p.second.Size}
 		if i < len(p.first.levels)-1 {
+			// Different slots of a table start at different bytes.
 			sizes = [2]int64{1, 1}
 		}
 		if sizes[0] == 0 || sizes[1] == 0 {
@@ -94,39 +72,39 @@ func (p *pair) bySubscript(levelIndex int) (result alternatives) {
 // always beyond the other, or that is so modulo the stride of some counter, as it is for j in a[i*n+j].
 func (p *pair) differ(x, y expression, sizes [2]int64) (result alternatives) {
 	distance := p.later.apply(y.poly).minus(p.earlier.apply(x.poly))
-	beyond := func(distance, modulus poly) {
-		for _, side := range [][]poly{
-			{distance.shifted(-sizes[0]), modulus.minus(distance).shifted(-sizes[1])},
-			{distance.scaled(-1).shifted(-sizes[1]), modulus.plus(distance).shifted(-sizes[0])},
-		} {
-			if len(modulus) == 0 {
-				side = side[:1]
-			}
-			result = result.or(func() alternatives { return p.prove(side, slices.Concat(x.needs, y.needs)) })
-		}
+	try := func(claims ...poly) {
+		result = result.or(func() alternatives { return p.prove(claims, slices.Concat(x.needs, y.needs)) })
 	}
-	beyond(distance, poly{})
-	strides := map[string]poly{}
-	for _, s := range p.symbolsOf(distance) {
-		if stride, _, _ := distance.split(s); s.depth >= p.earlier.depth && p.depthOf(stride) < p.earlier.depth {
-			stride = stride.scaled(stride.likelySign())
-			strides[stride.key()] = stride
+	try(distance.shifted(-sizes[0]))
+	try(distance.scaled(-1).shifted(-sizes[1]))
+	for _, stride := range p.stridesIn(distance) {
+		if n, isConstant := stride.asConstant(); isConstant && n < sizes[0]+sizes[1] {
+			continue
 		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(strides)) {
-		if n, isConstant := strides[key].asConstant(); !isConstant || n >= sizes[0]+sizes[1] {
-			beyond(distance.modulo(strides[key]), strides[key])
-		}
+		// The one must also end before the other's next multiple of the stride.
+		rest := distance.modulo(stride)
+		try(rest.shifted(-sizes[0]), stride.minus(rest).shifted(-sizes[1]))
+		try(rest.scaled(-1).shifted(-sizes[1]), stride.plus(rest).shifted(-sizes[0]))
 	}
 	return result
 }
 
+// stridesIn returns the fixed coefficients of the symbols that differ between the two iterations, made positive.
+func (p *pair) stridesIn(distance poly) (strides []poly) {
+	for _, s := range p.symbolsOf(distance) {
+		stride, _, _ := distance.split(s)
+		if s.depth >= p.earlier.depth && p.depthOf(stride) < p.earlier.depth {
+			strides = append(strides, stride.scaled(stride.likelySign()))
+		}
+	}
+	slices.SortFunc(strides, func(x, y poly) int { return strings.Compare(x.key(), y.key()) })
+	return unique(strides)
+}
+
+// prove returns what makes some claims true. needs is what makes their polynomials right.
 func (p *pair) prove(claims, needs []poly) alternatives {
 	r := &proof{Nest: p.Nest, known: p.known}
-	if !r.require(claims...) {
-		return nil
-	}
-	if !p.isLikely(r.needs) {
+	if !r.require(claims...) || !p.isLikely(r.needs) {
 		return nil
 	}
 	for _, c := range slices.Concat(p.first.counters, p.second.counters) {
@@ -135,11 +113,14 @@ func (p *pair) prove(claims, needs []poly) alternatives {
 	if !r.require(unique(needs)...) {
 		return nil
 	}
-	return alternatives{unique(r.needs)}
+	return r.condition()
 }
 
 // typicalValues is what isLikely tries for each symbol.
 var typicalValues = []float64{0, 24, 1 << 16}
+
+// mostTried is the number of symbols beyond which it does not try, and takes the needs for likely.
+const mostTried = 6
 
 // isLikely reports whether some needs can be met while the loops are long enough to be worth sharing.
 // A real dependence is absent only from loops that are too short.
@@ -158,16 +139,19 @@ func (p *pair) isLikely(needs []poly) bool {
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	values := map[rune]float64{}
-	var search func(ids []rune) bool
-	search = func(ids []rune) bool {
-		if len(ids) == 0 {
-			return !slices.ContainsFunc(needs, func(need poly) bool { return need.at(values) < 0 })
-		}
-		return slices.ContainsFunc(typicalValues, func(value float64) bool {
-			values[ids[0]] = value
-			return search(ids[1:])
-		})
+	return len(ids) > mostTried || canMeet(needs, ids, map[rune]float64{})
+}
+
+// canMeet reports whether some typical values of the symbols that have none yet meet all the needs.
+func canMeet(needs []poly, ids []rune, values map[rune]float64) bool {
+	if len(ids) == 0 {
+		return !slices.ContainsFunc(needs, func(need poly) bool { return need.at(values) < 0 })
 	}
-	return len(ids) > 6 || search(ids)
+	for _, value := range typicalValues {
+		values[ids[0]] = value
+		if canMeet(needs, ids[1:], values) {
+			return true
+		}
+	}
+	return false
 }

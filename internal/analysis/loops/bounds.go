@@ -9,7 +9,7 @@ import (
 )
 
 // KeepsCount reports whether a loop surely runs as often as its limits say on entry. limits is the ops that
-// compute its bounds and steps, which C would run again for each iteration.
+// compute its bounds and steps, which a plain loop would run again for each iteration.
 func KeepsCount(loop *ir.Loop, limits *ir.Region, aliases *alias.Analysis) bool {
 	if writesCounter(loop) || slices.ContainsFunc(flow.WithRoutines(limits), hasVolatileRead) {
 		return false

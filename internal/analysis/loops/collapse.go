@@ -26,7 +26,8 @@ type Nest struct {
 
 // IsPlain reports whether a loop is independent, and no clause says how its iterations are to be grouped.
 func IsPlain(loop *ir.Loop) bool {
-	return loop.Mode == ir.Independent && len(loop.Dimensions) > 0 && loop.Chunk == nil && loop.Dimensions[0].Tile == nil
+	isShared := loop.Mode == ir.Independent && len(loop.Dimensions) > 0
+	return isShared && loop.Chunk == nil && loop.Dimensions[0].Tile == nil
 }
 
 // CollapsibleNest returns nil unless a loop can be collapsed with one that is all the rest of its body.
@@ -47,14 +48,15 @@ func CollapsibleNest(outer *ir.Loop) *Nest {
 	}
 	// What follows the inner loop is dropped, so it must leave nothing behind.
 	suffix := &ir.Region{Ops: ops[at+1:]}
-	if n.Prefix.Contains(n.runsOnce) || suffix.Contains(n.runsOnce) || !n.hasFixedInnerLoop() || n.sharesOwnVariable() {
+	isTight := !n.Prefix.Contains(n.mustRunOnce) && !suffix.Contains(n.mustRunOnce)
+	if !isTight || !n.hasFixedInnerLoop() || n.sharesOwnVariable() {
 		return nil
 	}
 	return n
 }
 
-// runsOnce reports whether it matters how often an op runs in an iteration of the outer loop, if at all.
-func (n *Nest) runsOnce(o ir.Op) bool {
+// mustRunOnce reports whether it matters how often an op runs in an iteration of the outer loop, if at all.
+func (n *Nest) mustRunOnce(o ir.Op) bool {
 	switch o := o.(type) {
 	case *ir.Load:
 		// The inner loop may write any other memory.
@@ -127,7 +129,8 @@ func (n *Nest) hasFixedInnerLoop() bool {
 		}
 	}
 	// A recipe that runs as written must not run more often.
-	return !slices.ContainsFunc(flow.PrivatesOf(n.Outer), func(private *ir.Private) bool { return !private.Recipe.IsPlain })
+	runsAsWritten := func(private *ir.Private) bool { return !private.Recipe.IsPlain }
+	return !slices.ContainsFunc(flow.PrivatesOf(n.Outer), runsAsWritten)
 }
 
 // Collapse adds the inner loop's dimensions to the outer. before builds just before the outer loop.
@@ -135,7 +138,8 @@ func (n *Nest) Collapse(before *ir.Builder) {
 	outer, inner := n.Outer, n.Inner
 	hoist := func(v ir.Value) ir.Value { return n.hoister.Hoist(before, v) }
 	for _, d := range inner.Dimensions {
-		outer.Dimensions = append(outer.Dimensions, ir.Dimension{First: hoist(d.First), Step: hoist(d.Step), Count: hoist(d.Count)})
+		hoisted := ir.Dimension{First: hoist(d.First), Step: hoist(d.Step), Count: hoist(d.Count)}
+		outer.Dimensions = append(outer.Dimensions, hoisted)
 	}
 	copies := map[ir.Value]ir.Value{}
 	for _, private := range flow.PrivatesOf(inner) {

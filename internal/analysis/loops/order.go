@@ -7,7 +7,9 @@ import (
 
 // RunInOrder takes every level from a loop.
 func RunInOrder(loop *ir.Loop) {
-	loop.Mode, loop.Level, loop.Chunk, loop.NumGangs = ir.Seq, 0, nil, nil
+	loop.Mode = ir.Seq
+	loop.Level = 0
+	loop.Chunk, loop.NumGangs = nil, nil
 }
 
 // InOrderCopy copies a region for the case in which a test at run time fails. None of the copy's loops will be

@@ -24,6 +24,7 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 	g := &gangValues{Context: c, body: body, region: body, gangs: gangs}
 	if gangs != nil {
 		g.region = gangs.Body
+		g.privates = flow.PrivatesOf(gangs)
 	}
 	g.loops = gangLoops(g.region)
 	g.uses = sync.OnceValue(func() flow.Uses { return flow.UsesIn(g.region) })
@@ -35,7 +36,8 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 	}
 	aliases := c.AliasesIn(body)
 	g.scalars = aliases.Scalars(body)
-	g.nest = depend.Analyze(g.region, depend.Options{Notation: g.Module.Notation, Scalars: g.scalars, Aliases: aliases})
+	options := depend.Options{Notation: g.Module.Notation, Scalars: g.scalars, Aliases: aliases}
+	g.nest = depend.Analyze(g.region, options)
 	for _, loop := range candidates {
 		g.settle(loop)
 	}
@@ -46,12 +48,17 @@ type gangValues struct {
 	// region is what each gang runs of the body of a construct or routine.
 	body, region *ir.Region
 	gangs        *ir.Gangs
-	loops        []*ir.Loop
-	uses         func() flow.Uses
-	scalars      flow.Scalars
-	nest         *depend.Nest
+	// privates is the copies that the construct makes for each gang.
+	privates []*ir.Private
+	// loops is those that the gangs share.
+	loops   []*ir.Loop
+	scalars flow.Scalars
+	// uses and nest are those of region.
+	uses func() flow.Uses
+	nest *depend.Nest
 }
 
+// isLast reports whether a gang does nothing after a loop.
 func (g *gangValues) isLast(loop *ir.Loop) bool {
 	return g.region.Ops[len(g.region.Ops)-1] == ir.Op(loop)
 }
@@ -60,7 +67,7 @@ func (g *gangValues) isLast(loop *ir.Loop) bool {
 // not among them, since the gangs' parts of that come together.
 func (g *gangValues) ownVariables(loop *ir.Loop) (variables []ir.Value) {
 	own := g.region.Defined()
-	for _, private := range flow.PrivatesOf(g.gangsOp()) {
+	for _, private := range g.privates {
 		own[private] = true
 	}
 	for _, v := range slices.Concat(flow.WithPrivates(loop).Free(), g.pointerTargets(loop)) {
@@ -68,7 +75,8 @@ func (g *gangValues) ownVariables(loop *ir.Loop) (variables []ir.Value) {
 		if private, ok := flow.Origin(v).(*ir.Private); ok && private.IsSectionOfPointer() {
 			variable = private
 		}
-		if flow.IsLocal(variable) && own[variable] && !ir.IsReduction(variable) && !slices.Contains(variables, variable) {
+		isOwn := flow.IsLocal(variable) && own[variable] && !ir.IsReduction(variable)
+		if isOwn && !slices.Contains(variables, variable) {
 			variables = append(variables, variable)
 		}
 	}
@@ -77,7 +85,7 @@ func (g *gangValues) ownVariables(loop *ir.Loop) (variables []ir.Value) {
 
 // pointerTargets returns the variables that are alive around a loop, and that it may reach without naming them.
 func (g *gangValues) pointerTargets(loop *ir.Loop) (targets []ir.Value) {
-	privates := flow.PrivatesOf(g.gangsOp())
+	privates := slices.Clone(g.privates)
 	for _, step := range flow.PathTo(g.region, loop) {
 		if around := step.Region.Ops[step.Index]; around != loop {
 			privates = append(privates, flow.PrivatesOf(around)...)
@@ -96,90 +104,127 @@ func (g *gangValues) pointerTargets(loop *ir.Loop) (targets []ir.Value) {
 	return targets
 }
 
-func (g *gangValues) gangsOp() ir.Op {
-	if g.gangs == nil {
-		return nil
-	}
-	return g.gangs
-}
-
-// leftValue is what a loop leaves in a variable for the code after it.
+// leftValue is what a loop leaves in a variable.
 type leftValue struct {
-	// isWhole says that every iteration has a part in it, and accumulates that they add to what was there.
-	isWhole, accumulates bool
-	isReadByGangLoop     bool
+	// isWanted says that the loop writes the variable, and that later code may read it.
+	isWanted bool
+	// needsAllIterations says that each iteration has a part in it, and accumulates that they add to what was there.
+	needsAllIterations, accumulates bool
+	// isReadByGangLoop says that another loop which the gangs share reads it.
+	isReadByGangLoop bool
 }
 
-func (g *gangValues) leftIn(loop *ir.Loop, variable ir.Value) (left leftValue, isWanted bool) {
-	others := slices.DeleteFunc(slices.Clone(g.loops), func(other *ir.Loop) bool { return other == loop })
-	private, _ := variable.(*ir.Private)
-	if g.scalars[variable] && (private == nil || !private.IsSectionOfPointer()) {
-		own := flow.WithPrivates(loop)
-		_, written := g.scalars.Touched(own)
-		left.accumulates, _ = flow.FirstUse(own.Ops, variable)
-		left.isWhole, left.isReadByGangLoop = left.accumulates, slices.ContainsFunc(others, func(other *ir.Loop) bool { return g.usesValueOf(other, variable) })
-		return left, slices.Contains(written, variable) && flow.IsLiveAfter(g.body, loop, variable)
+func (g *gangValues) leftIn(loop *ir.Loop, variable ir.Value) leftValue {
+	// What matters of a private section is its elements, and not the pointer to them.
+	private, isPrivate := variable.(*ir.Private)
+	if g.scalars[variable] && !(isPrivate && private.IsSectionOfPointer()) {
+		return g.leftInScalar(loop, variable)
 	}
+	return g.leftInMemory(loop, variable)
+}
+
+func (g *gangValues) leftInScalar(loop *ir.Loop, scalar ir.Value) leftValue {
+	whole := flow.WithPrivates(loop)
+	_, written := g.scalars.Touched(whole)
+	accumulates, _ := flow.FirstUse(whole.Ops, scalar)
+	reads := func(other *ir.Loop) bool { return other != loop && usesValueOf(other, scalar) }
+	return leftValue{
+		isWanted:           slices.Contains(written, scalar) && flow.IsLiveAfter(g.body, loop, scalar),
+		needsAllIterations: accumulates,
+		accumulates:        accumulates,
+		isReadByGangLoop:   slices.ContainsFunc(g.loops, reads),
+	}
+}
+
+func (g *gangValues) leftInMemory(loop *ir.Loop, variable ir.Value) leftValue {
 	usage := g.nest.Usage(loop, variable)
-	if slices.ContainsFunc(flow.PrivatesOf(loop), func(p *ir.Private) bool { return ir.IsReduction(p) && flow.Root(p.Var) == variable }) {
+	if slices.Contains(reducedBy(loop), variable) {
 		usage = depend.Usage{Reads: true, Writes: true, ReadsFirst: true}
 	}
-	left.isWhole, left.accumulates = usage.Fills || usage.ReadsFirst, usage.ReadsFirst
-	left.isReadByGangLoop = slices.ContainsFunc(others, func(other *ir.Loop) bool { return g.nest.Usage(other, variable).ReadsFirst })
-	isReadAgain := usage.ReadsFirst && mayRunAgain(g.region, loop, variable)
-	return left, usage.Writes && (left.isReadByGangLoop || isReadAgain || g.nest.IsReadOutside(g.loops, variable))
-}
-
-// usesValueOf looks for the load that forwarding has put before a loop, as well as for those in it.
-func (g *gangValues) usesValueOf(loop *ir.Loop, scalar ir.Value) bool {
-	var dependsOnScalar func(v ir.Value) bool
-	seen := map[ir.Value]bool{}
-	dependsOnScalar = func(v ir.Value) bool {
-		o, isOp := v.(ir.Op)
-		if v == scalar || !isOp || seen[v] {
-			return v == scalar
-		}
-		seen[v] = true
-		return slices.ContainsFunc(o.Operands(), func(place *ir.Value) bool { return dependsOnScalar(*place) })
+	if !usage.Writes {
+		return leftValue{}
 	}
-	return slices.ContainsFunc(flow.Alone(loop).Free(), dependsOnScalar)
+	reads := func(other *ir.Loop) bool { return other != loop && g.nest.Usage(other, variable).ReadsFirst }
+	isReadByGangLoop := slices.ContainsFunc(g.loops, reads)
+	isReadByNextRun := usage.ReadsFirst && mayRunAgain(g.region, loop, variable)
+	return leftValue{
+		isWanted:           isReadByGangLoop || isReadByNextRun || g.nest.IsReadOutside(g.loops, variable),
+		needsAllIterations: usage.Fills || usage.ReadsFirst,
+		accumulates:        usage.ReadsFirst,
+		isReadByGangLoop:   isReadByGangLoop,
+	}
 }
 
+// reducedBy returns the variables that a loop's reduction clauses name, in whole or in part.
+func reducedBy(loop *ir.Loop) (variables []ir.Value) {
+	for _, private := range flow.PrivatesOf(loop) {
+		if ir.IsReduction(private) {
+			variables = append(variables, flow.Root(private.Var))
+		}
+	}
+	return variables
+}
+
+// usesValueOf reports whether a loop reads a scalar, or uses a value that was computed from it before the loop, as
+// after forwarding.
+func usesValueOf(loop *ir.Loop, scalar ir.Value) bool {
+	seen := map[ir.Value]bool{}
+	for pending := flow.Alone(loop).Free(); len(pending) > 0; pending = pending[1:] {
+		v := pending[0]
+		if v == scalar {
+			return true
+		}
+		if o, isOp := v.(ir.Op); isOp && !seen[v] {
+			seen[v] = true
+			for _, operand := range o.Operands() {
+				pending = append(pending, *operand)
+			}
+		}
+	}
+	return false
+}
+
+// settle decides what becomes of one loop.
 func (g *gangValues) settle(loop *ir.Loop) {
 	variables := g.ownVariables(loop)
 	var name string
-	isWhole, arePartialResults := false, true
+	needsAllIterations, arePartialResults := false, true
 	for _, variable := range variables {
-		if left, isWanted := g.leftIn(loop, variable); isWanted {
-			name, isWhole = nameOf(variable), isWhole || left.isWhole
+		if left := g.leftIn(loop, variable); left.isWanted {
+			name = nameOf(variable)
+			needsAllIterations = needsAllIterations || left.needsAllIterations
 			arePartialResults = arePartialResults && left.accumulates && !left.isReadByGangLoop
 		}
 	}
 	addsUp := g.addsUpGangs()
+	if name == "" || addsUp && arePartialResults {
+		// Nothing is left, or the program means each gang to have its own part.
+		return
+	}
+	reason := "leaves values in the gang's own '" + name + "'"
 	switch {
-	case name == "" || addsUp && arePartialResults:
 	case !addsUp && !g.hasSharedEffects(loop, variables):
 		loop.Level &^= ir.Gang
-		g.Remark(loop.Pos(), source.LoopTopic, "each gang runs all of this loop, since it leaves values in the gang's own '"+name+"'")
-	case !isWhole:
+		g.Remark(loop.Pos(), source.LoopTopic, "each gang runs all of this loop, since it "+reason)
+	case !needsAllIterations:
+		// Each gang keeps what its own last iteration left.
 	case g.gangs != nil:
 		useOneGang(g.gangs)
-		g.Remark(loop.Pos(), source.LoopTopic, "the region has one gang, since this loop leaves values in the gang's own '"+name+"', and has other effects")
+		g.Remark(loop.Pos(), source.LoopTopic,
+			"the region has one gang, since this loop "+reason+", and has other effects")
 	default:
-		g.Warnf(loop.Pos(), "acc-lost-value", "the gangs share this loop, so each has only its own part of '%s' after it; "+
-			"give that a loop of its own, or write 'gang' if this is meant", name)
+		g.Warnf(loop.Pos(), "acc-lost-value",
+			"the gangs share this loop, so each has only its own part of '%s' after it; "+
+				"give that a loop of its own, or write 'gang' if this is meant", name)
 	}
 }
 
+// hasSharedEffects reports whether a loop may change anything but its own variables and those of its gang.
 func (g *gangValues) hasSharedEffects(loop *ir.Loop, own []ir.Value) bool {
 	whole := flow.WithPrivates(loop)
 	inside := whole.Defined()
 	_, written := g.scalars.Touched(whole)
-	for _, private := range flow.PrivatesOf(loop) {
-		if ir.IsReduction(private) {
-			written = append(written, flow.Root(private.Var))
-		}
-	}
+	written = append(written, reducedBy(loop)...)
 	isShared := func(variable ir.Value) bool { return !inside[variable] && !slices.Contains(own, variable) }
 	return slices.ContainsFunc(written, isShared) || g.nest.WritesBeyond(loop, slices.Concat(own, loop.Privates))
 }
@@ -192,11 +237,11 @@ func (g *gangValues) addsUpGangs() (found bool) {
 			found = true
 		case *ir.Store:
 			root := flow.Origin(o.Address)
-			found = found || ir.IsReduction(root) && slices.Contains(flow.PrivatesOf(g.gangsOp()), root.(*ir.Private))
+			found = found || ir.IsReduction(root) && slices.Contains(g.privates, root.(*ir.Private))
 		}
 		return loops.GangDimensionOf(o) == 0
 	})
 	return found
 }
 
-func useOneGang(gangs *ir.Gangs) { gangs.Counts = [3]ir.Value{ir.Index(1), ir.Index(1), ir.Index(1)} }
+func useOneGang(gangs *ir.Gangs) { gangs.Counts = ir.GangCounts(ir.Index(1)) }
