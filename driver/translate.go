@@ -106,6 +106,7 @@ func (u *unit) options() compile.Options {
 		PackLimit:            packLimit,
 		LongDoubleBits:       longDouble,
 		WrapSigned:           settings.Has("-fwrapv"),
+		TrapSigned:           settings.Has("-ftrapv"),
 		NoStrictAliasing:     settings.Has("-relaxed-aliasing"),
 		Floating:             floating(settings),
 		NoBuiltins:           settings.Has("-fno-builtin") || settings.Has("-ffreestanding"),

@@ -27,6 +27,7 @@ func (f *function) call(n *cc.PostfixExpression) operand {
 	}
 	if identifier(n.PostfixExpression) != 0 {
 		c.name = f.file.Text(c.at)
+		f.checkVariants(c)
 		if result, ok := f.builtinCall(c); ok {
 			return result
 		}

@@ -17,14 +17,16 @@ const anywhere token.Pos = 0
 func findAddressesTaken(file *token.File) addressesTaken {
 	taken := addressesTaken{}
 	for p := range token.Pos(len(file.Tokens)) {
-		if file.Kind(p) != token.Identifier || !followsAmpersand(file, p) {
+		if !takesAddress(file, p) {
 			continue
 		}
-		at := anywhere
-		if file.Code.Contains(p) {
-			at = p
+		for _, name := range lvalueRoots(file, p+1) {
+			at := anywhere
+			if file.Code.Contains(name) {
+				at = name
+			}
+			taken[file.Text(name)] = append(taken[file.Text(name)], at)
 		}
-		taken[file.Text(p)] = append(taken[file.Text(p)], at)
 	}
 	for _, attributes := range file.Attributes {
 		for _, a := range attributes {
@@ -37,16 +39,49 @@ func findAddressesTaken(file *token.File) addressesTaken {
 	return taken
 }
 
-// followsAmpersand reports whether the address of what starts at a token may be taken.
-func followsAmpersand(file *token.File, p token.Pos) bool {
-	for p--; file.Is(p, "(", "__extension__", "__real__", "__imag__"); {
-		p--
-	}
+// takesAddress reports whether a token may take the address of what follows it.
+func takesAddress(file *token.File, p token.Pos) bool {
 	if !file.Is(p, "&") {
-		return false
+		return file.Is(p, "__builtin_addressof")
 	}
 	isBinary := file.Kind(p-1) == token.Identifier || file.Kind(p-1) == token.Number || file.Is(p-1, "]")
 	return !isBinary
+}
+
+// isSelection reports whether a token starts an expression that is one of its operands, and so may be an lvalue.
+func isSelection(file *token.File, p token.Pos) bool {
+	return file.Is(p, "_Generic", "__builtin_choose_expr") && file.Closer(p+1) != 0
+}
+
+// lvalueRoots returns the names of the variables that the lvalue at a token may be, or be a part of.
+func lvalueRoots(file *token.File, start token.Pos) (names []token.Pos) {
+	for pending := []token.Pos{start}; len(pending) > 0; pending = pending[1:] {
+		p := pending[0]
+		for file.Is(p, "(", "__extension__", "__real__", "__imag__") {
+			p++
+		}
+		switch {
+		case isSelection(file, p):
+			pending = append(pending, alternatives(file, p)...)
+		case file.Kind(p) == token.Identifier:
+			names = append(names, p)
+		}
+	}
+	return names
+}
+
+// alternatives returns the start of each operand that a selection may choose.
+func alternatives(file *token.File, selection token.Pos) (starts []token.Pos) {
+	for i, operand := range file.Split(file.Inside(selection + 1)) {
+		switch {
+		case i == 0:
+		case file.Is(selection, "_Generic"):
+			starts = append(starts, file.Find(operand, ":")+1)
+		default:
+			starts = append(starts, operand.Start)
+		}
+	}
+	return starts
 }
 
 // escapes reports whether a pointer may lead to a variable of the host's.

@@ -140,6 +140,7 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	switch name {
 	case "abs", "labs", "llabs":
 		x := f.converted(c, absoluteTypes[name])[0]
+		f.checkOverflow(ir.Sub, ir.Number(x.Type(), 0), x)
 		return scalar(f.Larger(x, f.Binary(ir.Sub, ir.Number(x.Type(), 0), x))), true
 	case "memcpy", "memmove":
 		values := f.converted(c, ir.Address, ir.Address, ir.Long)
@@ -176,6 +177,13 @@ func (f *function) builtinCall(c callSite) (operand, bool) {
 	name, isBuiltin := strings.CutPrefix(c.name, "__builtin_")
 	if result, ok := f.atomicBuiltin(c); ok {
 		return result, true
+	}
+	if strings.HasPrefix(name, "alloca") && isBuiltin || name == "alloca" && f.isLibrary(c) {
+		f.unsupported(c.at, "'%s'", c.name)
+	}
+	if isBuiltin && (name == "setjmp" || name == "longjmp") {
+		// These are not the library's functions of the same names.
+		f.unsupported(c.at, "'%s'", c.name)
 	}
 	if !isBuiltin {
 		switch {

@@ -24,7 +24,9 @@ const maxCollapse = 64
 func (f *function) loopConstruct(site *syntax.Site, statement *cc.Statement) {
 	var lower func(variants []variant)
 	lower = func(variants []variant) {
-		own := func() { f.guard(func() { f.loop(site, variants[0].Directive, statement) }) }
+		own := func() {
+			f.guard(func() { f.underOpenMP(statement, func() { f.loop(site, variants[0].Directive, statement) }) })
+		}
 		if len(variants) == 1 {
 			own()
 			return
@@ -244,6 +246,11 @@ func (f *function) associatedLoops(site *syntax.Site, d *directive.Directive, st
 			inner, tight = f.looselyNested(n, clause, force, depth), false
 		}
 		if n = inner; tight {
+			for _, pragma := range f.openMPBefore(syntax.At(n.Token)) {
+				if len(pragma.arguments("private"))+len(pragma.arguments("firstprivate")) > 0 {
+					f.unsupported(pragma.before, "'#pragma omp %s' between the loops of '%s'", pragma.text, clause.Name)
+				}
+			}
 			nest = append(nest, n)
 		}
 	}

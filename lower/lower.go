@@ -51,9 +51,11 @@ func lowerUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices
 		thunks:       map[string]*ir.Global{},
 		taken:        sync.OnceValue(func() addressesTaken { return findAddressesTaken(outline.File) }),
 	}
+	u.mayAliasTags = findMayAliasTags(u.file)
 	u.floatingChanges = findFloatingPragmas(u.file)
 	if c.OpenMP {
 		u.openMP = readOpenMP(u.file)
+		u.variantDeclarations = u.variantRanges()
 	}
 	u.collectRoutines()
 	u.fileScopeSites()
@@ -88,9 +90,11 @@ type unit struct {
 	thunks       map[string]*ir.Global
 	declaredAt   map[declared]token.Pos
 
-	taken           func() addressesTaken
-	floatingChanges []floatingChange
-	openMP          []openMPPragma
+	taken               func() addressesTaken
+	mayAliasTags        map[string]bool
+	floatingChanges     []floatingChange
+	openMP              []openMPPragma
+	variantDeclarations []token.Range
 
 	autoLoops []autoLoop
 	// uncounted has the directives of the auto loops whose trip counts may not be what their headings say on entry.
@@ -123,6 +127,8 @@ type function struct {
 	hostDeclaration *syntax.Declaration
 	onDevice        bool
 	unevaluated     bool
+	// skipsOverflowChecks is set where -ftrapv needs no check.
+	skipsOverflowChecks bool
 
 	control
 	nest

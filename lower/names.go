@@ -157,8 +157,12 @@ func (u *unit) principal(declarator *syntax.Declarator) *syntax.Declarator {
 	return best
 }
 
+func (u *unit) attributesOf(declarator *syntax.Declarator) []token.Attribute {
+	return append(u.file.AttributesIn(declarator.Declaration.Specifiers), u.file.AttributesIn(declarator.Range)...)
+}
+
 func (u *unit) hasAttribute(declarator *syntax.Declarator, name string) bool {
-	return hasAttribute(append(u.file.AttributesIn(declarator.Declaration.Specifiers), u.file.AttributesIn(declarator.Range)...), name)
+	return hasAttribute(u.attributesOf(declarator), name)
 }
 
 func hasAttribute(attributes []token.Attribute, name string) bool {

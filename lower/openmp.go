@@ -1,86 +1,83 @@
 package lower
 
 import (
-	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"modernc.org/cc/v4"
 
 	"accgo/internal/ir"
+	"accgo/internal/recipe"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
 
-// With -fopenmp, OpenMP's pragmas keep their meaning in device code. An atomic is one of ours, and a parallel or
-// simd loop has a team of one thread. A routine with any other construct is left to the host's compiler.
+// With -fopenmp, OpenMP's pragmas keep their meaning in device code. An atomic is one of ours, and a parallel,
+// worksharing or simd construct has a team of one thread, with its private copies. Anything else is refused, so
+// that a routine which has it is left to the host's compiler.
 
-// openMPPragma is a "#pragma omp" line: its construct's name, such as "parallel for", and its clauses' arguments.
-type openMPPragma struct {
-	before    token.Pos
-	construct string
-	clauses   map[string][]string
-	// words is all that follows "omp".
-	words []string
+var teamsOfOne = []string{
+	"parallel", "parallel for", "parallel for simd", "parallel loop", "for", "for simd", "simd", "loop",
 }
 
-var (
-	constructWords = []string{"parallel", "for", "simd", "loop", "declare", "target", "begin", "end", "variant", "reduction"}
-	teamsOfOne     = []string{"parallel", "parallel for", "parallel for simd", "parallel loop", "for", "for simd", "simd"}
-)
-
-func readOpenMP(file *token.File) (pragmas []openMPPragma) {
-	for _, pragma := range file.Pragmas {
-		if len(pragma.Words) < 2 || pragma.Words[0] != "omp" {
-			continue
-		}
-		words := pragma.Words[1:]
-		length := 1
-		for length < len(words) && slices.Contains(constructWords, words[length]) && !opensList(words, length) {
-			length++
-		}
-		read := openMPPragma{pragma.Before, strings.Join(words[:length], " "), map[string][]string{}, words}
-		clause, depth := read.construct, 0
-		for _, word := range words[length:] {
-			switch {
-			case word == "(":
-				depth++
-			case word == ")":
-				depth--
-			case word == ",":
-			case depth == 0:
-				clause = word
-				read.clauses[clause] = append(read.clauses[clause], "")
-			default:
-				read.clauses[clause] = append(read.clauses[clause], word)
-			}
-		}
-		pragmas = append(pragmas, read)
-	}
-	return pragmas
+// teamClauses has the clauses that a team of one can follow, with a test of their arguments.
+var teamClauses = map[string]func(words []string) bool{
+	"private": isNameList, "firstprivate": isNameList, "lastprivate": isNameList, "shared": isNameList,
+	"reduction": isPlainReduction, "default": isSharedOrNone, "collapse": isLoopCount,
+	"ordered": func(words []string) bool { return len(words) == 0 },
+	// The rest say only how work is shared out, and are not evaluated.
+	"if": isHint, "num_threads": isHint, "proc_bind": isHint, "schedule": isHint, "nowait": isHint, "order": isHint,
+	"bind": isHint, "safelen": isHint, "simdlen": isHint, "aligned": isHint, "nontemporal": isHint,
 }
 
-func opensList(words []string, i int) bool { return i+1 < len(words) && words[i+1] == "(" }
+func isNameList(words []string) bool {
+	return !slices.Contains(words, ":") && !slices.Contains(words, "[")
+}
 
-// openMPIn returns the pragmas that stand before the tokens of a range.
-func (u *unit) openMPIn(r token.Range) []openMPPragma {
-	search := func(at token.Pos) int {
-		i, _ := slices.BinarySearchFunc(u.openMP, at, func(p openMPPragma, at token.Pos) int { return cmp.Compare(p.before, at) })
-		return i
+func isSharedOrNone(words []string) bool {
+	return len(words) == 1 && (words[0] == "shared" || words[0] == "none")
+}
+
+func isLoopCount(words []string) bool { return loopCount(words) > 0 }
+
+// loopCount returns the number in a collapse clause, or 0 if that is no literal.
+func loopCount(words []string) int {
+	count, _ := strconv.Atoi(strings.Trim(strings.Join(words, ""), "()"))
+	return count
+}
+
+var openMPOperators = map[string]ir.Operator{
+	"+": ir.Add, "-": ir.Add, "*": ir.Mul, "&": ir.And, "|": ir.Or, "^": ir.Xor,
+	"&&": ir.LogicalAnd, "||": ir.LogicalOr, "min": ir.Min, "max": ir.Max,
+}
+
+func isPlainReduction(words []string) bool {
+	return len(words) > 2 && openMPOperators[words[0]] != "" && words[1] == ":" && isNameList(words[2:])
+}
+
+// isHint reports whether an argument can be dropped: it has no assignment or call, and is not "strict".
+func isHint(words []string) bool {
+	for i, word := range words {
+		assigns := strings.HasSuffix(word, "=") && !slices.Contains(comparisons, ir.Operator(word))
+		calls := word == "(" && i > 0 && !strings.ContainsAny(words[i-1], "(,:?+-*/%<>=!&|^~") && words[i-1] != "sizeof"
+		if assigns || calls || word == "++" || word == "--" || word == "strict" {
+			return false
+		}
 	}
-	return u.openMP[search(r.Start):search(r.End)]
+	return true
 }
 
 // atomicKind returns the form of an atomic construct that OpenACC has too, or nothing.
 func (p openMPPragma) atomicKind() string {
 	kind := "update"
-	for clause := range p.clauses {
+	for _, clause := range p.clauses {
 		switch {
-		case clause == "hint" || clause == "relaxed" || clause == "update":
-		case atomicForms[clause] == "":
+		case clause.name == "hint" || clause.name == "relaxed" || clause.name == "update":
+		case atomicForms[clause.name] == "":
 			return ""
 		default:
-			kind = clause
+			kind = clause.name
 		}
 	}
 	return kind
@@ -89,12 +86,33 @@ func (p openMPPragma) atomicKind() string {
 // checkOpenMP fails at the first pragma of some device code that cannot be given its meaning.
 func (f *function) checkOpenMP(code token.Range) {
 	for _, pragma := range f.openMPIn(code) {
-		isAtomic := pragma.construct == "atomic" && pragma.atomicKind() != ""
-		isTeam := slices.Contains(teamsOfOne, pragma.construct) && pragma.clauses["copyin"] == nil
-		if !isAtomic && !isTeam && !strings.HasPrefix(pragma.construct, "declare") {
-			f.unsupported(pragma.before, "'#pragma omp %s'", strings.Join(pragma.words, " "))
+		if !f.canFollow(pragma) {
+			f.unsupported(pragma.before, "'#pragma omp %s'", pragma.text)
 		}
 	}
+	for at := code.Start; f.c.OpenMP && at < code.End; at++ {
+		if slices.ContainsFunc(f.file.Attributes[at], f.isOpenMPAttribute) {
+			f.unsupported(at, "an OpenMP directive written as an attribute")
+		}
+	}
+}
+
+func (u *unit) canFollow(pragma openMPPragma) bool {
+	isRefused := func(c openMPClause) bool { return teamClauses[c.name] == nil || !teamClauses[c.name](c.words) }
+	switch {
+	case pragma.construct == "atomic":
+		return pragma.atomicKind() != "" && !slices.ContainsFunc(u.openMP, ordersAtomics)
+	case slices.Contains(teamsOfOne, pragma.construct):
+		return !slices.ContainsFunc(pragma.clauses, isRefused)
+	}
+	// A declaration matters only where it is used, and those uses are refused.
+	return strings.HasPrefix(pragma.construct, "declare") && !pragma.has("variant")
+}
+
+// ordersAtomics reports whether a pragma gives the file's atomics a memory order, which OpenACC's do not have.
+func ordersAtomics(pragma openMPPragma) bool {
+	order := pragma.arguments("atomic_default_mem_order")
+	return len(order) > 0 && order[0] != "relaxed"
 }
 
 // underOpenMP lowers a statement as the pragmas before it say. plain lowers it as it stands.
@@ -103,66 +121,140 @@ func (f *function) underOpenMP(statement *cc.Statement, plain func()) {
 		plain()
 		return
 	}
-	extent := syntax.Extent(statement)
-	for _, pragma := range f.openMPIn(token.Range{Start: extent.Start, End: extent.Start + 1}) {
-		if pragma.construct == "atomic" {
-			f.At = extent.Start
-			if !f.atomicStatement(pragma.atomicKind(), statement, extent.Start) {
-				f.unsupported(extent.Start, "this form of '#pragma omp atomic'")
-			}
-			return
+	f.underPragmas(f.openMPBefore(start(statement)), statement, plain)
+}
+
+func (f *function) underPragmas(pragmas []openMPPragma, statement *cc.Statement, plain func()) {
+	switch {
+	case len(pragmas) == 0:
+		plain()
+	case pragmas[0].construct == "atomic":
+		f.At = pragmas[0].before
+		if !f.atomicStatement(pragmas[0].atomicKind(), statement, f.At) {
+			f.unsupported(pragmas[0].before, "this form of '#pragma omp atomic'")
 		}
-		privates := slices.Clone(pragma.clauses["private"])
-		if loop := f.asFor(statement); loop != nil && strings.Contains(pragma.construct, "for") {
-			if name, _ := f.assignedCounter(loop); name != 0 && !slices.Contains(pragma.clauses["lastprivate"], f.file.Text(name)) {
-				privates = append(privates, f.file.Text(name))
-			}
+	default:
+		f.teamOfOne(pragmas[0], statement, func() { f.underPragmas(pragmas[1:], statement, plain) })
+	}
+}
+
+// teamCopy is what a team does with its copy of a variable.
+type teamCopy struct {
+	copiesIn, copiesOut bool
+	// reduction is the operator that combines it with the original, if any does.
+	reduction ir.Operator
+}
+
+// teamCopies returns the copies that a construct's clauses ask for, and those of its loops' counters.
+func (f *function) teamCopies(pragma openMPPragma, statement *cc.Statement) map[string]teamCopy {
+	copies := map[string]teamCopy{}
+	// A lastprivate copy starts as the original, which so survives a loop of no iterations.
+	lastprivate := teamCopy{copiesIn: true, copiesOut: true}
+	for _, counter := range f.teamCounters(pragma, statement) {
+		copies[counter] = teamCopy{}
+		if pragma.has("simd", "loop") {
+			copies[counter] = lastprivate
 		}
-		for _, name := range privates {
-			defer f.privateToTeam(name, extent, false)()
-		}
-		for _, name := range pragma.clauses["firstprivate"] {
-			if !slices.Contains(pragma.clauses["lastprivate"], name) {
-				defer f.privateToTeam(name, extent, true)()
+	}
+	for _, name := range pragma.arguments("private") {
+		copies[name] = teamCopy{}
+	}
+	for _, name := range pragma.arguments("firstprivate") {
+		copies[name] = teamCopy{copiesIn: true}
+	}
+	for _, name := range pragma.arguments("lastprivate") {
+		copies[name] = lastprivate
+	}
+	for _, clause := range pragma.clauses {
+		if clause.name == "reduction" {
+			for _, name := range clause.words[2:] {
+				copies[name] = teamCopy{reduction: openMPOperators[clause.words[0]]}
 			}
 		}
 	}
-	plain()
+	return copies
 }
 
-// privateToTeam gives a statement its own copy of a variable, and returns what ends that.
-func (f *function) privateToTeam(name string, statement token.Range, startsAsOriginal bool) (restore func()) {
-	for at := statement.Start; at < statement.End; at++ {
-		if !f.file.Is(at, name) || !f.file.NamesEntity(at) {
+// teamCounters returns the counters of a construct's loops, but for those that the loops declare.
+func (f *function) teamCounters(pragma openMPPragma, statement *cc.Statement) (names []string) {
+	if !pragma.has("for", "simd", "loop") || pragma.has("declare") {
+		return nil
+	}
+	for range max(loopCount(pragma.arguments("collapse")), 1) {
+		statement = unwrap(statement)
+		// An OpenACC directive is parsed as a loop around its statement.
+		for statement.IterationStatement != nil && f.outline.SiteAt(start(statement)) != nil {
+			statement = unwrap(statement.IterationStatement.Statement)
+		}
+		loop := f.asFor(statement)
+		if loop == nil {
+			f.unsupported(pragma.before, "'#pragma omp %s' on loops that are not tightly nested", pragma.text)
+		}
+		if name, _ := f.assignedCounter(loop); name != 0 {
+			names = append(names, f.file.Text(name))
+		}
+		statement = loop.Statement
+	}
+	return names
+}
+
+// teamOfOne lowers a statement with the copies that a construct gives it.
+func (f *function) teamOfOne(pragma openMPPragma, statement *cc.Statement, lower func()) {
+	extent := syntax.Extent(statement)
+	copies := f.teamCopies(pragma, statement)
+	var endings []func()
+	for at := extent.Start; at < extent.End; at++ {
+		how, ok := copies[f.file.Text(at)]
+		if !ok || !f.file.NamesEntity(at) {
 			continue
 		}
-		if e := f.find(at); e != nil && e.variable != nil {
-			return f.hideBehindCopy(e, at, statement, startsAsOriginal)
+		delete(copies, f.file.Text(at))
+		e := f.find(at)
+		// Where OpenACC shares the loop out, its own clauses and rules say how results leave it.
+		hasResult := how.copiesOut || how.reduction != ""
+		if e == nil || e.variable == nil || hasResult && f.hasLoopDirective(extent) {
+			continue
+		}
+		original := f.variablePlace(e, at)
+		defer f.hideBehindCopy(e, at, extent, how.copiesIn)()
+		endings = append(endings, f.startTeamCopy(how, original, f.variablePlace(e, at), at))
+	}
+	lower()
+	for _, end := range endings {
+		end()
+	}
+}
+
+// hasLoopDirective reports whether an OpenACC loop directive applies to some code or to a part of it.
+func (u *unit) hasLoopDirective(code token.Range) bool {
+	for at := code.Start - 1; at < code.End; at++ {
+		if site := u.outline.SiteAt(at); site != nil && site.Kind.IsLoop() {
+			return true
 		}
 	}
-	return func() {}
+	return false
 }
 
-// hideBehindCopy puts new storage in a variable's place, and returns what undoes that.
-func (f *function) hideBehindCopy(e *entity, at token.Pos, scope token.Range, startsAsOriginal bool) (restore func()) {
-	storage := &ir.Alloca{Variable: &ir.Variable{Name: e.name, Type: e.typ, At: at, Scope: scope}}
-	if e.typ.HasVariableSize() {
-		storage.Bytes = f.sizeOf(e.typ, at)
-	}
-	ir.Emit(&f.Builder, ir.PointerTo(e.typ), storage)
+// startTeamCopy gives a reduction's copy its identity, and returns what passes a copy's result to the original.
+func (f *function) startTeamCopy(how teamCopy, original, own operand, at token.Pos) (end func()) {
 	switch {
-	case !startsAsOriginal:
-	case storage.Bytes == nil:
-		f.Copy(storage, f.variablePlace(e, at).value)
-	default:
-		ir.Do(&f.Builder, &ir.Copy{To: storage, From: f.variablePlace(e, at).value, Bytes: storage.Bytes})
+	case how.copiesOut && !own.typ.HasVariableSize():
+		return func() { f.Copy(original.value, own.value) }
+	case how.copiesOut:
+		return func() { ir.Do(&f.Builder, &ir.Copy{To: original.value, From: own.value, Bytes: f.sizeOf(own.typ, at)}) }
+	case how.reduction == "":
+		return func() {}
+	case !own.typ.IsArithmetic() || recipe.Unsuitable(how.reduction, own.typ) != nil:
+		f.unsupported(at, "an OpenMP reduction of the type '%s'", spelling(own.typ))
 	}
-	return f.hide(e, storage)
+	f.write(f.teamIdentity(how.reduction, own.typ.Unqualified()), own)
+	return func() { f.write(recipe.Combine(&f.Builder, how.reduction, f.read(original), f.read(own)), original) }
 }
 
-// isThreadPrivate reports whether a pragma in a variable's scope makes it local to each thread.
-func (u *unit) isThreadPrivate(declarator *syntax.Declarator) bool {
-	return slices.ContainsFunc(u.openMPIn(declarator.Declaration.Scope.Range), func(p openMPPragma) bool {
-		return slices.Contains(p.clauses["threadprivate"], u.file.Text(declarator.At))
-	})
+// teamIdentity differs from a recipe's identity in that the body may compare with it, so it cannot be NaN.
+func (f *function) teamIdentity(operator ir.Operator, t *ir.Type) ir.Value {
+	if t.Kind == ir.FloatKind && (operator == ir.Min || operator == ir.Max) {
+		return ir.Infinity(t, operator == ir.Max)
+	}
+	return recipe.Identity(&f.Builder, operator, t)
 }

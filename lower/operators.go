@@ -26,7 +26,7 @@ func (f *function) convert(o operand, to *ir.Type, at token.Pos) operand {
 	case from.IsArithmetic() && to.IsArithmetic(),
 		from.Kind == ir.PointerKind && (to.Kind == ir.PointerKind || to.IsInteger()),
 		from.IsInteger() && to.Kind == ir.PointerKind:
-		converted := scalar(f.Convert(o.value, to))
+		converted := scalar(f.convertScalar(o.value, to))
 		if converted.value == o.value {
 			converted.product = o.product
 		}
@@ -139,10 +139,8 @@ func (f *function) binary(operator ir.Operator, x, y operand, at token.Pos) oper
 		return f.asInt(f.Compare(operator, x.value, y.value))
 	case t.Kind == ir.FloatKind:
 		return f.floating(operator, x, y)
-	case f.c.WrapSigned:
-		return scalar(f.Binary(operator, x.value, y.value))
 	}
-	return scalar(f.Exact(operator, x.value, y.value))
+	return scalar(f.integerArithmetic(operator, x.value, y.value))
 }
 
 // floating is real floating arithmetic. Like clang, it lets a product fuse with the sum that it is

@@ -262,16 +262,21 @@ func (f *function) atomicModify(place operand, ordering ir.Ordering, at token.Po
 	changed := func(old ir.Value) ir.Value {
 		return f.convert(change(operand{typ: t, value: old, field: place.field}), t, at).value
 	}
+	// Overflow is checked once the atomic step is over.
+	replacement := func(old ir.Value) (value ir.Value) {
+		f.unchecked(func() { value = changed(old) })
+		return value
+	}
 	var old ir.Value
 	if fitsProcessor(place) {
 		body := ir.NewRegion(t)
-		f.Into(body, func() { body.Result = changed(body.Params[0]) })
+		f.Into(body, func() { body.Result = replacement(body.Params[0]) })
 		old = ir.Emit(&f.Builder, t, &ir.AtomicUpdate{Address: place.value, Ordering: ordering, MayAlias: f.accessOf(place).MayAlias, Body: body})
 	} else {
 		slot := f.Temporary(t)
 		f.critical(place, func() {
 			f.Store(f.read(place), slot)
-			f.write(changed(f.Load(slot)), place)
+			f.write(replacement(f.Load(slot)), place)
 		})
 		old = f.Load(slot)
 	}

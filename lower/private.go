@@ -122,3 +122,20 @@ func privateOps(privates []privatization) (ops []ir.Value) {
 	}
 	return ops
 }
+
+// hideBehindCopy puts new storage in a variable's place, and returns what undoes that.
+func (f *function) hideBehindCopy(e *entity, at token.Pos, scope token.Range, startsAsOriginal bool) (restore func()) {
+	storage := &ir.Alloca{Variable: &ir.Variable{Name: e.name, Type: e.typ, At: at, Scope: scope}}
+	if e.typ.HasVariableSize() {
+		storage.Bytes = f.sizeOf(e.typ, at)
+	}
+	ir.Emit(&f.Builder, ir.PointerTo(e.typ), storage)
+	switch {
+	case !startsAsOriginal:
+	case storage.Bytes == nil:
+		f.Copy(storage, f.variablePlace(e, at).value)
+	default:
+		ir.Do(&f.Builder, &ir.Copy{To: storage, From: f.variablePlace(e, at).value, Bytes: storage.Bytes})
+	}
+	return f.hide(e, storage)
+}

@@ -142,13 +142,23 @@ type layout struct {
 	limit int64
 }
 
-// tagAttributes returns the attributes of a struct, union or enum with a body.
-func (u *unit) tagAttributes(keyword, brace token.Pos) []token.Attribute {
-	return slices.Concat(u.file.Attributes[keyword+1], u.file.Attributes[u.file.Skip(brace)])
+// tagAttributes returns the attributes of the struct, union or enum that is specified at a keyword.
+func tagAttributes(file *token.File, keyword token.Pos) []token.Attribute {
+	brace := keyword + 1
+	if file.Kind(brace) == token.Identifier {
+		brace++
+	}
+	if file.Is(keyword, "enum") && file.Is(brace, ":") {
+		brace = file.Find(token.Range{Start: brace, End: file.Code.End}, "{", ";")
+	}
+	if !file.Is(brace, "{") {
+		return file.Attributes[keyword+1]
+	}
+	return slices.Concat(file.Attributes[keyword+1], file.Attributes[file.Skip(brace)])
 }
 
 func (f *function) layOut(record *ir.Record, specifier *cc.StructOrUnionSpecifier, brace token.Pos) {
-	attributes := f.tagAttributes(syntax.At(specifier.StructOrUnion.Token), brace)
+	attributes := tagAttributes(f.file, syntax.At(specifier.StructOrUnion.Token))
 	l := &layout{record: record, packed: hasAttribute(attributes, "packed"), limit: cmp.Or(f.packLimit(brace), f.c.PackLimit)}
 	record.Fields, record.Align = nil, max(f.alignmentOf(attributes), 1)
 	for list := specifier.StructDeclarationList; list != nil; list = list.StructDeclarationList {
@@ -386,7 +396,7 @@ func (f *function) defineEnum(specifier *cc.EnumSpecifier, fixed *ir.Type, decla
 	}
 	keyword := syntax.At(specifier.Token)
 	size := int64(4)
-	if f.c.ShortEnums || hasAttribute(f.tagAttributes(keyword, f.file.Find(token.Range{Start: keyword, End: keyword + 3}, "{")), "packed") {
+	if f.c.ShortEnums || hasAttribute(tagAttributes(f.file, keyword), "packed") {
 		size = 1
 	}
 	t := integerOfSize(size, least.Sign() < 0)

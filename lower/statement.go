@@ -233,7 +233,7 @@ func (f *function) iteration(n *cc.IterationStatement) {
 		f.withControl(enterLoop, func() { loop.Body = f.region(n.Statement) })
 		loop.Step = f.Block(func() {
 			if step != nil {
-				f.rvalue(step)
+				f.forStep(n, step)
 			}
 		})
 		ir.Do(&f.Builder, loop)

@@ -15,13 +15,15 @@ func (f *function) dimension(form *canonicalLoop, first operand) ir.Dimension {
 	if t.Kind != ir.IntKind && !t.IsDataPointer() || t.Size() > 8 || t.Kind == ir.PointerKind && t.Elem.HasVariableSize() {
 		f.failf(at, "the counter '%s' of an OpenACC loop must be an integer or a pointer, not '%s'", f.file.Text(form.counter), spelling(t))
 	}
-	isUnsigned := t.Kind == ir.IntKind && !t.Signed
 	step := ir.Index(1)
 	if form.step != nil {
 		// Adding an unsigned step that has its top bit set counts down.
 		amount := f.integer(form.step)
 		_, isConstant := ir.AsInt(amount)
-		mayWrap := form.test == ir.NotEqual || isUnsigned && !isConstant || (form.test == ir.Greater || form.test == ir.GreaterEqual) != form.subtracts
+		mayWrap := form.test == ir.NotEqual || (form.test == ir.Greater || form.test == ir.GreaterEqual) != form.subtracts
+		if !mayWrap && !isConstant && !amount.Type().Signed {
+			f.scratch(func() { mayWrap = wrappingType(first, f.rvalue(form.bound)) != nil })
+		}
 		if !amount.Type().Signed && amount.Type().Size() >= t.Size() && mayWrap {
 			amount = f.Convert(amount, integerOfSize(t.Size(), true))
 		}
@@ -44,9 +46,11 @@ func (f *function) dimension(form *canonicalLoop, first operand) ir.Dimension {
 	runs := f.truth(f.binary(form.test, first, bound, at), at)
 	// With the distance to the last value that passes the test, nothing can overflow.
 	distance := f.distance(form, first, bound, downward)
-	if isUnsigned && !isConstant && form.test != ir.NotEqual {
+	if wrapping := wrappingType(first, bound); wrapping != nil && !isConstant && form.test != ir.NotEqual {
 		// A counter that moves away from its bound fails the test when it wraps, as in 'j < n; j += direction'.
-		isAway, toWrap := f.Compare(ir.Less, stride, ir.Index(0)), f.Select(downward, f.Binary(ir.Sub, ir.Number(t, -1), first.value), first.value)
+		isAway := f.Compare(ir.Less, stride, ir.Index(0))
+		from := f.Convert(first.value, wrapping)
+		toWrap := f.Select(downward, f.Binary(ir.Sub, ir.Number(wrapping, -1), from), from)
 		distance = f.Select(isAway, f.Convert(toWrap, ir.Size), distance)
 		stride = f.Select(isAway, f.Binary(ir.Sub, ir.Index(0), stride), stride)
 	}
@@ -96,4 +100,17 @@ func (f *function) integerBound(test ir.Operator, bound ir.Value) ir.Value {
 	beyond := map[int64]ir.Operator{-1: ir.Less, 1: ir.Greater}[outward]
 	roundsAway := f.Compare(beyond, f.Convert(edge, ir.Float), f.Convert(bound, ir.Float))
 	return f.Select(roundsAway, f.Binary(ir.Sub, edge, ir.Index(outward)), edge)
+}
+
+// wrappingType returns the unsigned type in which a loop's test sees its counter wrap round, or nil.
+func wrappingType(counter, bound operand) *ir.Type {
+	switch {
+	case counter.typ.Kind != ir.IntKind:
+		return nil
+	case !counter.typ.Signed:
+		return counter.typ
+	case bound.typ.IsInteger() && !commonType(counter, bound).Signed:
+		return commonType(counter, bound)
+	}
+	return nil
 }

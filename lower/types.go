@@ -81,9 +81,9 @@ func (f *function) addSpecifier(s *specifiers, specifier *cc.TypeSpecifier, qual
 		s.align = max(s.align, f.integerConstant(alignment.ConstantExpression))
 	case specifier == nil:
 	case specifier.StructOrUnionSpecifier != nil:
-		s.typ = f.recordSpecifier(specifier.StructOrUnionSpecifier)
+		s.typ = f.recordSpecifier(specifier.StructOrUnionSpecifier).Qualified(f.tagQualifiers(start(specifier)))
 	case specifier.EnumSpecifier != nil:
-		s.typ = f.enumSpecifier(specifier.EnumSpecifier)
+		s.typ = f.enumSpecifier(specifier.EnumSpecifier).Qualified(f.tagQualifiers(start(specifier)))
 	case specifier.AtomicTypeSpecifier != nil:
 		s.typ = f.typeName(specifier.AtomicTypeSpecifier.TypeName).Qualified(ir.Atomic)
 	case specifier.Case == cc.TypeSpecifierTypeName:
@@ -95,7 +95,7 @@ func (f *function) addSpecifier(s *specifiers, specifier *cc.TypeSpecifier, qual
 			s.typ = f.typeOf(specifier.ExpressionList)
 		}
 		if f.text(specifier.Token) == "typeof_unqual" {
-			s.typ = s.typ.Unqualified()
+			s.typ = s.typ.Unqualified().Qualified(s.typ.Innermost().Qualifiers & ir.MayAlias)
 		}
 	default:
 		s.words = append(s.words, f.text(specifier.Token))
@@ -155,6 +155,9 @@ func (f *function) declaredType(s *specifiers, declarator *cc.Declarator, r toke
 	}
 	attributes := append(f.file.AttributesIn(r), s.attributes...)
 	t := f.declarator(f.applyTypeAttributes(s.typ, attributes), declarator)
+	if t.Innermost().Kind == ir.PointerKind && hasAttribute(attributes, "may_alias") {
+		t = t.Qualified(ir.MayAlias)
+	}
 	if align := max(s.align, f.alignmentOf(attributes)); align != 0 && t.Kind != ir.FunctionKind {
 		if !s.isTypedef {
 			align = max(align, f.complete(t).Align())

@@ -38,6 +38,7 @@ type Options struct {
 	// LongDoubleBits is the value of -mlong-double-, or empty.
 	LongDoubleBits   string
 	WrapSigned       bool // -fwrapv, -fno-strict-overflow
+	TrapSigned       bool // -ftrapv
 	NoStrictAliasing bool
 	Floating         target.Floating
 	NoBuiltins       bool     // -fno-builtin, -ffreestanding
@@ -174,6 +175,7 @@ func (u *unit) language() (target.C, error) {
 	c.ShortEnums, c.WrapSigned, c.NoStrictAliasing, c.Floating = o.ShortEnums, o.WrapSigned, o.NoStrictAliasing, o.Floating
 	c.SafePointers, c.OpenMP, c.NoBuiltins, c.NotBuiltin = o.SafePointers, o.OpenMP, o.NoBuiltins, o.NotBuiltin
 	c.PackLimit = o.PackLimit
+	c.TrapSigned = o.TrapSigned
 	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.File.Pragmas, func(p token.Pragma) bool { return slices.Equal(p.Words, []string{"ms_struct", "on"}) })
 	if o.ShortWideChar {
 		c.WideChar = ir.NewInt("unsigned short", 2, false)

@@ -19,6 +19,8 @@ type C struct {
 	PackLimit int64
 
 	ShortEnums, WrapSigned, NoStrictAliasing bool
+	// TrapSigned says that signed overflow stops the program. It overrides WrapSigned.
+	TrapSigned bool
 	// SafePointers treats every pointer as restrict.
 	SafePointers bool
 	// OpenMP says that OpenMP's pragmas have their meaning.
