@@ -38,6 +38,7 @@ type Options struct {
 	// LongDoubleBits is the value of -mlong-double-, or empty.
 	LongDoubleBits   string
 	WrapSigned       bool // -fwrapv, -fno-strict-overflow
+	TrapSigned       bool // -ftrapv
 	NoStrictAliasing bool
 	Floating         target.Floating
 	NoBuiltins       bool     // -fno-builtin, -ffreestanding
@@ -188,7 +189,7 @@ func (u *Unit) language() (target.C, error) {
 	c.ShortEnums = o.ShortEnums
 	c.PackLimit = o.PackLimit
 	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.report.File.Pragmas, asksForMSStructs)
-	c.WrapSigned = o.WrapSigned
+	c.WrapSigned, c.TrapSigned = o.WrapSigned, o.TrapSigned
 	c.Floating = o.Floating
 	c.OpenMP = o.OpenMP
 	c.NoStrictAliasing, c.SafePointers = o.NoStrictAliasing, o.SafePointers

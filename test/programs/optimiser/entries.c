@@ -1,4 +1,5 @@
-// A jump into a nested statement passes over the assignments before it, so a scalar keeps its last value.
+// A jump into a nested statement passes over the assignments before it, so a scalar keeps its last
+// value.
 // also: -O3 -march=native
 #include "check.h"
 

@@ -1,4 +1,5 @@
-// What is copied with no clause comes out right, whatever other pointers lead to it and however little of it exists.
+// What is copied with no clause comes out right, whatever other pointers lead to it and however
+// little of it exists.
 // flags: -D_GNU_SOURCE -Wno-acc-implicit-reduction
 #include "check.h"
 #include <stdlib.h>

@@ -8,8 +8,8 @@
   ({ \
     long trips = 0; \
     ACC(__VA_ARGS__) \
-    for heading \
-      trips++; \
+    for \
+      heading trips++; \
     trips; \
   })
 
@@ -19,7 +19,7 @@ int main(void) {
   CHECK_EQ(TRIPS((int i = high; i != low; i++), kernels), 100);
   CHECK_EQ(TRIPS((int i = low; i != high; i--), kernels), 100);
   CHECK_EQ(TRIPS((int i = high; i != low; i++), kernels loop), 100);
-  CHECK_EQ(TRIPS((int i = high; i != low; i++), parallel loop reduction(+:trips)), 100);
+  CHECK_EQ(TRIPS((int i = high; i != low; i++), parallel loop reduction(+ : trips)), 100);
   CHECK_EQ(TRIPS((int i = high; i > 0; i += 10), kernels), 6);
   CHECK_EQ(TRIPS((unsigned i = 0; i < UINT_MAX - 1000000000; i += 3000000000U), kernels loop), 4);
   return check_status();
