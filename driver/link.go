@@ -3,9 +3,12 @@ package driver
 import (
 	"bytes"
 	"context"
+	"os"
 	"slices"
 
 	"accgo/internal/clang"
+	"accgo/internal/cmdline"
+	"accgo/internal/rtbuild"
 )
 
 // runWhole runs a command that may link. Every link gets the runtime's archive, whatever its options,
