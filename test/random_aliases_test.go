@@ -26,31 +26,35 @@ var aliasGrammar = grammar{
 	"bound": {"n", "n", "n", "limit", "depth", "box->length", "m", "*peek"},
 	"rows": {
 		"int i = 0; i < <bound>; i++", "int i = 0; i < <bound>; i++", "int i = 0; i < <bound>; i++",
-		"int i = <bound>; i > 0; i--", "unsigned i = 0; i < (unsigned)<bound>; i += 3", "long i = 1; i <= <bound>; i++",
+		"int i = <bound>; i > 0; i--", "unsigned i = 0; i < (unsigned)<bound>; i += 3",
+		"long i = 1; i <= <bound>; i++",
 	},
 	"read": {
-		"b[i]", "b[i]", "b[i]", "a[i]", "(unsigned)i", "word[0]", "word[i & 0]", "bytes[i % 4]", "*any", "(unsigned)*peek",
-		"box->weight", "(unsigned)bound[back]", "fenced[i]", "", "(<read> + <read>)",
+		"b[i]", "b[i]", "b[i]", "a[i]", "(unsigned)i", "word[0]", "word[i & 0]", "bytes[i % 4]", "*any",
+		"(unsigned)*peek", "box->weight", "(unsigned)bound[back]", "fenced[i]", "", "(<read> + <read>)",
 	},
 	"scalar": {"sum", "last", "total", "box->weight", "(unsigned)n"},
 	"store":  {"a[i] = <read>;", "a[i] = <read> + <read>;", "a[i] += <read>;", "a[i] = <read> * <scalar>;"},
 	"resize": {
-		"bound[back] = (int)(<read> % MOST);", "set(bound, back, <read>);", "resize(other, <read>);", "*other = boxes[1];",
-		"*other = (struct box){(int)(<read> % MOST), 8};", "bytes[0] = (unsigned char)(<read> % MOST);", "resize(box, <read>);",
-		"memcpy(bytes, &small, sizeof small);", "n = (int)(<read> % MOST);",
+		"bound[back] = (int)(<read> % MOST);", "set(bound, back, <read>);", "resize(other, <read>);",
+		"*other = boxes[1];", "*other = (struct box){(int)(<read> % MOST), 8};",
+		"bytes[0] = (unsigned char)(<read> % MOST);", "resize(box, <read>);", "memcpy(bytes, &small, sizeof small);",
+		"n = (int)(<read> % MOST);",
 	},
 	"carry": {
-		"sum += <read>;", "sum += <read>;", "total += <read>;", "add_to_total(<read>);", "last = <read>;", "box->weight += <read>;",
-		"{ last = b[i]; a[i] = <read> + last; }", "{ sum += b[i]; a[i] = <read>; }", "word[i & 0] += <read>;",
-		"{ level = (float)i; a[i] = *any; }",
+		"sum += <read>;", "sum += <read>;", "total += <read>;", "add_to_total(<read>);", "last = <read>;",
+		"box->weight += <read>;", "{ last = b[i]; a[i] = <read> + last; }", "{ sum += b[i]; a[i] = <read>; }",
+		"word[i & 0] += <read>;", "{ level = (float)i; a[i] = *any; }",
 	},
 	"floating": {
 		"level = readings[i] > level ? readings[i] : level;", "level = level > readings[i] ? level : readings[i];",
 		"level = level < readings[i] ? level : readings[i];", "if (readings[i] >= level) level = readings[i];",
-		"if (!(readings[i] <= level)) level = readings[i];", "peak = fmaxf(peak, readings[i] + 1);", "product *= factors[i];",
+		"if (!(readings[i] <= level)) level = readings[i];", "peak = fmaxf(peak, readings[i] + 1);",
+		"product *= factors[i];",
 	},
 	"restricted": {
-		"put_next(a + i, a + i);", "put_next(a + i + 1, a + i);", "derived[i + 1] = fenced[i] + 1;", "fenced[i + 3] = derived[i] * 3;",
+		"put_next(a + i, a + i);", "put_next(a + i + 1, a + i);", "derived[i + 1] = fenced[i] + 1;",
+		"fenced[i + 3] = derived[i] * 3;",
 		"{ unsigned *restrict to = a + i + 1; const unsigned *restrict from = a + i; *to = *from + 1; }",
 	},
 	"walk": {
@@ -64,11 +68,12 @@ var aliasGrammar = grammar{
 		"if (divisor > 0) a[i] = b[i + dividend % divisor];",
 	},
 	"statement": {
-		"<store>", "<store>", "<store>", "if (i == 2) <resize>", "if (<read> % 5 == 0) <resize>", "<carry>", "<carry>", "<floating>",
-		"<restricted>", "<walk>", "<guarded>",
+		"<store>", "<store>", "<store>", "if (i == 2) <resize>", "if (<read> % 5 == 0) <resize>", "<carry>",
+		"<carry>", "<floating>", "<restricted>", "<walk>", "<guarded>",
 	},
 	"body": {
-		"<statement>", "<statement>", "{ <store> <statement> }", "{ <statement> <statement> }", "{ <store> if (i == 2) <resize> }",
+		"<statement>", "<statement>", "{ <store> <statement> }", "{ <statement> <statement> }",
+		"{ <store> if (i == 2) <resize> }",
 		"{ for (int j = 0; j < <bound>; j++) a[i * MOST + j] = b[j] + <read>; <statement> }",
 	},
 	"loop":    {"for (<rows>) <body>"},
@@ -85,8 +90,10 @@ var aliasedRegions = []string{
 	"#pragma acc kernels num_gangs(5)\n{ <convert> <loop> }",
 	"#pragma acc kernels loop num_gangs(5)\n<loop>",
 	"#pragma acc kernels num_gangs(5) async(1)\n<counted>\n#pragma acc wait",
-	"#pragma acc kernels num_gangs(5) async(1)\n<loop>\nm /= 2;\n#pragma acc kernels num_gangs(5) async(1)\n<loop>\n#pragma acc wait",
-	"#pragma acc parallel loop copy(n, sum, last, level, peak, product, limit, depth, total)\nfor (int t = 0; t < once; t++) <loop>",
+	"#pragma acc kernels num_gangs(5) async(1)\n<loop>\nm /= 2;\n" +
+		"#pragma acc kernels num_gangs(5) async(1)\n<loop>\n#pragma acc wait",
+	"#pragma acc parallel loop copy(n, sum, last, level, peak, product, limit, depth, total)\n" +
+		"for (int t = 0; t < once; t++) <loop>",
 }
 
 const aliasedText = `static void %s(unsigned layout, unsigned *derived, int is_twin, struct results *r) {
@@ -96,7 +103,8 @@ const aliasedText = `static void %s(unsigned layout, unsigned *derived, int is_t
   struct locals locals = {%s};
   struct aims o = aim(layout, locals);
   unsigned *a = o.a, *b = o.b, *word = o.word;
-  int *bound = o.bound, back = o.back, m = o.m, shift = o.shift, dividend = o.dividend, divisor = o.divisor, once = o.once;
+  int *bound = o.bound, back = o.back, m = o.m, shift = o.shift;
+  int dividend = o.dividend, divisor = o.divisor, once = o.once;
   const int *peek = o.peek, small = 6;
   unsigned char *bytes = o.bytes;
   any_word *any = o.any;
@@ -132,7 +140,8 @@ func randomAliases(seed uint64) string {
 		}
 		locals := strings.Join(escaping, ", ")
 		program += fmt.Sprintf(aliasedText, fmt.Sprint("parallel", i), locals, region)
-		program += "__attribute__((optnone)) " + fmt.Sprintf(aliasedText, fmt.Sprint("serial", i), locals, withoutDirectives(region))
+		program += "__attribute__((optnone)) "
+		program += fmt.Sprintf(aliasedText, fmt.Sprint("serial", i), locals, withoutDirectives(region))
 		calls += fmt.Sprintf("  compare(\"parallel%d\", parallel%[1]d, serial%[1]d);\n", i)
 	}
 	return program + "int main(void) {\n" + calls + "}\n"
