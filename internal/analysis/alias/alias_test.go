@@ -15,7 +15,8 @@ const program = `
 typedef float __attribute__((may_alias)) loose_float;
 struct pair { int first, second; };
 struct holder { int *restrict left, *restrict right, *plain; };
-int global, table[8], *restrict fenced;
+union either { int *restrict left, *restrict right; };
+int global, table[8], *restrict fenced, *restrict upper[8], *restrict lower[8];
 static int hidden;
 const int constants[8] = {1};
 void unknown(void);
@@ -23,7 +24,9 @@ static void set(int *restrict p) { *p = 1; }
 static void set_global(void) { global = 1; }
 static void set_own(void) { int own[2]; own[1] = 1; }
 void f(int i, int *p, int *q, int *restrict r, int *restrict s, float *real, long *wide, char *bytes,
-       loose_float *loose, struct pair *pair, struct pair *other, struct holder *holder) {
+       loose_float *loose, struct pair *pair, struct pair *other, struct holder *holder,
+       union either *either, int *restrict *slots, int *restrict exposed) {
+  int *restrict *to_exposed = &exposed;
   int local = 0, taken = 0, array[8], *derived = s + 1, *pointer = &taken;
 #pragma acc kernels copy(local, taken, hidden, global)
   {
@@ -72,7 +75,18 @@ var relationCases = []relationCase{
 	{name: "a callee's restrict lasts for one call", x: "set(p + i)", y: "q[i] = 1", want: alias.MayOverlap},
 	{name: "restrict members", x: "holder->left[i] = 1", y: "holder->right[i] = 1", want: alias.Apart},
 	{name: "one restrict member", x: "holder->left[i] = 1", y: "holder->plain[i] = 1", want: alias.MayOverlap},
-	{name: "safe pointers", x: "p[i] = 1", y: "q[i] = 1", want: alias.Apart, options: compile.Options{SafePointers: true}},
+	{name: "a member by two paths", x: "holder->left[i] = 1", y: "(*slots)[i] = 1", want: alias.MayOverlap},
+	{name: "a global by two paths", x: "fenced[i] = 1", y: "(*slots)[i] = 1", want: alias.MayOverlap},
+	{name: "a variable by two paths", x: "exposed[i] = 1", y: "(*to_exposed)[i] = 1", want: alias.MayOverlap},
+	{name: "a variable with only one", x: "r[i] = 1", y: "(*slots)[i] = 1", want: alias.Apart},
+	{name: "a variable and a member", x: "fenced[i] = 1", y: "holder->left[i] = 1", want: alias.Apart},
+	{name: "members of a union", x: "either->left[i] = 1", y: "either->right[i] = 1", want: alias.MayOverlap},
+	{name: "two arrays of rows", x: "upper[i][0] = 1", y: "lower[i][0] = 1", want: alias.Apart},
+	{name: "an array of rows and a table", x: "upper[i][0] = 1", y: "slots[i][0] = 1", want: alias.MayOverlap},
+	{
+		name: "safe pointers", x: "p[i] = 1", y: "q[i] = 1", want: alias.Apart,
+		options: compile.Options{SafePointers: true},
+	},
 
 	{name: "a routine's argument", x: "set(p + i)", y: "p[0] = 1", want: alias.SameRoot},
 	{name: "a routine's global", x: "set_global()", y: "global = 1", want: alias.SameRoot},
@@ -109,12 +123,14 @@ func checkRelations(t *testing.T, cases []relationCase, relate relate) {
 			for _, x := range analysis.Effects(opsOnLine(module, body, 1)) {
 				for _, y := range analysis.Effects(opsOnLine(module, body, 2)) {
 					if x.Writes && (y.Writes || isOfConstants(y)) {
-						forwards, backwards = max(forwards, relate(analysis, x, y)), max(backwards, relate(analysis, y, x))
+						forwards = max(forwards, relate(analysis, x, y))
+						backwards = max(backwards, relate(analysis, y, x))
 					}
 				}
 			}
 			if forwards != c.want || backwards != c.want {
-				t.Errorf("%s and %s: got %d, and %d in the other order; want %d", c.x, c.y, forwards, backwards, c.want)
+				t.Errorf("%s and %s: got %d, and %d in the other order; want %d",
+					c.x, c.y, forwards, backwards, c.want)
 			}
 		})
 	}

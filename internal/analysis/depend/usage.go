@@ -1,13 +1,14 @@
 package depend
 
 import (
+	"maps"
 	"slices"
 
+	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 )
 
-// Usage is what a loop may do with a local array or struct, or with the elements of a private section. The nest
-// must hold every use of the variable.
+// Usage is what a loop may do with a local array or struct, or with the elements of a private section.
 type Usage struct {
 	Reads, Writes bool
 	// ReadsFirst says that an iteration may read what it has not written, and so wants what was there before.
@@ -19,10 +20,44 @@ type Usage struct {
 // anyUsage is what code that is not in sight may do.
 var anyUsage = Usage{Reads: true, Writes: true, ReadsFirst: true}
 
-// Usage tells how a loop of the nest uses a variable, also through pointers and in the routines that it calls.
-func (n *Nest) Usage(loop *ir.Loop, variable ir.Value) Usage {
+// Usages tells how the loops of a region use its local variables.
+type Usages struct {
+	// nest is that of a copy of the region, in which every loop that can be is counted.
+	nest   *Nest
+	copies map[ir.Value]ir.Value
+}
+
+// AnalyzeUsages looks at a region that holds every use of the variables that will be asked about.
+func AnalyzeUsages(region *ir.Region, options Options) *Usages {
+	copies := map[ir.Value]ir.Value{}
+	clone := region.Clone(copies)
+	options.Scalars = maps.Clone(options.Scalars)
+	options.Scalars.AddCopies(copies)
+	options.Aliases.Include(clone)
+	loops.Counter{Scalars: options.Scalars, Aliases: options.Aliases}.Count(clone, loops.Any)
+	options.Aliases.Include(clone)
+	return &Usages{Analyze(clone, options), copies}
+}
+
+// copyOf returns what stands for a value in the copy.
+func copyOf[V ir.Value](s *Usages, v V) V {
+	if clone, ok := s.copies[v]; ok {
+		return clone.(V)
+	}
+	return v
+}
+
+func copiesOf[V ir.Value](s *Usages, values []V) (clones []V) {
+	for _, v := range values {
+		clones = append(clones, copyOf(s, v))
+	}
+	return clones
+}
+
+// Of tells how a loop uses a variable, also through pointers and in the routines that it calls.
+func (s *Usages) Of(loop *ir.Loop, variable ir.Value) Usage {
 	u := anyUsage
-	n.answer(func() { u = n.usage(loop, variable) })
+	s.nest.answer(func() { u = s.nest.usage(copyOf(s, loop), copyOf(s, variable)) })
 	return u
 }
 
@@ -45,32 +80,39 @@ func (n *Nest) usage(loop *ir.Loop, variable ir.Value) (u Usage) {
 	return u
 }
 
-// IsReadOutside reports whether the nest may read a variable other than in some loops.
-func (n *Nest) IsReadOutside(loops []*ir.Loop, variable ir.Value) bool {
+// IsReadOutside reports whether the region may read a variable other than in some loops.
+func (s *Usages) IsReadOutside(some []*ir.Loop, variable ir.Value) bool {
 	isRead := true
-	n.answer(func() {
-		isLost := n.isLost(variable)
-		isRead = isLost && slices.ContainsFunc(n.obstructions, func(at context) bool { return !at.isInAny(loops) }) ||
-			slices.ContainsFunc(n.accesses, func(a *access) bool {
-				return !a.Writes && !a.isInAny(loops) && n.mayReach(a, variable, isLost)
-			})
-	})
+	s.nest.answer(func() { isRead = s.nest.isReadOutside(copiesOf(s, some), copyOf(s, variable)) })
 	return isRead
 }
 
+func (n *Nest) isReadOutside(some []*ir.Loop, variable ir.Value) bool {
+	isLost := n.isLost(variable)
+	isOutside := func(at context) bool { return !at.isInAny(some) }
+	if isLost && slices.ContainsFunc(n.obstructions, isOutside) {
+		return true
+	}
+	return slices.ContainsFunc(n.accesses, func(a *access) bool {
+		return !a.Writes && isOutside(a.context) && n.mayReach(a, variable, isLost)
+	})
+}
+
 // WritesBeyond reports whether a loop may have an effect on other memory than its own and some variables'.
-func (n *Nest) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
+func (s *Usages) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
+	writes := true
+	s.nest.answer(func() { writes = s.nest.writesBeyond(copyOf(s, loop), copiesOf(s, variables)) })
+	return writes
+}
+
+func (n *Nest) writesBeyond(loop *ir.Loop, variables []ir.Value) bool {
 	isBeyond := func(p place) bool {
 		isWithin := func(variable ir.Value) bool { return n.isSurelyWithin(p, variable) }
 		return !n.isLocal(p, n.counters[loop][0].depth) && !slices.ContainsFunc(variables, isWithin)
 	}
-	writes := true
-	n.answer(func() {
-		writes = n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
-			return a.Writes && a.isIn(loop) && slices.ContainsFunc(n.targets(a.place), isBeyond)
-		})
+	return n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
+		return a.Writes && a.isIn(loop) && slices.ContainsFunc(n.targets(a.place), isBeyond)
 	})
-	return writes
 }
 
 // movesWith reports whether the address of an access may change from one iteration of a loop to the next.

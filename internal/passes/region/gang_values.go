@@ -36,8 +36,7 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 	}
 	aliases := c.AliasesIn(body)
 	g.scalars = aliases.Scalars(body)
-	options := depend.Options{Notation: g.Module.Notation, Scalars: g.scalars, Aliases: aliases}
-	g.nest = depend.Analyze(g.region, options)
+	g.usages = depend.AnalyzeUsages(g.region, depend.Options{Scalars: g.scalars, Aliases: aliases})
 	for _, loop := range candidates {
 		g.settle(loop)
 	}
@@ -53,9 +52,9 @@ type gangValues struct {
 	// loops is those that the gangs share.
 	loops   []*ir.Loop
 	scalars flow.Scalars
-	// uses and nest are those of region.
-	uses func() flow.Uses
-	nest *depend.Nest
+	// uses and usages are those of region.
+	uses   func() flow.Uses
+	usages *depend.Usages
 }
 
 // isLast reports whether a gang does nothing after a loop.
@@ -137,18 +136,18 @@ func (g *gangValues) leftInScalar(loop *ir.Loop, scalar ir.Value) leftValue {
 }
 
 func (g *gangValues) leftInMemory(loop *ir.Loop, variable ir.Value) leftValue {
-	usage := g.nest.Usage(loop, variable)
+	usage := g.usages.Of(loop, variable)
 	if slices.Contains(reducedBy(loop), variable) {
 		usage = depend.Usage{Reads: true, Writes: true, ReadsFirst: true}
 	}
 	if !usage.Writes {
 		return leftValue{}
 	}
-	reads := func(other *ir.Loop) bool { return other != loop && g.nest.Usage(other, variable).ReadsFirst }
+	reads := func(other *ir.Loop) bool { return other != loop && g.usages.Of(other, variable).ReadsFirst }
 	isReadByGangLoop := slices.ContainsFunc(g.loops, reads)
 	isReadByNextRun := usage.ReadsFirst && mayRunAgain(g.region, loop, variable)
 	return leftValue{
-		isWanted:           isReadByGangLoop || isReadByNextRun || g.nest.IsReadOutside(g.loops, variable),
+		isWanted:           isReadByGangLoop || isReadByNextRun || g.usages.IsReadOutside(g.loops, variable),
 		needsAllIterations: usage.Fills || usage.ReadsFirst,
 		accumulates:        usage.ReadsFirst,
 		isReadByGangLoop:   isReadByGangLoop,
@@ -226,7 +225,7 @@ func (g *gangValues) hasSharedEffects(loop *ir.Loop, own []ir.Value) bool {
 	_, written := g.scalars.Touched(whole)
 	written = append(written, reducedBy(loop)...)
 	isShared := func(variable ir.Value) bool { return !inside[variable] && !slices.Contains(own, variable) }
-	return slices.ContainsFunc(written, isShared) || g.nest.WritesBeyond(loop, slices.Concat(own, loop.Privates))
+	return slices.ContainsFunc(written, isShared) || g.usages.WritesBeyond(loop, slices.Concat(own, loop.Privates))
 }
 
 // addsUpGangs reports whether each gang, outside the loops that they share, adds something to a common total.

@@ -56,9 +56,9 @@ type splitter struct {
 	gangs *ir.Gangs
 	// loops is those that the gangs share.
 	loops []*ir.Loop
-	// uses and accesses are those of the gangs' body.
-	uses     flow.Uses
-	accesses func() *depend.Nest
+	// uses and usages are those of the gangs' body.
+	uses   flow.Uses
+	usages func() *depend.Usages
 	// scratch is the variables of a gang that each iteration may as well have for itself.
 	scratch []ir.Value
 }
@@ -66,7 +66,9 @@ type splitter struct {
 func newSplitter(p *parallelizer, gangs *ir.Gangs) *splitter {
 	return &splitter{
 		parallelizer: p, gangs: gangs, loops: gangLoops(gangs.Body), uses: flow.UsesIn(gangs.Body),
-		accesses: sync.OnceValue(func() *depend.Nest { return p.analyze(gangs.Body, nil) }),
+		usages: sync.OnceValue(func() *depend.Usages {
+			return depend.AnalyzeUsages(gangs.Body, depend.Options{Scalars: p.scalars, Aliases: p.AliasesIn(p.body)})
+		}),
 	}
 }
 
@@ -142,7 +144,7 @@ func (s *splitter) passesBetweenLoops(variable ir.Value) bool {
 	}
 	var writers, readers []*ir.Loop
 	for _, loop := range s.loops {
-		usage := s.accesses().Usage(loop, variable)
+		usage := s.usages().Of(loop, variable)
 		if usage.Writes {
 			writers = append(writers, loop)
 		}

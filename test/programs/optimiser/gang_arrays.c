@@ -150,6 +150,31 @@ static void inner_iterations_share_a_counter(void) {
   CHECK_EACH(i, 4 * N, is_taken[i / N][i % N], 1);
 }
 
+// Each iteration fills the array before it reads it, so the loops still wait for each other.
+static void scratch_carries_nothing(int steps, int width) {
+  static double next[N];
+  FILL(i, N, out, i);
+#pragma acc parallel copy(out) create(next)
+  {
+    double scratch[WIDTH];
+    for (int t = 0; t < steps; t++) {
+#pragma acc loop gang vector
+      for (int i = 0; i < N; i++) {
+        for (int k = 0; k < width; k++)
+          scratch[k] = out[N - 1 - i] + k;
+        double sum = 0;
+        for (int k = 0; k < width; k++)
+          sum += scratch[k];
+        next[i] = sum / width;
+      }
+#pragma acc loop gang vector
+      for (int i = 0; i < N; i++)
+        out[i] = next[i];
+    }
+  }
+  CHECK_EACH(i, N, out[i], N - 1 - i + steps);
+}
+
 int main(void) {
   another_member_is_written_first();
   another_element_is_written_first();
@@ -160,5 +185,6 @@ int main(void) {
   filled_through_swapped_pointers(three);
   section_is_filled();
   inner_iterations_share_a_counter();
+  scratch_carries_nothing(three, three);
   return check_status();
 }
