@@ -33,9 +33,8 @@ type symbol struct {
 type symbolKind uint8
 
 const (
-	plainSymbol symbolKind = iota
 	// largerSymbol is the larger of two candidates.
-	largerSymbol
+	largerSymbol symbolKind = iota + 1
 	// quotientSymbol is its one candidate over the divisor, rounded down.
 	quotientSymbol
 	// fitsSymbol is 1 if no candidate can overflow 64 bits, and else 0.
