@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"accgo/internal/directive"
+	"accgo/internal/directive/cparse"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -11,7 +12,7 @@ func (s *scanner) directive(pragma, limit token.Pos, inBlock bool) token.Pos {
 	s.seen[pragma] = true
 	s.attachRoutine(nil)
 	rest := token.Range{Start: pragma + 1, End: limit}
-	parsed := directive.Parse(s.Reporter, pragma)
+	parsed := cparse.Parse(s.Reporter, pragma)
 	if parsed == nil || !s.mayStand(parsed, rest, inBlock) {
 		// The directive is dropped. Where C needs a statement, the next one takes its place.
 		if inBlock || s.function == nil {

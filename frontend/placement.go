@@ -54,7 +54,7 @@ func (s *scanner) checkPlacement(site *syntax.Site) {
 	case isHostOnly && site.InCompute():
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside a compute construct", kind)
 	}
-	forbidsJumps := kind.Compute() != "" || kind == directive.Data || kind == directive.HostData
+	forbidsJumps := kind.IsCompute() || kind == directive.Data || kind == directive.HostData
 	if forbidsJumps && site.Function != nil && !site.InCompute() {
 		s.checkJumpsInto(site)
 	}

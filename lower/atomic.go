@@ -5,16 +5,18 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
 
-var atomicForms = map[string]string{
-	"read":    "'v = x;'",
-	"write":   "'x = expr;'",
-	"update":  "'x++;', 'x op= expr;', 'x = x op expr;' or 'x = expr op x;'",
-	"capture": "'v = x++;', 'v = x op= expr;', or a block of an update of x and 'v = x;'",
+// atomicForms has the statements that each form of atomic allows, for messages.
+var atomicForms = map[directive.ClauseName]string{
+	directive.ReadClause:    "'v = x;'",
+	directive.WriteClause:   "'x = expr;'",
+	directive.UpdateClause:  "'x++;', 'x op= expr;', 'x = x op expr;' or 'x = expr op x;'",
+	directive.CaptureClause: "'v = x++;', 'v = x op= expr;', or a block of an update of x and 'v = x;'",
 }
 
 var atomicOperatorTexts = []string{"+", "-", "*", "/", "&", "^", "|", "<<", ">>"}
@@ -28,49 +30,30 @@ type atomicChange struct {
 	yieldsOld bool
 }
 
-// atomic lowers an atomic construct. A false if clause allows a plain access, so it is only checked.
 func (f *function) atomic(site *syntax.Site, statement *cc.Statement) {
-	f.scratch(func() { f.conditionOf(site.Directive, "if") })
-	kind := "update"
-	if clause := site.Find("read", "write", "update", "capture"); clause != nil {
-		kind = clause.Name
-	}
+	form := f.acc.AtomicForm(accSite(site))
 	at := site.Statement.Start
 	f.At = at
-	if !f.atomicStatement(kind, statement, at) {
-		f.reject(at, "the statement of 'atomic %s' must have the form %s", kind, atomicForms[kind])
+	if !f.atomicStatement(form, statement, at) {
+		f.reject(at, "the statement of 'atomic %s' must have the form %s", form, atomicForms[form])
 	}
 }
 
-func expressionOf(statement *cc.Statement) cc.ExpressionNode {
-	if statement == nil || statement.Case != cc.StatementExpr {
-		return nil
-	}
-	return bare(statement.ExpressionStatement.ExpressionList)
-}
-
-// simpleAssignment splits "target = value". Both are nil for any other expression.
-func simpleAssignment(node cc.ExpressionNode) (target, value cc.ExpressionNode) {
-	if n, ok := node.(*cc.AssignmentExpression); ok && n.Case == cc.AssignmentExpressionAssign {
-		return n.UnaryExpression, bare(n.AssignmentExpression)
-	}
-	return nil, nil
-}
-
-func (f *function) atomicStatement(kind string, statement *cc.Statement, at token.Pos) bool {
+// atomicStatement lowers a statement if it has a form, and reports whether it has.
+func (f *function) atomicStatement(form directive.ClauseName, statement *cc.Statement, at token.Pos) bool {
 	node := expressionOf(unwrap(statement))
 	target, value := simpleAssignment(node)
 	switch {
-	case kind == "update":
+	case form == directive.UpdateClause:
 		return f.atomicCapture(nil, f.readChange(node), false, at)
-	case kind == "capture" && node == nil:
+	case form == directive.CaptureClause && node == nil:
 		return statement.Case == cc.StatementCompound && f.atomicBlock(syntax.BlockItems(statement.CompoundStatement), at)
 	case target == nil:
 		return false
-	case kind == "capture":
+	case form == directive.CaptureClause:
 		change := f.readChange(value)
 		return f.atomicCapture(target, change, change != nil && change.yieldsOld, at)
-	case kind == "read":
+	case form == directive.ReadClause:
 		x := f.atomicPlace(value, at)
 		f.assign(f.atomicPlace(target, at), scalar(f.atomicLoad(x, ir.Relaxed)), at)
 	default:

@@ -133,7 +133,10 @@ func (f *function) callFunction(e *entity, arguments []operand, at token.Pos) op
 	if routine == nil {
 		return f.callHost(e.symbol, arguments, at)
 	}
-	f.checkRoutineCall(routine, at)
+	if f.file.Code.Contains(at) {
+		// A call that a bind clause makes has no level to keep to.
+		f.acc.CheckCall(routine, at)
+	}
 	f.convertArguments(e.typ, arguments, at)
 	// A function defined with () can be given arguments, which it cannot see.
 	return f.callRoutine(routine, e.typ.Elem, arguments[:len(e.typ.Params)])

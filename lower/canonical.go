@@ -3,95 +3,222 @@ package lower
 import (
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
 
-// canonicalLoop is a for loop whose trip count is known on entry (section 2.9).
+// canonicalLoop is a for loop whose trip count is known on entry (section 2.9). It is the construct.CanonicalLoop of C.
 type canonicalLoop struct {
-	statement *cc.IterationStatement
-	counter   token.Pos
+	f       *function
+	node    *cc.IterationStatement
+	counter token.Pos
 	// The loop runs while "counter test bound".
 	test  ir.Operator
 	bound cc.ExpressionNode
 	// step is nil for "++" and "--".
 	step      cc.ExpressionNode
 	subtracts bool
+	// first is the counter's first value, once Start has lowered that.
+	first operand
 }
 
+func (l *forLoop) Canonical(outer []construct.Loop) construct.CanonicalLoop {
+	f, keyword := l.f, syntax.At(l.node.Token)
+	form := f.canonical(l.node)
+	for _, loop := range outer {
+		if use := f.mention(f.file.Inside(keyword+1), loop.(*forLoop).counter); use != 0 {
+			f.failf(use, "the trip count of a collapsed or tiled loop cannot depend on the outer counter '%s'",
+				f.file.Text(use))
+		}
+	}
+	for _, part := range []cc.ExpressionNode{form.bound, form.step} {
+		if use := f.mention(syntax.Extent(part), form.counter); use != 0 {
+			f.failf(use, "the bound and the step of an OpenACC loop cannot depend on its counter '%s'", f.file.Text(use))
+		}
+	}
+	if len(outer) > 0 {
+		f.refuseOpenMPCopies(keyword)
+	}
+	f.checkCounterIsKept(l.node.Statement, form.counter)
+	l.counter = form.counter
+	return form
+}
+
+// mirrored has the tests of a canonical loop, each with the test that has its operands swapped.
 var mirrored = map[ir.Operator]ir.Operator{
-	ir.Less: ir.Greater, ir.LessEqual: ir.GreaterEqual, ir.Greater: ir.Less, ir.GreaterEqual: ir.LessEqual, ir.NotEqual: ir.NotEqual,
+	ir.Less: ir.Greater, ir.LessEqual: ir.GreaterEqual, ir.Greater: ir.Less, ir.GreaterEqual: ir.LessEqual,
+	ir.NotEqual: ir.NotEqual,
 }
 
-// canonicalNest reads the form of each loop. inOrder says that a loop which can leave early is no error.
-func (f *function) canonicalNest(nest []*cc.IterationStatement, inOrder bool) (forms []*canonicalLoop) {
-	for _, n := range nest {
-		form := f.canonical(n)
-		header := f.file.Inside(syntax.At(n.Token) + 1)
-		for _, outer := range forms {
-			if use := f.mention(header, outer.counter); use != 0 {
-				f.failf(use, "the trip count of a collapsed or tiled loop cannot depend on the outer counter '%s'", f.file.Text(use))
-			}
-		}
-		for _, part := range []cc.ExpressionNode{form.bound, form.step} {
-			if use := f.mention(syntax.Extent(part), form.counter); use != 0 {
-				f.failf(use, "the bound and the step of an OpenACC loop cannot depend on its counter '%s'", f.file.Text(use))
-			}
-		}
-		f.checkCounterIsKept(n.Statement, form.counter)
-		f.scratch(func() { f.inScope(token.Range{}, func() { f.dimension(form, f.firstValue(form)) }) })
-		forms = append(forms, form)
+// canonical reads a loop's step and condition, or fails.
+func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
+	at := syntax.At(n.Token)
+	condition, step := forParts(n)
+	l := &canonicalLoop{f: f, node: n}
+	if !l.readStep(bare(step)) {
+		f.failf(at, "the step of an OpenACC 'for' loop must add to or subtract from one counter, "+
+			"as 'i++' and 'i += n' do")
 	}
-	if inOrder && f.mayLeave(nest[len(nest)-1].Statement) {
-		f.failf(start(nest[0]), "the loop can end early")
+	x, operator, y := binaryParts(bare(condition))
+	test := ir.Operator(f.file.Text(operator))
+	switch {
+	case mirrored[test] != "" && f.isNamed(x, l.counter):
+		l.test, l.bound = test, y
+	case mirrored[test] != "" && f.isNamed(y, l.counter):
+		l.test, l.bound = mirrored[test], x
+	default:
+		f.failf(at, "the condition of an OpenACC 'for' loop must compare its counter '%s' with a bound",
+			f.file.Text(l.counter))
 	}
-	return forms
+	return l
 }
 
-// mention returns the first use in r of the name at a token, or 0.
-func (u *unit) mention(r token.Range, name token.Pos) token.Pos {
-	for p := r.Start; p < r.End; p++ {
-		if u.file.Is(p, u.file.Text(name)) && u.file.NamesEntity(p) {
-			return p
-		}
+// readStep matches "i++", "--i", "i += n", "i = i - n", "i = n + i" and the like.
+func (l *canonicalLoop) readStep(step cc.ExpressionNode) bool {
+	file := l.f.file
+	target, operator := modification(step)
+	l.counter = identifier(target)
+	l.subtracts = file.Is(operator, "--", "-=")
+	if assignment, ok := step.(*cc.AssignmentExpression); ok {
+		l.step = assignment.AssignmentExpression
 	}
-	return 0
+	if l.counter == 0 || !file.Is(operator, "=") {
+		return l.counter != 0 && file.Is(operator, "++", "--", "+=", "-=")
+	}
+	x, operator, y := binaryParts(bare(l.step))
+	l.subtracts = file.Is(operator, "-")
+	if !l.subtracts && l.f.isNamed(y, l.counter) {
+		x, y = y, x
+	}
+	l.step = y
+	return file.Is(operator, "+", "-") && l.f.isNamed(x, l.counter)
 }
 
 // checkCounterIsKept fails if the body assigns the counter, and declares nothing of its name.
 func (f *function) checkCounterIsKept(body *cc.Statement, counter token.Pos) {
 	var changed token.Pos
-	hidden := false
+	isHidden := false
 	syntax.Walk(body, func(node cc.Node) bool {
-		var target cc.ExpressionNode
-		switch n := node.(type) {
-		case *cc.Declarator:
-			name, _ := nameOf(n)
-			hidden = hidden || f.file.Is(name, f.file.Text(counter))
-		case *cc.AssignmentExpression:
-			target = n.UnaryExpression
-		case *cc.UnaryExpression:
-			if n.Case == cc.UnaryExpressionInc || n.Case == cc.UnaryExpressionDec {
-				target = n.UnaryExpression
-			}
-		case *cc.PostfixExpression:
-			if n.Case == cc.PostfixExpressionInc || n.Case == cc.PostfixExpressionDec {
-				target = n.PostfixExpression
-			}
+		if declarator, ok := node.(*cc.Declarator); ok {
+			name, _ := nameOf(declarator)
+			isHidden = isHidden || f.file.Is(name, f.file.Text(counter))
 		}
-		if f.isNamed(target, counter) {
+		if target, _ := modification(node); f.isNamed(target, counter) {
 			changed = identifier(target)
 		}
 		return true
 	})
-	if changed != 0 && !hidden {
+	if changed != 0 && !isHidden {
 		f.failf(changed, "the counter '%s' of an OpenACC loop cannot be changed in its body", f.file.Text(counter))
 	}
 }
 
-// mayLeave reports whether a loop's body has a jump that could leave the loop.
-func (f *function) mayLeave(body *cc.Statement) (leaves bool) {
+func (l *canonicalLoop) Start() construct.Start {
+	at := syntax.At(l.node.Token)
+	l.f.At = at
+	l.first = l.firstValue()
+	return construct.Start{At: at, Counter: l.f.file.Text(l.counter), First: l.first.value}
+}
+
+// firstValue lowers the loop's initialisation. Where that only sets the counter, nothing is stored.
+func (l *canonicalLoop) firstValue() operand {
+	f, n := l.f, l.node
+	if only := l.counterDeclarator(); only != nil {
+		name, _ := nameOf(only.Declarator)
+		t := f.initDeclaratorType(f.declarationSpecifiers(n.Declaration.DeclarationSpecifiers), only)
+		return f.convert(f.rvalue(onlyExpression(only.Initializer)), t, name)
+	}
+	if n.Declaration == nil {
+		start := bare(n.ExpressionList)
+		if target, value := simpleAssignment(start); f.isNamed(target, l.counter) {
+			return f.convert(f.rvalue(value), f.lookup(l.counter).typ, l.counter)
+		}
+		if _, isList := start.(*cc.ExpressionList); isList && f.mention(syntax.Extent(start), l.counter) != 0 {
+			// One of several expressions sets the counter, which must not be the original.
+			f.declareLocal(l.counter, f.lookup(l.counter).typ, nil)
+		}
+	}
+	f.forInit(n)
+	return f.load(f.named(l.counter))
+}
+
+// counterDeclarator returns the loop's declarator if it declares the counter alone, with a value.
+func (l *canonicalLoop) counterDeclarator() *cc.InitDeclarator {
+	if l.node.Declaration == nil {
+		return nil
+	}
+	list := l.node.Declaration.InitDeclaratorList
+	if list == nil || list.InitDeclaratorList != nil {
+		return nil
+	}
+	only := list.InitDeclarator
+	name, _ := nameOf(only.Declarator)
+	hasValue := only.Initializer != nil && onlyExpression(only.Initializer) != nil
+	if !hasValue || !l.f.file.Is(name, l.f.file.Text(l.counter)) {
+		return nil
+	}
+	return only
+}
+
+func (l *canonicalLoop) Limits() construct.Limits {
+	f, t := l.f, l.first.typ
+	step := l.signedStep()
+	bound := f.rvalue(l.bound)
+	if t.Kind == ir.PointerKind {
+		f.sizeOf(t.Elem, syntax.At(l.node.Token))
+	}
+	wraps := t.Kind == ir.IntKind && (!t.Signed || t.Size() < ir.Int.Size() || f.c.WrapSigned)
+	return construct.Limits{Step: step, Test: l.test, Bound: bound.value, Compared: l.comparedType(bound), Wraps: wraps}
+}
+
+// comparedType returns the type in which the loop's test compares the counter with a bound.
+func (l *canonicalLoop) comparedType(bound operand) *ir.Type {
+	isAddress := func(t *ir.Type) bool { return t.Kind == ir.PointerKind || t.IsInteger() }
+	switch {
+	case l.first.typ.IsReal() && bound.typ.IsReal():
+		return commonType(l.first, bound)
+	case !isAddress(l.first.typ) || !isAddress(bound.typ):
+		l.f.invalidOperands(l.test, l.first, bound, syntax.At(l.node.Token))
+	}
+	return ir.Address
+}
+
+// signedStep lowers what each iteration adds to the counter, as a Long.
+func (l *canonicalLoop) signedStep() ir.Value {
+	f := l.f
+	step := ir.Index(1)
+	if l.step != nil {
+		amount := f.integer(l.step)
+		size := l.first.typ.Size()
+		if !amount.Type().Signed && amount.Type().Size() >= size && l.mayStepBackwards(amount) {
+			// Adding an unsigned step that has its top bit set counts down.
+			amount = f.Convert(amount, integerOfSize(size, true))
+		}
+		step = f.Convert(amount, ir.Long)
+	}
+	if l.subtracts {
+		return f.Binary(ir.Sub, ir.Index(0), step)
+	}
+	return step
+}
+
+// mayStepBackwards reports whether the loop could end if an unsigned step acted as a negative one.
+func (l *canonicalLoop) mayStepBackwards(amount ir.Value) (may bool) {
+	isDownward := l.test == ir.Greater || l.test == ir.GreaterEqual
+	if l.test == ir.NotEqual || isDownward != l.subtracts {
+		return true
+	}
+	if _, isConstant := ir.AsInt(amount); !isConstant {
+		l.f.scratch(func() { may = construct.WrappingType(l.first.typ, l.comparedType(l.f.rvalue(l.bound))) != nil })
+	}
+	return may
+}
+
+func (l *canonicalLoop) MayLeave() (leaves bool) {
+	f, body := l.f, l.node.Statement
 	extent := syntax.Extent(body)
 	for p := extent.Start; p < extent.End; p++ {
 		leaves = leaves || f.file.Is(p, "goto", "return")
@@ -103,6 +230,7 @@ func (f *function) mayLeave(body *cc.Statement) (leaves bool) {
 		case *cc.SelectionStatement:
 			return n.Case != cc.SelectionStatementSwitch
 		case *cc.IterationStatement:
+			// A directive is parsed as a loop, but is no target of a break.
 			return f.outline.SiteAt(syntax.At(n.Token)) != nil
 		}
 		return true
@@ -110,72 +238,12 @@ func (f *function) mayLeave(body *cc.Statement) (leaves bool) {
 	return leaves
 }
 
-func (u *unit) isNamed(node cc.ExpressionNode, name token.Pos) bool {
-	return identifier(node) != 0 && u.file.Is(identifier(node), u.file.Text(name))
+func (l *canonicalLoop) Bind(counter ir.Value) {
+	l.f.At = l.counter
+	l.f.declareLocal(l.counter, l.first.typ, counter)
 }
 
-func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
-	at := syntax.At(n.Token)
-	condition, step := forParts(n)
-	form := &canonicalLoop{statement: n}
-	if !f.readStep(form, bare(step)) {
-		f.failf(at, "the step of an OpenACC 'for' loop must add to or subtract from one counter, as 'i++' and 'i += n' do")
-	}
-	x, operator, y := binaryParts(bare(condition))
-	test := ir.Operator(f.file.Text(operator))
-	switch {
-	case mirrored[test] != "" && f.isNamed(x, form.counter):
-		form.test, form.bound = test, y
-	case mirrored[test] != "" && f.isNamed(y, form.counter):
-		form.test, form.bound = mirrored[test], x
-	default:
-		f.failf(at, "the condition of an OpenACC 'for' loop must compare its counter '%s' with a bound", f.file.Text(form.counter))
-	}
-	return form
-}
-
-func (f *function) readStep(form *canonicalLoop, step cc.ExpressionNode) bool {
-	switch n := step.(type) {
-	case *cc.PostfixExpression:
-		form.counter, form.subtracts = identifier(n.PostfixExpression), n.Case == cc.PostfixExpressionDec
-		return form.counter != 0 && (form.subtracts || n.Case == cc.PostfixExpressionInc)
-	case *cc.UnaryExpression:
-		form.counter, form.subtracts = identifier(n.UnaryExpression), n.Case == cc.UnaryExpressionDec
-		return form.counter != 0 && (form.subtracts || n.Case == cc.UnaryExpressionInc)
-	case *cc.AssignmentExpression:
-		form.counter, form.step, form.subtracts = identifier(n.UnaryExpression), n.AssignmentExpression, n.Case == cc.AssignmentExpressionSub
-		if n.Case != cc.AssignmentExpressionAssign {
-			return form.counter != 0 && (form.subtracts || n.Case == cc.AssignmentExpressionAdd)
-		}
-		x, operator, y := binaryParts(bare(n.AssignmentExpression))
-		if form.subtracts = f.file.Is(operator, "-"); !form.subtracts && f.isNamed(y, form.counter) {
-			x, y = y, x
-		}
-		form.step = y
-		return form.counter != 0 && f.file.Is(operator, "+", "-") && f.isNamed(x, form.counter)
-	}
-	return false
-}
-
-// firstValue lowers a loop's initialisation, and returns what the counter starts as.
-func (f *function) firstValue(form *canonicalLoop) operand {
-	n := form.statement
-	f.At = syntax.At(n.Token)
-	if n.Declaration != nil && n.Declaration.InitDeclaratorList != nil && n.Declaration.InitDeclaratorList.InitDeclaratorList == nil {
-		only := n.Declaration.InitDeclaratorList.InitDeclarator
-		if name, _ := nameOf(only.Declarator); f.file.Is(name, f.file.Text(form.counter)) && only.Initializer != nil && f.onlyExpression(only.Initializer) != nil {
-			s := f.declarationSpecifiers(n.Declaration.DeclarationSpecifiers)
-			t := f.declaredType(s, only.Declarator, syntax.Extent(only.Declarator), func() *cc.Initializer { return only.Initializer })
-			return f.convert(f.rvalue(f.onlyExpression(only.Initializer)), t, name)
-		}
-	}
-	assignment, ok := bare(n.ExpressionList).(*cc.AssignmentExpression)
-	if ok && n.Declaration == nil && assignment.Case == cc.AssignmentExpressionAssign && f.isNamed(assignment.UnaryExpression, form.counter) {
-		return f.convert(f.rvalue(assignment.AssignmentExpression), f.lookup(form.counter).typ, form.counter)
-	}
-	if list, ok := bare(n.ExpressionList).(*cc.ExpressionList); ok && n.Declaration == nil && f.mention(syntax.Extent(list), form.counter) != 0 {
-		f.declareLocal(form.counter, f.lookup(form.counter).typ, nil)
-	}
-	f.forInit(n)
-	return f.load(f.named(form.counter))
+func (l *canonicalLoop) Body() {
+	inner := control{mayContinue: true, barrier: &barrier{directive.Loop}, labels: l.f.labels}
+	l.f.withControl(inner, func() { l.f.statement(l.node.Statement) })
 }

@@ -3,6 +3,7 @@ package lower
 import (
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -20,7 +21,7 @@ func (f *function) declaration(declaration *cc.Declaration) {
 		f.At = name
 		if s == nil || !f.guard(func() { f.initDeclarator(s, list.InitDeclarator, name, syntax.At(declaration.Token)) }) {
 			// Its uses would only repeat the error.
-			f.locals.names[f.file.Text(name)] = &entity{failed: &failure{}}
+			f.locals.names[f.file.Text(name)] = &entity{failed: &construct.Failure{}}
 		}
 	}
 }
@@ -30,7 +31,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 	if hasAttribute(append(f.file.AttributesIn(extent), s.attributes...), "cleanup") {
 		f.unsupported(name, "the attribute 'cleanup'")
 	}
-	t := f.declaredType(s, n.Declarator, extent, func() *cc.Initializer { return n.Initializer })
+	t := f.initDeclaratorType(s, n)
 	if n.Initializer != nil {
 		t = f.lengthFromInitializer(t, n.Initializer)
 	}
@@ -56,16 +57,6 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 	if n.Initializer != nil && t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !hasStatements(n.Initializer) && !(f.Strict && t.Kind == ir.FloatKind) {
 		e.constant = f.constantInitializer(t, n.Initializer)
 	}
-}
-
-// hasStatements reports whether a node holds a statement expression, which cannot be lowered twice.
-func hasStatements(node cc.Node) (found bool) {
-	syntax.Walk(node, func(node cc.Node) bool {
-		_, isBlock := node.(*cc.CompoundStatement)
-		found = found || isBlock
-		return !found
-	})
-	return found
 }
 
 // declareLocal makes an automatic variable, with an initial value if one is given.
@@ -94,4 +85,25 @@ func (f *function) declareLocal(name token.Pos, t *ir.Type, initial ir.Value) *e
 		f.Store(f.Convert(initial, t), storage)
 	}
 	return e
+}
+
+// hideBehindCopy puts new storage in a variable's place, and returns what undoes that.
+func (f *function) hideBehindCopy(e *entity, at token.Pos, scope token.Range, startsAsOriginal bool) (restore func()) {
+	storage := &ir.Alloca{Variable: &ir.Variable{Name: e.name, Type: e.typ, At: at, Scope: scope}}
+	if e.typ.HasVariableSize() {
+		storage.Bytes = f.sizeOf(e.typ, at)
+	}
+	ir.Emit(&f.Builder, ir.PointerTo(e.typ), storage)
+	switch {
+	case !startsAsOriginal:
+	case storage.Bytes == nil:
+		f.Copy(storage, f.variablePlace(e, at).value)
+	default:
+		ir.Do(&f.Builder, &ir.Copy{To: storage, From: f.variablePlace(e, at).value, Bytes: storage.Bytes})
+	}
+	return override(f.addresses, e.variable, ir.Value(storage))
+}
+
+func (f *function) initDeclaratorType(s *specifiers, n *cc.InitDeclarator) *ir.Type {
+	return f.declaredType(s, n.Declarator, syntax.Extent(n.Declarator), func() *cc.Initializer { return n.Initializer })
 }

@@ -122,3 +122,9 @@ func (u *unit) isWeak(declarator *syntax.Declarator) bool {
 	isAtFileScope := declarator.Declaration.Scope == u.outline.Scope
 	return isAtFileScope && (slices.ContainsFunc(u.outline.Scope.Names[name], isMarked) || u.isInPragma("weak", name))
 }
+
+// isStatic reports whether a name at file scope has internal linkage.
+func (u *unit) isStatic(name string) bool {
+	isStatic := func(d *syntax.Declarator) bool { return d.Declaration.IsStatic }
+	return slices.ContainsFunc(u.outline.Scope.Names[name], isStatic)
+}

@@ -5,59 +5,11 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
-
-// binaryParts splits a node of any binary level of the grammar. at is 0 if it is not one.
-func binaryParts(node cc.ExpressionNode) (x cc.ExpressionNode, at token.Pos, y cc.ExpressionNode) {
-	var operator cc.Token
-	switch n := node.(type) {
-	case *cc.MultiplicativeExpression:
-		x, operator, y = n.MultiplicativeExpression, n.Token, n.CastExpression
-	case *cc.AdditiveExpression:
-		x, operator, y = n.AdditiveExpression, n.Token, n.MultiplicativeExpression
-	case *cc.ShiftExpression:
-		x, operator, y = n.ShiftExpression, n.Token, n.AdditiveExpression
-	case *cc.RelationalExpression:
-		x, operator, y = n.RelationalExpression, n.Token, n.ShiftExpression
-	case *cc.EqualityExpression:
-		x, operator, y = n.EqualityExpression, n.Token, n.RelationalExpression
-	case *cc.AndExpression:
-		x, operator, y = n.AndExpression, n.Token, n.EqualityExpression
-	case *cc.ExclusiveOrExpression:
-		x, operator, y = n.ExclusiveOrExpression, n.Token, n.AndExpression
-	case *cc.InclusiveOrExpression:
-		x, operator, y = n.InclusiveOrExpression, n.Token, n.ExclusiveOrExpression
-	case *cc.LogicalAndExpression:
-		x, operator, y = n.LogicalAndExpression, n.Token, n.InclusiveOrExpression
-	case *cc.LogicalOrExpression:
-		x, operator, y = n.LogicalOrExpression, n.Token, n.LogicalAndExpression
-	}
-	return x, syntax.At(operator), y
-}
-
-// bare strips the parentheses from an expression.
-func bare(node cc.ExpressionNode) cc.ExpressionNode {
-	switch n := node.(type) {
-	case *cc.ConstantExpression:
-		return bare(n.ConditionalExpression)
-	case *cc.PrimaryExpression:
-		if n.Case == cc.PrimaryExpressionExpr {
-			return bare(n.ExpressionList)
-		}
-	}
-	return node
-}
-
-// identifier returns the token of an expression that is only a name, or 0.
-func identifier(node cc.ExpressionNode) token.Pos {
-	if primary, ok := bare(node).(*cc.PrimaryExpression); ok && primary.Case == cc.PrimaryExpressionIdent {
-		return syntax.At(primary.Token)
-	}
-	return 0
-}
 
 func (f *function) rvalue(node cc.ExpressionNode) operand { return f.load(f.expression(node)) }
 
@@ -168,7 +120,7 @@ func (f *function) genericChoice(selection *cc.GenericSelection) (chosen cc.Expr
 		}
 		var candidate *ir.Type
 		// A type that is not supported here cannot be that of the operand.
-		if try(func() { candidate = f.typeName(association.TypeName) }) == nil && ir.Compatible(candidate, t) {
+		if construct.Try(func() { candidate = f.typeName(association.TypeName) }) == nil && ir.Compatible(candidate, t) {
 			return association.AssignmentExpression
 		}
 	}

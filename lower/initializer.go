@@ -27,17 +27,6 @@ type filler struct {
 
 func isAggregate(t *ir.Type) bool { return t.Kind == ir.ArrayKind || t.Kind == ir.RecordKind }
 
-// onlyExpression returns the expression of an initialiser, which may be in braces.
-func (f *function) onlyExpression(initializer *cc.Initializer) cc.ExpressionNode {
-	for initializer.Case == cc.InitializerInitList {
-		if initializer.InitializerList == nil {
-			return nil
-		}
-		initializer = initializer.InitializerList.Initializer
-	}
-	return initializer.AssignmentExpression
-}
-
 func isStringFor(t *ir.Type, node cc.ExpressionNode) bool {
 	primary, ok := bare(node).(*cc.PrimaryExpression)
 	return ok && primary.Case == cc.PrimaryExpressionString && t.Kind == ir.ArrayKind && t.Elem.IsInteger()
@@ -45,7 +34,7 @@ func isStringFor(t *ir.Type, node cc.ExpressionNode) bool {
 
 // constantInitializer returns the value that a scalar is initialised with, or nil if it is not constant.
 func (f *function) constantInitializer(t *ir.Type, initializer *cc.Initializer) (constant ir.Value) {
-	if node := f.onlyExpression(initializer); node != nil {
+	if node := onlyExpression(initializer); node != nil {
 		f.scratch(func() {
 			switch value := f.convert(f.rvalue(node), t, f.At).value.(type) {
 			case *ir.IntConst, *ir.FloatConst:
@@ -83,7 +72,7 @@ func (f *function) clear(object operand) {
 }
 
 func (l *filler) fill(object operand, initializer *cc.Initializer) {
-	node := l.onlyExpression(initializer)
+	node := onlyExpression(initializer)
 	list := initializer.InitializerList
 	switch {
 	case object.typ.Kind == ir.ComplexKind && list != nil && list.InitializerList != nil:

@@ -169,7 +169,7 @@ func (f *function) replaceableCall(c callSite) (result operand, hasOp bool) {
 	elsewhere := f.Yielding(func() ir.Value {
 		return f.convert(f.callFunction(f.find(c.at), f.arguments(c), c.at), result.typ, c.at).value
 	})
-	return scalar(f.Ternary(f.onKinds(device.Nvidia), onGPU, elsewhere)), true
+	return scalar(f.Ternary(f.acc.OnDevice(device.Nvidia), onGPU, elsewhere)), true
 }
 
 // builtinCall lowers a call of one of clang's builtins, or of a library function that has an op.

@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -29,7 +30,7 @@ type entity struct {
 
 	isTypedef, isThreadLocal bool
 	// failed is why the declaration could not be lowered.
-	failed *failure
+	failed *construct.Failure
 }
 
 // scope is a block of lowered code.
@@ -75,8 +76,8 @@ func (f *function) find(at token.Pos) *entity {
 		}
 		found = f.hostEntity(declarator)
 	}
-	if found.failed != nil && found.failed.at != 0 {
-		f.failf(at, "cannot use '%s': %s", name, found.failed.diagnostic.Message)
+	if found.failed != nil && found.failed.At != 0 {
+		f.failf(at, "cannot use '%s': %s", name, found.failed.Diagnostic.Message)
 	} else if found.failed != nil {
 		panic(found.failed)
 	}
@@ -92,7 +93,7 @@ func (f *function) lookup(at token.Pos) *entity {
 				known = append(known, name)
 			}
 		}
-		panic(&failure{f.Unknown(at, "use of undeclared identifier", known), at})
+		f.failUnknown(at, "use of undeclared identifier", known)
 	}
 	return found
 }
@@ -105,7 +106,8 @@ func (u *unit) declarationContext(declaration *syntax.Declaration) *function {
 
 func (u *unit) hostSpecifiers(declaration *syntax.Declaration) *specifiers {
 	if u.specified[declaration] == nil {
-		list := parsed(u, func() (*cc.DeclarationSpecifiers, error) { return u.outline.Specifiers(declaration) })
+		list, err := u.outline.Specifiers(declaration)
+		u.checkParsed(err)
 		u.specified[declaration] = u.declarationContext(declaration).declarationSpecifiers(list)
 	}
 	return u.specified[declaration]
@@ -121,13 +123,13 @@ func (u *unit) hostEntity(declarator *syntax.Declarator) *entity {
 	}
 	e := &entity{name: u.file.Text(declarator.At)}
 	if declarator.InSpecifiers() {
-		if e.failed = try(func() { u.hostSpecifiers(declarator.Declaration) }); e.failed == nil && u.entities[declarator.At] != nil {
+		if e.failed = construct.Try(func() { u.hostSpecifiers(declarator.Declaration) }); e.failed == nil && u.entities[declarator.At] != nil {
 			return u.entities[declarator.At]
 		}
 	} else {
 		// Until it is resolved, the name has no meaning that could be used.
-		u.entities[declarator.At] = &entity{failed: try(func() { u.unsupported(declarator.At, "a declaration that depends on itself") })}
-		e.failed = try(func() { u.declarationContext(declarator.Declaration).resolve(e, declarator) })
+		u.entities[declarator.At] = &entity{failed: construct.Try(func() { u.unsupported(declarator.At, "a declaration that depends on itself") })}
+		e.failed = construct.Try(func() { u.declarationContext(declarator.Declaration).resolve(e, declarator) })
 	}
 	u.entities[declarator.At] = e
 	return e
@@ -172,9 +174,12 @@ func hasAttribute(attributes []token.Attribute, name string) bool {
 func (f *function) resolve(e *entity, declarator *syntax.Declarator) {
 	declaration := declarator.Declaration
 	specified := f.hostSpecifiers(declaration)
-	node := parsed(f.unit, func() (*cc.Declarator, error) { return f.outline.Declarator(declarator) })
+	node, err := f.outline.Declarator(declarator)
+	f.checkParsed(err)
 	initializer := func() *cc.Initializer {
-		return parsed(f.unit, func() (*cc.Initializer, error) { return f.outline.Initializer(declarator) })
+		initializer, err := f.outline.Initializer(declarator)
+		f.checkParsed(err)
+		return initializer
 	}
 	t := f.declaredType(specified, node, declarator.Range, initializer)
 	if declaration.IsParameter {
@@ -198,7 +203,7 @@ func (f *function) resolve(e *entity, declarator *syntax.Declarator) {
 	default:
 		f.resolveVariable(e, declarator, specified)
 		if t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !declarator.Initializer.Empty() && !f.isWeak(declarator) {
-			try(func() { e.constant = f.constantInitializer(t, initializer()) })
+			construct.Try(func() { e.constant = f.constantInitializer(t, initializer()) })
 		}
 	}
 }
@@ -209,20 +214,20 @@ func (f *function) hostArrayLength(t *ir.Type, r token.Range, initializer func()
 		// A table of numbers can be very long, and its commas tell its length.
 		return ir.ArrayOf(t.Elem, int64(len(slices.DeleteFunc(f.file.Split(inside), token.Range.Empty))))
 	}
-	if try(func() { t = f.lengthFromInitializer(t, initializer()) }) != nil {
+	if construct.Try(func() { t = f.lengthFromInitializer(t, initializer()) }) != nil {
 		return ir.ArrayOf(t.Elem, ir.VariableLength)
 	}
 	return t
 }
 
 // describeHostType tells a type how the host C can ask about it, given an expression of that type.
-func (f *function) describeHostType(t *ir.Type, expression string, declaration *syntax.Declaration) *ir.Type {
+func (u *unit) describeHostType(t *ir.Type, expression string, declaration *syntax.Declaration) *ir.Type {
 	switch t.Kind {
 	case ir.RecordKind:
-		f.spellRecord(t, "__typeof__("+expression+")", declaration)
+		u.spellRecord(t, "__typeof__("+expression+")", declaration)
 	case ir.ArrayKind, ir.PointerKind:
 		described := *t
-		described.Elem = f.describeHostType(t.Elem, expression+"[0]", declaration)
+		described.Elem = u.describeHostType(t.Elem, expression+"[0]", declaration)
 		if t.Len == ir.VariableLength {
 			described.Length = hostSize(fmt.Sprintf("sizeof(%s[0]) ? sizeof(%[1]s) / sizeof(%[1]s[0]) : 0", expression), "length of "+expression)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 	"accgo/internal/syntax"
@@ -68,19 +69,19 @@ func isHint(words []string) bool {
 	return true
 }
 
-// atomicKind returns the form of an atomic construct that OpenACC has too, or nothing.
-func (p openMPPragma) atomicKind() string {
-	kind := "update"
+// atomicForm returns the form of an atomic construct that OpenACC has too, or nothing.
+func (p openMPPragma) atomicForm() directive.ClauseName {
+	form := directive.UpdateClause
 	for _, clause := range p.clauses {
-		switch {
-		case clause.name == "hint" || clause.name == "relaxed" || clause.name == "update":
-		case atomicForms[clause.name] == "":
-			return ""
+		switch name := directive.ClauseName(clause.name); {
+		case clause.name == "hint" || clause.name == "relaxed" || name == directive.UpdateClause:
+		case slices.Contains(directive.AtomicForms, name):
+			form = name
 		default:
-			kind = clause.name
+			return ""
 		}
 	}
-	return kind
+	return form
 }
 
 // checkOpenMP fails at the first pragma of some device code that cannot be given its meaning.
@@ -101,12 +102,21 @@ func (u *unit) canFollow(pragma openMPPragma) bool {
 	isRefused := func(c openMPClause) bool { return teamClauses[c.name] == nil || !teamClauses[c.name](c.words) }
 	switch {
 	case pragma.construct == "atomic":
-		return pragma.atomicKind() != "" && !slices.ContainsFunc(u.openMP, ordersAtomics)
+		return pragma.atomicForm() != "" && !slices.ContainsFunc(u.openMP, ordersAtomics)
 	case slices.Contains(teamsOfOne, pragma.construct):
 		return !slices.ContainsFunc(pragma.clauses, isRefused)
 	}
 	// A declaration matters only where it is used, and those uses are refused.
 	return strings.HasPrefix(pragma.construct, "declare") && !pragma.has("variant")
+}
+
+// refuseOpenMPCopies fails at a pragma that asks for copies on an inner loop of a nest that OpenACC collapses.
+func (u *unit) refuseOpenMPCopies(loop token.Pos) {
+	for _, pragma := range u.openMPBefore(loop) {
+		if len(pragma.arguments("private")) > 0 || len(pragma.arguments("firstprivate")) > 0 {
+			u.unsupported(loop, "'#pragma omp %s' between collapsed or tiled loops", pragma.text)
+		}
+	}
 }
 
 // ordersAtomics reports whether a pragma gives the file's atomics a memory order, which OpenACC's do not have.
@@ -130,7 +140,7 @@ func (f *function) underPragmas(pragmas []openMPPragma, statement *cc.Statement,
 		plain()
 	case pragmas[0].construct == "atomic":
 		f.At = pragmas[0].before
-		if !f.atomicStatement(pragmas[0].atomicKind(), statement, f.At) {
+		if !f.atomicStatement(pragmas[0].atomicForm(), statement, f.At) {
 			f.unsupported(pragmas[0].before, "this form of '#pragma omp atomic'")
 		}
 	default:

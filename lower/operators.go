@@ -124,7 +124,7 @@ func (f *function) binary(operator ir.Operator, x, y operand, at token.Pos) oper
 	case operator == ir.Sub && xPointer && yPointer:
 		return scalar(f.Binary(ir.Div, f.Binary(ir.Sub, f.Convert(x.value, ir.Long), f.Convert(y.value, ir.Long)), f.sizeOf(x.typ.Elem, at)))
 	case !x.typ.IsArithmetic() || !y.typ.IsArithmetic() || slices.Contains(integersOnly, operator) && (!x.typ.IsInteger() || !y.typ.IsInteger()):
-		f.failf(at, "invalid operands to '%s' ('%s' and '%s')", operator, spelling(x.typ), spelling(y.typ))
+		f.invalidOperands(operator, x, y, at)
 	case operator == ir.ShiftLeft || operator == ir.ShiftRight:
 		left := f.promote(x)
 		return scalar(f.Binary(operator, left, f.Convert(y.value, left.Type())))
@@ -141,6 +141,10 @@ func (f *function) binary(operator ir.Operator, x, y operand, at token.Pos) oper
 		return f.floating(operator, x, y)
 	}
 	return scalar(f.integerArithmetic(operator, x.value, y.value))
+}
+
+func (f *function) invalidOperands(operator ir.Operator, x, y operand, at token.Pos) {
+	f.failf(at, "invalid operands to '%s' ('%s' and '%s')", operator, spelling(x.typ), spelling(y.typ))
 }
 
 // floating is real floating arithmetic. Like clang, it lets a product fuse with the sum that it is

@@ -3,6 +3,7 @@ package lower
 import (
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 )
 
@@ -49,7 +50,7 @@ func (f *function) forStep(n *cc.IterationStatement, step cc.ExpressionNode) {
 
 // stopsAtBound reports whether a loop's counter moves only by one, and only while short of a bound of its own type.
 func (f *function) stopsAtBound(n *cc.IterationStatement) (stops bool) {
-	try(func() {
+	construct.Try(func() {
 		form := f.canonical(n)
 		f.checkCounterIsKept(n.Statement, form.counter)
 		var counter, bound operand

@@ -169,7 +169,7 @@ func (f *function) memberIndexes(record *ir.Type, name token.Pos) []int {
 		for _, member := range namedMembers(record.Record) {
 			names = append(names, member.Name)
 		}
-		panic(&failure{f.Unknown(name, "'"+spelling(record)+"' has no member", names), name})
+		f.failUnknown(name, "'"+spelling(record)+"' has no member", names)
 	}
 	return indexes
 }

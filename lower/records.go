@@ -2,15 +2,14 @@ package lower
 
 import (
 	"cmp"
-	"fmt"
 	"math/big"
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -21,7 +20,7 @@ type recordInfo struct {
 	// layOut completes the record. It waits until the layout is needed, since a struct behind a
 	// pointer may hold anything.
 	layOut func()
-	failed *failure
+	failed *construct.Failure
 	// spelling names the type in the host C after the declaration.
 	spelling    string
 	declaration *syntax.Declaration
@@ -33,7 +32,7 @@ func (u *unit) complete(t *ir.Type) *ir.Type {
 	for info != nil && info.layOut != nil {
 		layOut := info.layOut
 		info.layOut = nil
-		info.failed = try(layOut)
+		info.failed = construct.Try(layOut)
 	}
 	if info != nil && info.failed != nil {
 		panic(info.failed)
@@ -308,29 +307,6 @@ func namedMembers(record *ir.Record) []ir.Field {
 		}
 	}
 	return members
-}
-
-// assertLayouts makes clang confirm each layout that was used.
-func (u *unit) assertLayouts() {
-	for _, t := range u.hostRecords {
-		info := u.records[t.Record]
-		if !t.Record.Complete || info.spelling == "" {
-			continue
-		}
-		facts := []string{fmt.Sprintf("sizeof(%s) == %d", info.spelling, t.Size())}
-		for _, member := range namedMembers(t.Record) {
-			if member.Width == 0 {
-				facts = append(facts, fmt.Sprintf("__builtin_offsetof(%s, %s) == %d", info.spelling, member.Name, member.Offset))
-				u.declarationContext(info.declaration).describeHostType(member.Type, fmt.Sprintf("((%s *)0)->%s", info.spelling, member.Name), info.declaration)
-			}
-		}
-		assertion := fmt.Sprintf(`_Static_assert(%s, "accgo cannot lay out this struct as clang does");`, strings.Join(facts, " && "))
-		if end := info.declaration.End; info.declaration.Scope == u.outline.Scope {
-			u.plan.Epilogue = append(u.plan.Epilogue, assertion)
-		} else if end != 0 {
-			u.plan.After[end] = append(u.plan.After[end], assertion)
-		}
-	}
 }
 
 func (f *function) enumSpecifier(specifier *cc.EnumSpecifier) *ir.Type {

@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -22,7 +23,8 @@ type control struct {
 	labels map[string]*label
 }
 
-type barrier struct{ construct string }
+// barrier is one construct. Barriers are compared by address.
+type barrier struct{ construct directive.Kind }
 
 type label struct {
 	target  ir.Target
@@ -31,18 +33,16 @@ type label struct {
 	jumps   map[token.Pos]*barrier
 }
 
-// withControl lowers code after changing where its jumps may go.
-func (f *function) withControl(change func(*control), lower func()) {
+// withControl lowers code with other targets for its jumps.
+func (f *function) withControl(inner control, lower func()) {
 	defer func(outer control) { f.control = outer }(f.control)
-	change(&f.control)
+	f.control = inner
 	lower()
 }
 
-func enterLoop(c *control) { c.mayBreak, c.mayContinue = true, true }
-
 // withLabels lowers the body of a routine or a compute construct, and checks its jumps.
 func (f *function) withLabels(edge *barrier, lower func()) {
-	f.withControl(func(c *control) { *c = control{barrier: edge, labels: map[string]*label{}} }, func() {
+	f.withControl(control{barrier: edge, labels: map[string]*label{}}, func() {
 		lower()
 		f.checkJumps(f.labels)
 	})
@@ -194,17 +194,10 @@ func (f *function) selection(n *cc.SelectionStatement) {
 		return
 	}
 	value := f.integer(n.ExpressionList)
-	f.withControl(func(c *control) { c.mayBreak, c.switchType = true, value.Type() }, func() {
-		ir.Do(&f.Builder, &ir.Switch{Value: value, Body: f.region(n.Statement)})
-	})
-}
-
-// forParts returns the condition and step of a for statement.
-func forParts(n *cc.IterationStatement) (condition, step cc.ExpressionNode) {
-	if n.Case == cc.IterationStatementForDecl {
-		return n.ExpressionList, n.ExpressionList2
-	}
-	return n.ExpressionList2, n.ExpressionList3
+	inner := f.control
+	inner.mayBreak = true
+	inner.switchType = value.Type()
+	f.withControl(inner, func() { ir.Do(&f.Builder, &ir.Switch{Value: value, Body: f.region(n.Statement)}) })
 }
 
 func (f *function) forInit(n *cc.IterationStatement) {
@@ -230,7 +223,9 @@ func (f *function) iteration(n *cc.IterationStatement) {
 		}
 		loop := &ir.For{BodyFirst: n.Case == cc.IterationStatementDo}
 		loop.Condition = f.Yielding(func() ir.Value { return f.guardedCondition(condition) })
-		f.withControl(enterLoop, func() { loop.Body = f.region(n.Statement) })
+		inner := f.control
+		inner.mayBreak, inner.mayContinue = true, true
+		f.withControl(inner, func() { loop.Body = f.region(n.Statement) })
 		loop.Step = f.Block(func() {
 			if step != nil {
 				f.forStep(n, step)

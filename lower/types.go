@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
@@ -150,7 +151,7 @@ func (f *function) typeName(name *cc.TypeName) *ir.Type {
 func (f *function) declaredType(s *specifiers, declarator *cc.Declarator, r token.Range, initializer func() *cc.Initializer) *ir.Type {
 	if s.typ == nil {
 		var t *ir.Type
-		f.scratch(func() { t = f.rvalue(f.onlyExpression(initializer())).typ })
+		f.scratch(func() { t = f.rvalue(onlyExpression(initializer())).typ })
 		return t.Qualified(s.qualifiers)
 	}
 	attributes := append(f.file.AttributesIn(r), s.attributes...)
@@ -216,9 +217,9 @@ func (f *function) alignmentOf(attributes []token.Attribute) (align int64) {
 }
 
 func (f *function) attributeConstant(attribute token.Attribute) int64 {
-	return f.integerConstant(parsed(f.unit, func() (cc.ExpressionNode, error) {
-		return f.outline.Expression(attribute.Arguments, f.outer, f.visibleAt(attribute.At))
-	}))
+	node, err := f.outline.Expression(attribute.Arguments, f.outer, f.visibleAt(attribute.At))
+	f.checkParsed(err)
+	return f.integerConstant(node)
 }
 
 func (f *function) qualifiers(list *cc.TypeQualifiers) (qualifiers ir.Qualifiers) {
@@ -269,20 +270,6 @@ func (f *function) abstractDeclarator(t *ir.Type, declarator *cc.AbstractDeclara
 	return t
 }
 
-// nameOf returns the identifier of a declarator, and the innermost part that is built on it.
-func nameOf(declarator *cc.Declarator) (name token.Pos, suffix *cc.DirectDeclarator) {
-	for direct := declarator.DirectDeclarator; ; {
-		switch direct.Case {
-		case cc.DirectDeclaratorIdent:
-			return syntax.At(direct.Token), suffix
-		case cc.DirectDeclaratorDecl:
-			direct = direct.Declarator.DirectDeclarator
-		default:
-			suffix, direct = direct, direct.DirectDeclarator
-		}
-	}
-}
-
 func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos) *ir.Type {
 	if elem.Kind == ir.FunctionKind || elem.Kind == ir.VoidKind {
 		f.failf(at, "an array cannot have elements of the type '%s'", spelling(elem))
@@ -294,7 +281,7 @@ func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos
 	evaluate := func() { length = f.Convert(f.integer(size), ir.Long) }
 	if f.hostDeclaration != nil {
 		// The host C can tell a length that is not constant, or that cannot be worked out here.
-		try(evaluate)
+		construct.Try(evaluate)
 	} else {
 		evaluate()
 	}

@@ -53,11 +53,6 @@ var clauseTable = []clauseRow{
 // String returns the clause's name in the specification.
 func (c Clause) String() string { return clauseTable[c].name }
 
-// ClauseNamed is the inverse of String. It returns NoClause for a clause of another sort.
-func ClauseNamed(name string) Clause {
-	return Clause(max(slices.IndexFunc(clauseTable, func(row clauseRow) bool { return row.name == name }), 0))
-}
-
 // HasExit reports whether the clause does something at the end of its construct.
 func (c Clause) HasExit() bool { return clauseTable[c].exit != "" }
 

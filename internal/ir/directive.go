@@ -64,6 +64,14 @@ func (d Directive) Construct() Directive {
 	return NoDirective
 }
 
+// IsCompute reports whether the directive is a compute construct, or starts with one.
+func (d Directive) IsCompute() bool { return d.Construct() != NoDirective }
+
+// IsConstruct reports whether the directive applies to the statement after it.
+func (d Directive) IsConstruct() bool {
+	return d.IsCompute() || d == LoopDirective || d == DataDirective || d == HostData || d == AtomicDirective
+}
+
 // IsCombined reports whether the directive is a compute construct and a loop in one.
 func (d Directive) IsCombined() bool { return d == ParallelLoop || d == SerialLoop || d == KernelsLoop }
 

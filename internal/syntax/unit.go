@@ -64,7 +64,7 @@ func (u *Unit) SiteAt(pragma token.Pos) *Site { return u.sitesByPragma[pragma] }
 
 // InCompute reports whether a compute construct encloses the site.
 func (s *Site) InCompute() bool {
-	return s.Parent != nil && (s.Parent.Kind.Compute() != "" || s.Parent.InCompute())
+	return s.Parent != nil && (s.Parent.Kind.IsCompute() || s.Parent.InCompute())
 }
 
 // Declaration is one declaration, parameter or function definition.

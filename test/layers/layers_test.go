@@ -49,9 +49,9 @@ var (
 	// The front ends.
 	cTokens    = newLayer("internal/token internal/pptext", base, utilities)
 	cParser    = newLayer("modernc.org/cc/v4")
-	directives = newLayer("internal/directive/...", base, utilities, ir, cTokens)
+	directives = newLayer("internal/directive", base, utilities, ir)
 	constructs = newLayer("internal/construct/...", base, utilities, ir, conventions, analysis, directives)
-	cFrontEnd  = newLayer("frontend/... lower/... internal/syntax",
+	cFrontEnd  = newLayer("frontend/... lower/... internal/syntax internal/directive/cparse",
 		base, utilities, ir, conventions, analysis, cTokens, cParser, directives, constructs)
 
 	// What puts them together.

@@ -1,0 +1,111 @@
+package lower
+
+import (
+	"fmt"
+
+	"modernc.org/cc/v4"
+
+	"accgo/internal/construct"
+	"accgo/internal/directive"
+	"accgo/internal/ir"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// Each directive goes to its rule in package construct, with the C that it applies to.
+
+func accSite(site *syntax.Site) construct.Site {
+	extent := token.Range{Start: site.Pragma, End: site.Statement.End}
+	return construct.Site{Directive: site.Directive, Extent: extent}
+}
+
+// atSite lowers with names looked up from a directive.
+func (f *function) atSite(site *syntax.Site, lower func()) {
+	defer func(site *syntax.Site, outer *syntax.Scope) { f.site, f.outer = site, outer }(f.site, f.outer)
+	f.site = site
+	f.At = site.Pragma
+	if f.routine == nil && f.compute == nil {
+		f.outer = site.Scope
+	}
+	f.guard(func() { f.inScope(accSite(site).Extent, lower) })
+}
+
+// hostDirective lowers a directive that stands in host code.
+func (f *function) hostDirective(site *syntax.Site) {
+	enclosed := func() { f.hostCode(site.Statement, site.Children) }
+	switch site.Kind {
+	case directive.Data:
+		f.acc.Data(accSite(site), enclosed)
+	case directive.Declare:
+		isStatic := f.acc.Declare(accSite(site), enclosed)
+		f.plan.Calls[site].Once = isStatic && site.Function != nil
+	case directive.EnterData, directive.ExitData, directive.Update, directive.Wait:
+		f.acc.Executable(accSite(site))
+	case directive.HostData:
+		f.hostData(site)
+	case directive.Init, directive.Shutdown, directive.Set:
+		f.acc.Control(accSite(site))
+	case directive.Atomic:
+		f.withLabels(&barrier{directive.Atomic}, func() { f.atomic(site, f.parseStatement(site)) })
+	default:
+		f.computeConstruct(site)
+	}
+}
+
+// deviceDirective lowers a directive inside a compute construct or a routine.
+func (f *function) deviceDirective(site *syntax.Site, statement *cc.Statement) {
+	f.atSite(site, func() {
+		switch {
+		case site.Kind == directive.Loop:
+			f.loopConstruct(site, statement)
+		case site.Kind == directive.Atomic:
+			f.atomic(site, statement)
+		case site.Kind == directive.Cache:
+			f.acc.Cache(accSite(site), site.Scope.Range.End)
+		case site.Kind == directive.Routine || f.routine == nil:
+			// The outline has reported any other directive in a compute construct.
+		case f.routine.site != nil:
+			f.reject(site.At, "OpenACC '%s' directive cannot be inside a routine", site.Kind)
+		default:
+			f.unsupported(site.Pragma, "the '%s' directive", site.Kind)
+		}
+	})
+}
+
+func (f *function) parseStatement(site *syntax.Site) *cc.Statement {
+	statement, err := f.outline.Statement(site.Statement, site.Scope)
+	f.checkParsed(err)
+	return statement
+}
+
+func (f *function) computeConstruct(site *syntax.Site) {
+	compute := f.acc.Compute(accSite(site), func() {
+		f.compute, f.onDevice = site, true
+		defer func() { f.compute, f.onDevice = nil, false }()
+		f.withLabels(&barrier{site.Kind.Construct()}, func() { f.guard(func() { f.computeBody(site) }) })
+	})
+	f.noteLaterUses(compute, site)
+}
+
+func (f *function) computeBody(site *syntax.Site) {
+	f.checkOpenMP(token.Range{Start: site.Pragma + 1, End: site.Statement.End})
+	f.underFloatingPragmas(site.Pragma, func() {
+		statement := f.parseStatement(site)
+		if site.Kind.IsLoop() {
+			f.loopConstruct(site, statement)
+		} else {
+			f.statement(statement)
+		}
+	})
+}
+
+// hostData gives each variable a slot in the host C, from which the construct's statement takes its address.
+func (f *function) hostData(site *syntax.Site) {
+	call := f.plan.Calls[site]
+	f.acc.HostData(accSite(site), func(variable *ir.Variable, at token.Pos) ir.Value {
+		slot := fmt.Sprintf("__accgo_device_%d_%d", site.Index, len(call.Substitutes))
+		substitute := syntax.Substitute{Name: variable.Name, IsPointer: variable.Type.Kind == ir.PointerKind, Slot: slot}
+		call.Substitutes = append(call.Substitutes, substitute)
+		return f.address(&ir.Variable{Name: slot, Type: ir.Address, HostAddress: addressOf(slot)}, at)
+	})
+}
