@@ -25,7 +25,7 @@ var atomicOperatorTexts = []string{"+", "-", "*", "/", "&", "^", "|", "<<", ">>"
 type atomicChange struct {
 	x cc.ExpressionNode
 	// prepare evaluates expr, and returns how the new value follows from the old.
-	prepare func() func(old operand) operand
+	prepare func() update
 	// yieldsOld says that the value of the expression is the old one.
 	yieldsOld bool
 }
@@ -47,7 +47,8 @@ func (f *function) atomicStatement(form directive.ClauseName, statement *cc.Stat
 	case form == directive.UpdateClause:
 		return f.atomicCapture(nil, f.readChange(node), false, at)
 	case form == directive.CaptureClause && node == nil:
-		return statement.Case == cc.StatementCompound && f.atomicBlock(syntax.BlockItems(statement.CompoundStatement), at)
+		isBlock := statement.Case == cc.StatementCompound
+		return isBlock && f.atomicBlock(syntax.BlockItems(statement.CompoundStatement), at)
 	case target == nil:
 		return false
 	case form == directive.CaptureClause:
@@ -63,6 +64,7 @@ func (f *function) atomicStatement(form directive.ClauseName, statement *cc.Stat
 	return true
 }
 
+// atomicBlock lowers the block of an atomic capture: "v = x;" before or after a change of x.
 func (f *function) atomicBlock(items []*cc.BlockItem, at token.Pos) bool {
 	if len(items) != 2 {
 		return false
@@ -71,7 +73,7 @@ func (f *function) atomicBlock(items []*cc.BlockItem, at token.Pos) bool {
 	if v, x := simpleAssignment(first); v != nil {
 		change := f.readChange(second)
 		if target, value := simpleAssignment(second); change == nil && target != nil {
-			change = &atomicChange{x: target, prepare: func() func(operand) operand {
+			change = &atomicChange{x: target, prepare: func() update {
 				replacement := f.rvalue(value)
 				return func(operand) operand { return replacement }
 			}}
@@ -124,28 +126,19 @@ func (u *unit) sameSpelling(a, b cc.ExpressionNode) bool {
 
 // readChange matches the forms of atomic update. It returns nil for anything else.
 func (f *function) readChange(node cc.ExpressionNode) *atomicChange {
-	increment := func(x cc.ExpressionNode, operator cc.Token, yieldsOld bool) *atomicChange {
-		if !f.file.Is(syntax.At(operator), "++", "--") {
-			return nil
-		}
-		return &atomicChange{x, func() func(operand) operand { return f.increment(syntax.At(operator)) }, yieldsOld}
+	x, operator := modification(node)
+	assignment, isAssignment := node.(*cc.AssignmentExpression)
+	switch {
+	case x == nil || f.file.Is(operator, "%="):
+		return nil
+	case !isAssignment:
+		_, isPostfix := node.(*cc.PostfixExpression)
+		return &atomicChange{x: x, prepare: func() update { return f.increment(operator) }, yieldsOld: isPostfix}
+	case f.file.Is(operator, "="):
+		return f.readExpandedChange(x, bare(assignment.AssignmentExpression))
 	}
-	switch n := node.(type) {
-	case *cc.PostfixExpression:
-		return increment(n.PostfixExpression, n.Token, true)
-	case *cc.UnaryExpression:
-		return increment(n.UnaryExpression, n.Token, false)
-	case *cc.AssignmentExpression:
-		if n.Case == cc.AssignmentExpressionAssign {
-			return f.readExpandedChange(n.UnaryExpression, bare(n.AssignmentExpression))
-		}
-		if n.Case != cc.AssignmentExpressionMod {
-			return &atomicChange{x: n.UnaryExpression, prepare: func() func(operand) operand {
-				return f.compound(syntax.At(n.Token), f.rvalue(n.AssignmentExpression))
-			}}
-		}
-	}
-	return nil
+	prepare := func() update { return f.compound(operator, f.rvalue(assignment.AssignmentExpression)) }
+	return &atomicChange{x: x, prepare: prepare}
 }
 
 // readExpandedChange matches "x = expr op x" and "x = x op expr". In the second, expr may continue
@@ -156,22 +149,31 @@ func (f *function) readExpandedChange(x, value cc.ExpressionNode) *atomicChange 
 		return nil
 	}
 	operator := ir.Operator(f.file.Text(at))
-	rest := &atomicChange{prepare: func() func(operand) operand { return func(old operand) operand { return old } }}
-	if !f.sameSpelling(left, x) {
-		if f.sameSpelling(right, x) {
-			return &atomicChange{x: x, prepare: func() func(operand) operand {
-				other := f.rvalue(left)
-				return func(old operand) operand { return f.binary(operator, other, old, at) }
-			}}
-		}
-		_, inner, _ := binaryParts(bare(left))
-		chains := f.file.Is(inner, "+") && operator == ir.Sub || f.file.Is(inner, string(operator)) && f.file.Is(at, "+", "*", "&", "^", "|")
-		if rest = f.readExpandedChange(x, bare(left)); !chains || rest == nil {
+	// prepareLeft is the prepare of the left operand, which has x in it.
+	prepareLeft := func() update { return func(old operand) operand { return old } }
+	switch {
+	case f.sameSpelling(left, x):
+	case f.sameSpelling(right, x):
+		return &atomicChange{x: x, prepare: func() update {
+			other := f.rvalue(left)
+			return func(old operand) operand { return f.binary(operator, other, old, at) }
+		}}
+	default:
+		chain := f.readExpandedChange(x, bare(left))
+		if chain == nil || !f.continuesChain(left, at) {
 			return nil
 		}
+		prepareLeft = chain.prepare
 	}
-	return &atomicChange{x: x, prepare: func() func(operand) operand {
-		first, other := rest.prepare(), f.rvalue(right)
+	return &atomicChange{x: x, prepare: func() update {
+		first, other := prepareLeft(), f.rvalue(right)
 		return func(old operand) operand { return f.binary(operator, first(old), other, at) }
 	}}
+}
+
+// continuesChain reports whether "x op1 a op2 b" equals "x op1 (a op2 b)", given its left operand and op2.
+func (u *unit) continuesChain(left cc.ExpressionNode, outer token.Pos) bool {
+	_, inner, _ := binaryParts(bare(left))
+	isAssociative := u.file.Is(inner, u.file.Text(outer)) && u.file.Is(outer, "+", "*", "&", "^", "|")
+	return isAssociative || u.file.Is(inner, "+") && u.file.Is(outer, "-")
 }

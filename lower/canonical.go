@@ -8,6 +8,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 // canonicalLoop is a for loop whose trip count is known on entry (section 2.9). It is the construct.CanonicalLoop of C.
@@ -36,7 +37,8 @@ func (l *forLoop) Canonical(outer []construct.Loop) construct.CanonicalLoop {
 	}
 	for _, part := range []cc.ExpressionNode{form.bound, form.step} {
 		if use := f.mention(syntax.Extent(part), form.counter); use != 0 {
-			f.failf(use, "the bound and the step of an OpenACC loop cannot depend on its counter '%s'", f.file.Text(use))
+			f.failf(use, "the bound and the step of an OpenACC loop cannot depend on its counter '%s'",
+				f.file.Text(use))
 		}
 	}
 	if len(outer) > 0 {
@@ -168,7 +170,7 @@ func (l *canonicalLoop) Limits() construct.Limits {
 	step := l.signedStep()
 	bound := f.rvalue(l.bound)
 	if t.Kind == ir.PointerKind {
-		f.sizeOf(t.Elem, syntax.At(l.node.Token))
+		f.requireSize(t.Elem, syntax.At(l.node.Token))
 	}
 	wraps := t.Kind == ir.IntKind && (!t.Signed || t.Size() < ir.Int.Size() || f.c.WrapSigned)
 	return construct.Limits{Step: step, Test: l.test, Bound: bound.value, Compared: l.comparedType(bound), Wraps: wraps}
@@ -176,11 +178,10 @@ func (l *canonicalLoop) Limits() construct.Limits {
 
 // comparedType returns the type in which the loop's test compares the counter with a bound.
 func (l *canonicalLoop) comparedType(bound operand) *ir.Type {
-	isAddress := func(t *ir.Type) bool { return t.Kind == ir.PointerKind || t.IsInteger() }
 	switch {
 	case l.first.typ.IsReal() && bound.typ.IsReal():
 		return commonType(l.first, bound)
-	case !isAddress(l.first.typ) || !isAddress(bound.typ):
+	case !convertsToAddress(l.first.typ) || !convertsToAddress(bound.typ):
 		l.f.invalidOperands(l.test, l.first, bound, syntax.At(l.node.Token))
 	}
 	return ir.Address
@@ -195,7 +196,7 @@ func (l *canonicalLoop) signedStep() ir.Value {
 		size := l.first.typ.Size()
 		if !amount.Type().Signed && amount.Type().Size() >= size && l.mayStepBackwards(amount) {
 			// Adding an unsigned step that has its top bit set counts down.
-			amount = f.Convert(amount, integerOfSize(size, true))
+			amount = f.Convert(amount, ctype.Integer(size, true))
 		}
 		step = f.Convert(amount, ir.Long)
 	}

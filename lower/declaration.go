@@ -7,6 +7,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 // declaration lowers a declaration inside a region or routine.
@@ -19,7 +20,9 @@ func (f *function) declaration(declaration *cc.Declaration) {
 	for list := declaration.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
 		name, _ := nameOf(list.InitDeclarator.Declarator)
 		f.At = name
-		if s == nil || !f.guard(func() { f.initDeclarator(s, list.InitDeclarator, name, syntax.At(declaration.Token)) }) {
+		declare := func() { f.initDeclarator(s, list.InitDeclarator, name, syntax.At(declaration.Token)) }
+		isDeclared := s != nil && f.guard(declare)
+		if !isDeclared {
 			// Its uses would only repeat the error.
 			f.locals.names[f.file.Text(name)] = &entity{failed: &construct.Failure{}}
 		}
@@ -36,9 +39,11 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 		t = f.lengthFromInitializer(t, n.Initializer)
 	}
 	e := &entity{name: f.file.Text(name), typ: t, isTypedef: s.isTypedef, isThreadLocal: s.isThreadLocal}
-	switch fileScope := f.outline.Scope.Lookup(e.name, name); {
+	fileScope := f.outline.Scope.Lookup(e.name, name)
+	seesFileScope := fileScope != nil && !fileScope.IsTypedef() && f.outer.Lookup(e.name, name) == fileScope
+	switch {
 	case s.isTypedef:
-	case (s.isExtern || t.Kind == ir.FunctionKind) && fileScope != nil && !fileScope.IsTypedef() && f.outer.Lookup(e.name, name) == fileScope:
+	case (s.isExtern || t.Kind == ir.FunctionKind) && seesFileScope:
 		e = f.hostEntity(fileScope)
 	case t.Kind == ir.FunctionKind:
 		e.symbol = f.hostSymbol(e, semicolon)
@@ -54,7 +59,9 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 		}
 	}
 	f.locals.names[f.file.Text(name)] = e
-	if n.Initializer != nil && t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) && !hasStatements(n.Initializer) && !(f.Strict && t.Kind == ir.FloatKind) {
+	// A strict floating value depends on the rounding mode at run time.
+	isStrict := f.Strict && t.Kind == ir.FloatKind
+	if n.Initializer != nil && isConstScalar(t) && !isStrict && !hasStatements(n.Initializer) {
 		e.constant = f.constantInitializer(t, n.Initializer)
 	}
 }
@@ -71,7 +78,7 @@ func (f *function) declareLocal(name token.Pos, t *ir.Type, initial ir.Value) *e
 			storage.Bytes = size
 		}
 		if t.Innermost().Kind == ir.OpaqueKind {
-			f.unsupported(name, "the type '%s'", spelling(t))
+			f.unsupported(name, "the type '%s'", ctype.Spelling(t))
 		}
 	}
 	f.addresses[variable] = ir.Emit(&f.Builder, ir.PointerTo(t), storage)
@@ -107,3 +114,6 @@ func (f *function) hideBehindCopy(e *entity, at token.Pos, scope token.Range, st
 func (f *function) initDeclaratorType(s *specifiers, n *cc.InitDeclarator) *ir.Type {
 	return f.declaredType(s, n.Declarator, syntax.Extent(n.Declarator), func() *cc.Initializer { return n.Initializer })
 }
+
+// isConstScalar reports whether a variable of a type always has the value that it starts with.
+func isConstScalar(t *ir.Type) bool { return t.IsScalar() && t.Is(ir.Const) && !t.Is(ir.Volatile) }

@@ -10,6 +10,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/uses"
 )
 
 // Each directive goes to its rule in package construct, with the C that it applies to.
@@ -104,8 +105,35 @@ func (f *function) hostData(site *syntax.Site) {
 	call := f.plan.Calls[site]
 	f.acc.HostData(accSite(site), func(variable *ir.Variable, at token.Pos) ir.Value {
 		slot := fmt.Sprintf("__accgo_device_%d_%d", site.Index, len(call.Substitutes))
-		substitute := syntax.Substitute{Name: variable.Name, IsPointer: variable.Type.Kind == ir.PointerKind, Slot: slot}
+		isPointer := variable.Type.Kind == ir.PointerKind
+		substitute := syntax.Substitute{Name: variable.Name, IsPointer: isPointer, Slot: slot}
 		call.Substitutes = append(call.Substitutes, substitute)
 		return f.address(&ir.Variable{Name: slot, Type: ir.Address, HostAddress: addressOf(slot)}, at)
 	})
+}
+
+// noteLaterUses tells a construct which of the host's scalars matter after it.
+func (f *function) noteLaterUses(compute *ir.Compute, site *syntax.Site) {
+	mentions := f.mentionsAround(site)
+	compute.LaterUses = map[*ir.Variable]ir.LaterUse{}
+	for _, v := range compute.Body.Free() {
+		host, ok := v.(*ir.HostVariable)
+		if !ok || !host.Variable.Type.IsScalar() || host.Variable.At == 0 {
+			continue
+		}
+		variable := host.Variable
+		compute.LaterUses[variable] = mentions.LaterUse(variable, site)
+		declaration := f.declarations[variable]
+		isParameter := declaration != nil && declaration.IsParameter
+		variable.IsKeptParameter = isParameter && !variable.Escapes && !mentions.IsReassigned(variable)
+		variable.IsOnlyIndexed = variable.IsKeptParameter && mentions.IsOnlyIndexed(variable, f.taken())
+	}
+}
+
+func (f *function) mentionsAround(site *syntax.Site) *uses.Mentions {
+	if f.mentions == nil {
+		body := site.Function.Declarator.Declaration.Body
+		f.mentions = uses.FindMentions(f.file, body, f.openMP.In(body))
+	}
+	return f.mentions
 }

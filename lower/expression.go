@@ -9,6 +9,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 func (f *function) rvalue(node cc.ExpressionNode) operand { return f.load(f.expression(node)) }
@@ -21,7 +22,7 @@ func (f *function) condition(node cc.ExpressionNode) ir.Value {
 func (f *function) integer(node cc.ExpressionNode) ir.Value {
 	o := f.rvalue(node)
 	if !o.typ.IsInteger() {
-		f.failf(start(node), "expected an integer, but the type is '%s'", spelling(o.typ))
+		f.failf(start(node), "expected an integer, but the type is '%s'", ctype.Spelling(o.typ))
 	}
 	return f.promote(o)
 }
@@ -64,18 +65,21 @@ func (f *function) expression(node cc.ExpressionNode) operand {
 		}
 		return f.rvalue(n.AssignmentExpression)
 	}
-	x, at, y := binaryParts(bare(node))
+	return f.binaryExpression(binaryParts(bare(node)))
+}
+
+func (f *function) binaryExpression(x cc.ExpressionNode, at token.Pos, y cc.ExpressionNode) operand {
 	operator := ir.Operator(f.file.Text(at))
 	if operator != ir.LogicalAnd && operator != ir.LogicalOr {
 		left := f.rvalue(x)
 		return f.binary(operator, left, f.rvalue(y), at)
 	}
 	left := f.condition(x)
-	then, otherwise := f.Yielding(func() ir.Value { return f.condition(y) }), &ir.Region{Result: ir.Truth(operator == ir.LogicalOr)}
+	right := f.Yielding(func() ir.Value { return f.condition(y) })
 	if operator == ir.LogicalOr {
-		then, otherwise = otherwise, then
+		return f.asInt(f.Ternary(left, &ir.Region{Result: ir.Truth(true)}, right))
 	}
-	return f.asInt(f.Ternary(left, then, otherwise))
+	return f.asInt(f.Ternary(left, right, &ir.Region{Result: ir.Truth(false)}))
 }
 
 func (f *function) primary(n *cc.PrimaryExpression) operand {
@@ -88,7 +92,7 @@ func (f *function) primary(n *cc.PrimaryExpression) operand {
 	case cc.PrimaryExpressionGeneric:
 		return f.expression(f.genericChoice(n.GenericSelection))
 	}
-	return f.literal(at)
+	return f.constantAt(at)
 }
 
 func (f *function) named(at token.Pos) operand {
@@ -120,12 +124,13 @@ func (f *function) genericChoice(selection *cc.GenericSelection) (chosen cc.Expr
 		}
 		var candidate *ir.Type
 		// A type that is not supported here cannot be that of the operand.
-		if construct.Try(func() { candidate = f.typeName(association.TypeName) }) == nil && ir.Compatible(candidate, t) {
+		failed := construct.Try(func() { candidate = f.typeName(association.TypeName) })
+		if failed == nil && ir.Compatible(candidate, t) {
 			return association.AssignmentExpression
 		}
 	}
 	if chosen == nil {
-		f.failf(syntax.At(selection.Token), "no association of '_Generic' matches '%s'", spelling(t))
+		f.failf(syntax.At(selection.Token), "no association of '_Generic' matches '%s'", ctype.Spelling(t))
 	}
 	return chosen
 }
@@ -139,21 +144,26 @@ func (f *function) postfix(n *cc.PostfixExpression) operand {
 	case cc.PostfixExpressionCall:
 		return f.call(n)
 	case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
-		return f.selectMember(f.expression(n.PostfixExpression), syntax.At(n.Token2), n.Case == cc.PostfixExpressionPSelect)
+		isArrow := n.Case == cc.PostfixExpressionPSelect
+		return f.selectMember(f.expression(n.PostfixExpression), syntax.At(n.Token2), isArrow)
 	case cc.PostfixExpressionComplit:
-		initializer := &cc.Initializer{Case: cc.InitializerInitList, InitializerList: n.InitializerList, Token: n.Token3}
-		t := f.lengthFromInitializer(f.typeName(n.TypeName), initializer)
-		f.sizeOf(t, at)
-		literal := placeAt(f.Temporary(t))
-		f.initialize(literal, initializer)
-		return literal
+		return f.compoundLiteral(n)
 	}
 	before, _ := f.modify(f.lvalue(f.expression(n.PostfixExpression), at), at, f.increment(at))
 	return before
 }
 
+func (f *function) compoundLiteral(n *cc.PostfixExpression) operand {
+	initializer := &cc.Initializer{Case: cc.InitializerInitList, InitializerList: n.InitializerList, Token: n.Token3}
+	t := f.lengthFromInitializer(f.typeName(n.TypeName), initializer)
+	f.requireSize(t, syntax.At(n.Token))
+	object := placeAt(f.Temporary(t))
+	f.initialize(object, initializer)
+	return object
+}
+
 // increment returns what the "++" or "--" at a token does to a value.
-func (f *function) increment(at token.Pos) func(operand) operand {
+func (f *function) increment(at token.Pos) update {
 	return func(old operand) operand {
 		return f.binary(ir.Operator(f.file.Text(at)[:1]), old, scalar(ir.Number(ir.Int, 1)), at)
 	}
@@ -195,8 +205,12 @@ func (f *function) sizeOrAlignment(n *cc.UnaryExpression, at token.Pos) operand 
 	var t *ir.Type
 	if n.TypeName != nil {
 		t = f.typeName(n.TypeName)
-	} else if t = f.typeOf(n.UnaryExpression); t.HasVariableSize() && !f.unevaluated {
-		t = f.expression(n.UnaryExpression).typ
+	} else {
+		t = f.typeOf(n.UnaryExpression)
+		if t.HasVariableSize() && !f.unevaluated {
+			// Only such an operand is evaluated.
+			t = f.expression(n.UnaryExpression).typ
+		}
 	}
 	if f.file.Is(at, "_Alignof") {
 		return scalar(ir.Number(ir.Size, f.complete(t).Align()))
@@ -204,27 +218,11 @@ func (f *function) sizeOrAlignment(n *cc.UnaryExpression, at token.Pos) operand 
 	return scalar(f.Convert(f.sizeOf(t, at), ir.Size))
 }
 
-func (f *function) complexPart(o operand, imaginary bool) operand {
-	if o.isPlace && o.typ.Kind == ir.ComplexKind {
-		part := f.Convert(o.value, ir.PointerTo(o.typ.Elem.Qualified(o.typ.Qualifiers)))
-		if imaginary {
-			part = f.Stride(part, ir.Index(1))
-		}
-		return operand{typ: part.Type().Elem, value: part, isPlace: true, access: o.access}
-	}
-	re, im := f.Parts(f.load(o).value)
-	switch {
-	case !imaginary:
-		return scalar(re)
-	case im == nil:
-		return scalar(ir.Number(re.Type(), 0))
-	}
-	return scalar(im)
-}
-
 func (f *function) conditional(n *cc.ConditionalExpression) operand {
 	at := syntax.At(n.Token)
-	x, y := f.rvalue(n.LogicalOrExpression), nothing
+	// In GNU's "x ?: y", the condition is also the first arm.
+	x := f.rvalue(n.LogicalOrExpression)
+	var y operand
 	condition := f.truth(x, at)
 	then := f.Block(func() {
 		if n.ExpressionList != nil {
@@ -259,7 +257,7 @@ func (f *function) assignment(n *cc.AssignmentExpression) operand {
 }
 
 // compound returns what the compound assignment at a token does to a value.
-func (f *function) compound(at token.Pos, value operand) func(operand) operand {
+func (f *function) compound(at token.Pos, value operand) update {
 	return func(old operand) operand {
 		return f.binary(ir.Operator(strings.TrimSuffix(f.file.Text(at), "=")), old, value, at)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
+	"accgo/lower/ctype"
 )
 
 // frame is an aggregate that an initialiser list is filling, and the member or element it has reached.
@@ -90,6 +91,7 @@ func (l *filler) fill(object operand, initializer *cc.Initializer) {
 	}
 }
 
+// store gives an object a whole value, which for an array is a string.
 func (l *filler) store(object operand, value func() operand) {
 	switch {
 	case object.typ.Kind == ir.ArrayKind:
@@ -97,7 +99,8 @@ func (l *filler) store(object operand, value func() operand) {
 		if len(l.frames) == 0 {
 			l.length = text.typ.Len
 		}
-		ir.Do(&l.Builder, &ir.Copy{To: object.value, From: text.value, Bytes: ir.Index(min(object.typ.Size(), text.typ.Size()))})
+		bytes := min(object.typ.Size(), text.typ.Size())
+		ir.Do(&l.Builder, &ir.Copy{To: object.value, From: text.value, Bytes: ir.Index(bytes)})
 	case !l.countsOnly:
 		object.typ = object.typ.Unqualified()
 		l.assign(object, l.load(value()), l.At)
@@ -128,11 +131,13 @@ func (l *filler) descend() { l.frames = append(l.frames, frame{object: l.current
 
 func (l *filler) advance() {
 	top := l.top()
-	if top.index++; top.object.typ.Kind == ir.RecordKind && top.object.typ.Record.IsUnion {
+	top.index++
+	if top.object.typ.Kind == ir.RecordKind && top.object.typ.Record.IsUnion {
 		top.index = int64(len(top.object.typ.Record.Fields))
 	}
 }
 
+// item applies one item of a list. Its expression is evaluated once, even for a range of elements.
 func (l *filler) item(item *cc.InitializerList) {
 	repeats := int64(1)
 	if item.Designation != nil {
@@ -152,12 +157,7 @@ func (l *filler) item(item *cc.InitializerList) {
 			}
 			(&filler{function: l.function, countsOnly: l.countsOnly}).fill(object, item.Initializer)
 		} else {
-			for isAggregate(object.typ) && !isStringFor(object.typ, node) && (object.typ.Kind == ir.ArrayKind || value().typ.Record != object.typ.Record) {
-				if l.descend(); object.typ.Kind == ir.RecordKind && l.top().isFull() {
-					l.failf(start(node), "'%s' has no members, so its initialiser needs braces", spelling(object.typ))
-				}
-				object = l.current()
-			}
+			object = l.elideBraces(object, node, value)
 			l.store(object, value)
 		}
 		if repeats > 1 && len(l.frames) == depth {
@@ -167,6 +167,22 @@ func (l *filler) item(item *cc.InitializerList) {
 		l.length = max(l.length, l.frames[0].index+1)
 		l.advance()
 	}
+}
+
+// elideBraces descends from an object to the first subobject that an expression can initialise whole.
+func (l *filler) elideBraces(object operand, node cc.ExpressionNode, value func() operand) operand {
+	for isAggregate(object.typ) && !isStringFor(object.typ, node) {
+		isRecord := object.typ.Kind == ir.RecordKind
+		if isRecord && value().typ.Record == object.typ.Record {
+			break
+		}
+		l.descend()
+		if isRecord && l.top().isFull() {
+			l.failf(start(node), "'%s' has no members, so its initialiser needs braces", ctype.Spelling(object.typ))
+		}
+		object = l.current()
+	}
+	return object
 }
 
 // replicate fills the rest of a range from its first element, in a loop, since a range can be very long.
@@ -179,7 +195,8 @@ func (l *filler) replicate(first operand, count int64) {
 
 // designate moves to a designated subobject, and returns how many elements a range there covers.
 func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
-	l.frames, repeats = l.frames[:1], 1
+	l.frames = l.frames[:1]
+	repeats = 1
 	for first := true; list != nil; list, first = list.DesignatorList, false {
 		designator := list.Designator
 		at := syntax.At(designator.Token)
@@ -191,7 +208,7 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 		}
 		if designator.ConstantExpression != nil {
 			if l.top().object.typ.Kind != ir.ArrayKind {
-				l.failf(at, "'%s' is not an array", spelling(l.top().object.typ))
+				l.failf(at, "'%s' is not an array", ctype.Spelling(l.top().object.typ))
 			}
 			l.top().index = l.integerConstant(designator.ConstantExpression)
 			if designator.ConstantExpression2 != nil {
@@ -203,7 +220,7 @@ func (l *filler) designate(list *cc.DesignatorList) (repeats int64) {
 			at++
 		}
 		if l.top().object.typ.Kind != ir.RecordKind {
-			l.failf(at, "'%s' has no members", spelling(l.top().object.typ))
+			l.failf(at, "'%s' has no members", ctype.Spelling(l.top().object.typ))
 		}
 		for i, index := range l.memberIndexes(l.top().object.typ, at) {
 			if i > 0 {

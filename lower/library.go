@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
+	"accgo/lower/ctype"
 )
 
 // mathFunctions gives the number of arguments of each function of <math.h> whose arguments and
@@ -28,13 +30,18 @@ var mathFunctions = func() map[string]int {
 }()
 
 // withFloatSuffix finds a name that is a known one plus the suffix for a floating type.
-func (f *function) withFloatSuffix(name string, known func(string) bool) (string, *ir.Type) {
-	for _, t := range []*ir.Type{ir.Double, ir.Float, f.c.LongDouble} {
-		if base, ok := strings.CutSuffix(name, map[*ir.Type]string{ir.Float: "f", f.c.LongDouble: "l"}[t]); ok && known(base) {
-			return base, t
+func (f *function) withFloatSuffix(name string, isKnown func(string) bool) (base string, t *ir.Type) {
+	types := []*ir.Type{ir.Double, ir.Float, f.c.LongDouble}
+	for i, suffix := range []string{"", "f", "l"} {
+		if base, ok := strings.CutSuffix(name, suffix); ok && isKnown(base) {
+			return base, types[i]
 		}
 	}
 	return "", nil
+}
+
+func oneOf(names ...string) func(string) bool {
+	return func(name string) bool { return slices.Contains(names, name) }
 }
 
 func variadic(t *ir.Type) *ir.Type {
@@ -53,8 +60,8 @@ var librarySignatures = map[string]*ir.Type{
 
 // typedByClang matches the other library functions that clang, when no header declares them, still
 // gives their real types.
-const typedByClang = `^((str|stp|mem|wcs|wmem)[a-z]+|.*alloca?|bcopy|bzero|bcmp|r?index|f(open|read|write)|v?snprintf|` +
-	`(ldexp|frexp|modf|scalbl?n|l?l(round|rint)|lgamma|ilogb|nan|nexttoward|remquo|sincos|finite|` +
+const typedByClang = `^((str|stp|mem|wcs|wmem)[a-z]+|.*alloca?|bcopy|bzero|bcmp|r?index|f(open|read|write)|` +
+	`v?snprintf|(ldexp|frexp|modf|scalbl?n|l?l(round|rint)|lgamma|ilogb|nan|nexttoward|remquo|sincos|finite|` +
 	`c(abs|arg|exp|log|pow|proj|sqrt|a?(sin|cos|tan)h?))[fl]?)$`
 
 // implicitSignature is the type of a function that is called without a declaration.
@@ -90,47 +97,42 @@ func (f *function) isLibrary(c callSite) bool {
 
 func (u *unit) declaresLibraryFunction(declarator *syntax.Declarator) bool {
 	declaration := declarator.Declaration
-	return declarator.IsFunction && !declaration.IsStatic && (declaration.Body.Empty() || u.hasAttribute(declarator, "gnu_inline"))
+	if !declarator.IsFunction || declaration.IsStatic {
+		return false
+	}
+	return declaration.Body.Empty() || u.hasAttribute(declarator, "gnu_inline")
 }
 
 func (u *unit) mayBeBuiltin(name string) bool {
 	return !u.c.NoBuiltins && !slices.Contains(u.c.NotBuiltin, name)
 }
 
-// hasLibraryType reports whether a program's declaration suits the library's function, and is not for its own log or y1.
+// hasLibraryType reports whether a declaration suits the library's function, and is not for a program's own log or y1.
 func (f *function) hasLibraryType(name string, declared *ir.Type) bool {
-	isOther := func(t *ir.Type) func(*ir.Type) bool { return func(part *ir.Type) bool { return !ir.Same(part, t) } }
-	if _, t := f.withFloatSuffix(name, isMathFunction); t != nil {
-		return ir.Same(declared.Elem, t) && !slices.ContainsFunc(declared.Params, isOther(t))
-	}
-	if t := absoluteTypes[name]; t != nil {
-		return ir.Same(declared.Elem, t) && !slices.ContainsFunc(declared.Params, isOther(t))
-	}
-	return true
+	_, t := f.withFloatSuffix(name, isMathFunction)
+	t = cmp.Or(t, absoluteTypes[name])
+	isOther := func(part *ir.Type) bool { return !ir.Same(part, t) }
+	return t == nil || !isOther(declared.Elem) && !slices.ContainsFunc(declared.Params, isOther)
 }
 
 func isMathFunction(name string) bool { return mathFunctions[name] > 0 }
 
-var absoluteTypes = map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": longLong}
+var absoluteTypes = map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": ctype.LongLong}
 
 // converted lowers the arguments of a call that takes the given types.
 func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
 	arguments := f.arguments(c)
 	f.convertArguments(ir.FunctionOf(ir.Void, types...), arguments, c.at)
-	values := make([]ir.Value, len(arguments))
-	for i, argument := range arguments {
-		values[i] = argument.value
-	}
-	return values
+	return valuesOf(arguments)
 }
 
 // libraryCall lowers the library functions that have ops of their own.
 func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	if base, t := f.withFloatSuffix(name, isMathFunction); t != nil && len(c.arguments) == mathFunctions[base] {
-		result := f.Intrinsic(base, f.converted(c, []*ir.Type{t, t, t}[:mathFunctions[base]]...)...)
-		return scalar(result), true
+		parameters := slices.Repeat([]*ir.Type{t}, len(c.arguments))
+		return scalar(f.Intrinsic(base, f.converted(c, parameters...)...)), true
 	}
-	if base, t := f.withFloatSuffix(name, func(base string) bool { return base == "creal" || base == "cimag" || base == "conj" }); t != nil {
+	if base, t := f.withFloatSuffix(name, oneOf("creal", "cimag", "conj")); t != nil {
 		z := scalar(f.converted(c, ir.ComplexOf(t))[0])
 		if base == "conj" {
 			return f.complement(z, c.at), true
@@ -154,7 +156,8 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	return nothing, false
 }
 
-// replaceableCall is for -fno-builtin. It calls what the link gives the name, except on a GPU, which has only the library's.
+// replaceableCall is for -fno-builtin. It calls what the link gives the name, except on a GPU,
+// which has only the library's function.
 func (f *function) replaceableCall(c callSite) (result operand, hasOp bool) {
 	if f.module.Kinds()&device.Nvidia == 0 || f.unevaluated {
 		return nothing, false
@@ -170,40 +173,4 @@ func (f *function) replaceableCall(c callSite) (result operand, hasOp bool) {
 		return f.convert(f.callFunction(f.find(c.at), f.arguments(c), c.at), result.typ, c.at).value
 	})
 	return scalar(f.Ternary(f.acc.OnDevice(device.Nvidia), onGPU, elsewhere)), true
-}
-
-// builtinCall lowers a call of one of clang's builtins, or of a library function that has an op.
-func (f *function) builtinCall(c callSite) (operand, bool) {
-	name, isBuiltin := strings.CutPrefix(c.name, "__builtin_")
-	if result, ok := f.atomicBuiltin(c); ok {
-		return result, true
-	}
-	if strings.HasPrefix(name, "alloca") && isBuiltin || name == "alloca" && f.isLibrary(c) {
-		f.unsupported(c.at, "'%s'", c.name)
-	}
-	if isBuiltin && (name == "setjmp" || name == "longjmp") {
-		// These are not the library's functions of the same names.
-		f.unsupported(c.at, "'%s'", c.name)
-	}
-	if !isBuiltin {
-		switch {
-		case !f.isLibrary(c):
-			return nothing, false
-		case f.mayBeBuiltin(name) || f.find(c.at) == nil:
-			return f.libraryCall(name, c)
-		}
-		return f.replaceableCall(c)
-	}
-	for _, lower := range []func(string, callSite) (operand, bool){f.libraryCall, f.compileTimeBuiltin, f.floatBuiltin, f.bitBuiltin, f.overflowBuiltin} {
-		if result, ok := lower(name, c); ok {
-			return result, true
-		}
-	}
-	if declarator := f.outline.Scope.Lookup(name, f.file.Code.End); declarator != nil && declarator.IsFunction && f.hostEntity(declarator).failed == nil {
-		return f.callHost(f.hostEntity(declarator).symbol, f.arguments(c), c.at), true
-	}
-	if librarySignatures[name] == nil {
-		f.unsupported(c.at, "'%s'", c.name)
-	}
-	return f.callHost(f.module.DeclareFunction(name, librarySignatures[name]), f.arguments(c), c.at), true
 }

@@ -127,7 +127,7 @@ func (f *function) warnOfLostCounter(site *syntax.Site, n *cc.IterationStatement
 	if e == nil {
 		return
 	}
-	read := f.mentionsAround(site).nextRead(e.variable, site)
+	read := f.mentionsAround(site).NextRead(e.variable, site)
 	if read != 0 && (f.compute == nil || f.compute.Statement.Contains(read)) {
 		f.Warnf(name, "acc-lost-value", "the last value of '%s' is lost, since the directive makes the counter "+
 			"private; remove the directive, or use another variable", e.name)

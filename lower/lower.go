@@ -14,6 +14,8 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/target"
 	"accgo/internal/token"
+	"accgo/lower/pragma"
+	"accgo/lower/uses"
 )
 
 // Lower builds the IR of a unit's directives, and starts the plan for its host C.
@@ -62,9 +64,9 @@ type unit struct {
 	// thunks is keyed by the C expression that each evaluates.
 	thunks map[string]*ir.Global
 
-	taken               func() addressesTaken
-	floatingChanges     []floatingChange
-	openMP              []openMPPragma
+	taken               func() uses.AddressesTaken
+	floatingPragmas     pragma.FloatingList
+	openMP              pragma.OpenMPList
 	variantDeclarations []token.Range
 }
 
@@ -88,12 +90,12 @@ func newUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices [
 		routines:        map[*entity]*ir.Function{},
 		routineSites:    map[string]*syntax.Site{},
 		thunks:          map[string]*ir.Global{},
-		taken:           sync.OnceValue(func() addressesTaken { return findAddressesTaken(file) }),
-		floatingChanges: findFloatingPragmas(file),
+		taken:           sync.OnceValue(func() uses.AddressesTaken { return uses.FindAddressesTaken(file) }),
+		floatingPragmas: pragma.ReadFloating(file),
 	}
 	if c.OpenMP {
-		u.openMP = readOpenMP(file)
-		u.variantDeclarations = u.variantRanges()
+		u.openMP = pragma.ReadOpenMP(file)
+		u.variantDeclarations = u.openMP.VariantRanges(file)
 	}
 	return u
 }
@@ -117,7 +119,7 @@ type function struct {
 	// entry is where the addresses of host variables go. A routine has none, and uses symbols.
 	entry *ir.Region
 	// mentions is made for the first construct that needs it.
-	mentions *mentions
+	mentions *uses.Mentions
 
 	// locals are the scopes inside lowered code, and outer is the host scope around them.
 	locals *scope

@@ -2,93 +2,27 @@ package lower
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"modernc.org/cc/v4"
 
-	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/recipe"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
+	"accgo/lower/pragma"
 )
 
 // With -fopenmp, OpenMP's pragmas keep their meaning in device code. An atomic is one of ours, and a parallel,
 // worksharing or simd construct has a team of one thread, with its private copies. Anything else is refused, so
 // that a routine which has it is left to the host's compiler.
 
-var teamsOfOne = []string{
-	"parallel", "parallel for", "parallel for simd", "parallel loop", "for", "for simd", "simd", "loop",
-}
-
-// teamClauses has the clauses that a team of one can follow, with a test of their arguments.
-var teamClauses = map[string]func(words []string) bool{
-	"private": isNameList, "firstprivate": isNameList, "lastprivate": isNameList, "shared": isNameList,
-	"reduction": isPlainReduction, "default": isSharedOrNone, "collapse": isLoopCount,
-	"ordered": func(words []string) bool { return len(words) == 0 },
-	// The rest say only how work is shared out, and are not evaluated.
-	"if": isHint, "num_threads": isHint, "proc_bind": isHint, "schedule": isHint, "nowait": isHint, "order": isHint,
-	"bind": isHint, "safelen": isHint, "simdlen": isHint, "aligned": isHint, "nontemporal": isHint,
-}
-
-func isNameList(words []string) bool {
-	return !slices.Contains(words, ":") && !slices.Contains(words, "[")
-}
-
-func isSharedOrNone(words []string) bool {
-	return len(words) == 1 && (words[0] == "shared" || words[0] == "none")
-}
-
-func isLoopCount(words []string) bool { return loopCount(words) > 0 }
-
-// loopCount returns the number in a collapse clause, or 0 if that is no literal.
-func loopCount(words []string) int {
-	count, _ := strconv.Atoi(strings.Trim(strings.Join(words, ""), "()"))
-	return count
-}
-
-var openMPOperators = map[string]ir.Operator{
-	"+": ir.Add, "-": ir.Add, "*": ir.Mul, "&": ir.And, "|": ir.Or, "^": ir.Xor,
-	"&&": ir.LogicalAnd, "||": ir.LogicalOr, "min": ir.Min, "max": ir.Max,
-}
-
-func isPlainReduction(words []string) bool {
-	return len(words) > 2 && openMPOperators[words[0]] != "" && words[1] == ":" && isNameList(words[2:])
-}
-
-// isHint reports whether an argument can be dropped: it has no assignment or call, and is not "strict".
-func isHint(words []string) bool {
-	for i, word := range words {
-		assigns := strings.HasSuffix(word, "=") && !slices.Contains(comparisons, ir.Operator(word))
-		calls := word == "(" && i > 0 && !strings.ContainsAny(words[i-1], "(,:?+-*/%<>=!&|^~") && words[i-1] != "sizeof"
-		if assigns || calls || word == "++" || word == "--" || word == "strict" {
-			return false
-		}
-	}
-	return true
-}
-
-// atomicForm returns the form of an atomic construct that OpenACC has too, or nothing.
-func (p openMPPragma) atomicForm() directive.ClauseName {
-	form := directive.UpdateClause
-	for _, clause := range p.clauses {
-		switch name := directive.ClauseName(clause.name); {
-		case clause.name == "hint" || clause.name == "relaxed" || name == directive.UpdateClause:
-		case slices.Contains(directive.AtomicForms, name):
-			form = name
-		default:
-			return ""
-		}
-	}
-	return form
-}
-
 // checkOpenMP fails at the first pragma of some device code that cannot be given its meaning.
 func (f *function) checkOpenMP(code token.Range) {
-	for _, pragma := range f.openMPIn(code) {
-		if !f.canFollow(pragma) {
-			f.unsupported(pragma.before, "'#pragma omp %s'", pragma.text)
+	for _, p := range f.openMP.In(code) {
+		if !f.openMP.CanFollow(p) {
+			f.unsupported(p.Before, "'#pragma omp %s'", p.Text)
 		}
 	}
 	for at := code.Start; f.c.OpenMP && at < code.End; at++ {
@@ -98,31 +32,13 @@ func (f *function) checkOpenMP(code token.Range) {
 	}
 }
 
-func (u *unit) canFollow(pragma openMPPragma) bool {
-	isRefused := func(c openMPClause) bool { return teamClauses[c.name] == nil || !teamClauses[c.name](c.words) }
-	switch {
-	case pragma.construct == "atomic":
-		return pragma.atomicForm() != "" && !slices.ContainsFunc(u.openMP, ordersAtomics)
-	case slices.Contains(teamsOfOne, pragma.construct):
-		return !slices.ContainsFunc(pragma.clauses, isRefused)
-	}
-	// A declaration matters only where it is used, and those uses are refused.
-	return strings.HasPrefix(pragma.construct, "declare") && !pragma.has("variant")
-}
-
 // refuseOpenMPCopies fails at a pragma that asks for copies on an inner loop of a nest that OpenACC collapses.
 func (u *unit) refuseOpenMPCopies(loop token.Pos) {
-	for _, pragma := range u.openMPBefore(loop) {
-		if len(pragma.arguments("private")) > 0 || len(pragma.arguments("firstprivate")) > 0 {
-			u.unsupported(loop, "'#pragma omp %s' between collapsed or tiled loops", pragma.text)
+	for _, p := range u.openMP.Before(loop) {
+		if len(p.Arguments("private")) > 0 || len(p.Arguments("firstprivate")) > 0 {
+			u.unsupported(loop, "'#pragma omp %s' between collapsed or tiled loops", p.Text)
 		}
 	}
-}
-
-// ordersAtomics reports whether a pragma gives the file's atomics a memory order, which OpenACC's do not have.
-func ordersAtomics(pragma openMPPragma) bool {
-	order := pragma.arguments("atomic_default_mem_order")
-	return len(order) > 0 && order[0] != "relaxed"
 }
 
 // underOpenMP lowers a statement as the pragmas before it say. plain lowers it as it stands.
@@ -131,66 +47,26 @@ func (f *function) underOpenMP(statement *cc.Statement, plain func()) {
 		plain()
 		return
 	}
-	f.underPragmas(f.openMPBefore(start(statement)), statement, plain)
+	f.underPragmas(f.openMP.Before(start(statement)), statement, plain)
 }
 
-func (f *function) underPragmas(pragmas []openMPPragma, statement *cc.Statement, plain func()) {
+func (f *function) underPragmas(pragmas pragma.OpenMPList, statement *cc.Statement, plain func()) {
 	switch {
 	case len(pragmas) == 0:
 		plain()
-	case pragmas[0].construct == "atomic":
-		f.At = pragmas[0].before
-		if !f.atomicStatement(pragmas[0].atomicForm(), statement, f.At) {
-			f.unsupported(pragmas[0].before, "this form of '#pragma omp atomic'")
+	case pragmas[0].Construct == "atomic":
+		f.At = pragmas[0].Before
+		if !f.atomicStatement(pragmas[0].AtomicForm(), statement, f.At) {
+			f.unsupported(pragmas[0].Before, "this form of '#pragma omp atomic'")
 		}
 	default:
 		f.teamOfOne(pragmas[0], statement, func() { f.underPragmas(pragmas[1:], statement, plain) })
 	}
 }
 
-// teamCopy is what a team does with its copy of a variable.
-type teamCopy struct {
-	copiesIn, copiesOut bool
-	// reduction is the operator that combines it with the original, if any does.
-	reduction ir.Operator
-}
-
-// teamCopies returns the copies that a construct's clauses ask for, and those of its loops' counters.
-func (f *function) teamCopies(pragma openMPPragma, statement *cc.Statement) map[string]teamCopy {
-	copies := map[string]teamCopy{}
-	// A lastprivate copy starts as the original, which so survives a loop of no iterations.
-	lastprivate := teamCopy{copiesIn: true, copiesOut: true}
-	for _, counter := range f.teamCounters(pragma, statement) {
-		copies[counter] = teamCopy{}
-		if pragma.has("simd", "loop") {
-			copies[counter] = lastprivate
-		}
-	}
-	for _, name := range pragma.arguments("private") {
-		copies[name] = teamCopy{}
-	}
-	for _, name := range pragma.arguments("firstprivate") {
-		copies[name] = teamCopy{copiesIn: true}
-	}
-	for _, name := range pragma.arguments("lastprivate") {
-		copies[name] = lastprivate
-	}
-	for _, clause := range pragma.clauses {
-		if clause.name == "reduction" {
-			for _, name := range clause.words[2:] {
-				copies[name] = teamCopy{reduction: openMPOperators[clause.words[0]]}
-			}
-		}
-	}
-	return copies
-}
-
 // teamCounters returns the counters of a construct's loops, but for those that the loops declare.
-func (f *function) teamCounters(pragma openMPPragma, statement *cc.Statement) (names []string) {
-	if !pragma.has("for", "simd", "loop") || pragma.has("declare") {
-		return nil
-	}
-	for range max(loopCount(pragma.arguments("collapse")), 1) {
+func (f *function) teamCounters(p pragma.OpenMP, statement *cc.Statement) (names []string) {
+	for range p.Loops() {
 		statement = unwrap(statement)
 		// An OpenACC directive is parsed as a loop around its statement.
 		for statement.IterationStatement != nil && f.outline.SiteAt(start(statement)) != nil {
@@ -198,7 +74,7 @@ func (f *function) teamCounters(pragma openMPPragma, statement *cc.Statement) (n
 		}
 		loop := f.asFor(statement)
 		if loop == nil {
-			f.unsupported(pragma.before, "'#pragma omp %s' on loops that are not tightly nested", pragma.text)
+			f.unsupported(p.Before, "'#pragma omp %s' on loops that are not tightly nested", p.Text)
 		}
 		if name, _ := f.assignedCounter(loop); name != 0 {
 			names = append(names, f.file.Text(name))
@@ -209,9 +85,9 @@ func (f *function) teamCounters(pragma openMPPragma, statement *cc.Statement) (n
 }
 
 // teamOfOne lowers a statement with the copies that a construct gives it.
-func (f *function) teamOfOne(pragma openMPPragma, statement *cc.Statement, lower func()) {
+func (f *function) teamOfOne(p pragma.OpenMP, statement *cc.Statement, lower func()) {
 	extent := syntax.Extent(statement)
-	copies := f.teamCopies(pragma, statement)
+	copies := p.Copies(f.teamCounters(p, statement))
 	var endings []func()
 	for at := extent.Start; at < extent.End; at++ {
 		how, ok := copies[f.file.Text(at)]
@@ -221,12 +97,12 @@ func (f *function) teamOfOne(pragma openMPPragma, statement *cc.Statement, lower
 		delete(copies, f.file.Text(at))
 		e := f.find(at)
 		// Where OpenACC shares the loop out, its own clauses and rules say how results leave it.
-		hasResult := how.copiesOut || how.reduction != ""
+		hasResult := how.CopiesOut || how.Reduction != ""
 		if e == nil || e.variable == nil || hasResult && f.hasLoopDirective(extent) {
 			continue
 		}
 		original := f.variablePlace(e, at)
-		defer f.hideBehindCopy(e, at, extent, how.copiesIn)()
+		defer f.hideBehindCopy(e, at, extent, how.CopiesIn)()
 		endings = append(endings, f.startTeamCopy(how, original, f.variablePlace(e, at), at))
 	}
 	lower()
@@ -246,19 +122,19 @@ func (u *unit) hasLoopDirective(code token.Range) bool {
 }
 
 // startTeamCopy gives a reduction's copy its identity, and returns what passes a copy's result to the original.
-func (f *function) startTeamCopy(how teamCopy, original, own operand, at token.Pos) (end func()) {
+func (f *function) startTeamCopy(how pragma.Copy, original, own operand, at token.Pos) (end func()) {
 	switch {
-	case how.copiesOut && !own.typ.HasVariableSize():
+	case how.CopiesOut && !own.typ.HasVariableSize():
 		return func() { f.Copy(original.value, own.value) }
-	case how.copiesOut:
+	case how.CopiesOut:
 		return func() { ir.Do(&f.Builder, &ir.Copy{To: original.value, From: own.value, Bytes: f.sizeOf(own.typ, at)}) }
-	case how.reduction == "":
+	case how.Reduction == "":
 		return func() {}
-	case !own.typ.IsArithmetic() || recipe.Unsuitable(how.reduction, own.typ) != nil:
-		f.unsupported(at, "an OpenMP reduction of the type '%s'", spelling(own.typ))
+	case !own.typ.IsArithmetic() || recipe.Unsuitable(how.Reduction, own.typ) != nil:
+		f.unsupported(at, "an OpenMP reduction of the type '%s'", ctype.Spelling(own.typ))
 	}
-	f.write(f.teamIdentity(how.reduction, own.typ.Unqualified()), own)
-	return func() { f.write(recipe.Combine(&f.Builder, how.reduction, f.read(original), f.read(own)), original) }
+	f.write(f.teamIdentity(how.Reduction, own.typ.Unqualified()), own)
+	return func() { f.write(recipe.Combine(&f.Builder, how.Reduction, f.read(original), f.read(own)), original) }
 }
 
 // teamIdentity differs from a recipe's identity in that the body may compare with it, so it cannot be NaN.
@@ -267,4 +143,37 @@ func (f *function) teamIdentity(operator ir.Operator, t *ir.Type) ir.Value {
 		return ir.Infinity(t, operator == ir.Max)
 	}
 	return recipe.Identity(&f.Builder, operator, t)
+}
+
+// isThreadPrivate reports whether a pragma in a variable's scope makes it local to each thread.
+func (u *unit) isThreadPrivate(declarator *syntax.Declarator) bool {
+	return slices.ContainsFunc(u.openMP.In(declarator.Declaration.Scope.Range), func(p pragma.OpenMP) bool {
+		return slices.Contains(p.Arguments("threadprivate"), u.file.Text(declarator.At))
+	})
+}
+
+// isOpenMPAttribute reports whether an attribute is C23's way to write a pragma, as in [[omp::directive(...)]].
+func (u *unit) isOpenMPAttribute(attribute token.Attribute) bool {
+	return u.c.OpenMP && slices.Contains([]string{"directive", "sequence", "decl"}, attribute.Name)
+}
+
+// checkVariants refuses a call that OpenMP may redirect, since which function it reaches is clang's decision.
+func (f *function) checkVariants(c callSite) {
+	if !f.c.OpenMP || f.unevaluated {
+		return
+	}
+	declarators := slices.Clone(f.outline.Scope.Names[c.name])
+	if visible := f.outer.Lookup(c.name, f.visibleAt(c.at)); visible != nil {
+		declarators = append(declarators, visible)
+	}
+	namesVariant := func(a token.Attribute) bool {
+		return f.isOpenMPAttribute(a) && strings.Contains(f.file.Spell(a.Arguments), "variant")
+	}
+	for _, declarator := range declarators {
+		holdsIt := func(r token.Range) bool { return r.Contains(declarator.At) }
+		isUnderPragma := slices.ContainsFunc(f.variantDeclarations, holdsIt)
+		if isUnderPragma || slices.ContainsFunc(f.attributesOf(declarator), namesVariant) {
+			f.unsupported(c.at, "a call of '%s', which has an OpenMP 'declare variant',", c.name)
+		}
+	}
 }

@@ -56,7 +56,7 @@ func (f *function) stopsAtBound(n *cc.IterationStatement) (stops bool) {
 		var counter, bound operand
 		f.scratch(func() { counter, bound = f.load(f.named(form.counter)), f.rvalue(form.bound) })
 		variable := f.lookup(form.counter).variable
-		isOutOfReach := variable != nil && !variable.IsStatic && len(f.taken()[variable.Name]) == 0
+		isOutOfReach := variable != nil && !variable.IsStatic && !f.taken().In(variable.Name, f.file.Code)
 		isStrict := form.test == ir.Less && !form.subtracts || form.test == ir.Greater && form.subtracts
 		isSameType := bound.typ.IsInteger() && ir.Same(commonType(counter, bound), counter.typ)
 		stops = form.step == nil && isStrict && isSameType && isOutOfReach

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 // operand is what an expression gives. For an lvalue, and for any struct, value is an address.
@@ -20,8 +21,6 @@ type operand struct {
 	constant ir.Value
 	// function is set when the expression names one.
 	function *entity
-	// text is the bytes of a string literal.
-	text []byte
 	// path identifies a variable, or a member or element of one as it is spelled.
 	path string
 	// product is a multiplication that an addition may be fused with.
@@ -44,7 +43,7 @@ func (f *function) load(o operand) operand {
 	case o.typ.Kind == ir.ArrayKind:
 		return scalar(f.Decay(o.value))
 	case o.typ.Kind == ir.OpaqueKind && !f.unevaluated:
-		f.unsupported(f.At, "the type '%s'", spelling(o.typ))
+		f.unsupported(f.At, "the type '%s'", ctype.Spelling(o.typ))
 	case !o.isPlace:
 		return o
 	case o.constant != nil:
@@ -110,8 +109,11 @@ func (f *function) asStored(v ir.Value, place operand) operand {
 	return operand{typ: v.Type(), value: v, field: place.field}
 }
 
+// update gives a place's new value from its old one.
+type update func(old operand) operand
+
 // modify replaces a place's value with a function of it, and returns the old and the new value.
-func (f *function) modify(place operand, at token.Pos, change func(old operand) operand) (before, after operand) {
+func (f *function) modify(place operand, at token.Pos, change update) (before, after operand) {
 	if place.typ.Is(ir.Atomic) {
 		return f.atomicModify(place, ir.Sequential, at, change)
 	}
@@ -129,7 +131,7 @@ func (f *function) lvalue(o operand, at token.Pos) operand {
 
 func (f *function) dereference(pointer operand, at token.Pos) operand {
 	if pointer.typ.Kind != ir.PointerKind {
-		f.failf(at, "'%s' is not a pointer", spelling(pointer.typ))
+		f.failf(at, "'%s' is not a pointer", ctype.Spelling(pointer.typ))
 	}
 	return placeAt(pointer.value)
 }
@@ -141,7 +143,8 @@ func (f *function) followPath(part operand, whole string, step string) operand {
 	}
 	part.path = whole + step
 	if private := f.privateParts[part.path]; private != nil {
-		part.value, part.access = private, ir.Access{}
+		part.value = private
+		part.access = ir.Access{}
 	}
 	return part
 }
@@ -153,7 +156,7 @@ func (f *function) selectMember(o operand, name token.Pos, arrow bool) operand {
 		o = f.dereference(f.load(o), name-1)
 	}
 	if o.typ.Kind != ir.RecordKind {
-		f.failf(name-1, "'%s' is not a struct or union", spelling(o.typ))
+		f.failf(name-1, "'%s' is not a struct or union", ctype.Spelling(o.typ))
 	}
 	for _, index := range f.memberIndexes(o.typ, name) {
 		o = f.memberAt(o, index)
@@ -163,13 +166,13 @@ func (f *function) selectMember(o operand, name token.Pos, arrow bool) operand {
 
 // memberIndexes returns the way to a named member, through the anonymous members that hold it.
 func (f *function) memberIndexes(record *ir.Type, name token.Pos) []int {
-	indexes := findMember(f.complete(record).Record, f.file.Text(name))
+	indexes := ctype.FindMember(f.complete(record).Record, f.file.Text(name))
 	if indexes == nil {
 		var names []string
-		for _, member := range namedMembers(record.Record) {
+		for _, member := range ctype.NamedMembers(record.Record) {
 			names = append(names, member.Name)
 		}
-		f.failUnknown(name, "'"+spelling(record)+"' has no member", names)
+		f.failUnknown(name, "'"+ctype.Spelling(record)+"' has no member", names)
 	}
 	return indexes
 }
@@ -185,7 +188,9 @@ func (f *function) memberAt(record operand, index int) operand {
 	if record.access.Align != 0 {
 		known = record.access.Align
 	}
-	if known = 1 << bits.TrailingZeros64(uint64(known|field.Offset)); known < f.complete(field.Type).Align() {
+	// The member is aligned to the largest power of two that divides both.
+	known = 1 << bits.TrailingZeros64(uint64(known|field.Offset))
+	if known < f.complete(field.Type).Align() {
 		member.access.Align = known
 	}
 	return member
@@ -201,84 +206,4 @@ func (f *function) subscript(base, index operand, open token.Pos) operand {
 		element.access = base.access
 	}
 	return f.followPath(element, base.path, f.file.Spell(token.Range{Start: open, End: f.file.Skip(open)}))
-}
-
-// step moves a pointer by a number of elements.
-func (f *function) step(pointer, count ir.Value, at token.Pos) ir.Value {
-	t := pointer.Type()
-	f.sizeOf(t.Elem, at)
-	if !t.Elem.HasVariableSize() {
-		return f.Stride(pointer, count)
-	}
-	unit := t.Elem.Innermost()
-	units := f.Exact(ir.Mul, f.Convert(count, ir.Long), f.elementsIn(t.Elem, at))
-	return f.Convert(f.Stride(f.Convert(pointer, ir.PointerTo(unit)), units), t)
-}
-
-// elementsIn counts the innermost elements of an array.
-func (f *function) elementsIn(t *ir.Type, at token.Pos) ir.Value {
-	if t.Kind != ir.ArrayKind {
-		return ir.Index(1)
-	}
-	return f.Exact(ir.Mul, f.lengthOf(t, at), f.elementsIn(t.Elem, at))
-}
-
-// fitsProcessor reports whether a place can be accessed atomically without a lock.
-func fitsProcessor(place operand) bool {
-	return place.typ.Size() <= 8 && place.typ.Kind != ir.ComplexKind && place.field.Width == 0 && place.access.Align == 0
-}
-
-// critical runs work under the lock of a place. Bit-fields share one lock, since they share bytes.
-func (f *function) critical(place operand, work func()) {
-	address := place.value
-	if place.field.Width > 0 {
-		address = ir.Number(ir.Address, 0)
-	}
-	ir.Do(&f.Builder, &ir.Critical{Address: address, Body: f.Block(work)})
-}
-
-func (f *function) atomicLoad(place operand, ordering ir.Ordering) ir.Value {
-	if fitsProcessor(place) {
-		place.access.Ordering = ordering
-		return f.read(place)
-	}
-	value := f.Temporary(place.typ.Unqualified())
-	f.critical(place, func() { f.Store(f.read(place), value) })
-	return f.Load(value)
-}
-
-func (f *function) atomicStore(value ir.Value, place operand, ordering ir.Ordering) {
-	if fitsProcessor(place) {
-		place.access.Ordering = ordering
-		f.write(value, place)
-		return
-	}
-	f.critical(place, func() { f.write(value, place) })
-}
-
-// atomicModify is modify as one atomic step. change must have no side effects.
-func (f *function) atomicModify(place operand, ordering ir.Ordering, at token.Pos, change func(old operand) operand) (before, after operand) {
-	t := place.typ.Unqualified()
-	changed := func(old ir.Value) ir.Value {
-		return f.convert(change(operand{typ: t, value: old, field: place.field}), t, at).value
-	}
-	// Overflow is checked once the atomic step is over.
-	replacement := func(old ir.Value) (value ir.Value) {
-		f.unchecked(func() { value = changed(old) })
-		return value
-	}
-	var old ir.Value
-	if fitsProcessor(place) {
-		body := ir.NewRegion(t)
-		f.Into(body, func() { body.Result = replacement(body.Params[0]) })
-		old = ir.Emit(&f.Builder, t, &ir.AtomicUpdate{Address: place.value, Ordering: ordering, MayAlias: f.accessOf(place).MayAlias, Body: body})
-	} else {
-		slot := f.Temporary(t)
-		f.critical(place, func() {
-			f.Store(f.read(place), slot)
-			f.write(replacement(f.Load(slot)), place)
-		})
-		old = f.Load(slot)
-	}
-	return scalar(old), f.asStored(changed(old), place)
 }

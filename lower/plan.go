@@ -9,6 +9,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 // Complete finishes the plan for the host C, once the passes have outlined the sites.
@@ -73,11 +74,12 @@ func (u *unit) assertLayouts() {
 // layoutFacts also gives the types of the members a spelling, so that their own layouts can be asserted.
 func (u *unit) layoutFacts(t *ir.Type, info *recordInfo) []string {
 	facts := []string{fmt.Sprintf("sizeof(%s) == %d", info.spelling, t.Size())}
-	for _, member := range namedMembers(t.Record) {
+	for _, member := range ctype.NamedMembers(t.Record) {
 		if member.Width > 0 {
 			continue
 		}
-		facts = append(facts, fmt.Sprintf("__builtin_offsetof(%s, %s) == %d", info.spelling, member.Name, member.Offset))
+		offset := fmt.Sprintf("__builtin_offsetof(%s, %s) == %d", info.spelling, member.Name, member.Offset)
+		facts = append(facts, offset)
 		u.describeHostType(member.Type, fmt.Sprintf("((%s *)0)->%s", info.spelling, member.Name), info.declaration)
 	}
 	return facts

@@ -9,6 +9,7 @@ import (
 	"accgo/internal/directive"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/literal"
 )
 
 // What the routine directives of a file say about its functions.
@@ -100,7 +101,7 @@ func (u *unit) boundFunction(site *syntax.Site, kind device.Kind) *entity {
 	at := site.For(kind).Find(directive.BindClause).Arguments[0].Expression.Start
 	name := u.file.Text(at)
 	if u.file.Kind(at) == token.String {
-		_, name = splitQuoted(name)
+		_, name = literal.Split(name)
 	}
 	subject := u.hostEntity(site.Subject)
 	declarator := u.outline.Scope.Lookup(name, u.file.Code.End)

@@ -128,7 +128,7 @@ func isNullStatement(item *cc.BlockItem) bool {
 }
 
 func (u *unit) asFor(statement *cc.Statement) *cc.IterationStatement {
-	if statement != nil && statement.Case == cc.StatementIteration && u.text(statement.IterationStatement.Token) == "for" {
+	if statement.Case == cc.StatementIteration && u.text(statement.IterationStatement.Token) == "for" {
 		return statement.IterationStatement
 	}
 	return nil

@@ -1,154 +1,27 @@
 package lower
 
 import (
-	"slices"
-	"strings"
-
 	"modernc.org/cc/v4"
 
 	"accgo/internal/construct"
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
-// specifiers is what comes before the declarators of a declaration.
-type specifiers struct {
-	// typ is nil when the type follows from the initialiser.
-	typ        *ir.Type
-	qualifiers ir.Qualifiers
-	align      int64
-	attributes []token.Attribute
-	words      []string
-
-	isTypedef, isStatic, isExtern, isThreadLocal, isAuto bool
-}
-
-var (
-	longLong         = ir.NewInt("long long", 8, true)
-	unsignedLongLong = ir.NewInt("unsigned long long", 8, false)
-	unsignedShort    = ir.NewInt("unsigned short", 2, false)
-	unsignedInt128   = ir.NewInt("unsigned __int128", 16, false)
-	float16          = ir.NewFloat("_Float16", ir.Binary16, 2)
-	float128         = ir.NewFloat("__float128", ir.Binary128, 16)
-)
-
-// basicTypes is keyed by the sorted keywords, without "int" unless it is alone.
-var basicTypes = map[string]*ir.Type{
-	"void": ir.Void, "_Bool": ir.Bool,
-	"char signed": ir.NewInt("signed char", 1, true), "char unsigned": ir.Byte,
-	"short": ir.NewInt("short", 2, true), "short unsigned": unsignedShort,
-	"": ir.Int, "unsigned": ir.Unsigned,
-	"long": ir.Long, "long unsigned": ir.Size,
-	"long long": longLong, "long long unsigned": unsignedLongLong,
-	"__int128": ir.Int128, "__int128_t": ir.Int128, "__int128 unsigned": unsignedInt128, "__uint128_t": unsignedInt128,
-	"float": ir.Float, "double": ir.Double, "_Float16": float16, "__float128": float128,
-	"__fp16": ir.NewOpaque("__fp16", 2, 2), "__bf16": ir.NewOpaque("__bf16", 2, 2),
-}
-
-var qualifierKeywords = map[string]ir.Qualifiers{
-	"const": ir.Const, "constexpr": ir.Const, "volatile": ir.Volatile, "restrict": ir.Restrict, "_Atomic": ir.Atomic,
-}
-
-func (f *function) declarationSpecifiers(list *cc.DeclarationSpecifiers) *specifiers {
-	s, extent := &specifiers{}, syntax.Extent(list)
-	for ; list != nil; list = list.DeclarationSpecifiers {
-		f.addSpecifier(s, list.TypeSpecifier, list.TypeQualifier, list.AlignmentSpecifier)
-		if storage := list.StorageClassSpecifier; storage != nil {
-			*map[string]*bool{
-				"typedef": &s.isTypedef, "static": &s.isStatic, "extern": &s.isExtern,
-				"_Thread_local": &s.isThreadLocal, "auto": &s.isAuto, "register": new(bool),
-			}[f.text(storage.Token)] = true
-		}
-	}
-	return f.finishSpecifiers(s, extent)
-}
-
-func (f *function) specifierQualifiers(list *cc.SpecifierQualifierList) *specifiers {
-	s, extent := &specifiers{}, syntax.Extent(list)
-	for ; list != nil; list = list.SpecifierQualifierList {
-		f.addSpecifier(s, list.TypeSpecifier, list.TypeQualifier, list.AlignmentSpecifier)
-	}
-	return f.finishSpecifiers(s, extent)
-}
-
-func (f *function) addSpecifier(s *specifiers, specifier *cc.TypeSpecifier, qualifier *cc.TypeQualifier, alignment *cc.AlignmentSpecifier) {
-	switch {
-	case qualifier != nil:
-		s.qualifiers |= qualifierKeywords[f.text(qualifier.Token)]
-	case alignment != nil && alignment.TypeName != nil:
-		s.align = max(s.align, f.complete(f.typeName(alignment.TypeName)).Align())
-	case alignment != nil:
-		s.align = max(s.align, f.integerConstant(alignment.ConstantExpression))
-	case specifier == nil:
-	case specifier.StructOrUnionSpecifier != nil:
-		s.typ = f.recordSpecifier(specifier.StructOrUnionSpecifier).Qualified(f.tagQualifiers(start(specifier)))
-	case specifier.EnumSpecifier != nil:
-		s.typ = f.enumSpecifier(specifier.EnumSpecifier).Qualified(f.tagQualifiers(start(specifier)))
-	case specifier.AtomicTypeSpecifier != nil:
-		s.typ = f.typeName(specifier.AtomicTypeSpecifier.TypeName).Qualified(ir.Atomic)
-	case specifier.Case == cc.TypeSpecifierTypeName:
-		s.typ = f.lookup(syntax.At(specifier.Token)).typ
-	case specifier.Case == cc.TypeSpecifierTypeofType || specifier.Case == cc.TypeSpecifierTypeofExpr:
-		if specifier.TypeName != nil {
-			s.typ = f.typeName(specifier.TypeName)
-		} else {
-			s.typ = f.typeOf(specifier.ExpressionList)
-		}
-		if f.text(specifier.Token) == "typeof_unqual" {
-			s.typ = s.typ.Unqualified().Qualified(s.typ.Innermost().Qualifiers & ir.MayAlias)
-		}
-	default:
-		s.words = append(s.words, f.text(specifier.Token))
-	}
-}
-
-func (f *function) finishSpecifiers(s *specifiers, extent token.Range) *specifiers {
-	if !extent.Empty() {
-		s.attributes = f.file.AttributesIn(extent)
-	}
-	infers := slices.Contains(s.words, "__auto_type") || s.isAuto && len(s.words) == 0 && f.outline.Dialect.C23
-	if s.typ == nil && !infers {
-		s.typ = f.basicType(s.words, extent.Start)
-	}
-	if s.typ != nil {
-		s.typ = s.typ.Qualified(s.qualifiers)
-	}
-	return s
-}
-
-func (f *function) basicType(words []string, at token.Pos) *ir.Type {
-	isChar := slices.Contains(words, "char")
-	key := slices.DeleteFunc(slices.Sorted(slices.Values(words)), func(word string) bool {
-		return word == "int" || word == "_Complex" || word == "signed" && !isChar
-	})
-	t := basicTypes[strings.Join(key, " ")]
-	switch strings.Join(key, " ") {
-	case "char":
-		t = f.c.Char
-	case "double long":
-		t = f.c.LongDouble
-	case "__builtin_va_list":
-		t = f.c.VaList
-	}
-	switch {
-	case t == nil:
-		f.unsupported(at, "the type '%s'", strings.Join(words, " "))
-	case slices.Equal(words, []string{"_Complex"}):
-		return ir.ComplexOf(ir.Double)
-	case slices.Contains(words, "_Complex"):
-		return ir.ComplexOf(t)
-	}
-	return t
-}
+// The types that declarators derive from their specifiers, and the sizes of types.
 
 func (f *function) typeName(name *cc.TypeName) *ir.Type {
 	s := f.specifierQualifiers(name.SpecifierQualifierList)
 	return f.abstractDeclarator(f.applyTypeAttributes(s.typ, s.attributes), name.AbstractDeclarator)
 }
 
-// declaredType returns the type of a declarator that covers a range of tokens.
-func (f *function) declaredType(s *specifiers, declarator *cc.Declarator, r token.Range, initializer func() *cc.Initializer) *ir.Type {
+// declaredType returns the type of a declarator that covers a range of tokens. The initialiser is parsed only if
+// the type is inferred from it.
+func (f *function) declaredType(
+	s *specifiers, declarator *cc.Declarator, r token.Range, initializer func() *cc.Initializer,
+) *ir.Type {
 	if s.typ == nil {
 		var t *ir.Type
 		f.scratch(func() { t = f.rvalue(onlyExpression(initializer())).typ })
@@ -166,60 +39,6 @@ func (f *function) declaredType(s *specifiers, declarator *cc.Declarator, r toke
 		t = t.Aligned(align)
 	}
 	return t
-}
-
-var integerModes = map[string]int64{"QI": 1, "byte": 1, "HI": 2, "SI": 4, "DI": 8, "word": 8, "pointer": 8, "TI": 16}
-
-func (f *function) applyTypeAttributes(t *ir.Type, attributes []token.Attribute) *ir.Type {
-	for _, attribute := range attributes {
-		switch attribute.Name {
-		case "may_alias":
-			t = t.Qualified(ir.MayAlias)
-		case "vector_size":
-			size := f.attributeConstant(attribute)
-			t = ir.NewOpaque("vector of "+spelling(t), size, size)
-		case "ext_vector_type", "neon_vector_type", "matrix_type", "address_space":
-			f.unsupported(attribute.At, "the attribute '%s'", attribute.Name)
-		case "mode":
-			size := integerModes[strings.Trim(f.file.Spell(attribute.Arguments), "_")]
-			if size == 0 || t.Kind != ir.IntKind {
-				f.unsupported(attribute.At, "this 'mode' attribute")
-			}
-			t = integerOfSize(size, t.Signed).Qualified(t.Qualifiers)
-		}
-	}
-	return t
-}
-
-func integerOfSize(size int64, signed bool) *ir.Type {
-	key := map[int64][2]string{
-		1: {"char unsigned", "char signed"}, 2: {"short unsigned", "short"}, 4: {"unsigned", ""},
-		8: {"long unsigned", "long"}, 16: {"__uint128_t", "__int128"},
-	}[size]
-	if signed {
-		return basicTypes[key[1]]
-	}
-	return basicTypes[key[0]]
-}
-
-// largestAlignment is what the aligned attribute means with no argument.
-const largestAlignment = 16
-
-func (f *function) alignmentOf(attributes []token.Attribute) (align int64) {
-	for _, attribute := range attributes {
-		if attribute.Name == "aligned" && attribute.Arguments.Empty() {
-			align = max(align, largestAlignment)
-		} else if attribute.Name == "aligned" {
-			align = max(align, f.attributeConstant(attribute))
-		}
-	}
-	return align
-}
-
-func (f *function) attributeConstant(attribute token.Attribute) int64 {
-	node, err := f.outline.Expression(attribute.Arguments, f.outer, f.visibleAt(attribute.At))
-	f.checkParsed(err)
-	return f.integerConstant(node)
 }
 
 func (f *function) qualifiers(list *cc.TypeQualifiers) (qualifiers ir.Qualifiers) {
@@ -272,7 +91,7 @@ func (f *function) abstractDeclarator(t *ir.Type, declarator *cc.AbstractDeclara
 
 func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos) *ir.Type {
 	if elem.Kind == ir.FunctionKind || elem.Kind == ir.VoidKind {
-		f.failf(at, "an array cannot have elements of the type '%s'", spelling(elem))
+		f.failf(at, "an array cannot have elements of the type '%s'", ctype.Spelling(elem))
 	}
 	if size == nil {
 		return ir.ArrayOf(elem, ir.UnknownLength)
@@ -296,19 +115,9 @@ func (f *function) arrayType(elem *ir.Type, size cc.ExpressionNode, at token.Pos
 	return t
 }
 
-func adjustParameter(t *ir.Type) *ir.Type {
-	switch t.Kind {
-	case ir.ArrayKind:
-		return ir.PointerTo(t.Elem)
-	case ir.FunctionKind:
-		return ir.PointerTo(t)
-	}
-	return t
-}
-
 func (f *function) functionType(result *ir.Type, list *cc.ParameterTypeList, at token.Pos) *ir.Type {
 	if result.Kind == ir.FunctionKind || result.Kind == ir.ArrayKind {
-		f.failf(at, "a function cannot return the type '%s'", spelling(result))
+		f.failf(at, "a function cannot return the type '%s'", ctype.Spelling(result))
 	}
 	t := ir.FunctionOf(result.Unqualified())
 	t.Unprototyped = list == nil && !f.outline.Dialect.C23
@@ -334,18 +143,24 @@ func (f *function) eachParameter(list *cc.ParameterTypeList, visit func(name tok
 		s := f.declarationSpecifiers(parameter.DeclarationSpecifiers)
 		if parameter.Declarator != nil {
 			name, _ := nameOf(parameter.Declarator)
-			visit(name, adjustParameter(f.declaredType(s, parameter.Declarator, syntax.Extent(parameter.Declarator), nil)))
+			t := f.declaredType(s, parameter.Declarator, syntax.Extent(parameter.Declarator), nil)
+			visit(name, ctype.Parameter(t))
 		} else if t := f.abstractDeclarator(s.typ, parameter.AbstractDeclarator); t.Kind != ir.VoidKind {
-			visit(0, adjustParameter(t))
+			visit(0, ctype.Parameter(t))
 		}
+	}
+}
+
+// requireSize fails for an incomplete type. As in GNU C, void and functions have a size.
+func (f *function) requireSize(t *ir.Type, at token.Pos) {
+	if !f.complete(t).IsComplete() && t.Kind != ir.VoidKind && t.Kind != ir.FunctionKind {
+		f.failf(at, "the type '%s' is incomplete", ctype.Spelling(t))
 	}
 }
 
 // sizeOf returns the size of a type in bytes, as a Long.
 func (f *function) sizeOf(t *ir.Type, at token.Pos) ir.Value {
-	if !f.complete(t).IsComplete() && t.Kind != ir.VoidKind && t.Kind != ir.FunctionKind {
-		f.failf(at, "the type '%s' is incomplete", spelling(t))
-	}
+	f.requireSize(t, at)
 	if !t.HasVariableSize() {
 		return ir.Index(t.Size())
 	}

@@ -59,8 +59,11 @@ func (l lowering) operand(it item, firstBound int) operand {
 		l.Rejectf(it.Start, "the bit-field '%s' cannot appear in '%s'", it.Text, it.clause.Name)
 	}
 	o := operand{
-		Operand: ir.Operand{Var: place.Address, Name: it.Text, At: it.Start},
-		root:    symbol.Variable, isWhole: firstBound == 0, element: place.Address.Type().Elem, redirect: place.Redirect,
+		Operand:  ir.Operand{Var: place.Address, Name: it.Text, At: it.Start},
+		root:     symbol.Variable,
+		isWhole:  firstBound == 0,
+		element:  place.Address.Type().Elem,
+		redirect: place.Redirect,
 	}
 	if firstBound < len(it.Steps) {
 		o.Array = l.language.Spell(source.Range{Start: it.Start, End: it.Steps[firstBound].At})

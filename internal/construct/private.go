@@ -71,15 +71,16 @@ func (l lowering) private(it item) private {
 func (l lowering) firstPrivateBound(it item) int {
 	first := it.TrailingSubscripts()
 	for _, other := range l.privatesOfSameStem(it) {
+		isSameClause := other.clause.Name == it.clause.Name && other.clause.Operator == it.clause.Operator
 		switch {
 		case it.isElement() && other.isElement() && it.Text != other.Text:
 			first = len(it.Steps)
 		case other.Start > it.Start || l.Kind.IsLoop() && areOnDifferentConstructs(it.clause, other.clause):
-		case other.clause.Name == it.clause.Name && other.clause.Operator == it.clause.Operator && it.Text == other.Text:
+		case isSameClause && it.Text == other.Text:
 			abandon() // A repetition changes nothing.
 		default:
-			l.language.Conflictf(it.Start, other.Start,
-				"'%s' is in both '%s' and '%s' on one directive", l.stem(it.Variable), other.clause.Name, it.clause.Name)
+			l.language.Conflictf(it.Start, other.Start, "'%s' is in both '%s' and '%s' on one directive",
+				l.stem(it.Variable), other.clause.Name, it.clause.Name)
 			abandon()
 		}
 	}

@@ -34,6 +34,7 @@ var (
 		CopyClause, CopyInClause, CopyOutClause, CreateClause, PresentClause, DevicePtrClause, DeviceResidentClause,
 		LinkClause,
 	}
+	updateClauses = clauseSet{SelfClause, HostClause, DeviceClause}
 	deviceClauses = clauseSet{DeviceTypeClause, DeviceNumClause, IfClause}
 )
 
@@ -54,7 +55,7 @@ var directiveRules = map[Kind]directiveRule{
 	EnterData:    {clauseSet{CopyInClause, CreateClause, AttachClause}, queueClauses},
 	ExitData:     {clauseSet{CopyOutClause, DeleteClause, DetachClause}, queueClauses.with(FinalizeClause)},
 	HostData:     {clauseSet{UseDeviceClause}, clauseSet{IfClause, IfPresentClause}},
-	Update:       {clauseSet{SelfClause, HostClause, DeviceClause}, queueClauses.with(DeviceTypeClause, IfPresentClause)},
+	Update:       {updateClauses, queueClauses.with(DeviceTypeClause, IfPresentClause)},
 	Wait:         {optional: clauseSet{AsyncClause, IfClause}},
 	Atomic:       {optional: clauseSet(AtomicForms).with(IfClause)},
 	Cache:        {},

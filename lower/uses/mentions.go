@@ -1,14 +1,18 @@
-package lower
+// Package uses finds how host code uses its variables: where their addresses are taken, and whether a value that a
+// construct leaves is read later.
+package uses
 
 import (
 	"slices"
 
+	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/pragma"
 )
 
-// mentions is where a host function names each identifier. Host code is never parsed, so what is known of its data
+// Mentions is where a host function names each identifier. Host code is never parsed, so what is known of its data
 // flow comes from its tokens: a mention that is not surely an assignment counts as a read.
-type mentions struct {
+type Mentions struct {
 	file *token.File
 	// byName is in source order.
 	byName map[string][]mention
@@ -37,7 +41,7 @@ var returnsTwice = []string{
 
 // mentionScanner reads a function's tokens in order.
 type mentionScanner struct {
-	*mentions
+	*Mentions
 	// brackets is the open brackets, innermost last.
 	brackets []token.Pos
 	// dominated has the code that each assignment of a name dominates.
@@ -48,15 +52,16 @@ type mentionScanner struct {
 	underOpenMP token.Pos
 }
 
-func findMentions(file *token.File, body token.Range, openMP []openMPPragma) *mentions {
-	m := &mentions{file: file, byName: map[string][]mention{}, reassigned: map[string]bool{}}
+// FindMentions reads a function's body, with the OpenMP pragmas in it.
+func FindMentions(file *token.File, body token.Range, openMP pragma.OpenMPList) *Mentions {
+	m := &Mentions{file: file, byName: map[string][]mention{}, reassigned: map[string]bool{}}
 	m.hasOpenMP = len(openMP) > 0
-	s := &mentionScanner{mentions: m, dominated: map[string][]token.Range{}, bodies: map[token.Pos]token.Pos{}}
+	s := &mentionScanner{Mentions: m, dominated: map[string][]token.Range{}, bodies: map[token.Pos]token.Pos{}}
 	for p := body.Start; p < body.End; p++ {
 		for len(s.brackets) > 0 && file.Closer(s.bracket()) < p {
 			s.brackets = s.brackets[:len(s.brackets)-1]
 		}
-		for ; len(openMP) > 0 && openMP[0].before == p; openMP = openMP[1:] {
+		for ; len(openMP) > 0 && openMP[0].Before == p; openMP = openMP[1:] {
 			s.openMPPragma(openMP[0])
 		}
 		s.token(p)
@@ -102,13 +107,13 @@ func (s *mentionScanner) token(p token.Pos) {
 }
 
 // openMPPragma notes what a pragma's clauses read. What follows it may run on another thread, or not at all.
-func (s *mentionScanner) openMPPragma(pragma openMPPragma) {
+func (s *mentionScanner) openMPPragma(p pragma.OpenMP) {
 	clear(s.dominated)
-	s.underOpenMP = pragma.before
-	for _, clause := range pragma.clauses {
-		for _, word := range clause.words {
-			if clause.name != "private" {
-				s.note(word, pragma.before, true)
+	s.underOpenMP = p.Before
+	for _, clause := range p.Clauses {
+		for _, word := range clause.Words {
+			if clause.Name != "private" {
+				s.note(word, p.Before, true)
 			}
 		}
 	}
@@ -194,4 +199,8 @@ func directiveNames(file *token.File, r token.Range) map[string]bool {
 		}
 	}
 	return names
+}
+
+func (m *Mentions) statementEnd(p token.Pos) token.Pos {
+	return syntax.StatementEnd(m.file, token.Range{Start: p, End: m.file.Code.End})
 }

@@ -1,4 +1,4 @@
-package lower
+package uses
 
 import (
 	"slices"
@@ -10,54 +10,25 @@ import (
 
 // Which of the host's scalars are live after a construct, as far as their mentions tell.
 
-// noteLaterUses tells a construct which of the host's scalars matter after it.
-func (f *function) noteLaterUses(compute *ir.Compute, site *syntax.Site) {
-	mentions := f.mentionsAround(site)
-	compute.LaterUses = map[*ir.Variable]ir.LaterUse{}
-	for _, v := range compute.Body.Free() {
-		host, ok := v.(*ir.HostVariable)
-		if !ok || !host.Variable.Type.IsScalar() || host.Variable.At == 0 {
-			continue
-		}
-		variable := host.Variable
-		compute.LaterUses[variable] = mentions.laterUse(variable, site)
-		declaration := f.declarations[variable]
-		isParameter := declaration != nil && declaration.IsParameter
-		variable.IsKeptParameter = isParameter && !variable.Escapes && !mentions.reassigned[variable.Name]
-		variable.IsOnlyIndexed = variable.IsKeptParameter && mentions.isOnlyIndexed(variable, f.taken())
-	}
-}
-
-func (f *function) mentionsAround(site *syntax.Site) *mentions {
-	if f.mentions == nil {
-		body := site.Function.Declarator.Declaration.Body
-		f.mentions = findMentions(f.file, body, f.openMPIn(body))
-	}
-	return f.mentions
-}
-
-func (m *mentions) statementEnd(p token.Pos) token.Pos {
-	return syntax.StatementEnd(m.file, token.Range{Start: p, End: m.file.Code.End})
-}
-
-// laterUse says whether what a construct leaves in a variable may be read.
-func (m *mentions) laterUse(variable *ir.Variable, site *syntax.Site) ir.LaterUse {
+// LaterUse says whether what a construct leaves in a variable may be read.
+func (m *Mentions) LaterUse(variable *ir.Variable, site *syntax.Site) ir.LaterUse {
 	later := m.from(variable, m.firstAfter(variable, site))
 	readsConstructsValue := func(x mention) bool {
 		return x.isRead && (x.assigned.Empty() || x.assigned.Contains(site.Pragma))
 	}
 	isOutOfSight := variable.IsStatic || variable.Escapes || m.hasJumps
 	isMentionedEarlier := len(later) > 0 && later[0].at < site.Pragma
-	nextRead := m.nextRead(variable, site)
+	nextRead := m.NextRead(variable, site)
+	isRead := m.isInOuterClause(variable, site) || slices.ContainsFunc(later, readsConstructsValue)
 	return ir.LaterUse{
-		IsPossible:  isOutOfSight || m.isInOuterClause(variable, site) || slices.ContainsFunc(later, readsConstructsValue),
+		IsPossible:  isOutOfSight || isRead,
 		NextRead:    nextRead,
 		MayBeReused: isOutOfSight || isMentionedEarlier || nextRead == 0,
 	}
 }
 
 // firstAfter returns the first token that may run after a construct, within the life of a variable.
-func (m *mentions) firstAfter(variable *ir.Variable, site *syntax.Site) token.Pos {
+func (m *Mentions) firstAfter(variable *ir.Variable, site *syntax.Site) token.Pos {
 	if m.hasOpenMP {
 		return variable.At + 1
 	}
@@ -70,7 +41,7 @@ func (m *mentions) firstAfter(variable *ir.Variable, site *syntax.Site) token.Po
 }
 
 // isInOuterClause reports whether an enclosing construct names a variable, and so may copy it at its end.
-func (m *mentions) isInOuterClause(variable *ir.Variable, site *syntax.Site) bool {
+func (m *Mentions) isInOuterClause(variable *ir.Variable, site *syntax.Site) bool {
 	for outer := site.Parent; outer != nil; outer = outer.Parent {
 		if next := m.from(variable, outer.Pragma); len(next) > 0 && next[0].at == outer.Pragma {
 			return true
@@ -80,14 +51,14 @@ func (m *mentions) isInOuterClause(variable *ir.Variable, site *syntax.Site) boo
 }
 
 // from returns the mentions of a variable's name from a token on.
-func (m *mentions) from(variable *ir.Variable, start token.Pos) []mention {
+func (m *Mentions) from(variable *ir.Variable, start token.Pos) []mention {
 	all := m.byName[variable.Name]
 	i, _ := slices.BinarySearchFunc(all, start, func(x mention, at token.Pos) int { return int(x.at - at) })
 	return all[i:]
 }
 
-// nextRead returns the first mention of a variable after a construct if that reads it, or else 0.
-func (m *mentions) nextRead(variable *ir.Variable, site *syntax.Site) token.Pos {
+// NextRead returns the first mention of a variable after a construct if that reads it, or else 0.
+func (m *Mentions) NextRead(variable *ir.Variable, site *syntax.Site) token.Pos {
 	later := m.from(variable, site.Statement.End)
 	if len(later) == 0 || !later[0].isRead {
 		return 0
@@ -100,7 +71,7 @@ func (m *mentions) nextRead(variable *ir.Variable, site *syntax.Site) token.Pos 
 }
 
 // usesValue reports whether a mention needs more than an address or a type.
-func (m *mentions) usesValue(at token.Pos) bool {
+func (m *Mentions) usesValue(at token.Pos) bool {
 	isInTypeOperator := m.file.Is(at-1, "(") && m.file.Is(at-2, "sizeof", "typeof")
 	return !m.file.Is(at-1, "&", "sizeof") && !isInTypeOperator
 }
@@ -116,8 +87,8 @@ func namesVariable(variable *ir.Variable, site *syntax.Site, at token.Pos) bool 
 	return false
 }
 
-// isOnlyIndexed reports whether a pointer to numbers is only ever used to reach one of them.
-func (m *mentions) isOnlyIndexed(variable *ir.Variable, taken addressesTaken) bool {
+// IsOnlyIndexed reports whether a pointer to numbers is only ever used to reach one of them.
+func (m *Mentions) IsOnlyIndexed(variable *ir.Variable, taken AddressesTaken) bool {
 	isOtherUse := func(x mention) bool {
 		isSubscript := m.file.Is(x.at+1, "[") && !slices.Contains(taken[variable.Name], x.at)
 		return !isSubscript && m.file.Kind(x.at) != token.Directive
@@ -125,3 +96,6 @@ func (m *mentions) isOnlyIndexed(variable *ir.Variable, taken addressesTaken) bo
 	pointsToNumbers := variable.Type.IsDataPointer() && variable.Type.Elem.IsArithmetic()
 	return pointsToNumbers && !slices.ContainsFunc(m.byName[variable.Name], isOtherUse)
 }
+
+// IsReassigned reports whether a variable may be given a value that does not derive from its old one.
+func (m *Mentions) IsReassigned(variable *ir.Variable) bool { return m.reassigned[variable.Name] }

@@ -1,4 +1,4 @@
-package lower
+package pragma
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"accgo/internal/token"
 )
 
-// floatingState is what the floating-point pragmas have said so far.
-type floatingState struct {
+// FloatingState is what the floating-point pragmas have said so far.
+type FloatingState struct {
 	target.Floating
 	// accessesEnvironment is FENV_ACCESS, and keepsExceptions float_control(except).
 	accessesEnvironment, keepsExceptions bool
@@ -18,14 +18,17 @@ type floatingState struct {
 	rounding, evaluation string
 }
 
+// FloatingList is the pragmas of a file that bear on floating point.
+type FloatingList []floatingChange
+
 // floatingChange is a pragma, the code that it governs, and its words joined in lower case.
 type floatingChange struct {
 	scope token.Range
 	text  string
 }
 
-// findFloatingPragmas lists the pragmas of a file that bear on floating point. One at the top of a block ends with it.
-func findFloatingPragmas(file *token.File) (changes []floatingChange) {
+// ReadFloating lists them. One at the top of a block ends with that block.
+func ReadFloating(file *token.File) (changes FloatingList) {
 	for _, pragma := range file.Pragmas {
 		text := strings.ToLower(strings.Join(pragma.Words, ""))
 		isFloating := func(start string) bool { return strings.HasPrefix(text, start) }
@@ -41,10 +44,11 @@ func findFloatingPragmas(file *token.File) (changes []floatingChange) {
 	return changes
 }
 
-func (u *unit) floatingAt(at token.Pos) floatingState {
-	state := floatingState{Floating: u.c.Floating}
-	var stack []floatingState
-	for _, change := range u.floatingChanges {
+// At returns what holds at a token, given what the command line says.
+func (list FloatingList) At(at token.Pos, given target.Floating) FloatingState {
+	state := FloatingState{Floating: given}
+	var stack []FloatingState
+	for _, change := range list {
 		switch {
 		case !change.scope.Contains(at):
 		case change.text == "float_control(pop)" && len(stack) > 0:
@@ -53,7 +57,7 @@ func (u *unit) floatingAt(at token.Pos) floatingState {
 			stack = append(stack, state)
 			fallthrough
 		default:
-			state.apply(change.text, u.c.Floating)
+			state.apply(change.text, given)
 		}
 	}
 	state.Strict = state.Strict || state.accessesEnvironment || state.keepsExceptions
@@ -61,7 +65,7 @@ func (u *unit) floatingAt(at token.Pos) floatingState {
 }
 
 // apply follows one pragma. A liberty that it gives beyond the command line's is only a hint.
-func (s *floatingState) apply(text string, given target.Floating) {
+func (s *FloatingState) apply(text string, given target.Floating) {
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 	}
@@ -92,14 +96,5 @@ func pragmaUnless(isDefault bool, name string) string {
 	return name
 }
 
-// underFloatingPragmas lowers device code with the arithmetic that holds at a token.
-func (f *function) underFloatingPragmas(at token.Pos, lower func()) {
-	defer func(outer target.Floating, wasStrict bool) { f.liberties, f.Strict = outer, wasStrict }(f.liberties, f.Strict)
-	state := f.floatingAt(at)
-	if refused := cmp.Or(state.rounding, state.evaluation); refused != "" {
-		f.unsupported(at, "'#pragma %s'", refused)
-	}
-	f.liberties, f.Strict = state.Floating, state.Strict && !f.unevaluated
-	f.module.IsFastMath = f.module.IsFastMath && state.FastMath && !state.Strict
-	lower()
-}
+// Refused names a pragma in force that regions cannot follow, or is empty.
+func (s FloatingState) Refused() string { return cmp.Or(s.rounding, s.evaluation) }
