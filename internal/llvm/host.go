@@ -2,81 +2,76 @@ package llvm
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"accgo/internal/abi"
+	"accgo/internal/llvm/text"
 )
 
-// hostModule is what the printer needs from the IR text that clang made of the host C.
+// hostModule is the module that clang made of the host code, with what the printer needs to know of it.
 type hostModule struct {
-	// lines is the text, less what only served to tell the printer these facts.
-	lines []string
-	// symbols gives the line of each function's declaration or definition, by its printed name.
-	symbols map[string]int
-	// references gives the operand for each host symbol, by its index among the module's globals.
+	*text.Module
+	functions map[string]*text.Function
+	// references gives the address of each host symbol, by its index among the globals of our module.
 	references map[int]string
 	// attributes is what the command line gives a function.
-	attributes    string
-	nextAttribute int
-	nextMetadata  int
-	// unit is the compile unit's node, or empty without debug information.
+	attributes text.Attributes
+	// unit is the name of the compile unit's node, or empty without debug information.
 	unit string
-	// nodes has the text of compile units and files.
-	nodes map[string]string
 }
 
-var (
-	functionLine  = regexp.MustCompile(`^(?:declare|define) [^@]*(@"[^"]*"|@[^(]*)\(`)
-	referenceLine = regexp.MustCompile(`^@\S*` + abi.ReferencePrefix + `(\d+)\S* = .*?constant ptr (.*?), (?:align|section|no_sanitize)`)
-	attributeUse  = regexp.MustCompile(`\) [^#]*#(\d+)`)
-)
-
-func readHost(text string) (*hostModule, error) {
-	h := &hostModule{symbols: map[string]int{}, references: map[int]string{}, nodes: map[string]string{}}
-	probeGroup := ""
-	for line := range strings.Lines(text) {
-		switch name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " = "); {
-		case strings.HasPrefix(line, "de"):
-			symbol := functionLine.FindStringSubmatch(line)[1]
-			h.symbols[symbol] = len(h.lines)
-			if symbol == "@"+abi.ProbeFunction {
-				probeGroup = attributeUse.FindStringSubmatch(line)[1]
-				line = "define internal void " + line[strings.Index(line, symbol):]
-			}
-		case line[0] == '@' && strings.Contains(name, abi.ReferencePrefix):
-			match := referenceLine.FindStringSubmatch(line)
-			index, _ := strconv.Atoi(match[1])
-			h.references[index] = match[2]
-			continue
-		case strings.HasPrefix(line, "attributes #"):
-			group := strings.TrimPrefix(name, "attributes #")
-			number, _ := strconv.Atoi(group)
-			if h.nextAttribute = max(h.nextAttribute, number+1); group == probeGroup {
-				h.attributes = strings.Trim(value, "{ }")
-			}
-		case name == "!llvm.dbg.cu":
-			h.unit = strings.TrimSuffix(strings.TrimPrefix(value, "!{"), "}")
-		case line[0] == '!':
-			number, _ := strconv.Atoi(name[1:])
-			h.nextMetadata = max(h.nextMetadata, number+1)
-			if strings.HasPrefix(value, "!DIFile(") || name == h.unit {
-				h.nodes[name] = value
-			}
-		}
-		h.lines = append(h.lines, line)
+// readHost also removes from the module what only served to tell the printer these facts.
+func readHost(source string) (*hostModule, error) {
+	module, err := text.Parse(source)
+	if err != nil {
+		return nil, err
 	}
-	if probeGroup == "" {
+	h := &hostModule{Module: module, functions: map[string]*text.Function{}, references: map[int]string{}}
+	for _, function := range module.Functions {
+		h.functions[function.Name] = function
+	}
+	for _, global := range module.Globals {
+		if index, isReference := referenceIndex(global.Name); isReference {
+			h.references[index] = global.Value
+			module.Replace(global.Span, "")
+		}
+	}
+	probe := h.functions[abi.ProbeFunction]
+	if probe == nil || !probe.IsDefinition {
 		return nil, errors.New("clang's IR lacks " + abi.ProbeFunction)
 	}
+	// The probe is external so that clang emits it. Once it is internal, LLVM drops it.
+	module.Replace(probe.Prefix, "define internal void ")
+	h.attributes = module.AttributeGroups[probe.AttributeGroup]
+	h.unit = module.Node("!llvm.dbg.cu").At(0)
 	return h, nil
 }
 
-// functionAttributes returns the attributes of our functions. Without -O the host's are not optimised, but regions may be.
-func (h *hostModule) functionAttributes(optimize bool) string {
-	if optimize && strings.Contains(h.attributes, "optnone") {
-		return strings.NewReplacer("noinline ", "", "optnone ", "").Replace(h.attributes)
+// referenceIndex returns the number in the name of a reference. Clang puts the name of the function before that of
+// a static variable, and may add a suffix such as ".1".
+func referenceIndex(name string) (index int, isReference bool) {
+	_, rest, _ := strings.Cut(name, abi.ReferencePrefix)
+	number, _, _ := strings.Cut(rest, ".")
+	if number == "" {
+		return 0, false
+	}
+	index, err := strconv.Atoi(number)
+	return index, err == nil
+}
+
+// functionAttributes returns the attributes of our functions. Without -O the host's are not optimised, but regions
+// may be.
+func (h *hostModule) functionAttributes(optimize bool) text.Attributes {
+	if optimize && h.attributes.Has("optnone") {
+		return h.attributes.Without("noinline", "optnone")
 	}
 	return h.attributes
+}
+
+// removeDeclaration makes way for our definition of a function that the host code calls.
+func (h *hostModule) removeDeclaration(name string) {
+	if function := h.functions[name]; function != nil && !function.IsDefinition {
+		h.Replace(function.Span, "")
+	}
 }

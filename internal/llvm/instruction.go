@@ -1,11 +1,6 @@
 package llvm
 
-import (
-	"fmt"
-	"strings"
-
-	"accgo/internal/ir"
-)
+import "accgo/internal/ir"
 
 // instruction writes an op that does not branch, and returns its result.
 func (f *functionPrinter) instruction(o ir.Op) string {
@@ -13,7 +8,7 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.Alloca:
 		return f.alloca(o)
 	case *ir.Describe:
-		f.describeElsewhere(f.value(o.Address), o.Variable)
+		f.describeIndirect(f.value(o.Address), o.Variable)
 	case *ir.Load:
 		return f.load(o)
 	case *ir.Store:
@@ -27,23 +22,19 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	case *ir.GetMember:
 		return f.compute("getelementptr i8, %s, i64 %d", f.typed(o.Base), o.Field().Offset)
 	case *ir.PtrStride:
-		return f.compute("getelementptr %s[%d x i8], %s, %s", flag(!o.MayLeave, "inbounds"), o.Type().Lane().Elem.Size(), f.typed(o.Base), f.typed(o.Index))
+		return f.pointerStride(o)
 	case *ir.Cast:
 		return f.cast(o)
 	case *ir.Binary:
 		return f.binary(o)
 	case *ir.Compare:
-		if f.isStrict(o) {
-			return f.strictCompare(o, o.Operator, o.X, o.Y)
-		}
-		return f.compute("%s %s, %s", byType(comparisons[o.Operator], o.X.Type()), f.typed(o.X), f.value(o.Y))
+		return f.compare(o)
 	case *ir.Select:
 		return f.compute("select %s, %s, %s", f.typed(o.Condition), f.typed(o.Then), f.typed(o.Else))
 	case *ir.MakeComplex:
-		t := typeName(o.Type())
-		return f.compute("insertvalue %s %s, %s, 1", t, f.compute("insertvalue %s poison, %s, 0", t, f.typed(o.Real)), f.typed(o.Imaginary))
+		return f.makeComplex(o)
 	case *ir.ComplexPart:
-		return f.compute("extractvalue %s, %d", f.typed(o.Value), map[bool]int{true: 1}[o.Imaginary])
+		return f.complexPart(o)
 	case *ir.Intrinsic:
 		return f.intrinsic(o)
 	case *ir.Call:
@@ -58,140 +49,105 @@ func (f *functionPrinter) instruction(o ir.Op) string {
 	return ""
 }
 
-func flag(set bool, word string) string {
-	if set {
-		return word + " "
-	}
-	return ""
-}
-
-// spellings is an instruction for signed integers, for unsigned ones and pointers, and for floating types.
-type spellings [3]string
-
-func byType(s spellings, t *ir.Type) string {
-	switch t = t.Lane(); {
-	case t.Kind == ir.FloatKind:
-		return s[2]
-	case t.Signed:
-		return s[0]
-	}
-	return s[1]
-}
-
 var arithmetic = map[ir.Operator]spellings{
-	ir.Add: {"add", "add", "fadd"}, ir.Sub: {"sub", "sub", "fsub"}, ir.Mul: {"mul", "mul", "fmul"},
-	ir.Div: {"sdiv", "udiv", "fdiv"}, ir.Rem: {"srem", "urem", "frem"},
-	ir.And: {"and", "and"}, ir.Or: {"or", "or"}, ir.Xor: {"xor", "xor"},
-	ir.ShiftLeft: {"shl", "shl"}, ir.ShiftRight: {"ashr", "lshr"},
+	ir.Add:        {"add", "add", "fadd"},
+	ir.Sub:        {"sub", "sub", "fsub"},
+	ir.Mul:        {"mul", "mul", "fmul"},
+	ir.Div:        {"sdiv", "udiv", "fdiv"},
+	ir.Rem:        {"srem", "urem", "frem"},
+	ir.And:        {"and", "and", ""},
+	ir.Or:         {"or", "or", ""},
+	ir.Xor:        {"xor", "xor", ""},
+	ir.ShiftLeft:  {"shl", "shl", ""},
+	ir.ShiftRight: {"ashr", "lshr", ""},
 }
 
-var comparisons = map[ir.Operator]spellings{
-	ir.Equal: {"icmp eq", "icmp eq", "fcmp oeq"}, ir.NotEqual: {"icmp ne", "icmp ne", "fcmp une"},
-	ir.Less: {"icmp slt", "icmp ult", "fcmp olt"}, ir.LessEqual: {"icmp sle", "icmp ule", "fcmp ole"},
-	ir.Greater: {"icmp sgt", "icmp ugt", "fcmp ogt"}, ir.GreaterEqual: {"icmp sge", "icmp uge", "fcmp oge"},
+var predicates = map[ir.Operator]spellings{
+	ir.Equal:        {"eq", "eq", "oeq"},
+	ir.NotEqual:     {"ne", "ne", "une"},
+	ir.Less:         {"slt", "ult", "olt"},
+	ir.LessEqual:    {"sle", "ule", "ole"},
+	ir.Greater:      {"sgt", "ugt", "ogt"},
+	ir.GreaterEqual: {"sge", "uge", "oge"},
+}
+
+// comparison returns the opcode and the predicate that compare two values of a type.
+func comparison(operator ir.Operator, t *ir.Type) string {
+	return spellings{"icmp", "icmp", "fcmp"}.of(t) + " " + predicates[operator].of(t)
+}
+
+func (f *functionPrinter) compare(o *ir.Compare) string {
+	if f.isStrict(o) {
+		return f.strictCompare(o, o.Operator, o.X, o.Y)
+	}
+	return f.compute("%s %s, %s", comparison(o.Operator, o.X.Type()), f.typed(o.X), f.value(o.Y))
 }
 
 func (f *functionPrinter) binary(o *ir.Binary) string {
+	opcode := arithmetic[o.Operator].of(o.Type())
 	if f.isStrict(o) {
-		return f.constrained(o, byType(arithmetic[o.Operator], o.Type()), []*ir.Type{o.Type()}, f.typed(o.X), f.typed(o.Y))
+		return f.constrained(o, opcode, []*ir.Type{o.Type()}, f.typed(o.X), f.typed(o.Y))
 	}
-	flags := flag(o.NoWrap, "nsw") + flag(o.Reorder && o.Type().Lane().Kind == ir.FloatKind, "reassoc nsz")
-	return f.compute("%s %s%s, %s", byType(arithmetic[o.Operator], o.Type()), flags, f.typed(o.X), f.value(o.Y))
+	isFloat := o.Type().Lane().Kind == ir.FloatKind
+	flags := flag(o.NoWrap, "nsw") + flag(o.Reorder && isFloat, "reassoc nsz")
+	return f.compute("%s %s%s, %s", opcode, flags, f.typed(o.X), f.value(o.Y))
+}
+
+func (f *functionPrinter) pointerStride(o *ir.PtrStride) string {
+	flags, size := flag(!o.MayLeave, "inbounds"), o.Type().Lane().Elem.Size()
+	return f.compute("getelementptr %s[%d x i8], %s, %s", flags, size, f.typed(o.Base), f.typed(o.Index))
+}
+
+func (f *functionPrinter) makeComplex(o *ir.MakeComplex) string {
+	withReal := f.compute("insertvalue %s poison, %s, 0", typeOf(o), f.typed(o.Real))
+	return f.compute("insertvalue %s %s, %s, 1", typeOf(o), withReal, f.typed(o.Imaginary))
+}
+
+func (f *functionPrinter) complexPart(o *ir.ComplexPart) string {
+	index := 0
+	if o.Imaginary {
+		index = 1
+	}
+	return f.compute("extractvalue %s, %d", f.typed(o.Value), index)
 }
 
 func (f *functionPrinter) cast(o *ir.Cast) string {
 	from, to := o.Value.Type().Lane(), o.Type().Lane()
-	var name string
 	switch {
 	case typeName(from) == typeName(to):
 		return f.value(o.Value)
 	case to.Kind == ir.BoolKind && f.isStrict(o):
 		return f.strictCompare(o, ir.NotEqual, o.Value, ir.Number(from, 0))
 	case to.Kind == ir.BoolKind:
-		return f.compute("%s %s, zeroinitializer", byType(comparisons[ir.NotEqual], from), f.typed(o.Value))
-	case from.Kind == ir.PointerKind:
-		name = "ptrtoint"
+		return f.compute("%s %s, zeroinitializer", comparison(ir.NotEqual, from), f.typed(o.Value))
 	case to.Kind == ir.PointerKind && from.Signed && from.Size() < 8:
+		// inttoptr would extend it with zeros.
 		long := typeName(o.Type().WithLane(ir.Long))
-		return f.compute("inttoptr %s %s to %s", long, f.compute("sext %s to %s", f.typed(o.Value), long), typeName(o.Type()))
-	case to.Kind == ir.PointerKind:
-		name = "inttoptr"
-	case o.KeepsBits:
-		name = "bitcast"
-	case from.Kind == ir.FloatKind && to.Format.Precision() > from.Format.Precision():
-		name = "fpext"
-	case from.Kind == ir.FloatKind:
-		name = byType(spellings{"fptosi", "fptoui", "fptrunc"}, to)
-	case to.Kind == ir.FloatKind:
-		name = byType(spellings{"sitofp", "uitofp"}, from)
-	case to.Bits() < from.Bits():
-		name = "trunc"
-	default:
-		name = byType(spellings{"sext", "zext"}, from)
-	}
-	if f.isStrict(o) {
-		return f.constrained(o, name, []*ir.Type{to, from}, f.typed(o.Value))
-	}
-	return f.compute("%s %s to %s", name, f.typed(o.Value), typeName(o.Type()))
-}
-
-func (f *functionPrinter) call(o *ir.Call) string {
-	signature := o.Callee.Type().Elem
-	arguments := list(o.Args, func(v ir.Value) string { return typeName(v.Type()) + " " + extension(v.Type()) + f.value(v) })
-	text := fmt.Sprintf("call %s (%s) %s(%s)", resultType(o.Type()), parameterTypes(signature), f.value(o.Callee), arguments)
-	if callee, ok := o.Callee.(*ir.Function); ok && callee.IsPure {
-		text += pure
-	}
-	if f.isStrict(o) {
-		text += " strictfp"
-	}
-	if o.Type().Kind == ir.VoidKind {
-		f.do("%s", text)
-		return ""
-	}
-	return f.compute("%s", text)
-}
-
-const pure = " nounwind willreturn memory(none)"
-
-// mathIntrinsics gives LLVM's name for the functions that it has its own form of.
-var mathIntrinsics = func() map[string]string {
-	names := map[string]string{"fmax": "maxnum", "fmin": "minnum"}
-	for name := range strings.FieldsSeq(`sqrt fabs floor ceil trunc rint nearbyint round copysign fma fmuladd sin cos
-		exp exp2 log log2 log10 pow ctpop ctlz cttz bswap bitreverse fshl fshr`) {
-		names[name] = name
-	}
-	return names
-}()
-
-var intrinsicSuffixes = map[ir.Format]string{
-	ir.Binary16: "f16", ir.Binary32: "f32", ir.Binary64: "f64", ir.Extended80: "f80", ir.Binary128: "f128",
-}
-
-func (f *functionPrinter) intrinsic(o *ir.Intrinsic) string {
-	t := typeName(o.Type())
-	arguments := list(o.Args, f.typed)
-	types := list(o.Args, func(v ir.Value) string { return typeName(v.Type()) })
-	switch {
+		extended := f.compute("sext %s to %s", f.typed(o.Value), long)
+		return f.compute("inttoptr %s %s to %s", long, extended, typeOf(o))
 	case f.isStrict(o):
-		return f.strictIntrinsic(o)
-	case o.Name == "fneg":
-		return f.compute("fneg %s", arguments)
-	case mathIntrinsics[o.Name] == "":
-		symbol := "@" + o.LibraryName()
-		f.declare(t, symbol, types)
-		return f.compute("call %s %s(%s)%s", t, symbol, arguments, pure)
-	case o.Name == "ctlz" || o.Name == "cttz":
-		arguments, types = arguments+", i1 false", types+", i1"
+		return f.constrained(o, castOpcode(o), []*ir.Type{to, from}, f.typed(o.Value))
 	}
-	symbol := "@llvm." + mathIntrinsics[o.Name] + "." + mangled(o.Type())
-	f.declare(t, symbol, types)
-	flags := flag(o.Reorder, "reassoc nsz") + flag(o.Reorder && o.Name != "fmuladd", "nnan")
-	return f.compute("call %s%s %s(%s)", flags, t, symbol, arguments)
+	return f.compute("%s %s to %s", castOpcode(o), f.typed(o.Value), typeOf(o))
 }
 
-// callIntrinsic calls an intrinsic that has no result. Each argument starts with its type.
-func (f *functionPrinter) callIntrinsic(name string, arguments ...string) {
-	f.declare("void", "@llvm."+name, list(arguments, func(argument string) string { return strings.Fields(argument)[0] }))
-	f.do("call void @llvm.%s(%s)", name, strings.Join(arguments, ", "))
+func castOpcode(o *ir.Cast) string {
+	switch from, to := o.Value.Type().Lane(), o.Type().Lane(); {
+	case from.Kind == ir.PointerKind:
+		return "ptrtoint"
+	case to.Kind == ir.PointerKind:
+		return "inttoptr"
+	case o.KeepsBits:
+		return "bitcast"
+	case from.Kind == ir.FloatKind && to.Format.Precision() > from.Format.Precision():
+		return "fpext"
+	case from.Kind == ir.FloatKind:
+		return spellings{"fptosi", "fptoui", "fptrunc"}.of(to)
+	case to.Kind == ir.FloatKind:
+		return spellings{signed: "sitofp", unsigned: "uitofp"}.of(from)
+	case to.Bits() < from.Bits():
+		return "trunc"
+	default:
+		return spellings{signed: "sext", unsigned: "zext"}.of(from)
+	}
 }

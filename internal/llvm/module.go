@@ -1,29 +1,34 @@
-// Package llvm prints a module as LLVM IR text, and joins it to the text that clang made of the host C.
-// It makes no decisions, and takes only the ops of C and acc.atomic.update.
+// Package llvm prints a module as LLVM IR text, and joins it to the text that clang made of the host code.
+// It makes no decisions, and takes only the ops that a module may hold at the stage ir.Final.
 package llvm
 
 import (
 	"fmt"
-	"regexp"
+	"strconv"
 	"strings"
 
 	"accgo/internal/ir"
+	"accgo/internal/llvm/text"
 )
 
 type modulePrinter struct {
 	module *ir.Module
-	host   *hostModule
-	// out has the definitions, and tail the declarations and metadata that they turn out to need.
+	// host is empty for a GPU.
+	host  *hostModule
+	isGPU bool
+	// out has the definitions, and tail the declarations, attributes and metadata that they turn out to need.
 	out, tail strings.Builder
-	declared  map[string]bool
-	symbols   map[ir.Symbol]string
-	nodes     map[string]string
-	nextNode  int
+	// symbols gives the operand for each function and global.
+	symbols  map[ir.Symbol]string
+	declared map[string]bool
+	// nodes gives the name of each node of metadata that is not distinct, by its text.
+	nodes    map[string]string
+	nextNode int
 	// attributes is what every function gets, and groups numbers the variants of it.
-	attributes string
+	attributes text.Attributes
 	groups     map[string]int
-	debug      *debugInfo
-	isGPU      bool
+	// debug is nil without debug information.
+	debug *debugInfo
 }
 
 // Merge returns the host's module with the functions and data of ours.
@@ -42,10 +47,16 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 	return []byte(p.print()), nil
 }
 
-func newModulePrinter(module *ir.Module, host *hostModule, attributes string) *modulePrinter {
+func newModulePrinter(module *ir.Module, host *hostModule, attributes text.Attributes) *modulePrinter {
 	return &modulePrinter{
-		module: module, host: host, nextNode: host.nextMetadata, attributes: attributes, groups: map[string]int{},
-		declared: map[string]bool{}, symbols: map[ir.Symbol]string{}, nodes: map[string]string{},
+		module:     module,
+		host:       host,
+		symbols:    map[ir.Symbol]string{},
+		declared:   map[string]bool{},
+		nodes:      map[string]string{},
+		nextNode:   host.NextNode(),
+		attributes: attributes,
+		groups:     map[string]int{},
 	}
 }
 
@@ -56,40 +67,15 @@ func (p *modulePrinter) print() string {
 	}
 	for _, function := range p.module.Functions {
 		if function.Body != nil {
+			p.host.removeDeclaration(function.Name)
 			p.define(function)
 		} else {
 			p.declareFunction(function)
 		}
 	}
-	return strings.Join(p.host.lines, "") + p.out.String() + p.tail.String()
-}
-
-var (
-	legalWidth = regexp.MustCompile(`"min-legal-vector-width"="\d+"`)
-	processor  = regexp.MustCompile(`"target-cpu"="[^"]*"`)
-)
-
-func (p *modulePrinter) attributeGroup(function *ir.Function) int {
-	attributes := p.attributes
-	// The runtime tests for the same features.
-	switch function.Extension {
-	case ir.AVX2:
-		attributes = strings.Replace(attributes, `"target-features"="`, `"target-features"="+avx2,+bmi,+bmi2,+popcnt,+fast-gather,`, 1)
-	case ir.AVX512:
-		attributes = processor.ReplaceAllString(attributes, `"target-cpu"="x86-64-v4"`)
-	}
-	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {
-		// Otherwise LLVM splits vectors that are wider than it would choose itself.
-		attributes = legalWidth.ReplaceAllString(attributes, fmt.Sprintf(`"min-legal-vector-width"="%d"`, 8*function.VectorBytes))
-	}
-	if function.Body.Contains(p.isStrict) {
-		attributes += " strictfp"
-	}
-	if _, found := p.groups[attributes]; !found {
-		p.groups[attributes] = p.host.nextAttribute + len(p.groups)
-		fmt.Fprintf(&p.tail, "attributes #%d = { %s }\n", p.groups[attributes], attributes)
-	}
-	return p.groups[attributes]
+	p.host.Append(p.out.String())
+	p.host.Append(p.tail.String())
+	return p.host.String()
 }
 
 func (p *modulePrinter) nameSymbols() {
@@ -106,67 +92,97 @@ func (p *modulePrinter) nameSymbols() {
 	}
 	for _, function := range p.module.Functions {
 		p.symbols[function] = symbolName(function.Name)
-		if line, found := p.host.symbols[p.symbols[function]]; found && function.Body != nil {
-			p.host.lines[line] = ""
-		}
 	}
 }
 
-var plainName = regexp.MustCompile(`^[A-Za-z_.][A-Za-z_.0-9]*$`)
-
 func symbolName(name string) string {
-	if plainName.MatchString(name) {
-		return "@" + name
+	if text.NeedsQuotes(name) {
+		return "@" + ir.Quote(name)
 	}
-	return "@" + ir.Quote(name)
+	return "@" + name
 }
 
 func (p *modulePrinter) global(g *ir.Global) {
 	switch {
 	case g.Host != nil:
+		// The host's module defines or declares it.
 	case g.IsDeviceVariable:
 		p.deviceVariable(g)
 	case g.Words == nil:
-		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n", p.symbols[g], len(g.Text), ir.Quote(string(g.Text)), g.Elem.Align())
+		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n",
+			p.symbols[g], len(g.Text), ir.Quote(string(g.Text)), g.Elem.Align())
 	default:
-		types := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) })
-		words := list(g.Words, func(word ir.Value) string { return typeName(word.Type()) + " " + p.constant(word) })
-		fmt.Fprintf(&p.out, "%s = private %s { %s } { %s }, align 8\n", p.symbols[g], map[bool]string{false: "constant", true: "global"}[g.Writable], types, words)
+		p.table(g)
 	}
 }
 
-func list[T any](items []T, text func(T) string) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
+func (p *modulePrinter) table(g *ir.Global) {
+	kind := text.Constant
+	if g.Writable {
+		kind = text.Variable
 	}
-	return strings.Join(texts, ", ")
+	words := list(g.Words, func(word ir.Value) string { return typeOf(word) + " " + p.constant(word) })
+	fmt.Fprintf(&p.out, "%s = private %s { %s } { %s }, align 8\n", p.symbols[g], kind, list(g.Words, typeOf), words)
 }
 
-// declare declares a function, unless that has been done. prefix is all that goes before its name.
+// declare declares a function, unless either module has done so. prefix is all that goes before its name.
 func (p *modulePrinter) declare(prefix, symbol, parameters string) {
-	if _, found := p.host.symbols[symbol]; !found && !p.declared[symbol] {
-		p.declared[symbol] = true
-		fmt.Fprintf(&p.tail, "declare %s %s(%s)%s\n", prefix, symbol, parameters, map[bool]string{true: " convergent"}[p.isGPU])
+	if p.declared[symbol] || p.host.functions[text.GlobalName(symbol)] != nil {
+		return
 	}
+	p.declared[symbol] = true
+	attributes := ""
+	if p.isGPU {
+		attributes = " convergent"
+	}
+	fmt.Fprintf(&p.tail, "declare %s %s(%s)%s\n", prefix, symbol, parameters, attributes)
 }
 
 func (p *modulePrinter) declareFunction(function *ir.Function) {
-	prefix := resultType(function.Signature.Elem)
-	if function.Linkage == ir.Optional {
-		prefix = "extern_weak " + prefix
-	}
+	prefix := flag(function.Linkage == ir.Optional, "extern_weak") + resultType(function.Signature.Elem)
 	p.declare(prefix, p.symbols[function], parameterTypes(function.Signature))
 }
 
-// node returns the name of a metadata node. Equal texts give one node.
-func (p *modulePrinter) node(format string, args ...any) string {
-	text := fmt.Sprintf(format, args...)
-	if p.nodes[text] == "" {
-		p.nodes[text] = p.reserveNode()
-		p.defineNode(p.nodes[text], "%s", text)
+// avx2Features is what the runtime tests for before it chooses a version for AVX2, and a hint for tuning.
+const avx2Features = "+avx2,+bmi,+bmi2,+popcnt,+fast-gather"
+
+func (p *modulePrinter) attributesOf(function *ir.Function) string {
+	attributes := p.attributes
+	switch function.Extension {
+	case ir.AVX2:
+		attributes = attributes.WithValue("target-features", avx2Features+","+attributes.Value("target-features"))
+	case ir.AVX512:
+		attributes = attributes.WithValue("target-cpu", "x86-64-v4")
 	}
-	return p.nodes[text]
+	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {
+		// Otherwise LLVM splits vectors that are wider than it would choose itself.
+		attributes = attributes.WithValue("min-legal-vector-width", fmt.Sprint(8*function.VectorBytes))
+	}
+	if function.Body.Contains(p.isStrict) {
+		return attributes.String() + " strictfp"
+	}
+	return attributes.String()
+}
+
+// attributeGroup returns the number of the group that has a function's attributes.
+func (p *modulePrinter) attributeGroup(function *ir.Function) int {
+	attributes := p.attributesOf(function)
+	number, found := p.groups[attributes]
+	if !found {
+		number = p.host.NextAttributeGroup() + len(p.groups)
+		p.groups[attributes] = number
+		fmt.Fprintf(&p.tail, "attributes #%d = { %s }\n", number, attributes)
+	}
+	return number
+}
+
+// node returns the name of a node of metadata. Equal texts give one node.
+func (p *modulePrinter) node(format string, args ...any) string {
+	contents := fmt.Sprintf(format, args...)
+	if p.nodes[contents] == "" {
+		p.nodes[contents] = p.defineNode(p.reserveNode(), "%s", contents)
+	}
+	return p.nodes[contents]
 }
 
 // distinctNode makes a node that equals no other.
@@ -174,12 +190,30 @@ func (p *modulePrinter) distinctNode(format string, args ...any) string {
 	return p.defineNode(p.reserveNode(), "distinct "+format, args...)
 }
 
+// reserveNode names a node before it is defined, so that it can refer to itself.
 func (p *modulePrinter) reserveNode() string {
 	p.nextNode++
-	return fmt.Sprintf("!%d", p.nextNode-1)
+	return "!" + strconv.Itoa(p.nextNode-1)
 }
 
 func (p *modulePrinter) defineNode(name, format string, args ...any) string {
 	fmt.Fprintf(&p.tail, "%s = %s\n", name, fmt.Sprintf(format, args...))
 	return name
+}
+
+// list joins the texts of some items with commas.
+func list[T any](items []T, textOf func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = textOf(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// flag returns a keyword and a space, or else nothing.
+func flag(isSet bool, keyword string) string {
+	if isSet {
+		return keyword + " "
+	}
+	return ""
 }

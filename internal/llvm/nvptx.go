@@ -4,18 +4,25 @@ import (
 	"fmt"
 
 	"accgo/internal/ir"
+	"accgo/internal/llvm/text"
 )
+
+// sharedMemory is the array, in address space 3, whose size a launch gives.
+const sharedMemory = "@accgo1_shared"
 
 // PrintForGPU returns a module of kernels and routines for LLVM's NVPTX target.
 func PrintForGPU(module *ir.Module) string {
 	// Until LLVM has seen otherwise, any function may hold a barrier.
-	p := newModulePrinter(module, &hostModule{}, "convergent nounwind")
+	p := newModulePrinter(module, &hostModule{Module: &text.Module{}}, text.Attributes{"convergent", "nounwind"})
 	p.isGPU = true
-	p.out.WriteString(`target triple = "nvptx64-nvidia-cuda"` + "\n@accgo1_shared = external addrspace(3) global [0 x i8], align 64\n")
+	fmt.Fprintln(&p.out, `target triple = "nvptx64-nvidia-cuda"`)
+	fmt.Fprintln(&p.out, sharedMemory, "= external addrspace(3) global [0 x i8], align 64")
 	return p.print()
 }
 
-var gridRegisters = map[ir.Coordinate]string{ir.ThreadIndex: "tid", ir.ThreadCount: "ntid", ir.BlockIndex: "ctaid", ir.BlockCount: "nctaid"}
+var gridRegisters = map[ir.Coordinate]string{
+	ir.ThreadIndex: "tid", ir.ThreadCount: "ntid", ir.BlockIndex: "ctaid", ir.BlockCount: "nctaid",
+}
 
 // gpuInstruction writes an op of a kernel, and returns its result.
 func (f *functionPrinter) gpuInstruction(o ir.Op) string {
@@ -23,7 +30,7 @@ func (f *functionPrinter) gpuInstruction(o ir.Op) string {
 	switch o := o.(type) {
 	case *ir.GridValue:
 		if o.Coordinate == ir.SharedMemory {
-			return "addrspacecast (ptr addrspace(3) @accgo1_shared to ptr)"
+			return "addrspacecast (ptr addrspace(3) " + sharedMemory + " to ptr)"
 		}
 		symbol := "@llvm.nvvm.read.ptx.sreg." + gridRegisters[o.Coordinate] + ".x"
 		f.declare("i32", symbol, "")
@@ -35,21 +42,15 @@ func (f *functionPrinter) gpuInstruction(o ir.Op) string {
 			f.callIntrinsic("nvvm.barrier0")
 		}
 	case *ir.Exchange:
-		f.declare("i32", "@llvm.nvvm.shfl.sync.idx.i32", "i32, i32, i32, i32")
-		return f.compute("call i32 @llvm.nvvm.shfl.sync.idx.i32(%s, %s, %s, i32 31)", wholeWarp, f.typed(o.Value), f.typed(o.Lane))
+		const symbol = "@llvm.nvvm.shfl.sync.idx.i32"
+		f.declare("i32", symbol, "i32, i32, i32, i32")
+		return f.compute("call i32 %s(%s, %s, %s, i32 31)", symbol, wholeWarp, f.typed(o.Value), f.typed(o.Lane))
 	}
 	return ""
 }
 
-// ordering spells how atomic an access is. A GPU's atomics need not reach the host.
-func (f *functionPrinter) ordering(ordering ir.Ordering) string {
-	if f.isGPU && ordering != ir.NotAtomic {
-		return ` syncscope("device")` + orderings[ordering]
-	}
-	return orderings[ordering]
-}
-
 // deviceVariable defines memory that the runtime may fill, and that modules of one name share.
 func (p *modulePrinter) deviceVariable(g *ir.Global) {
-	fmt.Fprintf(&p.out, "%s = weak externally_initialized global [%d x i8] zeroinitializer, align 8\n", p.symbols[g], g.Elem.Size())
+	fmt.Fprintf(&p.out, "%s = weak externally_initialized global [%d x i8] zeroinitializer, align 8\n",
+		p.symbols[g], g.Elem.Size())
 }

@@ -31,26 +31,27 @@ func (f *functionPrinter) constrained(o ir.Op, name string, overloads []*ir.Type
 	for _, t := range overloads {
 		symbol += "." + mangled(t)
 	}
-	f.declare(typeName(o.Type()), symbol, list(arguments, func(argument string) string { return strings.Fields(argument)[0] }))
-	return f.compute("call %s %s(%s) strictfp", typeName(o.Type()), symbol, strings.Join(arguments, ", "))
+	f.declare(typeOf(o), symbol, list(arguments, scalarTypeOf))
+	return f.compute("call %s %s(%s) strictfp", typeOf(o), symbol, strings.Join(arguments, ", "))
 }
 
-// strictCompare is quiet for == and !=, as C asks.
+// strictCompare is quiet for == and !=, as IEEE 754 asks.
 func (f *functionPrinter) strictCompare(o ir.Op, operator ir.Operator, x, y ir.Value) string {
 	name := "fcmps"
 	if operator == ir.Equal || operator == ir.NotEqual {
 		name = "fcmp"
 	}
-	predicate := fmt.Sprintf("metadata !%q", strings.TrimPrefix(byType(comparisons[operator], x.Type()), "fcmp "))
+	predicate := fmt.Sprintf("metadata !%q", predicates[operator].float)
 	return f.constrained(o, name, []*ir.Type{x.Type()}, f.typed(x), f.typed(y), predicate)
 }
 
 func (f *functionPrinter) strictIntrinsic(o *ir.Intrinsic) string {
-	arguments := list(o.Args, f.typed)
-	if o.Name == "fmuladd" || o.Name == "sqrt" {
-		return f.constrained(o, o.Name, []*ir.Type{o.Type()}, strings.Split(arguments, ", ")...)
+	if o.Name != "fmuladd" && o.Name != "sqrt" {
+		return f.callLibrary(o, " strictfp")
 	}
-	t, symbol := typeName(o.Type()), "@"+o.LibraryName()
-	f.declare(t, symbol, list(o.Args, func(v ir.Value) string { return typeName(v.Type()) }))
-	return f.compute("call %s %s(%s) strictfp", t, symbol, arguments)
+	var arguments []string
+	for _, argument := range o.Args {
+		arguments = append(arguments, f.typed(argument))
+	}
+	return f.constrained(o, o.Name, []*ir.Type{o.Type()}, arguments...)
 }
