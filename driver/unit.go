@@ -193,7 +193,11 @@ func (u *unit) compileModule(ctx context.Context) error {
 func (u *unit) wholeModule() ([]byte, error) {
 	return guarded(u, func() ([]byte, error) {
 		if u.line.Sanitize {
-			u.hostModule = hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
+			checked, err := hostcheck.Instrument(u.hostModule, pptext.Files(u.preprocessed.text))
+			if err != nil {
+				return nil, err
+			}
+			u.hostModule = checked
 		}
 		return u.translation.Merge(u.hostModule)
 	})

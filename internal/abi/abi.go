@@ -1,4 +1,4 @@
-// Package abi is the compiler's side of runtime/src/abi.h, which documents every name here.
+// Package abi is the compiler's side of the runtime's abi.h, which documents every name here.
 package abi
 
 import (
@@ -92,8 +92,8 @@ func VariantName(symbol, device string) string {
 
 // MappedEntries returns the entries that the runtime gets an item for.
 func MappedEntries(clauses *ir.Clauses) (entries []*ir.DataEntry) {
-	for _, operand := range clauses.DataOperands {
-		if entry := operand.(*ir.DataEntry); entry.Clause != ir.DevicePtr {
+	for _, entry := range clauses.Entries() {
+		if entry.Clause != ir.DevicePtr {
 			entries = append(entries, entry)
 		}
 	}

@@ -2,10 +2,7 @@ package abi
 
 import "accgo/internal/ir"
 
-// The names here are the compiler's side of runtime/check/hooks.h and hooks.def.
-
-// CheckPrefix starts the symbol of each hook.
-const CheckPrefix = "accgo1_check_"
+// The names here are the compiler's side of the checker's hooks.h. The structs follow the rules in records.go.
 
 // Kinds of a check_type.
 const (
@@ -52,8 +49,10 @@ type CheckSite struct {
 	Name, Type, Reducer ir.Value
 	Flags               int64
 	Function            ir.Value
-	LoopLine, Tag       int64
-	Area                ir.Value
+	LoopLine            int64
+	// These start as zero, and are the checker's.
+	Tag        int64    `abi:"unnamed"`
+	Allocation ir.Value `abi:"unnamed"`
 }
 
 // CheckSweep is a struct check_sweep.

@@ -9,7 +9,8 @@ import (
 )
 
 // The structs of abi.h. Each field is 8 bytes, and has the name that it has there. An ir.Value may be computed at
-// run time. One that is nil stands for the null pointer.
+// run time. One that is nil stands for the null pointer. A slice is a flexible array member. The tag `abi:"unnamed"`
+// marks a field that only reserves room for the runtime, which may call it what it likes.
 
 // Words returns the words of some records, one after another.
 func Words[Record any](records ...Record) []ir.Value {
@@ -139,9 +140,10 @@ type Kernel struct {
 // KernelOf describes a kernel. The caller adds the field for its target.
 func KernelOf(module *ir.Module, function *ir.Function) Kernel {
 	k := function.Kernel
+	flags := FlagIf(k.GangIsThread, GangIsThread) | FlagIf(k.Synchronizes, Synchronizes) | FlagIf(k.Reduces, Reduces)
 	return Kernel{
 		Name:             module.Text(function.Name),
-		Flags:            FlagIf(k.GangIsThread, GangIsThread) | FlagIf(k.Synchronizes, Synchronizes) | FlagIf(k.Reduces, Reduces),
+		Flags:            flags,
 		BlockSharedBytes: k.BlockSharedBytes,
 		WarpSharedBytes:  k.WarpSharedBytes,
 	}

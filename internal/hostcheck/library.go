@@ -1,39 +1,50 @@
 package hostcheck
 
 import (
-	"regexp"
-	"slices"
 	"strings"
+
+	"accgo/internal/llvm/text"
 )
 
-// effect is what a library function does to the memory behind one of its pointers.
-type effect struct {
-	hook string
-	// pointer and size are indexes of arguments, or result. The size is their product. With none it
-	// is that of the string or the heap block.
-	pointer int
-	size    []int
-}
+// effectKind is what a library function does to the memory behind one of its pointers.
+type effectKind uint8
 
 const (
-	result = -1
-	// printsStrings stands for a read of each string that the format at pointer prints.
-	printsStrings = "format"
+	readEffect effectKind = iota
+	writeEffect
+	// beginEffect and endEffect allocate and free.
+	beginEffect
+	endEffect
+	// lendEffect is a write whose extent the checker finds by looking at the memory afterwards.
+	lendEffect
+	// printEffect reads each string that a format prints. The pointer is the format.
+	printEffect
+	// sendEffect is a read by MPI. Its values are the count, the datatype and any peer.
+	sendEffect
+	// exitEffect ends the program without its exit handlers. It has no pointer.
+	exitEffect
 )
 
-func reads(pointer int, size ...int) effect  { return effect{"host_read", pointer, size} }
-func writes(pointer int, size ...int) effect { return effect{"host_write", pointer, size} }
-func begins(size ...int) effect              { return effect{"host_begin", result, size} }
-func ends(size ...int) effect                { return effect{"host_end", 0, size} }
-func prints(format int) effect               { return effect{printsStrings, format, nil} }
+// effect names values of a call by the indexes of arguments, or as result.
+type effect struct {
+	kind    effectKind
+	pointer int
+	// values is the factors of the size in bytes. With none, the size is that of the string or the heap block.
+	values []int
+}
 
-// lends is for a write whose extent is found by looking at the memory afterwards.
-func lends(pointer int) effect { return effect{"host_lend", pointer, nil} }
+const result = -1
 
-// sends takes the count, the datatype and any peer of an MPI call whose first argument is read.
-func sends(arguments ...int) effect { return effect{"host_send", 0, arguments} }
+func reads(pointer int, size ...int) effect  { return effect{readEffect, pointer, size} }
+func writes(pointer int, size ...int) effect { return effect{writeEffect, pointer, size} }
+func begins(size ...int) effect              { return effect{beginEffect, result, size} }
+func ends(size ...int) effect                { return effect{endEffect, 0, size} }
+func lends(pointer int) effect               { return effect{lendEffect, pointer, nil} }
+func prints(format int) effect               { return effect{printEffect, format, nil} }
+func sends(values ...int) effect             { return effect{sendEffect, 0, values} }
 
-func (e effect) isAfter() bool { return e.hook == "host_write" || e.hook == "host_begin" }
+// followsCall reports whether the checker hears of an effect once the call has returned.
+func (e effect) followsCall() bool { return e.kind == writeEffect || e.kind == beginEffect }
 
 var libraryEffects = func() map[string][]effect {
 	byName := map[string][]effect{}
@@ -66,7 +77,7 @@ var libraryEffects = func() map[string][]effect {
 		"reallocarray":                      {ends(), begins(1, 2)},
 		"free":                              {ends()},
 		"munmap":                            {ends(1)},
-		"_exit _Exit quick_exit":            {{hook: "host_exit"}},
+		"_exit _Exit quick_exit":            {{kind: exitEffect}},
 		"MPI_Send MPI_Ssend MPI_Bsend":      {sends(1, 2, 3)},
 		"MPI_Rsend MPI_Isend MPI_Issend":    {sends(1, 2, 3)},
 		"MPI_Sendrecv":                      {sends(1, 2, 3), lends(5)},
@@ -83,55 +94,58 @@ var libraryEffects = func() map[string][]effect {
 	return byName
 }()
 
-var libraryVariant = regexp.MustCompile(`^(?:llvm\.(mem\w+)\..*|__((?:mem|st[rp])\w+)_chk|(\w+)\.inline)$`)
+// inlineSuffix ends clang's name for a header's own version of a built-in function.
+const inlineSuffix = ".inline"
 
-// libraryName returns the function that an intrinsic or a fortified wrapper stands for.
-func libraryName(symbol string) string {
-	if match := libraryVariant.FindStringSubmatch(symbol); match != nil {
-		return match[1] + match[2] + match[3]
+// effectsOf returns the effects of a library function, or of an intrinsic or a fortified version that stands for one.
+// It returns nil for any other name.
+func effectsOf(name string) []effect {
+	if intrinsic, ok := strings.CutPrefix(name, intrinsicPrefix); ok && strings.HasPrefix(intrinsic, "mem") {
+		plain, _, _ := strings.Cut(intrinsic, ".")
+		return libraryEffects[plain]
 	}
-	return symbol
-}
-
-// isLibraryWrapper reports whether a definition is a header's stand-in for a library function.
-func isLibraryWrapper(definition string) bool {
-	name := definedName(definition)
-	return libraryEffects[libraryName(name)] != nil && (strings.HasSuffix(name, ".inline") || strings.Contains(definition, " available_externally "))
-}
-
-// fits reports whether a call has the arguments that the effects need. A program's own function may
-// have a library's name.
-func fits(effects []effect, in instruction, arguments []operand) bool {
-	typeOf := func(index int) string {
-		if index == result {
-			return in.resultType()
-		} else if index < len(arguments) {
-			return arguments[index].typ
-		}
-		return ""
-	}
-	return !slices.ContainsFunc(effects, func(e effect) bool {
-		return e.hook != "host_exit" && typeOf(e.pointer) != "ptr" || slices.ContainsFunc(e.size, func(index int) bool {
-			return typeOf(index) != "i32" && typeOf(index) != "i64" && (typeOf(index) != "ptr" || e.hook != "host_send")
-		})
-	})
-}
-
-var conversion = regexp.MustCompile(`%[-+ #0'\d*]*(\.[\d*]*)?[hlLjzt]*(.)`)
-
-// stringArguments returns the arguments that a format prints whole with %s.
-func stringArguments(format string, arguments []operand) (texts []operand) {
-	next := 0
-	for _, match := range conversion.FindAllStringSubmatch(format, -1) {
-		if next += strings.Count(match[0], "*"); match[2] == "$" || next >= len(arguments) {
-			break
-		}
-		if match[2] == "s" && match[1] == "" && !strings.Contains(match[0], "l") {
-			texts = append(texts, arguments[next])
-		}
-		if match[2] != "%" && match[2] != "m" {
-			next++
+	// The fortified functions of <string.h> add their arguments at the end.
+	for _, family := range []string{"__mem", "__str", "__stp"} {
+		if plain, ok := strings.CutSuffix(name, "_chk"); ok && strings.HasPrefix(plain, family) {
+			return libraryEffects[strings.TrimPrefix(plain, "__")]
 		}
 	}
-	return texts
+	return libraryEffects[strings.TrimSuffix(name, inlineSuffix)]
+}
+
+// isLibraryWrapper reports whether a definition is a header's stand-in for a library function. The calls of such a
+// function are checked, and not its body.
+func isLibraryWrapper(definition *text.Function) bool {
+	isStandIn := strings.HasSuffix(definition.Name, inlineSuffix) || definition.Keywords.Has("available_externally")
+	return isStandIn && effectsOf(definition.Name) != nil
+}
+
+// valueAt returns an argument or the result of a call. One that the call lacks has no type.
+func valueAt(call *text.Instruction, index int) text.Operand {
+	switch {
+	case index == result:
+		return text.Operand{Type: call.Type, Value: call.Result}
+	case index < len(call.Operands):
+		return call.Operands[index]
+	}
+	return text.Operand{}
+}
+
+// fits reports whether a call has the values that some effects need. A program's own function may have the name of
+// one of the library.
+func fits(effects []effect, call *text.Instruction) bool {
+	for _, e := range effects {
+		if e.kind != exitEffect && valueAt(call, e.pointer).Type != "ptr" {
+			return false
+		}
+		for _, index := range e.values {
+			typ := valueAt(call, index).Type
+			// Some libraries of MPI make a datatype a pointer.
+			isHandle := typ == "ptr" && e.kind == sendEffect
+			if typ != "i32" && typ != "i64" && !isHandle {
+				return false
+			}
+		}
+	}
+	return true
 }

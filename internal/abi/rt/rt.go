@@ -12,10 +12,17 @@ type Function struct {
 // Prefix starts the symbol of each entry point.
 const Prefix = "accgo1_"
 
-// New describes an entry point, named without its prefix.
+var all []*Function
+
+// New describes an entry point, named without its prefix. It is only for the initialisers of package variables.
 func New(name string, result *ir.Type, params ...*ir.Type) *Function {
-	return &Function{Prefix + name, ir.FunctionOf(result, params...)}
+	f := &Function{Prefix + name, ir.FunctionOf(result, params...)}
+	all = append(all, f)
+	return f
 }
+
+// All returns every entry point that New has described.
+func All() []*Function { return all }
 
 // Call builds a call of the entry point from a module.
 func (f *Function) Call(b *ir.Builder, module *ir.Module, args ...ir.Value) ir.Value {
