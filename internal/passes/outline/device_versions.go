@@ -10,43 +10,56 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// DeviceVersions gives each device with its own memory a copy of all device code, and settles
-// accgo.on_device in every version.
+// separateDevices is the kinds that have their own memory, with the suffixes of their functions' names.
+var separateDevices = []struct {
+	kind   device.Kind
+	suffix string
+}{{device.Sim, "sim"}, {device.Nvidia, "gpu"}, {device.OMPTarget, "omptarget"}}
+
+// DeviceVersions gives each device with its own memory a copy of all device code, and folds accgo.on_device in
+// every version. In a module for sim,
+//
+//	@r { cir.if (accgo.on_device sim) { A } else { B } }
+//
+// becomes
+//
+//	@r { B }
+//	@r.sim { A }
 func DeviceVersions(c *pass.Context) {
 	var originals []*ir.Function
 	for _, function := range c.Module.Functions {
 		if function.Role == ir.DeviceCode || function.PerDevice {
-			function.Devices, originals = device.Shared, append(originals, function)
+			function.Devices = device.Shared
+			originals = append(originals, function)
 		}
 	}
-	if c.Module.Kinds()&device.Sim != 0 {
-		for _, version := range cloneFor(c, device.Sim, "sim", originals) {
-			if c.SimAsCPU {
+	for _, d := range separateDevices {
+		if c.Module.Kinds()&d.kind == 0 {
+			continue
+		}
+		for _, version := range cloneFor(c, d.kind, d.suffix, originals) {
+			// The GPU's passes have their own way to reach globals.
+			if c.GPUKinds()&d.kind == 0 {
 				c.LookUpGlobals(version)
 			}
 		}
 	}
-	if c.Module.Kinds()&device.Nvidia != 0 {
-		cloneFor(c, device.Nvidia, "gpu", originals)
-	}
-	if c.Module.Kinds()&device.OMPTarget != 0 {
-		for _, version := range cloneFor(c, device.OMPTarget, "omptarget", originals) {
-			c.LookUpGlobals(version)
-		}
-	}
 	for _, function := range c.Module.Functions {
 		if function.Devices != 0 {
-			settleDevice(function)
+			foldDeviceTests(function)
 		}
 	}
 }
 
+// cloneFor adds versions of some functions that call only each other, and lists them in the compute constructs.
 func cloneFor(c *pass.Context, kind device.Kind, suffix string, originals []*ir.Function) (versions []*ir.Function) {
 	versionOf := map[ir.Value]ir.Value{}
 	for _, original := range originals {
 		version := *original
-		version.Name, version.Devices = c.Module.UniqueName(abi.VariantName(original.Name, suffix)), kind
-		versionOf[original], versions = &version, append(versions, &version)
+		version.Name = c.Module.UniqueName(abi.VariantName(original.Name, suffix))
+		version.Devices = kind
+		versionOf[original] = &version
+		versions = append(versions, &version)
 	}
 	for _, version := range versions {
 		version.Body = version.Body.Clone(map[ir.Value]ir.Value{})
@@ -61,7 +74,8 @@ func cloneFor(c *pass.Context, kind device.Kind, suffix string, originals []*ir.
 	return versions
 }
 
-func settleDevice(function *ir.Function) {
+// foldDeviceTests also drops the branches that are then never taken, unless a jump leads into them.
+func foldDeviceTests(function *ir.Function) {
 	function.Body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		switch o := o.(type) {
 		case *ir.OnDevice:

@@ -20,8 +20,10 @@ var modifierFlags = map[ir.Modifiers]int64{
 	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
 }
 
+// itemFlags returns the flags that an entry has in any directive.
 func itemFlags(entry *ir.DataEntry) int64 {
-	flags := clauseFlags[entry.Clause] | abi.FlagIf(entry.Structured, abi.Hold) | abi.FlagIf(entry.Implicit, abi.Implicit)
+	flags := clauseFlags[entry.Clause]
+	flags |= abi.FlagIf(entry.Structured, abi.Hold) | abi.FlagIf(entry.Implicit, abi.Implicit)
 	for modifier, flag := range modifierFlags {
 		flags |= abi.FlagIf(entry.Modifiers.Has(modifier), flag)
 	}
@@ -29,43 +31,68 @@ func itemFlags(entry *ir.DataEntry) int64 {
 	if len(entry.Bounds) == 0 && element.IsDataPointer() && flags&abi.Attach == 0 {
 		flags |= abi.Pointer
 	}
-	switch {
-	case !element.Is(ir.Const) || !entry.Structured || flags&abi.From == 0:
-	case !entry.GoesThroughPointer():
-		flags &^= abi.From
-	case entry.Implicit:
-		// The target may be in read-only memory, or be written through a cast.
-		flags |= abi.IfChanged
+	if element.Is(ir.Const) && entry.Structured && flags&abi.From != 0 {
+		// Constant data may be in read-only memory. What a pointer leads to may also be written through a cast.
+		if !entry.GoesThroughPointer() {
+			flags &^= abi.From
+		} else if entry.Implicit {
+			flags |= abi.IfChanged
+		}
 	}
 	return flags
 }
 
-// item returns the words of an accgo_item.
-func (r *caller) item(b *ir.Builder, entry *ir.DataEntry, flags int64) []ir.Value {
-	var dimensions []ir.Value
-	t := entry.Var.Type().Elem
-	for i, bounds := range slices.Backward(entry.Bounds) {
-		length := ir.Index(t.Len)
-		switch {
-		case t.Kind == ir.PointerKind:
-			length = ir.Index(abi.ThroughPointer)
-		case t.Len == ir.VariableLength:
-			length = b.Part(bounds, ir.ArrayLength)
-		case t.Len <= 1:
-			// Such an array is often the start of a longer allocation.
-			length = ir.Index(abi.UnknownLength)
-		}
-		t = t.Elem
-		dimensions = append(dimensions, b.Part(bounds, ir.LowerBound), b.Part(bounds, ir.Extent), b.Binary(ir.Mul, b.SizeOf(t, entry.Bounds[:i]), b.Part(bounds, ir.Stride)), length)
+// item describes an entry to the runtime.
+func (r *caller) item(b *ir.Builder, entry *ir.DataEntry, flags int64) abi.Item {
+	item := abi.Item{
+		Name:       r.Module.Text(entry.Name),
+		Flags:      flags,
+		Address:    entry.Var,
+		Size:       entry.Element().Size(),
+		Rank:       int64(len(entry.Bounds)),
+		Dimensions: r.table(b, abi.Words(dimensionsOf(b, entry.Operand)...)),
 	}
-	parent, parentSize := ir.Null, int64(0)
-	for address := entry.Var; flow.Base(address) != nil; address = flow.Base(address) {
+	if parent := outermostRecord(entry.Var); parent != nil {
+		item.Parent, item.ParentSize = parent, parent.Type().Elem.Size()
+	}
+	return item
+}
+
+// dimensionsOf describes the bounds of an operand, outermost first.
+func dimensionsOf(b *ir.Builder, operand ir.Operand) (dimensions []abi.Dimension) {
+	indexed := operand.Var.Type().Elem
+	for i, bounds := range slices.Backward(operand.Bounds) {
+		dimensions = append(dimensions, abi.Dimension{
+			Lower:  b.Part(bounds, ir.LowerBound),
+			Extent: b.Part(bounds, ir.Extent),
+			Stride: b.Binary(ir.Mul, b.SizeOf(indexed.Elem, operand.Bounds[:i]), b.Part(bounds, ir.Stride)),
+			Length: declaredLength(b, indexed, bounds),
+		})
+		indexed = indexed.Elem
+	}
+	return dimensions
+}
+
+// declaredLength returns the Length of the dimension that indexes an array or a pointer.
+func declaredLength(b *ir.Builder, indexed *ir.Type, bounds ir.Value) ir.Value {
+	switch {
+	case indexed.Kind == ir.PointerKind:
+		return ir.Index(abi.ThroughPointer)
+	case indexed.Len == ir.VariableLength:
+		return b.Part(bounds, ir.ArrayLength)
+	case indexed.Len <= 1:
+		// Such an array is often the start of a longer allocation.
+		return ir.Index(abi.UnknownLength)
+	}
+	return ir.Index(indexed.Len)
+}
+
+// outermostRecord returns the address of the outermost record that holds an object by value, or nil.
+func outermostRecord(address ir.Value) (record ir.Value) {
+	for ; flow.Base(address) != nil; address = flow.Base(address) {
 		if member, ok := address.(*ir.GetMember); ok {
-			parent, parentSize = member.Base, member.Base.Type().Elem.Size()
+			record = member.Base
 		}
 	}
-	return []ir.Value{
-		r.Module.Text(entry.Name), ir.Index(flags), entry.Var, ir.Index(t.Size()),
-		ir.Index(int64(len(entry.Bounds))), r.table(b, dimensions...), parent, ir.Index(parentSize),
-	}
+	return record
 }

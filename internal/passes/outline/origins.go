@@ -6,14 +6,13 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// MarkOrigins notes which of the host's variables each access goes through, before outlining hides it.
+// MarkOrigins notes which of the host's variables each access goes through, before outlining hides it:
+//
+//	%a = accgo.deviceptr_of %host {name = "a"}
+//	%x = cir.load %a
+//
+// stays as it is, but the load's Origin is now %a.
 func MarkOrigins(c *pass.Context) {
-	originOf := func(address ir.Value) *ir.DevicePointer {
-		if origin, ok := flow.Root(address).(*ir.DevicePointer); ok && origin.Variable != nil {
-			return origin
-		}
-		return nil
-	}
 	for k := range c.Constructs() {
 		for _, load := range ir.All[*ir.Load](k.Body) {
 			load.Origin = originOf(load.Address)
@@ -22,4 +21,12 @@ func MarkOrigins(c *pass.Context) {
 			store.Origin = originOf(store.Address)
 		}
 	}
+}
+
+// originOf returns the pointer that an address is computed from, if that stands for a variable of the host.
+func originOf(address ir.Value) *ir.DevicePointer {
+	if origin, ok := flow.Root(address).(*ir.DevicePointer); ok && origin.Variable != nil {
+		return origin
+	}
+	return nil
 }

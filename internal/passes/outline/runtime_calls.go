@@ -6,17 +6,29 @@ import (
 
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
-	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
 )
 
-// caller turns the ops of directives into the calls and tables of runtime/src/abi.h.
+// caller turns the ops of directives into the calls and tables of the runtime's abi.h.
 type caller struct {
 	*pass.Context
+	// descriptor is the struct accgo_module.
 	descriptor *ir.Global
 }
 
+// RuntimeCalls turns each directive into a call of the runtime, with records that describe its clauses:
+//
+//	%in = acc.copyin varPtr(%a) bounds(%b)
+//	acc.enter_data dataOperands(%in)
+//
+// becomes
+//
+//	%items = an accgo_item for %a
+//	%directive = an accgo_directive with %items
+//	cir.call @accgo1_enter_data(%directive)
+//
+// It also adds the functions by which the host's code registers the module and ends a data construct.
 func RuntimeCalls(c *pass.Context) {
 	r := &caller{Context: c}
 	r.descriptor = c.Module.AddTable("accgo.module", abi.Words(abi.ModuleOf(c.Module))...)
@@ -27,16 +39,20 @@ func RuntimeCalls(c *pass.Context) {
 		}
 		function.Body.Rewrite(r.lower)
 	}
-	r.hostFunction(abi.RegisterFunction, func(b *ir.Builder) { c.CallRuntime(b, rt.Register, r.descriptor) })
-	r.hostFunction(abi.UnregisterFunction, func(b *ir.Builder) { c.CallRuntime(b, rt.Unregister, r.descriptor) })
-	r.hostFunction(abi.DataEndFunction, func(b *ir.Builder) { c.CallRuntime(b, rt.DataEnd, b.Region.Params[0]) }, ir.Address)
+	c.CallRuntime(r.addHostFunction(abi.RegisterFunction), rt.Register, r.descriptor)
+	c.CallRuntime(r.addHostFunction(abi.UnregisterFunction), rt.Unregister, r.descriptor)
+	dataEnd := r.addHostFunction(abi.DataEndFunction, ir.Address)
+	c.CallRuntime(dataEnd, rt.DataEnd, dataEnd.Region.Params[0])
 }
 
-func (r *caller) hostFunction(name string, build func(*ir.Builder), params ...*ir.Type) {
-	build(&ir.Builder{Region: r.Module.AddFunction(name, ir.FunctionOf(ir.Void, params...), ir.HostCode).Body})
+// addHostFunction adds a function for the host's code to call, and returns a builder of its body.
+func (r *caller) addHostFunction(name string, params ...*ir.Type) *ir.Builder {
+	function := r.Module.AddFunction(name, ir.FunctionOf(ir.Void, params...), ir.HostCode)
+	return &ir.Builder{Region: function.Body}
 }
 
-// guardByCondition ends a data directive's site as soon as its if clause is found false.
+// guardByCondition puts all of a data directive's site that follows the value of its if clause under that
+// condition, so that the other clauses are not evaluated when it is false.
 func guardByCondition(site *ir.Region) {
 	for _, o := range site.Ops {
 		var clauses *ir.Clauses
@@ -63,9 +79,10 @@ func guardByCondition(site *ir.Region) {
 func (r *caller) lower(b *ir.Builder, o ir.Op) ir.Value {
 	switch o := o.(type) {
 	case *ir.DataEntry, *ir.DataExit, *ir.DevicePointer:
-		// The directive that lists them stands for them.
+		// They become part of the records of the directive that lists them.
 	case *ir.Data:
-		ir.Do(b, &ir.Return{Value: r.CallRuntime(b, rt.DataBegin, r.directive(b, &o.Clauses, 0, 0))})
+		handle := r.CallRuntime(b, rt.DataBegin, r.directive(b, &o.Clauses, flagChange{}))
+		ir.Do(b, &ir.Return{Value: handle})
 	case *ir.Executable:
 		r.executable(b, o)
 	case *ir.Compute:
@@ -73,7 +90,8 @@ func (r *caller) lower(b *ir.Builder, o ir.Op) ir.Value {
 	case *ir.Control:
 		r.control(b, o)
 	case *ir.UseDevice:
-		return r.CallRuntime(b, rt.UseDevice, r.Site(o.Source), r.Module.Text(o.Name), ir.Index(abi.FlagIf(!o.IfPresent, abi.Present)), o.Host)
+		flags := ir.Index(abi.FlagIf(!o.IfPresent, abi.Present))
+		return r.CallRuntime(b, rt.UseDevice, r.Site(o.Source), r.Module.Text(o.Name), flags, o.Host)
 	case *ir.OnDevice:
 		return b.Convert(b.Binary(ir.And, r.CallRuntime(b, rt.DeviceKind), ir.Index(int64(o.Kinds))), ir.Bool)
 	case *ir.Readable:
@@ -89,7 +107,7 @@ func (r *caller) lower(b *ir.Builder, o ir.Op) ir.Value {
 }
 
 // table returns the address of some words, which are constant data if they can be.
-func (r *caller) table(b *ir.Builder, words ...ir.Value) ir.Value {
+func (r *caller) table(b *ir.Builder, words []ir.Value) ir.Value {
 	switch {
 	case len(words) == 0:
 		return ir.Null
@@ -99,19 +117,28 @@ func (r *caller) table(b *ir.Builder, words ...ir.Value) ir.Value {
 	return r.Module.AddTable("accgo.table", words...)
 }
 
-// directive builds an accgo_directive. Each item gets the flags in set, and not those in unset.
-func (r *caller) directive(b *ir.Builder, clauses *ir.Clauses, set, unset int64) ir.Value {
-	var items []ir.Value
-	entries := abi.MappedEntries(clauses)
-	for _, entry := range entries {
-		items = append(items, r.item(b, entry, (itemFlags(entry)|set)&^unset)...)
+// flagChange is the flags that a directive sets and clears in each of its items.
+type flagChange struct{ set, clear int64 }
+
+// directive returns the address of an accgo_directive.
+func (r *caller) directive(b *ir.Builder, clauses *ir.Clauses, change flagChange) ir.Value {
+	var items []abi.Item
+	for _, entry := range abi.MappedEntries(clauses) {
+		items = append(items, r.item(b, entry, (itemFlags(entry)|change.set)&^change.clear))
 	}
-	waitCount := int64(len(clauses.Waits))
+	directive := abi.Directive{
+		Site:       r.Site(clauses.Source),
+		Async:      cmp.Or(clauses.Async, ir.Index(abi.AsyncSync)),
+		WaitCount:  int64(len(clauses.Waits)),
+		Waits:      r.table(b, clauses.Waits),
+		WaitDevice: cmp.Or(clauses.WaitDevice, ir.Index(abi.CurrentDevice)),
+		ItemCount:  int64(len(items)),
+		Items:      r.table(b, abi.Words(items...)),
+	}
 	if clauses.WaitAll {
-		waitCount = abi.WaitAll
+		directive.WaitCount = abi.WaitAll
 	}
-	return r.table(b, r.Site(clauses.Source), cmp.Or(clauses.Async, ir.Index(abi.AsyncSync)), ir.Index(waitCount), r.table(b, clauses.Waits...),
-		cmp.Or(clauses.WaitDevice, ir.Index(abi.CurrentDevice)), ir.Index(int64(len(entries))), r.table(b, items...))
+	return r.table(b, abi.Words(directive))
 }
 
 var entryPoints = map[ir.Directive]*rt.Function{
@@ -121,51 +148,20 @@ var entryPoints = map[ir.Directive]*rt.Function{
 
 func (r *caller) executable(b *ir.Builder, o *ir.Executable) {
 	if o.Directive == ir.Declare {
-		r.CallRuntime(b, rt.Declare, r.descriptor, r.directive(b, &o.Clauses, abi.Hold, 0))
+		r.CallRuntime(b, rt.Declare, r.descriptor, r.directive(b, &o.Clauses, flagChange{set: abi.Hold}))
 		return
 	}
-	directive := r.directive(b, &o.Clauses, abi.FlagIf(o.Finalize, abi.Delete), abi.FlagIf(o.IfPresent, abi.Present))
-	r.CallRuntime(b, entryPoints[o.Directive], directive)
+	change := flagChange{set: abi.FlagIf(o.Finalize, abi.Delete), clear: abi.FlagIf(o.IfPresent, abi.Present)}
+	r.CallRuntime(b, entryPoints[o.Directive], r.directive(b, &o.Clauses, change))
 }
 
 func (r *caller) control(b *ir.Builder, o *ir.Control) {
 	site := r.Site(o.Source)
 	if o.Directive != ir.Set || o.SetsDevice {
-		r.CallRuntime(b, entryPoints[o.Directive], site, ir.Index(int64(o.Kinds)), cmp.Or(o.Number, ir.Index(abi.CurrentDevice)))
+		number := cmp.Or(o.Number, ir.Index(abi.CurrentDevice))
+		r.CallRuntime(b, entryPoints[o.Directive], site, ir.Index(int64(o.Kinds)), number)
 	}
 	if o.DefaultAsync != nil {
 		r.CallRuntime(b, rt.SetDefaultAsync, site, o.DefaultAsync)
 	}
-}
-
-func (r *caller) compute(b *ir.Builder, o *ir.Compute) {
-	onHost := b.Binary(ir.Or, b.Not(cmp.Or(o.If, ir.Truth(true))), cmp.Or(o.Self, ir.Truth(false)))
-	if ir.IsInt(onHost, 1) {
-		o.DataOperands, o.Code = nil, slices.DeleteFunc(o.Code, func(code *ir.Function) bool { return code.Devices&device.Host == 0 })
-	}
-	sizes := slices.Repeat([]ir.Value{ir.Index(0)}, 3)
-	copy(sizes, o.NumGangs)
-	sizes = append(sizes, cmp.Or(o.NumWorkers, ir.Index(0)), cmp.Or(o.VectorLength, ir.Index(0)))
-	for i, size := range sizes {
-		// A size of 0 is the compiler's to choose. Programs for nvc compute it as n/128, and the like.
-		r.RejectNegative(b, o.Source, []string{"num_gangs", "num_workers", "vector_length"}[max(i-2, 0)], size, "positive")
-	}
-
-	layout, entries := abi.LayOut(o.Arguments), abi.MappedEntries(&o.Clauses)
-	values := slices.Clone(o.Arguments)
-	var pointers, codes []ir.Value
-	for i, argument := range o.Arguments {
-		if pointer, ok := argument.(*ir.DevicePointer); ok {
-			item := slices.IndexFunc(entries, func(entry *ir.DataEntry) bool { return entry == pointer.Entry })
-			values[i] = pointer.Host
-			pointers = append(pointers, r.Module.Text(pointer.Name), ir.Index(layout.Offsets[i]), ir.Index(int64(item)), ir.Index(abi.FlagIf(pointer.Dereferenced, abi.Present)))
-		}
-	}
-	for _, code := range o.Code {
-		codes = append(codes, ir.Index(int64(code.Devices)), ir.Index(abi.CodeCPU), code)
-	}
-	region := r.table(b, ir.Index(layout.Size), ir.Index(layout.Align),
-		ir.Index(int64(len(pointers)/4)), r.table(b, pointers...), ir.Index(int64(len(o.Code))), r.table(b, codes...))
-	launch := r.table(b, append([]ir.Value{region, abi.Pack(b, values...), b.Convert(onHost, ir.Long)}, sizes...)...)
-	r.CallRuntime(b, rt.Compute, r.directive(b, &o.Clauses, 0, 0), launch)
 }
