@@ -28,6 +28,7 @@ func NoteAsWritten(c *pass.Context) {
 	}
 }
 
+// noteAssertions marks the loops that are independent by the user's word, before analysis proves others so.
 func noteAssertions(body *ir.Region) {
 	for _, loop := range ir.All[*ir.Loop](body) {
 		if loop.Mode == ir.Independent {
@@ -36,6 +37,7 @@ func noteAssertions(body *ir.Region) {
 	}
 }
 
+// noteResults fills in the construct's Results.
 func noteResults(k pass.Construct) {
 	uses := flow.UsesIn(k.Body)
 	for _, v := range k.Body.Free() {

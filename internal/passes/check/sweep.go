@@ -10,42 +10,59 @@ import (
 // shortestSweep is the trip count from which checking a loop at once pays.
 const shortestSweep = 8
 
-// sweep is an innermost loop whose addresses all move evenly, so that the checker can look at every
-// iteration before the first. If it finds nothing amiss, a copy with no checks runs.
+// sweep is an innermost loop whose addresses are all linear in its counter, so that the checker can look at every
+// iteration before the first. If it finds no fault, a copy with no checks runs.
 type sweep struct {
-	loop      *ir.Loop
-	inside    map[ir.Value]bool
-	checks    []check
+	loop *ir.Loop
+	// inside has the values that the loop's body defines.
+	inside map[ir.Value]bool
+	checks []check
+	// addresses has the address of each check as it was before checkAccess replaced it.
 	addresses []ir.Value
+	// unchecked is a copy of the loop and of its private operands, made before any instrumentation.
 	unchecked *ir.Region
 }
 
 // planSweep returns nil for a loop that has to be checked access by access.
 func (s *sanitizer) planSweep(loop *ir.Loop) *sweep {
-	if len(loop.Dimensions) != 1 || loop.Level&ir.Gang != 0 && !s.unshared[loop] {
+	isSharedByGangs := loop.Level&ir.Gang != 0 && !s.unshared[loop]
+	if len(loop.Dimensions) != 1 || isSharedByGangs {
 		return nil
 	}
 	w := &sweep{loop: loop, inside: loop.Body.Defined()}
 	for _, o := range loop.Body.Ops {
-		if _, isStore := o.(*ir.Store); !isStore && !ir.IsPure(o) || s.tracked[o] || len(s.checks[o]) == 0 && s.hasChecksWithin(o) {
+		if s.preventsSweep(o) {
 			return nil
 		}
 		for _, c := range s.checks[o] {
-			if isEven, _ := w.motion(*c.address); !isEven || flow.IsLocal(c.base) || s.accessFlags(o, c.hook) != 0 {
+			if isEven, _ := w.motion(*c.address); !isEven || flow.IsLocal(c.base) || s.accessFlags(o, c.kind) != 0 {
 				return nil
 			}
-			w.checks, w.addresses = append(w.checks, c), append(w.addresses, *c.address)
+			w.checks = append(w.checks, c)
+			w.addresses = append(w.addresses, *c.address)
 		}
 	}
-	own := &ir.Region{}
-	for _, private := range flow.PrivatesOf(loop) {
-		own.Ops = append(own.Ops, private)
-	}
-	own.Ops = append(own.Ops, loop)
-	if w.unchecked = own.Clone(map[ir.Value]ir.Value{}); len(w.checks) == 0 {
+	if len(w.checks) == 0 {
 		return nil
 	}
+	w.unchecked = cloneWithPrivates(loop)
 	return w
+}
+
+// preventsSweep reports whether an op in a loop's body has an effect other than a store, makes a tracked variable, or
+// holds accesses that may not happen in every iteration.
+func (s *sanitizer) preventsSweep(o ir.Op) bool {
+	hasOtherEffect := !ir.Is[*ir.Store](o) && !ir.IsPure(o)
+	return hasOtherEffect || s.tracked[o] || len(s.checks[o]) == 0 && s.hasChecksWithin(o)
+}
+
+func cloneWithPrivates(loop *ir.Loop) *ir.Region {
+	original := &ir.Region{}
+	for _, private := range flow.PrivatesOf(loop) {
+		original.Ops = append(original.Ops, private)
+	}
+	original.Ops = append(original.Ops, loop)
+	return original.Clone(map[ir.Value]ir.Value{})
 }
 
 func (s *sanitizer) hasChecksWithin(o ir.Op) bool {
@@ -100,21 +117,34 @@ func (w *sweep) valueAt(b *ir.Builder, v ir.Value, values map[ir.Value]ir.Value)
 
 // sweepOr runs the unchecked copy if the checker allows, and else what checked builds.
 func (s *sanitizer) sweepOr(b *ir.Builder, w *sweep, checked func()) {
-	d := w.loop.Dimensions[0]
-	isWorthwhile := b.Binary(ir.And, isOnSim(b), b.Compare(ir.GreaterEqual, d.Count, ir.Index(shortestSweep)))
-	isClear := b.Ternary(isWorthwhile, b.Yielding(func() ir.Value {
-		var iterations []map[ir.Value]ir.Value
-		for _, number := range []ir.Value{ir.Index(0), ir.Index(1), b.Binary(ir.Sub, d.Count, ir.Index(1))} {
-			iterations = append(iterations, map[ir.Value]ir.Value{w.loop.Body.Params[0]: b.CounterAt(d, number)})
-		}
-		var words []ir.Value
-		for i, c := range w.checks {
-			words = append(words, c.site, w.valueAt(b, c.base, iterations[0]), c.bytes, ir.Index(abi.FlagIf(c.hook == "write", 1)))
-			for _, values := range iterations {
-				words = append(words, w.valueAt(b, w.addresses[i], values))
-			}
-		}
-		return b.Convert(s.CallRuntime(b, hook.Sweep, abi.Pack(b, words...), ir.Index(int64(len(w.checks))), d.Count), ir.Bool)
-	}), &ir.Region{Result: ir.Truth(false)})
-	b.If(isClear, func() { b.Append(w.unchecked.Ops...) }, checked)
+	trips := w.loop.Dimensions[0].Count
+	isWorthwhile := b.Binary(ir.And, isOnSim(b), b.Compare(ir.GreaterEqual, trips, ir.Index(shortestSweep)))
+	askChecker := b.Yielding(func() ir.Value {
+		records := abi.Pack(b, abi.Words(w.records(b)...)...)
+		return b.Convert(s.CallRuntime(b, hook.Sweep, records, ir.Index(int64(len(w.checks))), trips), ir.Bool)
+	})
+	hasNoFault := b.Ternary(isWorthwhile, askChecker, &ir.Region{Result: ir.Truth(false)})
+	b.If(hasNoFault, func() { b.Append(w.unchecked.Ops...) }, checked)
+}
+
+// records describes each access by its address in the first, the second and the last iteration.
+func (w *sweep) records(b *ir.Builder) (records []abi.CheckSweep) {
+	dimension := w.loop.Dimensions[0]
+	iteration := func(number ir.Value) map[ir.Value]ir.Value {
+		return map[ir.Value]ir.Value{w.loop.Body.Params[0]: b.CounterAt(dimension, number)}
+	}
+	lastNumber := b.Binary(ir.Sub, dimension.Count, ir.Index(1))
+	first, second, last := iteration(ir.Index(0)), iteration(ir.Index(1)), iteration(lastNumber)
+	for i, c := range w.checks {
+		records = append(records, abi.CheckSweep{
+			Site:    c.site,
+			Base:    w.valueAt(b, c.base, first),
+			Size:    c.bytes,
+			IsWrite: abi.FlagIf(c.kind == writeAccess, 1),
+			First:   w.valueAt(b, w.addresses[i], first),
+			Second:  w.valueAt(b, w.addresses[i], second),
+			Last:    w.valueAt(b, w.addresses[i], last),
+		})
+	}
+	return records
 }
