@@ -21,7 +21,7 @@ func (m *instrumenter) loopLines(blocks []*text.Block) (lines []int) {
 			if m.mayReachDirective(in) {
 				lastCall = len(lines)
 			}
-			// Clang lays a loop out in one piece, so an outer loop ends after those within it, and overwrites their lines.
+			// Clang lays a loop out in one piece, so an outer loop ends last, and overwrites the inner ones.
 			if header, line := m.backEdge(in); line != 0 {
 				if first, isBehind := starts[header]; isBehind && first > lastCall {
 					copy(lines[first:], slices.Repeat([]int{line}, len(lines)-first))

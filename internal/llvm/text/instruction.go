@@ -40,7 +40,8 @@ type Instruction struct {
 	// the result of a load, call, cast or phi.
 	Type string
 	// Operands is in the order of the text, and includes blocks, whose type is label. Those of a call are its
-	// arguments. An instruction that accesses memory is sure to have all that its opcode needs. A debug record has none.
+	// arguments. An instruction that accesses memory is sure to have all that its opcode needs.
+	// A debug record has none.
 	Operands []Operand
 	// Callee is the value that is called. It is empty for inline assembly.
 	Callee string
@@ -52,7 +53,8 @@ type Instruction struct {
 var (
 	tailMarkers = wordSet("tail musttail notail")
 	// binaryOpcodes write one type for both operands.
-	binaryOpcodes = wordSet("add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem icmp fcmp")
+	binaryOpcodes = wordSet(`add sub mul udiv sdiv urem srem shl lshr ashr and or xor
+		fadd fsub fmul fdiv frem icmp fcmp`)
 
 	leastOperands = map[Opcode]int{Load: 1, Store: 2, AtomicRMW: 2, CmpXchg: 3, GetElementPtr: 1}
 	needsType     = []Opcode{Alloca, Load, GetElementPtr, Phi}

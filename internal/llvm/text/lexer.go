@@ -84,7 +84,9 @@ var (
 	// nestingBytes is all that matters in the search for the end of a group.
 	nestingBytes = setOf(openers + closers + `";`)
 
-	sigilKinds  = [256]tokenKind{'%': localToken, '@': globalToken, '$': comdatToken, '!': metadataToken, '#': hashToken}
+	sigilKinds = [256]tokenKind{
+		'%': localToken, '@': globalToken, '$': comdatToken, '!': metadataToken, '#': hashToken,
+	}
 	singleKinds = [256]tokenKind{'\n': newlineToken, ',': commaToken, '=': equalsToken}
 )
 

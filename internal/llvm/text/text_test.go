@@ -243,7 +243,9 @@ func TestNames(t *testing.T) {
 	} {
 		expect(t, quoted, Unquote(quoted), want)
 	}
-	for name, want := range map[string]bool{"f.acc.3": false, "_x": false, "": true, "3d": true, "a$b": true, "é": true} {
+	for name, want := range map[string]bool{
+		"f.acc.3": false, "_x": false, "": true, "3d": true, "a$b": true, "é": true,
+	} {
 		expect(t, "quotes for "+name, NeedsQuotes(name), want)
 	}
 }
