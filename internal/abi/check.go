@@ -51,8 +51,8 @@ type CheckSite struct {
 	Function            ir.Value
 	LoopLine            int64
 	// These start as zero, and are the checker's.
-	Tag        int64    `abi:"unnamed"`
-	Allocation ir.Value `abi:"unnamed"`
+	Tag        int64
+	Allocation ir.Value
 }
 
 // CheckSweep is a struct check_sweep.

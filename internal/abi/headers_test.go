@@ -147,10 +147,6 @@ func (p *program) assertLayout(cType string, record reflect.Type) {
 		if field.Anonymous {
 			continue
 		}
-		if field.Tag.Get("abi") == "unnamed" {
-			offset += wordSize
-			continue
-		}
 		name := snakeCase(field.Name)
 		member := fmt.Sprintf("((%s *)0)->%s", cType, name)
 		p.assert("offsetof(%s, %s) == %d", cType, name, offset)

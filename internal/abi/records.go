@@ -9,8 +9,7 @@ import (
 )
 
 // The structs of abi.h. Each field is 8 bytes, and has the name that it has there. An ir.Value may be computed at
-// run time. One that is nil stands for the null pointer. A slice is a flexible array member. The tag `abi:"unnamed"`
-// marks a field that only reserves room for the runtime, which may call it what it likes.
+// run time. One that is nil stands for the null pointer. A slice is a flexible array member.
 
 // Words returns the words of some records, one after another.
 func Words[Record any](records ...Record) []ir.Value {

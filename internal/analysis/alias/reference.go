@@ -1,6 +1,8 @@
 package alias
 
 import (
+	"regexp"
+
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -36,10 +38,18 @@ func Scalar(address ir.Value, access ir.Access, writes bool) Reference {
 	if !access.MayAlias && !t.Is(ir.MayAlias) {
 		r.Class = t.AliasClass()
 	}
-	if field, ok := address.(*ir.GetMember); ok && r.Class != "" {
-		r.member = member{field.Base.Type().Elem.Record, field.Index}
+	if named := memberAt(address); r.Class != "" && named.record != nil && !named.record.IsUnion {
+		r.member = named
 	}
 	return r
+}
+
+// memberAt returns the member that an address is the whole of. Its record is nil if there is none.
+func memberAt(address ir.Value) member {
+	if field, ok := address.(*ir.GetMember); ok {
+		return member{field.Base.Type().Elem.Record, field.Index}
+	}
+	return member{}
 }
 
 // Loaded describes a load.
@@ -85,7 +95,7 @@ func ofOriginal(private *ir.Private) []Reference {
 	case private.Recipe.Elem.Innermost().Kind == ir.PointerKind:
 		// The section is behind a pointer that no op has loaded yet.
 		read.Address = (&ir.Builder{Region: &ir.Region{}}).Load(ir.Number(ir.PointerTo(ir.Address), 0))
-		read.Class = elementType(private.Operand).AliasClass()
+		read.Class = private.Element().Innermost().AliasClass()
 	default:
 		read.isDisplaced = true
 	}
@@ -97,12 +107,12 @@ func ofOriginal(private *ir.Private) []Reference {
 	return []Reference{read, written}
 }
 
-func elementType(operand ir.Operand) *ir.Type {
-	t := operand.Var.Type().Elem
-	for range operand.Bounds {
-		t = t.Elem
-	}
-	return t.Innermost()
+// withResultArguments is the functions of the C library that return further results through pointers.
+var withResultArguments = regexp.MustCompile(`^(frexp|modf|sincos)[fl]?$`)
+
+// StoresResults reports whether all that a call does with each pointer is to store one value through it.
+func StoresResults(call *ir.Call) bool {
+	return withResultArguments.MatchString(flow.LibraryName(call))
 }
 
 func ofCall(call *ir.Call) (references []Reference) {
@@ -110,69 +120,20 @@ func ofCall(call *ir.Call) (references []Reference) {
 		return nil
 	}
 	if !flow.TouchesOnlyArguments(call) {
-		return []Reference{{}, {Writes: true}}
+		return ofUnknownCode()
 	}
 	for _, argument := range call.Args {
-		if argument.Type().IsDataPointer() {
-			references = append(references, Reference{Address: argument, Writes: !argument.Type().Elem.Is(ir.Const)})
+		if !argument.Type().IsDataPointer() {
+			continue
 		}
+		target := argument.Type().Elem
+		r := Reference{Address: argument, Writes: !target.Is(ir.Const)}
+		if StoresResults(call) && target.IsScalar() {
+			r.Size = target.Size()
+		}
+		references = append(references, r)
 	}
 	return references
 }
 
-// Effects returns what a region touches, with the routines that it calls.
-func (a *Analysis) Effects(region *ir.Region) (references []Reference) {
-	seen := map[Reference]bool{}
-	add := func(r Reference) {
-		if !seen[r] {
-			seen[r] = true
-			references = append(references, r)
-		}
-	}
-	region.Walk(func(o ir.Op) bool {
-		for _, r := range Of(o) {
-			add(r)
-		}
-		if call, ok := o.(*ir.Call); ok && flow.RoutineOf(call) != nil {
-			routine := flow.RoutineOf(call)
-			for _, r := range a.summary(routine) {
-				add(inCaller(r, routine, call))
-			}
-		}
-		return true
-	})
-	return references
-}
-
-// summary returns what a routine touches other than its own variables.
-func (a *Analysis) summary(routine *ir.Function) []Reference {
-	if known, started := a.summaries[routine]; started {
-		return known
-	}
-	// A call from within the routine's own cycle finds this.
-	a.summaries[routine] = []Reference{{}, {Writes: true}}
-	uses := flow.UsesIn(routine.Body)
-	var references []Reference
-	seen := map[Reference]bool{}
-	for _, r := range a.Effects(routine.Body) {
-		if r.Address != nil {
-			r.Address, r.isDisplaced = uses.RootThroughVariables(r.Address), true
-		}
-		if !flow.IsLocal(r.Address) && !seen[r] {
-			seen[r] = true
-			references = append(references, r)
-		}
-	}
-	a.summaries[routine] = references
-	return references
-}
-
-// inCaller puts a call's argument in place of the parameter that a reference goes through.
-func inCaller(r Reference, routine *ir.Function, call *ir.Call) Reference {
-	for i, param := range routine.Body.Params {
-		if r.Address == ir.Value(param) {
-			r.Address = call.Args[i]
-		}
-	}
-	return r
-}
+func ofUnknownCode() []Reference { return []Reference{{}, {Writes: true}} }

@@ -1,91 +1,124 @@
 package depend
 
 import (
+	"maps"
 	"slices"
 
-	"accgo/internal/analysis/flow"
+	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 )
 
-// Usage is what a loop does with one array or struct.
+// Usage is what a loop may do with a local array or struct, or with the elements of a private section.
 type Usage struct {
 	Reads, Writes bool
-	// ReadsFirst says that it reads before it writes, and so wants what was there before.
+	// ReadsFirst says that an iteration may read what it has not written, and so wants what was there before.
 	ReadsFirst bool
-	// Fills says that different iterations write different elements, as w[k] = k does.
+	// Fills says that different iterations may write different elements, as w[k] = k does.
 	Fills bool
 }
 
-// Usage tells how a loop of the nest uses a variable, also in the routines that it calls.
-func (n *Nest) Usage(loop *ir.Loop, variable ir.Value) Usage {
-	return n.usage(variable, n.counters[loop], func(a *access) bool { return a.isIn(loop) })
+// anyUsage is what code that is not in sight may do.
+var anyUsage = Usage{Reads: true, Writes: true, ReadsFirst: true}
+
+// Usages tells how the loops of a region use its local variables.
+type Usages struct {
+	// nest is that of a copy of the region, in which every loop that can be is counted.
+	nest   *Nest
+	copies map[ir.Value]ir.Value
 }
 
-// UsageOutside is Usage for what the nest does in none of some loops.
-func (n *Nest) UsageOutside(loops []*ir.Loop, variable ir.Value) Usage {
-	return n.usage(variable, nil, func(a *access) bool { return !slices.ContainsFunc(loops, a.isIn) })
+// AnalyzeUsages looks at a region that holds every use of the variables that will be asked about.
+func AnalyzeUsages(region *ir.Region, options Options) *Usages {
+	copies := map[ir.Value]ir.Value{}
+	clone := region.Clone(copies)
+	options.Scalars = maps.Clone(options.Scalars)
+	options.Scalars.AddCopies(copies)
+	options.Aliases.Include(clone)
+	loops.Counter{Scalars: options.Scalars, Aliases: options.Aliases}.Count(clone, loops.Any)
+	options.Aliases.Include(clone)
+	return &Usages{Analyze(clone, options), copies}
 }
 
-func (a *access) isIn(loop *ir.Loop) bool {
-	return slices.ContainsFunc(a.counters, func(c *counter) bool { return c.loop == loop })
-}
-
-func (n *Nest) usage(variable ir.Value, counters []*counter, counts func(*access) bool) (u Usage) {
-	isOfVariable := func(a *access) bool { return counts(a) && a.isWithin(variable) }
-	for _, a := range n.accesses {
-		if !isOfVariable(a) {
-			continue
-		}
-		movesWith := func(c *counter) bool { return a.last().offset().has(c.symbol) }
-		u.ReadsFirst = u.ReadsFirst || !a.Writes && !u.Writes
-		u.Reads, u.Writes = u.Reads || !a.Writes, u.Writes || a.Writes
-		u.Fills = u.Fills || a.Writes && slices.ContainsFunc(counters, movesWith)
+// copyOf returns what stands for a value in the copy.
+func copyOf[V ir.Value](s *Usages, v V) V {
+	if clone, ok := s.copies[v]; ok {
+		return clone.(V)
 	}
-	if n.gaveUp || slices.ContainsFunc(n.escapes, isOfVariable) {
-		u.Reads, u.Writes = true, true
+	return v
+}
+
+func copiesOf[V ir.Value](s *Usages, values []V) (clones []V) {
+	for _, v := range values {
+		clones = append(clones, copyOf(s, v))
+	}
+	return clones
+}
+
+// Of tells how a loop uses a variable, also through pointers and in the routines that it calls.
+func (s *Usages) Of(loop *ir.Loop, variable ir.Value) Usage {
+	u := anyUsage
+	s.nest.answer(func() { u = s.nest.usage(copyOf(s, loop), copyOf(s, variable)) })
+	return u
+}
+
+func (n *Nest) usage(loop *ir.Loop, variable ir.Value) (u Usage) {
+	isLost := n.isLost(variable)
+	if isLost && n.obstacles[loop] != nil {
+		return anyUsage
+	}
+	for _, a := range n.accesses {
+		switch {
+		case !a.isIn(loop) || !n.mayReach(a, variable, isLost):
+		case a.Writes:
+			u.Writes = true
+			u.Fills = u.Fills || n.movesWith(a, loop)
+		default:
+			u.Reads = true
+			u.ReadsFirst = u.ReadsFirst || !n.isCovered(a, loop)
+		}
 	}
 	return u
 }
 
+// IsReadOutside reports whether the region may read a variable other than in some loops.
+func (s *Usages) IsReadOutside(some []*ir.Loop, variable ir.Value) bool {
+	isRead := true
+	s.nest.answer(func() { isRead = s.nest.isReadOutside(copiesOf(s, some), copyOf(s, variable)) })
+	return isRead
+}
+
+func (n *Nest) isReadOutside(some []*ir.Loop, variable ir.Value) bool {
+	isLost := n.isLost(variable)
+	isOutside := func(at context) bool { return !at.isInAny(some) }
+	if isLost && slices.ContainsFunc(n.obstructions, isOutside) {
+		return true
+	}
+	return slices.ContainsFunc(n.accesses, func(a *access) bool {
+		return !a.Writes && isOutside(a.context) && n.mayReach(a, variable, isLost)
+	})
+}
+
 // WritesBeyond reports whether a loop may have an effect on other memory than its own and some variables'.
-func (n *Nest) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
-	return n.gaveUp || n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
-		return a.Writes && a.isIn(loop) && !n.isLocal(a.place, n.counters[loop][0].depth) && !slices.ContainsFunc(variables, a.isWithin)
+func (s *Usages) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
+	writes := true
+	s.nest.answer(func() { writes = s.nest.writesBeyond(copyOf(s, loop), copiesOf(s, variables)) })
+	return writes
+}
+
+func (n *Nest) writesBeyond(loop *ir.Loop, variables []ir.Value) bool {
+	isBeyond := func(p place) bool {
+		isWithin := func(variable ir.Value) bool { return n.isSurelyWithin(p, variable) }
+		return !n.isLocal(p, n.counters[loop][0].depth) && !slices.ContainsFunc(variables, isWithin)
+	}
+	return n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
+		return a.Writes && a.isIn(loop) && slices.ContainsFunc(n.targets(a.place), isBeyond)
 	})
 }
 
-// isWithin reports whether an access is of a variable, or of the elements of a private section.
-func (a *access) isWithin(variable ir.Value) bool {
-	if private, ok := variable.(*ir.Private); ok && private.IsSectionOfPointer() {
-		return flow.Origin(a.root.value) == variable && a.Address != variable
-	}
-	return a.root.value == variable && len(a.levels) == 1
-}
-
-// IsRepeatable reports whether running an independent loop a second time leaves memory as the first time did.
-// That is so if each iteration, of the memory that the loop writes, reads only what it has written itself.
-func (n *Nest) IsRepeatable(loop *ir.Loop) bool {
-	first := n.counters[loop][0]
-	accesses := slices.DeleteFunc(slices.Clone(n.accesses), func(a *access) bool {
-		return !slices.Contains(a.counters, first) || n.isLocal(a.place, first.depth)
+// movesWith reports whether the address of an access may change from one iteration of a loop to the next.
+func (n *Nest) movesWith(a *access, loop *ir.Loop) bool {
+	symbols := append(n.symbolsOf(a.last().offset().poly), a.root)
+	return slices.ContainsFunc(n.counters[loop], func(c *counter) bool {
+		return slices.ContainsFunc(symbols, func(s *symbol) bool { return s.depth == c.depth })
 	})
-	for i, read := range accesses {
-		mayChange := func(write *access) bool {
-			return write.Writes && write.group() == read.group() && !n.neverMeet(write, read).isStatic()
-		}
-		if read.Writes || !slices.ContainsFunc(accesses, mayChange) {
-			continue
-		}
-		if !slices.ContainsFunc(accesses[:i], func(write *access) bool { return write.Writes && write.surelyFills(read) }) {
-			return false
-		}
-	}
-	return true
-}
-
-// surelyFills reports whether a write that comes before a read in the source stores, whenever that runs, all that it reads.
-func (a *access) surelyFills(read *access) bool {
-	isAround := len(a.counters) <= len(read.counters) && slices.Equal(a.counters, read.counters[:len(a.counters)])
-	isExact := len(a.last().offset().needs)+len(read.last().offset().needs) == 0
-	return isAround && isExact && a.isCertain && len(a.guards) == 0 && a.key() == read.key() && a.Size >= read.Size && read.Size > 0
 }

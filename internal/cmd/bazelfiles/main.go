@@ -21,8 +21,8 @@ const (
 	importsFile  = "bazel/private/go_imports.bzl"
 )
 
-// testsThatRunGo lists the packages whose tests need the go command and a whole checkout.
-var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/gpu", "test/tools"}
+// testsThatRunGo lists the packages whose tests need a whole checkout, most of them to run the go command.
+var testsThatRunGo = []string{"internal/cmd/bazelfiles", "test/gpu", "test/layers", "test/tools"}
 
 // goPackage is what `go list` says of a package.
 type goPackage struct {
@@ -63,8 +63,9 @@ func generate(root string) (map[string][]byte, error) {
 		outside = slices.Concat(outside, p.Imports, p.TestImports, p.XTestImports)
 	}
 	outside = slices.DeleteFunc(outside, func(path string) bool { return !isOutside(path) })
-	files[importsFile] = fmt.Appendf(nil, "%s\"\"\"The packages of other modules that this one imports.\"\"\"\n\nOUTSIDE_IMPORTS = %s\n",
-		header, starlarkList(outside, ""))
+	const docstring = `"""The packages of other modules that this one imports."""`
+	files[importsFile] = fmt.Appendf(nil, "%s%s\n\nOUTSIDE_IMPORTS = %s\n",
+		header, docstring, starlarkList(outside, ""))
 	return files, nil
 }
 

@@ -11,7 +11,10 @@ import (
 //	%a = accgo.deviceptr_of %host {name = "a"}
 //	%x = cir.load %a
 //
-// stays as it is, but the load's Origin is now %a.
+// becomes
+//
+//	%a = accgo.deviceptr_of %host {name = "a"}
+//	%x = cir.load %a {origin = "a"}
 func MarkOrigins(c *pass.Context) {
 	for k := range c.Constructs() {
 		for _, load := range ir.All[*ir.Load](k.Body) {

@@ -10,7 +10,7 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// caller turns the ops of directives into the calls and tables of the runtime's abi.h.
+// caller turns the ops of directives into the calls and tables of runtime/core/abi.h.
 type caller struct {
 	*pass.Context
 	// descriptor is the struct accgo_module.
