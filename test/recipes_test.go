@@ -84,8 +84,11 @@ func compileEdited(t *testing.T, source string, kind device.Kind, edit func(*ir.
 		edit(unit.Module)
 	}
 	translation, messages := unit.Translate()
-	if len(messages) > 0 {
-		t.Fatal(messages)
+	for _, message := range messages {
+		// sim warns that note_run is the host's, and runs it.
+		if message.Name != "acc-host-only" {
+			t.Fatal(messages)
+		}
 	}
 	host := compilerOutput(t, translation.HostC,
 		"-fno-openacc", "-O2", "-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o-", "-xcpp-output", "-")

@@ -56,6 +56,7 @@ type Loop struct {
 	Privates        []Value
 	Body            *Region
 	LoopFacts
+	GPULoopFacts
 }
 
 // LoopFacts is what passes leave on a loop for later ones. Each prints as an attribute.

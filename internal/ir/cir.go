@@ -9,6 +9,7 @@ type Alloca struct {
 	Variable *Variable
 	// Bytes is the size of a variable-length array. Executing the op again ends the last instance.
 	Bytes Value
+	GPUVariableFacts
 }
 
 // HostVariable is the address of a variable that the host C owns: cir.alloca or cir.get_global.

@@ -29,6 +29,8 @@ type Module struct {
 	Descriptor *Global
 	// Image is the code for nvidia, once that has left this module.
 	Image *Image
+	// CacheFates is what the GPU's passes have done with each cache hint, until they report that.
+	CacheFates []CacheFate
 	// Assembly is directives for the assembler, or empty.
 	Assembly string
 	// IsFastMath says that, throughout, no value is NaN and the sign of zero does not matter.
@@ -111,6 +113,7 @@ type Function struct {
 	VectorBytes int64
 	// Kernel is set for a function that a grid of GPU threads runs.
 	Kernel *Kernel
+	GPURoutineFacts
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         source.Pos

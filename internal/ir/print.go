@@ -66,7 +66,7 @@ type printer struct {
 func (m *Module) String() string { return (&printer{}).module(m) }
 
 func (p *printer) module(m *Module) string {
-	p.line("module%s {", keywordDictionary(flag(m.Stage != Lowered, "accgo.stage = "+Quote(m.Stage.String()))))
+	p.line("module%s {", keywordDictionary(flag(m.Stage != Lowered, "accgo.stage = "+Quote(m.Stage.String()))+cacheFacts(m)))
 	p.indent++
 	for _, global := range m.Globals {
 		p.global(global)
@@ -297,6 +297,7 @@ func describeC(o Op) (name, attributes string) {
 		if name = "alloca"; o.Variable != nil {
 			attributes = "name = " + Quote(o.Variable.Name)
 		}
+		attributes += gpuVariableFacts(o)
 	case *HostVariable:
 		name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"
 		if o.Variable.IsStatic {

@@ -28,8 +28,8 @@ func describeOwn(o Op) (name, attributes string) {
 		return "readable", ""
 	case *Critical:
 		return "critical", ""
-	case *GridValue, *Barrier, *Exchange:
-		return describeGPU(o), ""
+	case *Grid, *Workspace, *TeamScope, *GridValue, *Barrier, *Exchange:
+		return describeGPU(o)
 	case *BoundsPart:
 		return choose(o.Part == ArrayLength, "get_length", ""), ""
 	case *Compute:

@@ -39,6 +39,7 @@ func functionFacts(f *Function) string {
 	text := flag(f.IsRegion, "region") + number("devices", int64(f.Devices)) +
 		flag(f.Extension != NoExtension, "extension = "+Quote(f.Extension.String())) +
 		list("wider", f.Wider, functionSymbol) + number("vector_bytes", f.VectorBytes)
+	text += gpuRoutineFacts(f)
 	if k := f.Kernel; k != nil {
 		text += ", kernel" + flag(k.GangIsThread, "gang_is_thread") + flag(k.Synchronizes, "synchronizes") +
 			flag(k.Reduces, "reduces") + number("block_bytes", k.BlockSharedBytes) + number("warp_bytes", k.WarpSharedBytes)
@@ -60,6 +61,7 @@ func (p *printer) loopFacts(o *Loop) string {
 	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) + flag(o.GangIsImplied, "gang_is_implied") +
 		flag(o.NeedsProof, "needs_proof") + flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
 		number("absorbed", int64(len(o.Absorbed))) + list("copies", o.Copies, copied)
+	text += p.gpuLoopFacts(o)
 	if o.Lanes != nil {
 		text += ", lanes = {" + strings.Join(o.Lanes.Attributes(), ", ") + "}"
 	}

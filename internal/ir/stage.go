@@ -35,6 +35,8 @@ func lifetime(o Op, function *Function) (first, last Stage) {
 	switch o := o.(type) {
 	case *Site, *Host, *HostVariable:
 		return Lowered, Scheduled
+	case *Grid, *Workspace, *TeamScope:
+		return Outlined, Outlined
 	case *Cache:
 		return Lowered, Outlined
 	case *Loop:

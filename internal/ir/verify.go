@@ -100,6 +100,7 @@ func (v *verifier) region(r *Region) {
 		v.cOp(o)
 		v.vectorOp(o)
 		v.accOp(o, r.Ops[i+1:])
+		v.gpuOp(o, r.Ops[i+1:])
 		v.enclosing = append(v.enclosing, o)
 		for _, inner := range o.Regions() {
 			if inner != nil {

@@ -9,6 +9,7 @@ import (
 	"accgo/internal/passes/gpu"
 	"accgo/internal/passes/gpu/nvptx"
 	"accgo/internal/passes/gpu/sim"
+	"accgo/internal/passes/gpu/support"
 	"accgo/internal/passes/outline"
 	"accgo/internal/passes/pass"
 	"accgo/internal/passes/region"
@@ -49,8 +50,21 @@ var table = []row{
 	{name: "device-versions", run: outline.DeviceVersions},
 
 	// These work on the functions that run on a GPU, or on sim.
-	{name: "gpu-support", run: gpu.CheckGPUSupport},
-	{name: "gpu-mapping", run: gpu.MapToGPU},
+	{name: "gpu-support", run: support.Check},
+	{name: "gpu-simplify", run: gpu.Simplify},
+	{name: "gpu-cache-hints", run: gpu.SiftCacheHints},
+	{name: "gpu-team-versions", run: gpu.TeamVersions},
+	{name: "gpu-nests", run: gpu.FlattenNests},
+	{name: "gpu-split", run: gpu.Split},
+	{name: "gpu-levels", run: gpu.ChooseLevels},
+	{name: "gpu-tiles", run: gpu.Tile},
+	{name: "gpu-gangs", run: gpu.PlaceGangs},
+	{name: "gpu-copies", run: gpu.ExpandCopies},
+	{name: "gpu-read-only", run: gpu.MarkReadOnly},
+	{name: "gpu-caches", run: gpu.ExpandCaches},
+	{name: "gpu-storage", run: gpu.PlaceVariables},
+	{name: "gpu-teams", run: gpu.RunInTeams},
+	{name: "gpu-mapping", run: gpu.OutlineKernels},
 	{name: "simulate", run: sim.Simulate, reaches: ir.Mapped},
 
 	// These work on the functions that run on a CPU.

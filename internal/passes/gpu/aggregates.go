@@ -17,9 +17,12 @@ const (
 	smallAggregateElements = 256
 )
 
-// smallAggregate returns the type of a reduction's operand as one object, or nil unless it is contiguous
-// and has a small, constant size.
+// smallAggregate returns the type of a reduction's operand as one object. It returns nil unless the recipe is plain,
+// and the operand is contiguous and has a small, constant size.
 func smallAggregate(private *ir.Private) *ir.Type {
+	if !private.Recipe.IsPlain || private.IsScalar() || !hasUnitStrides(private.Operand) {
+		return nil
+	}
 	whole := private.Recipe.Elem
 	t := whole
 	for i, bounds := range slices.Backward(private.Bounds) {
@@ -34,10 +37,18 @@ func smallAggregate(private *ir.Private) *ir.Type {
 		}
 		t = t.Elem
 	}
-	if private.IsScalar() || whole.HasVariableSize() || whole.Size() > min(smallAggregateBytes, smallAggregateElements*whole.Innermost().Size()) {
+	if whole.HasVariableSize() {
+		return nil
+	}
+	if whole.Size() > min(smallAggregateBytes, smallAggregateElements*whole.Innermost().Size()) {
 		return nil
 	}
 	return whole
+}
+
+// hasUnitStrides reports whether a section surely leaves no gaps between its elements.
+func hasUnitStrides(operand ir.Operand) bool {
+	return !slices.ContainsFunc(operand.Bounds, func(v ir.Value) bool { return !ir.IsInt(v.(*ir.Bounds).Stride, 1) })
 }
 
 // sectionStart returns the address of a contiguous operand's first byte, in the original or in a copy.
@@ -51,12 +62,13 @@ func sectionStart(b *ir.Builder, operand ir.Operand, variable ir.Value, t *ir.Ty
 	return b.Convert(moveBy(b, variable, sectionOffset(b, operand)), ir.PointerTo(t))
 }
 
+// sectionOffset returns the bytes from the start of an operand's array to the start of its section.
 func sectionOffset(b *ir.Builder, operand ir.Operand) ir.Value {
 	if len(operand.Bounds) == 0 {
 		return ir.Index(0)
 	}
-	lower := b.Part(operand.Bounds[len(operand.Bounds)-1], ir.LowerBound)
-	return b.Binary(ir.Mul, lower, ir.Index(operand.Var.Type().Elem.Elem.Size()))
+	first := b.First(operand.Bounds[len(operand.Bounds)-1])
+	return b.Binary(ir.Mul, first, ir.Index(operand.Var.Type().Elem.Elem.Size()))
 }
 
 // moveBy adds bytes to a pointer that may lie outside its object, before or after.
@@ -65,58 +77,69 @@ func moveBy(b *ir.Builder, pointer, bytes ir.Value) ir.Value {
 	return ir.Emit(b, t, &ir.PtrStride{Base: b.Convert(pointer, t), Index: bytes, MayLeave: true})
 }
 
-// prepareForStack reports whether a body's copy may be on the stack. A biased one may, if the body shows
-// every step from its pointer. Those are then marked as ones that may be out of bounds.
+// prepareForStack reports whether a body's copy may be on the stack. A biased one may, if the body shows every step
+// from its pointer. Those steps are then marked as ones that may be out of bounds.
 func prepareForStack(private *ir.Private, body *ir.Region) bool {
-	if !private.IsBiased() {
-		return true
-	}
-	uses := flow.UsesIn(body)
-	var loosen func(address ir.Value, isSlot bool) bool
-	loosen = func(address ir.Value, isSlot bool) bool {
-		return !slices.ContainsFunc(uses[address], func(user ir.Op) bool {
-			switch o := user.(type) {
-			case *ir.Load:
-				return isSlot && !loosen(o, false)
-			case *ir.Store:
-				return o.Value == address
-			case *ir.Private:
-				return !loosen(o, o.IsSectionOfPointer())
-			case *ir.Loop, *ir.Copy, *ir.Fill:
-				return false
-			case *ir.PtrStride:
-				o.MayLeave = true
+	return !private.IsBiased() || markSteps(flow.UsesIn(body), private, private.IsSectionOfPointer())
+}
+
+// markSteps marks the steps from a biased pointer, and reports whether it has found them all. If isSlot, address is
+// where the pointer is kept.
+func markSteps(uses flow.Uses, address ir.Value, isSlot bool) bool {
+	for _, user := range uses[address] {
+		isFollowed := true
+		switch o := user.(type) {
+		case *ir.Load:
+			isFollowed = !isSlot || markSteps(uses, o, false)
+		case *ir.Store:
+			isFollowed = o.Value != address
+		case *ir.Private:
+			isFollowed = markSteps(uses, o, o.IsSectionOfPointer())
+		case *ir.Loop, *ir.Copy, *ir.Fill:
+		default:
+			if step, ok := o.(*ir.PtrStride); ok {
+				step.MayLeave = true
 			}
-			return flow.Base(user) != address || !loosen(user, false)
-		})
+			isFollowed = flow.Base(o) == address && markSteps(uses, o, false)
+		}
+		if !isFollowed {
+			return false
+		}
 	}
-	return loosen(private, private.IsSectionOfPointer())
+	return true
 }
 
 // reduceObject gives each member's copy of an object the combination of those of its team.
-func (g *gpuCode) reduceObject(b *ir.Builder, t, member team, operator ir.Operator, object ir.Value) {
-	recipe.ChangeScalars(b, object, func(b *ir.Builder, v ir.Value) ir.Value { return g.reduce(b, t, member, operator, v) })
+func (g *code) reduceObject(b *ir.Builder, team, member ir.Team, operator ir.Operator, object ir.Value) {
+	recipe.ChangeScalars(b, object, func(b *ir.Builder, v ir.Value) ir.Value {
+		return g.reduce(b, team, member, operator, v)
+	})
 }
 
 // inEachMember builds code that each thread or each warp of a team runs once, with variables of its own.
-func (g *gpuCode) inEachMember(b *ir.Builder, level ir.Level, build func()) {
-	g.perMember[ir.Do(b, &ir.Loop{Mode: ir.Independent, Level: level, Body: b.Block(build)})] = true
+func inEachMember(b *ir.Builder, level ir.Level, build func()) {
+	loop := ir.Do(b, &ir.Loop{Mode: ir.Independent, Level: level, Body: b.Block(build)})
+	loop.IsOncePerMember = true
 }
 
-// memberCopies gives a copy of a small aggregate to each thread or warp that a loop is spread over. It
-// returns the slot with the copy's address, and what builds the combination into the original.
-func (g *gpuCode) memberCopies(b *ir.Builder, t team, loop *ir.Loop, private *ir.Private, isOwn bool) (slot ir.Value, end func(*ir.Builder)) {
-	slot = b.Temporary(private.Type())
-	g.partials[slot] = true
-	g.inEachMember(b, loop.Level&laneLevels, func() {
-		partial, _ := makeCopyAt(b, private, prepareForStack(private, loop.Body))
+// memberCopies gives a copy of a small aggregate to each thread or warp that a loop is spread over. It returns the
+// slot with the copy's address, and adds to end what combines the copies into the original.
+func (g *code) memberCopies(
+	b *ir.Builder, team ir.Team, loop *ir.Loop, private *ir.Private, isExclusive bool, end *steps,
+) ir.Value {
+	slot := ir.Emit(b, ir.PointerTo(private.Type()), &ir.Alloca{})
+	slot.LeadsToPartial = true
+	inEachMember(b, loop.Level&laneLevels, func() {
+		partial, _ := initCopy(b, private, prepareForStack(private, loop.Body))
 		b.Store(partial, slot)
 	})
-	return slot, func(b *ir.Builder) {
-		g.inEachMember(b, ir.Vector, func() {
+	end.add(func(b *ir.Builder) {
+		inEachMember(b, ir.Vector, func() {
 			partial := b.Load(slot)
-			g.reduceObject(b, t, t.inside(loop), private.Recipe.Operator, sectionStart(b, private.Operand, partial, smallAggregate(private)))
-			b.If(isFirstOf(b, t), func() { combineCopy(b, private, partial, isOwn) }, nil)
+			object := sectionStart(b, private.Operand, partial, smallAggregate(private))
+			g.reduceObject(b, team, team.Inside(loop), private.Recipe.Operator, object)
+			b.If(isFirstThreadOf(b, team), func() { combineCopy(b, private, partial, isExclusive) }, nil)
 		})
-	}
+	})
+	return slot
 }

@@ -7,107 +7,130 @@ import (
 	"accgo/internal/recipe"
 )
 
+// Operations that all the threads of a team take part in: barriers, broadcasts and reductions.
+
 // A block exchanges values through the start of its shared memory, which has a slot for each warp.
 const (
-	scratchSlots = 32
-	scratchSlot  = 32
-	scratchBytes = scratchSlots * scratchSlot
+	scratchSlots     = mostThreads / warpSize
+	scratchSlotBytes = 32
+	scratchBytes     = scratchSlots * scratchSlotBytes
 )
 
 func sharedMemory(b *ir.Builder, offset ir.Value, t *ir.Type) ir.Value {
 	return b.Offset(ir.Emit(b, ir.Address, &ir.GridValue{Coordinate: ir.SharedMemory}), offset, t)
 }
 
-func (g *gpuCode) scratch(b *ir.Builder, slot ir.Value, t *ir.Type) ir.Value {
-	g.usesScratch = true
-	return sharedMemory(b, b.Binary(ir.Mul, slot, ir.Index(scratchSlot)), t)
+func (g *code) scratch(b *ir.Builder, slot ir.Value, t *ir.Type) ir.Value {
+	g.scope.UsesScratch = true
+	return sharedMemory(b, b.Binary(ir.Mul, slot, ir.Index(scratchSlotBytes)), t)
 }
 
-func (g *gpuCode) barrier(b *ir.Builder, t team) {
-	g.synchronizes = true
-	ir.Do(b, &ir.Barrier{WarpOnly: t == oneWarp})
+func (g *code) barrier(b *ir.Builder, team ir.Team) {
+	g.scope.Synchronizes = true
+	ir.Do(b, &ir.Barrier{WarpOnly: team == ir.OneWarp})
 }
 
-// inWords changes a scalar of any type, one Unsigned at a time.
-func inWords(b *ir.Builder, v ir.Value, change func(word ir.Value) ir.Value) ir.Value {
-	t := v.Type()
-	words := (t.Size() + 3) / 4
-	memory := b.Temporary(ir.ArrayOf(ir.Unsigned, words).Aligned(max(t.Align(), 4)))
-	punned := ir.Access{MayAlias: true}
-	ir.Do(b, &ir.Fill{Address: memory, Byte: ir.Number(ir.Byte, 0), Bytes: ir.Index(4 * words)})
-	ir.Do(b, &ir.Store{Value: v, Address: b.Convert(memory, ir.PointerTo(t)), Access: punned})
+// mapWords changes a scalar of any type, one Unsigned at a time.
+func mapWords(b *ir.Builder, v ir.Value, change func(word ir.Value) ir.Value) ir.Value {
+	t, wordBytes := v.Type(), ir.Unsigned.Size()
+	words := roundedUp(t.Size(), wordBytes) / wordBytes
+	memory := b.Temporary(ir.ArrayOf(ir.Unsigned, words).Aligned(max(t.Align(), wordBytes)))
+	ir.Do(b, &ir.Fill{Address: memory, Byte: ir.Number(ir.Byte, 0), Bytes: ir.Index(words * wordBytes)})
+	storePunned(b, v, b.Convert(memory, ir.PointerTo(t)))
 	for i := range words {
 		address := b.Stride(b.Decay(memory), ir.Index(i))
-		ir.Do(b, &ir.Store{Value: change(ir.Emit(b, ir.Unsigned, &ir.Load{Address: address, Access: punned})), Address: address, Access: punned})
+		storePunned(b, change(loadPunned(b, address)), address)
 	}
-	return ir.Emit(b, t, &ir.Load{Address: b.Convert(memory, ir.PointerTo(t)), Access: punned})
+	return loadPunned(b, b.Convert(memory, ir.PointerTo(t)))
 }
 
-func (g *gpuCode) fromLane(b *ir.Builder, v, lane ir.Value) ir.Value {
-	g.synchronizes = true
-	return inWords(b, v, func(word ir.Value) ir.Value {
+// shuffle returns the value that v has in another lane of the warp.
+func (g *code) shuffle(b *ir.Builder, v, lane ir.Value) ir.Value {
+	g.scope.Synchronizes = true
+	return mapWords(b, v, func(word ir.Value) ir.Value {
 		return ir.Emit(b, ir.Unsigned, &ir.Exchange{Value: word, Lane: b.Convert(lane, ir.Unsigned)})
 	})
 }
 
-// fromFirstThread has a team's first thread build some values, and returns them as every thread gets them.
-func (g *gpuCode) fromFirstThread(b *ir.Builder, t team, build func() []ir.Value) (received []ir.Value) {
+// inFirstThread builds code that only a team's first thread runs, and broadcasts the values that build returns.
+func (g *code) inFirstThread(b *ir.Builder, team ir.Team, build func() []ir.Value) []ir.Value {
 	var slots []ir.Value
 	outer := &ir.Builder{Region: b.Region, At: b.At}
 	work := b.Block(func() {
 		for _, v := range build() {
-			slots = append(slots, outer.Temporary(v.Type()))
-			b.Store(v, slots[len(slots)-1])
+			slot := outer.Temporary(v.Type())
+			b.Store(v, slot)
+			slots = append(slots, slot)
 		}
 	})
-	ir.Do(b, &ir.If{Condition: isFirstOf(b, t), Then: work})
-	if t == oneWarp {
-		for _, slot := range slots {
-			received = append(received, g.fromLane(b, b.Load(slot), ir.Index(0)))
+	ir.Do(b, &ir.If{Condition: isFirstThreadOf(b, team), Then: work})
+	return g.broadcast(b, team, slots)
+}
+
+// broadcast gives every thread of a team what the first has in some of its own variables.
+func (g *code) broadcast(b *ir.Builder, team ir.Team, variables []ir.Value) (received []ir.Value) {
+	if team == ir.OneWarp {
+		for _, variable := range variables {
+			received = append(received, g.shuffle(b, b.Load(variable), ir.Index(0)))
 		}
 		return received
 	}
-	for group := range slices.Chunk(slots, scratchSlots) {
-		b.If(isFirstOf(b, t), func() {
-			for i, slot := range group {
-				b.Copy(g.scratch(b, ir.Index(int64(i)), slot.Type().Elem), slot)
+	for group := range slices.Chunk(variables, scratchSlots) {
+		slotOf := func(i int) ir.Value { return g.scratch(b, ir.Index(int64(i)), group[i].Type().Elem) }
+		b.If(isFirstThreadOf(b, team), func() {
+			for i, variable := range group {
+				b.Copy(slotOf(i), variable)
 			}
 		}, nil)
-		g.barrier(b, t)
-		for i, slot := range group {
-			received = append(received, b.Load(g.scratch(b, ir.Index(int64(i)), slot.Type().Elem)))
+		g.barrier(b, team)
+		for i := range group {
+			received = append(received, b.Load(slotOf(i)))
 		}
-		g.barrier(b, t)
+		g.barrier(b, team)
 	}
 	return received
 }
 
-// reduce gives all of a team the combination of the values of its members, which are threads or warps.
-// The order is fixed, so a launch of one size always gives the same bits.
-func (g *gpuCode) reduce(b *ir.Builder, t, member team, operator ir.Operator, v ir.Value) ir.Value {
-	lane, _ := memberOf(b, oneWarp, false)
+// reduce gives all of a team the combination of the values of its members, which are threads or warps. The order is
+// fixed, so a launch of one size always gives the same bits.
+func (g *code) reduce(b *ir.Builder, team, member ir.Team, operator ir.Operator, v ir.Value) ir.Value {
+	lane, _ := placeIn(b, ir.OneWarp, ir.OneThread)
 	total := b.Slot(v)
-	if member == oneThread {
-		distance := b.Slot(ir.Index(warpSize / 2))
-		b.While(func() ir.Value { return b.Compare(ir.Greater, b.Load(distance), ir.Index(0)) }, func() {
-			own := b.Load(total)
-			b.Store(recipe.Combine(b, operator, own, g.fromLane(b, own, b.Binary(ir.Xor, lane, b.Load(distance)))), total)
-		}, func() { b.Store(b.Binary(ir.ShiftRight, b.Load(distance), ir.Index(1)), distance) })
+	if member == ir.OneThread {
+		g.reduceLanes(b, operator, total, lane)
 	}
-	switch {
-	case t == oneWarp && v.Type().IsInteger():
-		return b.Load(total)
-	case t == oneWarp:
-		// With a NaN or a zero, the order of the operands can show.
-		return g.fromLane(b, b.Load(total), ir.Index(0))
+	if team == ir.OneBlock {
+		g.reduceWarps(b, operator, total, lane)
+	} else if !v.Type().IsInteger() {
+		// With a NaN or a zero, the order of the operands can show, and each lane has used another.
+		return g.shuffle(b, b.Load(total), ir.Index(0))
 	}
-	warp, warps := memberOf(b, oneBlock, true)
-	b.If(b.Compare(ir.Equal, lane, ir.Index(0)), func() { b.Copy(g.scratch(b, warp, v.Type()), total) }, nil)
-	g.barrier(b, t)
-	b.Copy(total, g.scratch(b, ir.Index(0), v.Type()))
-	b.Count(ir.Index(1), warps, func(i ir.Value) {
-		b.Store(recipe.Combine(b, operator, b.Load(total), b.Load(g.scratch(b, i, v.Type()))), total)
-	}).AsWritten = true
-	g.barrier(b, t)
 	return b.Load(total)
+}
+
+// reduceLanes combines a variable across a warp, with a butterfly of shuffles.
+func (g *code) reduceLanes(b *ir.Builder, operator ir.Operator, total, lane ir.Value) {
+	distance := b.Slot(ir.Index(warpSize / 2))
+	b.While(
+		func() ir.Value { return b.Compare(ir.Greater, b.Load(distance), ir.Index(0)) },
+		func() {
+			own := b.Load(total)
+			other := g.shuffle(b, own, b.Binary(ir.Xor, lane, b.Load(distance)))
+			b.Store(recipe.Combine(b, operator, own, other), total)
+		},
+		func() { b.Store(b.Binary(ir.ShiftRight, b.Load(distance), ir.Index(1)), distance) })
+}
+
+// reduceWarps combines across a block the values that a variable has in the first lane of each warp.
+func (g *code) reduceWarps(b *ir.Builder, operator ir.Operator, total, lane ir.Value) {
+	t := total.Type().Elem
+	warp, warps := placeIn(b, ir.OneBlock, ir.OneWarp)
+	b.If(b.Compare(ir.Equal, lane, ir.Index(0)), func() { b.Copy(g.scratch(b, warp, t), total) }, nil)
+	g.barrier(b, ir.OneBlock)
+	b.Copy(total, g.scratch(b, ir.Index(0), t))
+	loop := b.Count(ir.Index(1), warps, func(i ir.Value) {
+		b.Store(recipe.Combine(b, operator, b.Load(total), b.Load(g.scratch(b, i, t))), total)
+	})
+	loop.AsWritten = true
+	g.barrier(b, ir.OneBlock)
 }

@@ -6,61 +6,95 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
-	"accgo/internal/recipe"
 )
 
-// copyAlignment is the least that the pieces of a private copy are aligned to.
-const copyAlignment = 16
-
-// makeCopy runs a recipe's init. What that allocates comes out of one variable, which is also returned.
-func makeCopy(b *ir.Builder, private *ir.Private) (address ir.Value, slab *ir.Alloca) {
-	return makeCopyAt(b, private, !private.IsBiased())
-}
-
-func makeCopyAt(b *ir.Builder, private *ir.Private, suitsStack bool) (address ir.Value, slab *ir.Alloca) {
-	init := b.Yielding(func() ir.Value { return b.Inline(private.Recipe.Init, private.Arguments(private.Var)...) })
-	if allocations := ir.All[*ir.Allocate](init); len(allocations) > 0 {
-		unit := max(private.Element().Align(), private.Recipe.Elem.Align(), copyAlignment)
-		bytes := recipe.Footprint(b, private.Recipe, private.Bounds, unit)
-		if size, isKnown := ir.AsInt(bytes); isKnown && suitsStack {
-			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, size).Aligned(unit)), &ir.Alloca{})
-		} else {
-			slab = ir.Emit(b, ir.PointerTo(ir.ArrayOf(ir.Byte, ir.UnknownLength).Aligned(unit)), &ir.Alloca{Bytes: bytes})
+// ExpandCopies turns private copies and reductions into variables, and adds the kernels that combine the gangs'
+// results. Loops that are not spread over lanes become ordinary ones, so each acc.loop that is left needs its team.
+//
+//	%p = acc.reduction varPtr(%sum)              %p = cir.alloca; *%p = 0
+//	acc.loop vector reduction(%p) { ... }   =>   acc.loop vector { ... } {partials = ["add %p"]}
+//	                                             *%sum += *%p
+func ExpandCopies(c *pass.Context) {
+	eachCode(c, func(g *code) {
+		if g.launch != nil {
+			g.expandKernelCopies()
+			return
 		}
-		used := b.Slot(ir.Index(0))
-		ir.Expand(init, func(b *ir.Builder, o *ir.Allocate) ir.Value {
-			if len(allocations) == 1 && len(private.Bounds) <= 1 {
-				return b.Convert(slab, o.Type())
-			}
-			start := b.Load(used)
-			b.Store(b.Binary(ir.Add, start, b.Binary(ir.Mul, b.DivideUp(o.Bytes, ir.Index(unit)), ir.Index(unit))), used)
-			return b.Offset(slab, start, o.Type().Elem)
-		})
+		isExclusive := func(operand ir.Operand) bool { return pass.IsOwnStorage(operand, nil) }
+		g.expandCopies(g.scope.Body, g.scope.Team, isExclusive)
+	})
+	// Only the operands of launches are left, and nothing uses them now.
+	for k := range constructs(c) {
+		ir.Expand(k.function.Body, func(*ir.Builder, *ir.Private) ir.Value { return nil })
 	}
-	b.Append(init.Ops...)
-	if variable, ok := init.Result.(*ir.Alloca); ok && variable != slab {
-		variable.Variable = private.Variable
-	}
-	return init.Result, slab
 }
 
-// fillCopy makes a private or firstprivate copy for a body. One that the body only reads is the original.
-func fillCopy(b *ir.Builder, private *ir.Private, body *ir.Region) ir.Value {
-	if private.Recipe.Copy != nil && !mayChange(flow.UsesIn(body), private, len(private.Bounds)) && len(private.Bounds) <= 1 {
-		return private.Var
-	}
-	address, _ := makeCopy(b, private)
-	if private.Recipe.Copy != nil {
-		b.Inline(private.Recipe.Copy, private.Arguments(private.Var, address)...)
-	}
-	return address
+// exclusivity reports whether no other team updates the original of a reduction.
+type exclusivity func(ir.Operand) bool
+
+func (e exclusivity) including(private *ir.Private) exclusivity {
+	return func(operand ir.Operand) bool { return operand.Var == ir.Value(private) || e(operand) }
 }
 
-// expandCopies turns the private copies of a region's loops into variables, and the loops that are not
-// spread over lanes into ordinary ones. isOwn says whether no other team updates a reduction's original.
-func (g *gpuCode) expandCopies(region *ir.Region, t team, isOwn func(ir.Operand) bool) {
-	if isOwn == nil {
-		isOwn = func(operand ir.Operand) bool { return pass.IsOwnStorage(operand, nil) }
+// definedWithin returns the values that a construct defines, including its private copies.
+func definedWithin(body *ir.Region, privates []ir.Value) map[ir.Value]bool {
+	defined := body.Defined()
+	for _, private := range privates {
+		defined[private] = true
+	}
+	return defined
+}
+
+// expandKernelCopies expands the copies of a kernel's loops, and puts those of its gangs around them.
+func (g *code) expandKernelCopies() {
+	l, gangs, body := g.launch, g.launch.gangs, g.scope.Body
+	own := definedWithin(body, gangs.Privates)
+	g.checkExtentsOnHost()
+	g.expandCopies(body, g.scope.Team, func(operand ir.Operand) bool {
+		return gangs.IsSingle() || pass.IsOwnStorage(operand, own)
+	})
+
+	r := newGangCopies(g)
+	copies := map[ir.Value]ir.Value{}
+	for _, private := range flow.PrivatesOf(gangs) {
+		g.CheckExtents(l.host, private, gangs.Source)
+		copies[private] = r.add(private)
+	}
+	gangs.Privates = nil
+	r.combineBlockResults()
+	body.Replace(copies)
+	r.surround(body)
+	// The recipes may have brought in more of the host's scalars.
+	passHostScalars(l.host, gangs, body)
+	body.RemoveUnused()
+}
+
+// checkExtentsOnHost tests the sections of the outermost loops before the launch where it can. The message is then
+// the same on every device.
+func (g *code) checkExtentsOnHost() {
+	l := g.launch
+	for _, o := range g.scope.Body.Ops {
+		private, ok := o.(*ir.Private)
+		if !ok || len(private.Bounds) == 0 {
+			continue
+		}
+		hoister := l.newHoister()
+		if !hoister.Can(private.Bounds...) {
+			continue
+		}
+		early := *private
+		early.Bounds = nil
+		for _, bounds := range private.Bounds {
+			early.Bounds = append(early.Bounds, hoister.Hoist(l.host, bounds))
+		}
+		g.CheckExtents(l.host, &early, l.gangs.Source)
+	}
+}
+
+// expandCopies expands the loops of a region that a team runs.
+func (g *code) expandCopies(region *ir.Region, team ir.Team, isExclusive exclusivity) {
+	if region == nil {
+		return
 	}
 	copies := map[ir.Value]ir.Value{}
 	ops := region.Ops
@@ -71,12 +105,14 @@ func (g *gpuCode) expandCopies(region *ir.Region, t team, isOwn func(ir.Operand)
 		switch o := o.(type) {
 		case *ir.Private:
 		case *ir.Loop:
-			g.expandLoop(b, o, t, isOwn, copies)
+			if o.Level&laneLevels != 0 {
+				g.expandSpreadLoop(b, o, team, isExclusive, copies)
+			} else {
+				g.expandSerialLoop(b, o, team, isExclusive, copies)
+			}
 		default:
 			for _, inner := range o.Regions() {
-				if inner != nil {
-					g.expandCopies(inner, t, isOwn)
-				}
+				g.expandCopies(inner, team, isExclusive)
 			}
 			b.Append(o)
 		}
@@ -84,105 +120,109 @@ func (g *gpuCode) expandCopies(region *ir.Region, t team, isOwn func(ir.Operand)
 	region.Replace(copies)
 }
 
-func (g *gpuCode) expandLoop(b *ir.Builder, loop *ir.Loop, t team, isOwn func(ir.Operand) bool, copies map[ir.Value]ir.Value) {
-	isSpread, inner := loop.Level&laneLevels != 0, isOwn
-	if isSpread {
-		inheritReductions(b, loop)
-		inner = ownedWithin(loop)
-		g.operators[loop] = map[ir.Value]ir.Operator{}
-	}
-	perIteration := ir.NewBuilder(b.At)
-	var ends []func(*ir.Builder)
+// expandSerialLoop expands a loop whose iterations a team runs in order, with one set of copies. It adds those
+// to copies.
+func (g *code) expandSerialLoop(
+	b *ir.Builder, loop *ir.Loop, team ir.Team, isExclusive exclusivity, copies map[ir.Value]ir.Value,
+) {
+	var end steps
+	inside := isExclusive
 	for _, private := range flow.PrivatesOf(loop) {
 		g.CheckExtents(b, private, loop.Source)
-		switch own := isOwn(private.Operand); {
-		case !ir.IsReduction(private) && isSpread:
-			copies[private] = fillCopy(perIteration, private, loop.Body)
+		switch {
 		case !ir.IsReduction(private):
-			copies[private] = fillCopy(b, private, loop.Body)
-		case own && !isSpread:
-			copies[private] = private.Var
-			inner = alsoOwning(inner, private)
-		case isSpread && !private.IsScalar():
-			slot, end := g.memberCopies(b, t, loop, private, own)
-			copies[private], ends = perIteration.Load(slot), append(ends, end)
+			copies[private] = privateCopy(b, private, loop.Body, &end)
+		case isExclusive(private.Operand):
+			copies[private] = serialCopy(b, private, loop.Body, &end)
+			inside = inside.including(private)
 		default:
-			partial, _ := makeCopy(b, private)
-			if copies[private] = partial; isSpread {
-				g.operators[loop][partial] = private.Recipe.Operator
-			}
-			ends = append(ends, func(b *ir.Builder) { combineCopy(b, private, partial, own) })
+			copies[private] = reductionCopy(b, private, false, &end)
 		}
 	}
-	end := func(b *ir.Builder) {
-		for _, end := range ends {
-			end(b)
+	g.expandCopies(loop.Body, team, inside)
+	end.buildAtExits(loop.Body)
+	g.partitionLoop(b, loop, ir.Index(0), ir.Index(1), nil)
+	end.build(b)
+}
+
+// expandSpreadLoop expands the copies of a loop over threads or warps, and adds them to copies. Their recipes are
+// all plain, as lacksLaneCopies has seen to.
+func (g *code) expandSpreadLoop(
+	b *ir.Builder, loop *ir.Loop, team ir.Team, isExclusive exclusivity, copies map[ir.Value]ir.Value,
+) {
+	inheritReductions(loop)
+	inside := exclusiveToIteration(loop)
+	perIteration := ir.NewBuilder(b.At)
+	var end steps
+	for _, private := range flow.PrivatesOf(loop) {
+		g.CheckExtents(b, private, loop.Source)
+		switch {
+		case !ir.IsReduction(private):
+			copies[private] = privateCopy(perIteration, private, loop.Body, &end)
+		case private.IsScalar():
+			partial := reductionCopy(b, private, isExclusive(private.Operand), &end)
+			loop.Partials = append(loop.Partials, ir.Partial{Variable: partial, Operator: private.Recipe.Operator})
+			copies[private] = partial
+		default:
+			slot := g.memberCopies(b, team, loop, private, isExclusive(private.Operand), &end)
+			copies[private] = perIteration.Load(slot)
 		}
 	}
-	g.expandCopies(loop.Body, t.inside(loop), inner)
-	if loop.Body.Ops, loop.Privates = append(perIteration.Region.Ops, loop.Body.Ops...), nil; len(ends) > 0 {
-		loop.Body.BeforeExits(end)
-	}
-	if isSpread {
-		b.Append(loop)
-	} else {
-		g.partitionLoop(b, loop, ir.Index(0), ir.Index(1), func(*ir.Builder, ir.Value) {})
-	}
-	end(b)
+	g.expandCopies(loop.Body, team.Inside(loop), inside)
+	loop.Body.Prepend(perIteration.Region.Ops...)
+	loop.Privates = nil
+	end.buildAtExits(loop.Body)
+	b.Append(loop)
+	end.build(b)
 }
 
-func combineCopy(b *ir.Builder, private *ir.Private, partial ir.Value, isOwn bool) {
-	if isOwn {
-		b.Inline(private.Recipe.Combiner, private.Arguments(private.Var, partial)...)
-	} else {
-		recipe.CombineAtomically(b, private.Recipe, private.Var, partial, private.Bounds)
-	}
-}
-
-func alsoOwning(isOwn func(ir.Operand) bool, private *ir.Private) func(ir.Operand) bool {
-	return func(operand ir.Operand) bool { return operand.Var == ir.Value(private) || isOwn(operand) }
-}
-
-// ownedWithin tells what one iteration of a partitioned loop has to itself. That includes every scalar,
-// of which each thread has a copy.
-func ownedWithin(loop *ir.Loop) func(ir.Operand) bool {
-	own, uses := loop.Body.Defined(), flow.UsesIn(loop.Body)
-	for _, private := range loop.Privates {
-		own[private] = true
-	}
+// exclusiveToIteration tells what one iteration of a spread loop has to itself. That includes the outer scalars
+// that it uses directly, since each thread has a copy of those.
+func exclusiveToIteration(loop *ir.Loop) exclusivity {
+	own, uses := definedWithin(loop.Body, loop.Privates), flow.UsesIn(loop.Body)
 	return func(operand ir.Operand) bool {
-		return pass.IsOwnStorage(operand, own) || pass.IsOwnStorage(operand, nil) && flow.Root(operand.Var) == operand.Var && len(operand.Bounds) == 0 &&
-			uses.IsPlainScalar(operand.Var) && slices.ContainsFunc(uses[operand.Var], func(user ir.Op) bool { return !ir.IsReduction(user) })
+		if pass.IsOwnStorage(operand, own) {
+			return true
+		}
+		v := operand.Var
+		isLocalScalar := flow.IsLocal(v) && len(operand.Bounds) == 0 && uses.IsPlainScalar(v)
+		return isLocalScalar && slices.ContainsFunc(uses[v], func(user ir.Op) bool { return !ir.IsReduction(user) })
 	}
 }
 
-// inheritReductions gives a partitioned loop a reduction of each outer scalar that is in one already, or
-// that only reductions of inner loops update.
-func inheritReductions(b *ir.Builder, loop *ir.Loop) {
-	uses, partials := flow.UsesIn(loop.Body), map[ir.Value]ir.Value{}
+// inheritReductions gives a spread loop a reduction of each outer scalar that is in one already, or that only the
+// reductions of inner loops update.
+func inheritReductions(loop *ir.Loop) {
+	uses := flow.UsesIn(loop.Body)
+	partials := map[ir.Value]ir.Value{}
 	for _, v := range loop.Body.Free() {
-		model, _ := v.(*ir.Private)
-		if !ir.IsReduction(v) {
-			model, _ = firstOr(uses[v]).(*ir.Private)
-			if model == nil || !ir.IsReduction(model) || slices.ContainsFunc(uses[v], func(user ir.Op) bool {
-				other, ok := user.(*ir.Private)
-				return !ok || other.Recipe != model.Recipe
-			}) {
-				continue
-			}
+		model := reductionOf(v, uses)
+		if model == nil || !model.IsScalar() || slices.Contains(loop.Privates, v) || !uses.Through(v).Writes {
+			continue
 		}
-		if model.IsScalar() && !slices.Contains(loop.Privates, v) && uses.Through(v).Writes {
-			// The op is not appended, since it is about to be expanded.
-			partials[v] = ir.Emit(ir.NewBuilder(b.At), v.Type(), &ir.Private{Operand: ir.Operand{Var: v, Name: model.Name}, Recipe: model.Recipe})
-			loop.Privates = append(loop.Privates, partials[v])
-		}
+		// The op goes in no region, since it is about to be expanded.
+		private := &ir.Private{Operand: ir.Operand{Var: v, Name: model.Name}, Recipe: model.Recipe}
+		partials[v] = ir.Emit(ir.NewBuilder(loop.Pos()), v.Type(), private)
+		loop.Privates = append(loop.Privates, private)
 	}
 	loop.Body.Replace(partials)
 }
 
-func firstOr(ops []ir.Op) ir.Op {
-	if len(ops) == 0 {
+// reductionOf returns v if it is a reduction's copy. If all its uses are reductions by one recipe, it returns the
+// first of those. Otherwise it returns nil.
+func reductionOf(v ir.Value, uses flow.Uses) *ir.Private {
+	if ir.IsReduction(v) {
+		return v.(*ir.Private)
+	}
+	users := uses[v]
+	if len(users) == 0 || !ir.IsReduction(users[0]) {
 		return nil
 	}
-	return ops[0]
+	first := users[0].(*ir.Private)
+	for _, user := range users {
+		if other, ok := user.(*ir.Private); !ok || other.Recipe != first.Recipe {
+			return nil
+		}
+	}
+	return first
 }

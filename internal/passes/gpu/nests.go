@@ -3,19 +3,45 @@ package gpu
 import (
 	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
 	"accgo/internal/source"
 )
 
 // fewThreads is the trip count below which a loop cannot keep a GPU busy with a thread for each iteration.
 const fewThreads = 1024
 
-// flattenNests collapses each tight nest of independent loops, and puts last the dimension that runs along
-// memory. Of gang loops it changes only lone, since the others must share out their iterations alike.
-func (m *gpuMapper) flattenNests(region *ir.Region, lone *ir.Loop) {
+// FlattenNests collapses each tight nest of independent loops, and puts last the dimension that runs along memory.
+// It also gives each launch the reductions that its loops make into shared variables.
+//
+//	acc.loop gang (j) {
+//	  acc.loop (i) { a[i][j] = 0 }     =>     acc.loop gang (i, j) { a[i][j] = 0 }
+//	}
+func FlattenNests(c *pass.Context) {
+	for function := range functions(c) {
+		if !function.IsRegion {
+			flattenNests(c, function.Body, nil)
+			continue
+		}
+		ir.Expand(function.Body, func(b *ir.Builder, gangs *ir.Gangs) ir.Value {
+			flattenNests(c, gangs.Body, loops.LoneGangLoop(gangs))
+			if !gangs.IsSingle() {
+				pass.LiftReductions(b, gangs, pass.LaunchHoister(gangs))
+			}
+			b.Append(gangs)
+			return nil
+		})
+	}
+}
+
+// mayReorder reports whether a loop's iterations may be dealt out in another way. That holds of no gang loop but the
+// lone one of its launch, since any others must all give an iteration to the same gang.
+func mayReorder(loop, lone *ir.Loop) bool { return loop.Level&ir.Gang == 0 || loop == lone }
+
+func flattenNests(c *pass.Context, region *ir.Region, lone *ir.Loop) {
 	ir.Expand(region, func(b *ir.Builder, loop *ir.Loop) ir.Value {
-		if loops.IsPlain(loop) && (loop.Level&ir.Gang == 0 || loop == lone) {
-			if nest := loops.CollapsibleNest(loop); nest != nil && keepsToItself(loop) {
-				m.Remark(nest.Inner.At, source.LoopTopic, "on a GPU, collapsed into the loop around it")
+		if loops.IsPlain(loop) && mayReorder(loop, lone) {
+			if nest := loops.CollapsibleNest(loop); nest != nil && sharesNoGangVariable(loop) {
+				c.Remark(nest.Inner.At, source.LoopTopic, "on a GPU, collapsed into the loop around it")
 				nest.Collapse(b)
 			}
 			putCoalescedLast(loop)
@@ -25,6 +51,7 @@ func (m *gpuMapper) flattenNests(region *ir.Region, lone *ir.Loop) {
 	})
 }
 
+// putCoalescedLast makes innermost the dimension that leaves the fewest scattered accesses.
 func putCoalescedLast(loop *ir.Loop) {
 	counters := loop.Body.Params
 	last := len(counters) - 1

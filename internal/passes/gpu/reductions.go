@@ -8,6 +8,9 @@ import (
 	"accgo/internal/recipe"
 )
 
+// The private copies of gangs, and reductions across gangs. These use no floating-point atomics, so a launch of one
+// size always gives the same bits.
+
 const (
 	// foldWidth is how many gangs' copies of an aggregate one thread combines in each round.
 	foldWidth = 32
@@ -15,67 +18,127 @@ const (
 	finishThreads = 256
 )
 
-// gangReductions combines the gangs' partial results. It uses no floating-point atomics, so a launch of
-// one size always gives the same bits.
-type gangReductions struct {
-	*gpuCode
-	number ir.Value
-	// Every thread runs first and final. Only those that are gangs run begin and end, around the body.
-	first, begin, end, final *ir.Builder
-	// byBlock has the reductions whose tables hold a result for each block.
-	byBlock []*ir.Private
-	tables  []ir.Value
+// gangCopies builds the code around a kernel's body that makes and combines its gang's copies.
+type gangCopies struct {
+	*code
+	// Every thread runs first and last. In between, only those that are gangs run begin, the body, and end.
+	first, begin, last *ir.Builder
+	end                steps
+	blockResults       []blockResults
 }
 
-// add returns the gang's copy for a reduction.
-func (r *gangReductions) add(private *ir.Private) ir.Value {
-	l := r.launch
-	if l.gangs.IsSingle() {
-		partial, _ := makeCopy(r.begin, private)
-		combineCopy(r.end, private, partial, true)
-		return partial
-	}
-	l.reduces = true
-	if private.IsScalar() {
-		return r.byBlocks(private, private.Recipe.Elem)
-	}
-	if r.team != oneThread {
-		return r.aggregate(private)
-	}
-	whole, updates := smallAggregate(private), tallyUpdates(l.gangs.Body, private)
+// blockResults is a table with each block's result for a reduction.
+type blockResults struct {
+	private *ir.Private
+	table   ir.Value
+}
+
+func newGangCopies(g *code) *gangCopies {
+	at := g.launch.host.At
+	return &gangCopies{code: g, first: ir.NewBuilder(at), begin: ir.NewBuilder(at), last: ir.NewBuilder(at)}
+}
+
+// add returns the gang's copy for an operand of the launch.
+func (r *gangCopies) add(private *ir.Private) ir.Value {
+	body := r.scope.Body
 	switch {
-	// Spare threads take part in the shuffles. They have a stack, but no share of the workspace.
-	case whole != nil && (updates == nil || whole.Size() < smallestTally) && prepareForStack(private, l.gangs.Body):
-		return r.byBlocks(private, whole)
-	case updates != nil:
+	case !ir.IsReduction(private):
+		return privateCopy(r.begin, private, body, &r.end)
+	case r.launch.gangs.IsSingle():
+		return reductionCopy(r.begin, private, true, &r.end)
+	}
+	r.launch.grid.Reduces = true
+	switch {
+	case private.IsScalar():
+		return r.reduceByBlocks(private, private.Recipe.Elem)
+	case r.scope.Team != ir.OneThread:
+		return r.reduceByFolding(private)
+	}
+	whole, updates := smallAggregate(private), tallyUpdates(body, private)
+	if whole != nil && (updates == nil || whole.Size() < smallestTally) {
+		// Spare threads take part in the shuffles. They have a stack, but no share of the workspace.
+		suitsStack := prepareForStack(private, body)
+		if suitsStack {
+			return r.reduceByBlocks(private, whole)
+		}
+	}
+	if updates != nil {
 		return r.tally(private, updates)
 	}
-	return r.aggregate(private)
+	return r.reduceByFolding(private)
 }
 
-// byBlocks has each block put its result for a scalar or a small aggregate in a table.
-func (r *gangReductions) byBlocks(private *ir.Private, whole *ir.Type) ir.Value {
-	partial, _ := makeCopyAt(r.first, private, true)
-	r.partials[partial] = true
-	table, b := r.table(whole, r.launch.blocks), r.final
-	r.byBlock, r.tables = append(r.byBlock, private), append(r.tables, table)
-	result, isStored := sectionStart(b, private.Operand, partial, whole), ir.Truth(true)
-	if r.team == oneThread {
-		r.reduceObject(b, oneBlock, oneThread, private.Recipe.Operator, result)
-		isStored = isFirstOf(b, oneBlock)
+// surround puts the code for the copies around the kernel's body. Where a gang is a thread, the last block may have
+// threads to spare, which skip the body.
+func (r *gangCopies) surround(body *ir.Region) {
+	b, isGang := r.first, ir.Truth(true)
+	if r.scope.Team == ir.OneThread && !r.launch.gangs.IsSingle() {
+		isGang = b.Compare(ir.Less, r.scope.GangNumber, r.launch.grid.Params().Gangs)
 	}
-	b.If(isStored, func() { b.Copy(b.Stride(table, coordinate(b, ir.BlockIndex)), result) }, nil)
+	b.If(isGang, func() {
+		b.Append(r.begin.Region.Ops...)
+		b.Append(body.Ops...)
+		r.end.build(b)
+	}, nil)
+	b.Append(r.last.Region.Ops...)
+	body.Ops = b.Region.Ops
+}
+
+// reduceByBlocks has each block put its result for a scalar or a small aggregate in a table.
+func (r *gangCopies) reduceByBlocks(private *ir.Private, whole *ir.Type) ir.Value {
+	partial, _ := initCopy(r.first, private, true)
+	if pointer, ok := partial.(*ir.Alloca); ok {
+		pointer.LeadsToPartial = private.IsSectionOfPointer()
+	}
+	table := r.newTable(whole, r.launch.grid.Params().Blocks)
+	r.blockResults = append(r.blockResults, blockResults{private, table})
+
+	b, isWriter := r.last, ir.Truth(true)
+	result := sectionStart(b, private.Operand, partial, whole)
+	if r.scope.Team == ir.OneThread {
+		r.reduceObject(b, ir.OneBlock, ir.OneThread, private.Recipe.Operator, result)
+		isWriter = isFirstThreadOf(b, ir.OneBlock)
+	}
+	b.If(isWriter, func() { b.Copy(b.Stride(table, coordinate(b, ir.BlockIndex)), result) }, nil)
 	return partial
 }
 
-func (r *gangReductions) table(t *ir.Type, count ir.Value) ir.Value {
+func (r *gangCopies) newTable(t *ir.Type, count ir.Value) ir.Value {
 	b := r.launch.planned
 	return b.Convert(r.CallRuntime(b, rt.WorkspaceAllocate, count, ir.Index(t.Size())), ir.PointerTo(t))
 }
 
-// loop builds a loop of a kernel that follows the launch.
-func (r *gangReductions) loop(b *ir.Builder, level ir.Level, counts []ir.Value, body func(indexes []ir.Value)) *ir.Loop {
-	loop := &ir.Loop{Source: r.launch.gangs.Source, Mode: ir.Independent, Level: level, GangDimension: 1, Body: &ir.Region{}}
+// combineBlockResults adds a kernel of one block, which combines the tables of reduceByBlocks into the originals.
+func (r *gangCopies) combineBlockResults() {
+	if len(r.blockResults) == 0 {
+		return
+	}
+	l := r.launch
+	b := ir.NewBuilder(l.host.At)
+	var totals []*ir.Private
+	for _, results := range r.blockResults {
+		private, whole := results.private, results.table.Type().Elem
+		original := sectionStart(b, private.Operand, private.Var, whole)
+		totals = append(totals, ir.Emit(b, original.Type(), &ir.Private{
+			Operand: ir.Operand{Var: original, Name: private.Name},
+			Recipe:  recipe.For(r.Module, ir.ReductionRecipe, private.Recipe.Operator, whole, 0),
+		}))
+	}
+	loop := l.newLoop(b, ir.Vector, []ir.Value{l.grid.Params().Blocks}, func(indexes []ir.Value) {
+		for i, total := range totals {
+			b.Inline(total.Recipe.Combiner, total, b.Stride(r.blockResults[i].table, indexes[0]))
+		}
+	})
+	loop.Privates = ir.Values(totals)
+	l.addKernel(l.newGangs(l.after, ir.Index(1), b.Region), finishThreads)
+	for _, results := range r.blockResults {
+		r.CallRuntime(l.after, rt.WorkspaceRelease, results.table)
+	}
+}
+
+// newLoop builds an independent loop, for a kernel that follows the launch.
+func (l *launch) newLoop(b *ir.Builder, level ir.Level, counts []ir.Value, body func(indexes []ir.Value)) *ir.Loop {
+	loop := &ir.Loop{Source: l.gangs.Source, Mode: ir.Independent, Level: level, GangDimension: 1, Body: &ir.Region{}}
 	for _, count := range counts {
 		loop.AddDimension(count)
 	}
@@ -83,83 +146,107 @@ func (r *gangReductions) loop(b *ir.Builder, level ir.Level, counts []ir.Value, 
 	return ir.Do(b, loop)
 }
 
-// finishTables has one more block combine the tables into the originals.
-func (r *gangReductions) finishTables() {
-	if len(r.tables) == 0 {
-		return
-	}
-	l, b := r.launch, r.newBuilder()
-	var partials []*ir.Private
-	for i, private := range r.byBlock {
-		whole := r.tables[i].Type().Elem
-		original := ir.Operand{Var: sectionStart(b, private.Operand, private.Var, whole), Name: private.Name}
-		partials = append(partials, ir.Emit(b, original.Var.Type(), &ir.Private{Operand: original, Recipe: recipe.For(r.Module, ir.ReductionRecipe, private.Recipe.Operator, whole, 0)}))
-	}
-	r.loop(b, ir.Vector, []ir.Value{l.blocks}, func(indexes []ir.Value) {
-		for i, partial := range partials {
-			b.Inline(partial.Recipe.Combiner, partial, b.Stride(r.tables[i], indexes[0]))
-		}
-	}).Privates = ir.Values(partials)
-	l.launchGangs(l.after, l.newGangs(b, ir.Index(1), b.Region), finishThreads)
-	for _, table := range r.tables {
-		r.CallRuntime(l.after, rt.WorkspaceRelease, table)
-	}
+// addKernel puts another launch after this one, in the form that the earlier passes would have given it.
+func (l *launch) addKernel(gangs *ir.Gangs, threads int64) {
+	grid := l.newGrid(gangs, threads)
+	l.applyToKernel(l.after, grid, (*code).placeKernelGang)
+	l.after.Append(grid)
 }
 
-// aggregate keeps each gang's copy in the workspace. Rounds of a second kernel then fold the copies
-// into the first, with a thread for each index of the outermost dimension.
-func (r *gangReductions) aggregate(private *ir.Private) ir.Value {
+// reduceByFolding keeps each gang's copy in memory that outlasts the kernel. Rounds of a second kernel then fold the
+// copies into the first, and that into the original.
+func (r *gangCopies) reduceByFolding(private *ir.Private) ir.Value {
 	l, host := r.launch, r.launch.after
-	partial, slab := makeCopy(r.begin, private)
-	l.kept[slab] = true
-	handle, byValue := partial, recipe.OnStack(private.Recipe)
-	if byValue {
-		handle = r.begin.Load(partial)
+	partial, slab := initCopy(r.begin, private, !private.IsBiased())
+	if slab != nil {
+		slab.OutlastsKernel = true
 	}
-	table := r.table(handle.Type(), l.gangTotal)
-	r.begin.Store(handle, r.begin.Stride(table, r.number))
+	entry := partial
+	if recipe.OnStack(private.Recipe) {
+		entry = r.begin.Load(partial)
+	}
+	gangs := l.grid.Params().Gangs
+	table := r.newTable(entry.Type(), gangs)
+	r.begin.Store(entry, r.begin.Stride(table, r.scope.GangNumber))
 
-	combiner, bounds := private.Recipe.Combiner, slices.Clone(private.Bounds)
-	if t := private.Recipe.Elem; len(bounds) == 0 && t.Kind == ir.ArrayKind {
-		combiner = recipe.For(r.Module, ir.ReductionRecipe, private.Recipe.Operator, t, 1).Combiner
-		bounds = []ir.Value{host.Section(ir.Index(0), ir.Index(t.Len))}
-	}
-	extent := ir.Index(1)
-	if len(bounds) > 0 {
-		extent = host.Part(bounds[len(bounds)-1], ir.Extent)
-	}
-	left := host.Slot(l.gangTotal)
-	host.While(func() ir.Value { return host.Compare(ir.Greater, host.Load(left), ir.Index(1)) }, func() {
-		count, b := host.Load(left), r.newBuilder()
+	f := newFold(r.Module, host, private, table)
+	left := host.Slot(gangs)
+	hasSeveral := func() ir.Value { return host.Compare(ir.Greater, host.Load(left), ir.Index(1)) }
+	rounds := host.While(hasSeveral, func() {
+		count := host.Load(left)
 		groups := host.DivideUp(count, ir.Index(foldWidth))
-		copyOf := func(gang ir.Value) ir.Value {
-			if byValue {
-				return b.Stride(table, gang)
-			}
-			return b.Load(b.Stride(table, gang))
-		}
-		r.loop(b, ir.Gang, []ir.Value{groups, extent}, func(indexes []ir.Value) {
-			group, slice := indexes[0], oneIndexOf(b, bounds, indexes[1])
-			b.Count(ir.Index(1), b.DivideUp(b.Binary(ir.Sub, count, group), groups), func(i ir.Value) {
-				b.Inline(combiner, append([]ir.Value{copyOf(group), copyOf(b.Binary(ir.Add, group, b.Binary(ir.Mul, i, groups)))}, slice...)...)
-			})
-			b.If(b.Compare(ir.Equal, groups, ir.Index(1)), func() { b.Inline(combiner, append([]ir.Value{private.Var, copyOf(group)}, slice...)...) }, nil)
+		b := ir.NewBuilder(l.host.At)
+		l.newLoop(b, ir.Gang, []ir.Value{groups, f.slices}, func(indexes []ir.Value) {
+			f.combineGroup(b, indexes[0], indexes[1], count, groups)
 		})
-		fold := l.newGangs(b, ir.Index(0), b.Region)
-		fold.Directive = ir.NoDirective
-		l.launchGangs(host, fold, 0)
+		round := l.newGangs(host, ir.Index(0), b.Region)
+		round.Directive = ir.NoDirective
+		l.addKernel(round, 0)
 		host.Store(groups, left)
-	}, func() {}).BodyFirst = true
+	}, func() {})
+	rounds.BodyFirst = true
 	r.CallRuntime(host, rt.WorkspaceRelease, table)
 	return partial
 }
 
-// oneIndexOf narrows the outermost of some bounds.
-func oneIndexOf(b *ir.Builder, bounds []ir.Value, index ir.Value) []ir.Value {
-	if len(bounds) == 0 {
-		return nil
+// fold is how the gangs' copies for one reduction are combined.
+type fold struct {
+	private *ir.Private
+	// table has the address of each gang's copy. Where the copy is a pointer on the stack, it has its value.
+	table    ir.Value
+	combiner *ir.Region
+	bounds   []ir.Value
+	// slices is the number of threads that share one combination. A plain recipe has one for each outermost index.
+	slices ir.Value
+}
+
+func newFold(module *ir.Module, host *ir.Builder, private *ir.Private, table ir.Value) *fold {
+	r := private.Recipe
+	f := &fold{private: private, table: table, combiner: r.Combiner, bounds: private.Bounds, slices: ir.Index(1)}
+	if !r.IsPlain {
+		return f
 	}
-	outer := bounds[len(bounds)-1].(*ir.Bounds)
-	narrow := ir.Emit(b, ir.BoundsType, &ir.Bounds{Lower: b.Binary(ir.Add, outer.Lower, index), Extent: ir.Index(1), Stride: outer.Stride, Length: outer.Length})
-	return append(slices.Clone(bounds[:len(bounds)-1]), narrow)
+	if len(f.bounds) == 0 && r.Elem.Kind == ir.ArrayKind {
+		f.combiner = recipe.For(module, ir.ReductionRecipe, r.Operator, r.Elem, 1).Combiner
+		f.bounds = []ir.Value{host.Section(ir.Index(0), ir.Index(r.Elem.Len))}
+	}
+	if len(f.bounds) > 0 {
+		f.slices = host.Part(f.bounds[len(f.bounds)-1], ir.Extent)
+	}
+	return f
+}
+
+// combineGroup combines one slice of every groups-th copy, from that of gang first and below count, into the first
+// of them. The last round has one group, whose result goes on to the original.
+func (f *fold) combineGroup(b *ir.Builder, first, slice, count, groups ir.Value) {
+	bounds := f.boundsOf(b, slice)
+	consume := func(into, from ir.Value) {
+		b.Inline(f.combiner, append([]ir.Value{into, from}, bounds...)...)
+		destroyCopy(b, f.private, from)
+	}
+	b.Count(ir.Index(1), b.DivideUp(b.Binary(ir.Sub, count, first), groups), func(i ir.Value) {
+		consume(f.copyOf(b, first), f.copyOf(b, b.Binary(ir.Add, first, b.Binary(ir.Mul, i, groups))))
+	})
+	b.If(b.Compare(ir.Equal, groups, ir.Index(1)), func() { consume(f.private.Var, f.copyOf(b, first)) }, nil)
+}
+
+func (f *fold) copyOf(b *ir.Builder, gang ir.Value) ir.Value {
+	entry := b.Stride(f.table, gang)
+	if recipe.OnStack(f.private.Recipe) {
+		return entry
+	}
+	return b.Load(entry)
+}
+
+// boundsOf returns the bounds of one slice.
+func (f *fold) boundsOf(b *ir.Builder, slice ir.Value) []ir.Value {
+	if len(f.bounds) == 0 || !f.private.Recipe.IsPlain {
+		return f.bounds
+	}
+	last := len(f.bounds) - 1
+	outer := f.bounds[last].(*ir.Bounds)
+	narrow := ir.Emit(b, ir.BoundsType, &ir.Bounds{
+		Lower: b.Binary(ir.Add, outer.Lower, slice), Extent: ir.Index(1), Stride: outer.Stride, Length: outer.Length,
+	})
+	return append(slices.Clone(f.bounds[:last]), narrow)
 }

@@ -1,9 +1,12 @@
 package gpu
 
 import (
+	"cmp"
+
 	"accgo/internal/abi/rt"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
 )
 
 const (
@@ -17,72 +20,123 @@ const (
 	memoryAlignment = 64
 )
 
-// workspaceVariable is a variable in device memory that the host sets aside for each team of some size.
-type workspaceVariable struct {
-	owner team
-	// stride is computed by the host. base stands for the address until that is known.
-	stride, base ir.Value
-}
-
-// placeVariables decides where each variable lives that is more than a scalar in registers: on the
-// thread's stack, in shared memory, in the launch's workspace if its size is known early, or else on the heap.
-func (g *gpuCode) placeVariables(body *ir.Region) {
-	owners := map[*ir.Alloca]team{}
-	g.newTeamwork(body).findOwners(body, g.team, owners)
-	var hoister *flow.Hoister
-	if g.launch != nil {
-		hoister = g.launch.newHoister(body)
-	}
-	ir.Expand(body, func(b *ir.Builder, o *ir.Alloca) ir.Value {
-		owner, t := owners[o], o.Type().Elem
-		bytes, stackLimit := ir.Index(t.Size()), int64(routineStackVariable)
-		if o.Bytes != nil {
-			bytes = o.Bytes
-		}
+// PlaceVariables decides where each variable lives that is more than a scalar in registers: on the thread's stack,
+// in shared memory, in the launch's workspace if the host can compute its size, or else on the heap.
+//
+//	accgo.gangs {                              %base = accgo.gpu.workspace %n {owner = "block"}
+//	  accgo.gpu.team {team = "block"} {        accgo.gangs {
+//	    %small = cir.alloca              =>      %small = accgo.gpu.shared + 1024
+//	    %large = cir.alloca %n                   %large = %base + block * %n
+//	                                             accgo.gpu.team {team = "block"} {
+func PlaceVariables(c *pass.Context) {
+	eachCode(c, func(g *code) {
+		body := g.scope.Body
+		p := &placer{code: g, owners: map[ir.Op]ir.Team{}}
+		p.findOwners(newClassifier(body), body, g.scope.Team)
 		if g.launch != nil {
-			stackLimit = kernelStackVariable
+			p.hoister = g.launch.newHoister()
+		} else if p.hasTeamVariable() {
+			g.leaveToFirstThread()
+			return
 		}
-		switch isKept := g.launch != nil && g.launch.kept[o]; {
-		case owner == oneThread && o.Bytes == nil && t.Size() <= stackLimit && !isKept:
-			b.Append(o)
-			return nil
-		case owner != oneThread && g.launch == nil:
-			g.lacksMemory = true
-			b.Append(o)
-			return nil
-		case g.launch == nil || !hoister.Can(bytes):
-			return aligned(b, g.onHeap(b, owner, paddedSize(b, b.Convert(bytes, ir.Long), t)), t)
-		case !isKept && g.launch.fitsShared(owner, bytes, t):
-			return g.inSharedMemory(owner, bytes, t)
-		}
-		host := g.launch.host
-		variable := workspaceVariable{owner, paddedSize(host, host.Convert(hoister.Hoist(host, bytes), ir.Long), t), ir.NewRegion(ir.Address).Params[0]}
-		g.launch.workspace = append(g.launch.workspace, variable)
-		return aligned(g.top, g.top.Offset(variable.base, g.top.Binary(ir.Mul, teamNumber(g.top, owner), variable.stride), ir.Byte), t)
+		body.Rewrite(p.place)
 	})
 }
 
-// findOwners gives the team that shares each variable. The rest belong to one thread.
-func (w *teamwork) findOwners(region *ir.Region, t team, owners map[*ir.Alloca]team) {
-	if region == nil || t == oneThread {
+type placer struct {
+	*code
+	// owners gives the team that shares each variable or allocation. The rest belong to one thread.
+	owners map[ir.Op]ir.Team
+	// hoister is nil in a routine.
+	hoister *flow.Hoister
+}
+
+func (p *placer) findOwners(classes *classifier, region *ir.Region, team ir.Team) {
+	if region == nil || team == ir.OneThread {
 		return
 	}
 	for _, o := range region.Ops {
 		switch o := o.(type) {
-		case *ir.Alloca:
-			if !w.scalars[o] {
-				owners[o] = t
+		case *ir.Alloca, *ir.Allocate:
+			if !classes.scalars[o] {
+				p.owners[o] = team
 			}
 		case *ir.Loop:
-			w.findOwners(o.Body, t.inside(o), owners)
+			p.findOwners(classes, o.Body, team.Inside(o))
 		default:
-			if w.standingOf(o) == dividing {
+			if classes.of(o) == boundary {
 				for _, inner := range o.Regions() {
-					w.findOwners(inner, t, owners)
+					p.findOwners(classes, inner, team)
 				}
 			}
 		}
 	}
+}
+
+func (p *placer) hasTeamVariable() bool {
+	for o := range p.owners {
+		if ir.Is[*ir.Alloca](o) {
+			return true
+		}
+	}
+	return false
+}
+
+// leaveToFirstThread makes a team version call the routine for one thread. A routine has no shared memory of its own.
+func (g *code) leaveToFirstThread() {
+	routine := g.function
+	routine.Body.Ops = nil
+	b := &ir.Builder{Region: routine.Body, At: routine.At}
+	result := b.Call(routine.SingleThreadVersion, ir.Values(routine.Body.Params)...)
+	if result.Type().Kind != ir.VoidKind {
+		ir.Do(b, &ir.Return{Value: result})
+	}
+	wrapInScope(routine.Body, routine.Team)
+}
+
+func (p *placer) place(b *ir.Builder, o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.Alloca:
+		return p.placeVariable(b, o)
+	case *ir.Allocate:
+		return p.allocateOnHeap(b, o)
+	case *ir.Release:
+		p.releaseToHeap(b, o)
+	default:
+		b.Append(o)
+	}
+	return nil
+}
+
+// placeVariable returns a variable's address, or keeps it on the stack and returns nil.
+func (p *placer) placeVariable(b *ir.Builder, variable *ir.Alloca) ir.Value {
+	owner, t := p.owners[variable], variable.Type().Elem
+	bytes := cmp.Or(variable.Bytes, ir.Index(t.Size()))
+	size, isConstant := ir.AsInt(bytes)
+	switch {
+	case owner == ir.OneThread && variable.Bytes == nil && size <= p.stackLimit() && !variable.OutlastsKernel:
+		b.Append(variable)
+		return nil
+	case p.launch == nil || !p.hoister.Can(bytes):
+		return aligned(b, p.onHeap(b, owner, paddedSize(b, b.Convert(bytes, ir.Long), t)), t)
+	case isConstant && !variable.OutlastsKernel && p.launch.fitsShared(owner, size, t):
+		return p.allocateShared(owner, size, t)
+	}
+	return p.inWorkspace(owner, bytes, t)
+}
+
+func (p *placer) stackLimit() int64 {
+	if p.launch != nil {
+		return kernelStackVariable
+	}
+	return routineStackVariable
+}
+
+func (p *placer) inWorkspace(owner ir.Team, bytes ir.Value, t *ir.Type) ir.Value {
+	host, b := p.launch.host, p.prologue
+	stride := paddedSize(host, host.Convert(p.hoister.Hoist(host, bytes), ir.Long), t)
+	base := ir.Emit(p.launch.planned, ir.Address, &ir.Workspace{Stride: stride, Owner: owner})
+	return aligned(b, b.Offset(base, b.Binary(ir.Mul, teamNumber(b, owner), stride), ir.Byte), t)
 }
 
 // paddedSize leaves room to align an object, and keeps the next one aligned as this one is.
@@ -94,6 +148,7 @@ func paddedSize(b *ir.Builder, bytes ir.Value, t *ir.Type) ir.Value {
 	return b.Binary(ir.Mul, b.DivideUp(bytes, unit), unit)
 }
 
+// aligned returns the address of an object in memory of its padded size.
 func aligned(b *ir.Builder, memory ir.Value, t *ir.Type) ir.Value {
 	gap := ir.Index(0)
 	if t.Align() > memoryAlignment {
@@ -102,45 +157,81 @@ func aligned(b *ir.Builder, memory ir.Value, t *ir.Type) ir.Value {
 	return b.Offset(memory, gap, t)
 }
 
-func (l *gpuLaunch) fitsShared(owner team, bytes ir.Value, t *ir.Type) bool {
-	size, isKnown := ir.AsInt(bytes)
-	budget := map[team]int64{oneBlock: blockSharedBudget, oneWarp: warpSharedBudget}[owner]
-	return isKnown && owner != oneThread && size >= 0 && t.Align() <= memoryAlignment && l.sharedBytes[owner]+size <= budget
+var sharedBudgets = [...]int64{ir.OneWarp: warpSharedBudget, ir.OneBlock: blockSharedBudget}
+
+// sharedRoom returns the bytes of shared memory that a team has left.
+func (l *launch) sharedRoom(owner ir.Team) int64 {
+	return sharedBudgets[owner] - l.grid.SharedBytes[owner]
 }
 
-// inSharedMemory places a variable after the scratch slots. Those of the warps follow those of the block.
-func (g *gpuCode) inSharedMemory(owner team, bytes ir.Value, t *ir.Type) ir.Value {
-	size, _ := ir.AsInt(bytes)
-	l, b := g.launch, g.top
-	start := roundedUp(l.sharedBytes[owner], t.Align())
-	l.sharedBytes[owner] = start + size
-	if owner == oneBlock {
+func (l *launch) fitsShared(owner ir.Team, size int64, t *ir.Type) bool {
+	return owner != ir.OneThread && t.Align() <= memoryAlignment && size >= 0 && size <= l.sharedRoom(owner)
+}
+
+// allocateShared returns the address of a new variable in shared memory. That starts with the scratch slots. Then
+// come the block's variables, and then those of each warp.
+func (g *code) allocateShared(owner ir.Team, size int64, t *ir.Type) ir.Value {
+	grid, b := g.launch.grid, g.prologue
+	start := roundedUp(grid.SharedBytes[owner], t.Align())
+	grid.SharedBytes[owner] = start + size
+	if owner == ir.OneBlock {
 		return sharedMemory(b, ir.Index(scratchBytes+start), t)
 	}
-	warp, _ := memberOf(b, oneBlock, true)
-	return sharedMemory(b, b.Binary(ir.Add, b.Binary(ir.Add, l.warpStart, b.Binary(ir.Mul, warp, l.warpStride)), ir.Index(start)), t)
+	warp, _ := placeIn(b, ir.OneBlock, ir.OneWarp)
+	ownStart := b.Binary(ir.Add, grid.Params().WarpStart, b.Binary(ir.Mul, warp, grid.Params().WarpStride))
+	return sharedMemory(b, b.Binary(ir.Add, ownStart, ir.Index(start)), t)
 }
 
-func roundedUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
-
-// onHeap keeps a variable's memory until the function returns, so a loop allocates only when it needs
-// more. For a team, the first thread alone gets there, and holds it.
-func (g *gpuCode) onHeap(b *ir.Builder, owner team, bytes ir.Value) ir.Value {
-	if g.launch != nil {
-		g.launch.usesHeap[owner] = true
+func (p *placer) noteHeapUse(owner ir.Team) {
+	if p.launch != nil {
+		p.launch.grid.UsesHeap[owner] = true
 	}
-	held, capacity := g.top.Slot(ir.Null), g.top.Slot(ir.Index(-1))
-	g.last = append(g.last, func(b *ir.Builder) {
-		if owner != oneThread {
-			g.barrier(b, oneBlock)
+}
+
+// onHeap keeps a variable's memory until the function returns, so that a loop allocates only when it needs more.
+// For a team, the first thread alone allocates, and holds the memory.
+func (p *placer) onHeap(b *ir.Builder, owner ir.Team, bytes ir.Value) ir.Value {
+	p.noteHeapUse(owner)
+	memory, capacity := p.prologue.Slot(ir.Null), p.prologue.Slot(ir.Index(-1))
+	p.scope.Cleanup = b.Into(cmp.Or(p.scope.Cleanup, &ir.Region{}), func() {
+		if owner != ir.OneThread {
+			p.barrier(b, ir.OneBlock)
 		}
-		g.CallRuntime(b, rt.SharedRelease, b.Load(held))
+		p.CallRuntime(b, rt.SharedRelease, b.Load(memory))
 	})
 	grown := b.Yielding(func() ir.Value {
-		g.CallRuntime(b, rt.SharedRelease, b.Load(held))
+		p.CallRuntime(b, rt.SharedRelease, b.Load(memory))
 		b.Store(b.Larger(bytes, b.Binary(ir.Mul, b.Load(capacity), ir.Index(2))), capacity)
-		b.Store(g.CallRuntime(b, rt.SharedAllocate, b.Load(capacity)), held)
-		return b.Load(held)
+		b.Store(p.CallRuntime(b, rt.SharedAllocate, b.Load(capacity)), memory)
+		return b.Load(memory)
 	})
-	return b.Ternary(b.Compare(ir.Greater, bytes, b.Load(capacity)), grown, b.Yielding(func() ir.Value { return b.Load(held) }))
+	mustGrow := b.Compare(ir.Greater, bytes, b.Load(capacity))
+	return b.Ternary(mustGrow, grown, b.Yielding(func() ir.Value { return b.Load(memory) }))
+}
+
+// allocateOnHeap serves a recipe that runs as written. A type that needs more alignment than the heap gives has the
+// heap's address stored just before it.
+func (p *placer) allocateOnHeap(b *ir.Builder, o *ir.Allocate) ir.Value {
+	p.noteHeapUse(p.owners[o])
+	t, bytes := o.Type().Elem, b.Convert(o.Bytes, ir.Long)
+	if t.Align() <= memoryAlignment {
+		return b.Convert(p.CallRuntime(b, rt.SharedAllocate, bytes), o.Type())
+	}
+	header := ir.Index(memoryAlignment)
+	memory := p.CallRuntime(b, rt.SharedAllocate, b.Binary(ir.Add, paddedSize(b, bytes, t), header))
+	object := aligned(b, b.Offset(memory, header, ir.Byte), t)
+	storePunned(b, memory, heapAddressSlot(b, object))
+	return object
+}
+
+func (p *placer) releaseToHeap(b *ir.Builder, o *ir.Release) {
+	memory := o.Memory
+	if memory.Type().Elem.Align() > memoryAlignment {
+		memory = loadPunned(b, heapAddressSlot(b, memory))
+	}
+	p.CallRuntime(b, rt.SharedRelease, memory)
+}
+
+func heapAddressSlot(b *ir.Builder, object ir.Value) ir.Value {
+	return b.Offset(object, ir.Index(-ir.Address.Size()), ir.Address)
 }

@@ -1,3 +1,4 @@
+// Package sim makes the GPU's code run on the host, for the simulated device.
 package sim
 
 import (
@@ -9,50 +10,74 @@ import (
 )
 
 var coordinates = map[ir.Coordinate]*rt.Function{
-	ir.ThreadIndex: rt.GPUThread, ir.ThreadCount: rt.GPUThreads, ir.BlockIndex: rt.GPUBlock, ir.BlockCount: rt.GPUBlocks,
+	ir.ThreadIndex:  rt.GPUThread,
+	ir.ThreadCount:  rt.GPUThreads,
+	ir.BlockIndex:   rt.GPUBlock,
+	ir.BlockCount:   rt.GPUBlocks,
 	ir.SharedMemory: rt.GPUShared,
 }
 
-// Simulate makes the GPU's code for sim run on the host: the runtime stands in for registers and
-// barriers, and each kernel gets a function that unpacks its parameters.
+// Simulate has the runtime stand in for a GPU's registers, barriers and shuffles, and gives each kernel a function
+// that unpacks its parameters.
+//
+//	%t = accgo.gpu.thread            %t = cir.call @accgo1_gpu_thread()
+//	accgo.gpu.barrier         =>     cir.call @accgo1_gpu_barrier(17)
 func Simulate(c *pass.Context) {
 	if c.SimAsCPU {
 		return
 	}
-	place := int64(0)
-	for _, function := range c.Module.Functions {
-		if function.Devices != device.Sim || function.Body == nil {
-			continue
-		}
+	s := &simulator{Context: c}
+	for function := range c.Functions(func(f *ir.Function) bool { return f.Devices == device.Sim }) {
 		c.LookUpGlobals(function)
-		function.Body.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
-			switch place++; o := o.(type) {
-			case *ir.GridValue:
-				return c.CallRuntime(b, coordinates[o.Coordinate])
-			case *ir.Barrier:
-				c.CallRuntime(b, map[bool]*rt.Function{false: rt.GPUBarrier, true: rt.GPUWarpBarrier}[o.WarpOnly], ir.Index(place))
-			case *ir.Exchange:
-				return c.CallRuntime(b, rt.GPUShuffle, ir.Index(place), o.Value, o.Lane)
-			default:
-				b.Append(o)
-			}
-			return nil
-		})
+		function.Body.Rewrite(s.replace)
 		if function.Kernel != nil {
 			record := abi.KernelOf(c.Module, function)
-			record.Simulated = starter(c, function)
+			record.Simulated = addStarter(c.Module, function)
 			function.Kernel.Descriptor.Words = abi.Words(record)
 		}
 	}
 }
 
-func starter(c *pass.Context, kernel *ir.Function) *ir.Function {
-	starter := c.Module.AddFunction(kernel.Name+".start", ir.FunctionOf(ir.Void, ir.PointerTo(ir.Address)), ir.DeviceCode)
-	starter.SourceName, starter.At, starter.Devices = kernel.SourceName, kernel.At, kernel.Devices
+type simulator struct {
+	*pass.Context
+	// place numbers the barriers and shuffles. With it the runtime checks that threads meet at the same one.
+	place int64
+}
+
+func (s *simulator) replace(b *ir.Builder, o ir.Op) ir.Value {
+	switch o := o.(type) {
+	case *ir.GridValue:
+		return s.CallRuntime(b, coordinates[o.Coordinate])
+	case *ir.Barrier:
+		barrier := rt.GPUBarrier
+		if o.WarpOnly {
+			barrier = rt.GPUWarpBarrier
+		}
+		s.CallRuntime(b, barrier, s.nextPlace())
+	case *ir.Exchange:
+		return s.CallRuntime(b, rt.GPUShuffle, s.nextPlace(), o.Value, o.Lane)
+	default:
+		b.Append(o)
+	}
+	return nil
+}
+
+func (s *simulator) nextPlace() ir.Value {
+	s.place++
+	return ir.Index(s.place)
+}
+
+// addStarter adds the function that calls a kernel, given the addresses of its arguments.
+func addStarter(module *ir.Module, kernel *ir.Function) *ir.Function {
+	starter := module.AddFunction(kernel.Name+".start", ir.FunctionOf(ir.Void, ir.PointerTo(ir.Address)), ir.DeviceCode)
+	starter.SourceName = kernel.SourceName
+	starter.At = kernel.At
+	starter.Devices = kernel.Devices
 	b := &ir.Builder{Region: starter.Body, At: kernel.At}
 	var args []ir.Value
 	for i, t := range kernel.Signature.Params {
-		args = append(args, b.Load(b.Convert(b.Load(b.Stride(starter.Body.Params[0], ir.Index(int64(i)))), ir.PointerTo(t))))
+		address := b.Load(b.Stride(starter.Body.Params[0], ir.Index(int64(i))))
+		args = append(args, b.Load(b.Convert(address, ir.PointerTo(t))))
 	}
 	b.Call(kernel, args...)
 	return starter
