@@ -130,8 +130,8 @@ static void move_data(struct locals locals, int is_entering) {
       acc_copyin(parts[i].start, parts[i].size);
     else
       acc_copyout(parts[i].start, parts[i].size);
-  void *scalars[] = {locals.n, locals.i, locals.sum, locals.last,
-                     locals.level, &limit, &depth, &total};
+  void *scalars[] = {locals.n,     locals.i, locals.sum, locals.last,
+                     locals.level, &limit,   &depth,     &total};
   for (size_t i = 0; locals_are_present && i < sizeof scalars / sizeof *scalars; i++)
     if (scalars[i])
       move_scalar(scalars[i], sizeof(int), is_entering);
@@ -151,7 +151,8 @@ static struct aims aim(unsigned layout, struct locals locals) {
   /* A pointer can lead to a scalar on a device only if that is present. */
   locals_are_present = layout % 4 != 0;
   void *unused = &spare.bound, *unused_word = &spare.word;
-#define IF_THERE(scalar, otherwise) (locals_are_present && (scalar) ? (void *)(scalar) : (otherwise))
+#define IF_THERE(scalar, otherwise) \
+  (locals_are_present && (scalar) ? (void *)(scalar) : (otherwise))
   void *n = IF_THERE(locals.n, unused), *sum = IF_THERE(locals.sum, unused_word);
   void *last = IF_THERE(locals.last, unused_word), *global = IF_THERE(&limit, unused);
   o.bound = ONE_OF(unused, n, global, IF_THERE(&depth, unused), &boxes[0].length);

@@ -1,4 +1,4 @@
-// Package abi is the compiler's side of runtime/src/abi.h, which documents every name here.
+// Package abi is the compiler's side of runtime/core/abi.h, which documents every name here.
 package abi
 
 import (
@@ -32,6 +32,7 @@ const (
 
 	UnlessPresent = 0x2000000
 	IfChanged     = 0x4000000
+	Uncertain     = 0x8000000
 )
 
 // Special values of fields.

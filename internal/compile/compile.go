@@ -38,6 +38,7 @@ type Options struct {
 	// LongDoubleBits is the value of -mlong-double-, or empty.
 	LongDoubleBits   string
 	WrapSigned       bool // -fwrapv, -fno-strict-overflow
+	TrapSigned       bool // -ftrapv
 	NoStrictAliasing bool
 	Floating         target.Floating
 	NoBuiltins       bool     // -fno-builtin, -ffreestanding
@@ -140,8 +141,8 @@ func Lower(preprocessed []byte, options Options) *Unit {
 	dialect := token.ParseDialect(options.Standard)
 	if len(preprocessed) > maxFileBytes {
 		start := token.Lex(string(pptext.FirstLineMarker(preprocessed)), dialect, nil)
-		u.reject(start.MainFile(), fmt.Errorf(
-			"a file with directives has more than %d MiB after preprocessing, which is accgo's limit", maxFileBytes>>20))
+		const tooLarge = "a file with directives has more than %d MiB after preprocessing, which is accgo's limit"
+		u.reject(start.MainFile(), fmt.Errorf(tooLarge, maxFileBytes>>20))
 		return u
 	}
 	u.report = token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks)
@@ -188,7 +189,7 @@ func (u *Unit) language() (target.C, error) {
 	c.ShortEnums = o.ShortEnums
 	c.PackLimit = o.PackLimit
 	c.MSBitFields = o.MSBitFields || slices.ContainsFunc(u.report.File.Pragmas, asksForMSStructs)
-	c.WrapSigned = o.WrapSigned
+	c.WrapSigned, c.TrapSigned = o.WrapSigned, o.TrapSigned
 	c.Floating = o.Floating
 	c.OpenMP = o.OpenMP
 	c.NoStrictAliasing, c.SafePointers = o.NoStrictAliasing, o.SafePointers

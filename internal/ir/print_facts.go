@@ -42,7 +42,8 @@ func functionFacts(f *Function) string {
 	text += gpuRoutineFacts(f)
 	if k := f.Kernel; k != nil {
 		text += ", kernel" + flag(k.GangIsThread, "gang_is_thread") + flag(k.Synchronizes, "synchronizes") +
-			flag(k.Reduces, "reduces") + number("block_bytes", k.BlockSharedBytes) + number("warp_bytes", k.WarpSharedBytes)
+			flag(k.Reduces, "reduces") +
+			number("block_bytes", k.BlockSharedBytes) + number("warp_bytes", k.WarpSharedBytes)
 	}
 	return text
 }
@@ -58,8 +59,9 @@ func forFacts(o *For) string {
 
 func (p *printer) loopFacts(o *Loop) string {
 	copied := func(c PrivateCopy) string { return Quote(c.Name + " in " + p.names[c.Storage]) }
-	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) + flag(o.GangIsImplied, "gang_is_implied") +
-		flag(o.NeedsProof, "needs_proof") + flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
+	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) +
+		flag(o.GangIsImplied, "gang_is_implied") + flag(o.NeedsProof, "needs_proof") +
+		flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
 		number("absorbed", int64(len(o.Absorbed))) + list("copies", o.Copies, copied)
 	text += p.gpuLoopFacts(o)
 	if o.Lanes != nil {

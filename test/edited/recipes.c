@@ -1,5 +1,5 @@
-// The variables named own_* get recipes that are not plain; see runs.h. Their reductions multiply, though the
-// clauses say '+'. The factors are odd, so that no product wraps to 0.
+// The variables named own_* get recipes that are not plain; see runs.h. Their reductions multiply,
+// though the clauses say '+'. The factors are odd, so that no product wraps to 0.
 #include "check.h"
 #include "runs.h"
 
@@ -8,7 +8,8 @@ enum { GANGS = 5, ROWS = 12, N = 600, SLOTS = 4 };
 enum clause { PRIVATE, FIRSTPRIVATE, REDUCTION };
 static word got[ROWS * N];
 
-// How many copies there are is the device's choice, but each is made, filled, combined and destroyed once.
+// How many copies there are is the device's choice, but each is made, filled, combined and
+// destroyed once.
 #define CHECK_RUNS(clause, fewest) check_runs(__LINE__, clause, fewest)
 static void check_runs(int line, enum clause clause, long fewest) {
   long inits = take_runs(INIT);

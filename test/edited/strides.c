@@ -1,4 +1,5 @@
-// The sections of the arrays named even_* get a stride of 2, so that even_a[1:3] is elements 2, 4 and 6.
+// The sections of the arrays named even_* get a stride of 2, so that even_a[1:3] is elements 2, 4
+// and 6.
 #include "check.h"
 #include <openacc.h>
 

@@ -11,7 +11,7 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// caller turns the ops of directives into the calls and tables of runtime/src/abi.h.
+// caller turns the ops of directives into the calls and tables of runtime/core/abi.h.
 type caller struct {
 	*pass.Context
 	descriptor *ir.Global
