@@ -22,6 +22,7 @@ func describeC(o Op) (name, attributes string) {
 		if o.Variable != nil {
 			attributes = "name = " + Quote(o.Variable.Name)
 		}
+		attributes += gpuVariableFacts(o)
 	case *HostVariable:
 		name, attributes = "alloca", "name = "+Quote(o.Variable.Name)+", host"
 		if o.Variable.IsStatic {
@@ -117,8 +118,8 @@ func describeOwn(o Op) (name, attributes string) {
 		return "readable", ""
 	case *Critical:
 		return "critical", ""
-	case *GridValue, *Barrier, *Exchange:
-		return describeGPU(o), ""
+	case *Grid, *Workspace, *TeamScope, *GridValue, *Barrier, *Exchange:
+		return describeGPU(o)
 	case *BoundsPart:
 		return choose(o.Part == ArrayLength, "get_length", ""), ""
 	case *Compute:

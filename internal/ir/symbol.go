@@ -72,6 +72,7 @@ type Function struct {
 	VectorBytes int64
 	// Kernel is set for a function that a grid of GPU threads runs.
 	Kernel *Kernel
+	GPURoutineFacts
 	// SourceName and At are for debuggers and messages.
 	SourceName string
 	At         source.Pos
