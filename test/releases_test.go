@@ -49,7 +49,8 @@ func TestRelease1(t *testing.T) {
 	} {
 		t.Run(link.name, func(t *testing.T) {
 			build(t, link.linker, "-L@ -Wl,-rpath,@ -o @/program "+link.inputs)
-			for device, description := range map[string]string{"multicore": "host cores", "sim": "simulated accelerator"} {
+			descriptions := map[string]string{"multicore": "host cores", "sim": "simulated accelerator"}
+			for device, description := range descriptions {
 				got := rttest.Succeed(t, []string{"ACC_DEVICE_TYPE=" + device}, filepath.Join(folder, "program"))
 				if want := "object archive library on " + description + "\n"; got != want {
 					t.Errorf("on %s: printed %q, want %q", device, got, want)

@@ -78,7 +78,7 @@ const (
 	UnlessPresent
 	// Dereferenced says that such a scalar is a pointer which the construct follows.
 	Dereferenced
-	// Uncertain says that an inferred section may reach past its array, since conditions on data guard its uses.
+	// Uncertain says that an implicit section may reach past its object, since the region need not use all of it.
 	Uncertain
 
 	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain

@@ -23,7 +23,7 @@ func TestStages(t *testing.T) {
 		claimed   ir.Stage
 		problem   string
 	}{
-		{"implicit-data", ir.Captured, "it uses a host variable"},
+		{"implied-gang", ir.Captured, "it uses a host variable"},
 		{"capture", ir.Lowered, "*ir.DevicePointer"},
 		{"schedule", ir.Outlined, "*ir.Site"},
 		{"outline", ir.Partitioned, "*ir.Gangs"},

@@ -107,8 +107,8 @@ enum {
   ACCGO_UNLESS_PRESENT = 0x2000000,
   /* With ACCGO_FROM: the host's memory may be read-only, so it is written only if it differs. */
   ACCGO_IF_CHANGED = 0x4000000,
-  /* With ACCGO_INFERRED: the section may reach past its array. Only what can be read of it is mapped, and only the
-   * bytes that the region changes are copied back. */
+  /* With ACCGO_IMPLICIT: the section may reach past its object. Only what can be read of it is copied in, and only
+   * the bytes that the region changes are copied back. */
   ACCGO_UNCERTAIN = 0x8000000,
 };
 

@@ -6,17 +6,13 @@
 
 enum { BOTH_WAYS = ACCGO_TO | ACCGO_FROM };
 
-/* Keeps the first run of readable pages, or the run that holds the pointer's own target if that is a later one. */
-static void keep_readable_part(struct span *span) {
-  char *end = span_end(span);
-  char *start = span->host;
-  size_t size = readable_bytes(start, span->size);
-  while (start + size < end && (size == 0 || start + size <= span->base)) {
-    start = (char *)(((uintptr_t)start + size) & -SMALLEST_PAGE) + SMALLEST_PAGE;
-    size = start < end ? readable_bytes(start, (size_t)(end - start)) : 0;
-  }
-  span->host = start;
-  span->size = size;
+/* For the one struct that a pointer is taken to point to. */
+static bool is_missing_struct(struct device *device, const struct span *span) {
+  if (!(span->flags & ACCGO_UNCERTAIN) || span->flags & ACCGO_INFERRED || span->size == 0)
+    return false;
+  if (present_first(device, span->host, span->size) || device->driver->owns(device, span->host))
+    return false;
+  return readable_bytes(span->host, 1) == 0;
 }
 
 static bool is_one_way(const struct span *span) {
@@ -82,9 +78,8 @@ void correct_implicit_spans(struct device *device, struct plan *plan, const stru
                             const struct accgo_launch *launch) {
   pthread_mutex_lock(&device->lock);
   FOR_EACH_SPAN(span, plan) {
-    bool is_mapped_already = span->size == 0 || present_first(device, span->host, span->size);
-    if (span->flags & ACCGO_UNCERTAIN && !is_mapped_already && !device->driver->owns(device, span->host))
-      keep_readable_part(span);
+    if (is_missing_struct(device, span))
+      span->size = 0;
   }
   if (has_one_way_span(plan)) {
     FOR_EACH_SPAN(span, plan) {

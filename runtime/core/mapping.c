@@ -139,10 +139,21 @@ static void create_with_overlapping(const struct action *action, const struct pl
   present_add(action, first, first->host, (size_t)(end - first->host), NULL);
 }
 
+/* Stops the program if an inferred span runs from absent data into present data, and its pointer would be taken for
+ * one to a neighbour's. */
+static void require_own_mapping(const struct action *action, const struct span *span) {
+  struct device *device = action->device;
+  bool is_partly_present = span->size > 0 && present_check(device, span->host, span->size) == PRESENCE_PARTIAL;
+  if (is_partly_present && present_is_only_near(device, span->base))
+    fail_on_presence(action, span, PRESENCE_PARTIAL);
+}
+
 static void add_inferred_references(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
-    if (is_inferred(span) && is_mapped_otherwise(action, plan, span->base))
-      span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
+    if (!is_inferred(span) || !is_mapped_otherwise(action, plan, span->base))
+      continue;
+    require_own_mapping(action, span);
+    span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
   }
   FOR_EACH_SPAN(span, plan) {
     if (!is_inferred(span))
@@ -189,6 +200,13 @@ static void copy_in(const struct action *action, struct span *span, uint64_t sta
   }
 }
 
+/* Data that was present before the directive is not copied back by it. */
+static void prepare_to_find_changes(const struct action *action, struct span *span, uint64_t start) {
+  const struct entry *entry = first_entry(action, span);
+  if (entry->created_at > start && span_end(span) <= entry_end(entry))
+    remember_contents(action, span, entry);
+}
+
 static bool attach_span(const struct action *action, const struct span *span) {
   if (span->is_mapped)
     return attach_to(action, span->pointer, span->device_base);
@@ -223,7 +241,7 @@ void map_enter(const struct action *action, struct plan *plan) {
   }
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped && span->flags & ACCGO_UNCERTAIN && span->flags & ACCGO_FROM)
-      remember_contents(action, span, first_entry(action, span));
+      prepare_to_find_changes(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
     span->is_attached = span->pointer && attach_span(action, span);

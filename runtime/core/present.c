@@ -80,6 +80,12 @@ static void refresh_for_pointer(struct device *device, const char *pointer) {
 
 /* The candidates, in order: an entry that was mapped through the pointer, one that contains it, a struct's reserved
  * block, an entry that has it as an alias, and one that ends at it. */
+bool present_is_only_near(struct device *device, const void *pointer) {
+  if (!present_translate(device, pointer) || is_managed(pointer) || present_first(device, pointer, 1))
+    return false;
+  return !tree_find(&device->table.by_base, pointer) && !tree_find(&device->table.by_alias, pointer);
+}
+
 void *present_translate(struct device *device, const void *pointer) {
   if (!pointer || is_managed(pointer))
     return (void *)pointer;

@@ -16,6 +16,9 @@ enum presence present_check(struct device *device, const void *host, size_t size
 /* The device address for a pointer that may lie outside what was mapped through it, or null. */
 void *present_translate(struct device *device, const void *pointer);
 
+/* Whether present_translate takes a pointer only since it is just past an entry, or in the room kept for a struct. */
+bool present_is_only_near(struct device *device, const void *pointer);
+
 /* Lets present_translate find the entry by a pointer that is not within it. */
 void present_add_alias(struct entry *entry, const void *pointer);
 

@@ -6,6 +6,7 @@
 
 __attribute__((weak)) void __tsan_acquire(void *address);
 __attribute__((weak)) void __tsan_release(void *address);
+__attribute__((weak)) void *__asan_region_is_poisoned(void *start, size_t size);
 __attribute__((weak)) void __lsan_do_leak_check(void);
 __attribute__((weak)) void __lsan_ignore_object(const void *address);
 
@@ -23,6 +24,12 @@ static inline void sanitizer_acquire(void *address) {
 static inline void sanitizer_ignore_leak(const void *allocation) {
   if (__lsan_ignore_object && allocation)
     __lsan_ignore_object(allocation);
+}
+
+/* Returns how many of some bytes come before the first that AddressSanitizer forbids. */
+static inline size_t sanitizer_allowed_bytes(const void *start, size_t size) {
+  const char *poisoned = __asan_region_is_poisoned ? __asan_region_is_poisoned((void *)start, size) : NULL;
+  return poisoned ? (size_t)(poisoned - (const char *)start) : size;
 }
 
 static inline bool sanitizer_watches_heap(void) { return __lsan_do_leak_check != NULL; }

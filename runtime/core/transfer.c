@@ -3,6 +3,8 @@
 #include "error.h"
 #include "foreign_table.h"
 #include "present.h"
+#include "readable.h"
+#include "sanitizer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -131,12 +133,25 @@ static void copy_piece(const struct action *action, enum operation_kind kind, co
     submit_copy(action, kind, host, memory, size);
 }
 
+/* Like copy_piece, for an upload of which some pages may not exist. */
+static void upload_readable_runs(const struct action *action, const struct span *span, const struct entry *entry,
+                                 char *host, const char *end) {
+  while (host < end) {
+    size_t size = sanitizer_allowed_bytes(host, readable_bytes(host, (size_t)(end - host)));
+    if (size > 0)
+      copy_piece(action, OPERATION_UPLOAD, span, entry, host, size);
+    host = (char *)(((uintptr_t)host + size) & -SMALLEST_PAGE) + SMALLEST_PAGE;
+  }
+}
+
 static void copy_around_pointers(const struct action *action, enum operation_kind kind, const struct span *span,
                                  const struct entry *entry, char *host, char *end) {
   while (host < end) {
     char *pointer = attachment_first(action->device, host, end);
     char *stop = pointer ? pointer : end;
-    if (stop > host)
+    if (kind == OPERATION_UPLOAD && span->flags & ACCGO_UNCERTAIN)
+      upload_readable_runs(action, span, entry, host, stop);
+    else if (stop > host)
       copy_piece(action, kind, span, entry, host, (size_t)(stop - host));
     host = pointer ? pointer + sizeof(void *) : end;
   }

@@ -9,14 +9,14 @@ double gamma_of(double x) {
 }
 
 #pragma acc routine seq
-double root(double x); // ERROR "errno"
+double root(double x);
 
 int fails(double x) {
   int error;
 #pragma acc serial copyout(error)
   {
     root(x);
-    error = errno;
+    error = errno; // ERROR "root"
   }
   return error;
 }

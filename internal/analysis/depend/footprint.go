@@ -14,13 +14,13 @@ type Footprint struct {
 	// name is the pointer's.
 	name string
 	nest *Nest
-	// element is the size of the innermost elements, in which sections are counted. isFlat says that the pointer's are those.
+	// element is the size of the innermost elements, in which sections are counted.
+	// isFlat says that the pointer's own elements are those.
 	element int64
 	isFlat  bool
 	// incoming is what must hold the host's values, since it is read or is written only in part.
 	incoming, written []*extent
-	// IsUncertain says that a condition on data may keep the accesses from a part of the range, which then need
-	// not even exist.
+	// IsUncertain says that the accesses may miss a part of the range, which then need not even exist.
 	IsUncertain bool
 }
 
@@ -31,7 +31,9 @@ func (n *Nest) Footprint(pointer ir.Value, mayLoad func(*ir.Load) bool) (f *Foot
 	if n.gaveUp || !element.IsComplete() {
 		return nil, nil
 	}
-	f = &Footprint{name: n.spell(pointer), nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem}
+	f = &Footprint{
+		name: n.spell(pointer), nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem,
+	}
 	if !attempt(func() { obstacle = f.collect(n.opaque(pointer), mayLoad) }) || obstacle != nil {
 		return nil, obstacle
 	}
@@ -45,38 +47,48 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 			return n.mention(escape).Op
 		}
 	}
-	var isOnHost func(s *symbol) bool
-	isOnHost = func(s *symbol) bool {
-		return !slices.ContainsFunc(s.loads, func(load *access) bool { return !mayLoad(load.op.(*ir.Load)) }) &&
-			!slices.ContainsFunc(n.symbolsOf(s.candidates...), func(s *symbol) bool { return !isOnHost(s) })
-	}
 	for _, a := range n.accesses {
-		if a.root != root {
-			continue
-		}
-		extents := n.extentsOf(a, 0)
-		if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
+		if a.root == root && !f.add(a, mayLoad) {
 			return n.mention(a).Op
-		}
-		f.IsUncertain = f.IsUncertain || n.isConditional(a)
-		for _, x := range extents {
-			if slices.ContainsFunc(n.symbolsOf(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs)...), func(s *symbol) bool { return !isOnHost(s) }) {
-				return n.mention(a).Op
-			}
-			if a.Writes {
-				f.written = n.merged(f.written, x)
-			} else {
-				f.incoming = n.merged(f.incoming, x)
-			}
 		}
 	}
 	// What is copied out but not written must have been copied in.
-	if len(f.written) > 1 || len(f.written) == 1 && !f.written[0].isDense || !f.isOfWholeElements() {
+	isWrittenWhole := len(f.written) == 1 && f.written[0].isDense && f.isOfWholeElements(f.written[0])
+	if !isWrittenWhole {
 		for _, x := range f.written {
-			f.incoming = f.nest.merged(f.incoming, x)
+			f.incoming = n.merged(f.incoming, x)
 		}
 	}
 	return nil
+}
+
+// add reports whether the host can work out what an access reaches.
+func (f *Footprint) add(a *access, mayLoad func(*ir.Load) bool) bool {
+	n := f.nest
+	extents := n.extentsOf(a, 0)
+	if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
+		return false
+	}
+	for _, x := range extents {
+		if !n.areKnownOnHost(slices.Concat([]poly{x.low, x.high}, x.needs, x.runs), mayLoad) {
+			return false
+		}
+		// A section is rounded to whole elements, and the last of those may be cut short, as a flexible array is.
+		f.IsUncertain = f.IsUncertain || n.isConditional(a) || !f.isOfWholeElements(x)
+		if a.Writes {
+			f.written = n.merged(f.written, x)
+		} else {
+			f.incoming = n.merged(f.incoming, x)
+		}
+	}
+	return true
+}
+
+func (n *Nest) areKnownOnHost(polys []poly, mayLoad func(*ir.Load) bool) bool {
+	isOnlyOnDevice := func(load *access) bool { return !mayLoad(load.op.(*ir.Load)) }
+	return !slices.ContainsFunc(n.symbolsOf(polys...), func(s *symbol) bool {
+		return slices.ContainsFunc(s.loads, isOnlyOnDevice) || !n.areKnownOnHost(s.candidates, mayLoad)
+	})
 }
 
 // isConditional reports whether an access depends on a condition that its extent does not reflect.
@@ -90,10 +102,9 @@ func (n *Nest) isConditional(a *access) bool {
 // isPointerLoad reports whether an op reads a pointer, whose target a flat copy would leave behind.
 func isPointerLoad(o ir.Op) bool { return o.Type().Kind == ir.PointerKind }
 
-func (f *Footprint) isOfWholeElements() bool {
-	return !slices.ContainsFunc(f.written, func(x *extent) bool {
-		return len(x.low.modulo(constant(f.element)))+len(x.high.modulo(constant(f.element))) > 0
-	})
+func (f *Footprint) isOfWholeElements(x *extent) bool {
+	element := constant(f.element)
+	return len(x.low.modulo(element)) == 0 && len(x.high.modulo(element)) == 0
 }
 
 // Section is a range of elements, with its spelling.
@@ -114,7 +125,9 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 	// A subscript that would trap is under some guard, and says nothing of what is there.
 	head := ir.NewBuilder(b.At)
 	trapped := sync.OnceValue(func() ir.Value { return head.Slot(ir.Truth(false)) })
-	e.hoister.OnTrap = func(b *ir.Builder, traps ir.Value) { b.Store(b.Binary(ir.Or, b.Load(trapped()), traps), trapped()) }
+	e.hoister.OnTrap = func(b *ir.Builder, traps ir.Value) {
+		b.Store(b.Binary(ir.Or, b.Load(trapped()), traps), trapped())
+	}
 	_, _, isRight := e.hull(all)
 	if len(head.Region.Ops) > 0 {
 		b.Region.Ops = slices.Concat(head.Region.Ops, b.Region.Ops)
@@ -129,8 +142,10 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 		}
 		if _, done := built[key]; !done {
 			low, high, _ := e.hull(extents)
-			lower, upper := e.floor(low, f.element), e.floor(e.Binary(ir.Add, high, ir.Index(f.element-1)), f.element)
-			built[key] = &Section{lower, e.Select(isRight, e.Binary(ir.Sub, upper, lower), ir.Index(0)), f.spell(extents)}
+			lower := e.floor(low, f.element)
+			upper := e.floor(e.Binary(ir.Add, high, ir.Index(f.element-1)), f.element)
+			extent := e.Select(isRight, e.Binary(ir.Sub, upper, lower), ir.Index(0))
+			built[key] = &Section{lower, extent, f.spell(extents)}
 		}
 		return built[key]
 	}

@@ -96,6 +96,11 @@ func (n *Nest) visit(o ir.Op, at context) {
 		n.choice(o, at)
 	case *ir.Select:
 		n.escape(o, at, o.Then, o.Else)
+	case *ir.Compare:
+		if isOrderOfPointers(o) && flow.Root(o.X) != flow.Root(o.Y) {
+			// The result tells how far apart they are, as their difference would.
+			n.escape(o, at, o.X, o.Y)
+		}
 	case *ir.Cast:
 		if o.Type().Kind == ir.IntKind {
 			n.escape(o, at, o.Value)
@@ -298,4 +303,8 @@ func (n *Nest) adopt(body *ir.Region) {
 	maps.Copy(n.Scalars, scalars)
 	n.Aliases.Include(body)
 	n.inlined += len(own) + 1
+}
+
+func isOrderOfPointers(o *ir.Compare) bool {
+	return o.X.Type().IsDataPointer() && o.Operator != ir.Equal && o.Operator != ir.NotEqual
 }

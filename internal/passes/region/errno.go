@@ -7,6 +7,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
+	"accgo/internal/source"
 )
 
 // neverSetErrno is the intrinsics that have no errors to report.
@@ -25,23 +26,29 @@ var neverSetErrno = []string{
 func KeepErrno(c *pass.Context) {
 	for body := range c.DeviceBodies() {
 		bodies := flow.WithRoutines(body)
-		if !slices.ContainsFunc(bodies, readsErrno) {
+		reader := findReadOfErrno(bodies)
+		if reader == 0 {
 			continue
 		}
 		for _, each := range bodies {
-			each.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value { return withErrno(c, b, o) })
+			each.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value { return withErrno(c, b, o, reader) })
 		}
 	}
 }
 
-func readsErrno(body *ir.Region) bool {
-	return slices.ContainsFunc(ir.All[*ir.Call](body), func(call *ir.Call) bool {
-		name := flow.HostFunctionOf(call.Callee)
-		return name == "__errno_location" || name == "perror"
-	})
+// findReadOfErrno returns the place of the first, or 0.
+func findReadOfErrno(bodies []*ir.Region) source.Pos {
+	for _, body := range bodies {
+		for _, call := range ir.All[*ir.Call](body) {
+			if name := flow.HostFunctionOf(call.Callee); name == "__errno_location" || name == "perror" {
+				return call.Pos()
+			}
+		}
+	}
+	return 0
 }
 
-func withErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
+func withErrno(c *pass.Context, b *ir.Builder, o ir.Op, reader source.Pos) ir.Value {
 	switch o := o.(type) {
 	case *ir.Intrinsic:
 		if t := o.Type(); t.Kind == ir.FloatKind && !slices.Contains(neverSetErrno, o.Name) {
@@ -54,7 +61,7 @@ func withErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
 		}
 	case *ir.Cast:
 		if routine, ok := o.Value.(*ir.Function); ok && routine.PerDevice {
-			return preferHostFunction(c, b, o, routine)
+			return preferHostFunction(c, b, o, reader)
 		}
 	}
 	b.Append(o)
@@ -63,11 +70,11 @@ func withErrno(c *pass.Context, b *ir.Builder, o ir.Op) ir.Value {
 
 // preferHostFunction replaces the test that another file has made a routine's version for regions. That version
 // does not know that errno matters, but the host's function does.
-func preferHostFunction(c *pass.Context, b *ir.Builder, exists *ir.Cast, routine *ir.Function) ir.Value {
+func preferHostFunction(c *pass.Context, b *ir.Builder, exists *ir.Cast, at source.Pos) ir.Value {
 	// A file that reads errno has no code for a GPU.
 	if c.SeparateKinds()&^device.Nvidia != 0 {
-		c.Errorf(exists.Pos(), "'%s' is in another file, so it cannot set errno on a device with its own memory",
-			routine.SourceName)
+		c.Errorf(at, "'%s' is in another file, so it cannot set errno on a device with its own memory",
+			exists.Value.(*ir.Function).SourceName)
 	}
 	b.Append(exists)
 	return b.Select(ir.Emit(b, ir.Bool, &ir.OnDevice{Kinds: device.Shared}), ir.Truth(false), exists)

@@ -52,7 +52,7 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	for _, pointer := range d.uses[v] {
 		d.attachMembers(pointer, func() ir.Value { return d.b.Load(v) }, name, true)
 		isWritten = isWritten || d.uses.Through(pointer).Writes
-		staysInStruct = staysInStruct && !slices.ContainsFunc(d.uses[pointer], mayLeaveStruct)
+		staysInStruct = staysInStruct && !slices.ContainsFunc(d.uses[pointer], d.mayLeaveStruct)
 	}
 	if !staysInStruct || d.k.OwnEntry(v, true) != nil {
 		return
@@ -63,18 +63,39 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	}
 	one := d.b.Section(ir.Index(0), ir.Index(1))
 	section := d.Module.Notation.Section(name, "0", "1")
-	d.add(clause, ir.Operand{Var: v, Bounds: []ir.Value{one}, Name: section, Array: name})
+	entry := d.add(clause, ir.Operand{Var: v, Bounds: []ir.Value{one}, Name: section, Array: name})
+	// The uses may be under a condition that says whether there is a struct.
+	entry.Modifiers = ir.Uncertain
 }
 
 // mayLeaveStruct reports whether a use of a pointer to a struct is more than a test of it, or a step to a member.
-func mayLeaveStruct(user ir.Op) bool {
-	member, isMember := user.(*ir.GetMember)
-	if !isMember {
-		return user.Type().Kind != ir.BoolKind
+func (d *clauseChooser) mayLeaveStruct(user ir.Op) bool {
+	if member, ok := user.(*ir.GetMember); ok {
+		return d.mayLeaveMember(member, true)
 	}
-	// A last member that is an array of no real length may reach past its struct.
-	t, fields := member.Field().Type, member.Base.Type().Elem.Record.Fields
-	return t.Kind == ir.ArrayKind && t.Len <= 1 && member.Index == len(fields)-1
+	return user.Type().Kind != ir.BoolKind
+}
+
+// mayLeaveMember reports whether a member's address leads past the outermost struct. isAtEnd says that nothing
+// in that struct follows the one that the member belongs to.
+func (d *clauseChooser) mayLeaveMember(member *ir.GetMember, isAtEnd bool) bool {
+	t, record := member.Field().Type, member.Base.Type().Elem.Record
+	isAtEnd = isAtEnd && (record.IsUnion || member.Index == len(record.Fields)-1)
+	if isAtEnd && t.Kind == ir.ArrayKind && t.Len <= 1 {
+		return true
+	}
+	return slices.ContainsFunc(d.uses[member], func(user ir.Op) bool {
+		switch o := user.(type) {
+		case *ir.GetMember:
+			return d.mayLeaveMember(o, isAtEnd)
+		case *ir.Cast:
+			// A pointer to a header may be turned into one to all that starts with it.
+			return o.Type().Kind == ir.PointerKind && t.Kind == ir.RecordKind && !ir.Same(o.Type().Elem, t)
+		case *ir.PtrStride:
+			return true
+		}
+		return false
+	})
 }
 
 // attachMembers attaches the pointer members that the construct loads from a struct, in case their targets were

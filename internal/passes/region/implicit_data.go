@@ -36,7 +36,8 @@ func ImplicitData(c *pass.Context) {
 func noteClauses(c *pass.Context) {
 	for _, function := range c.Module.Functions {
 		for _, entry := range ir.All[*ir.DataEntry](function.Body) {
-			if variable := flow.VariableAt(flow.Root(entry.Var)); variable != nil {
+			// The copy for a reduction lasts only as long as its construct.
+			if variable := flow.VariableAt(flow.Root(entry.Var)); variable != nil && entry.Clause != ir.ReductionCopy {
 				variable.IsInDataClause = true
 			}
 		}
@@ -86,6 +87,7 @@ func (d *clauseChooser) run() {
 			d.decide(v)
 		}
 		d.copyRoutineGlobals()
+		d.waitForValues()
 	})
 	d.k.Body.Replace(d.copies)
 	d.k.AddEntries(d.added)

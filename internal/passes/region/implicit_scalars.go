@@ -154,8 +154,14 @@ func (d *clauseChooser) runOnlyOnce(loop *ir.Loop, v *ir.HostVariable) {
 
 // isScratch reports whether a scalar's values neither come from before the construct nor matter after it.
 func (d *clauseChooser) isScratch(v *ir.HostVariable) bool {
+	// What the host does next says nothing of a copy that stays on the device.
+	isLiveOut := d.k.LaterUses[v.Variable].IsPossible || v.Variable.IsInDataClause
+	return !isLiveOut && !d.isLiveIn(v) && d.uses.IsPlainScalar(v)
+}
+
+func (d *clauseChooser) isLiveIn(v *ir.HostVariable) bool {
 	reads, _ := flow.FirstUse(d.k.Body.Ops, v)
-	return !reads && !d.k.LaterUses[v.Variable].IsPossible && d.uses.IsPlainScalar(v)
+	return reads
 }
 
 // isOnlyOnHost reports whether a scalar cannot be present, or on its way back, so that it can go by value.

@@ -18,6 +18,11 @@ func findQueuedResults(c *pass.Context) map[*ir.Variable]bool {
 		if k.Async == nil {
 			continue
 		}
+		for _, entry := range k.Entries() {
+			if entry.Clause == ir.ReductionCopy {
+				results[flow.VariableAt(flow.Root(entry.Var))] = true
+			}
+		}
 		d := newClauseChooser(c, k, nil)
 		for _, v := range hostVariablesOf(k) {
 			if v.Variable.Type.IsScalar() && d.maySendBack(v) {
@@ -41,6 +46,41 @@ func (d *clauseChooser) awaitsQueue(v *ir.HostVariable) bool {
 	return d.k.Async != nil && d.queuedResults[v.Variable] && !v.Variable.IsInDataClause && !d.uses.Through(v).Writes
 }
 
+// waitForValues has the host wait before it reads a firstprivate scalar that a queue may have yet to send back.
+// The runtime would wait only once it had been given the old value.
+func (d *clauseChooser) waitForValues() {
+	if d.SeparateKinds() == 0 {
+		return
+	}
+	var isAnyPending, isAnyQueuedResult bool
+	for _, private := range flow.PrivatesOf(d.k.Compute) {
+		variable := flow.HostVariableAt(private.Var)
+		if variable == nil || !private.IsScalar() || private.Recipe.Kind != ir.FirstprivateRecipe {
+			continue
+		}
+		isAnyPending = isAnyPending || !d.isOnlyOnHost(variable)
+		if d.queuedResults[variable] && !variable.IsInDataClause && private.Implicit {
+			isAnyQueuedResult = isAnyQueuedResult || d.isLiveIn(private.Var.(*ir.HostVariable))
+		}
+	}
+	clause := d.k.Queue
+	clause.Async, clause.Waits = nil, slices.Clone(clause.Waits)
+	hasWaitClause := clause.WaitAll || len(clause.Waits) > 0
+	if hasWaitClause && (isAnyQueuedResult || isAnyPending && d.k.Async == nil) {
+		d.wait(d.b, clause)
+	}
+	if isAnyQueuedResult && d.k.Async != nil {
+		d.wait(d.b, ir.Queue{Waits: []ir.Value{d.k.Async}})
+	}
+}
+
+// wait builds a wait directive for the host.
+func (d *clauseChooser) wait(b *ir.Builder, queues ir.Queue) {
+	wait := &ir.Executable{Clauses: ir.Clauses{Source: d.k.Source, Queue: queues}}
+	wait.Directive = ir.Wait
+	ir.Do(b, wait)
+}
+
 // waitForCounters ends a queued kernels construct with a wait, if it sends back a counter that the host may reuse.
 // That would otherwise land in the middle of the host's next loop.
 func (d *clauseChooser) waitForCounters() {
@@ -51,9 +91,7 @@ func (d *clauseChooser) waitForCounters() {
 	if i < 0 {
 		return
 	}
-	wait := &ir.Executable{Clauses: ir.Clauses{Source: d.k.Source, Queue: ir.Queue{Waits: []ir.Value{d.k.Async}}}}
-	wait.Directive = ir.Wait
-	ir.Do(&ir.Builder{Region: d.k.Host, At: d.k.At}, wait)
+	d.wait(&ir.Builder{Region: d.k.Host, At: d.k.At}, ir.Queue{Waits: []ir.Value{d.k.Async}})
 	d.Remark(d.k.At, source.DataTopic, "the host waits for this region, since it may use the counter '"+
 		d.added[i].Name+"' again; declare that in its loop")
 }

@@ -76,16 +76,60 @@ static void raise_chosen(double *a, int n) {
       a[i] += 1;
 }
 
-// The first page is read-only, the second holds the chosen elements, and the rest cannot be read.
+static double first_or_one(const struct row *row, int exists) {
+  double value;
+#pragma acc kernels
+  value = exists ? row->v[0] : 1;
+  return value;
+}
+
+// The first page is read-only, the second and the tenth hold the chosen elements, and the rest
+// cannot be read.
 static void short_array(void) {
   char *pages = mmap(NULL, 64 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages, PAGE, PROT_READ);
   mprotect(pages + PAGE, PAGE, PROT_READ | PROT_WRITE);
   double *a = (double *)pages;
+  mprotect(a + 9 * N, PAGE, PROT_READ | PROT_WRITE);
   FILL(i, 2 * N, chosen, i >= N);
+  chosen[9 * N] = 1;
   raise_chosen(a, 64 * N);
+  CHECK_EQ(a[9 * N], 1);
+  CHECK_EQ(first_or_one((struct row *)(a + 2 * N), 0), 1);
   CHECK_EACH(i, 2 * N, a[i], i >= N);
   munmap(pages, 64 * PAGE);
+}
+
+struct list {
+  int length;
+  double v[1];
+};
+
+struct message {
+  int kind;
+  struct list list;
+};
+
+static void tail_of_a_member(void) {
+  struct message *message = calloc(1, sizeof *message + N * sizeof(double));
+#pragma acc kernels
+  for (int i = 0; i < N; i++)
+    message->list.v[i] = i;
+  double *tail = message->list.v;
+  CHECK_EACH(i, N, tail[i], i);
+  free(message);
+}
+
+static void present_scalar(void) {
+  double step = 0;
+#pragma acc enter data copyin(step)
+#pragma acc kernels
+  step = 2;
+  step = 2;
+#pragma acc kernels
+  buffer[0] = step;
+#pragma acc exit data delete (step)
+  CHECK_EQ(buffer[0], 2);
 }
 
 static void queued_reductions(void) {
@@ -105,11 +149,25 @@ static void queued_reductions(void) {
 #pragma acc wait
   CHECK_EQ(seen[0], N);
   CHECK_EQ(seen[1], 2 * N);
+#pragma acc parallel loop reduction(+ : implied) async(1)
+  for (int i = 0; i < N; i++)
+    implied += reversed[i];
+#pragma acc serial async(1)
+  seen[1] = implied /= 3;
+#pragma acc parallel loop reduction(+ : named) async(2)
+  for (int i = 0; i < N; i++)
+    named += reversed[i];
+#pragma acc serial wait(1, 2)
+  buffer[0] = named;
+  CHECK_EQ(buffer[0], 2 * N);
+  CHECK_EQ(seen[1], N);
 }
 
 int main(void) {
   two_names();
   short_array();
+  tail_of_a_member();
+  present_scalar();
   queued_reductions();
   return check_status();
 }
