@@ -29,6 +29,8 @@ type Module struct {
 	Descriptor *Global
 	// Image is the code for nvidia, once that has left this module.
 	Image *Image
+	// CacheFates is what the GPU's passes have done with each cache hint, until they report that.
+	CacheFates []CacheFate
 	// Assembly is directives for the assembler, or empty.
 	Assembly string
 	// IsFastMath says that, throughout, no value is NaN and the sign of zero does not matter.
