@@ -151,11 +151,15 @@ func (f *function) countedNest(loop *ir.Loop, d *directive.Directive, forms []*c
 		}
 		t := dimension.First.Type()
 		wraps := t.Kind == ir.IntKind && (!t.Signed || t.Size() < ir.Int.Size() || f.c.WrapSigned)
-		if wraps && t.Signed && form.test == ir.NotEqual {
+		losesOrder := false
+		if wraps && t.Signed {
+			f.scratch(func() { losesOrder = wrappingType(first, f.rvalue(form.bound)) != nil })
+		}
+		if losesOrder || wraps && t.Signed && form.test == ir.NotEqual {
 			dimension.First = f.Convert(dimension.First, integerOfSize(t.Size(), false))
 		}
 		step, _ := ir.AsInt(dimension.Step)
-		mayWrap = mayWrap || wraps && !loops.CannotStepOver(t, ir.Index(max(step, -step))) ||
+		mayWrap = mayWrap || losesOrder || wraps && !loops.CannotStepOver(t, ir.Index(max(step, -step))) ||
 			form.test == ir.NotEqual && step != 1 && step != -1
 		loop.Dimensions, types = append(loop.Dimensions, dimension), append(types, t)
 		loop.Body.AddParam(dimension.First.Type())

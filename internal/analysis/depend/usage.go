@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"accgo/internal/analysis/alias"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 )
@@ -106,13 +108,74 @@ func (s *Usages) WritesBeyond(loop *ir.Loop, variables []ir.Value) bool {
 }
 
 func (n *Nest) writesBeyond(loop *ir.Loop, variables []ir.Value) bool {
-	isBeyond := func(p place) bool {
+	return n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
+		return a.Writes && a.isIn(loop) && n.isBeyond(a, loop, variables)
+	})
+}
+
+// isBeyond reports whether an access in a loop may touch other memory than the loop's own and some variables'.
+func (n *Nest) isBeyond(a *access, loop *ir.Loop, variables []ir.Value) bool {
+	return slices.ContainsFunc(n.targets(a.place), func(p place) bool {
 		isWithin := func(variable ir.Value) bool { return n.isSurelyWithin(p, variable) }
 		return !n.isLocal(p, n.counters[loop][0].depth) && !slices.ContainsFunc(variables, isWithin)
-	}
-	return n.obstacles[loop] != nil || slices.ContainsFunc(n.accesses, func(a *access) bool {
-		return a.Writes && a.isIn(loop) && slices.ContainsFunc(n.targets(a.place), isBeyond)
 	})
+}
+
+// RelateToGangLoops compares what a loop reads with what the region's other gang loops write. It leaves out some
+// variables, of which each gang has its own. As for alias.Analysis.Changes, a write of another type is Apart.
+func (s *Usages) RelateToGangLoops(loop *ir.Loop, own []ir.Value) alias.Relation {
+	worst := alias.MayOverlap
+	s.nest.answer(func() { worst = s.nest.relateToGangLoops(copyOf(s, loop), copiesOf(s, own)) })
+	return worst
+}
+
+func (n *Nest) relateToGangLoops(loop *ir.Loop, own []ir.Value) (worst alias.Relation) {
+	var writes []*access
+	for _, a := range n.accesses {
+		if other := a.gangLoop(); a.Writes && other != nil && !a.isIn(loop) && n.isBeyond(a, other, own) {
+			writes = append(writes, a)
+		}
+	}
+	isInOther := func(at context) bool { return at.gangLoop() != nil && !at.isIn(loop) }
+	runsUnknownCode := slices.ContainsFunc(n.obstructions, isInOther) || n.callsUnknownGangRoutine()
+	for _, read := range n.accesses {
+		if read.Writes || !read.isIn(loop) || !n.isBeyond(read, loop, own) {
+			continue
+		}
+		if runsUnknownCode && n.Aliases.Relate(alias.Reference{Writes: true}, read.Reference) != alias.Apart {
+			worst = max(worst, alias.MayOverlap)
+		}
+		for _, write := range writes {
+			relation := n.Aliases.Relate(write.Reference, read.Reference)
+			if write.group() == read.group() {
+				relation = alias.SameRoot
+			}
+			haveOtherTypes := write.Class != read.Class && write.Class != "" && read.Class != ""
+			if relation > alias.OtherType && !haveOtherTypes {
+				worst = max(worst, relation)
+			}
+		}
+	}
+	return worst
+}
+
+func (n *Nest) callsUnknownGangRoutine() bool {
+	for v := range n.depths {
+		if call, ok := v.(*ir.Call); ok && loops.GangDimensionOf(call) > 0 && flow.RoutineOf(call) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// gangLoop returns the outermost loop around an op that gangs share, or nil.
+func (at context) gangLoop() *ir.Loop {
+	for _, c := range at.counters {
+		if loops.GangDimensionOf(c.loop) > 0 {
+			return c.loop
+		}
+	}
+	return nil
 }
 
 // movesWith reports whether the address of an access may change from one iteration of a loop to the next.

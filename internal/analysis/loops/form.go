@@ -132,8 +132,9 @@ func (f *countedForm) movesToBound() bool {
 // staysInRange builds the test that the counter does not wrap round before the loop ends.
 func (f *countedForm) staysInRange(b *ir.Builder, d ir.Dimension, stride ir.Value) ir.Value {
 	t := f.first.Type()
+	keepsOrder := !t.Signed || f.compared.Type().Signed
 	switch {
-	case !f.mayWrap || f.test != ir.NotEqual && CannotStepOver(t, stride):
+	case !f.mayWrap || f.test != ir.NotEqual && keepsOrder && CannotStepOver(t, stride):
 		return ir.Truth(true)
 	case f.test == ir.NotEqual && f.isDownward():
 		return b.Compare(ir.GreaterEqual, f.first, f.bound)
@@ -142,12 +143,15 @@ func (f *countedForm) staysInRange(b *ir.Builder, d ir.Dimension, stride ir.Valu
 	}
 	isForward := b.Compare(ir.Greater, stride, ir.Index(0))
 	exact := func(v ir.Value) ir.Value { return b.Convert(v, ir.Int128) }
-	end := b.Binary(ir.Add, exact(f.first), b.Binary(ir.Mul, exact(d.Count), exact(d.Step)))
+	// The distance to an unsigned bound may be beyond the range of Long.
+	count := exact(b.Convert(d.Count, ir.Size))
+	end := b.Binary(ir.Add, exact(f.first), b.Binary(ir.Mul, count, exact(d.Step)))
 	return b.Binary(ir.And, isForward, b.Compare(ir.Equal, exact(b.Convert(end, t)), end))
 }
 
 // CannotStepOver reports whether a counter that wraps round, in place of stopping at its bound, would then run
-// for ever or as good as that. Its loop either has the plain trip count or has no end.
+// for ever or as good as that. Its loop either has the plain trip count or has no end. This holds only if the test
+// keeps the counter's order. A signed counter that is compared as unsigned still rises when it wraps.
 func CannotStepOver(counter *ir.Type, stride ir.Value) bool {
 	n, isConstant := ir.AsInt(stride)
 	// With a power of two, it comes back to the same values.

@@ -1,12 +1,13 @@
 package region
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
-	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
 	"accgo/internal/source"
@@ -19,7 +20,8 @@ import (
 //	for (k = 0; k < 64; k++) w[k] = k;
 //
 // Were the gangs to share that loop, each would fill only a part of its w. So each runs all of it. If the loop has
-// other effects too, which must happen once, the construct gets one gang. gangs is nil in a routine.
+// other effects too, which must happen once, or reads what other gangs write, the construct gets one gang. Wherever
+// the serial result is not kept, there is a warning. gangs is nil in a routine.
 func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 	g := &gangValues{Context: c, body: body, region: body, gangs: gangs}
 	if gangs != nil {
@@ -29,7 +31,8 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 	g.loops = gangLoops(g.region)
 	g.uses = sync.OnceValue(func() flow.Uses { return flow.UsesIn(g.region) })
 	candidates := slices.DeleteFunc(slices.Clone(g.loops), func(loop *ir.Loop) bool {
-		return !loop.GangIsImplied || g.isLast(loop) || len(g.ownVariables(loop)) == 0
+		wantsSerialResult := loop.GangIsImplied || loop.IsProved
+		return !wantsSerialResult || g.isLast(loop) || len(g.ownVariables(loop)) == 0
 	})
 	if len(candidates) == 0 || gangs != nil && gangs.IsSingle() {
 		return
@@ -107,8 +110,11 @@ func (g *gangValues) pointerTargets(loop *ir.Loop) (targets []ir.Value) {
 type leftValue struct {
 	// isWanted says that the loop writes the variable, and that later code may read it.
 	isWanted bool
-	// needsAllIterations says that each iteration has a part in it, and accumulates that they add to what was there.
-	needsAllIterations, accumulates bool
+	// accumulates says that the iterations add to what was there.
+	accumulates bool
+	// looksLikeScratch says that the loop sets it for its own use. It may then be wanted only because the analysis
+	// cannot see that later code sets it first too, which is not worth the loss of all gangs but one.
+	looksLikeScratch bool
 	// isReadByGangLoop says that another loop which the gangs share reads it.
 	isReadByGangLoop bool
 }
@@ -128,11 +134,31 @@ func (g *gangValues) leftInScalar(loop *ir.Loop, scalar ir.Value) leftValue {
 	accumulates, _ := flow.FirstUse(whole.Ops, scalar)
 	reads := func(other *ir.Loop) bool { return other != loop && usesValueOf(other, scalar) }
 	return leftValue{
-		isWanted:           slices.Contains(written, scalar) && flow.IsLiveAfter(g.body, loop, scalar),
-		needsAllIterations: accumulates,
-		accumulates:        accumulates,
-		isReadByGangLoop:   slices.ContainsFunc(g.loops, reads),
+		isWanted:         slices.Contains(written, scalar) && g.isLiveAfter(loop, scalar),
+		looksLikeScratch: !accumulates && g.isReadOnlyWhereSet(scalar),
+		accumulates:      accumulates,
+		isReadByGangLoop: slices.ContainsFunc(g.loops, reads),
 	}
+}
+
+// isLiveAfter is for a scalar that ends with its gang, as a private copy does too.
+func (g *gangValues) isLiveAfter(loop *ir.Loop, scalar ir.Value) bool {
+	variables := &flow.Variables{}
+	variables.Add(scalar)
+	return flow.Live(g.body, variables, flow.Set{}).After[loop].Has(0)
+}
+
+// isReadOnlyWhereSet reports whether each read of a scalar is in a gang loop that also stores to it.
+func (g *gangValues) isReadOnlyWhereSet(scalar ir.Value) bool {
+	inSetters := map[ir.Value]bool{}
+	for _, loop := range g.loops {
+		if flow.UsesIn(loop.Body).Through(scalar).Writes {
+			maps.Copy(inSetters, loop.Body.Defined())
+		}
+	}
+	return !slices.ContainsFunc(g.uses()[scalar], func(user ir.Op) bool {
+		return (ir.Is[*ir.Load](user) || ir.Is[*ir.Private](user)) && !inSetters[user]
+	})
 }
 
 func (g *gangValues) leftInMemory(loop *ir.Loop, variable ir.Value) leftValue {
@@ -147,10 +173,10 @@ func (g *gangValues) leftInMemory(loop *ir.Loop, variable ir.Value) leftValue {
 	isReadByGangLoop := slices.ContainsFunc(g.loops, reads)
 	isReadByNextRun := usage.ReadsFirst && mayRunAgain(g.region, loop, variable)
 	return leftValue{
-		isWanted:           isReadByGangLoop || isReadByNextRun || g.usages.IsReadOutside(g.loops, variable),
-		needsAllIterations: usage.Fills || usage.ReadsFirst,
-		accumulates:        usage.ReadsFirst,
-		isReadByGangLoop:   isReadByGangLoop,
+		isWanted:         isReadByGangLoop || isReadByNextRun || g.usages.IsReadOutside(g.loops, variable),
+		looksLikeScratch: usage.Reads && !usage.ReadsFirst && !usage.Fills,
+		accumulates:      usage.ReadsFirst,
+		isReadByGangLoop: isReadByGangLoop,
 	}
 }
 
@@ -187,35 +213,69 @@ func usesValueOf(loop *ir.Loop, scalar ir.Value) bool {
 func (g *gangValues) settle(loop *ir.Loop) {
 	variables := g.ownVariables(loop)
 	var name string
-	needsAllIterations, arePartialResults := false, true
+	isAllScratch, arePartialResults := true, true
 	for _, variable := range variables {
-		if left := g.leftIn(loop, variable); left.isWanted {
-			name = nameOf(variable)
-			needsAllIterations = needsAllIterations || left.needsAllIterations
-			arePartialResults = arePartialResults && left.accumulates && !left.isReadByGangLoop
+		left := g.leftIn(loop, variable)
+		if !left.isWanted {
+			continue
 		}
+		if isAllScratch || !left.looksLikeScratch {
+			name = nameOf(variable)
+		}
+		isAllScratch = isAllScratch && left.looksLikeScratch
+		isPartial := left.accumulates && !left.isReadByGangLoop && g.isPartialResult(loop, variable)
+		arePartialResults = arePartialResults && isPartial
 	}
-	addsUp := g.addsUpGangs()
-	if name == "" || addsUp && arePartialResults {
+	if name == "" || arePartialResults {
 		// Nothing is left, or the program means each gang to have its own part.
 		return
 	}
 	reason := "leaves values in the gang's own '" + name + "'"
+	obstacle, mayRace := g.obstacleToRepeating(loop, variables)
 	switch {
-	case !addsUp && !g.hasSharedEffects(loop, variables):
+	case obstacle == "":
 		loop.Level &^= ir.Gang
 		g.Remark(loop.Pos(), source.LoopTopic, "each gang runs all of this loop, since it "+reason)
-	case !needsAllIterations:
-		// Each gang keeps what its own last iteration left.
+		if mayRace {
+			g.Warnf(loop.Pos(), "acc-lost-value",
+				"each gang runs all of this loop to set its own '%s', so no other loop here may write what it reads; "+
+					"declare the pointers 'restrict' if they never overlap, or else use one gang", name)
+		}
+	case isAllScratch:
+		g.Warnf(loop.Pos(), "acc-lost-value",
+			"the gangs share this loop, so each is left with the '%s' of its own iterations, which later code may read; "+
+				"add 'private(%[1]s)' if it is scratch space, or write 'gang' if this is meant", name)
 	case g.gangs != nil:
 		useOneGang(g.gangs)
-		g.Remark(loop.Pos(), source.LoopTopic,
-			"the region has one gang, since this loop "+reason+", and has other effects")
+		g.Remark(loop.Pos(), source.LoopTopic, "the region has one gang, since this loop "+reason+", and "+obstacle)
 	default:
 		g.Warnf(loop.Pos(), "acc-lost-value",
 			"the gangs share this loop, so each has only its own part of '%s' after it; "+
 				"give that a loop of its own, or write 'gang' if this is meant", name)
 	}
+}
+
+// obstacleToRepeating says why each gang cannot run all of a loop, or returns "". mayRace says that this rests on
+// different pointers not overlapping, or on what unknown code does.
+func (g *gangValues) obstacleToRepeating(loop *ir.Loop, own []ir.Value) (obstacle string, mayRace bool) {
+	if g.updatesTotals() || g.hasSharedEffects(loop, own) {
+		return "has other effects", false
+	}
+	relation := g.usages.RelateToGangLoops(loop, slices.Concat(own, loop.Privates))
+	if relation == alias.SameRoot || g.readsScalarOfGangLoop(loop) {
+		return "reads what other gangs write", false
+	}
+	return "", relation != alias.Apart
+}
+
+// readsScalarOfGangLoop reports whether a loop reads one of the host's scalars that another gang loop writes.
+func (g *gangValues) readsScalarOfGangLoop(loop *ir.Loop) bool {
+	read, _ := g.scalars.Touched(loop.Body)
+	isRead := func(scalar ir.Value) bool { return isHostScalar(scalar) && slices.Contains(read, scalar) }
+	return slices.ContainsFunc(g.loops, func(other *ir.Loop) bool {
+		_, written := g.scalars.Touched(other.Body)
+		return slices.ContainsFunc(written, isRead)
+	})
 }
 
 // hasSharedEffects reports whether a loop may change anything but its own variables and those of its gang.
@@ -226,21 +286,6 @@ func (g *gangValues) hasSharedEffects(loop *ir.Loop, own []ir.Value) bool {
 	written = append(written, reducedBy(loop)...)
 	isShared := func(variable ir.Value) bool { return !inside[variable] && !slices.Contains(own, variable) }
 	return slices.ContainsFunc(written, isShared) || g.usages.WritesBeyond(loop, slices.Concat(own, loop.Privates))
-}
-
-// addsUpGangs reports whether each gang, outside the loops that they share, adds something to a common total.
-func (g *gangValues) addsUpGangs() (found bool) {
-	g.region.Walk(func(o ir.Op) bool {
-		switch o := o.(type) {
-		case *ir.AtomicUpdate, *ir.Critical:
-			found = true
-		case *ir.Store:
-			root := flow.Origin(o.Address)
-			found = found || ir.IsReduction(root) && slices.Contains(g.privates, root.(*ir.Private))
-		}
-		return loops.GangDimensionOf(o) == 0
-	})
-	return found
 }
 
 func useOneGang(gangs *ir.Gangs) { gangs.Counts = ir.GangCounts(ir.Index(1)) }

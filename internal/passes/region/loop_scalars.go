@@ -175,17 +175,35 @@ func (p *parallelizer) shareOut(loop *ir.Loop, use scalarUse) *ir.Private {
 	return nil
 }
 
-// privatize gives each iteration its own copy of a scalar. The last one passes its value on, if that is wanted.
+// privatize gives each iteration its own copy of a scalar. The last one passes its value on, if that is wanted and
+// it has set one. Storing the old value back would not do: a loop around this one takes each store for the source's.
 func (p *parallelizer) privatize(loop *ir.Loop, use scalarUse) {
-	local := p.scalars.Localize(loop, use.scalar, func(b *ir.Builder, local ir.Value) {
-		if use.needsLast && use.mayKeep {
-			b.If(isLastIteration(b, loop), func() { b.Copy(local, use.scalar) }, nil)
-		}
-	})
-	if use.needsLast {
-		b := &ir.Builder{Region: loop.Body, At: loop.Pos()}
-		b.If(isLastIteration(b, loop), func() { b.Copy(use.scalar, local) }, nil)
+	local := p.scalars.Localize(loop, use.scalar, func(*ir.Builder, ir.Value) {})
+	if !use.needsLast {
+		return
 	}
+	b := &ir.Builder{Region: loop.Body, At: loop.Pos()}
+	passesOn := isLastIteration(b, loop)
+	if use.mayKeep {
+		passesOn = b.Binary(ir.And, passesOn, b.Load(p.trackStores(loop, local)))
+	}
+	b.If(passesOn, func() { b.Copy(use.scalar, local) }, nil)
+}
+
+// trackStores returns a new variable that tells whether the current iteration of a loop has stored to a scalar.
+func (p *parallelizer) trackStores(loop *ir.Loop, scalar ir.Value) ir.Value {
+	top := ir.NewBuilder(loop.Pos())
+	isSet := top.Slot(ir.Truth(false))
+	p.scalars[isSet] = true
+	ir.Expand(loop.Body, func(b *ir.Builder, store *ir.Store) ir.Value {
+		b.Append(store)
+		if store.Address == scalar {
+			b.Store(ir.Truth(true), isSet)
+		}
+		return nil
+	})
+	loop.Body.Prepend(top.Region.Ops...)
+	return isSet
 }
 
 func isLastIteration(b *ir.Builder, loop *ir.Loop) ir.Value {

@@ -130,7 +130,7 @@ func (s *splitter) findScratch() {
 		if inLoops[variable] || variable.Bytes != nil || slices.ContainsFunc(s.uses[variable], isUseOutside) {
 			continue
 		}
-		if !s.passesBetweenLoops(variable) {
+		if !s.passesBetweenLoops(variable) && !s.isResultOfLoop(variable) {
 			s.scratch = append(s.scratch, variable)
 		}
 	}
@@ -156,6 +156,21 @@ func (s *splitter) passesBetweenLoops(variable ir.Value) bool {
 		return mayRunAgain(s.gangs.Body, writers[0], variable)
 	}
 	return len(writers) > 0 && len(readers) > 0
+}
+
+// isResultOfLoop reports whether a loop with no gang clause leaves a value in a scalar, which a copy for each
+// iteration would lose, for another loop that only reads it.
+func (s *splitter) isResultOfLoop(variable ir.Value) bool {
+	isVariable := func(c carriedScalar) bool { return c.scalar == variable }
+	carries := func(loop *ir.Loop) bool {
+		_, carried := s.classifyScalars(loop)
+		return loop.GangIsImplied && slices.ContainsFunc(carried, isVariable)
+	}
+	onlyReads := func(loop *ir.Loop) bool {
+		effects := flow.UsesIn(loop.Body).Through(variable)
+		return effects.Reads && !effects.Writes
+	}
+	return s.scalars[variable] && slices.ContainsFunc(s.loops, onlyReads) && slices.ContainsFunc(s.loops, carries)
 }
 
 // mayRunAgain reports whether a loop in a region may run more than once in the life of a variable.

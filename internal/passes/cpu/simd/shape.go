@@ -60,7 +60,8 @@ func (a *analysis) strideOf(v ir.Value) stride.Stride {
 	return stride.Stride{Amount: a.shapes[v].stride, Wraps: a.shapes[v].wraps}
 }
 
-// counterShape is the shape of the counter whose iterations become the lanes.
+// counterShape is the shape of the counter whose iterations become the lanes. A signed counter of 32 bits or more
+// does not wrap in an acc.loop: a loop in which it could stays uncounted, or counts in the unsigned type.
 func counterShape(t *ir.Type, step ir.Value) shape {
 	amount, isKnown := ir.AsInt(step)
 	s := stride.By(t, amount)
