@@ -18,11 +18,16 @@ type autoLoop struct {
 	mayOverrun       bool
 }
 
+// losesOrder reports whether a signed counter may wrap, and is compared as unsigned, so that wrapping may end its loop.
+func losesOrder(counter *ir.Type, limits Limits) bool {
+	return limits.Wraps && counter.Signed && WrappingType(counter, limits.Compared) != nil
+}
+
 // mayOverrun reports whether a counter may step over its bound, or wrap round before it, and go on.
 func mayOverrun(d ir.Dimension, limits Limits) bool {
 	step, _ := ir.AsInt(d.Step)
 	stride := max(step, -step)
-	if limits.Test == ir.NotEqual && stride != 1 {
+	if limits.Test == ir.NotEqual && stride != 1 || losesOrder(d.First.Type(), limits) {
 		return true
 	}
 	return limits.Wraps && !loops.CannotStepOver(d.First.Type(), ir.Index(stride))

@@ -124,7 +124,8 @@ func (l lowering) dimensions(loop *ir.Loop, nest []CanonicalLoop) {
 		auto.limits.Ops = append(auto.limits.Ops, l.b.Region.Ops[before:]...)
 		auto.mayOverrun = auto.mayOverrun || mayOverrun(dimension, limits)
 		dimension.Tile = l.tileSize(depth)
-		if t := dimension.First.Type(); t.Signed && limits.Wraps && limits.Test == ir.NotEqual {
+		t := dimension.First.Type()
+		if losesOrder(t, limits) || t.Signed && limits.Wraps && limits.Test == ir.NotEqual {
 			// The passes take a signed counter not to wrap, but this one may on its way to the bound.
 			dimension.First = l.b.Convert(dimension.First, unsigned(t))
 		}

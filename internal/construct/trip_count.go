@@ -1,8 +1,6 @@
 package construct
 
 import (
-	"math/big"
-
 	"accgo/internal/ir"
 	"accgo/internal/source"
 )
@@ -121,15 +119,20 @@ func (h header) distanceToBound() ir.Value {
 	if h.Test != ir.LessEqual && h.Test != ir.GreaterEqual {
 		distance = h.Binary(ir.Sub, distance, ir.Index(1))
 	}
-	return h.Convert(distance, ir.Size)
+	distance = h.Convert(distance, ir.Size)
+	if t := h.first.Type(); t.Kind == ir.PointerKind {
+		// The bound need not be a whole number of elements away.
+		return h.Binary(ir.Div, distance, ir.Number(ir.Size, t.Elem.Size()))
+	}
+	return distance
 }
 
-// boundMinusFirst is a Long, in the units of the step.
+// boundMinusFirst is a Long. For a pointer it counts bytes.
 func (h header) boundMinusFirst() ir.Value {
 	asLong := func(v ir.Value, through *ir.Type) ir.Value { return h.Convert(h.Convert(v, through), ir.Long) }
 	switch t := h.first.Type(); {
 	case t.Kind == ir.PointerKind:
-		return h.Binary(ir.Div, h.Binary(ir.Sub, asLong(h.Bound, t), asLong(h.first, t)), ir.Index(t.Elem.Size()))
+		return h.Binary(ir.Sub, asLong(h.Bound, t), asLong(h.first, t))
 	case h.Compared.Kind == ir.FloatKind:
 		return h.Binary(ir.Sub, h.integerBound(), h.Convert(h.first, ir.Long))
 	}
@@ -139,22 +142,23 @@ func (h header) boundMinusFirst() ir.Value {
 // integerBound returns the integer that the counter can be tested against in place of a floating bound.
 func (h header) integerBound() ir.Value {
 	// For "<" and ">=", the edge is the least integer that is not below the bound. For the others it is the mirror.
-	rounding, beyond, outward := "ceil", ir.Less, int64(-1)
+	rounding, isWithin, outward := "ceil", ir.GreaterEqual, int64(-1)
 	if h.Test == ir.LessEqual || h.Test == ir.Greater {
-		rounding, beyond, outward = "floor", ir.Greater, 1
+		rounding, isWithin, outward = "floor", ir.LessEqual, 1
 	}
-	if h.Bound.Type().Size() > 4 || h.Test == ir.NotEqual {
-		return h.Convert(h.Intrinsic(rounding, h.Bound), ir.Long)
+	bound := h.Convert(h.Bound, h.Compared)
+	edge := h.Convert(h.Intrinsic(rounding, bound), ir.Long)
+	if h.Test == ir.NotEqual {
+		return edge
 	}
-	// The test rounds the counter to float, so from 2^24 on the edge is half way to the bound's neighbour.
-	exact := h.Convert(h.Bound, ir.Double)
-	overHalfUnit := ir.NewFloatConst(ir.Double, big.NewFloat(float64(outward)*0x1.01p-24))
-	nudge := h.Binary(ir.Mul, h.Intrinsic("fabs", exact), overHalfUnit)
-	neighbour := h.Convert(h.Convert(h.Binary(ir.Add, exact, nudge), ir.Float), ir.Double)
-	halfWay := h.Binary(ir.Div, h.Binary(ir.Add, exact, neighbour), ir.Number(ir.Double, 2))
-	edge := h.Convert(h.Intrinsic(rounding, halfWay), ir.Long)
-	roundsAway := h.Compare(beyond, h.Convert(edge, ir.Float), h.Convert(h.Bound, ir.Float))
-	return h.Select(roundsAway, h.Binary(ir.Sub, edge, ir.Index(outward)), edge)
+	// The test rounds the counter, so some integers beyond a large bound count as equal to it. This is a binary
+	// search for the last of those.
+	lostBits := h.first.Type().Bits() - h.Compared.Format.Precision()
+	for bit := lostBits - 1; bit >= 0; bit-- {
+		further := h.Binary(ir.Add, edge, ir.Index(outward<<bit))
+		edge = h.Select(h.Compare(isWithin, h.Convert(further, h.Compared), bound), further, edge)
+	}
+	return edge
 }
 
 var unsignedTypes = map[int64]*ir.Type{1: ir.Byte, 2: ir.NewInt("", 2, false), 4: ir.Unsigned, 8: ir.Size}

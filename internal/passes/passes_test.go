@@ -1,6 +1,7 @@
 package passes_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -39,5 +40,24 @@ func TestFactsArePrinted(t *testing.T) {
 				t.Errorf("%q is missing:\n%s", fact, dump)
 			}
 		})
+	}
+}
+
+func TestArchitectureListsThePasses(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "\n## Passes")
+	section, _, _ = strings.Cut(section, "\n## ")
+	var listed []string
+	for line := range strings.Lines(section) {
+		if row, isPass := strings.CutPrefix(line, "| `"); isPass {
+			name, _, _ := strings.Cut(row, "`")
+			listed = append(listed, name)
+		}
+	}
+	if !slices.Equal(listed, passes.Names()) {
+		t.Errorf("the page lists\n%v\nbut the table has\n%v", listed, passes.Names())
 	}
 }

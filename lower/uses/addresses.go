@@ -44,8 +44,23 @@ func takesAddress(file *token.File, p token.Pos) bool {
 	if !file.Is(p, "&") {
 		return file.Is(p, "__builtin_addressof")
 	}
-	isBinary := file.Kind(p-1) == token.Identifier || file.Kind(p-1) == token.Number || file.Is(p-1, "]")
+	isBinary := file.Kind(p-1) == token.Identifier || file.Kind(p-1) == token.Number || endsSubscript(file, p-1)
 	return !isBinary
+}
+
+// endsSubscript tells the "]" of a subscript from that of a designator with no "=", as in "{[0] &n}".
+func endsSubscript(file *token.File, p token.Pos) bool {
+	if !file.Is(p, "]") {
+		return false
+	}
+	for file.Is(p, "]") {
+		closer := p
+		for p > file.Code.Start && file.Closer(p) != closer {
+			p--
+		}
+		p--
+	}
+	return !file.Is(p, "{", ",")
 }
 
 // isSelection reports whether a token starts an expression that is one of its operands, and so may be an lvalue.
