@@ -121,15 +121,19 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 
 // faultyOnPurpose has the behaviour tests that prove the runtime's ways by doing what the checker reports.
 var faultyOnPurpose = map[string]string{
-	"async/overlap":      "holds up a queue until the host goes on, which the checker's queues do not wait for",
-	"compute/automatic":  "relies on the reductions and barriers that accgo adds to a parallel construct",
-	"library/devices":    "reads stale data to show which device has a copy",
-	"library/memory":     "reads stale data to show what a routine copies",
-	"routines/files":     "reads stale data to show that routines use the device's copy",
-	"transfers/clauses":  "reads stale and unwritten data to show what a clause copies",
-	"transfers/counters": "overwrites newer data to show what an update copies",
-	"transfers/declare":  "reads stale data to show that there are two copies",
-	"transfers/implicit": "reads stale data to show what is copied with no clause",
+	"async/overlap":             "holds up a queue until the host goes on, which the checker's queues do not wait for",
+	"compute/automatic":         "relies on the reductions and barriers that accgo adds to a parallel construct",
+	"library/devices":           "reads stale data to show which device has a copy",
+	"library/memory":            "reads stale data to show what a routine copies",
+	"optimiser/extremes":        "relies on the reductions that accgo adds to a parallel construct",
+	"optimiser/gang_arrays":     "relies on the serial results that accgo gives where gangs would race",
+	"optimiser/implicit_copies": "relies on the reductions that accgo adds to a parallel construct",
+	"optimiser/last_values":     "relies on the serial results that accgo gives where gangs would race",
+	"routines/files":            "reads stale data to show that routines use the device's copy",
+	"transfers/clauses":         "reads stale and unwritten data to show what a clause copies",
+	"transfers/counters":        "overwrites newer data to show what an update copies",
+	"transfers/declare":         "reads stale data to show that there are two copies",
+	"transfers/implicit":        "reads stale data to show what is copied with no clause",
 }
 
 // TestNoFalseReports runs the behaviour tests under the checker.

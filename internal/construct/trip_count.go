@@ -120,7 +120,14 @@ func (h header) distanceToBound() ir.Value {
 		distance = h.Binary(ir.Sub, distance, ir.Index(1))
 	}
 	distance = h.Convert(distance, ir.Size)
-	if t := h.first.Type(); t.Kind == ir.PointerKind {
+	t := h.first.Type()
+	if losesOrder(t, h.Limits) && h.Compared.Size() > t.Size() && (h.Test == ir.Less || h.Test == ir.LessEqual) {
+		// Past its largest value the counter is negative, and so compares as larger than any but a huge bound.
+		largest := ir.Index(1<<(t.Bits()-1) - 1)
+		room := h.Convert(h.Binary(ir.Sub, largest, h.Convert(h.first, ir.Long)), ir.Size)
+		return h.Smaller(distance, room)
+	}
+	if t.Kind == ir.PointerKind {
 		// The bound need not be a whole number of elements away.
 		return h.Binary(ir.Div, distance, ir.Number(ir.Size, t.Elem.Size()))
 	}

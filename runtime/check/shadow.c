@@ -1,4 +1,5 @@
 #include "shadow.h"
+#include "../core/readable.h"
 #include "pages.h"
 
 #include <stdlib.h>
@@ -144,8 +145,10 @@ void checker_mapped(const struct action *action, const struct span *span, const 
   tree_insert(&mappings_by_host[entry->device->number], &mapping->by_host, entry->host);
   tree_insert(&mappings_by_memory, &mapping->by_memory, entry->memory);
   tree_insert(&mappings_by_base, &mapping->by_base, entry_translate(entry, span->base));
+  bool has_host_bytes = span->flags & ACCGO_UNCERTAIN ? readable_bytes(entry->host, entry->size) == entry->size
+                                                      : span->flags & ACCGO_TO || is_backed(entry->host, entry->size);
   watch(entry->host, entry->size, 1);
-  if (span->flags & ACCGO_TO || is_backed(entry->host, entry->size))
+  if (has_host_bytes)
     mapping->host_snapshot = memcpy(allocate_aligned(entry->size, 1), entry->host, entry->size);
   if (!entry->block) {
     replace_state(allocation, entry->memory, entry->size, DEVICE_NEWER, IN_SYNC);

@@ -92,7 +92,7 @@ func cudaTool(name string) string { return filepath.Join(tools.cuda, "bin", name
 var hostOnly = []string{
 	"async/overlap", "host/old_style", "language/calls", "language/extended_types", "language/floating",
 	"language/initializers", "language/math", "library/cores",
-	"optimiser/environment", "optimiser/errno_across_files", "optimiser/openmp",
+	"optimiser/environment", "optimiser/errno_across_files", "optimiser/openmp", "optimiser/openmp_copies",
 }
 
 // TestProgramsAssemble has NVIDIA's tools assemble and link the PTX of each behaviour test.

@@ -16,7 +16,7 @@ func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.
 		at:      owner.Pos(),
 		name:    private.Stem(),
 		typ:     s.operandType(private.Operand),
-		reducer: private.Recipe.Operator,
+		reducer: flow.AsInClause(private.Recipe.Operator),
 	}
 	if loop, isLoop := owner.(*ir.Loop); isLoop && s.lacksClause(private, loop) {
 		onSim(b, func() { s.CallRuntime(b, hook.ImplicitReduction, s.siteTable(site)) })

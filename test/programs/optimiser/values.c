@@ -53,7 +53,7 @@ static void scalar_that_a_routine_made_present(void) {
 }
 
 static void queued_scalar_keeps_its_value(void) {
-#pragma acc data copyout(a)
+#pragma acc data copyout(a[0 : 50])
   {
     for (length = 0; length < 50; length++) {
 #pragma acc kernels async(1)

@@ -1,5 +1,5 @@
 // Under -fwrapv a counter may wrap round on its way to its bound.
-// flags: -fwrapv
+// flags: -fwrapv -Wno-sign-compare
 // also: -O3 -march=native
 #include "check.h"
 #include <limits.h>
@@ -22,5 +22,8 @@ int main(void) {
   CHECK_EQ(TRIPS((int i = high; i != low; i++), parallel loop reduction(+ : trips)), 100);
   CHECK_EQ(TRIPS((int i = high; i > 0; i += 10), kernels), 6);
   CHECK_EQ(TRIPS((unsigned i = 0; i < UINT_MAX - 1000000000; i += 3000000000U), kernels loop), 4);
+  unsigned long far = 1UL << 40;
+  CHECK_EQ(TRIPS((int i = high; (unsigned long)i < far; i++), kernels), 51);
+  CHECK_EQ(TRIPS((int i = high; i < far; i++), parallel loop reduction(+ : trips)), 51);
   return check_status();
 }
