@@ -243,7 +243,7 @@ func (g *gangValues) settle(loop *ir.Loop) {
 		}
 	case isAllScratch:
 		g.Warnf(loop.Pos(), "acc-lost-value",
-			"the gangs share this loop, so each is left with the '%s' of its own iterations, which later code may read; "+
+			"the gangs share this loop, so each has the '%s' of its own iterations, which later code may read; "+
 				"add 'private(%[1]s)' if it is scratch space, or write 'gang' if this is meant", name)
 	case g.gangs != nil:
 		useOneGang(g.gangs)
