@@ -1,5 +1,5 @@
-// The variables named own_* get the recipes of runs.h, whose reductions multiply. The reductions of the arrays named
-// even_* get a stride of 2.
+// The variables named own_* get the recipes of runs.h, whose reductions multiply. The reductions of
+// the arrays named even_* get a stride of 2.
 #include "check.h"
 #include "runs.h"
 
