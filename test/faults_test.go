@@ -127,6 +127,7 @@ var faultyOnPurpose = map[string]string{
 	"library/memory":            "reads stale data to show what a routine copies",
 	"optimiser/extremes":        "relies on the reductions that accgo adds to a parallel construct",
 	"optimiser/gang_arrays":     "relies on the serial results that accgo gives where gangs would race",
+	"optimiser/gang_memory":     "relies on the serial results that accgo gives where gangs would race",
 	"optimiser/implicit_copies": "relies on the reductions that accgo adds to a parallel construct",
 	"optimiser/last_values":     "relies on the serial results that accgo gives where gangs would race",
 	"routines/files":            "reads stale data to show that routines use the device's copy",

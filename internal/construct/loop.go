@@ -118,8 +118,12 @@ func (l lowering) dimensions(loop *ir.Loop, nest []CanonicalLoop) {
 	loop.Body = &ir.Region{}
 	auto := autoLoop{loop: loop, limits: &ir.Region{}, function: l.body}
 	for depth, form := range nest {
-		start := form.Start()
 		before := len(l.b.Region.Ops)
+		start := form.Start()
+		if depth == 0 {
+			// Only an inner loop computes its start again.
+			before = len(l.b.Region.Ops)
+		}
 		dimension, limits := l.dimension(start, form)
 		auto.limits.Ops = append(auto.limits.Ops, l.b.Region.Ops[before:]...)
 		auto.mayOverrun = auto.mayOverrun || mayOverrun(dimension, limits)

@@ -71,6 +71,8 @@ type LoopFacts struct {
 	NeedsProof bool
 	// IsProved says that analysis found it independent.
 	IsProved bool
+	// SharesGangMemory says that the iterations which one gang runs may conflict in memory that only it uses.
+	SharesGangMemory bool
 	// IsQuiet says that no remark speaks of it, as of the copy that runs when a test fails.
 	IsQuiet bool
 	// IsLone says that it is all that its launch shares out, so that any gang may take any iteration.
@@ -98,6 +100,9 @@ type LanePlan interface {
 // HasDirective reports whether the loop comes from any directive. One that only holds the private copies of a
 // compute construct does, and is no loop construct.
 func (o *Loop) HasDirective() bool { return o.Directive != NoDirective }
+
+// MayUseLanes reports whether the iterations that one gang runs may run at the same time.
+func (o *Loop) MayUseLanes() bool { return o.Mode == Independent && !o.SharesGangMemory }
 
 // AddDimension adds an innermost dimension that counts from 0, and returns its counter.
 func (o *Loop) AddDimension(count Value) Value {

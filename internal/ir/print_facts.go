@@ -62,6 +62,7 @@ func (p *printer) loopFacts(o *Loop) string {
 	text := flag(o.IsAsserted, "asserted = "+Quote(o.AssertedLevel.String())) +
 		flag(o.GangIsImplied, "gang_is_implied") + flag(o.NeedsProof, "needs_proof") +
 		flag(o.IsProved, "proved") + flag(o.IsQuiet, "quiet") + flag(o.IsLone, "lone") +
+		flag(o.SharesGangMemory, "shares_gang_memory") +
 		number("absorbed", int64(len(o.Absorbed))) + list("copies", o.Copies, copied)
 	text += p.gpuLoopFacts(o)
 	if o.Lanes != nil {

@@ -150,6 +150,14 @@ func IsInt(v Value, n int64) bool {
 	return ok && value == n
 }
 
+// IsNumber reports whether a value is the integer or floating constant n.
+func IsNumber(v Value, n int64) bool {
+	if c, isFloat := v.(*FloatConst); isFloat {
+		return c.Value != nil && c.Value.Cmp(new(big.Float).SetInt64(n)) == 0
+	}
+	return IsInt(v, n)
+}
+
 // IsConstant reports whether v is a constant or a symbol, and so is visible everywhere.
 func IsConstant(v Value) bool {
 	switch v.(type) {

@@ -122,6 +122,9 @@ func (ch *chooser) judge(loop *ir.Loop, vectors target.Vectors) verdict {
 	if slices.ContainsFunc(flow.WithRoutines(loop.Body), hasStrictArithmetic) {
 		return refused("its floating-point operations must be exactly those that are written")
 	}
+	if !loop.MayUseLanes() {
+		return refused("its iterations may share memory that belongs to their gang")
+	}
 	candidate := simd.Loop{Loop: loop, Scope: ch.scopeOf(loop), KeepsOrder: !mayRearrange(loop), Gain: ch.gain}
 	for _, private := range loop.Copies {
 		if !addCopy(&candidate, private) {

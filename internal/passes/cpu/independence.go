@@ -26,7 +26,7 @@ func MarkIndependent(_ *pass.Context, function *ir.Function) {
 
 func isIndependentLoop(o ir.Op) bool {
 	loop, ok := o.(*ir.Loop)
-	return ok && loop.Mode == ir.Independent
+	return ok && loop.MayUseLanes()
 }
 
 // isShared reports whether an address surely comes from outside its function.

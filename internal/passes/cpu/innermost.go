@@ -48,7 +48,7 @@ func (p *partitioner) scalarLoop(counters []ir.Value, row span) *ir.For {
 
 // adviseLLVM marks a loop that is left to LLVM's vectoriser and unroller.
 func (p *partitioner) adviseLLVM(loop *ir.For) {
-	loop.Independent = p.loop.Mode == ir.Independent
+	loop.Independent = p.loop.MayUseLanes()
 	loop.AsWritten = p.isFallback
 	// LLVM is too ready to gather and scatter.
 	loop.Scalar = p.plan != nil && (p.plan.Gain < 1 || p.plan.HasSerialUpdates())

@@ -28,6 +28,7 @@ func keepGangValues(c *pass.Context, body *ir.Region, gangs *ir.Gangs) {
 		g.region = gangs.Body
 		g.privates = flow.PrivatesOf(gangs)
 	}
+	g.keepGangMemory()
 	g.loops = gangLoops(g.region)
 	g.uses = sync.OnceValue(func() flow.Uses { return flow.UsesIn(g.region) })
 	candidates := slices.DeleteFunc(slices.Clone(g.loops), func(loop *ir.Loop) bool {

@@ -62,6 +62,7 @@ func (p *parallelizer) run() {
 	p.scalars = p.aliases.Scalars(p.body)
 	p.hasLabels = ir.Has[*ir.Label](p.body)
 	p.countLoops()
+	p.markGangMemory()
 	p.splitLaunch()
 	p.isInGangs = p.isRoutine() || ir.Has[*ir.Gangs](p.body)
 	p.nests(p.body, nil, mostVersions)

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"maps"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -46,7 +47,7 @@ func (g *gangValues) totalOperator(address ir.Value) ir.Operator {
 func (g *gangValues) isPartialResult(loop *ir.Loop, variable ir.Value) bool {
 	whole := flow.WithPrivates(loop)
 	part := &partialResult{gangValues: g, operator: accumulationOperator(whole, variable), inLoop: whole.Defined()}
-	return part.operator != "" && g.updatesTotals() && part.isReadForTotals(variable)
+	return part.operator != "" && g.updatesTotals() && part.startsAtIdentity(variable) && part.isReadForTotals(variable)
 }
 
 // accumulationOperator returns the one operator by which a region updates a variable, or "".
@@ -129,6 +130,68 @@ type partialResult struct {
 	inLoop   map[ir.Value]bool
 }
 
+// isIdempotent reports whether a total may take the same value many times over.
+func (p *partialResult) isIdempotent() bool {
+	return p.operator != ir.Add && p.operator != ir.Mul && p.operator != ir.Xor
+}
+
+// startsAtIdentity reports whether a variable brings nothing into the totals that each gang would bring again.
+func (p *partialResult) startsAtIdentity(variable ir.Value) bool {
+	if private, isPrivate := variable.(*ir.Private); isPrivate && private.Recipe.Kind == ir.FirstprivateRecipe {
+		return p.isIdempotent()
+	}
+	inGangLoops := map[ir.Value]bool{}
+	for _, loop := range p.loops {
+		if accumulationOperator(flow.WithPrivates(loop), variable) == p.operator {
+			maps.Copy(inGangLoops, flow.WithPrivates(loop).Defined())
+		}
+	}
+	return p.isIdempotent() || !p.region.Contains(func(o ir.Op) bool {
+		return !inGangLoops[o] && writesTo(o, variable) && !p.storesIdentity(o)
+	})
+}
+
+func (p *partialResult) storesIdentity(o ir.Op) bool {
+	switch o := o.(type) {
+	case *ir.Store:
+		if p.operator == ir.Mul {
+			return ir.IsNumber(o.Value, 1)
+		}
+		return ir.IsNumber(o.Value, 0)
+	case *ir.Fill:
+		return p.operator != ir.Mul && ir.IsNumber(o.Byte, 0)
+	}
+	return false
+}
+
+// isSummand reports whether a value is made of totals and partial results alone. Anything else that joins them on the
+// way to a total would be counted once for each gang.
+func (p *partialResult) isSummand(v ir.Value) bool {
+	switch v := withoutCast(v).(type) {
+	case *ir.Param:
+		return p.region.Contains(func(o ir.Op) bool {
+			update, isUpdate := o.(*ir.AtomicUpdate)
+			return isUpdate && update.Body.Params[0] == ir.Value(v)
+		})
+	case *ir.Load:
+		accumulates := func(loop *ir.Loop) bool {
+			return accumulationOperator(flow.WithPrivates(loop), flow.Origin(v.Address)) == p.operator
+		}
+		return p.totalOperator(v.Address) == p.operator || p.isCritical(v) || slices.ContainsFunc(p.loops, accumulates)
+	case *ir.Cast:
+		return p.isSummand(v.Value)
+	case ir.Op:
+		operator, operands := asCombination(v)
+		factors := factorsOf(v)
+		isSum := operator == p.operator && !slices.ContainsFunc(operands, func(x ir.Value) bool { return !p.isSummand(x) })
+		if p.operator != ir.Add || factors == nil {
+			return isSum
+		}
+		return slices.ContainsFunc(factors, p.isSummand) && (operator != ir.Add || isSum)
+	}
+	return false
+}
+
 // isReadForTotals reports whether all that is read through an address, outside the loop, only goes into totals.
 func (p *partialResult) isReadForTotals(address ir.Value) bool {
 	return !slices.ContainsFunc(p.uses()[address], func(user ir.Op) bool {
@@ -168,7 +231,7 @@ func (p *partialResult) passesOn(user ir.Op, v ir.Value) bool {
 		return p.isExtremeSoFar(o.X) || p.isExtremeSoFar(o.Y)
 	case *ir.Cast:
 		isExact := o.Type().Kind == v.Type().Kind && (o.Type().Size() >= v.Type().Size() || p.isCombined(v))
-		return !o.KeepsBits && (isExact || o.Type().Kind == ir.FloatKind) && p.goesIntoTotals(o)
+		return !o.KeepsBits && !p.widensAfterWrapping(o) && (isExact || o.Type().Kind == ir.FloatKind) && p.goesIntoTotals(o)
 	case *ir.Select:
 		return o.Condition != v && p.goesIntoTotals(o)
 	case *ir.If:
@@ -176,7 +239,16 @@ func (p *partialResult) passesOn(user ir.Op, v ir.Value) bool {
 	}
 	operator, operands := asCombination(user)
 	isOperand := operator == p.operator && slices.Contains(operands, v)
-	return (isOperand || p.operator == ir.Add && p.scales(user, v)) && p.goesIntoTotals(user)
+	isPassedOn := isOperand || p.operator == ir.Add && p.scales(user, v)
+	return isPassedOn && (p.isIdempotent() || p.isSummand(user)) && p.goesIntoTotals(user)
+}
+
+// widensAfterWrapping reports whether a cast keeps the carries that a whole result would have dropped.
+func (p *partialResult) widensAfterWrapping(cast *ir.Cast) bool {
+	from, to := cast.Value.Type(), cast.Type()
+	mayWrap := from.IsInteger() && (!from.Signed || from.Size() < ir.Int.Size())
+	hasCarries := p.operator == ir.Add || p.operator == ir.Mul
+	return mayWrap && hasCarries && (to.Kind == ir.FloatKind || to.Size() > from.Size())
 }
 
 func (p *partialResult) isCombined(v ir.Value) bool {
@@ -202,18 +274,25 @@ func (p *partialResult) isExtremeSoFar(v ir.Value) bool {
 
 // scales reports whether an op multiplies a value by one that all gangs share, which distributes over a sum.
 func (p *partialResult) scales(o ir.Op, v ir.Value) bool {
-	var factors []ir.Value
-	switch o := o.(type) {
-	case *ir.Binary:
-		if o.Operator == ir.Mul || o.Operator == ir.Div && o.X == v && o.Type().Kind == ir.FloatKind {
-			factors = []ir.Value{o.X, o.Y}
-		}
-	case *ir.Intrinsic:
-		if o.Name == "fmuladd" {
-			factors = o.Args[:2]
-		}
+	if division, ok := o.(*ir.Binary); ok && division.Operator == ir.Div && division.X != v {
+		return false
 	}
 	hoister := flow.NewHoister(p.region)
 	hoister.AllWouldRun = true
-	return slices.ContainsFunc(factors, func(factor ir.Value) bool { return hoister.Can(factor) })
+	return slices.ContainsFunc(factorsOf(o), func(factor ir.Value) bool { return hoister.Can(factor) })
+}
+
+// factorsOf returns what an op multiplies or divides, or nil.
+func factorsOf(o ir.Op) []ir.Value {
+	switch o := o.(type) {
+	case *ir.Binary:
+		if o.Operator == ir.Mul || o.Operator == ir.Div && o.Type().Kind == ir.FloatKind {
+			return []ir.Value{o.X, o.Y}
+		}
+	case *ir.Intrinsic:
+		if o.Name == "fmuladd" {
+			return o.Args[:2]
+		}
+	}
+	return nil
 }

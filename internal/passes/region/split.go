@@ -199,7 +199,7 @@ func (s *splitter) maySplit() bool {
 
 // needsGangs reports whether a loop counts on variables that last as long as a gang, or on which gang runs what.
 func (s *splitter) needsGangs(loop *ir.Loop) bool {
-	if loop.Chunk != nil || loop.GangDimension > 1 {
+	if loop.Chunk != nil || loop.GangDimension > 1 || loop.SharesGangMemory {
 		return true
 	}
 	lasting := s.gangs.Body.Defined()

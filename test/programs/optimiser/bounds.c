@@ -100,7 +100,21 @@ static void guarded_division(void) {
   CHECK_EACH(i, N, a[i], i + 3);
 }
 
+static void inner_start_of_a_collapsed_nest(int n) {
+  static int marked[8][8];
+  int first = 0;
+#pragma acc kernels loop collapse(2) copy(marked)
+  for (int i = 0; i < n; i++)
+    for (int j = first; j < n; j++) {
+      marked[i][j] = 1;
+      if (j == i)
+        first = i + 1;
+    }
+  CHECK_EACH(k, 64, marked[k / 8][k % 8], k % 8 >= k / 8);
+}
+
 int main(void) {
+  inner_start_of_a_collapsed_nest(8);
   inner_loop_with_a_helper();
   work_list();
   by_a_struct_assignment();
