@@ -1,8 +1,8 @@
 package driver
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"os"
 	"slices"
 
@@ -37,8 +37,14 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	if err != nil {
 		return err
 	}
-	if archiveErr == nil && rtbuild.IsOutdatedIn(b.line.OutputOf(&cmdline.Input{})) {
-		c.Arguments, err = b.relinkWithRuntime(ctx, c.Arguments, archive)
+	output := b.line.OutputOf(&cmdline.Input{})
+	info, err := os.Stat(output)
+	if err != nil || !info.Mode().IsRegular() {
+		// A pipe or a device cannot be read back.
+		return nil
+	}
+	if archiveErr == nil && rtbuild.IsOutdatedIn(output) {
+		c.Arguments, err = b.relinkWithRuntime(ctx, c.Arguments, archive, output)
 		if err != nil {
 			return err
 		}
@@ -48,16 +54,20 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 
 // relinkWithRuntime repeats a link that has left the runtime's archive unused, because objects from
 // an earlier release defined every entry point. New code may need a higher level of the ABI than
-// their runtime has. It returns the arguments of the new link.
-func (b *build) relinkWithRuntime(ctx context.Context, link []string, archive string) ([]string, error) {
-	link = slices.Concat(link, []string{"-Wl,--whole-archive"}, linkerInput(archive), []string{"-Wl,--no-whole-archive"})
-	// The first link has already printed any warnings.
-	var messages bytes.Buffer
-	err := b.runClang(ctx, clang.Command{Arguments: link, Stderr: &messages})
-	if err != nil {
-		messages.WriteTo(os.Stderr)
+// their runtime has. It returns the arguments of the link whose output stands.
+func (b *build) relinkWithRuntime(ctx context.Context, link []string, archive, output string) ([]string, error) {
+	first := output + ".first"
+	if err := os.Rename(output, first); err != nil {
+		return nil, err
 	}
-	return link, err
+	whole := slices.Concat([]string{"-Wl,--whole-archive"}, linkerInput(archive), []string{"-Wl,--no-whole-archive"})
+	again := slices.Concat(link, whole)
+	// The first link has already printed any warnings.
+	if b.runClang(ctx, clang.Command{Arguments: again, Stderr: io.Discard}) != nil {
+		// An input was a pipe. The earlier runtime serves, and says so if it meets code that is too new for it.
+		return link, os.Rename(first, output)
+	}
+	return again, os.Remove(first)
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

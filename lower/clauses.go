@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"accgo/internal/construct"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
@@ -46,23 +48,57 @@ func (s clauseScope) Place(
 	f := s.f
 	root := f.lookup(v.Name.Start)
 	place := f.variablePlace(root, v.Start)
+	var element privateElement
 	for _, step := range steps {
+		element = privateElement{}
 		switch {
 		case step.Member != 0:
 			place = f.selectMember(place, step.Member, step.Arrow)
 		case step.Lower.Empty():
 			place = f.dereference(f.load(place), step.At)
 		default:
-			place = f.subscript(place, scalar(index(step.Lower)), step.At)
+			element = privateElement{array: place.path, index: index(step.Lower)}
+			place = f.subscript(place, scalar(element.index), step.At)
 		}
 	}
 	redirect := func(address ir.Value) (restore func()) {
 		if len(steps) == 0 {
 			return override(f.addresses, root.variable, address)
 		}
-		return override(f.privateParts, place.path, address)
+		restorePart, outer := override(f.privateParts, place.path, address), f.privateElements
+		if element.array != "" {
+			element.copy = address
+			f.privateElements = append(slices.Clip(outer), element)
+		}
+		return func() {
+			restorePart()
+			f.privateElements = outer
+		}
 	}
 	return construct.Place{Address: place.value, IsBitField: place.field.Width > 0, Redirect: redirect}
+}
+
+func (s clauseScope) UsesOtherElements(v directive.Variable) bool {
+	file, statement := s.f.file, s.f.site.Statement
+	spells := func(at token.Pos, r token.Range) bool {
+		end := at + r.End - r.Start
+		return end <= statement.End && file.Spell(token.Range{Start: at, End: end}) == file.Spell(r)
+	}
+	array := token.Range{Start: v.Start, End: v.Steps[v.TrailingSubscripts()].At}
+	var namesIt, namesOther bool
+	for at := statement.Start; at < statement.End; at++ {
+		switch {
+		case !file.NamesEntity(at) || array.Empty() || !spells(at, array):
+		case spells(at, v.Range):
+			namesIt = true
+		case file.Is(at+array.End-array.Start, "["):
+			namesOther = true
+		default:
+			// Code that is given the array reaches the copy only if that is a section.
+			return false
+		}
+	}
+	return namesIt && namesOther
 }
 
 func (s clauseScope) IsComplete(t *ir.Type) bool { return s.f.complete(t).IsComplete() }

@@ -128,6 +128,8 @@ type function struct {
 	addresses map[*ir.Variable]ir.Value
 	// privateParts has the private copies of members and elements, by path.
 	privateParts map[string]ir.Value
+	// privateElements is those of them that are elements, innermost last.
+	privateElements []privateElement
 
 	// site is the directive whose clauses are being read, and compute the construct whose body is being lowered.
 	site, compute *syntax.Site

@@ -201,9 +201,29 @@ func (f *function) subscript(base, index operand, open token.Pos) operand {
 	if base.typ.IsInteger() {
 		base, index = index, base
 	}
-	element := f.dereference(f.binary(ir.Add, f.load(base), f.load(index), open), open)
+	start := f.load(base)
+	index = f.load(index)
+	element := f.dereference(f.binary(ir.Add, start, index, open), open)
 	if base.typ.Kind == ir.ArrayKind {
 		element.access = base.access
 	}
-	return f.followPath(element, base.path, f.file.Spell(token.Range{Start: open, End: f.file.Skip(open)}))
+	element = f.followPath(element, base.path, f.file.Spell(token.Range{Start: open, End: f.file.Skip(open)}))
+	if f.privateParts[element.path] != nil {
+		return element
+	}
+	// Another spelling may still mean a private element.
+	for _, private := range f.privateElements {
+		if private.array == base.path {
+			isPrivate := f.Compare(ir.Equal, f.Convert(index.value, ir.Long), f.Convert(private.index, ir.Long))
+			element.value = f.Select(isPrivate, private.copy, element.value)
+		}
+	}
+	return element
+}
+
+// privateElement is an element of an array that a clause has made a copy of.
+type privateElement struct {
+	// array is the path of the array.
+	array       string
+	index, copy ir.Value
 }

@@ -36,6 +36,9 @@ type FrontEnd interface {
 	Lookup(name source.Range) Symbol
 	// Place lowers the address of a variable, or of the part that some steps select. index lowers a subscript.
 	Place(v directive.Variable, steps []directive.Step, index func(source.Range) ir.Value) Place
+	// UsesOtherElements reports whether the directive's statement names both the element that a variable is, and
+	// what may be another element of its array. The array ends where the subscripts start.
+	UsesOtherElements(v directive.Variable) bool
 	// IsComplete reports whether a type has a size.
 	IsComplete(*ir.Type) bool
 	// Length lowers the number of elements of an array type, as a Long.

@@ -66,10 +66,13 @@ func (l lowering) private(it item) private {
 }
 
 // firstPrivateBound returns the first step that is a bound of the copy. Where a directive names several elements of
-// one array, none is: each is a variable of its own, which the region reaches by spelling it the same way.
+// one array, or its statement uses others, none is: each element is a variable of its own.
 // It abandons an item that repeats or contradicts an earlier one.
 func (l lowering) firstPrivateBound(it item) int {
 	first := it.TrailingSubscripts()
+	if it.isElement() && l.front.UsesOtherElements(it.Variable) {
+		first = len(it.Steps)
+	}
 	for _, other := range l.privatesOfSameStem(it) {
 		isSameClause := other.clause.Name == it.clause.Name && other.clause.Operator == it.clause.Operator
 		switch {

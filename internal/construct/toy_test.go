@@ -87,6 +87,7 @@ func (t *toy) Place(v directive.Variable, _ []directive.Step, _ func(source.Rang
 	}}
 }
 
+func (t *toy) UsesOtherElements(directive.Variable) bool    { return false }
 func (t *toy) IsComplete(typ *ir.Type) bool                 { return typ.IsComplete() }
 func (t *toy) Length(array *ir.Type, _ source.Pos) ir.Value { return ir.Index(array.Len) }
 
