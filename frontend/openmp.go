@@ -41,11 +41,12 @@ func CheckOffloading(report *token.Reporter, unit *syntax.Unit, plan *syntax.Pla
 			report.Errorf(site.At, "OpenACC '%s' directive cannot be inside an OpenMP 'target' construct", site.Kind)
 		case site.Kind == directive.HostData:
 			for _, substitute := range call.Substitutes {
-				uses := usesOf(unit, site, substitute.Name)
-				if i := slices.IndexFunc(uses, inTarget); i >= 0 && !substitute.IsPointer {
-					report.Errorf(uses[i],
+				uses := unit.UsesOf(substitute.Spelling, site)
+				i := slices.IndexFunc(uses, func(use token.Range) bool { return inTarget(use.Start) })
+				if i >= 0 && !substitute.IsPointer {
+					report.Errorf(uses[i].Start,
 						"an OpenMP 'target' construct can use only pointers from 'use_device', and '%s' is not one",
-						substitute.Name)
+						unit.File.Spell(substitute.Spelling))
 				}
 			}
 		}

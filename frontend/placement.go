@@ -13,6 +13,8 @@ import (
 // mayStand checks a directive against what precedes and follows it.
 func (s *scanner) mayStand(d *directive.Directive, rest token.Range, inBlock bool) bool {
 	switch {
+	case d.Kind == directive.Shape:
+		s.Errorf(d.At, "OpenACC 'shape' directive must stand among the members of a struct")
 	case s.function == nil && d.Kind == directive.Update:
 		s.Warnf(d.At, "acc-file-scope-update", "'update' outside a function is never executed")
 	case s.function == nil && d.Kind != directive.Routine && d.Kind != directive.Declare:
@@ -22,6 +24,8 @@ func (s *scanner) mayStand(d *directive.Directive, rest token.Range, inBlock boo
 		s.Remark(d.At, source.CacheTopic, "'cache' is ignored, since it is not inside the braces of the loop's body")
 	case !d.Kind.IsConstruct() && !inBlock:
 		s.Errorf(d.At, "OpenACC '%s' directive cannot take the place of a statement here; put braces around it", d.Kind)
+	case d.Kind == directive.Data && inBlock && !s.startsStatement(rest):
+		s.Warnf(d.At, "acc-empty-data", "no statement follows this 'data', so it has no effect")
 	case d.Kind.IsConstruct() && !s.startsStatement(rest):
 		s.Errorf(d.At, "expected a statement after OpenACC '%s' directive", d.Kind)
 	default:
@@ -36,7 +40,7 @@ func (s *scanner) startsStatement(r token.Range) bool {
 
 func (s *scanner) reportStrayDirectives() {
 	for _, pragma := range slices.Sorted(maps.Keys(s.file.Directives)) {
-		if !s.seen[pragma] {
+		if !s.seen[pragma] && !s.shape(pragma) {
 			s.Errorf(s.file.Directives[pragma].Start,
 				"an OpenACC directive cannot stand inside a declaration or an expression")
 		}
@@ -47,7 +51,7 @@ func (s *scanner) reportStrayDirectives() {
 func (s *scanner) checkPlacement(site *syntax.Site) {
 	kind := site.Kind
 	runsOnDevice := kind == directive.Loop || kind == directive.Atomic || kind == directive.Cache
-	isHostOnly := !runsOnDevice && kind != directive.Routine
+	isHostOnly := !runsOnDevice && kind != directive.Routine && !kind.IsCompute()
 	switch {
 	case site.Parent != nil && site.Parent.Kind == directive.Atomic:
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside an 'atomic' construct", kind)

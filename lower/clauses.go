@@ -38,6 +38,11 @@ func (s clauseScope) Evaluate(expression token.Range) (ir.Value, *ir.Type) {
 func (s clauseScope) Lookup(name token.Range) construct.Symbol {
 	e := s.f.lookup(name.Start)
 	declarator := s.f.outer.Lookup(e.name, s.f.site.Pragma)
+	if e.lengthDeclaration != "" {
+		brace := s.f.site.Function.Declarator.Declaration.Body.Start
+		s.f.plan.After[brace] = append(s.f.plan.After[brace], e.lengthDeclaration)
+		e.lengthDeclaration = ""
+	}
 	isExtern := declarator != nil && declarator.Declaration.IsExtern
 	return construct.Symbol{Variable: e.variable, IsExtern: isExtern, DeclaredAs: e.declaredAs}
 }

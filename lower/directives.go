@@ -63,14 +63,28 @@ func (f *function) deviceDirective(site *syntax.Site, statement *cc.Statement) {
 			f.atomic(site, statement)
 		case site.Kind == directive.Cache:
 			f.acc.Cache(accSite(site), site.Scope.Range.End)
-		case site.Kind == directive.Routine || f.routine == nil:
+		case site.Kind.IsCompute():
+			f.acc.NestedCompute(accSite(site), func() {
+				f.withLabels(&barrier{site.Kind.Construct()}, func() { f.constructBody(site, statement) })
+			})
+		case site.Kind == directive.Routine || site.InCompute():
 			// The outline has reported any other directive in a compute construct.
-		case f.routine.site != nil:
-			f.reject(site.At, "OpenACC '%s' directive cannot be inside a routine", site.Kind)
 		default:
-			f.unsupported(site.Pragma, "the '%s' directive", site.Kind)
+			f.hostDirectiveInRoutine(site, statement)
 		}
 	})
+}
+
+// hostDirectiveInRoutine passes over a directive that acts only when the host calls the function. On the device,
+// the data is where it is wanted already.
+func (f *function) hostDirectiveInRoutine(site *syntax.Site, statement *cc.Statement) {
+	if f.routine.site != nil {
+		f.Warnf(site.At, "acc-host-directive",
+			"'%s' in a routine is not standard OpenACC; it has no effect when a region calls the routine", site.Kind)
+	}
+	if site.Kind.IsConstruct() {
+		f.statement(statement)
+	}
 }
 
 func (f *function) parseStatement(site *syntax.Site) *cc.Statement {
@@ -90,25 +104,30 @@ func (f *function) computeConstruct(site *syntax.Site) {
 
 func (f *function) computeBody(site *syntax.Site) {
 	f.checkOpenMP(token.Range{Start: site.Pragma + 1, End: site.Statement.End})
-	f.underFloatingPragmas(site.Pragma, func() {
-		statement := f.parseStatement(site)
-		if site.Kind.IsLoop() {
-			f.loopConstruct(site, statement)
-		} else {
-			f.statement(statement)
-		}
-	})
+	f.underFloatingPragmas(site.Pragma, func() { f.constructBody(site, f.parseStatement(site)) })
+}
+
+func (f *function) constructBody(site *syntax.Site, statement *cc.Statement) {
+	if site.Kind.IsLoop() {
+		f.loopConstruct(site, statement)
+	} else {
+		f.statement(statement)
+	}
 }
 
 // hostData gives each variable a slot in the host C, from which the construct's statement takes its address.
 func (f *function) hostData(site *syntax.Site) {
 	call := f.plan.Calls[site]
-	f.acc.HostData(accSite(site), func(variable *ir.Variable, at token.Pos) ir.Value {
+	f.acc.HostData(accSite(site), func(spelling token.Range, isPointer bool) ir.Value {
 		slot := fmt.Sprintf("__accgo_device_%d_%d", site.Index, len(call.Substitutes))
-		isPointer := variable.Type.Kind == ir.PointerKind
-		substitute := syntax.Substitute{Name: variable.Name, IsPointer: isPointer, Slot: slot}
+		if spelling.End > spelling.Start+1 && len(f.outline.UsesOf(spelling, site)) == 0 {
+			f.Warnf(spelling.Start, "acc-unused-device-address",
+				"'%s' is not spelled so in this construct, where any other spelling has the host's address",
+				f.file.Spell(spelling))
+		}
+		substitute := syntax.Substitute{Spelling: spelling, IsPointer: isPointer, Slot: slot}
 		call.Substitutes = append(call.Substitutes, substitute)
-		return f.address(&ir.Variable{Name: slot, Type: ir.Address, HostAddress: addressOf(slot)}, at)
+		return f.address(&ir.Variable{Name: slot, Type: ir.Address, HostAddress: addressOf(slot)}, spelling.Start)
 	})
 }
 

@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"modernc.org/cc/v4"
 
@@ -101,9 +102,7 @@ func (f *function) resolve(e *entity, declarator *syntax.Declarator) {
 	hasInitializer := !declarator.Initializer.Empty()
 	t := f.declaredType(specified, node, declarator.Range, initializer)
 	if declaration.IsParameter {
-		if t.Kind == ir.ArrayKind && t.Len >= 0 {
-			e.declaredAs = t
-		}
+		f.noteArrayParameter(e, t, declarator)
 		t = ctype.Parameter(t)
 	}
 	if t.Kind == ir.ArrayKind && t.Len == ir.UnknownLength && hasInitializer {
@@ -123,6 +122,41 @@ func (f *function) resolve(e *entity, declarator *syntax.Declarator) {
 	if isConstScalar(t) && hasInitializer && !f.isWeak(declarator) {
 		construct.Try(func() { e.constant = f.constantInitializer(t, initializer()) })
 	}
+}
+
+// noteArrayParameter keeps the array that a parameter is declared as, if its length can be had.
+func (f *function) noteArrayParameter(e *entity, t *ir.Type, declarator *syntax.Declarator) {
+	if t.Kind != ir.ArrayKind || t.Len == ir.UnknownLength {
+		return
+	}
+	array := *t
+	if t.Len == ir.VariableLength {
+		open := declarator.At + 1
+		for f.file.Is(open, ")") {
+			open++
+		}
+		length := f.file.Inside(open)
+		for f.file.Is(length.Start, "static", "const", "volatile", "restrict") {
+			length.Start++
+		}
+		// The length is worked out a second time, as the function starts.
+		for p := length.Start; p < length.End; p++ {
+			if f.file.Is(p, "++", "--", "=", "+=", "-=") {
+				return
+			}
+		}
+		if !f.file.Is(open, "[") {
+			return
+		}
+		name := fmt.Sprint("__accgo_length_", declarator.At)
+		var words []string
+		for p := length.Start; p < length.End; p++ {
+			words = append(words, f.file.Text(p))
+		}
+		e.lengthDeclaration = fmt.Sprintf("const long %s __attribute__((nodebug)) = %s;", name, strings.Join(words, " "))
+		array.Length = hostSize(name, "length of "+e.name)
+	}
+	e.declaredAs = &array
 }
 
 // hostArrayLength counts an initialiser. Where that fails, the host C supplies the length.

@@ -107,7 +107,20 @@ func (u *unit) lower() {
 		u.hostFunction(function)
 	}
 	u.definedRoutines()
+	u.lowerShapes()
 	u.assertLayouts()
+	u.constructs.WarnOfBarePointers()
+	u.module.KnowsOnlyNvidia = u.isNamedByUser("acc_device_nvidia") && !u.isNamedByUser("acc_device_sim")
+}
+
+// isNamedByUser reports whether the user's own code has a name.
+func (u *unit) isNamedByUser(name string) bool {
+	for p := u.file.Code.Start; p < u.file.Code.End; p++ {
+		if u.file.Is(p, name) && !u.file.IsInSystemHeader(p) {
+			return true
+		}
+	}
+	return false
 }
 
 // function is the state of lowering one function, or one host declaration.

@@ -20,6 +20,8 @@ type entity struct {
 	constant ir.Value
 	// declaredAs is the array type of a parameter that was adjusted to a pointer.
 	declaredAs *ir.Type
+	// lengthDeclaration is the C that keeps its length, if that is variable and no clause has needed it yet.
+	lengthDeclaration string
 
 	// symbol is the host's symbol for a function or a static variable.
 	symbol *ir.Global

@@ -23,6 +23,9 @@ type recordInfo struct {
 	// spelling names the type in the host C after the declaration.
 	spelling    string
 	declaration *syntax.Declaration
+	// brace opens its members, which stand in scope. They are set once its definition has been met.
+	brace token.Pos
+	scope *syntax.Scope
 }
 
 // complete lays out the record that a type is or is an array of, if the file defines it.
@@ -103,6 +106,7 @@ func (f *function) recordSpecifier(specifier *cc.StructOrUnionSpecifier) *ir.Typ
 	}
 	t := f.hostRecord(keyword, tag, defines)
 	if info := f.records[t.Record]; defines && !t.Record.Complete {
+		info.brace, info.scope = brace, f.outer
 		info.layOut = func() { f.declarationContext(f.hostDeclaration).layOut(t.Record, specifier, brace) }
 	}
 	return t

@@ -8,10 +8,12 @@ import (
 	"accgo/internal/abi"
 	"accgo/internal/construct"
 	"accgo/internal/device"
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 )
 
 // A function that device code calls gets a device version, a routine. Its body is the function's own if that can be
@@ -37,15 +39,30 @@ func (u *unit) definedRoutines() {
 		}
 	}
 	for _, site := range u.outline.Sites {
-		switch {
-		case site.Subject != nil:
+		if site.Subject != nil {
 			// The clauses are checked even if nothing calls the function.
 			u.routineLevel(site, nil)
 			u.boundFunction(site, device.Sim)
 			lower(site.Subject)
-		case isOrphaned(site):
-			lower(site.Function.Declarator)
 		}
+	}
+	orphans := slices.DeleteFunc(slices.Clone(u.outline.Sites), func(site *syntax.Site) bool { return !isOrphaned(site) })
+	for _, site := range orphans {
+		u.warnOfHostLoop(site)
+	}
+	for _, site := range orphans {
+		lower(site.Function.Declarator)
+	}
+}
+
+// warnOfHostLoop is for an outermost loop directive that no region can reach.
+func (u *unit) warnOfHostLoop(site *syntax.Site) {
+	e := u.hostEntity(site.Function.Declarator)
+	isInner := site.Parent != nil && site.Parent.Kind == directive.Loop
+	if site.Kind == directive.Loop && !isInner && u.routines[e] == nil && u.routineSites[e.name] == nil {
+		u.Warnf(site.At, "acc-orphaned-loop",
+			"the host runs this loop, on its own copy of the data, since it is in no compute construct or routine; "+
+				"write 'parallel loop'")
 	}
 }
 
@@ -179,7 +196,10 @@ func (f *function) definition(arguments []operand) {
 	f.inScope(token.Range{}, func() {
 		f.eachParameter(parameters.ParameterTypeList, func(name token.Pos, t *ir.Type) {
 			f.At = max(name, declarator.At)
-			f.declareLocal(name, t, arguments[0].value)
+			parameter := f.declareLocal(name, ctype.Parameter(t), arguments[0].value)
+			if t.Kind == ir.ArrayKind && (t.Len >= 0 || t.Length != nil) {
+				parameter.declaredAs = t
+			}
 			arguments = arguments[1:]
 		})
 		f.checkOpenMP(body)

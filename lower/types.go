@@ -124,7 +124,8 @@ func (f *function) functionType(result *ir.Type, list *cc.ParameterTypeList, at 
 	t.Variadic = list != nil && list.Case == cc.ParameterTypeListVar
 	f.scratch(func() {
 		f.inScope(token.Range{}, func() {
-			f.eachParameter(list, func(name token.Pos, parameter *ir.Type) {
+			f.eachParameter(list, func(name token.Pos, declared *ir.Type) {
+				parameter := ctype.Parameter(declared)
 				t.Params = append(t.Params, parameter.Unqualified())
 				f.declareLocal(name, parameter, nil)
 			})
@@ -144,9 +145,9 @@ func (f *function) eachParameter(list *cc.ParameterTypeList, visit func(name tok
 		if parameter.Declarator != nil {
 			name, _ := nameOf(parameter.Declarator)
 			t := f.declaredType(s, parameter.Declarator, syntax.Extent(parameter.Declarator), nil)
-			visit(name, ctype.Parameter(t))
+			visit(name, t)
 		} else if t := f.abstractDeclarator(s.typ, parameter.AbstractDeclarator); t.Kind != ir.VoidKind {
-			visit(0, ctype.Parameter(t))
+			visit(0, t)
 		}
 	}
 }

@@ -33,6 +33,16 @@ const (
 	UnlessPresent = 0x2000000
 	IfChanged     = 0x4000000
 	Uncertain     = 0x8000000
+	Capture       = 0x10000000
+	Shaped        = 0x20000000
+)
+
+// What a module may need of the whole program.
+const (
+	Unified     = 0x1
+	Captures    = 0x2
+	GangNumbers = 0x4
+	SimIsNvidia = 0x8
 )
 
 // Special values of fields.

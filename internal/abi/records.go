@@ -82,6 +82,12 @@ type Site struct {
 // Dimension is a struct accgo_dimension.
 type Dimension struct{ Lower, Extent, Stride, Length ir.Value }
 
+// Shape is a struct accgo_shape.
+type Shape struct {
+	Members ir.Value
+	Size    int64
+}
+
 // Item is a struct accgo_item.
 type Item struct {
 	Name               ir.Value

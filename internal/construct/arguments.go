@@ -12,6 +12,9 @@ import (
 
 // integer lowers an expression as a Long.
 func (l lowering) integer(expression source.Range, clause *directive.Clause) ir.Value {
+	if known := l.onHost[expression.Start]; known != nil {
+		return known
+	}
 	value, t := l.front.Evaluate(expression)
 	l.resetPosition()
 	if !t.IsInteger() {

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/source"
 )
 
 // Compute lowers a parallel, serial or kernels construct. body lowers its statement, which for a combined construct
@@ -21,21 +22,55 @@ func (f *Function) Compute(site Site, body func()) *ir.Compute {
 	compute.NumGangs = l.numGangs()
 	compute.NumWorkers = l.size(directive.NumWorkersClause, 0)
 	compute.VectorLength = l.size(directive.VectorLengthClause, 0)
+	defer func() { f.onHost = nil }()
+	l.evaluateSubscripts()
 	explicit := l.dataEntries(structured)
 	compute.DataOperands = append(explicit, l.reductionCopies(explicit)...)
 
 	f.compute = site.Directive
 	defer func() { f.compute = nil }()
-	privates := l.privates(directive.FirstprivateClause)
-	if !site.Kind.IsCombined() {
-		// Those of a combined construct belong to its loop (section 2.11).
-		privates = append(privates, l.privates(directive.PrivateClause, directive.ReductionClause)...)
-	}
+	defer l.makeVisible()()
+	privates := l.computePrivates()
 	compute.Privates = privates.ops()
 	compute.Body = f.b.Block(func() { privates.hideOriginals(body) })
 	ir.Do(f.b, compute)
 	l.dataExits(compute.DataOperands)
 	return compute
+}
+
+// computePrivates leaves out those of a combined construct that belong to its loop (section 2.11).
+func (l lowering) computePrivates() privates {
+	list := l.privates(directive.FirstprivateClause)
+	if l.Kind.IsCombined() {
+		return list
+	}
+	return append(list, l.privates(directive.PrivateClause, directive.ReductionClause)...)
+}
+
+// evaluateSubscripts has the host work out the sections of the private copies, once. A reduction's copy clause then
+// agrees with it, also where the reduction belongs to the loop of a combined construct.
+func (l lowering) evaluateSubscripts() {
+	l.onHost = map[source.Pos]ir.Value{}
+	l.eachItem(l.All(directive.PrivateClause, directive.ReductionClause), func(it item) {
+		for _, step := range it.Steps {
+			for _, expression := range []source.Range{step.Lower, step.Length} {
+				if expression.Empty() {
+					continue
+				}
+				// An error is not reported again.
+				value := ir.Index(1)
+				l.front.Guard(func() { value = l.integer(expression, it.clause) })
+				l.onHost[expression.Start] = value
+			}
+		}
+	})
+}
+
+// makeVisible adds the directive to those around what is lowered next, and returns what undoes that.
+func (l lowering) makeVisible() (restore func()) {
+	outer := l.visible
+	l.visible = append(slices.Clip(outer), l.Directive)
+	return func() { l.visible = outer }
 }
 
 // size lowers one dimension of num_gangs, num_workers or vector_length. It is 0 on a device without the clause.

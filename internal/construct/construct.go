@@ -78,13 +78,19 @@ type Unit struct {
 
 	declaredAt map[declared]source.Pos
 	autoLoops  []autoLoop
+	// pointersInClauses has each pointer that a clause maps as a variable of its own.
+	pointersInClauses map[string]bool
+	barePointers      []barePointer
 	// Uncounted is the auto loops to lower as they are written. See UncountedLoops.
 	Uncounted map[source.Pos]bool
 }
 
 // NewUnit starts on a file. The module needs its Notation and its Devices.
 func NewUnit(module *ir.Module, report *source.Reporter, language Language) *Unit {
-	return &Unit{module: module, report: report, language: language, declaredAt: map[declared]source.Pos{}}
+	return &Unit{
+		module: module, report: report, language: language,
+		declaredAt: map[declared]source.Pos{}, pointersInClauses: map[string]bool{},
+	}
 }
 
 // Function lowers the directives of one function.
@@ -101,6 +107,12 @@ type Function struct {
 	compute *directive.Directive
 	// loops is the enclosing loops that name a level, outermost first.
 	loops []*ir.Loop
+	// isNested says that compute is inside another compute construct, or in a routine.
+	isNested bool
+	// visible is the data and compute constructs around, outermost first.
+	visible []*directive.Directive
+	// onHost has the subscripts of the enclosing compute construct's private copies, by where each starts.
+	onHost map[source.Pos]ir.Value
 }
 
 // NewFunction starts on a function, whose body is the builder's region. The name is empty for file scope.

@@ -3,7 +3,6 @@ package construct
 import (
 	"accgo/internal/directive"
 	"accgo/internal/ir"
-	"accgo/internal/source"
 )
 
 // Data lowers a data construct. body lowers what it encloses.
@@ -15,6 +14,7 @@ func (f *Function) Data(site Site, body func()) {
 	l := f.at(site)
 	data := &ir.Data{Clauses: l.commonClauses()}
 	data.DataOperands = l.dataEntries(structured)
+	defer l.makeVisible()()
 	data.Body = f.b.Block(body)
 	ir.Do(f.b, data)
 	l.dataExits(data.DataOperands)
@@ -65,6 +65,7 @@ func (l lowering) dataEntries(counter referenceCounter) (entries []ir.Value) {
 			return
 		}
 		l.warnOfRepetition(it, lastClause[o.Name])
+		l.noteBarePointer(it, o)
 		lastClause[o.Name] = it.clause
 		entries = append(entries, ir.Emit(l.b, o.Var.Type(), &ir.DataEntry{
 			Operand:    o.Operand,
@@ -111,29 +112,4 @@ func (l lowering) dataExits(entries []ir.Value) {
 			ir.Do(l.b, &ir.DataExit{Entry: entry})
 		}
 	}
-}
-
-// HostData lowers the start of a host_data construct. slotFor gives, once for each variable, the storage from which
-// the body takes its address. That gets the device address, or the host's if the if clause is false.
-func (f *Function) HostData(site Site, slotFor func(variable *ir.Variable, at source.Pos) ir.Value) {
-	l := f.at(site)
-	condition := l.ifOrTrue()
-	seen := map[*ir.Variable]bool{}
-	l.eachItem(l.All(directive.UseDeviceClause), func(it item) {
-		variable := l.symbol(it).Variable
-		if seen[variable] {
-			return
-		}
-		seen[variable] = true
-		slot := slotFor(variable, it.Start)
-		host := l.place(it, nil).Address
-		if variable.Type.Kind == ir.PointerKind {
-			host = f.b.Load(host)
-		}
-		host = f.b.Convert(host, ir.Address)
-		f.b.Store(host, slot)
-		use := &ir.UseDevice{Source: l.source(), Host: host, Name: variable.Name}
-		use.IfPresent = l.Has(directive.IfPresentClause)
-		f.b.If(condition, func() { f.b.Store(ir.Emit(f.b, ir.Address, use), slot) }, nil)
-	})
 }

@@ -82,6 +82,9 @@ var modes = map[directive.ClauseName]ir.Mode{
 }
 
 func (l lowering) mode() ir.Mode {
+	if l.isNested {
+		return ir.Seq
+	}
 	if clause := l.Find(directive.LoopModes...); clause != nil {
 		return modes[clause.Name]
 	}

@@ -69,13 +69,10 @@ func (l lowering) operand(it item, firstBound int) operand {
 		o.Array = l.language.Spell(source.Range{Start: it.Start, End: it.Steps[firstBound].At})
 	}
 	var declaredAs *ir.Type
-	if o.isWhole && namesData(it.clause) {
+	if o.isWhole && (namesData(it.clause) || isPrivatizing(it.clause)) {
 		declaredAs = symbol.DeclaredAs
 	}
 	l.addBounds(&o, it, it.Steps[firstBound:], declaredAs)
-	if namesData(it.clause) && l.Kind != directive.Update && l.Kind != directive.Cache {
-		l.checkContiguous(o)
-	}
 	slices.Reverse(o.Bounds)
 	l.b.Append(addressing.Ops...)
 	l.resetPosition()
@@ -128,7 +125,7 @@ func (l lowering) bounds(it item, step directive.Step, t, declaredAs *ir.Type) i
 	case !step.Length.Empty():
 		bounds.Extent = l.integer(step.Length, it.clause)
 	case declaredAs != nil:
-		bounds.Extent = l.b.Binary(ir.Sub, ir.Index(declaredAs.Len), bounds.Lower)
+		bounds.Extent = l.b.Binary(ir.Sub, l.front.Length(declaredAs, step.At), bounds.Lower)
 	case t.Kind == ir.ArrayKind && t.Len != ir.UnknownLength:
 		bounds.Extent = l.b.Binary(ir.Sub, l.front.Length(t, step.At), bounds.Lower)
 	default:
@@ -152,23 +149,5 @@ func (l lowering) checkBounds(bounds *ir.Bounds, t *ir.Type, at source.Pos, name
 	case t.Len > 1 && lower+extent > t.Len:
 		// Arrays of one element or none are often the start of a longer allocation.
 		l.Rejectf(at, "'%s' reaches past the end of its array, which has %d elements", name, t.Len)
-	}
-}
-
-// checkContiguous rejects a section that surely has holes: a part of each of several rows of one array.
-// Its bounds are still outermost first.
-func (l lowering) checkContiguous(o operand) {
-	t := o.Var.Type().Elem
-	hasSeveralRows := false
-	for _, bounds := range o.Bounds {
-		extent, _ := ir.AsInt(bounds.(*ir.Bounds).Extent)
-		if t.Kind != ir.ArrayKind {
-			hasSeveralRows = false
-		}
-		if hasSeveralRows && extent > 0 && extent < t.Len {
-			l.Rejectf(o.At, "'%s' is not contiguous, which only 'update' allows", o.Name)
-		}
-		hasSeveralRows = hasSeveralRows || extent > 1
-		t = t.Elem
 	}
 }

@@ -56,6 +56,11 @@ func (l lowering) private(it item) private {
 	if it.clause.Name == directive.ReductionClause {
 		l.checkReduction(o, it.clause.Operator)
 	}
+	if len(it.Steps) == 0 && o.IsSectionOfPointer() && it.clause.Name != directive.ReductionClause {
+		l.report.Warnf(it.Start, "acc-array-parameter",
+			"'%s' in '%s' means the whole array that it is declared as, and not the pointer; write '%[1]s[:]'",
+			o.Name, it.clause.Name)
+	}
 	op := &ir.Private{Operand: o.Operand}
 	op.Recipe = recipe.For(l.module, recipeKinds[it.clause.Name], it.clause.Operator, o.Var.Type().Elem, len(o.Bounds))
 	if o.isWhole {

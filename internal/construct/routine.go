@@ -57,13 +57,17 @@ func (f *Function) CheckCall(callee *ir.Function, at source.Pos) {
 	if p.Level == 0 {
 		return
 	}
+	if f.isNested && p.Level == ir.Gang {
+		f.report.Errorf(at, "the 'gang' routine '%s' cannot be called in a nested compute construct", callee.SourceName)
+		return
+	}
 	if outer := f.blockingLoop(p); outer != nil && outer.Mode == ir.Independent {
 		f.report.Errorf(at, "the '%s' routine '%s' cannot be called inside a '%s' loop",
 			p, callee.SourceName, innermostOf(outer))
 	}
 	// Only a gang routine has the gang's place to pass on, so that rule holds for an implicit routine too.
 	caller := f.Routine
-	if caller != nil && caller.Level < p.Level && (caller.HasDirective || p.Level == ir.Gang) {
+	if caller != nil && !f.isNested && caller.Level < p.Level && (caller.HasDirective || p.Level == ir.Gang) {
 		f.report.Errorf(at, "the '%s' routine '%s' cannot be called from the '%s' routine '%s'",
 			p, callee.SourceName, caller.Level, caller.SourceName)
 	}

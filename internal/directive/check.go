@@ -58,6 +58,10 @@ func (c checker) checkNeeded() {
 	for _, name := range needed {
 		names = append(names, string(name))
 	}
+	if c.Kind == Data {
+		c.Warnf(c.At, "acc-empty-data", "this 'data' has no data clause, so it has no effect")
+		return
+	}
 	c.Errorf(c.At, "OpenACC '%s' directive needs at least one of these clauses: %s", c.Kind, strings.Join(names, ", "))
 }
 
@@ -104,6 +108,9 @@ func (c checker) fail(at source.Pos, format string, args ...any) bool {
 }
 
 func (c checker) hasValidArguments(clause *Clause) bool {
+	if clause.Modifiers.Has(ir.Capture) && c.Kind != Data && !c.Kind.IsCompute() {
+		return c.fail(clause.At, "'capture' is valid only on 'data' and on compute constructs")
+	}
 	switch clause.Name {
 	case NumGangsClause:
 		if c.Kind.Construct() == Kernels && len(clause.Arguments) > 1 {
@@ -124,7 +131,7 @@ func (c checker) hasValidArguments(clause *Clause) bool {
 		if c.Kind == Set && len(clause.DeviceNames) != 1 {
 			return c.fail(clause.At, "'device_type' on 'set' takes exactly one device")
 		}
-	case UseDeviceClause, DevicePtrClause, LinkClause, DeviceResidentClause:
+	case DevicePtrClause, LinkClause, DeviceResidentClause:
 		return c.hasOnlyNames(clause)
 	case CacheClause:
 		for _, v := range clause.Variables {

@@ -38,6 +38,7 @@ const (
 	IfClause             ClauseName = "if"
 	IfPresentClause      ClauseName = "if_present"
 	IndependentClause    ClauseName = "independent"
+	InitNeededClause     ClauseName = "init_needed"
 	LinkClause           ClauseName = "link"
 	NoCreateClause       ClauseName = "no_create"
 	NoHostClause         ClauseName = "nohost"
@@ -49,6 +50,7 @@ const (
 	ReductionClause      ClauseName = "reduction"
 	SelfClause           ClauseName = "self"
 	SeqClause            ClauseName = "seq"
+	ShapeClause          ClauseName = "shape"
 	TileClause           ClauseName = "tile"
 	UpdateClause         ClauseName = "update"
 	UseDeviceClause      ClauseName = "use_device"
@@ -147,10 +149,10 @@ var clauseRules = map[ClauseName]Rule{
 	CacheClause:          {Form: VariableList, Modifiers: []string{"readonly"}, repeats: true},
 	CaptureClause:        {},
 	CollapseClause:       {Form: Expressions, MaxArguments: 1, Keywords: []Keyword{NoKeyword, Force}, perDevice: true},
-	CopyClause:           dataList(ir.CopyClause, "always", "alwaysin", "alwaysout"),
-	CopyInClause:         dataList(ir.CopyIn, "readonly", "always", "alwaysin"),
-	CopyOutClause:        dataList(ir.CopyOut, "zero", "always", "alwaysout"),
-	CreateClause:         dataList(ir.Create, "zero"),
+	CopyClause:           dataList(ir.CopyClause, "always", "alwaysin", "alwaysout", "capture"),
+	CopyInClause:         dataList(ir.CopyIn, "readonly", "always", "alwaysin", "capture"),
+	CopyOutClause:        dataList(ir.CopyOut, "zero", "always", "alwaysout", "capture"),
+	CreateClause:         dataList(ir.Create, "zero", "capture"),
 	DefaultClause:        {Form: DefaultWord},
 	DefaultAsyncClause:   oneExpression,
 	DeleteClause:         dataList(ir.Delete),
@@ -170,6 +172,7 @@ var clauseRules = map[ClauseName]Rule{
 	IfClause:           oneExpression,
 	IfPresentClause:    {},
 	IndependentClause:  {perDevice: true},
+	InitNeededClause:   variables,
 	LinkClause:         dataList(ir.Link),
 	NoCreateClause:     dataList(ir.NoCreate),
 	NoHostClause:       {},
@@ -181,6 +184,7 @@ var clauseRules = map[ClauseName]Rule{
 	ReductionClause:    {Form: ReductionList, repeats: true},
 	SelfClause:         {Form: Expressions, IsOptional: true, MaxArguments: 1},
 	SeqClause:          {perDevice: true},
+	ShapeClause:        variables,
 	TileClause:         {Form: Expressions, Keywords: []Keyword{Size}, Asterisk: Size, perDevice: true},
 	UpdateClause:       {},
 	UseDeviceClause:    variables,

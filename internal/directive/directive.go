@@ -35,6 +35,7 @@ const (
 	Init         = ir.Init
 	Shutdown     = ir.Shutdown
 	Set          = ir.Set
+	Shape        = ir.Shape
 )
 
 // Directive is one parsed directive. Clauses with errors are left out.
@@ -42,7 +43,7 @@ type Directive struct {
 	Kind Kind
 	// At is the directive's name.
 	At source.Pos
-	// Clauses has the arguments of wait and cache as a clause of that name.
+	// Clauses has the arguments of wait, cache and shape as a clause of that name.
 	Clauses []*Clause
 	// Name is the function in routine(name), or 0.
 	Name source.Pos

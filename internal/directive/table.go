@@ -59,6 +59,7 @@ var directiveRules = map[Kind]directiveRule{
 	Wait:         {optional: clauseSet{AsyncClause, IfClause}},
 	Atomic:       {optional: clauseSet(AtomicForms).with(IfClause)},
 	Cache:        {},
+	Shape:        {optional: clauseSet{InitNeededClause}},
 	Declare:      {needed: declareClauses},
 	Routine:      {optional: clauseSet(RoutineLevels).with(BindClause, DeviceTypeClause, NoHostClause)},
 	Init:         {optional: deviceClauses},

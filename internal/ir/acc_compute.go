@@ -26,6 +26,8 @@ type Compute struct {
 	// Results is the scalars that the checker is not to take for temporaries. Either the construct never reads
 	// them, and so means them for the host, or a data clause says that its iterations share them.
 	Results []*Variable
+	// AsksForPlaces says that Body asks which gang or lane runs it, so each must be what the directives say.
+	AsksForPlaces bool
 	// Once Body is outlined, Code has its function for each device, and Arguments what their block holds.
 	Code      []*Function
 	Arguments []Value
@@ -113,7 +115,9 @@ type AtomicUpdate struct {
 	Address  Value
 	Ordering Ordering
 	MayAlias bool
-	Body     *Region
+	// Through is as in Access.
+	Through string
+	Body    *Region
 }
 
 // Critical runs its body while no other Critical of the same address does.

@@ -112,6 +112,15 @@ type DataEntry struct {
 	Structured bool
 }
 
+// Shape returns the function that lists the members which are mapped with the entry's elements, or nil.
+func (o *DataEntry) Shape() *Function {
+	record := o.Element().Innermost().Record
+	if record == nil || o.Clause == Snapshot || o.Clause == Attach {
+		return nil
+	}
+	return record.Shape
+}
+
 // DataExit is the second half of a data clause.
 //
 //	acc.copyout accPtr(%in) bounds(%b) to varPtr(%a)

@@ -60,6 +60,8 @@ type Access struct {
 	Independent bool
 	// Origin is the host's variable that the address was computed from, if that is known. It is no operand.
 	Origin *DevicePointer
+	// Through is what the source calls the pointer or the array, if sim may have to say so.
+	Through string
 	// Streams asks that a store of an aligned vector pass the caches by. A Fence must follow such stores.
 	Streams bool
 	// ReadOnly says that nothing writes this memory while the kernel runs.
@@ -92,6 +94,8 @@ type Store struct {
 type Copy struct {
 	op
 	To, From, Bytes Value
+	// ToName and FromName are as Through in Access.
+	ToName, FromName string
 }
 
 // Fill sets bytes to one value.
@@ -100,6 +104,8 @@ type Copy struct {
 type Fill struct {
 	op
 	Address, Byte, Bytes Value
+	// Through is as in Access.
+	Through string
 }
 
 // GetMember is the address of a member, or of the first byte of a bit-field.

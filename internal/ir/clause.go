@@ -65,6 +65,7 @@ const (
 	AlwaysOut
 	Zero
 	ReadOnly
+	Capture
 	// The rest are given only by passes.
 
 	// Inferred says that the section was worked out from subscripts.
@@ -75,12 +76,15 @@ const (
 	Dereferenced
 	// Uncertain says that an implicit section may reach past its object, since the region need not use all of it.
 	Uncertain
+	// MayChange says that the construct may write the pointer that is implicitly attached.
+	MayChange
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange
 )
 
 var modifierNames = []string{
-	"always", "alwaysin", "alwaysout", "zero", "readonly", "inferred", "unless_present", "dereferenced", "uncertain",
+	"always", "alwaysin", "alwaysout", "zero", "readonly", "capture",
+	"inferred", "unless_present", "dereferenced", "uncertain", "may_change",
 }
 
 // ModifiersNamed returns the set of some modifiers.

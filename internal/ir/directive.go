@@ -33,6 +33,8 @@ const (
 	Init
 	Shutdown
 	Set
+	// Shape stands in a struct, and gives the sections of its members.
+	Shape
 )
 
 var directiveNames = []string{
@@ -40,7 +42,7 @@ var directiveNames = []string{
 	ParallelLoop: "parallel loop", SerialLoop: "serial loop", KernelsLoop: "kernels loop", LoopDirective: "loop",
 	DataDirective: "data", EnterData: "enter data", ExitData: "exit data", HostData: "host_data",
 	Update: "update", Wait: "wait", AtomicDirective: "atomic", CacheDirective: "cache",
-	Declare: "declare", Routine: "routine", Init: "init", Shutdown: "shutdown", Set: "set",
+	Declare: "declare", Routine: "routine", Init: "init", Shutdown: "shutdown", Set: "set", Shape: "shape",
 }
 
 // String returns the directive's name in the specification.

@@ -36,6 +36,11 @@ type Module struct {
 	// IsFastMath says that, throughout, no value is NaN and the sign of zero does not matter.
 	IsFastMath bool
 
+	// AsksForPlaces says that device code asks which gang or lane runs it.
+	AsksForPlaces bool
+	// KnowsOnlyNvidia says that the source names that type of device, and not sim.
+	KnowsOnlyNvidia bool
+
 	names map[string]bool
 	texts map[string]*Global
 }

@@ -60,7 +60,11 @@ func (p *printer) dataEntry(o *DataEntry) {
 	if o.Clause == CopyOut && !o.Structured {
 		name = "getdeviceptr"
 	}
-	p.result(o, "acc."+name+p.section(o.Operand), builtinPointer, dataAttributes(o, name))
+	attributes := dataAttributes(o, name)
+	if shape := o.Shape(); shape != nil {
+		attributes += ", shape = " + functionSymbol(shape)
+	}
+	p.result(o, "acc."+name+p.section(o.Operand), builtinPointer, attributes)
 }
 
 func (p *printer) dataExit(entry *DataEntry) {
@@ -192,6 +196,10 @@ func (p *printer) executable(o *Executable) {
 		queues := strings.TrimSpace(p.group("", o.Waits...))
 		clauses := p.group("async", o.Async) + p.group("wait_devnum", o.WaitDevice) + p.condition("if", o.If)
 		p.line("acc.wait%s%s", queues, clauses)
+		return
+	}
+	if o.Directive == Shape {
+		p.line("\"accgo.shape\"() : () -> ()")
 		return
 	}
 	name := choose(o.Directive == Declare, "declare_enter", identifier(o.Directive.String()))

@@ -24,6 +24,7 @@ func (a Access) String() string {
 	text := flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.MayAlias, "may_alias") +
 		flag(a.Independent, "independent") + flag(a.ReadOnly, "readonly") + flag(a.Streams, "streams") +
 		flag(a.InSharedMemory, "shared") + number("align", a.Align)
+	text += flag(a.Through != "", "through = "+Quote(a.Through))
 	if a.Origin != nil {
 		text += ", origin = " + Quote(a.Origin.Name)
 	}
@@ -49,7 +50,8 @@ func functionFacts(f *Function) string {
 }
 
 func computeFacts(o *Compute) string {
-	return list("ordered_results", o.OrderedResults, variableName) + list("results", o.Results, variableName)
+	return list("ordered_results", o.OrderedResults, variableName) + list("results", o.Results, variableName) +
+		flag(o.AsksForPlaces, "asks_for_places")
 }
 
 func forFacts(o *For) string {

@@ -71,6 +71,9 @@ type Record struct {
 	Complete    bool
 	Fields      []Field
 	Size, Align int64
+	// Shape is the function that lists the members to map with a record, or nil. It takes the record's address
+	// and a handle of the runtime's.
+	Shape *Function
 }
 
 // Field is a member. An anonymous struct or union has no name.

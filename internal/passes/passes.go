@@ -33,6 +33,7 @@ var table = []row{
 	{name: "as-written", run: check.NoteAsWritten},
 	{name: "errno", run: region.KeepErrno},
 	{name: "implied-gang", run: region.ImpliedGang},
+	{name: "places", run: region.KeepPlaces},
 	{name: "implied-reductions", run: region.ImpliedReductions},
 	{name: "implicit-data", run: region.ImplicitData, isLastCheck: true},
 	{name: "capture", run: region.Capture, reaches: ir.Captured},

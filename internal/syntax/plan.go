@@ -28,7 +28,8 @@ type HostCall struct {
 
 // Substitute is a variable that means its device copy within a host_data construct.
 type Substitute struct {
-	Name      string
+	// Spelling is its name, or the path to it if it is a member or an element.
+	Spelling  token.Range
 	IsPointer bool
 	// Slot is the name of the void pointer that the call fills in.
 	Slot string

@@ -13,6 +13,8 @@ import (
 
 // Unit is the outline of one translation unit.
 type Unit struct {
+	// Shapes has the shape directives of each struct, by its opening brace. They are not among Sites.
+	Shapes  map[token.Pos][]*Site
 	File    *token.File
 	Dialect token.Dialect
 	Scope   *Scope
@@ -170,4 +172,20 @@ func (s *Scope) Visible(at token.Pos) []string {
 		}
 	}
 	return names
+}
+
+// UsesOf returns the places in a site's statement that spell a variable, or a path from one, as its directive does.
+func (u *Unit) UsesOf(spelling token.Range, site *Site) (uses []token.Range) {
+	file, text := u.File, u.File.Spell(spelling)
+	for p := site.Statement.Start; p < site.Statement.End; p++ {
+		use := token.Range{Start: p, End: p + spelling.End - spelling.Start}
+		if use.End > site.Statement.End || !file.Is(p, file.Text(spelling.Start)) || file.Spell(use) != text {
+			continue
+		}
+		isName := file.Kind(p) == token.Identifier
+		if !isName || file.NamesEntity(p) && !site.Scope.IsHidden(file.Text(p), p) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }

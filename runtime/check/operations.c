@@ -216,7 +216,10 @@ static void check_operation(const struct operation *operation, location_t locati
 
 void checker_updating(const struct action *action, const struct span *span) {
   char *pointer = attachment_first(action->device, span->host, span_end(span));
-  if (!pointer || (span->flags & ACCGO_POINTER && span->size == sizeof pointer))
+  /* What only the compiler has attached is translated, and a shape says that the pointers are to be passed over. */
+  while (pointer && attachment_at(action->device, pointer)->count == 0)
+    pointer = attachment_first(action->device, pointer + sizeof pointer, span_end(span));
+  if (!pointer || span->flags & ACCGO_SHAPED || (span->flags & ACCGO_POINTER && span->size == sizeof pointer))
     return;
   checker_enter();
   const struct mapping *mapping = mapping_next(NULL, pointer, sizeof pointer);

@@ -87,7 +87,9 @@ enum {
   ACCGO_ZERO = 0x10000,
   ACCGO_NO_CREATE = 0x20000,
   /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it is skipped unless
-   * both the pointer and its target are present. */
+   * both the pointer and its target are present, and never replaces what the program has put in the device's copy.
+   * ACCGO_FROM then says that the region may change the pointer. With one dimension it stands for a row of pointers,
+   * which are attached only if the directive makes them present. */
   ACCGO_ATTACH = 0x40000,
   /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or that it is null.
    * Otherwise, when the item is copied to the device and its target is present, the device copy gets the device
@@ -108,8 +110,12 @@ enum {
   /* With ACCGO_FROM: the host's memory may be read-only, so it is written only if it differs. */
   ACCGO_IF_CHANGED = 0x4000000,
   /* With ACCGO_IMPLICIT: the section may reach past its object. Only what can be read of it is copied in, and only
-   * the bytes that the region changes are copied back. */
+   * the bytes that the region changes are copied back. Nor need the pointer that leads to it exist. */
   ACCGO_UNCERTAIN = 0x8000000,
+  /* The data gets a copy even where the device could share the host's. The module must require ACCGO_CAPTURES. */
+  ACCGO_CAPTURE = 0x10000000,
+  /* The elements have members that are mapped with them. A struct accgo_shape follows the item's dimensions. */
+  ACCGO_SHAPED = 0x20000000,
 };
 
 /* One subscript or section. */
@@ -125,6 +131,12 @@ enum {
   ACCGO_THROUGH_POINTER = -1,
   /* An array with no declared length. */
   ACCGO_UNKNOWN_LENGTH = -2,
+};
+
+struct accgo_shape {
+  /* Calls accgo1_shape_member with walk, for each member of an element that has a shape. */
+  void (*members)(void *element, void *walk);
+  int64_t size; /* of a struct; an element of the item may be an array of them */
 };
 
 /* One variable in a clause. The runtime keeps no pointer to an item or its dimensions. */
@@ -210,6 +222,18 @@ struct accgo_launch {
 void accgo1_register(const struct accgo_module *module);
 void accgo1_unregister(const struct accgo_module *module);
 
+/* What a module needs of the whole program. Its constructor says so, after accgo1_register. */
+enum {
+  ACCGO_UNIFIED = 0x1,      /* -gpu=mem:unified */
+  ACCGO_CAPTURES = 0x2,     /* a device that shares memory may have copies too */
+  ACCGO_GANG_NUMBERS = 0x4, /* regions ask which gang they are */
+  ACCGO_SIM_IS_NVIDIA = 0x8 /* it knows acc_device_nvidia, and not acc_device_sim */
+};
+void accgo1_require(int64_t features);
+
+/* The flags of the item are 0 or ACCGO_SHAPED. It takes the rest from the clause. */
+void accgo1_shape_member(void *walk, const struct accgo_item *item);
+
 /* A declare at file scope or of a static, from a constructor. Its data stays mapped on every device. */
 void accgo1_declare(const struct accgo_module *module, const struct accgo_directive *directive);
 
@@ -246,6 +270,9 @@ _Noreturn void accgo1_bad_value(const struct accgo_site *site, const char *what,
 /* Where the host can read the value that a region launched now would find in a variable. That is host, or buffer if the
  * variable is present. It waits for any queued work that may change it. */
 const void *accgo1_latest(const struct accgo_site *site, const void *host, int64_t size, void *buffer);
+
+/* The value of a pointer that the host may have no right to read. It is null if it cannot be read. */
+void *accgo1_peek(const void *pointer);
 
 /* The rest is called from regions. */
 
@@ -337,6 +364,17 @@ void *accgo1_gpu_shared(void);
 void accgo1_gpu_barrier(int64_t place);
 void accgo1_gpu_warp_barrier(int64_t place);
 uint32_t accgo1_gpu_shuffle(int64_t place, uint32_t value, uint32_t source_lane);
+
+/* Stops the program unless a GPU could reach some bytes. The site's name is that of the pointer or the array, base,
+ * that the address was computed from. */
+void accgo1_gpu_access(const struct accgo_site *site, const void *address, const void *base, int64_t size,
+                       int64_t is_write);
+
+/* Lets kernels read a constant that their code names. A size of 0 stands for all of the program's constants. */
+void accgo1_gpu_constant(const void *address, int64_t size);
+
+/* A kernel has freed one block of the heap and allocated another. Either may be null. */
+void accgo1_gpu_heap(const void *freed, const void *memory, int64_t size);
 
 /* The struct hook_table of ../check/hooks.h, or null if the runtime in use has no checker. */
 const void *accgo1_checker(void);

@@ -4,8 +4,9 @@
 #include "error.h"
 #include "events.h"
 #include "foreign_table.h"
-#include "managed.h"
+#include "items.h"
 #include "mapping.h"
+#include "needs.h"
 #include "present.h"
 #include "present_error.h"
 #include "queue.h"
@@ -21,7 +22,11 @@ static struct span routine_span(const struct accgo_site *site, void *host, size_
 
 /* A plan of one span, which is empty if there is nothing to map. */
 static struct plan plan_of(const struct action *action, struct span *span) {
-  bool needs_mapping = has_separate_memory(action->device) && span->size > 0 && !is_managed(span->host);
+  if (!maps_data(action->device) || span->size == 0)
+    return (struct plan){0};
+  pthread_mutex_lock(&action->device->lock);
+  bool needs_mapping = !stays_shared(action->device, span);
+  pthread_mutex_unlock(&action->device->lock);
   return (struct plan){.spans = span, .count = needs_mapping ? 1 : 0};
 }
 
@@ -101,7 +106,7 @@ void rt_acc_update_self_async(void *host, size_t size, int async) {
 
 int rt_acc_is_present(void *host, size_t size) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!has_separate_memory(device) || is_managed(host))
+  if (device_shares(device, host))
     return true;
   if (!host || size > PTRDIFF_MAX)
     return false;
@@ -114,25 +119,25 @@ int rt_acc_is_present(void *host, size_t size) {
 void *rt_acc_deviceptr(void *host) {
   struct device *device = device_current(THIS_ROUTINE);
   make_current(device, THIS_ROUTINE);
-  if (!has_separate_memory(device) || !host || is_managed(host))
+  if (!maps_data(device) || !host)
     return host;
   pthread_mutex_lock(&device->lock);
   present_refresh(device, host, 1);
   const struct entry *entry = present_first(device, host, 1);
   void *memory = entry ? entry_translate(entry, host) : NULL;
   pthread_mutex_unlock(&device->lock);
-  return memory;
+  return !memory && device_shares(device, host) ? host : memory;
 }
 
 void *rt_acc_hostptr(void *memory) {
   struct device *device = device_current(THIS_ROUTINE);
-  if (!has_separate_memory(device) || is_managed(memory))
+  if (!maps_data(device))
     return memory;
   void *host = present_host_at(device, memory, UINT64_MAX);
   /* The entry may be one that a foreign table has since dropped. acc_deviceptr removes it if so. */
   while (host && device->driver->foreign_table && rt_acc_deviceptr(host) != memory)
     host = present_host_at(device, memory, UINT64_MAX);
-  return host;
+  return !host && device_shares(device, memory) ? memory : host;
 }
 
 void rt_acc_map_data(void *host, void *memory, size_t size) {

@@ -3,6 +3,7 @@
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
+#include "needs.h"
 #include "selection.h"
 
 #define QUOTED(text) #text
@@ -26,6 +27,7 @@ static int64_t kinds_of(acc_device_t type) {
 /* An available driver for one of a set of kinds, or null. The current one is preferred. */
 static const struct driver *available_driver(int64_t kinds) {
   const struct driver *current = device_selected()->driver;
+  kinds = with_stand_in(kinds);
   if (kinds & current->kind)
     return current;
   kinds = available_kinds(kinds);
@@ -38,6 +40,9 @@ static const struct driver *available_driver(int64_t kinds) {
 /* A missing type is only a warning, so that a program that asks for a GPU still runs on a machine with none. */
 static const struct driver *driver_or_warning(const struct accgo_site *site, int64_t kinds) {
   const struct driver *driver = available_driver(kinds);
+  /* From now on sim goes by the name that it was chosen by. */
+  if (driver && driver->kind == ACCGO_SIM && kinds == ACCGO_NVIDIA)
+    program_features |= ACCGO_SIM_IS_NVIDIA;
   if (!driver)
     warn_at(site, acc_error_device_type_unavailable, "no device of %s is available, so the program stays on %s",
             kinds == ACCGO_NVIDIA ? "type nvidia" : "this type", device_selected()->driver->name);
@@ -73,7 +78,7 @@ static const struct driver *change_devices(const struct accgo_site *site, int64_
     return NULL;
   if (number != ACCGO_CURRENT_DEVICE)
     device_require(site, driver, number);
-  kinds = available_kinds(kinds);
+  kinds = available_kinds(with_stand_in(kinds));
   FOR_EACH_DEVICE(device) {
     bool is_available = device->driver->kind & kinds && device->number < device_count(device->driver);
     if (is_available && (number == ACCGO_CURRENT_DEVICE || number == device->number))
@@ -106,6 +111,8 @@ int rt_acc_on_device(acc_device_t type) {
     return driver->shares_memory;
   if (type == acc_device_not_host)
     return !driver->shares_memory;
+  if (type == acc_device_nvidia && driver->kind == ACCGO_SIM)
+    return true;
   return type == driver->type || (execution && type == acc_device_current);
 }
 
@@ -116,7 +123,8 @@ int rt_acc_get_num_devices(acc_device_t type) {
 
 acc_device_t rt_acc_get_device_type(void) {
   const struct execution *execution = this_thread.running;
-  return (execution ? execution->device : device_selected())->driver->type;
+  acc_device_t type = (execution ? execution->device : device_selected())->driver->type;
+  return type == acc_device_sim && program_needs(ACCGO_SIM_IS_NVIDIA) ? acc_device_nvidia : type;
 }
 
 int rt_acc_get_device_num(acc_device_t type) {
@@ -160,7 +168,7 @@ size_t rt_acc_get_property(int number, acc_device_t type, acc_device_property_t 
     return total - MINIMUM(used, total);
   }
   case acc_property_shared_memory_support:
-    return driver->shares_memory;
+    return device_shares(device, NULL);
   default:
     return 0;
   }

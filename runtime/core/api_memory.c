@@ -1,6 +1,9 @@
 /* The library routines that allocate and copy device memory (sections 3.2.16 to 3.2.30). */
+#include "attach.h"
+#include "checker_table.h"
 #include "entry_points.h"
 #include "error.h"
+#include "needs.h"
 #include "present.h"
 #include "present_error.h"
 #include "queue.h"
@@ -53,11 +56,38 @@ static bool needs_device_copy(const struct action *action, void *target, void *s
   return has_separate_memory(action->device);
 }
 
+/* A GPU's driver refuses a pointer to the wrong side. The checker has a report of its own for that. */
+static void require_side(const struct action *action, const char *role, const char *address, size_t size,
+                         bool is_on_device) {
+  struct device *device = action->device;
+  if (device->driver->kind != ACCGO_SIM || checker() || device_shares(device, address))
+    return;
+  if (device->driver->owns(device, address) != is_on_device)
+    fail(action->site, acc_error_invalid_argument, "the %s, %p, is %sin the memory of sim device %d", role,
+         (const void *)address, is_on_device ? "not " : "", device->number);
+  if (is_on_device && !device->driver->owns(device, address + size))
+    fail(action->site, acc_error_invalid_argument, "the %s, %p, has fewer than %zu bytes", role, (const void *)address,
+         size);
+}
+
+/* What the runtime knew of the pointers in some device memory no longer holds. */
+static void forget_pointers_in(struct device *device, const char *memory, size_t size) {
+  pthread_mutex_lock(&device->lock);
+  const char *host = present_host_at(device, memory, UINT64_MAX);
+  if (host)
+    forget_implicit_attachments(device, host, host + size);
+  pthread_mutex_unlock(&device->lock);
+}
+
 static void copy_memory(const struct accgo_site *site, enum operation_kind kind, void *target, void *source,
                         size_t size, int async) {
   struct action action = action_begin(site, async);
   if (!needs_device_copy(&action, target, source, size))
     return;
+  require_side(&action, "destination", target, size, kind != OPERATION_DOWNLOAD);
+  require_side(&action, "source", source, size, kind != OPERATION_UPLOAD);
+  if (kind != OPERATION_DOWNLOAD)
+    forget_pointers_in(action.device, target, size);
   if (kind == OPERATION_COPY)
     submit(&action, (struct operation){kind, target, source, size, NULL});
   else if (kind == OPERATION_UPLOAD)
@@ -91,6 +121,8 @@ void rt_acc_memcpy_device_async(void *target, void *source, size_t size, int asy
 }
 
 static void *memory_on(struct device *device, const struct accgo_site *site, void *host, size_t size) {
+  if (device_shares(device, host))
+    return host;
   pthread_mutex_lock(&device->lock);
   enum presence presence = present_check(device, host, size);
   if (presence != PRESENCE_WHOLE)

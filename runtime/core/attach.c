@@ -1,6 +1,8 @@
 #include "attach.h"
 #include "error.h"
+#include "managed.h"
 #include "present.h"
+#include "queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,26 +24,45 @@ static void store_pointer(const struct action *action, const struct entry *holde
   submit_store(action, entry_translate(holder, pointer), value);
 }
 
+struct attachment *attachment_at(struct device *device, const void *pointer) {
+  return (struct attachment *)tree_find(&device->table.attachments, pointer);
+}
+
+static struct attachment *add_attachment(struct device *device, void **pointer) {
+  struct attachment *attachment = allocate_record(sizeof *attachment);
+  tree_insert(&device->table.attachments, &attachment->node, pointer);
+  return attachment;
+}
+
+static void remove_attachment(struct device *device, struct attachment *attachment) {
+  tree_remove(&device->table.attachments, &attachment->node);
+  free(attachment);
+}
+
 bool attach_to(const struct action *action, void **pointer, void *value) {
   const struct entry *holder = holder_of(action->device, pointer);
   if (!holder)
     return false;
-  struct tree *attachments = &action->device->table.attachments;
-  struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
+  struct attachment *attachment = attachment_at(action->device, pointer);
   /* OpenMP code may have attached the pointer too, or mapped its holder anew. */
   bool is_shared = action->device->table.has_foreign_code_entries;
   bool has_value = is_shared && load_pointer(entry_translate(holder, pointer)) == value;
-  if (attachment && attachment->value == value && (has_value || !is_shared)) {
+  if (attachment && attachment->count > 0 && attachment->value == value && (has_value || !is_shared)) {
     attachment->count++;
     return true;
   }
-  if (!attachment) {
-    attachment = allocate_record(sizeof *attachment);
-    tree_insert(attachments, &attachment->node, pointer);
-  }
+  if (!attachment)
+    attachment = add_attachment(action->device, pointer);
   attachment->count = has_value ? 2 : 1;
+  bool is_unchanged = attachment->value == value;
   attachment->value = value;
-  store_pointer(action, holder, pointer, value);
+  attachment->host_value = load_pointer(pointer);
+  attachment->is_programs = false;
+  /* The checker would take this for a race with the regions that read the same value. */
+  if (is_unchanged && is_checked(action->device))
+    device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &value, sizeof value);
+  else
+    store_pointer(action, holder, pointer, value);
   return true;
 }
 
@@ -62,9 +83,8 @@ bool attach_pointer(const struct action *action, void **pointer) {
 
 void detach_pointer(const struct action *action, void **pointer, bool immediately) {
   const struct entry *holder = holder_of(action->device, pointer);
-  struct tree *attachments = &action->device->table.attachments;
-  struct attachment *attachment = (struct attachment *)tree_find(attachments, pointer);
-  if (!attachment || !holder)
+  struct attachment *attachment = attachment_at(action->device, pointer);
+  if (!attachment || attachment->count == 0 || !holder)
     return;
   /* If the holder is being removed too, it keeps its attachments until then: its download must skip them, and its host
    * memory, which may have been freed, must not be read. */
@@ -73,9 +93,121 @@ void detach_pointer(const struct action *action, void **pointer, bool immediatel
   attachment->count = immediately ? 0 : attachment->count - 1;
   if (attachment->count > 0)
     return;
-  tree_remove(attachments, &attachment->node);
-  free(attachment);
+  remove_attachment(action->device, attachment);
   store_pointer(action, holder, pointer, load_pointer(pointer));
+}
+
+bool detach_lazily(struct device *device, void **pointer) {
+  struct attachment *attachment = attachment_at(device, pointer);
+  if (!attachment || attachment->count != 1 || !attachment->is_implicit || device->driver->foreign_table)
+    return false;
+  attachment->count = 0;
+  return true;
+}
+
+static void *fetch_pointer(const struct action *action, const struct entry *holder, void **pointer) {
+  void *value;
+  device_move_bytes(action, OPERATION_DOWNLOAD, &value, entry_translate(holder, pointer), sizeof value);
+  return value;
+}
+
+/* Whether the device's copy of a pointer, which holds current, was set by the program. attachment may be null. */
+static bool is_set_by_program(struct device *device, const struct attachment *attachment, void *current, void *wanted) {
+  if (attachment && !attachment->is_programs && current == attachment->value)
+    return false;
+  /* A pointer to managed memory is as good on the host, and may merely be an older value from there. */
+  return current == wanted || (device->driver->owns(device, current) && !is_managed(current));
+}
+
+/* Whether the device's copy of a pointer is to stay as it is, for all that it is not what a region would want. */
+static bool is_settled(const struct attachment *attachment, const struct implicit_attach *request, bool has_target) {
+  if (!attachment)
+    return !has_target;
+  if (attachment->is_programs && attachment->host_value == load_pointer(request->pointer))
+    return true;
+  /* A program that swaps its pointers on the host may be about to swap them on the device. */
+  return attachment->count > 0 && (request->may_change || !has_target);
+}
+
+/* Looks at the device's copy, and so waits for the queues. That is needed again only when something changes. */
+static void attach_if_unset(const struct action *action, const struct entry *holder,
+                            const struct implicit_attach *request, void *wanted) {
+  struct device *device = action->device;
+  void **pointer = request->pointer, *host_value = load_pointer(pointer);
+  struct attachment *attachment = attachment_at(device, pointer);
+  void *current = fetch_pointer(action, holder, pointer);
+  bool is_programs = is_set_by_program(device, attachment, current, wanted);
+  if (!attachment)
+    attachment = add_attachment(device, pointer);
+  if (!is_programs && attachment->count > 0 && attachment->host_value != host_value)
+    warn_at(action->site, acc_error_other,
+            "'%s' has changed on the host since it was attached; accgo attaches it again, and other compilers keep "
+            "its old target",
+            request->name);
+  attachment->value = is_programs ? current : wanted;
+  attachment->host_value = host_value;
+  attachment->is_implicit = true;
+  attachment->is_programs = is_programs;
+  if (!is_programs)
+    device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &wanted, sizeof wanted);
+}
+
+void attach_implicitly(const struct action *action, const struct implicit_attach *request) {
+  struct device *device = action->device;
+  void **pointer = request->pointer;
+  const struct entry *holder = holder_of(device, pointer);
+  /* A null pointer must keep what an earlier region gave its device copy. */
+  void *host_value = holder ? load_pointer(pointer) : NULL;
+  if (!host_value)
+    return;
+  void *value = request->value ? request->value : present_translate(device, host_value);
+  void *wanted = value ? value : host_value;
+  struct attachment *attachment = attachment_at(device, pointer);
+  if (attachment && attachment->value == wanted) {
+    attachment->is_implicit = true;
+  } else if (is_settled(attachment, request, value != NULL)) {
+    return;
+  } else if (attachment || holder->created_at <= request->start || holder->owner == OWNER_FOREIGN_CODE) {
+    attach_if_unset(action, holder, request, wanted);
+  } else {
+    attachment = add_attachment(device, pointer);
+    attachment->value = wanted;
+    attachment->host_value = host_value;
+    attachment->is_implicit = true;
+    store_pointer(action, holder, pointer, wanted);
+  }
+}
+
+void detach_implicitly(const struct action *action, void **pointer) {
+  const struct entry *holder = holder_of(action->device, pointer);
+  struct attachment *attachment = attachment_at(action->device, pointer);
+  if (!holder || entry_is_unreferenced(holder) || !attachment || attachment->count > 0)
+    return;
+  if (!attachment->is_programs && fetch_pointer(action, holder, pointer) == attachment->value)
+    store_pointer(action, holder, pointer, attachment->host_value);
+  remove_attachment(action->device, attachment);
+}
+
+void forget_implicit_attachments(struct device *device, const char *host, const char *end) {
+  struct tree *attachments = &device->table.attachments;
+  for (struct node *node = tree_at_or_above(attachments, host), *next; node && node->key < end; node = next) {
+    next = tree_next(attachments, node);
+    if (((struct attachment *)node)->count == 0)
+      remove_attachment(device, (struct attachment *)node);
+  }
+}
+
+void attachments_follow(const struct action *action, const char *from, size_t size, char *to) {
+  struct tree *attachments = &action->device->table.attachments;
+  for (struct node *node = tree_at_or_above(attachments, NULL); node; node = tree_next(attachments, node)) {
+    struct attachment *attachment = (struct attachment *)node;
+    size_t offset = (uintptr_t)attachment->value - (uintptr_t)from;
+    const struct entry *holder = offset < size ? holder_of(action->device, (void **)node->key) : NULL;
+    if (holder) {
+      attachment->value = to + offset;
+      store_pointer(action, holder, (void **)node->key, attachment->value);
+    }
+  }
 }
 
 char *attachment_first(struct device *device, const char *host, const char *end) {

@@ -14,6 +14,33 @@ bool attach_pointer(const struct action *action, void **pointer);
 /* Undoes one attach, or with immediately all of them. After the last, the device copy gets the host's value back. */
 void detach_pointer(const struct action *action, void **pointer, bool immediately);
 
+/* Takes the last count from a pointer that regions read, and leaves it attached. Returns false for any other. */
+bool detach_lazily(struct device *device, void **pointer);
+
+/* An attach that the compiler adds. */
+struct implicit_attach {
+  const char *name;
+  void **pointer;
+  void *value;     /* the device address of its target, or null to look that up */
+  bool may_change; /* whether the region may write the pointer */
+  uint64_t start;  /* the table's clock before the directive */
+};
+
+/* Attaches a pointer that a region reads, unless the program has set the device's copy itself. It is not undone after
+ * the region, since regions on other queues may be reading the pointer too. */
+void attach_implicitly(const struct action *action, const struct implicit_attach *request);
+
+/* Undoes that all the same, for a foreign table, whose other users would copy the device address to the host. */
+void detach_implicitly(const struct action *action, void **pointer);
+
+/* Forgets the implicit attachments in some host memory, whose copy the program is overwriting. */
+void forget_implicit_attachments(struct device *device, const char *host, const char *end);
+
+/* Attaches anew each pointer to device memory that has moved. */
+void attachments_follow(const struct action *action, const char *from, size_t size, char *to);
+
+struct attachment *attachment_at(struct device *device, const void *pointer);
+
 /* The first attached pointer that overlaps a range, or null. */
 char *attachment_first(struct device *device, const char *host, const char *end);
 

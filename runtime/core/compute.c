@@ -5,6 +5,8 @@
 #include "data.h"
 #include "entry_points.h"
 #include "error.h"
+#include "items.h"
+#include "needs.h"
 #include "present.h"
 #include "present_error.h"
 #include "queue.h"
@@ -77,12 +79,12 @@ static void *translate_argument(struct pending_launch *pending, const struct pla
   return device->driver->trap_pointer(host);
 }
 
-/* Returns whether a scalar is present. If not, this waits for any queued download of it, so that the host has its
- * latest value. */
+/* Returns whether a scalar is present. If not, this waits for any queued work that may change it, so that the host
+ * has its latest value. */
 static bool is_present_else_wait(const struct action *action, const void *host, size_t size) {
   if (present_check(action->device, host, size) == PRESENCE_WHOLE)
     return true;
-  if (present_has_retired(action->device, host, size))
+  if (present_has_retired(action->device, host, size) || device_shares(action->device, host))
     queues_finish(action->device, action->site);
   return false;
 }
@@ -90,7 +92,7 @@ static bool is_present_else_wait(const struct action *action, const void *host, 
 const void *rt_accgo1_latest(const struct accgo_site *site, const void *host, int64_t size, void *buffer) {
   struct action action = action_begin(site, ACCGO_ASYNC_SYNC);
   struct device *device = action.device;
-  if (!has_separate_memory(device))
+  if (!maps_data(device))
     return host;
   pthread_mutex_lock(&device->lock);
   bool is_present = is_present_else_wait(&action, host, (size_t)size);
@@ -165,7 +167,8 @@ static struct pending_launch *prepare_launch(const struct data_region *data, con
     pending->kernel.execution.mapped = &data->plan;
     pending->kernel.execution.snapshots = &pending->snapshots;
   }
-  plan_snapshots(&pending->snapshots, directive);
+  if (has_separate_memory(device))
+    plan_snapshots(&pending->snapshots, directive);
 
   pthread_mutex_lock(&device->lock);
   take_snapshots(data, pending);
@@ -187,7 +190,7 @@ static struct pending_launch *prepare_launch(const struct data_region *data, con
 static void launch_region(const struct data_region *data, const struct accgo_directive *directive,
                           const struct accgo_launch *launch) {
   const struct action *action = &data->action;
-  struct pending_launch *pending = has_separate_memory(action->device) ? prepare_launch(data, directive, launch) : NULL;
+  struct pending_launch *pending = maps_data(action->device) ? prepare_launch(data, directive, launch) : NULL;
   void *tool_info = event_launch(action, acc_ev_enqueue_launch_start, launch, NULL);
   if (pending) {
     submit(action, (struct operation){.kind = OPERATION_LAUNCH, .source = &pending->kernel});
@@ -226,7 +229,7 @@ void rt_accgo1_compute(const struct accgo_directive *directive, const struct acc
   struct device *device = device_current(directive->site);
   /* With shared memory there is nothing to wait for, but the arguments of wait and async must still be checked. */
   bool has_clause_to_check = directive->wait_count != 0 || directive->async < ACCGO_ASYNC_SYNC;
-  if (has_separate_memory(device) || has_callbacks() || has_clause_to_check)
+  if (maps_data(device) || has_callbacks() || has_clause_to_check)
     compute_slow_path(device, directive, launch);
   else
     run_in_place(launch->on_host ? host_device() : device, directive->site, launch);

@@ -1,11 +1,14 @@
 /* The data directives. */
 #include "data.h"
+#include "bare_pointers.h"
 #include "checker_table.h"
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
 #include "foreign_table.h"
 #include "implicit.h"
+#include "items.h"
+#include "needs.h"
 #include "present.h"
 #include "present_error.h"
 #include "queue.h"
@@ -17,9 +20,9 @@ void data_region_enter(struct data_region *region, const struct accgo_directive 
   const struct action *action = &region->action;
   void *tool_info = event_plain(action, acc_ev_enter_data_start, region->launch != NULL, NULL);
   action_wait_clause(action, directive);
-  if (has_separate_memory(action->device)) {
+  if (maps_data(action->device)) {
     region->shutdowns = action->device->shutdowns;
-    plan_mapping(&region->plan, directive);
+    plan_mapping(&region->plan, action->device, directive);
     FOR_EACH_SPAN(span, &region->plan)
       span->flags |= region->counter;
     if (region->launch)
@@ -40,7 +43,7 @@ void data_region_exit(struct data_region *region) {
 
 void *rt_accgo1_data_begin(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
-  if (!has_separate_memory(action.device) && !has_callbacks()) {
+  if (!maps_data(action.device) && !has_callbacks()) {
     action_wait_clause(&action, directive);
     return NULL;
   }
@@ -72,9 +75,10 @@ void rt_accgo1_exit_data(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
   void *tool_info = event_plain(&action, acc_ev_exit_data_start, false, NULL);
   action_wait_clause(&action, directive);
-  if (has_separate_memory(action.device)) {
+  if (maps_data(action.device)) {
     struct plan plan = {0};
-    plan_mapping(&plan, directive);
+    plan_mapping(&plan, action.device, directive);
+    resolve_pointers_to_unmap(action.device, &plan);
     map_exit(&action, &plan);
     plan_release(&plan);
   }
@@ -85,9 +89,10 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
   struct action action = action_begin(directive->site, directive->async);
   void *tool_info = event_plain(&action, acc_ev_update_start, false, NULL);
   action_wait_clause(&action, directive);
-  if (has_separate_memory(action.device)) {
+  if (maps_data(action.device)) {
     struct plan plan = {0};
-    plan_update(&plan, directive);
+    plan_update(&plan, action.device, directive);
+    resolve_pointers_to_update(action.device, &plan);
     map_update(&action, &plan);
     plan_release(&plan);
   }
@@ -97,7 +102,7 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
 void *rt_accgo1_use_device(const struct accgo_site *site, const char *name, int64_t flags, void *host) {
   struct device *device = device_current(site);
   make_current(device, site);
-  if (!has_separate_memory(device) || !host)
+  if (!maps_data(device) || !host)
     return host;
   pthread_mutex_lock(&device->lock);
   void *memory = present_translate(device, host);
@@ -126,6 +131,8 @@ static void *look_up_global(const struct execution *execution, void *host, size_
   void *memory = present_memory_at(device, host, MAXIMUM(size, 1), execution->timestamp);
   if (!memory && checker())
     checker()->allow(host, size);
+  if (!memory && device->driver->allow_reading)
+    device->driver->allow_reading(host, size);
   return memory;
 }
 
@@ -139,7 +146,7 @@ void *rt_accgo1_global_address(const char *name, int64_t flags, void *host, int6
   bool is_hit = cached->host == host && cached->device == device && cached->timestamp == execution->timestamp;
   if (!is_hit)
     *cached = (struct cached_global){device, execution->timestamp, host, look_up_global(execution, host, (size_t)size)};
-  if (!cached->address && flags & ACCGO_PRESENT)
+  if (!cached->address && flags & ACCGO_PRESENT && !device_shares(device, host))
     fail_on_data(device, execution->site, acc_error_not_present, name, host, (size_t)size,
                  "is used by a routine, but is not present");
   return cached->address ? cached->address : host;

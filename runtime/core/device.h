@@ -66,6 +66,10 @@ struct device *device_next(struct device *device);
 
 static inline bool has_separate_memory(const struct device *device) { return !device->driver->shares_memory; }
 
+static inline bool is_checked(const struct device *device) {
+  return components()->checker && device->driver->kind == ACCGO_SIM;
+}
+
 static inline void submit(const struct action *action, struct operation operation) {
   action->device->driver->submit(action, &operation);
 }

@@ -64,21 +64,26 @@ struct driver {
   size_t (*total_memory)(struct device *device);
   size_t (*used_memory)(struct device *device);
 
+  /* Whether an address is in the device's memory, or just past an allocation. */
+  bool (*owns)(struct device *device, const void *address);
+  /* With no stream, the operation is complete on return. */
+  void (*submit)(const struct action *action, const struct operation *operation);
+
   /* A device that shares the host's memory does all work synchronously, and needs none of the fields below. */
   bool shares_memory;
+  /* Whether new memory may hold what an earlier allocation left there. */
+  bool recycles_memory;
 
   void (*open)(const struct action *action);
   /* Makes the device the one that other libraries use on this thread. It may be null. */
   void (*make_current)(const struct action *action);
   /* Memory that the host can use too, or null. release takes it. */
   void *(*allocate_managed)(const struct action *action, size_t size);
-  /* Whether an address is in the device's memory, or just past an allocation. */
-  bool (*owns)(struct device *device, const void *address);
   /* The pointer to give a region for host data that is not present. It should fault when it is dereferenced. */
   void *(*trap_pointer)(const void *host);
+  /* Lets regions read a global variable that has no copy. It may be null. */
+  void (*allow_reading)(const void *host, size_t size);
   struct stream *(*open_stream)(const struct action *action);
-  /* With no stream, the operation is complete on return. */
-  void (*submit)(const struct action *action, const struct operation *operation);
   bool (*is_idle)(const struct action *action);
   /* Waits for what has been submitted so far. */
   void (*finish)(const struct action *action);

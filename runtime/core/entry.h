@@ -28,6 +28,8 @@ struct entry {
   struct node by_host, by_memory;
   struct node by_base;  /* keyed by the pointer value that it was mapped through */
   struct node by_alias; /* keyed by the last other pointer that reached it from outside; no key if there is none */
+  bool is_pointer;      /* a clause named one whole pointer */
+  bool is_table;        /* its elements are pointers to rows that were mapped with it */
   struct device *device;
   struct block *block; /* null for acc_map_data, and unless the owner is OWNER_LOCAL */
   char *host, *memory;
@@ -44,8 +46,11 @@ struct entry {
 /* A pointer in an entry, whose device copy holds a device address. Its key is the pointer's host address. */
 struct attachment {
   struct node node;
-  int64_t count;
-  void *value;
+  int64_t count;    /* the attachment counter, which the compiler's own attaching leaves alone */
+  void *value;      /* what the device's copy was last known to hold */
+  void *host_value; /* what the host's held then */
+  bool is_implicit; /* a region reads the pointer, so it stays attached when the counter is 0 */
+  bool is_programs; /* the program set the device's copy itself */
 };
 
 /* How much of a range of host memory has entries. */

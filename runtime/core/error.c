@@ -6,9 +6,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static _Atomic(struct thread_state *) failing_thread;
+static _Atomic(void (*)(char *)) error_routine;
+
+void rt_acc_set_error_routine(void (*routine)(char *)) { error_routine = routine; }
 
 void message_add_list(struct message *message, const char *format, va_list arguments) {
   size_t room = sizeof message->text - message->length;
@@ -31,14 +35,17 @@ void message_add_site(struct message *message, const struct accgo_site *site) {
     message_add(message, "%s", site->name);
 }
 
-static void report(struct message *message, const struct accgo_site *site, const char *severity, const char *format,
-                   va_list arguments) {
+static void compose(struct message *message, const struct accgo_site *site, const char *severity, const char *format,
+                    va_list arguments) {
   if (site) {
     message_add_site(message, site);
     message_add(message, ": ");
   }
   message_add(message, "%s: ", severity);
   message_add_list(message, format, arguments);
+}
+
+static void print_message(const struct message *message) {
   fflush(stdout);
   fprintf(stderr, "accgo: %s\n", message->text);
 }
@@ -52,21 +59,46 @@ void fail(const struct accgo_site *site, acc_error_t code, const char *format, .
   struct message message = {0};
   va_list arguments;
   va_start(arguments, format);
-  report(&message, site, "error", format, arguments);
+  compose(&message, site, "error", format, arguments);
   va_end(arguments);
+  print_message(&message);
   if (is_first) /* otherwise an error callback has itself failed */
     event_error(site, code, message.text);
+  if (is_first && error_routine)
+    error_routine(message.text);
   /* Exit handlers would run while regions do, and might wait for them. */
   fflush(NULL);
   _exit(1);
+}
+
+/* Whether no warning has had this text. The list only grows, so it needs no lock. */
+static bool is_new_warning(const struct message *message) {
+  static _Atomic(struct warning *) latest;
+  struct warning {
+    struct warning *earlier;
+    char text[];
+  } *head = latest, *warning = allocate_record(sizeof *warning + message->length + 1);
+  memcpy(warning->text, message->text, message->length);
+  do {
+    for (const struct warning *given = head; given; given = given->earlier) {
+      if (strcmp(given->text, message->text) == 0) {
+        free(warning);
+        return false;
+      }
+    }
+    warning->earlier = head;
+  } while (!atomic_compare_exchange_weak(&latest, &head, warning));
+  return true;
 }
 
 void warn_at(const struct accgo_site *site, acc_error_t code, const char *format, ...) {
   struct message message = {0};
   va_list arguments;
   va_start(arguments, format);
-  report(&message, site, "warning", format, arguments);
+  compose(&message, site, "warning", format, arguments);
   va_end(arguments);
+  if (is_new_warning(&message))
+    print_message(&message);
   event_error(site, code, message.text);
 }
 

@@ -20,11 +20,11 @@ void message_add_list(struct message *message, const char *format, va_list argum
 /* Adds "FILE:LINE", or the routine's name. */
 void message_add_site(struct message *message, const struct accgo_site *site);
 
-/* Prints the message, calls the error callbacks, and ends the process with status 1. */
+/* Prints the message, calls the error callbacks and routine, and ends the process with status 1. */
 PRINTF_LIKE(3)
 _Noreturn void fail(const struct accgo_site *site, acc_error_t code, const char *format, ...);
 
-/* Prints the message as a warning, calls the error callbacks, and returns. */
+/* Prints the message as a warning unless it has been printed before, calls the error callbacks, and returns. */
 PRINTF_LIKE(3)
 void warn_at(const struct accgo_site *site, acc_error_t code, const char *format, ...);
 

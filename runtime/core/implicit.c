@@ -17,6 +17,8 @@ static bool is_missing_struct(struct device *device, const struct span *span) {
 
 static bool is_one_way(const struct span *span) {
   const int64_t never_copied = ACCGO_PRESENT | ACCGO_NO_CREATE | ACCGO_ATTACH;
+  if (span->is_table)
+    return false;
   return span->flags & ACCGO_IMPLICIT && !(span->flags & never_copied) && (span->flags & BOTH_WAYS) != BOTH_WAYS;
 }
 
@@ -40,11 +42,11 @@ static void share_with_pointer(struct plan *plan, const void *slot) {
 }
 
 /* An inferred span is not mapped where a variable's own span covers it, so that one has to do its copying. */
-static void share_with_range(struct plan *plan, const struct span *range) {
-  FOR_EACH_SPAN(span, plan) {
+static void share_with_ranges(const struct plan *plan, struct span *span) {
+  FOR_EACH_SPAN(range, plan) {
     bool overlaps = span->host < span_end(range) && range->host < span_end(span);
     bool needs_more = range->flags & ~span->flags & BOTH_WAYS;
-    if (is_one_way(span) && !(span->flags & ACCGO_INFERRED) && overlaps && needs_more)
+    if (range->flags & ACCGO_INFERRED && overlaps && needs_more)
       copy_both_ways(span);
   }
 }
@@ -66,6 +68,19 @@ static bool is_on_its_way_to_device(struct device *device, const struct plan *pl
   return present_first(device, address, 1);
 }
 
+static void share_with_attached(struct device *device, struct plan *plan, const struct span *attach) {
+  const char *first = (const char *)attach->pointer;
+  if (attach->pointer_count == 0 && is_on_its_way_to_device(device, plan, first))
+    share_with_pointer(plan, first);
+  /* Looking at each pointer of a row against each span could take very long. */
+  if (attach->pointer_count == 0 || present_first(device, first, 1))
+    return;
+  FOR_EACH_SPAN(span, plan) {
+    if (is_one_way(span))
+      copy_both_ways(span);
+  }
+}
+
 static bool has_one_way_span(const struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     if (is_one_way(span))
@@ -83,19 +98,21 @@ void correct_implicit_spans(struct device *device, struct plan *plan, const stru
   }
   if (has_one_way_span(plan)) {
     FOR_EACH_SPAN(span, plan) {
-      if (span->flags & ACCGO_INFERRED)
-        share_with_range(plan, span);
+      if (is_one_way(span) && !(span->flags & ACCGO_INFERRED))
+        share_with_ranges(plan, span);
     }
     for (int64_t i = 0; i < launch->region->argument_count; i++) {
       const struct accgo_argument *argument = &launch->region->arguments[i];
       if (argument->flags & ACCGO_PRESENT && !has_span(plan, argument->item))
         share_with_pointer(plan, (const char *)launch->block + argument->offset);
     }
+    FOR_EACH_SPAN(span, plan) {
+      if (span->flags & ACCGO_ATTACH)
+        share_with_attached(device, plan, span);
+    }
     for (int64_t i = 0; i < directive->item_count; i++) {
-      const struct accgo_item *item = &directive->items[i];
-      bool is_attached = item->flags & ACCGO_ATTACH && is_on_its_way_to_device(device, plan, item->address);
-      if (is_attached || item->flags & ACCGO_POINTER)
-        share_with_pointer(plan, item->address);
+      if (directive->items[i].flags & ACCGO_POINTER)
+        share_with_pointer(plan, directive->items[i].address);
     }
   }
   pthread_mutex_unlock(&device->lock);

@@ -2,6 +2,7 @@
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
+#include "needs.h"
 #include "present.h"
 
 #include <inttypes.h>
@@ -128,9 +129,14 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
     return;
   }
   struct action action = running_action();
-  submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
+  /* A driver copies only from memory that it knows. */
+  bool is_hosts = program_needs(ACCGO_UNIFIED) && !action.device->driver->owns(action.device, memory);
+  if (!is_hosts)
+    submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
   if (action.stream)
     action.device->driver->finish(&action);
+  if (is_hosts)
+    memcpy(host, memory, (size_t)size);
 }
 
 void rt_accgo1_present_range(const void *memory, void *limits) {

@@ -7,6 +7,7 @@
 #include "foreign_table.h"
 #include "present.h"
 #include "present_error.h"
+#include "readable.h"
 #include "transfer.h"
 
 #include <stdlib.h>
@@ -19,6 +20,8 @@ static struct entry *first_entry(const struct action *action, const struct span 
 /* A span covers several entries when it is a struct whose members were mapped one by one. */
 #define FOR_EACH_ENTRY(entry, action, span)                                                                            \
   for (struct entry * (entry) = first_entry(action, span); (entry); (entry) = present_next(entry, span_end(span)))
+
+static bool is_inferred(const struct span *span) { return span->flags & ACCGO_INFERRED; }
 
 /* For a span that is one pointer: whether a region can use the pointer's value. */
 static bool has_present_target(const struct action *action, const struct span *span) {
@@ -64,6 +67,31 @@ static enum presence check_implicit(struct device *device, const struct span *sp
   return presence;
 }
 
+/* A GPU's driver would crash in the copy. */
+static void require_host_memory(const struct action *action, const struct span *span, size_t size) {
+  bool is_copied = span->flags & (ACCGO_TO | ACCGO_FROM) && !(span->flags & ACCGO_UNCERTAIN) && !span->initial;
+  if (action->device->driver->kind != ACCGO_SIM || !is_copied || readable_bytes(span->host, size) == size)
+    return;
+  fail_on_data(action->device, action->site, acc_error_invalid_data_section, span->name, span->host, size,
+               is_inferred(span) ? "is the range that the loops reach, but runs off its array, so it cannot be put"
+                                 : "runs off its array, so it cannot be put");
+}
+
+/* A flexible array member must follow its header on the device too, though that was mapped with no room for it. */
+static void make_room_for_tail(const struct action *action, const struct span *span) {
+  struct device *device = action->device;
+  const struct entry *header = present_first(device, span->parent, (size_t)(span->host - span->parent));
+  if (!header || present_reserved(device, span->host, span->size))
+    return;
+  struct block *block = header->block;
+  if (!block || block->host != span->parent || device->driver->foreign_table)
+    fail_on_presence(action, span, PRESENCE_SCATTERED);
+  const char *old = block->memory;
+  size_t old_size = block->size;
+  present_grow(action, span, block);
+  attachments_follow(action, old, old_size, block->memory);
+}
+
 /* Creates what the span lacks, or stops the program. Returns false if the span is to be skipped. */
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
@@ -85,6 +113,9 @@ static bool make_present(const struct action *action, struct span *span) {
     return false;
   if (span->flags & ACCGO_PRESENT || presence != PRESENCE_NONE)
     fail_on_presence(action, span, presence);
+  require_host_memory(action, span, span->size);
+  if (span->is_tail)
+    make_room_for_tail(action, span);
   /* A foreign table creates the entry itself, unless that needs what it cannot do: keeping a struct's members at their
    * offsets, translating a pointer, or comparing before a download. */
   bool needs_own_entry = !foreign || span->parent || span->flags & (ACCGO_POINTER | ACCGO_IF_CHANGED) ||
@@ -112,12 +143,12 @@ static void add_reference(const struct action *action, struct span *span) {
   }
 }
 
-static bool is_inferred(const struct span *span) { return span->flags & ACCGO_INFERRED; }
-
 /* Whether any section that was inferred for a pointer is already present, even in part. */
-static bool is_mapped_otherwise(const struct action *action, const struct plan *plan, const char *base) {
+static bool is_mapped_otherwise(const struct action *action, const struct plan *plan, const struct span *section) {
+  if (section->item < 0) /* a row has only one */
+    return section->size > 0 && check_implicit(action->device, section) != PRESENCE_NONE;
   FOR_EACH_SPAN(span, plan) {
-    if (is_inferred(span) && span->base == base && span->size > 0 &&
+    if (is_inferred(span) && span->base == section->base && span->size > 0 &&
         check_implicit(action->device, span) != PRESENCE_NONE)
       return true;
   }
@@ -150,15 +181,17 @@ static void require_own_mapping(const struct action *action, const struct span *
 
 static void add_inferred_references(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
-    if (!is_inferred(span) || !is_mapped_otherwise(action, plan, span->base))
+    if (!is_inferred(span) || !is_mapped_otherwise(action, plan, span))
       continue;
-    require_own_mapping(action, span);
+    if (span->item >= 0)
+      require_own_mapping(action, span);
     span->flags = (span->flags & ~(ACCGO_TO | ACCGO_FROM)) | ACCGO_NO_CREATE;
   }
   FOR_EACH_SPAN(span, plan) {
     if (!is_inferred(span))
       continue;
-    span->pointer = NULL;
+    if (should_map_inferred(action, span) && present_check(action->device, span->host, span->size) != PRESENCE_WHOLE)
+      require_host_memory(action, span, span->size);
     if (should_map_inferred(action, span) && !first_entry(action, span))
       create_with_overlapping(action, plan, span);
     /* An inferred section may be wider than what the region uses, so it is no error if only part is present. The span
@@ -210,15 +243,45 @@ static void prepare_to_find_changes(const struct action *action, struct span *sp
 static bool attach_span(const struct action *action, const struct span *span) {
   if (span->is_mapped)
     return attach_to(action, span->pointer, span->device_base);
-  if (span->flags & ACCGO_IMPLICIT && span->flags & ACCGO_ATTACH) {
-    /* A null pointer must keep what an earlier region gave its device copy. */
-    void *target = NULL;
-    if (present_first(action->device, span->pointer, 1))
-      memcpy(&target, span->pointer, sizeof target);
-    if (!target)
-      return false;
-  }
   return span->size == 0 && attach_pointer(action, span->pointer);
+}
+
+/* Looking at a whole row of pointers costs about as much as copying it, so it is done only with that copy. */
+static void attach_span_implicitly(const struct action *action, const struct span *span, uint64_t start) {
+  bool may_change = span->flags & ACCGO_ATTACH && span->flags & ACCGO_FROM;
+  void *value = span->is_mapped ? span->device_base : NULL;
+  struct implicit_attach request = {span->name, span->pointer, value, may_change, start};
+  if (span->pointer_count == 0) {
+    attach_implicitly(action, &request);
+    return;
+  }
+  const struct entry *holder = present_first(action->device, span->pointer, 1);
+  if (!holder || holder->created_at <= start)
+    return;
+  size_t readable = readable_bytes(span->pointer, (size_t)(span->pointer_count * span->pointer_stride));
+  for (int64_t i = 0; i < span->pointer_count && (size_t)(i * span->pointer_stride) < readable; i++) {
+    request.pointer = (void **)((char *)span->pointer + i * span->pointer_stride);
+    attach_implicitly(action, &request);
+  }
+}
+
+/* Stops the program unless the runs of each section with holes have kept their distances. */
+static void require_runs_together(const struct action *action, const struct plan *plan) {
+  FOR_EACH_SPAN(first, plan) {
+    if (!first->is_run || !first->is_mapped || first->item < 0)
+      continue;
+    FOR_EACH_SPAN(run, plan) {
+      if (run->is_run && run->is_mapped && run->base == first->base && run->device_base != first->device_base)
+        fail_on_presence(action, run, PRESENCE_SCATTERED);
+    }
+  }
+}
+
+/* Recycled memory may hold old device addresses, which would pass for pointers that the program has set. */
+static bool needs_clearing(const struct action *action, const struct span *span) {
+  enum { LARGEST_STRUCT = 4096 };
+  bool is_only_created = !(span->flags & (ACCGO_TO | ACCGO_FROM));
+  return action->device->driver->recycles_memory && is_only_created && span->size <= LARGEST_STRUCT;
 }
 
 void map_enter(const struct action *action, struct plan *plan) {
@@ -231,8 +294,9 @@ void map_enter(const struct action *action, struct plan *plan) {
       add_reference(action, span);
   }
   add_inferred_references(action, plan);
+  require_runs_together(action, plan);
   FOR_EACH_SPAN(span, plan) {
-    if (span->is_mapped && span->flags & ACCGO_ZERO)
+    if (span->is_mapped && (span->flags & ACCGO_ZERO || needs_clearing(action, span)))
       zero_new_part(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
@@ -244,7 +308,11 @@ void map_enter(const struct action *action, struct plan *plan) {
       prepare_to_find_changes(action, span, start);
   }
   FOR_EACH_SPAN(span, plan) {
-    span->is_attached = span->pointer && attach_span(action, span);
+    span->is_attached = span->pointer && !(span->flags & ACCGO_IMPLICIT) && attach_span(action, span);
+  }
+  FOR_EACH_SPAN(span, plan) {
+    if (span->pointer && span->flags & ACCGO_IMPLICIT)
+      attach_span_implicitly(action, span, start);
   }
   pthread_mutex_unlock(&action->device->lock);
 }
@@ -287,7 +355,9 @@ static void detach_span(const struct action *action, const struct span *span) {
   /* However often it was attached, a pointer must not outlive what finalize deletes. */
   const struct entry *target = first_entry(action, span);
   bool immediately = span->flags & ACCGO_DELETE && (!target || entry_is_unreferenced(target));
-  detach_pointer(action, span->pointer, immediately);
+  bool outlives_region = span->flags & ACCGO_HOLD && target && !entry_is_unreferenced(target);
+  if (!outlives_region || !detach_lazily(action->device, span->pointer))
+    detach_pointer(action, span->pointer, immediately);
 }
 
 static void copy_out(const struct action *action, const struct span *span) {
@@ -321,6 +391,8 @@ void map_exit(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     if (span->is_attached)
       detach_span(action, span);
+    else if (span->pointer && span->flags & ACCGO_IMPLICIT && action->device->driver->foreign_table)
+      detach_implicitly(action, span->pointer);
   }
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped && span->flags & ACCGO_FROM)
@@ -336,6 +408,8 @@ void map_exit(const struct action *action, struct plan *plan) {
 }
 
 static void update_span(const struct action *action, const struct span *span) {
+  if (span->size == 0 || !(span->flags & (ACCGO_TO | ACCGO_FROM)))
+    return;
   require_all_or_none(action, span);
   if (checker())
     checker()->updating(action, span);

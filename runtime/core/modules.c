@@ -2,11 +2,13 @@
 #include "checker_table.h"
 #include "entry_points.h"
 #include "error.h"
+#include "items.h"
 #include "mapping.h"
 #include "process.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,12 +114,36 @@ void modules_load_declarations(struct device *device) {
     load_declaration(at, device);
 }
 
-/* Devices are opened late, but must get the values that the program started with. */
+/* A callback of dl_iterate_phdr, which returns whether a span starts as zeros that no file holds. */
+static int is_in_bss(struct dl_phdr_info *library, size_t size, void *argument) {
+  const struct span *span = argument;
+  (void)size;
+  for (int i = 0; i < library->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+    const char *start = (const char *)(library->dlpi_addr + segment->p_vaddr);
+    if (segment->p_type == PT_LOAD && span->host >= start + segment->p_filesz && span->host < start + segment->p_memsz)
+      return true;
+  }
+  return false;
+}
+
+/* A large array with no initialiser is not read, so that neither it nor its copy takes up memory. */
+static char *initial_value(struct span *span) {
+  enum { LARGE = 1 << 20 };
+  if (!(span->flags & ACCGO_TO) && span->size >= LARGE && dl_iterate_phdr(is_in_bss, span))
+    return allocate_record(span->size);
+  return memcpy(allocate_aligned(span->size, 1), span->host, span->size);
+}
+
+/* Devices are opened late, but must get the values that the program started with. Under create too, as a static
+ * variable of a GPU's own would. */
 static void keep_initial_values(struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     span->flags = (span->flags | ACCGO_HOLD) & ~(int64_t)ACCGO_FROM;
-    if (span->flags & ACCGO_TO && span->size > 0)
-      span->initial = memcpy(allocate_aligned(span->size, 1), span->host, span->size);
+    if (span->size > 0 && !span->is_table) {
+      span->initial = initial_value(span);
+      span->flags |= ACCGO_TO;
+    }
     if (checker() && span->size > 0)
       checker()->declared(span->host, span->size);
   }
@@ -129,7 +155,7 @@ void rt_accgo1_declare(const struct accgo_module *module, const struct accgo_dir
   struct declaration *declaration = allocate_record(sizeof *declaration);
   declaration->module = module;
   declaration->site = directive->site;
-  plan_mapping(&declaration->plan, directive);
+  plan_mapping(&declaration->plan, NULL, directive);
   keep_initial_values(&declaration->plan);
 
   pthread_mutex_lock(&setup_lock);

@@ -1,4 +1,4 @@
-/* Turns the items of a directive into contiguous spans of host memory (section 2.7.1). */
+/* The contiguous spans of host memory that a directive acts on. items.h makes them. */
 #ifndef ACCGO_PLAN_H
 #define ACCGO_PLAN_H
 
@@ -15,7 +15,7 @@ struct span {
   const char *name; /* null for a library routine */
   int64_t flags;
   char *host;
-  size_t size;    /* 0 for an empty section, a null pointer, managed memory or an attach */
+  size_t size;    /* 0 for an empty section, a null pointer, shared memory or an attach */
   char *base;     /* the address of index 0 */
   void **pointer; /* where base was loaded from, or null */
   int64_t item;   /* its item's index if it is that item's first level, or else -1 */
@@ -24,6 +24,13 @@ struct span {
   size_t parent_size;
   char *initial; /* what to upload, if not the host's present value */
   struct span_position position;
+  size_t shared_size; /* its size, if that is 0 since the device shares the memory */
+  bool is_table;      /* its elements are pointers to rows */
+  bool is_run;        /* one of the pieces of a section with holes */
+  bool is_tail;       /* a flexible array member */
+
+  /* For an attach of a row of pointers: how many, and the bytes from one to the next. */
+  int64_t pointer_count, pointer_stride;
 
   /* The results of mapping it. */
   bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
@@ -45,16 +52,10 @@ static inline struct span *plan_end(const struct plan *plan) { return plan->span
 
 static inline char *span_end(const struct span *span) { return span->host + span->size; }
 
-/* Each of these fills an empty plan. */
+void plan_add(struct plan *plan, struct span span);
 
-/* The items to map, by address, with enclosing spans first. */
-void plan_mapping(struct plan *plan, const struct accgo_directive *directive);
-
-/* The ACCGO_PRIVATE items, each table before its rows. A span includes any holes in its section. */
-void plan_snapshots(struct plan *plan, const struct accgo_directive *directive);
-
-/* The data of an update in the order written, without the tables. */
-void plan_update(struct plan *plan, const struct accgo_directive *directive);
+/* Orders the spans by address, with enclosing ones first. */
+void plan_sort(struct plan *plan);
 
 void plan_release(struct plan *plan);
 

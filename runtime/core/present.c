@@ -3,7 +3,7 @@
 #include "error.h"
 #include "events.h"
 #include "foreign_table.h"
-#include "managed.h"
+#include "needs.h"
 #include "plan.h"
 #include "present_error.h"
 #include "queue.h"
@@ -78,28 +78,36 @@ static void refresh_for_pointer(struct device *device, const char *pointer) {
     present_add_alias(entry, pointer);
 }
 
-/* The candidates, in order: an entry that was mapped through the pointer, one that contains it, a struct's reserved
- * block, an entry that has it as an alias, and one that ends at it. */
 bool present_is_only_near(struct device *device, const void *pointer) {
-  if (!present_translate(device, pointer) || is_managed(pointer) || present_first(device, pointer, 1))
-    return false;
-  return !tree_find(&device->table.by_base, pointer) && !tree_find(&device->table.by_alias, pointer);
+  return present_translate(device, pointer) && !device_shares(device, pointer) && !present_target(device, pointer);
 }
 
-void *present_translate(struct device *device, const void *pointer) {
-  if (!pointer || is_managed(pointer))
-    return (void *)pointer;
+struct entry *present_target(struct device *device, const void *pointer) {
   if (device->driver->foreign_table)
     refresh_for_pointer(device, pointer);
   struct node *node = tree_find(&device->table.by_base, pointer);
   struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
   if (entry)
+    return entry;
+  node = tree_find(&device->table.by_alias, pointer);
+  return ENTRY_OF(node, by_alias);
+}
+
+/* The candidates, in order: an entry that was mapped through the pointer, one that contains it, shared memory, a
+ * struct's reserved block, an entry that has it as an alias, and one that ends at it. */
+void *present_translate(struct device *device, const void *pointer) {
+  if (!pointer)
+    return NULL;
+  const struct entry *entry = present_target(device, pointer);
+  if (entry && (entry->by_base.key == pointer || is_within(pointer, entry->host, entry->size)))
     return entry_translate(entry, pointer);
+  if (device_shares(device, pointer))
+    return (void *)pointer;
   const struct block *block = present_reserved(device, pointer, 1);
   if (block)
     return block->memory + ((const char *)pointer - block->host);
-  node = tree_find(&device->table.by_alias, pointer);
-  entry = node ? ENTRY_OF(node, by_alias) : present_first(device, (const char *)pointer - 1, 1);
+  if (!entry)
+    entry = present_first(device, (const char *)pointer - 1, 1);
   return entry ? entry_translate(entry, pointer) : NULL;
 }
 
@@ -186,13 +194,50 @@ struct entry *present_add(const struct action *action, const struct span *span, 
   }
   struct span part = {.name = span->name, .host = host, .size = size, .base = span->base};
   struct entry *entry = present_insert(action->device, action->site, &part, memory, block);
+  entry->is_pointer = span->flags & ACCGO_POINTER;
+  entry->is_table = span->is_table;
   if (action->device->driver->foreign_table)
     action->device->driver->foreign_table->associate(action, entry);
-  if (checker() && action->device->driver->kind == ACCGO_SIM)
+  if (is_checked(action->device))
     checker()->mapped(action, span, entry);
   struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, size};
   event_data(action, acc_ev_create, &data, NULL);
   return entry;
+}
+
+static void move_entry(const struct action *action, struct entry *entry, char *memory) {
+  struct present_table *table = &action->device->table;
+  if (is_checked(action->device))
+    checker()->unmapped(action, entry);
+  pthread_mutex_lock(&table->queue_lock);
+  tree_remove(&table->by_memory, &entry->by_memory);
+  entry->memory = memory;
+  tree_insert(&table->by_memory, &entry->by_memory, memory);
+  table->clock++;
+  pthread_mutex_unlock(&table->queue_lock);
+  if (is_checked(action->device))
+    checker()->mapped(action, &(struct span){.name = entry->name, .base = (char *)entry->by_base.key}, entry);
+}
+
+void present_grow(const struct action *action, const struct span *span, struct block *block) {
+  struct device *device = action->device;
+  struct action at_once = synchronous_action(device, action->site);
+  char *memory = device_allocate(&at_once, span->parent_size, block->host);
+  if (!memory)
+    fail_on_data(device, action->site, acc_error_out_of_memory, span->name, span->host, span->size,
+                 "does not fit: out of memory");
+  device_move_bytes(&at_once, OPERATION_COPY, memory, block->memory, block->size);
+  char *end = block->host + block->size;
+  for (struct entry *entry = present_first(device, block->host, block->size); entry; entry = present_next(entry, end))
+    move_entry(&at_once, entry, memory + (entry->host - block->host));
+  event_data(action, acc_ev_free, &(struct data_event){span->name, false, block->host, block->memory, block->size}, NULL);
+  device->driver->release(device, block->memory);
+  block->memory = memory;
+  block->size = span->parent_size;
+  if (!block->is_reserved)
+    tree_insert(&device->table.reserved, &block->node, block->host);
+  block->is_reserved = true;
+  event_data(action, acc_ev_alloc, &(struct data_event){span->name, false, block->host, memory, block->size}, NULL);
 }
 
 static void release_retired(void *argument) {
@@ -245,7 +290,7 @@ void present_forget(struct entry *entry) {
 
 void present_remove(const struct action *action, struct entry *entry, bool implicit) {
   struct present_table *table = &action->device->table;
-  if (checker() && action->device->driver->kind == ACCGO_SIM)
+  if (is_checked(action->device))
     checker()->unmapped(action, entry);
   retire(entry);
   struct data_event data = {entry->name, implicit, entry->host, entry->memory, entry->size};

@@ -16,6 +16,9 @@ enum presence present_check(struct device *device, const void *host, size_t size
 /* The device address for a pointer that may lie outside what was mapped through it, or null. */
 void *present_translate(struct device *device, const void *pointer);
 
+/* The entry that was mapped through a pointer or that holds its target, or null. */
+struct entry *present_target(struct device *device, const void *pointer);
+
 /* Whether present_translate takes a pointer only since it is just past an entry, or in the room kept for a struct. */
 bool present_is_only_near(struct device *device, const void *pointer);
 
@@ -27,6 +30,9 @@ struct block *present_reserved(struct device *device, const void *host, size_t s
 
 /* Makes part of a span present, with both counters zero. With no memory given it allocates. */
 struct entry *present_add(const struct action *action, const struct span *span, char *host, size_t size, char *memory);
+
+/* Moves a block to memory of a larger size, and reserves it for its struct. It waits for all queues. */
+void present_grow(const struct action *action, const struct span *span, struct block *block);
 
 /* The entry's memory is released once the work queued so far is done. */
 void present_remove(const struct action *action, struct entry *entry, bool implicit);

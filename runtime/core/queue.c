@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 int64_t async_value(const struct accgo_site *site, int64_t argument) {
   if (argument >= 0 || argument == ACCGO_ASYNC_SYNC)
@@ -129,4 +130,16 @@ void *device_allocate(const struct action *action, size_t size, const void *alig
     return memory;
   queues_finish(device, action->site);
   return device->driver->allocate(action, size, align_like);
+}
+
+void device_move_bytes(const struct action *action, enum operation_kind kind, void *target, const void *source,
+                       size_t size) {
+  /* The checker has done its queues' work already, and would take this for the program's wait and the program's copy. */
+  if (is_checked(action->device)) {
+    memcpy(target, source, size);
+    return;
+  }
+  struct action at_once = synchronous_action(action->device, action->site);
+  queues_finish(action->device, action->site);
+  submit(&at_once, (struct operation){kind, target, source, size, NULL});
 }

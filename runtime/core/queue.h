@@ -29,4 +29,8 @@ void queues_call_when_done(const struct action *action, void (*function)(void *)
  * null if that fails too. */
 void *device_allocate(const struct action *action, size_t size, const void *align_like);
 
+/* Copies bytes for the runtime's own purposes, once all queued work is done. No tool hears of it. */
+void device_move_bytes(const struct action *action, enum operation_kind kind, void *target, const void *source,
+                       size_t size);
+
 #endif

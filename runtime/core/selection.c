@@ -4,6 +4,7 @@
 #include "error.h"
 #include "events.h"
 #include "modules.h"
+#include "needs.h"
 #include "present.h"
 #include "process.h"
 
@@ -20,6 +21,11 @@ int64_t available_kinds(int64_t kinds) {
     if (driver_at(type)->kind & kinds && device_count(driver_at(type)) > 0)
       found |= driver_at(type)->kind;
   return found;
+}
+
+int64_t with_stand_in(int64_t kinds) {
+  bool stands_in = kinds & ACCGO_NVIDIA && default_device()->driver->kind == ACCGO_SIM && !available_kinds(ACCGO_NVIDIA);
+  return stands_in ? (kinds & ~(int64_t)ACCGO_NVIDIA) | ACCGO_SIM : kinds;
 }
 
 struct device *device_find(const struct driver *driver, int64_t number) {
@@ -56,6 +62,10 @@ static _Noreturn void fail_on_unavailable(const struct driver *driver) {
 
 /* The driver for a value of ACC_DEVICE_TYPE. */
 static const struct driver *named_driver(const char *name) {
+  if (strcmp(name, "nvidia") == 0 && (modules_kinds() & (ACCGO_NVIDIA | ACCGO_SIM)) == ACCGO_SIM) {
+    program_features |= ACCGO_SIM_IS_NVIDIA;
+    return driver_of_kind(ACCGO_SIM);
+  }
   bool any_separate = strcmp(name, "not_host") == 0;
   for (int type = DRIVER_COUNT - 1; type >= 0; type--) {
     const struct driver *driver = driver_at(type);

@@ -38,8 +38,16 @@ void transfer_bytes(const struct action *action, enum operation_kind kind, const
 static void upload_pointer(const struct action *action, const void *host, void *memory) {
   void *target;
   memcpy(&target, host, sizeof target);
-  void *translated = present_translate(action->device, target);
-  submit_store(action, memory, translated ? translated : target);
+  struct device *device = action->device;
+  void *translated = present_translate(device, target);
+  void *value = translated ? translated : target;
+  submit_store(action, memory, value);
+  struct attachment *attachment = attachment_at(device, host);
+  if (attachment) {
+    attachment->value = value;
+    attachment->host_value = target;
+    attachment->is_programs = !translated && device->driver->owns(device, target);
+  }
 }
 
 /* A pointer that is being downloaded. It can be turned into a host address only once the queue has copied it. */
@@ -69,12 +77,15 @@ static void download_pointer(const struct action *action, void *host, const void
   struct device *device = action->device;
   void *target;
   memcpy(&target, host, sizeof target);
+  const struct attachment *attachment = attachment_at(device, host);
+  /* The target of an implicit attachment may have left the device since. */
+  bool is_implicit = attachment && attachment->count == 0 && !attachment->is_programs;
   struct pointer_download *pointer = allocate_record(sizeof *pointer);
   *pointer = (struct pointer_download){
       .device = device,
       .timestamp = device->table.clock,
       .host = host,
-      .unchanged = present_translate(device, target),
+      .unchanged = is_implicit && attachment->value ? attachment->value : present_translate(device, target),
   };
   submit_copy(action, OPERATION_DOWNLOAD, &pointer->value, memory, sizeof pointer->value);
   submit_call(action, finish_pointer, pointer);
@@ -144,6 +155,14 @@ static void upload_readable_runs(const struct action *action, const struct span 
   }
 }
 
+static void transfer_pointer(const struct action *action, enum operation_kind kind, void *host, void *memory) {
+  if (kind == OPERATION_UPLOAD)
+    upload_pointer(action, host, memory);
+  else
+    download_pointer(action, host, memory);
+}
+
+/* A pointer that the program has attached keeps its values. One that only the compiler has is translated. */
 static void copy_around_pointers(const struct action *action, enum operation_kind kind, const struct span *span,
                                  const struct entry *entry, char *host, char *end) {
   while (host < end) {
@@ -153,6 +172,9 @@ static void copy_around_pointers(const struct action *action, enum operation_kin
       upload_readable_runs(action, span, entry, host, stop);
     else if (stop > host)
       copy_piece(action, kind, span, entry, host, (size_t)(stop - host));
+    bool is_whole = pointer && pointer >= host && pointer + sizeof(void *) <= end;
+    if (is_whole && attachment_at(action->device, pointer)->count == 0)
+      transfer_pointer(action, kind, pointer, entry_translate(entry, pointer));
     host = pointer ? pointer + sizeof(void *) : end;
   }
 }
@@ -164,9 +186,7 @@ void transfer_span(const struct action *action, enum operation_kind kind, const 
   void *tool_info = begin_transfer(action, kind, &data);
   if (!(span->flags & ACCGO_POINTER) || data.size != sizeof(void *))
     copy_around_pointers(action, kind, span, entry, host, end);
-  else if (kind == OPERATION_UPLOAD)
-    upload_pointer(action, span->initial ? span->initial : host, memory);
   else
-    download_pointer(action, host, memory);
+    transfer_pointer(action, kind, kind == OPERATION_UPLOAD && span->initial ? span->initial : host, memory);
   end_transfer(action, kind, &data, tool_info);
 }

@@ -18,5 +18,7 @@ const struct driver host_driver = {
     .release = host_release,
     .total_memory = host_total_memory,
     .used_memory = host_used_memory,
+    .owns = host_owns,
+    .submit = host_submit,
     .shares_memory = true,
 };

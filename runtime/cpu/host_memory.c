@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Signed, since a program may give acc_free what it had from malloc. */
@@ -33,4 +34,38 @@ size_t host_used_memory(struct device *device) {
   (void)device;
   int64_t used = host_bytes_used;
   return used > 0 ? (size_t)used : 0;
+}
+
+bool host_owns(struct device *device, const void *address) {
+  (void)device, (void)address;
+  return false;
+}
+
+void host_perform(const struct operation *operation) {
+  switch (operation->kind) {
+  case OPERATION_UPLOAD:
+  case OPERATION_DOWNLOAD:
+  case OPERATION_COPY:
+    memmove(operation->target, operation->source, operation->size);
+    break;
+  case OPERATION_ZERO:
+    memset(operation->target, 0, operation->size);
+    break;
+  case OPERATION_STORE:
+    memcpy(operation->target, &operation->source, sizeof operation->source);
+    break;
+  case OPERATION_LAUNCH:
+    kernel_run_here(operation->source);
+    break;
+  case OPERATION_AWAIT:
+    break;
+  case OPERATION_CALL:
+    operation->function(operation->target);
+    break;
+  }
+}
+
+void host_submit(const struct action *action, const struct operation *operation) {
+  (void)action;
+  host_perform(operation);
 }

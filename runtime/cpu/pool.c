@@ -6,6 +6,7 @@
 #include "../core/entry_points.h"
 #include "../core/environment.h"
 #include "../core/error.h"
+#include "../core/needs.h"
 #include "../core/sanitizer.h"
 #include "cores.h"
 #include "floating.h"
@@ -231,9 +232,29 @@ static int64_t run_some(const struct job *job, int64_t remaining, int64_t total)
   return remaining;
 }
 
+struct numbered_gangs {
+  void (*gangs)(void *shared, int64_t first, int64_t end);
+  void *shared;
+};
+
+static void run_numbered(void *argument, int64_t first, int64_t end) {
+  const struct numbered_gangs *job = argument;
+  int64_t outer = this_thread.gang;
+  for (int64_t gang = first; gang < end; gang++) {
+    this_thread.gang = gang;
+    job->gangs(job->shared, gang, gang + 1);
+  }
+  this_thread.gang = outer;
+}
+
 void rt_accgo1_run_gangs(void (*gangs)(void *shared, int64_t first, int64_t end), void *shared, int64_t count) {
   if (count <= 0)
     return;
+  struct numbered_gangs numbered = {gangs, shared};
+  if (program_needs(ACCGO_GANG_NUMBERS)) {
+    gangs = run_numbered;
+    shared = &numbered;
+  }
   struct thread_state *thread = &this_thread;
   const struct execution *execution = thread->running;
   bool was_in_gang = thread->in_gang;

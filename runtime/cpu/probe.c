@@ -1,7 +1,7 @@
 /* Tells whether memory can be read, so that a region can look at rows before it needs them. */
 #include "../core/device.h"
 #include "../core/entry_points.h"
-#include "../core/managed.h"
+#include "../core/needs.h"
 #include "../core/present.h"
 #include "../core/readable.h"
 
@@ -15,7 +15,7 @@ int64_t rt_accgo1_is_readable(const void *address, int64_t size) {
   const struct execution *execution = this_thread.running;
   if (size <= 0)
     return true;
-  if (execution && has_separate_memory(execution->device) && !is_managed(address))
+  if (execution && !device_shares(execution->device, address))
     return is_on_device(execution, address, (const char *)address + size);
   return readable_bytes(address, (size_t)size) == (size_t)size;
 }

@@ -114,6 +114,18 @@ void acc_detach_finalize_async(void **, int);
 void *acc_get_cuda_stream(int);
 int acc_set_cuda_stream(int, void *);
 
+/* From NVIDIA's compilers. The routine gets the message of an error, before the program ends. */
+void acc_set_error_routine(void (*)(char *));
+
+/* Likewise: the gang, worker and lane that run the caller, from 0. Dimensions count from 1. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+int __pgi_gangidx(void);
+int __pgi_workeridx(void);
+int __pgi_vectoridx(void);
+int __pgi_blockidx(int);
+int __pgi_threadidx(int);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 /* Names from OpenACC 1.0 and 2.0. */
 void acc_async_wait(int);
 void acc_async_wait_all(void);

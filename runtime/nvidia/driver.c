@@ -1,5 +1,6 @@
 /* The nvidia device: GPUs from Volta on, through the CUDA driver. Each is used through its primary context, which is
  * the one that cuBLAS and other libraries use. */
+#include "../core/needs.h"
 #include "nvidia.h"
 
 #include <inttypes.h>
@@ -98,6 +99,19 @@ struct gpu *gpu_enter(const struct action *action) {
 
 static void nvidia_make_current(const struct action *action) { gpu_enter(action); }
 
+static void nvidia_open(const struct action *action) {
+  struct gpu *gpu = gpu_enter(action);
+  if (!program_needs(ACCGO_UNIFIED))
+    return;
+  int reaches_host = 0;
+  CUDA_CALL(action, cuDeviceGetAttribute, &reaches_host, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu->handle);
+  if (!reaches_host)
+    fail(action->site, acc_error_device_init,
+         "the program was built with -gpu=mem:unified, but %s cannot use the host's memory on this system; "
+         "build it with -gpu=mem:managed or -gpu=mem:separate",
+         gpu->name);
+}
+
 static const char *describe_nvidia(struct device *device) { return gpu_of(device)->name; }
 
 static size_t nvidia_total_memory(struct device *device) { return gpu_of(device)->total_memory; }
@@ -120,7 +134,8 @@ const struct driver nvidia_driver = {
     .release = nvidia_release,
     .total_memory = nvidia_total_memory,
     .used_memory = nvidia_used_memory,
-    .open = nvidia_make_current,
+    .recycles_memory = true,
+    .open = nvidia_open,
     .make_current = nvidia_make_current,
     .allocate_managed = nvidia_allocate_managed,
     .owns = nvidia_owns,

@@ -2,6 +2,7 @@
 #include "../core/modules.h"
 #include "../core/present.h"
 #include "../core/present_error.h"
+#include "../core/needs.h"
 #include "nvidia.h"
 
 #include <stdlib.h>
@@ -130,6 +131,8 @@ static void *address_for(const struct action *synchronous, struct global_slot *s
   const struct accgo_global *global = slot->global;
   size_t size = (size_t)MAXIMUM(global->size, 1);
   void *memory = present_memory_at(synchronous->device, global->host, size, timestamp);
+  if (!memory && device_shares(synchronous->device, global->host))
+    return global->host;
   if (memory || global->flags & ACCGO_PRESENT)
     return memory;
   if (!slot->copy) {

@@ -26,6 +26,8 @@ static struct {
 } sim_memory[SIM_DEVICE_COUNT];
 static pthread_mutex_t sim_memory_lock = PTHREAD_MUTEX_INITIALIZER;
 
+_Atomic uint64_t sim_releases;
+
 static size_t sim_capacity;
 
 static void read_capacity(void) { sim_capacity = environment_size("ACCGO_SIM_MEMORY", host_total_memory(NULL)); }
@@ -78,18 +80,26 @@ bool sim_release(struct device *device, void *memory) {
   if (found) {
     tree_remove(allocations, &allocation->node);
     sim_memory[device->number].used -= allocation->size;
+    sim_releases++;
   }
   pthread_mutex_unlock(&sim_memory_lock);
   free(allocation);
   return found;
 }
 
-bool sim_owns(struct device *device, const void *address) {
+struct sim_range sim_allocation_before(const struct device *device, const void *address) {
+  struct sim_range range = {0};
   pthread_mutex_lock(&sim_memory_lock);
   struct node *node = tree_at_or_below(&sim_memory[device->number].allocations, address);
-  bool owned = node && (uintptr_t)address - (uintptr_t)node->key <= ((struct sim_allocation *)node)->size;
+  if (node)
+    range = (struct sim_range){(uintptr_t)node->key, (uintptr_t)node->key + ((struct sim_allocation *)node)->size};
   pthread_mutex_unlock(&sim_memory_lock);
-  return owned;
+  return range;
+}
+
+bool sim_owns(struct device *device, const void *address) {
+  struct sim_range range = sim_allocation_before(device, address);
+  return range.start != 0 && (uintptr_t)address <= range.end;
 }
 
 void *sim_allocate_managed(const struct action *action, size_t size) { return sim_allocate(action, size, NULL); }

@@ -7,7 +7,7 @@
 #include "sim.h"
 
 #include <signal.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 static const uintptr_t trap_bits = (uintptr_t)0xffff800000000000;
 
@@ -30,21 +30,28 @@ static const struct absent_pointer *nearest_absent(const struct execution *execu
   return nearest;
 }
 
-static void explain_fault(const struct execution *execution, const siginfo_t *fault) {
-  uintptr_t address = (uintptr_t)fault->si_addr;
+static _Noreturn void fail_on_absent(const struct execution *execution, const struct accgo_site *site,
+                                     uintptr_t address) {
+  const struct absent_pointer *absent = nearest_absent(execution, address);
+  fail_on_data(execution->device, site, acc_error_not_present, absent->name, absent->host, 0,
+               "needs a data clause with its length, since the region uses it and it is not present");
+}
+
+void sim_fail_if_absent(const struct accgo_site *site, const void *address) {
+  const struct execution *execution = this_thread.running;
+  if (((uintptr_t)address & trap_bits) == trap_bits && execution->absent_count > 0)
+    fail_on_absent(execution, site, (uintptr_t)address);
+}
+
+/* This is for what access.c does not see: a library's code, that of an earlier release, and a stack that overflows. */
+static _Noreturn void explain_fault(const struct execution *execution, const siginfo_t *fault) {
+  sim_fail_if_absent(execution->site, fault->si_addr);
   /* Under a sanitizer, the load from shadow memory faults first. That has SI_KERNEL, and no address. */
-  bool is_trap = (address & trap_bits) == trap_bits || fault->si_code == SI_KERNEL;
-  if (is_trap && execution->absent_count > 0) {
-    const struct absent_pointer *absent = nearest_absent(execution, address);
-    fail_on_data(execution->device, execution->site, acc_error_not_present, absent->name, absent->host, 0,
-                 "needs a data clause with its length, since the region uses it and it is not present");
-  }
-  struct message message = {0};
-  message_add(&message, "accgo: ");
-  message_add_site(&message, execution->site);
-  message_add(&message, ": error: invalid memory access in this region on %s device %d\n",
-              execution->device->driver->name, execution->device->number);
-  (void)!write(STDERR_FILENO, message.text, message.length);
+  if (fault->si_code == SI_KERNEL && execution->absent_count > 0)
+    fail_on_absent(execution, execution->site, 0);
+  fail(execution->site, acc_error_execution,
+       "invalid memory access at %p in this region on %s device %d, by a library function or a stack that is too deep",
+       fault->si_addr, execution->device->driver->name, execution->device->number);
 }
 
 static void on_fault(int number, siginfo_t *fault, void *context) {
@@ -59,8 +66,30 @@ static void on_fault(int number, siginfo_t *fault, void *context) {
   }
 }
 
+static pthread_key_t signal_stack_key;
+
+static void release_signal_stack(void *stack) {
+  sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+  free(stack);
+}
+
+void sim_prepare_for_faults(void) {
+  enum { SIGNAL_STACK = 256 << 10 };
+  static _Thread_local bool is_prepared;
+  stack_t stack;
+  if (is_prepared)
+    return;
+  is_prepared = true;
+  if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+    return;
+  stack = (stack_t){.ss_sp = allocate_aligned(SIGNAL_STACK, 1), .ss_size = SIGNAL_STACK};
+  pthread_setspecific(signal_stack_key, stack.ss_sp);
+  sigaltstack(&stack, NULL);
+}
+
 static void install_fault_handler(void) {
   struct sigaction handler = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+  pthread_key_create(&signal_stack_key, release_signal_stack);
   sigemptyset(&handler.sa_mask);
   sigaction(SIGSEGV, &handler, &program_handler);
 }

@@ -92,6 +92,8 @@ static char *stack_bottom(size_t index) {
   return own_stacks->bottoms[index];
 }
 
+const char *fiber_stack_top(size_t index) { return stack_bottom(index) + FIBER_STACK; }
+
 struct fiber fiber_start(size_t index, void (*body)(void)) {
   char *top = stack_bottom(index) + FIBER_STACK - index % 128 * FIBER_STAGGER;
   void **saved = (void **)top - SAVED_WORDS;

@@ -12,6 +12,9 @@ struct fiber {
 /* Prepares one of the calling thread's stacks to call a function that never returns. */
 struct fiber fiber_start(size_t index, void (*body)(void));
 
+/* The end of the stack that fiber_start gives for an index. */
+const char *fiber_stack_top(size_t index);
+
 void fiber_switch(struct fiber *from, struct fiber to);
 
 #endif

@@ -34,6 +34,8 @@ struct sim_block {
   uint32_t current; /* the thread that is running */
   uint64_t random;
   uint16_t *shared;
+  size_t shared_size;
+  const char *stack_top; /* of threads that need no fibers */
   struct sim_thread *threads;
   struct fiber scheduler;
   uint32_t shuffled[WARP_SIZE];
@@ -146,6 +148,9 @@ static void run_blocks(void *argument, int64_t first, int64_t end) {
   block.shared = allocate_aligned(bytes, SHARED_ALIGNMENT);
   if (block.launch.kernel->flags & ACCGO_SYNCHRONIZES)
     block.threads = allocate_record((size_t)threads * sizeof *block.threads);
+  block.shared_size = bytes;
+  block.stack_top = __builtin_frame_address(0);
+  sim_prepare_for_faults();
   running_block = &block;
   for (block.index = first; block.index < end; block.index++) {
     block.random = ((uint64_t)sim_seed << 32) + (uint64_t)block.index;
@@ -165,6 +170,23 @@ void sim_launch(const struct action *action, const struct accgo_kernel *kernel, 
   (void)action;
   rt_accgo1_run_gangs(run_blocks, &(struct sim_launch){kernel, grid, parameters}, grid->blocks);
 }
+
+bool sim_is_thread_memory(const void *address) {
+  const struct sim_block *block = running_block;
+  if (!block || (uintptr_t)address - (uintptr_t)block->shared < block->shared_size)
+    return true;
+  const char *top = block->threads ? fiber_stack_top(block->current) : block->stack_top;
+  return (const char *)address >= (const char *)__builtin_frame_address(0) && (const char *)address < top;
+}
+
+/* Where these are called, a gang is a block and has one worker. On a CPU it has one lane too. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+int rt___pgi_gangidx(void) { return (int)(running_block ? running_block->index : this_thread.gang); }
+int rt___pgi_workeridx(void) { return 0; }
+int rt___pgi_vectoridx(void) { return running_block ? (int)running_block->current : 0; }
+int rt___pgi_blockidx(int dimension) { return dimension == 1 ? rt___pgi_gangidx() : 0; }
+int rt___pgi_threadidx(int dimension) { return dimension == 1 ? rt___pgi_vectoridx() : 0; }
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 int64_t rt_accgo1_gpu_thread(void) { return running_block->current; }
 int64_t rt_accgo1_gpu_threads(void) { return running_block->launch.grid->threads; }

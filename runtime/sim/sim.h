@@ -12,7 +12,7 @@ extern const struct driver sim_driver;
 #define SIM_DRIVER_COMMON_FIELDS                                                                                       \
   .kind = ACCGO_SIM, .type = acc_device_sim, .name = "sim", .vendor = "accgo", .max_devices = SIM_DEVICE_COUNT,        \
   .describe = sim_describe, .total_memory = sim_total_memory, .used_memory = sim_used_memory, .open = sim_open,        \
-  .owns = sim_owns, .trap_pointer = sim_trap_pointer, .max_threads = sim_max_threads,                                  \
+  .owns = sim_owns, .trap_pointer = sim_trap_pointer, .allow_reading = sim_allow_reading, .max_threads = sim_max_threads,                                  \
   .saturating_blocks = sim_saturating_blocks, .launch = sim_launch
 
 /* Each of these is the function of struct driver that it is named after. */
@@ -38,6 +38,29 @@ void sim_launch(const struct action *action, const struct accgo_kernel *kernel, 
 
 /* Writes what is a NaN in every floating type, a large positive integer, and no valid address. */
 void sim_poison(uint16_t *memory, size_t size);
+
+/* Some bytes, from start up to end. */
+struct sim_range {
+  uintptr_t start, end;
+};
+
+/* The allocation that starts last at or before an address, or an empty range. */
+struct sim_range sim_allocation_before(const struct device *device, const void *address);
+
+/* Advances whenever kernels lose the use of any memory. */
+extern _Atomic uint64_t sim_releases;
+
+void sim_allow_reading(const void *host, size_t size);
+
+/* Whether an address is in the stack or the shared memory of the simulated thread that is running. It is true of any
+ * address outside a kernel. */
+bool sim_is_thread_memory(const void *address);
+
+/* Stops the program for a region's use of a pointer from sim_trap_pointer, if the address is from one. */
+void sim_fail_if_absent(const struct accgo_site *site, const void *address);
+
+/* Gives the calling thread a stack for the handler of faults, which may be those of its own stack. */
+void sim_prepare_for_faults(void);
 
 /* Installs the handler that reports a region's use of a pointer from sim_trap_pointer. */
 void sim_catch_faults(void);

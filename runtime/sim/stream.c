@@ -1,6 +1,7 @@
 /* A queue of the sim device: a ring of operations, and a thread that performs them. */
 #include "../core/error.h"
 #include "../cpu/floating.h"
+#include "../cpu/host_memory.h"
 #include "sim.h"
 
 #include <string.h>
@@ -35,28 +36,10 @@ static void await_completed(struct stream *stream, uint64_t count) {
 
 static void perform(const struct queued *queued) {
   const struct operation *operation = &queued->operation;
-  switch (operation->kind) {
-  case OPERATION_UPLOAD:
-  case OPERATION_DOWNLOAD:
-  case OPERATION_COPY:
-    memmove(operation->target, operation->source, operation->size);
-    break;
-  case OPERATION_ZERO:
-    memset(operation->target, 0, operation->size);
-    break;
-  case OPERATION_STORE:
-    memcpy(operation->target, &operation->source, sizeof operation->source);
-    break;
-  case OPERATION_LAUNCH:
-    kernel_run_here(operation->source);
-    break;
-  case OPERATION_AWAIT:
+  if (operation->kind == OPERATION_AWAIT)
     await_completed(operation->target, queued->awaited);
-    break;
-  case OPERATION_CALL:
-    operation->function(operation->target);
-    break;
-  }
+  else
+    host_perform(operation);
 }
 
 static void *stream_main(void *argument) {

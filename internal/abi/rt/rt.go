@@ -47,6 +47,9 @@ var address, long = ir.Address, ir.Long
 var (
 	Register        = New("register", ir.Void, address)
 	Unregister      = New("unregister", ir.Void, address)
+	Require         = New("require", ir.Void, long)
+	ShapeMember     = New("shape_member", ir.Void, address, address)
+	Peek            = New("peek", address, address)
 	Declare         = New("declare", ir.Void, address, address)
 	DataBegin       = New("data_begin", address, address)
 	DataEnd         = New("data_end", ir.Void, address)
@@ -100,5 +103,8 @@ var (
 	GPUShared      = New("gpu_shared", address)
 	GPUBarrier     = New("gpu_barrier", ir.Void, long)
 	GPUWarpBarrier = New("gpu_warp_barrier", ir.Void, long)
+	GPUAccess      = New("gpu_access", ir.Void, address, address, address, long, long)
+	GPUConstant    = New("gpu_constant", ir.Void, address, long)
+	GPUHeap        = New("gpu_heap", ir.Void, address, address, long)
 	GPUShuffle     = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)
 )

@@ -22,17 +22,26 @@ type Footprint struct {
 	incoming, written []*extent
 	// IsUncertain says that the accesses may miss a part of the range, which then need not even exist.
 	IsUncertain bool
+	// Type is the pointer's, as the sections count it: an array's rows are flattened, and void is bytes.
+	Type *ir.Type
+
+	// rows has the extents within each further level, if the elements are pointers to rows that can be mapped too.
+	rows       [][]*extent
+	WritesRows bool
+	// Pointers has the offset in an element of each other pointer that the region follows.
+	Pointers []int64
 }
 
 // Footprint works out what is reached through a pointer from outside the region. If that cannot be
 // done it returns the op that stands in the way. mayLoad says which loads give the same on the host.
 func (n *Nest) Footprint(pointer ir.Value, mayLoad func(*ir.Load) bool) (f *Footprint, obstacle ir.Op) {
-	element := pointer.Type().Elem.Innermost()
+	element := flatElement(pointer.Type())
 	if n.gaveUp || !element.IsComplete() {
 		return nil, nil
 	}
 	f = &Footprint{
 		name: n.spell(pointer), nest: n, element: max(element.Size(), 1), isFlat: element == pointer.Type().Elem,
+		Type: ir.PointerTo(element),
 	}
 	if !attempt(func() { obstacle = f.collect(n.opaque(pointer), mayLoad) }) || obstacle != nil {
 		return nil, obstacle
@@ -40,17 +49,28 @@ func (n *Nest) Footprint(pointer ir.Value, mayLoad func(*ir.Load) bool) (f *Foot
 	return f, nil
 }
 
+// flatElement returns the type in which a section of a pointer's target is counted.
+func flatElement(pointer *ir.Type) *ir.Type {
+	if element := pointer.Elem.Innermost(); element.Kind != ir.VoidKind {
+		return element
+	}
+	return ir.Byte.Qualified(pointer.Elem.Qualifiers)
+}
+
 func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle ir.Op) {
 	n := f.nest
 	for _, escape := range n.escapes {
-		if escape.root == root {
+		if escape.root == root && len(escape.levels) == 1 {
 			return n.mention(escape).Op
 		}
 	}
 	for _, a := range n.accesses {
-		if a.root == root && !f.add(a, mayLoad) {
+		if a.root == root && len(a.levels) == 1 && !f.add(a, mayLoad) {
 			return n.mention(a).Op
 		}
+	}
+	if !f.collectRows(root, mayLoad) {
+		f.collectPointers(root)
 	}
 	// What is copied out but not written must have been copied in.
 	isWrittenWhole := len(f.written) == 1 && f.written[0].isDense && f.isOfWholeElements(f.written[0])
@@ -66,7 +86,7 @@ func (f *Footprint) collect(root *symbol, mayLoad func(*ir.Load) bool) (obstacle
 func (f *Footprint) add(a *access, mayLoad func(*ir.Load) bool) bool {
 	n := f.nest
 	extents := n.extentsOf(a, 0)
-	if extents == nil || isLoose(extents) || len(a.levels) > 1 || isPointerLoad(a.op) {
+	if extents == nil || isLoose(extents) {
 		return false
 	}
 	for _, x := range extents {
@@ -99,9 +119,6 @@ func (n *Nest) isConditional(a *access) bool {
 	})
 }
 
-// isPointerLoad reports whether an op reads a pointer, whose target a flat copy would leave behind.
-func isPointerLoad(o ir.Op) bool { return o.Type().Kind == ir.PointerKind }
-
 func (f *Footprint) isOfWholeElements(x *extent) bool {
 	element := constant(f.element)
 	return len(x.low.modulo(element)) == 0 && len(x.high.modulo(element)) == 0
@@ -113,9 +130,16 @@ type Section struct {
 	Text          string
 }
 
-// Build builds the sections to allocate, to copy in and to copy out, any of which may be nil. onHost gives
-// what the host uses in place of the region's operands. They are empty where they turn out not to be right.
-func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, in, out *Section) {
+// Sections is what to allocate, to copy in and to copy out, any of which may be nil.
+type Sections struct {
+	Whole, In, Out *Section
+	// Rows has a section for each further level, outermost first.
+	Rows []*Section
+}
+
+// Build builds the sections, which are empty where they turn out not to be right. onHost gives what the host uses in
+// place of the region's operands.
+func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) Sections {
 	e := f.nest.newEmitter(b)
 	maps.Copy(e.hoister.Known, onHost)
 	all := slices.Clone(f.incoming)
@@ -129,6 +153,10 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 		b.Store(b.Binary(ir.Or, b.Load(trapped()), traps), trapped())
 	}
 	_, _, isRight := e.hull(all)
+	for _, extents := range f.rows {
+		_, _, areRowsRight := e.hull(extents)
+		isRight = e.both(isRight, areRowsRight)
+	}
 	if len(head.Region.Ops) > 0 {
 		b.Region.Ops = slices.Concat(head.Region.Ops, b.Region.Ops)
 		isRight = e.both(isRight, b.Not(b.Load(trapped())))
@@ -141,15 +169,27 @@ func (f *Footprint) Build(b *ir.Builder, onHost map[ir.Value]ir.Value) (whole, i
 			key += fmt.Sprint(x.low, x.high, x.runs)
 		}
 		if _, done := built[key]; !done {
-			low, high, _ := e.hull(extents)
-			lower := e.floor(low, f.element)
-			upper := e.floor(e.Binary(ir.Add, high, ir.Index(f.element-1)), f.element)
-			extent := e.Select(isRight, e.Binary(ir.Sub, upper, lower), ir.Index(0))
-			built[key] = &Section{lower, extent, f.spell(extents)}
+			built[key] = e.section(extents, f.element, isRight)
+			built[key].Text = f.spell(extents)
 		}
 		return built[key]
 	}
-	return section(all), section(f.incoming), section(f.written)
+	sections := Sections{Whole: section(all), In: section(f.incoming), Out: section(f.written)}
+	row := f.Type.Elem
+	for _, extents := range f.rows {
+		row = row.Elem
+		sections.Rows = append(sections.Rows, e.section(extents, max(row.Size(), 1), isRight))
+		sections.Whole.Text = f.nest.Notation.Element(sections.Whole.Text, "")
+	}
+	return sections
+}
+
+// section builds the elements of a size that some extents span.
+func (e *emitter) section(extents []*extent, element int64, isRight ir.Value) *Section {
+	low, high, _ := e.hull(extents)
+	lower := e.floor(low, element)
+	upper := e.floor(e.Binary(ir.Add, high, ir.Index(element-1)), element)
+	return &Section{Lower: lower, Extent: e.Select(isRight, e.Binary(ir.Sub, upper, lower), ir.Index(0))}
 }
 
 func (e *emitter) floor(bytes ir.Value, unit int64) ir.Value {

@@ -42,6 +42,10 @@ func (p *parser) name(r token.Range) (kind directive.Kind, words token.Pos) {
 		return ir.NoDirective, 0
 	}
 	first := p.file.Text(r.Start)
+	if first == "data" && p.file.Is(r.Start+1, "update") {
+		p.Warnf(r.Start, "acc-data-update", "'data update' is not standard OpenACC; write 'update'")
+		return directive.Update, 2
+	}
 	if kind := ir.DirectiveNamed(first + " " + p.file.Text(r.Start+1)); kind != ir.NoDirective {
 		return kind, 2
 	}
@@ -56,11 +60,11 @@ func (p *parser) name(r token.Range) (kind directive.Kind, words token.Pos) {
 	return ir.NoDirective, 0
 }
 
-// directiveArguments reads the parentheses after wait, cache and routine, and returns what follows.
+// directiveArguments reads the parentheses after wait, cache, shape and routine, and returns what follows.
 func (p *parser) directiveArguments(r token.Range) token.Pos {
 	d := p.directive
 	switch {
-	case d.Kind == directive.Wait || d.Kind == directive.Cache:
+	case d.Kind == directive.Wait || d.Kind == directive.Cache || d.Kind == directive.Shape:
 		clause, _ := p.newClause(d.At)
 		return p.clause(clause, r)
 	case d.Kind != directive.Routine || !p.file.Is(r.Start, "("):

@@ -55,8 +55,7 @@ type sanitizer struct {
 	// construct is nil for a routine or a site.
 	construct *pass.Construct
 	uses      flow.Uses
-	// names has the variable that each computed value is first stored in.
-	names map[ir.Value]string
+	speller   *pass.Speller
 	// tracked has the private variables that iterations may race for.
 	tracked map[ir.Value]bool
 	// updates describes the loads and stores that are part of an update. It is nil until updateAt needs it.
@@ -76,7 +75,7 @@ func newSanitizer(d *describer, body *ir.Region) *sanitizer {
 		describer: d,
 		body:      body,
 		uses:      flow.UsesIn(body),
-		names:     storedNames(body),
+		speller:   d.SpellerOf(body),
 		tracked:   map[ir.Value]bool{},
 		checks:    map[ir.Op][]check{},
 		loopSites: map[ir.Op]ir.Value{},

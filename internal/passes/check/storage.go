@@ -8,6 +8,7 @@ import (
 	"accgo/internal/abi/hook"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/pass"
 )
 
 // The checker knows mapped data from the runtime. These functions tell it of the memory that a region makes itself.
@@ -150,19 +151,7 @@ func hasRowPointers(t *ir.Type, rank int) bool {
 
 // reportHeapCall tells the checker of the memory that a call takes from the device's heap, or gives back.
 func (s *sanitizer) reportHeapCall(b *ir.Builder, call *ir.Call) {
-	freed := ir.Null
-	allocated, size := ir.Value(call), ir.Index(0)
-	switch name, args := flow.HostFunctionOf(call.Callee), call.Args; {
-	case name == "malloc" && len(args) == 1, name == "aligned_alloc" && len(args) == 2:
-		size = args[len(args)-1]
-	case name == "calloc" && len(args) == 2:
-		size = b.Binary(ir.Mul, b.Convert(args[0], ir.Long), b.Convert(args[1], ir.Long))
-	case name == "realloc" && len(args) == 2:
-		freed, size = args[0], args[1]
-	case name == "free" && len(args) == 1:
-		freed, allocated = args[0], ir.Null
-	default:
-		return
+	if change, ok := pass.HeapChangeOf(b, call); ok {
+		onSim(b, func() { s.CallRuntime(b, hook.Heap, change.Freed, change.Allocated, change.Size) })
 	}
-	onSim(b, func() { s.CallRuntime(b, hook.Heap, freed, allocated, size) })
 }

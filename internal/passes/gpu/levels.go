@@ -76,11 +76,18 @@ func (k *construct) constantSize(clause ir.Value) int64 {
 // nothing, since the kernel is then one flat loop with no barriers.
 func (k *construct) chooseTeam(gangs *ir.Gangs, threads int64) ir.Team {
 	body := gangs.Body
+	if k.compute.AsksForPlaces && threads == 1 {
+		assignLevels(body, ir.OneThread, nil)
+		return ir.OneBlock
+	}
 	if k.compute.Construct() == ir.Serial || threads == 1 {
 		assignLevels(body, ir.OneThread, nil)
 		return ir.OneThread
 	}
 	usesLanes := assignLevels(body, ir.OneBlock, nil)
+	if k.compute.AsksForPlaces {
+		return ir.OneBlock
+	}
 	lone := loops.LoneGangLoop(gangs)
 	hasInnerLanes := body.Contains(isTeamCall) || body.Contains(isSpreadWithinGang)
 	mayWiden := lone != nil && canTakeLanes(lone, body)

@@ -40,7 +40,7 @@ func mayReorder(loop, lone *ir.Loop) bool { return loop.Level&ir.Gang == 0 || lo
 func flattenNests(c *pass.Context, region *ir.Region, lone *ir.Loop) {
 	ir.Expand(region, func(b *ir.Builder, loop *ir.Loop) ir.Value {
 		if loops.IsPlain(loop) && mayReorder(loop, lone) {
-			if nest := loops.CollapsibleNest(loop); nest != nil && sharesNoGangVariable(loop) {
+			if nest := loops.CollapsibleNest(loop); nest != nil && sharesNoGangVariable(loop) && loop.MayUseLanes() {
 				c.Remark(nest.Inner.At, source.LoopTopic, "on a GPU, collapsed into the loop around it")
 				nest.Collapse(b)
 			}

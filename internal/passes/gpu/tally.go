@@ -38,7 +38,8 @@ func tallyUpdates(body *ir.Region, private *ir.Private) map[*ir.Store]flow.Updat
 	}
 	updates := flow.ElementUpdates(body, func(o ir.Op) bool { return slices.Contains(accesses, o) })
 	for store, update := range updates {
-		if update.Operator != operator || !ir.Same(store.Value.Type(), element) || store.Access != (ir.Access{}) {
+		isPlain := store.Access == ir.Access{Through: store.Through}
+		if update.Operator != operator || !ir.Same(store.Value.Type(), element) || !isPlain {
 			return nil
 		}
 	}

@@ -18,7 +18,7 @@ var clauseFlags = map[ir.Clause]int64{
 var modifierFlags = map[ir.Modifiers]int64{
 	ir.Zero: abi.Zero, ir.Always: abi.Always, ir.AlwaysIn: abi.AlwaysTo, ir.AlwaysOut: abi.AlwaysFrom,
 	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
-	ir.Uncertain: abi.Uncertain,
+	ir.Uncertain: abi.Uncertain, ir.Capture: abi.Capture, ir.MayChange: abi.From,
 }
 
 // itemFlags returns the flags that an entry has in any directive.
@@ -32,7 +32,7 @@ func itemFlags(entry *ir.DataEntry) int64 {
 	if len(entry.Bounds) == 0 && element.IsDataPointer() && flags&abi.Attach == 0 {
 		flags |= abi.Pointer
 	}
-	if element.Is(ir.Const) && entry.Structured && flags&abi.From != 0 {
+	if element.Is(ir.Const) && entry.Structured && flags&abi.From != 0 && flags&abi.Attach == 0 {
 		// Constant data may be in read-only memory. What a pointer leads to may also be written through a cast.
 		if !entry.GoesThroughPointer() {
 			flags &^= abi.From
@@ -45,13 +45,18 @@ func itemFlags(entry *ir.DataEntry) int64 {
 
 // item describes an entry to the runtime.
 func (r *caller) item(b *ir.Builder, entry *ir.DataEntry, flags int64) abi.Item {
+	words := abi.Words(dimensionsOf(b, entry.Operand)...)
+	if shape := entry.Shape(); shape != nil {
+		flags |= abi.Shaped
+		words = append(words, abi.Words(abi.Shape{Members: shape, Size: entry.Element().Innermost().Size()})...)
+	}
 	item := abi.Item{
 		Name:       r.Module.Text(entry.Name),
 		Flags:      flags,
 		Address:    entry.Var,
 		Size:       entry.Element().Size(),
 		Rank:       int64(len(entry.Bounds)),
-		Dimensions: r.table(b, abi.Words(dimensionsOf(b, entry.Operand)...)),
+		Dimensions: r.table(b, words),
 	}
 	if parent := outermostRecord(entry.Var); parent != nil {
 		item.Parent, item.ParentSize = parent, parent.Type().Elem.Size()

@@ -15,6 +15,8 @@ type caller struct {
 	*pass.Context
 	// descriptor is the struct accgo_module.
 	descriptor *ir.Global
+	// function is the one being rewritten.
+	function *ir.Function
 }
 
 // RuntimeCalls turns each directive into a call of the runtime, with records that describe its clauses:
@@ -33,16 +35,33 @@ func RuntimeCalls(c *pass.Context) {
 	r := &caller{Context: c}
 	r.descriptor = c.Module.AddTable("accgo.module", abi.Words(abi.ModuleOf(c.Module))...)
 	c.Module.Descriptor = r.descriptor
+	features := r.features()
 	for _, function := range c.Module.Functions {
+		r.function = function
 		if function.Role == ir.HostCode {
 			guardByCondition(function.Body)
 		}
 		function.Body.Rewrite(r.lower)
 	}
-	c.CallRuntime(r.addHostFunction(abi.RegisterFunction), rt.Register, r.descriptor)
+	register := r.addHostFunction(abi.RegisterFunction)
+	c.CallRuntime(register, rt.Register, r.descriptor)
+	if features != 0 {
+		c.CallRuntime(register, rt.Require, ir.Index(features))
+	}
 	c.CallRuntime(r.addHostFunction(abi.UnregisterFunction), rt.Unregister, r.descriptor)
 	dataEnd := r.addHostFunction(abi.DataEndFunction, ir.Address)
 	c.CallRuntime(dataEnd, rt.DataEnd, dataEnd.Region.Params[0])
+}
+
+// features returns what the module needs of the whole program.
+func (r *caller) features() int64 {
+	module := r.Module
+	isCaptured := func(entry *ir.DataEntry) bool { return entry.Modifiers.Has(ir.Capture) }
+	captures := func(f *ir.Function) bool { return slices.ContainsFunc(ir.All[*ir.DataEntry](f.Body), isCaptured) }
+	return abi.FlagIf(r.UnifiedMemory, abi.Unified) |
+		abi.FlagIf(slices.ContainsFunc(module.Functions, captures), abi.Captures) |
+		abi.FlagIf(module.AsksForPlaces, abi.GangNumbers) |
+		abi.FlagIf(module.KnowsOnlyNvidia, abi.SimIsNvidia)
 }
 
 // addHostFunction adds a function for the host's code to call, and returns a builder of its body.
@@ -147,6 +166,12 @@ var entryPoints = map[ir.Directive]*rt.Function{
 }
 
 func (r *caller) executable(b *ir.Builder, o *ir.Executable) {
+	if o.Directive == ir.Shape {
+		for _, member := range o.Entries() {
+			r.CallRuntime(b, rt.ShapeMember, r.function.Body.Params[1], r.table(b, abi.Words(r.item(b, member, 0))))
+		}
+		return
+	}
 	if o.Directive == ir.Declare {
 		r.CallRuntime(b, rt.Declare, r.descriptor, r.directive(b, &o.Clauses, flagChange{set: abi.Hold}))
 		return

@@ -60,13 +60,18 @@ func (k Construct) AddEntries(entries []*ir.DataEntry) {
 	})
 }
 
-// Visible returns the entries of the construct and of those around it that name a variable or a part of it.
-func (k Construct) Visible(variable ir.Value) []*ir.DataEntry {
+// VisibleEntries returns the entries of the construct and of those around it.
+func (k Construct) VisibleEntries() []*ir.DataEntry {
 	entries := k.Entries()
 	for _, data := range k.enclosing {
 		entries = append(entries, data.Entries()...)
 	}
-	return slices.DeleteFunc(entries, func(entry *ir.DataEntry) bool {
+	return entries
+}
+
+// Visible returns those of them that name a variable or a part of it.
+func (k Construct) Visible(variable ir.Value) []*ir.DataEntry {
+	return slices.DeleteFunc(k.VisibleEntries(), func(entry *ir.DataEntry) bool {
 		return flow.Origin(entry.Var) != variable || entry.Modifiers.Has(ir.UnlessPresent)
 	})
 }

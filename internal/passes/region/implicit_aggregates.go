@@ -3,6 +3,8 @@ package region
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 
@@ -18,7 +20,7 @@ func (d *clauseChooser) aggregateClause() ir.Clause {
 // aggregate gives a clause to an array or a struct. visible is the clause in sight that names it, if any.
 func (d *clauseChooser) aggregate(v *ir.HostVariable, visible ir.Clause) {
 	variable := v.Variable
-	d.attachMembers(v, func() ir.Value { return v }, variable.Name, false)
+	d.followPaths([]ir.Value{v}, path{name: variable.Name, onHost: func() ir.Value { return v }})
 	if d.k.OwnEntry(v, false) != nil || !variable.Type.IsComplete() {
 		return
 	}
@@ -28,9 +30,31 @@ func (d *clauseChooser) aggregate(v *ir.HostVariable, visible ir.Clause) {
 	}
 	if visible == ir.NoCreate {
 		d.add(visible, operand)
-	} else {
-		d.add(d.aggregateClause(), operand)
+		return
 	}
+	clause := d.aggregateClause()
+	if clause == ir.CopyClause && d.onlyReads(v) {
+		clause = ir.CopyIn
+	}
+	d.add(clause, operand)
+}
+
+// onlyReads reports whether the construct leaves an array or a struct as it is. The runtime copies it back all the
+// same if it finds that one of the construct's pointers leads there.
+func (d *clauseChooser) onlyReads(v *ir.HostVariable) bool {
+	writesIt := func(r alias.Reference) bool {
+		if !r.Writes {
+			return false
+		}
+		if r.Address == nil {
+			return true
+		}
+		root := flow.Root(r.Address)
+		load, isLoaded := root.(*ir.Load)
+		isChecked := isLoaded && ir.Is[*ir.HostVariable](load.Address) && !d.uses.Through(load.Address).Writes
+		return !isChecked && d.aliases.Reaches([]alias.Reference{r}, v, false) != alias.Apart
+	}
+	return !d.uses.Through(v).Writes && !slices.ContainsFunc(d.effects(), writesIt)
 }
 
 // asBytes names a whole variable-length array as a section of bytes.
@@ -45,14 +69,23 @@ func (d *clauseChooser) asBytes(v *ir.HostVariable) ir.Operand {
 // pointee maps the one struct that a pointer is only used to reach the members of.
 func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	name, t := v.Variable.Name, v.Variable.Type.Elem
-	if t.Kind != ir.RecordKind || !t.IsComplete() || d.uses.Through(v).Writes {
+	if d.uses.Through(v).Writes {
 		return
 	}
+	loads := ir.Values(d.uses[v])
+	d.followPaths(loads, path{name: name, isPointer: true, onHost: func() ir.Value { return d.b.Load(v) }})
+	if t.Kind != ir.RecordKind || !t.IsComplete() {
+		return
+	}
+	// A clause that names a member takes care of any flexible array.
+	hasTail := slices.ContainsFunc(d.k.Visible(v), func(entry *ir.DataEntry) bool {
+		return !entry.GoesThroughPointer() && entry.Var.Type().Elem.Kind == ir.ArrayKind && entry.Var.Type().Elem.Len <= 1
+	})
+	mayLeave := func(user ir.Op) bool { return d.mayLeaveStruct(user) && !(hasTail && ir.Is[*ir.GetMember](user)) }
 	staysInStruct, isWritten := true, false
 	for _, pointer := range d.uses[v] {
-		d.attachMembers(pointer, func() ir.Value { return d.b.Load(v) }, name, true)
 		isWritten = isWritten || d.uses.Through(pointer).Writes
-		staysInStruct = staysInStruct && !slices.ContainsFunc(d.uses[pointer], d.mayLeaveStruct)
+		staysInStruct = staysInStruct && !slices.ContainsFunc(d.uses[pointer], mayLeave)
 	}
 	if !staysInStruct || d.k.OwnEntry(v, true) != nil {
 		return
@@ -96,24 +129,4 @@ func (d *clauseChooser) mayLeaveMember(member *ir.GetMember, isAtEnd bool) bool 
 		}
 		return false
 	})
-}
-
-// attachMembers attaches the pointer members that the construct loads from a struct, in case their targets were
-// mapped before it. onHost builds the struct's address, and name is the struct's or that of a pointer to it.
-func (d *clauseChooser) attachMembers(record ir.Value, onHost func() ir.Value, name string, isPointer bool) {
-	for _, user := range d.uses[record] {
-		member, ok := user.(*ir.GetMember)
-		if !ok {
-			continue
-		}
-		memberName := d.Module.Notation.Member(name, member.Field().Name, isPointer)
-		address := func() ir.Value { return d.b.Member(onHost(), member.Index) }
-		isAttached := slices.ContainsFunc(d.added, func(entry *ir.DataEntry) bool { return entry.Name == memberName })
-		switch {
-		case !member.Field().Type.IsDataPointer():
-			d.attachMembers(member, address, memberName, false)
-		case d.uses.Through(member).Reads && !isAttached:
-			d.add(ir.Attach, ir.Operand{Var: address(), Name: memberName})
-		}
-	}
 }

@@ -22,7 +22,9 @@ import (
 func ImplicitData(c *pass.Context) {
 	noteClauses(c)
 	for k := range c.Constructs() {
+		checkPrivatePointers(c, k)
 		dropPrivateOriginals(k)
+		checkCaptures(c, k)
 	}
 	queuedResults := findQueuedResults(c)
 	for k := range c.Constructs() {
@@ -41,6 +43,40 @@ func noteClauses(c *pass.Context) {
 				variable.IsInDataClause = true
 			}
 		}
+	}
+}
+
+// checkPrivatePointers refuses each private pointer that is followed and never set.
+func checkPrivatePointers(c *pass.Context, k pass.Construct) {
+	uses := flow.UsesIn(k.Body)
+	for _, private := range slices.Concat(flow.PrivatesOf(k.Compute), ir.All[*ir.Private](k.Body)) {
+		isUnset := private.Recipe.Kind == ir.PrivateRecipe && private.IsScalar() && !uses.Through(private).Writes
+		isFollowed := func(user ir.Op) bool { return ir.Is[*ir.Load](user) && leadsToAccess(uses, user) }
+		if !isUnset || !private.Type().Elem.IsDataPointer() || !slices.ContainsFunc(uses[private], isFollowed) {
+			continue
+		}
+		c.Errorf(private.At,
+			"'private(%s)' gives each copy a pointer with no value, which the region then follows; write 'private(%s)'",
+			private.Name, c.Module.Notation.Section(private.Name, "0", "length"))
+	}
+}
+
+// checkCaptures refuses a captured global that a routine uses, since on a CPU the routine would use the host's.
+func checkCaptures(c *pass.Context, k pass.Construct) {
+	for _, body := range flow.WithRoutines(k.Body)[1:] {
+		body.EachUse(func(_ ir.Op, place *ir.Value) {
+			global, ok := (*place).(*ir.Global)
+			if !ok || !global.HasDeviceCopy() {
+				return
+			}
+			for _, entry := range k.VisibleEntries() {
+				if entry.Modifiers.Has(ir.Capture) && flow.VariableAt(flow.Origin(entry.Var)) == global.Host.Variable {
+					entry.Modifiers &^= ir.Capture
+					c.Errorf(entry.At, "'%s' cannot be captured, since a routine uses it by name; pass it as an argument",
+						entry.Name)
+				}
+			}
+		})
 	}
 }
 
@@ -63,6 +99,9 @@ type clauseChooser struct {
 	uses    flow.Uses
 	aliases *alias.Analysis
 	effects func() []alias.Reference
+	// hoister computes values of the construct before it, and speller names them.
+	hoister func() *flow.Hoister
+	speller func() *pass.Speller
 	// queuedResults has the scalars that some queued construct of the file may send back.
 	queuedResults map[*ir.Variable]bool
 
@@ -73,11 +112,14 @@ type clauseChooser struct {
 
 func newClauseChooser(c *pass.Context, k pass.Construct, queuedResults map[*ir.Variable]bool) *clauseChooser {
 	aliases := c.AliasesIn(k.Body)
-	return &clauseChooser{
+	d := &clauseChooser{
 		Context: c, k: k, uses: aliases.Uses, aliases: aliases, queuedResults: queuedResults,
 		effects: sync.OnceValue(func() []alias.Reference { return aliases.Effects(k.Body) }),
+		speller: sync.OnceValue(func() *pass.Speller { return c.SpellerOf(k.Body) }),
 		copies:  map[ir.Value]ir.Value{},
 	}
+	d.hoister = sync.OnceValue(d.hostHoister)
+	return d
 }
 
 func (d *clauseChooser) run() {

@@ -40,7 +40,11 @@ func lacksClause(k pass.Construct, pointer *ir.DevicePointer) bool {
 	if load == nil || !pointer.Dereferenced || pointer.Entry != nil || pointer.Variable == nil {
 		return false
 	}
-	isNamed := len(k.Visible(load.Address)) > 0 || pointer.Variable.Declared != ir.NoClause
+	// The clause of a member's section does not map the structs on the way to it.
+	mapsTarget := func(entry *ir.DataEntry) bool {
+		return entry.Var == load.Address || entry.Clause != ir.Attach && !entry.GoesThroughPointer()
+	}
+	isNamed := slices.ContainsFunc(k.Visible(load.Address), mapsTarget) || pointer.Variable.Declared != ir.NoClause
 	return !isNamed && k.DefaultClause() == ir.NoDefault
 }
 
@@ -52,7 +56,7 @@ func (v *hostView) inferRanges() {
 	// The entries come last, since whether they can be trusted depends on all the sections.
 	last := ir.NewBuilder(v.k.At)
 	ranges := pointerRanges{}
-	var added []*ir.DataEntry
+	var added, attached []*ir.DataEntry
 	for _, pointer := range v.pointers {
 		if !lacksClause(v.k, pointer) {
 			continue
@@ -62,8 +66,10 @@ func (v *hostView) inferRanges() {
 			v.explainMissingRange(pointer.Variable.Name, obstacle)
 			continue
 		}
-		ranges[pointer] = v.rangeEntries(last, pointer, footprint)
+		sections := footprint.Build(v.early, v.onHost)
+		ranges[pointer] = rangeEntries(last, pointer, footprint, sections)
 		added = append(added, ranges[pointer]...)
+		attached = append(attached, v.attachEntries(last, pointer, footprint, sections)...)
 	}
 	if len(added) == 0 {
 		return
@@ -72,30 +78,33 @@ func (v *hostView) inferRanges() {
 	code.RemoveUnused()
 	(&rangeGuard{hostView: v, ranges: ranges}).guard(code, added)
 	v.insertRanges(code, ranges)
-	v.k.AddEntries(added)
+	v.k.AddEntries(slices.Concat(added, attached))
 	v.explainRanges(added)
 }
 
-func (v *hostView) rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint) []*ir.DataEntry {
-	var entries []*ir.DataEntry
+func rangeEntries(
+	b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint, sections depend.Sections,
+) (entries []*ir.DataEntry) {
 	modifiers := ir.Inferred
 	if footprint.IsUncertain {
 		modifiers |= ir.Uncertain
 	}
-	// Sections count the innermost elements, whatever rows the pointer's type has.
-	flat := ir.PointerTo(pointer.Type().Elem.Innermost())
 	add := func(clause ir.Clause, section *depend.Section) {
-		bounds := b.Section(section.Lower, section.Extent)
-		address := b.Convert(pointer.Host.(*ir.Load).Address, ir.PointerTo(flat))
+		var bounds []ir.Value
+		for _, level := range slices.Backward(append([]*depend.Section{section}, sections.Rows...)) {
+			bounds = append(bounds, b.Section(level.Lower, level.Extent))
+		}
+		address := b.Convert(pointer.Host.(*ir.Load).Address, ir.PointerTo(footprint.Type))
 		entry := implicitEntry(b, clause, ir.Operand{
-			Var: address, Bounds: []ir.Value{bounds}, Name: section.Text, Array: pointer.Variable.Name,
+			Var: address, Bounds: bounds, Name: section.Text, Array: pointer.Variable.Name,
 		})
 		entry.Modifiers = modifiers
 		entries = append(entries, entry)
 	}
-	whole, in, out := footprint.Build(v.early, v.onHost)
-	switch {
+	switch whole, in, out := sections.Whole, sections.In, sections.Out; {
 	case whole == nil:
+	case footprint.WritesRows:
+		add(ir.CopyClause, whole)
 	case out == nil:
 		add(ir.CopyIn, in)
 	case in == nil:
@@ -106,6 +115,20 @@ func (v *hostView) rangeEntries(b *ir.Builder, pointer *ir.DevicePointer, footpr
 		add(ir.Create, whole)
 		add(ir.CopyIn, in)
 		add(ir.CopyOut, out)
+	}
+	return entries
+}
+
+// attachEntries attaches the pointers in a range that the construct follows, in case their targets are present.
+func (v *hostView) attachEntries(
+	b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint, sections depend.Sections,
+) (entries []*ir.DataEntry) {
+	for _, offset := range footprint.Pointers {
+		start := b.Convert(b.Load(pointer.Host.(*ir.Load).Address), ir.Address)
+		first := ir.Operand{Var: b.Offset(start, ir.Index(offset), ir.Address)}
+		first.Name = v.Module.Notation.Element(pointer.Variable.Name, "")
+		row := rowOfPointers(b, first, sections.Whole.Lower, sections.Whole.Extent, footprint.Type.Elem.Size())
+		entries = append(entries, implicitEntry(b, ir.Attach, row))
 	}
 	return entries
 }

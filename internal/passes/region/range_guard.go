@@ -109,8 +109,8 @@ func (g *rangeGuard) requireUnwritten(b *ir.Builder, load *ir.Load) {
 		}
 	}
 	for _, entry := range abi.MappedEntries(&g.k.Clauses) {
-		if hasOthers && entry.Clause == ir.Attach {
-			requireOutside(b.Load(entry.Var))
+		if hasOthers && entry.Clause == ir.Attach && len(entry.Bounds) == 0 {
+			requireOutside(g.CallRuntime(b, rt.Peek, entry.Var))
 		}
 	}
 }

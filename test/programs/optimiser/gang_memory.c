@@ -1,4 +1,5 @@
 // A gang may have memory to itself that no variable names. Its iterations then run in order.
+// flags: -Wno-acc-loop-dependence
 // also: -O3 -march=native
 #include <stdlib.h>
 

@@ -2,6 +2,8 @@
 package sim
 
 import (
+	"slices"
+
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
 	"accgo/internal/device"
@@ -27,7 +29,12 @@ func Simulate(c *pass.Context) {
 		return
 	}
 	s := &simulator{Context: c}
-	for function := range c.Functions(func(f *ir.Function) bool { return f.Devices == device.Sim }) {
+	functions := slices.Collect(c.Functions(func(f *ir.Function) bool { return f.Devices == device.Sim }))
+	isGuarded := !slices.ContainsFunc(functions, getsHostMemory)
+	for _, function := range functions {
+		if isGuarded && !function.IsRegion {
+			guardAccesses(c, function)
+		}
 		c.LookUpGlobals(function)
 		function.Body.Rewrite(s.replace)
 		if function.Kernel != nil {
