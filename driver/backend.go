@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
+	"accgo/internal/compile"
 	"accgo/internal/hostcheck"
 	"accgo/internal/pptext"
 )
@@ -29,7 +30,8 @@ func (u *unit) wholeModule() ([]byte, error) {
 			}
 			u.hostModule = checked
 		}
-		return u.translation.Merge(u.hostModule)
+		module, err := u.translation.Merge(u.hostModule)
+		return compile.Weaken(module, u.preprocessed.exportedInlines), err
 	})
 }
 

@@ -16,7 +16,6 @@ import (
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
 	"accgo/internal/compile"
-	"accgo/internal/pptext"
 )
 
 // build is the state of one command.
@@ -48,9 +47,6 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		if directivesMatter(line, in) {
 			b.units = append(b.units, newUnit(b, in, source))
 		}
-	}
-	if line.NVHPC && slices.ContainsFunc(b.units, func(u *unit) bool { return pptext.HasBareInline(u.source) }) {
-		line.Prepend("-fgnu89-inline")
 	}
 	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
 		return nil, errors.New("-emit-acc and -emit-mlir take only C files, with OpenACC on")
@@ -131,6 +127,10 @@ func (b *build) chooseCommonFlags() error {
 			return err
 		}
 		flags = append(flags, b.openACCFlags(headers)...)
+		if b.line.ManagedMemory {
+			// Clang would warn that it does not redirect a program's own static getline. That has no narrower name.
+			flags = append(flags, "-Wno-pragmas", "-Wignored-pragmas")
+		}
 		// Clang is to warn of the directives that it drops, as in C++. Those of a precompiled C
 		// header are not lost, since the preprocessor reads its source again.
 		isHeader := func(in *cmdline.Input) bool { return in.Language == "c-header" }

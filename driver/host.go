@@ -11,6 +11,7 @@ import (
 
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
+	"accgo/internal/compile"
 	"accgo/internal/hostcheck"
 	"accgo/internal/pptext"
 )
@@ -27,7 +28,7 @@ func (u *unit) hostSource() []byte {
 	if original := pptext.FirstLineMarker(u.source); original != nil && u.input.IsPreprocessed() {
 		marker = original
 	}
-	return slices.Concat(marker, u.translation.HostC)
+	return slices.Concat(marker, u.translation.HostC, compile.ExternalDeclarations(u.preprocessed.exportedInlines))
 }
 
 // runHost runs the host step. createSource makes the file that clang reads.

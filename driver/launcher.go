@@ -32,6 +32,11 @@ func (b *build) launch(ctx context.Context) (isDone bool, err error) {
 	}
 	arguments := b.line.Whole(nil)
 	if b.line.Links() {
+		interposer, err := b.interposerArguments(ctx)
+		if err != nil {
+			return true, err
+		}
+		arguments = append(arguments, interposer...)
 		// As in runWhole, a target with no runtime still links the programs that need none.
 		if archive, err := b.runtimeArchive(ctx); err == nil {
 			arguments = append(arguments, linkerInput(archive)...)
@@ -68,7 +73,7 @@ func (c *realCompiler) run(ctx context.Context, arguments []string, stdout, stde
 // needsAccgo reports whether a file has directives or includes the runtime's headers. The real compiler
 // preprocesses it, since clang may not be able to. If that fails, the real compiler gets the file and says why.
 func (c *realCompiler) needsAccgo(ctx context.Context, u *unit) bool {
-	if u.line.Mode == cmdline.EmitACC || u.isInstrumented() {
+	if u.line.Mode == cmdline.EmitACC || u.isInstrumented() || u.mayExportInlines(u.source) {
 		return true
 	}
 	var text bytes.Buffer

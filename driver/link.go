@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"accgo/internal/clang"
@@ -17,12 +18,11 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 	if !b.line.Links() {
 		return b.runClang(ctx, c)
 	}
-	if b.line.NVHPC && len(b.line.Compiler) == 0 && !slices.Contains(c.Arguments, "-static") {
-		// nvc always links OpenMP's library, and programs time themselves with omp_get_wtime.
-		if library := b.findLibrary(ctx, "libomp.so"); library != "" {
-			c.Arguments = slices.Concat(c.Arguments, ifNeeded(library))
-		}
+	interposer, err := b.interposerArguments(ctx)
+	if err != nil {
+		return err
 	}
+	c.Arguments = slices.Concat(c.Arguments, b.openMPArguments(ctx), interposer)
 	archive, archiveErr := b.runtimeArchive(ctx)
 	if archiveErr == nil {
 		c.Arguments = slices.Concat(c.Arguments, linkerInput(archive))
@@ -30,7 +30,7 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 		return archiveErr
 	}
 	// A target that the runtime cannot be built for still links the programs that do not need it.
-	err := b.runClang(ctx, c)
+	err = b.runClang(ctx, c)
 	if archiveErr != nil && err != nil {
 		return archiveErr
 	}
@@ -68,6 +68,44 @@ func (b *build) relinkWithRuntime(ctx context.Context, link []string, archive, o
 		return link, os.Rename(first, output)
 	}
 	return again, os.Remove(first)
+}
+
+// openMPArguments offers a link OpenMP's library. nvc always links it, and programs time themselves with omp_get_wtime.
+func (b *build) openMPArguments(ctx context.Context) []string {
+	// The library is the one for clang's own target.
+	isNative := !slices.ContainsFunc(b.line.TargetFlags, func(flag string) bool { return flag != "-m64" })
+	if !b.line.NVHPC || len(b.line.Compiler) > 0 || !b.line.LinksLibC() || b.line.IsStatic() || !isNative {
+		return nil
+	}
+	request, err := b.runtimeRequest()
+	if err != nil {
+		return nil
+	}
+	for _, folder := range rtbuild.LibraryFolders(ctx, request) {
+		if library := filepath.Join(folder, "libomp.so"); exists(library) {
+			return ifNeeded(library)
+		}
+	}
+	return nil
+}
+
+// interposerArguments lets every library of a program free managed memory. Only an executable can do that.
+func (b *build) interposerArguments(ctx context.Context) ([]string, error) {
+	if !b.line.OpenACC || !b.line.ManagedMemory || !b.line.LinksLibC() || b.line.Has("-shared", "--shared") {
+		return nil, nil
+	}
+	request, err := b.runtimeRequest()
+	if err != nil {
+		return nil, err
+	}
+	object, err := rtbuild.Interposer(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if b.line.IsStatic() {
+		return append(linkerInput(object), rtbuild.StaticInterposition), nil
+	}
+	return linkerInput(object), nil
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

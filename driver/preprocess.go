@@ -21,6 +21,8 @@ type preprocessed struct {
 	settings clang.Settings
 	// misplacedRestricts is where the text had a restrict that clang would reject, and nvc ignores.
 	misplacedRestricts []pptext.Place
+	// exportedInlines names the inline definitions that also get a weak external one.
+	exportedInlines []string
 	// err keeps the file from being translated. The check usually finds the same fault.
 	err    error
 	stderr string
@@ -45,8 +47,9 @@ func (u *unit) preprocess(ctx context.Context) error {
 	if u.line.Mode != cmdline.Preprocess && (needsAccgo || u.line.NVHPC) {
 		p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
 	}
-	u.isPlain = !needsAccgo && len(p.misplacedRestricts) == 0
 	p.settings, p.err = clang.ReadSettings(p.stderr)
+	p.exportedInlines = u.findExportedInlines()
+	u.isPlain = !needsAccgo && len(p.misplacedRestricts) == 0 && len(p.exportedInlines) == 0
 	return nil
 }
 

@@ -85,7 +85,7 @@ func (u *unit) runFrontEnd() (result translated, err error) {
 		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(), u.line.EmitAfter)
 		return result, nil
 	}
-	if u.line.Sanitize && !slices.ContainsFunc(u.preprocessed.pragmas, pptext.Pragma.IsDirective) {
+	if !u.line.EmitPTX && !slices.ContainsFunc(u.preprocessed.pragmas, pptext.Pragma.IsDirective) {
 		return translated{translation: &compile.Translation{HostC: text}}, nil
 	}
 	result.translation, result.diagnostics = compile.Translate(text, u.options())
@@ -121,6 +121,7 @@ func (u *unit) options() compile.Options {
 		OpenMP:               settings.Has("-fopenmp"),
 		NoAutoParallel:       u.line.NoAutoParallel,
 		SafePointers:         u.line.SafePointers,
+		UnifiedMemory:        u.line.UnifiedMemory,
 		NoImplicitReductions: u.line.NoImplicitReductions,
 		Sanitize:             u.line.Sanitize,
 		OpenMPOffload:        u.hasOpenMPOffload(),

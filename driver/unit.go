@@ -26,7 +26,7 @@ type unit struct {
 	input  *cmdline.Input
 	source []byte
 	index  int
-	// isSuspect is set if the file's own text looks as if it has directives.
+	// isSuspect is set if the file's own text looks as if it needs accgo.
 	isSuspect bool
 
 	preprocessed *preprocessed
@@ -51,7 +51,8 @@ type unit struct {
 }
 
 func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
-	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source)
+	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source) ||
+		b.mayExportInlines(source)
 	return &unit{build: b, input: input, source: source, index: len(b.units), isSuspect: isSuspect}
 }
 

@@ -1,8 +1,6 @@
 package cmdline
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,18 +11,16 @@ import (
 
 func setDevices(l *Line, use *optionUse) error {
 	var devices []device.Kind
-	for name := range strings.SplitSeq(use.value, ",") {
+	for _, name := range l.readList(use, use.value, accWords) {
 		switch kind, isDevice := device.Buildable[name]; {
 		case name == "autopar" || name == "noautopar":
 			l.NoAutoParallel = name == "noautopar"
-		case !isDevice && !slices.Contains(accFeatures, name):
-			return fmt.Errorf("cannot build for device '%s' in '%s'; the devices are %s",
-				name, use.words[0], strings.Join(slices.Sorted(maps.Keys(device.Buildable)), ", "))
 		case isDevice && !slices.Contains(devices, kind):
 			devices = append(devices, kind)
 		}
 	}
 	l.OpenACC = true
+	l.NVHPC = true
 	if len(devices) > 0 {
 		l.Devices = devices
 		l.hasDevices = true

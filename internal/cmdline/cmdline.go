@@ -80,6 +80,8 @@ type Line struct {
 	Capability int
 	// ManagedMemory says that the heap is one that the device can use.
 	ManagedMemory bool
+	// UnifiedMemory says that the device can use all memory. ManagedMemory is then off.
+	UnifiedMemory bool
 	// Sanitize is set by -fsanitize=acc.
 	Sanitize bool
 	// EmitAfter is the pass that -emit-acc= names.
@@ -171,6 +173,22 @@ func (l *Line) Links() bool {
 	isLinked := func(in *Input) bool { return !in.isHeader() }
 	return l.Mode == Link && (l.hasLinkerInput || slices.ContainsFunc(l.Inputs, isLinked))
 }
+
+// Has reports whether clang gets any of some options that take no value.
+func (l *Line) Has(options ...string) bool {
+	isOne := func(a argument) bool {
+		return a.input == nil && len(a.words) == 1 && slices.Contains(options, a.words[0])
+	}
+	return slices.ContainsFunc(l.arguments, isOne)
+}
+
+// LinksLibC reports whether clang will run the linker and give it the C library.
+func (l *Line) LinksLibC() bool {
+	return l.Links() && !l.Has("-r", "-nostdlib", "-nodefaultlibs", "-nolibc")
+}
+
+// IsStatic reports whether a link may use no shared library.
+func (l *Line) IsStatic() bool { return l.Has("-static", "--static", "-static-pie") }
 
 // OutputOf names the file that an input ends up in. It is "-" for standard output, and empty for none.
 func (l *Line) OutputOf(in *Input) string {

@@ -22,7 +22,7 @@ func TestFlagsOfSteps(t *testing.T) {
 		PreprocessStep: "-O2 -I inc -include a.c -isystem-after c.c -mllvm -x -g",
 		BackendStep:    "-O2 -mllvm -x -g",
 	} {
-		if got := strings.Join(line.Flags(step), " "); got != want {
+		if got := strings.Join(line.Flags(step)[len(oldCFlags):], " "); got != want {
 			t.Errorf("step %d gets %q, want %q", step, got, want)
 		}
 	}

@@ -19,9 +19,9 @@ var nvhpcOptions = []option{
 		help: "`host` and `multicore` choose those devices. `tesla`, `nvidia` and `gpu` are as `-acc`. " +
 			"The rest is as in `-gpu=`"},
 	{spellings: "-gpu=*", apply: setGPUFeatures, usage: "-gpu=LIST",
-		help: "`ccNN` is the oldest GPU to build for. `managed` lets the device use the heap. " +
-			"`nofma` is `-ffp-contract=off`. " +
-			"`flushz`, `zeroinit` and `deepcopy` draw a warning. The rest has no effect"},
+		help: "`ccNN` is the oldest GPU to build for. `managed` or `mem:managed` lets the device use the heap, and " +
+			"`unified` or `mem:unified` all memory. `mem:separate` undoes both. `nofma` is `-ffp-contract=off`. " +
+			"`flushz`, `zeroinit` and `deepcopy` draw a warning. nvc's other words have no effect"},
 	{spellings: "-Minfo -Minfo=* -Mneginfo -Mneginfo=*", apply: setRemarks, usage: "-Minfo[=LIST] -Mneginfo[=LIST]",
 		help: "Say what was done with each region and loop, " +
 			"given no list, `accel`, `all`, `loop`, `opt`, `par` or `vect`. `json` prints it as JSON"},
@@ -30,11 +30,11 @@ var nvhpcOptions = []option{
 		help: "Assume that different pointers never overlap. A narrower list has no effect"},
 	{spellings: "-Mnosafeptr", apply: setSafePointers(false), help: "Undo `-Msafeptr`"},
 	{spellings: "-tp: -tp=*", apply: setProcessor, usage: "-tp=NAME",
-		help: "The matching `-march=`. A name with no match has no effect"},
+		help: "The matching `-march=`. One of nvc's names that has no match has no effect"},
 	{spellings: "-fast -fastsse", becomes: "-O3", apply: setFast,
 		help: "`-O3`, and vector math even where it may miss an exact result"},
 	{spellings: "-O4", becomes: "-O3"},
-	{spellings: "-mp -mp=*", becomes: "-fopenmp"},
+	{spellings: "-mp -mp=*", becomes: "-fopenmp", apply: checkOpenMPWords, usage: "-mp[=LIST]"},
 	{spellings: "-nomp", becomes: "-fno-openmp"},
 	{spellings: "-gopt", becomes: "-g"},
 	{spellings: "-c89", becomes: "-std=gnu89"},
@@ -50,13 +50,14 @@ var nvhpcOptions = []option{
 	{spellings: "-Mnostdlib", becomes: "-nostdlib"},
 	{spellings: "-Mnostartup", becomes: "-nostartfiles"},
 	{spellings: "-Bstatic", becomes: "-static"},
-	{spellings: "-Minform=severe -Minform=fatal", becomes: "-w"},
+	{spellings: "-Minform=*", apply: setSeverity, usage: "-Minform=LEVEL",
+		help: "`severe` and `fatal` are `-w`. `inform` and `warn` have no effect"},
 	{spellings: "-V", becomes: "--version"},
 	{spellings: "-Mflushz -Mdaz", loses: "subnormal numbers are not flushed to zero"},
 	{spellings: "-Mfcon", loses: "floating constants keep the type double"},
 	{spellings: "-Ktrap=*", loses: "floating-point exceptions do not trap"},
 	{spellings: "-cudalib -cudalib=* -Mcudalib=*", loses: "CUDA libraries are linked only with -l"},
-	{spellings: "-cuda -Mcuda -Mcuda=* -Mpreprocess -Mlarge_arrays -Minform=* -Minline* -Mnoinline " +
+	{spellings: "-cuda -Mcuda -Mcuda=* -Mpreprocess -Mlarge_arrays -Minline* -Mnoinline " +
 		"-Mautoinline* -Mnoautoinline -Mipa* -Mvect* -Mnovect -Munroll* -Mnounroll -Mconcur* -Mprefetch* " +
 		"-Mcache_align -Mlre* -Mpre -Mfma -Mfprelaxed* -Mnofprelaxed -Mfpapprox* -Mnofpapprox " +
 		"-Mnoflushz -Mnodaz -Mnoframe -Mbuiltin -Mm128 " +
@@ -89,11 +90,6 @@ func (l *Line) WarnIgnored(option, consequence string) {
 	})
 }
 
-// suboptions splits a list of NVHPC's, where a colon may stand for a comma.
-func suboptions(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ':' })
-}
-
 // deviceOfAccelerator maps the names that -ta= takes.
 var deviceOfAccelerator = map[string]device.Kind{
 	"host": device.Host, "multicore": device.Multicore,
@@ -102,7 +98,8 @@ var deviceOfAccelerator = map[string]device.Kind{
 
 func setAccelerators(l *Line, use *optionUse) error {
 	var devices []device.Kind
-	for _, name := range suboptions(use.value) {
+	words := l.readList(use, use.value, acceleratorWords)
+	for _, name := range words {
 		if kind, isDevice := deviceOfAccelerator[name]; isDevice && !slices.Contains(devices, kind) {
 			devices = append(devices, kind)
 		}
@@ -113,7 +110,8 @@ func setAccelerators(l *Line, use *optionUse) error {
 		l.hasDevices = true
 		l.GPUIsOptional = true
 	}
-	return setGPUFeatures(l, use)
+	l.applyGPUFeatures(use, words)
+	return nil
 }
 
 func preferGPU(l *Line, _ *optionUse) error {
@@ -128,25 +126,43 @@ func preferGPU(l *Line, _ *optionUse) error {
 var lossOfGPUFeature = map[string]string{
 	"flushz":   "subnormal numbers are not flushed to zero",
 	"zeroinit": "device memory does not start as zeros",
-	"deepcopy": "data clauses do not follow pointers",
+	"deepcopy": "a 'shape' directive in the struct gives a deep copy",
 }
 
 func setGPUFeatures(l *Line, use *optionUse) error {
-	for _, feature := range suboptions(use.value) {
-		switch capability, err := strconv.Atoi(strings.TrimPrefix(feature, "cc")); {
-		case err == nil && strings.HasPrefix(feature, "cc"):
+	l.applyGPUFeatures(use, l.readList(use, use.value, gpuWords))
+	return nil
+}
+
+func (l *Line) applyGPUFeatures(use *optionUse, features []string) {
+	for _, feature := range features {
+		switch capability := capabilityOf(feature); {
+		case capability > 0:
 			l.Capability = min(cmp.Or(l.Capability, capability), capability)
-		case feature == "managed" || feature == "unified":
-			l.ManagedMemory = true
-		case feature == "nomanaged" || feature == "separate":
-			l.ManagedMemory = false
+		case feature == "mem":
+			// The mode that follows replaces any earlier one.
+			l.ManagedMemory, l.UnifiedMemory = false, false
+		case feature == "managed" || feature == "nomanaged":
+			l.ManagedMemory = feature == "managed"
+		case feature == "unified" || feature == "nounified":
+			l.UnifiedMemory = feature == "unified"
 		case feature == "nofma":
 			use.becomes = "-ffp-contract=off"
 		case lossOfGPUFeature[feature] != "":
 			l.WarnIgnored(feature, lossOfGPUFeature[feature])
 		}
 	}
-	return nil
+}
+
+// capabilityOf returns the number in a word such as cc80, cc90a or sm_80, and otherwise 0.
+func capabilityOf(feature string) int {
+	for _, prefix := range []string{"cc", "sm_"} {
+		if digits, hasPrefix := strings.CutPrefix(feature, prefix); hasPrefix {
+			capability, _ := strconv.Atoi(strings.TrimRight(digits, "af"))
+			return capability
+		}
+	}
+	return 0
 }
 
 // settleGPU adds the device that -emit-ptx needs, and keeps the C library's heap where every device can use that.
@@ -158,26 +174,23 @@ func (l *Line) settleGPU() {
 	has := func(kinds device.Kind) bool {
 		return slices.ContainsFunc(l.Devices, func(kind device.Kind) bool { return kind&kinds != 0 })
 	}
-	if l.ManagedMemory && has(device.OMPTarget) {
-		l.WarnIgnored("managed", "the omptarget device sees only the data in clauses")
+	const onlyClauses = "the omptarget device sees only the data in clauses"
+	if l.UnifiedMemory && has(device.OMPTarget) {
+		l.WarnIgnored("unified", onlyClauses)
+	} else if l.ManagedMemory && has(device.OMPTarget) {
+		l.WarnIgnored("managed", onlyClauses)
 	}
-	l.ManagedMemory = l.ManagedMemory && has(device.Nvidia|device.Sim) && !has(device.OMPTarget)
-}
-
-// accFeatures holds the words that NVHPC's -acc= takes and that have no effect here.
-var accFeatures = []string{
-	"strict", "verystrict", "legacy", "required", "norequired",
-	"routineseq", "noroutineseq", "sync", "wait", "nowait",
+	canShare := has(device.Nvidia|device.Sim) && !has(device.OMPTarget)
+	l.UnifiedMemory = l.UnifiedMemory && canShare
+	l.ManagedMemory = l.ManagedMemory && canShare && !l.UnifiedMemory
 }
 
 func setRemarks(l *Line, use *optionUse) error {
-	topics := suboptions(use.value)
-	isAboutLoops := func(topic string) bool {
-		return slices.Contains([]string{"accel", "all", "loop", "opt", "par", "vect"}, topic)
-	}
+	topics := l.readList(use, use.value, remarkWords)
+	isAboutLoops := func(topic string) bool { return slices.Contains(strings.Fields(loopTopics), topic) }
 	if slices.Contains(topics, "json") {
 		l.Remarks = JSONRemarks
-	} else if len(topics) == 0 || slices.ContainsFunc(topics, isAboutLoops) {
+	} else if use.value == "" || slices.ContainsFunc(topics, isAboutLoops) {
 		return setTextRemarks(l, use)
 	}
 	return nil
@@ -190,26 +203,38 @@ func setFast(l *Line, _ *optionUse) error { l.Fast = true; return nil }
 
 func setSafePointers(on bool) action {
 	return func(l *Line, use *optionUse) error {
-		if use.value == "" || slices.Contains(suboptions(use.value), "all") {
+		kinds := l.readList(use, use.value, safePointerWords)
+		if use.value == "" || slices.Contains(kinds, "all") {
 			l.SafePointers = on
 		}
 		return nil
 	}
 }
 
-var architectureOfProcessor = map[string]string{
-	"host": "native", "native": "native",
-	"x86-64-v2": "x86-64-v2", "x86-64-v3": "x86-64-v3", "x86-64-v4": "x86-64-v4",
-	"nehalem": "nehalem", "sandybridge": "sandybridge", "ivybridge": "ivybridge", "haswell": "haswell",
-	"skylake": "skylake-avx512", "cascadelake": "cascadelake", "icelake": "icelake-server",
-	"sapphirerapids": "sapphirerapids",
-	"bulldozer":      "bdver1", "piledriver": "bdver2",
-	"zen": "znver1", "zen2": "znver2", "zen3": "znver3", "zen4": "znver4",
+// setProcessor leaves clang's default for a list of several, which asks for code that runs on all of them.
+func setProcessor(l *Line, use *optionUse) error {
+	var names []string
+	for name := range strings.SplitSeq(use.value, ",") {
+		if name == "x86-64" {
+			name = "px"
+		}
+		names = append(names, l.readList(use, strings.TrimSuffix(name, "-64"), processorWords)...)
+	}
+	if len(names) == 1 && architectureOfProcessor[names[0]] != "" {
+		use.becomes = "-march=" + architectureOfProcessor[names[0]]
+	}
+	return nil
 }
 
-func setProcessor(_ *Line, use *optionUse) error {
-	if architecture, known := architectureOfProcessor[strings.TrimSuffix(use.value, "-64")]; known {
-		use.becomes = "-march=" + architecture
+func checkOpenMPWords(l *Line, use *optionUse) error {
+	l.readList(use, use.value, openMPWords)
+	return nil
+}
+
+func setSeverity(l *Line, use *optionUse) error {
+	levels := l.readList(use, use.value, severityWords)
+	if slices.Contains(levels, "severe") || slices.Contains(levels, "fatal") {
+		use.becomes = "-w"
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ const (
 var options = []option{
 	{spellings: "-acc=*", apply: setDevices, usage: "-acc=LIST",
 		help: "Build for these devices, best first: `multicore` (the default), `host`, `gpu`, `sim`, `omptarget`. " +
-			"With `noautopar` in the list, a loop in `parallel` that has no directive runs in order"},
+			"With `noautopar` in the list, a loop in `parallel` that has no directive runs in order. " +
+			"The compiler is then as lenient as under NVHPC's options"},
 	{spellings: "-fno-openacc-implicit-reduction", apply: clearImplicitReductions,
 		help: "Do not make a reduction of a scalar that a loop in `parallel` only updates"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},

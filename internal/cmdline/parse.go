@@ -31,7 +31,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 		if len(line.Compiler) == 0 {
 			line.Prepend(oldCFlags...)
 		}
-		if line.Links() {
+		if line.LinksLibC() {
 			// As nvc does.
 			line.arguments = append(line.arguments, argument{words: []string{"-lm"}, skip: everyStep})
 		}

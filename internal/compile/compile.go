@@ -46,6 +46,7 @@ type Options struct {
 	OpenMP           bool
 	NoAutoParallel   bool // -acc=noautopar
 	SafePointers     bool // -Msafeptr
+	UnifiedMemory    bool // -gpu=mem:unified
 	// NoImplicitReductions is -fno-openacc-implicit-reduction.
 	NoImplicitReductions bool
 
@@ -219,6 +220,7 @@ func (o Options) forPasses() pass.Options {
 		NoAutoParallel:       o.NoAutoParallel,
 		NoImplicitReductions: o.NoImplicitReductions,
 		SafePointers:         o.SafePointers,
+		UnifiedMemory:        o.UnifiedMemory,
 		Verify:               o.Verify,
 		Sanitize:             o.Sanitize,
 		Vectors:              o.Vectors,

@@ -2,10 +2,9 @@ package pptext
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 )
 
 // RestrictSpellings lists the ways to write the keyword.
@@ -44,26 +43,45 @@ func precedesStar(text []byte) bool {
 	return end >= 0 && text[end] == '*'
 }
 
-var inlineDeclaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\w\s]*\b(?:inline|__inline|__inline__)\b[\w\s]*`)
-})
+var inlineSpellings = []string{"inline", "__inline", "__inline__"}
 
-// HasBareInline reports whether a source file declares a function inline, but neither static nor
-// extern. Outside a header that is the gnu89 way, in which the function has an external definition.
+// OutsideHeaders returns the lines of the output of clang -E that come from the main file or another .c file.
+func OutsideHeaders(text []byte) []byte {
+	main, _ := readLineMarker(FirstLineMarker(text))
+	var code []byte
+	for place, line := range codeLines(text) {
+		if place.File == main.File || strings.HasSuffix(place.File, ".c") {
+			code = append(append(code, line...), '\n')
+		}
+	}
+	return code
+}
+
+// HasBareInline reports whether source text has, in its code or in a macro, an inline with neither static nor extern.
 func HasBareInline(source []byte) bool {
 	if !bytes.Contains(source, []byte("inline")) {
 		return false
 	}
 	var code []byte
 	for line := range bytes.Lines(dropComments(source)) {
-		// A comment, a literal or a preprocessing directive ends what counts of a line.
-		if end := bytes.IndexAny(line, `/"#`); end >= 0 {
-			line = append(line[:end], ';')
+		// A comment or a literal ends what counts of a line, and no specifiers go on past a preprocessing directive.
+		if end := bytes.IndexAny(line, `/"`); end >= 0 {
+			line = slices.Concat(line[:end], []byte{';'})
+		} else if bytes.Contains(line, []byte{'#'}) {
+			line = slices.Concat(line, []byte{';'})
 		}
 		code = append(code, line...)
 	}
-	return slices.ContainsFunc(inlineDeclaration().FindAll(code, -1), func(specifiers []byte) bool {
-		words := strings.Fields(string(specifiers))
-		return !slices.Contains(words, "static") && !slices.Contains(words, "extern")
-	})
+	endsSpecifiers := func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) && !unicode.IsSpace(r) }
+	for specifiers := range bytes.FieldsFuncSeq(code, endsSpecifiers) {
+		if bytes.Contains(specifiers, []byte("inline")) && isBareInline(strings.Fields(string(specifiers))) {
+			return true
+		}
+	}
+	return false
+}
+
+func isBareInline(specifiers []string) bool {
+	isInline := slices.ContainsFunc(specifiers, func(word string) bool { return slices.Contains(inlineSpellings, word) })
+	return isInline && !slices.Contains(specifiers, "static") && !slices.Contains(specifiers, "extern")
 }

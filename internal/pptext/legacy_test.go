@@ -25,7 +25,8 @@ func TestHasBareInline(t *testing.T) {
 		"static\ninline int f(void) {}":                false,
 		"inline extern int f(void);":                   false,
 		"/* inline */ // inline\nchar *s = \"inline\"": false,
-		"#define INLINE inline\nint noinline;":         false,
+		"#define INLINE inline\nstatic int x;":         true,
+		"#define INLINE static inline\nint noinline;":  false,
 	} {
 		if HasBareInline([]byte(source)) != want {
 			t.Errorf("%q: want %v", source, want)

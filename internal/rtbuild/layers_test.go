@@ -31,6 +31,7 @@ var layers = []struct {
 	{"omptarget", []string{"core", "cpu", "sim"}},
 	{"check", []string{"core", "sim"}},
 	{"link", []string{"core", "cpu", "nvidia", "profile", "sim", "omptarget", "check"}},
+	{"interpose", []string{"core", "link"}},
 }
 
 // A dependency is one file's use of another, with paths such as "core/error.c".
@@ -118,7 +119,8 @@ func symbolDependencies(t *testing.T) []dependency {
 		for _, symbol := range compiledSymbols(t, filepath.Join(root, source)) {
 			if symbol.Section == elf.SHN_UNDEF {
 				undefined[source] = append(undefined[source], symbol.Name)
-			} else if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
+			} else if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL && path.Dir(source) != "interpose" {
+				// What that folder defines is the C library's to the others.
 				definedIn[symbol.Name] = source
 			}
 		}

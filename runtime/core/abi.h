@@ -348,5 +348,7 @@ void *accgo1_managed_realloc(void *memory, size_t size);
 void *accgo1_managed_aligned_alloc(size_t alignment, size_t size);
 int accgo1_managed_posix_memalign(void **memory, size_t alignment, size_t size);
 void accgo1_managed_free(void *memory);
+/* The usable size of the managed block that starts at an address, or 0 if none does. */
+size_t accgo1_managed_size(const void *memory);
 
 #endif

@@ -1,12 +1,14 @@
-/* What -gpu=managed puts in place of malloc and its kin. Only the program's own calls are redirected, so free and
- * realloc also take blocks from the C library. */
+/* What -gpu=managed puts in place of malloc and its kin. Only the program's own calls allocate here, so free and
+ * realloc also take blocks from the C library. link/managed_library.c and interpose/ build on these functions. */
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
 #include "managed.h"
+#include "process.h"
 #include "selection.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +23,12 @@ static void *allocate_on(struct device *device, size_t alignment, size_t size) {
     errno = ENOMEM;
     return NULL;
   }
-  char *memory = device->driver->allocate_managed(&(struct action){.device = device, .site = &allocation_site},
-                                                  MAXIMUM(size + padding, 1));
+  size = MAXIMUM(size, 1);
+  struct action action = {.device = device, .site = &allocation_site};
+  char *memory = device->driver->allocate_managed(&action, size + padding);
+  /* A GPU's driver shuts down before the last exit handlers run. */
+  if (!memory && process_is_exiting())
+    return aligned_alloc(MAXIMUM(alignment, _Alignof(max_align_t)), size);
   if (!memory)
     fail(&allocation_site, acc_error_out_of_memory,
          "%zu bytes of managed memory do not fit in the free memory of %s device %d", size, device->driver->name,
@@ -81,16 +87,30 @@ void rt_accgo1_managed_free(void *memory) {
   free(block);
 }
 
+size_t rt_accgo1_managed_size(const void *memory) {
+  const struct managed_block *block = managed_find(memory);
+  return block ? block->size : 0;
+}
+
+/* As in glibc, a size of 0 frees. A block of the C library's becomes a managed one. */
 void *rt_accgo1_managed_realloc(void *memory, size_t size) {
   if (!memory)
     return rt_accgo1_managed_malloc(size);
-  const struct managed_block *block = managed_find(memory);
-  if (!block)
-    return realloc(memory, size);
-  void *moved = rt_accgo1_managed_malloc(size);
-  if (moved) {
-    memcpy(moved, memory, MINIMUM(size, block->size));
+  if (size == 0) {
     rt_accgo1_managed_free(memory);
+    return NULL;
   }
+  size_t room = rt_accgo1_managed_size(memory);
+  if (room == 0 && !managing_device())
+    return realloc(memory, size);
+  if (size <= room && size >= room - room / 4)
+    return memory;
+  /* Growing by at least an eighth keeps the cost of many small steps linear. */
+  void *moved = rt_accgo1_managed_malloc(size > room ? MAXIMUM(size, room + room / 8) : size);
+  if (!moved)
+    return NULL;
+  size_t old_size = room ? room : malloc_usable_size(memory);
+  memcpy(moved, memory, MINIMUM(size, old_size));
+  rt_accgo1_managed_free(memory);
   return moved;
 }

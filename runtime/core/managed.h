@@ -21,4 +21,7 @@ void managed_remove(struct managed_block *block);
 /* The block that starts at an address, or null. */
 struct managed_block *managed_find(const void *address);
 
+/* Keeps the set of blocks whole in the child of a fork. */
+void managed_prepare_for_forks(void);
+
 #endif

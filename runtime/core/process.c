@@ -3,6 +3,7 @@
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
+#include "managed.h"
 #include "queue.h"
 #include "sanitizer.h"
 #include "tools.h"
@@ -76,6 +77,7 @@ static void prepare_once(void) {
   recursive_mutex_init(&setup_lock);
   devices_create();
   threads_begin();
+  managed_prepare_for_forks();
   pthread_atfork(before_fork, unlock_after_fork, after_fork_in_child);
 }
 

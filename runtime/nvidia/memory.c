@@ -17,6 +17,7 @@ struct gpu_block {
   CUdeviceptr start;
   size_t size;
   bool is_managed;
+  bool is_piece; /* of a slab, so that it never goes back to the driver */
 };
 
 /* Rounds up by less than a sixteenth. */
@@ -86,6 +87,45 @@ static struct gpu_block *new_gpu_block(const struct action *action, size_t size,
   return block;
 }
 
+/* The driver takes tens of microseconds for each allocation, and a heap may hold millions of small blocks. Those are
+ * cut from slabs. */
+enum { SLAB_BYTES = 256 << 10, LARGEST_PIECE = SLAB_BYTES / 16 };
+
+/* The caller holds the GPU's lock. Returns null if the current slab is used up. */
+static struct gpu_block *find_piece(struct gpu *gpu, size_t size) {
+  struct gpu_block *piece = (struct gpu_block *)tree_find(&gpu->spare_pieces, (void *)size);
+  if (piece) {
+    tree_remove(&gpu->spare_pieces, &piece->node);
+  } else if (gpu->slab_left >= size) {
+    gpu->slab_left -= size;
+    piece = allocate_record(sizeof *piece);
+    *piece = (struct gpu_block){.start = gpu->slab + gpu->slab_left, .size = size, .is_piece = true};
+  }
+  return piece;
+}
+
+/* Returns null if there is no room for another slab. */
+static void *take_piece(const struct action *action, size_t size) {
+  struct gpu *gpu = gpu_of(action->device);
+  pthread_mutex_lock(&gpu->lock);
+  struct gpu_block *piece = find_piece(gpu, size);
+  if (!piece) {
+    pthread_mutex_unlock(&gpu->lock);
+    struct gpu_block *slab = new_gpu_block(action, SLAB_BYTES, true);
+    if (!slab)
+      return NULL;
+    pthread_mutex_lock(&gpu->lock);
+    gpu->slab = slab->start;
+    gpu->slab_left = SLAB_BYTES;
+    free(slab);
+    piece = find_piece(gpu, size);
+  }
+  void *memory = (void *)(uintptr_t)piece->start;
+  tree_insert(&gpu->in_use, &piece->node, memory);
+  pthread_mutex_unlock(&gpu->lock);
+  return memory;
+}
+
 static void *take_gpu_block(const struct action *action, size_t offset, size_t size, bool is_managed) {
   struct gpu *gpu = gpu_of(action->device);
   if (size > gpu->total_memory)
@@ -117,7 +157,8 @@ void *nvidia_allocate(const struct action *action, size_t size, const void *alig
 }
 
 void *nvidia_allocate_managed(const struct action *action, size_t size) {
-  return take_gpu_block(action, 0, size, true);
+  void *piece = size <= LARGEST_PIECE ? take_piece(action, size_class(size)) : NULL;
+  return piece ? piece : take_gpu_block(action, 0, size, true);
 }
 
 bool nvidia_release(struct device *device, void *memory) {
@@ -126,8 +167,9 @@ bool nvidia_release(struct device *device, void *memory) {
   struct gpu_block *block = (struct gpu_block *)tree_find(&gpu->in_use, memory);
   if (block) {
     tree_remove(&gpu->in_use, &block->node);
-    tree_insert(&gpu->spares[block->is_managed], &block->node, (void *)block->size);
-    gpu->spare += block->size;
+    struct tree *spares = block->is_piece ? &gpu->spare_pieces : &gpu->spares[block->is_managed];
+    tree_insert(spares, &block->node, (void *)block->size);
+    gpu->spare += block->is_piece ? 0 : block->size;
   }
   pthread_mutex_unlock(&gpu->lock);
   return block != NULL;

@@ -21,6 +21,10 @@ struct gpu {
   size_t pooled, managed, spare;
   struct tree in_use;
   struct tree spares[2]; /* indexed by whether the blocks are managed */
+  /* Small managed blocks: those that are not in use, and the part of the newest slab that has not been cut yet. */
+  struct tree spare_pieces;
+  CUdeviceptr slab;
+  size_t slab_left;
   /* For errors, which the driver reports long after the launch. */
   char last_file[256], last_absent[64];
   int64_t last_line;

@@ -23,6 +23,8 @@ type Options struct {
 	NoImplicitReductions bool
 	// SafePointers treats every pointer as restrict.
 	SafePointers bool
+	// UnifiedMemory says that nvidia and sim can use all of the host's memory.
+	UnifiedMemory bool
 	// Verify checks the module after each pass.
 	Verify bool
 	// Sanitize adds the checks of -fsanitize=acc.
