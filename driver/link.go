@@ -98,14 +98,7 @@ func (b *build) interposerArguments(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	object, err := rtbuild.Interposer(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	if b.line.IsStatic() {
-		return append(linkerInput(object), rtbuild.StaticInterposition), nil
-	}
-	return linkerInput(object), nil
+	return rtbuild.Interposer(ctx, request, b.line.IsStatic())
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

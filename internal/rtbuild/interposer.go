@@ -8,28 +8,30 @@ import (
 	"slices"
 )
 
-// StaticInterposition is what a static link needs beside the object of Interposer.
-const StaticInterposition = "-Wl,--wrap=free,--wrap=realloc,--wrap=malloc_usable_size"
-
-// Interposer returns the object that replaces free and realloc in a program that has managed memory.
-func Interposer(ctx context.Context, r Request) (string, error) {
-	sources := embedded("include", "core", "interpose")
-	recipe := fmt.Appendf(nil, "%q %q %q %q", digestFiles(sources), compileFlags, r.ClangIdentity, r.TargetFlags)
+// Interposer returns the arguments that make the linker replace free and realloc in a program with managed memory.
+func Interposer(ctx context.Context, r Request, isStatic bool) ([]string, error) {
+	sources, flags := embedded("include", "core", "interpose"), compileFlags
+	var arguments []string
+	if isStatic {
+		flags = slices.Concat(flags, []string{"-DACCGO_STATIC"})
+		arguments = []string{"-Wl,--wrap=free,--wrap=realloc,--wrap=malloc_usable_size"}
+	}
+	recipe := fmt.Appendf(nil, "%q %q %q %q", digestFiles(sources), flags, r.ClangIdentity, r.TargetFlags)
 	object, err := cached(ctx, r.TempDir, "interposer-"+digest(recipe), func() ([]byte, error) {
-		return compileInterposer(ctx, r, sources)
+		return compileInterposer(ctx, r, sources, flags)
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	name := "interposer-" + digest(object) + ".o"
 	cache, err := install(r.TempDir, namedFile{name, object})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	return filepath.Join(cache, name), nil
+	return append(arguments, "-Xlinker", filepath.Join(cache, name)), nil
 }
 
-func compileInterposer(ctx context.Context, r Request, sources []namedFile) ([]byte, error) {
+func compileInterposer(ctx context.Context, r Request, sources []namedFile, flags []string) ([]byte, error) {
 	folder, err := os.MkdirTemp(r.TempDir, "interposer")
 	if err != nil {
 		return nil, err
@@ -38,6 +40,6 @@ func compileInterposer(ctx context.Context, r Request, sources []namedFile) ([]b
 	if err := ensureFiles(folder, sources); err != nil {
 		return nil, err
 	}
-	arguments := slices.Concat(compileFlags, []string{"-w", "-I", folder, "-c", "-x", "c", "-", "-o", "-"})
+	arguments := slices.Concat(flags, []string{"-w", "-I", folder, "-c", "-x", "c", "-", "-o", "-"})
 	return runClang(ctx, r, []byte("#include <interpose/heap.c>\n"), arguments...)
 }

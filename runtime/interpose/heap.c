@@ -45,6 +45,21 @@ static size_t size_or_pass(void *memory, size_function *next) {
   return size ? size : next(memory);
 }
 
+/* Defines the three functions with one prefix, and passes other blocks to those with another. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define STEP_IN_FRONT(own, next)                                                                                       \
+  __attribute__((weak)) free_function next##free;                                                                      \
+  __attribute__((weak)) realloc_function next##realloc;                                                                \
+  __attribute__((weak)) size_function next##malloc_usable_size;                                                        \
+  void own##free(void *memory) { free_or_pass(memory, next##free); }                                                   \
+  void *own##realloc(void *memory, size_t size) { return realloc_or_pass(memory, size, next##realloc); }               \
+  size_t own##malloc_usable_size(void *memory) { return size_or_pass(memory, next##malloc_usable_size); }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#ifdef ACCGO_STATIC
+/* A static link has the linker's --wrap. */
+STEP_IN_FRONT(__wrap_, __real_)
+#else
 /* In a dynamic link, the executable's definitions come before those of every library. They are weak, so that an
  * allocator which is linked into the executable still links. */
 #define INTERPOSED __attribute__((weak, visibility("default")))
@@ -81,21 +96,7 @@ INTERPOSED size_t malloc_usable_size(void *memory) {
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* Two other kinds of link have definitions that beat those above, and their own way to step in front of them. */
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define STEP_IN_FRONT(own, next)                                                                                       \
-  __attribute__((weak)) free_function next##free;                                                                      \
-  __attribute__((weak)) realloc_function next##realloc;                                                                \
-  __attribute__((weak)) size_function next##malloc_usable_size;                                                        \
-  void own##free(void *memory) { free_or_pass(memory, next##free); }                                                   \
-  void *own##realloc(void *memory, size_t size) { return realloc_or_pass(memory, size, next##realloc); }               \
-  size_t own##malloc_usable_size(void *memory) { return size_or_pass(memory, next##malloc_usable_size); }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-/* A static link has the linker's --wrap. */
-STEP_IN_FRONT(__wrap_, __real_)
-
-/* A sanitizer's free calls a weak __interceptor_free, which leads to its ___interceptor_free. */
+/* A sanitizer's free beats ours, but calls a weak __interceptor_free, which leads to its ___interceptor_free. */
 STEP_IN_FRONT(__interceptor_, ___interceptor_)
 
 /* Unlike the C library's, a sanitizer's reallocarray does not call realloc. */
@@ -107,3 +108,4 @@ void *__interceptor_reallocarray(void *memory, size_t count, size_t size) {
   }
   return __interceptor_realloc(memory, bytes);
 }
+#endif
