@@ -38,7 +38,8 @@ func InlineDefinitions(preprocessed []byte, standard string) []string {
 	settlesLinkage := func(d *syntax.Declarator) bool { return !isBareInline(file, d) }
 	var names []string
 	for name, declarators := range frontend.Outline(token.NewReporter(file, false), dialect).Scope.Names {
-		if slices.ContainsFunc(declarators, isDefinedOutsideHeaders) && !slices.ContainsFunc(declarators, settlesLinkage) {
+		isCandidate := slices.ContainsFunc(declarators, isDefinedOutsideHeaders)
+		if isCandidate && !slices.ContainsFunc(declarators, settlesLinkage) {
 			names = append(names, name)
 		}
 	}

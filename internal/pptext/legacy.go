@@ -82,6 +82,6 @@ func HasBareInline(source []byte) bool {
 }
 
 func isBareInline(specifiers []string) bool {
-	isInline := slices.ContainsFunc(specifiers, func(word string) bool { return slices.Contains(inlineSpellings, word) })
-	return isInline && !slices.Contains(specifiers, "static") && !slices.Contains(specifiers, "extern")
+	has := func(word string) bool { return slices.Contains(specifiers, word) }
+	return slices.ContainsFunc(inlineSpellings, has) && !has("static") && !has("extern")
 }

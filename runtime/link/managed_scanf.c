@@ -55,32 +55,40 @@ static void move_scanned(const char *format, va_list arguments, int assigned) {
   }
 }
 
-/* Reads from the stream if there is one, and else from the text. */
-static int scan_to_managed(FILE *stream, const char *text, const char *format, va_list arguments) {
+static int scan_stream(FILE *stream, const char *format, va_list arguments) {
   va_list consumed;
   va_copy(consumed, arguments);
-  int assigned = stream ? vfscanf(stream, format, consumed) : vsscanf(text, format, consumed);
+  int assigned = vfscanf(stream, format, consumed);
+  va_end(consumed);
+  move_scanned(format, arguments, assigned);
+  return assigned;
+}
+
+static int scan_text(const char *text, const char *format, va_list arguments) {
+  va_list consumed;
+  va_copy(consumed, arguments);
+  int assigned = vsscanf(text, format, consumed);
   va_end(consumed);
   move_scanned(format, arguments, assigned);
   return assigned;
 }
 
 REPLACEMENT int accgo1_managed_vscanf(const char *format, va_list arguments) {
-  return scan_to_managed(stdin, NULL, format, arguments);
+  return scan_stream(stdin, format, arguments);
 }
 
 REPLACEMENT int accgo1_managed_vfscanf(FILE *stream, const char *format, va_list arguments) {
-  return scan_to_managed(stream, NULL, format, arguments);
+  return scan_stream(stream, format, arguments);
 }
 
 REPLACEMENT int accgo1_managed_vsscanf(const char *text, const char *format, va_list arguments) {
-  return scan_to_managed(NULL, text, format, arguments);
+  return scan_text(text, format, arguments);
 }
 
 REPLACEMENT int accgo1_managed_scanf(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  int assigned = scan_to_managed(stdin, NULL, format, arguments);
+  int assigned = scan_stream(stdin, format, arguments);
   va_end(arguments);
   return assigned;
 }
@@ -88,7 +96,7 @@ REPLACEMENT int accgo1_managed_scanf(const char *format, ...) {
 REPLACEMENT int accgo1_managed_fscanf(FILE *stream, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  int assigned = scan_to_managed(stream, NULL, format, arguments);
+  int assigned = scan_stream(stream, format, arguments);
   va_end(arguments);
   return assigned;
 }
@@ -96,7 +104,7 @@ REPLACEMENT int accgo1_managed_fscanf(FILE *stream, const char *format, ...) {
 REPLACEMENT int accgo1_managed_sscanf(const char *text, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  int assigned = scan_to_managed(NULL, text, format, arguments);
+  int assigned = scan_text(text, format, arguments);
   va_end(arguments);
   return assigned;
 }
