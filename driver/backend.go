@@ -31,7 +31,7 @@ func (u *unit) wholeModule() ([]byte, error) {
 			u.hostModule = checked
 		}
 		module, err := u.translation.Merge(u.hostModule)
-		return compile.Weaken(module, u.preprocessed.exportedInlines), err
+		return compile.Weaken(compile.DefineAliased(module), u.preprocessed.exportedInlines), err
 	})
 }
 

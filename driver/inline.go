@@ -3,7 +3,6 @@ package driver
 import (
 	"strings"
 
-	"accgo/internal/cmdline"
 	"accgo/internal/compile"
 	"accgo/internal/pptext"
 )
@@ -13,15 +12,13 @@ import (
 
 // mayExportInlines reports whether source text may hold such a function.
 func (b *build) mayExportInlines(source []byte) bool {
-	return b.exportsInlines() && pptext.HasBareInline(source)
+	return b.isLenientCompile() && pptext.HasBareInline(source)
 }
-
-func (b *build) exportsInlines() bool { return b.line.NVHPC && b.line.Mode <= cmdline.Assembly }
 
 // findExportedInlines names such functions in the preprocessed unit.
 func (u *unit) findExportedInlines() []string {
 	p := u.preprocessed
-	if !u.exportsInlines() || p.err != nil {
+	if !u.isLenientCompile() || p.err != nil {
 		return nil
 	}
 	standard, _ := p.settings.Joined("-std=")

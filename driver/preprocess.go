@@ -49,7 +49,8 @@ func (u *unit) preprocess(ctx context.Context) error {
 	}
 	p.settings, p.err = clang.ReadSettings(p.stderr)
 	p.exportedInlines = u.findExportedInlines()
-	u.isPlain = !needsAccgo && len(p.misplacedRestricts) == 0 && len(p.exportedInlines) == 0
+	mayAliasCommon := u.isLenientCompile() && p.err == nil && pptext.HasAlias(p.text)
+	u.isPlain = !needsAccgo && !mayAliasCommon && len(p.misplacedRestricts) == 0 && len(p.exportedInlines) == 0
 	return nil
 }
 

@@ -52,12 +52,20 @@ type unit struct {
 
 func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
 	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source) ||
-		b.mayExportInlines(source)
+		b.leniencyNeedsAccgo(source)
 	return &unit{build: b, input: input, source: source, index: len(b.units), isSuspect: isSuspect}
 }
 
 // isInstrumented reports whether files with no directives go through accgo too.
 func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <= cmdline.Assembly }
+
+// isLenientCompile reports whether the command makes code with nvc's leniency.
+func (b *build) isLenientCompile() bool { return b.line.NVHPC && b.line.Mode <= cmdline.Assembly }
+
+// leniencyNeedsAccgo reports whether source text may have C that clang alone would get wrong in such a command.
+func (b *build) leniencyNeedsAccgo(source []byte) bool {
+	return b.mayExportInlines(source) || b.isLenientCompile() && pptext.HasAlias(source)
+}
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 

@@ -13,6 +13,7 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, plain, expanded []byte) {
 		MayMakeDirective(plain)
 		HasBareInline(plain)
+		HasAlias(plain)
 		OutsideHeaders(plain)
 		Files(plain)
 		Inclusions(plain, "a.h")

@@ -85,3 +85,19 @@ func isBareInline(specifiers []string) bool {
 	has := func(word string) bool { return slices.Contains(specifiers, word) }
 	return slices.ContainsFunc(inlineSpellings, has) && !has("static") && !has("extern")
 }
+
+// HasAlias reports whether text has the attribute that gives a symbol a second name, as in alias("first").
+func HasAlias(text []byte) bool {
+	for {
+		before, after, found := bytes.Cut(text, []byte("alias"))
+		if !found {
+			return false
+		}
+		text = after
+		arguments, isCall := bytes.CutPrefix(bytes.TrimLeft(after, "_"+blanks), []byte("("))
+		startsWord := len(bytes.Trim(lastWord(before), "_")) == 0
+		if startsWord && isCall && bytes.HasPrefix(bytes.TrimLeft(arguments, blanks), []byte(`"`)) {
+			return true
+		}
+	}
+}
