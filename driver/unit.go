@@ -26,7 +26,7 @@ type unit struct {
 	input  *cmdline.Input
 	source []byte
 	index  int
-	// isSuspect is set if the file's own text looks as if it has directives.
+	// isSuspect is set if the file's own text looks as if it needs accgo.
 	isSuspect bool
 
 	preprocessed *preprocessed
@@ -51,12 +51,21 @@ type unit struct {
 }
 
 func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
-	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source)
+	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source) ||
+		b.leniencyNeedsAccgo(source)
 	return &unit{build: b, input: input, source: source, index: len(b.units), isSuspect: isSuspect}
 }
 
 // isInstrumented reports whether files with no directives go through accgo too.
 func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <= cmdline.Assembly }
+
+// isLenientCompile reports whether the command makes code with nvc's leniency.
+func (b *build) isLenientCompile() bool { return b.line.NVHPC && b.line.Mode <= cmdline.Assembly }
+
+// leniencyNeedsAccgo reports whether source text may have C that clang alone would get wrong in such a command.
+func (b *build) leniencyNeedsAccgo(source []byte) bool {
+	return b.mayExportInlines(source) || b.isLenientCompile() && pptext.HasAlias(source)
+}
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }
 

@@ -23,7 +23,7 @@ type Options struct {
 	NoImplicitReductions bool
 	// SafePointers treats every pointer as restrict.
 	SafePointers bool
-	// UnifiedMemory says that a GPU shares all of the host's memory.
+	// UnifiedMemory says that nvidia and sim can use all of the host's memory.
 	UnifiedMemory bool
 	// Verify checks the module after each pass.
 	Verify bool

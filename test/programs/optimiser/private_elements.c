@@ -1,4 +1,5 @@
 // A clause that names one element leaves the others as they are, however each is spelled.
+// flags: -Wno-acc-loop-dependence
 #include "check.h"
 
 enum { N = 64 };
