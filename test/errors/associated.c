@@ -8,7 +8,8 @@ void not_a_for_loop(int *a, int n) {
 
 void not_a_statement(int *a) {
   _Pragma("acc parallel") int declared = a[0]; // ERROR
-  { _Pragma("acc data copy(a[0:1])") } // ERROR
+  { _Pragma("acc data copy(a[0:1])") } // WARNING "statement"
+  { _Pragma("acc host_data use_device(a)") } // ERROR
 }
 
 #define ROWS for (int j = 0; j < n; j++)

@@ -35,9 +35,9 @@ void not_allowed(int *a, int n) {
 }
 
 void required(int *a, int n) {
-#pragma acc data // ERROR
+#pragma acc data // WARNING
   a[0] = n;
-#pragma acc data if(n) async // ERROR
+#pragma acc data if(n) async // WARNING
   a[0] = 0;
 #pragma acc enter data async // ERROR
 #pragma acc exit data finalize // ERROR

@@ -27,7 +27,7 @@ void worker_level(int *a) {
 
 #pragma acc routine seq
 void host_only_directive(void) {
-#pragma acc init // ERROR "init"
+#pragma acc init // WARNING "init"
 }
 
 void callers(void) {

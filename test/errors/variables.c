@@ -31,7 +31,7 @@ void sections(int *pointer, int **table, void *untyped, struct opaque *hidden, d
 #pragma acc enter data copyin(fixed[0:real]) // ERROR
 #pragma acc enter data copyin(fixed[0:-1]) // ERROR
 #pragma acc enter data copyin(fixed[5:6]) // ERROR "fixed"
-#pragma acc enter data copyin(grid[0:2][0:2]) // ERROR "grid"
+#pragma acc enter data copyin(capture: grid) // ERROR "capture"
 #pragma acc update self(grid[0:2][0:2])
 }
 

@@ -84,9 +84,10 @@ static void partly_present_in_update(void) {
 
 static void section_with_gaps(void) {
   int columns = 4;
-  WILL_SAY("grid[0:2][0:columns]"), WILL_SAY("contiguous"), WILL_NAME_NEXT_LINE();
-#pragma acc serial copy(grid[0:2][0:columns])
-  grid[0][0] = columns;
+  int *rows[2][N] = {{values}};
+  WILL_SAY("rows[0:2][0:columns][0:1]"), WILL_SAY("contiguous"), WILL_NAME_NEXT_LINE();
+#pragma acc serial copy(rows[0:2][0:columns][0:1])
+  rows[0][0][0] = columns;
 }
 
 static void negative_length(void) {
