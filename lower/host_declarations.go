@@ -131,32 +131,39 @@ func (f *function) noteArrayParameter(e *entity, t *ir.Type, declarator *syntax.
 	}
 	array := *t
 	if t.Len == ir.VariableLength {
-		open := declarator.At + 1
-		for f.file.Is(open, ")") {
-			open++
-		}
-		length := f.file.Inside(open)
-		for f.file.Is(length.Start, "static", "const", "volatile", "restrict") {
-			length.Start++
-		}
-		// The length is worked out a second time, as the function starts.
-		for p := length.Start; p < length.End; p++ {
-			if f.file.Is(p, "++", "--", "=", "+=", "-=") {
-				return
-			}
-		}
-		if !f.file.Is(open, "[") {
+		length := f.repeatableLength(declarator)
+		if length == "" {
 			return
 		}
+		// The host C works it out a second time, as the function starts.
 		name := fmt.Sprint("__accgo_length_", declarator.At)
-		var words []string
-		for p := length.Start; p < length.End; p++ {
-			words = append(words, f.file.Text(p))
-		}
-		e.lengthDeclaration = fmt.Sprintf("const long %s __attribute__((nodebug)) = %s;", name, strings.Join(words, " "))
+		e.lengthDeclaration = fmt.Sprintf("const long %s __attribute__((nodebug)) = %s;", name, length)
 		array.Length = hostSize(name, "length of "+e.name)
 	}
 	e.declaredAs = &array
+}
+
+// repeatableLength returns the C in an array declarator's first brackets, or "" if that assigns something.
+func (f *function) repeatableLength(declarator *syntax.Declarator) string {
+	open := declarator.At + 1
+	for f.file.Is(open, ")") {
+		open++
+	}
+	if !f.file.Is(open, "[") {
+		return ""
+	}
+	length := f.file.Inside(open)
+	for f.file.Is(length.Start, "static", "const", "volatile", "restrict") {
+		length.Start++
+	}
+	var words []string
+	for p := length.Start; p < length.End; p++ {
+		if f.file.Is(p, "++", "--", "=", "+=", "-=", "*=", "/=") {
+			return ""
+		}
+		words = append(words, f.file.Text(p))
+	}
+	return strings.Join(words, " ")
 }
 
 // hostArrayLength counts an initialiser. Where that fails, the host C supplies the length.

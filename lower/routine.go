@@ -46,7 +46,8 @@ func (u *unit) definedRoutines() {
 			lower(site.Subject)
 		}
 	}
-	orphans := slices.DeleteFunc(slices.Clone(u.outline.Sites), func(site *syntax.Site) bool { return !isOrphaned(site) })
+	hasConstruct := func(site *syntax.Site) bool { return !isOrphaned(site) }
+	orphans := slices.DeleteFunc(slices.Clone(u.outline.Sites), hasConstruct)
 	for _, site := range orphans {
 		u.warnOfHostLoop(site)
 	}

@@ -39,8 +39,8 @@ func (l lowering) copyAssignedScalars(holder *ir.Loop) {
 		if variable == nil || !variable.Type.IsScalar() || !uses.Through(v).Writes {
 			continue
 		}
-		isShared := slices.Contains(holder.Privates, v) || variable.Declared != ir.NoClause || l.isInVisibleClause(variable)
-		if !isShared && !isReduced(holder.Body, uses, v) {
+		isInClause := variable.Declared != ir.NoClause || l.isInVisibleClause(variable)
+		if !isInClause && !slices.Contains(holder.Privates, v) && !isReduced(holder.Body, uses, v) {
 			flow.Scalars{}.Localize(holder, v, func(b *ir.Builder, local ir.Value) { b.Copy(local, v) })
 		}
 	}
@@ -61,5 +61,6 @@ func (l lowering) isInVisibleClause(variable *ir.Variable) bool {
 	maps := func(clause *directive.Clause) bool {
 		return clause.Name.Rule().Data != ir.NoClause && slices.ContainsFunc(clause.Variables, names)
 	}
-	return slices.ContainsFunc(l.visible, func(d *directive.Directive) bool { return slices.ContainsFunc(d.Clauses, maps) })
+	hasClause := func(d *directive.Directive) bool { return slices.ContainsFunc(d.Clauses, maps) }
+	return slices.ContainsFunc(l.visible, hasClause)
 }

@@ -24,13 +24,14 @@ var layers = []struct {
 }{
 	{"include", nil},
 	{"core", []string{"include"}},
+	{"api", []string{"core"}},
 	{"cpu", []string{"core"}},
 	{"nvidia", []string{"core"}},
 	{"profile", []string{"core"}},
 	{"sim", []string{"core", "cpu"}},
 	{"omptarget", []string{"core", "cpu", "sim"}},
 	{"check", []string{"core", "sim"}},
-	{"link", []string{"core", "cpu", "nvidia", "profile", "sim", "omptarget", "check"}},
+	{"link", []string{"core", "api", "cpu", "nvidia", "profile", "sim", "omptarget", "check"}},
 	{"interpose", []string{"core", "link"}},
 }
 

@@ -51,8 +51,8 @@ struct level {
 };
 
 /* The flags that apply to an item's data, and not to the tables of pointers that lead to it. */
-static const int64_t content_flags =
-    ACCGO_TO | ACCGO_FROM | ACCGO_ALWAYS | ACCGO_ALWAYS_TO | ACCGO_ALWAYS_FROM | ACCGO_ZERO | ACCGO_POINTER | ACCGO_SHAPED;
+static const int64_t content_flags = ACCGO_TO | ACCGO_FROM | ACCGO_ALWAYS | ACCGO_ALWAYS_TO | ACCGO_ALWAYS_FROM |
+                                     ACCGO_ZERO | ACCGO_POINTER | ACCGO_SHAPED;
 
 bool stays_shared(struct device *device, const struct span *span) {
   if (span->flags & ACCGO_CAPTURE || !device_shares(device, span->host))
@@ -100,7 +100,8 @@ static void note_shaped(const struct walk *walk, const struct span *span) {
 
 static bool is_in_holder(const struct walk *walk, const struct span *span) {
   const struct shaped_run *holder = walk->holder;
-  return holder && !span->pointer && span->host >= holder->node.key && span_end(span) <= holder->node.key + holder->size;
+  return holder && !span->pointer && span->host >= holder->node.key &&
+         span_end(span) <= holder->node.key + holder->size;
 }
 
 static void add_span(const struct walk *walk, struct span span) {

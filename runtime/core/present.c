@@ -230,7 +230,8 @@ void present_grow(const struct action *action, const struct span *span, struct b
   char *end = block->host + block->size;
   for (struct entry *entry = present_first(device, block->host, block->size); entry; entry = present_next(entry, end))
     move_entry(&at_once, entry, memory + (entry->host - block->host));
-  event_data(action, acc_ev_free, &(struct data_event){span->name, false, block->host, block->memory, block->size}, NULL);
+  event_data(action, acc_ev_free, &(struct data_event){span->name, false, block->host, block->memory, block->size},
+             NULL);
   device->driver->release(device, block->memory);
   block->memory = memory;
   block->size = span->parent_size;

@@ -134,7 +134,8 @@ void *device_allocate(const struct action *action, size_t size, const void *alig
 
 void device_move_bytes(const struct action *action, enum operation_kind kind, void *target, const void *source,
                        size_t size) {
-  /* The checker has done its queues' work already, and would take this for the program's wait and the program's copy. */
+  /* The checker has done its queues' work already, and would take this for the program's wait and the program's copy.
+   */
   if (is_checked(action->device)) {
     memcpy(target, source, size);
     return;

@@ -24,7 +24,8 @@ int64_t available_kinds(int64_t kinds) {
 }
 
 int64_t with_stand_in(int64_t kinds) {
-  bool stands_in = kinds & ACCGO_NVIDIA && default_device()->driver->kind == ACCGO_SIM && !available_kinds(ACCGO_NVIDIA);
+  bool stands_in =
+      kinds & ACCGO_NVIDIA && default_device()->driver->kind == ACCGO_SIM && !available_kinds(ACCGO_NVIDIA);
   return stands_in ? (kinds & ~(int64_t)ACCGO_NVIDIA) | ACCGO_SIM : kinds;
 }
 

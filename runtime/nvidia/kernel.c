@@ -1,8 +1,8 @@
 /* Launches kernels on a GPU. An image is loaded when one of its kernels is first needed. */
 #include "../core/modules.h"
+#include "../core/needs.h"
 #include "../core/present.h"
 #include "../core/present_error.h"
-#include "../core/needs.h"
 #include "nvidia.h"
 
 #include <stdlib.h>

@@ -47,7 +47,8 @@ static struct valid_range lent_before(const void *address) {
   pthread_mutex_lock(&lent_lock);
   const struct lent_memory *lent = (struct lent_memory *)tree_at_or_below(&lent_memories, address);
   if (lent)
-    found = (struct valid_range){{(uintptr_t)lent->node.key, (uintptr_t)lent->node.key + lent->size}, lent->is_writable};
+    found =
+        (struct valid_range){{(uintptr_t)lent->node.key, (uintptr_t)lent->node.key + lent->size}, lent->is_writable};
   pthread_mutex_unlock(&lent_lock);
   return found;
 }
@@ -142,7 +143,8 @@ static void describe_address(struct message *message, const struct device *devic
   }
   uintptr_t at = (uintptr_t)address;
   if (range_holds(own, at, 1) && !find_valid_range(device, address).is_writable)
-    message_add(message, "which is read-only on the device; a variable that routines write needs a 'declare' directive");
+    message_add(message,
+                "which is read-only on the device; a variable that routines write needs a 'declare' directive");
   else if (own.start != own.end && at < own.start)
     message_add(message, "%zu bytes before the %zu that are on the device", own.start - at, own.end - own.start);
   else if (own.start != own.end)
@@ -150,7 +152,8 @@ static void describe_address(struct message *message, const struct device *devic
   else if ((uintptr_t)base < SMALLEST_PAGE)
     message_add(message, "which is null on the device");
   else if (readable_bytes(address, 1) == 1)
-    message_add(message, "which leads out of the device's memory; a data clause must name all that is used of its target");
+    message_add(message,
+                "which leads out of the device's memory; a data clause must name all that is used of its target");
   else
     message_add(message, "at %p, which is not valid on the device", (const void *)address);
 }

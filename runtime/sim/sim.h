@@ -12,8 +12,8 @@ extern const struct driver sim_driver;
 #define SIM_DRIVER_COMMON_FIELDS                                                                                       \
   .kind = ACCGO_SIM, .type = acc_device_sim, .name = "sim", .vendor = "accgo", .max_devices = SIM_DEVICE_COUNT,        \
   .describe = sim_describe, .total_memory = sim_total_memory, .used_memory = sim_used_memory, .open = sim_open,        \
-  .owns = sim_owns, .trap_pointer = sim_trap_pointer, .allow_reading = sim_allow_reading, .max_threads = sim_max_threads,                                  \
-  .saturating_blocks = sim_saturating_blocks, .launch = sim_launch
+  .owns = sim_owns, .trap_pointer = sim_trap_pointer, .allow_reading = sim_allow_reading,                              \
+  .max_threads = sim_max_threads, .saturating_blocks = sim_saturating_blocks, .launch = sim_launch
 
 /* Each of these is the function of struct driver that it is named after. */
 const char *sim_describe(struct device *device);

@@ -17,7 +17,8 @@ func HeapChangeOf(b *ir.Builder, o ir.Op) (change HeapChange, ok bool) {
 	}
 	change = HeapChange{Freed: ir.Null, Allocated: call, Size: ir.Index(0)}
 	switch name, args := flow.HostFunctionOf(call.Callee), call.Args; {
-	case name == "malloc" && len(args) == 1, name == "aligned_alloc" && len(args) == 2, rt.SharedAllocate.IsCalledBy(call):
+	case name == "malloc" && len(args) == 1, name == "aligned_alloc" && len(args) == 2,
+		rt.SharedAllocate.IsCalledBy(call):
 		change.Size = args[len(args)-1]
 	case name == "calloc" && len(args) == 2:
 		change.Size = b.Binary(ir.Mul, b.Convert(args[0], ir.Long), b.Convert(args[1], ir.Long))

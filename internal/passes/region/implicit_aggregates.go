@@ -79,7 +79,8 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	}
 	// A clause that names a member takes care of any flexible array.
 	hasTail := slices.ContainsFunc(d.k.Visible(v), func(entry *ir.DataEntry) bool {
-		return !entry.GoesThroughPointer() && entry.Var.Type().Elem.Kind == ir.ArrayKind && entry.Var.Type().Elem.Len <= 1
+		member := entry.Var.Type().Elem
+		return member.Kind == ir.ArrayKind && member.Len <= 1 && !entry.GoesThroughPointer()
 	})
 	mayLeave := func(user ir.Op) bool { return d.mayLeaveStruct(user) && !(hasTail && ir.Is[*ir.GetMember](user)) }
 	staysInStruct, isWritten := true, false

@@ -72,8 +72,8 @@ func checkCaptures(c *pass.Context, k pass.Construct) {
 			for _, entry := range k.VisibleEntries() {
 				if entry.Modifiers.Has(ir.Capture) && flow.VariableAt(flow.Origin(entry.Var)) == global.Host.Variable {
 					entry.Modifiers &^= ir.Capture
-					c.Errorf(entry.At, "'%s' cannot be captured, since a routine uses it by name; pass it as an argument",
-						entry.Name)
+					c.Errorf(entry.At,
+						"'%s' cannot be captured, since a routine uses it by name; pass it as an argument", entry.Name)
 				}
 			}
 		})

@@ -3,6 +3,7 @@ package region
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"accgo/internal/abi/rt"
@@ -64,7 +65,8 @@ func (d *clauseChooser) step(user ir.Op, address ir.Value, from path) (to path, 
 	notation := d.Module.Notation
 	switch o := user.(type) {
 	case *ir.GetMember:
-		to.name = notation.Member(from.name, cmp.Or(o.Field().Name, d.spellIndex(ir.Index(int64(o.Index)))), from.isPointer)
+		// An anonymous member goes by its number.
+		to.name = notation.Member(from.name, cmp.Or(o.Field().Name, strconv.Itoa(o.Index)), from.isPointer)
 		to.onHost = func() ir.Value { return d.b.Member(from.onHost(), o.Index) }
 	case *ir.Cast:
 		to.isPointer = true
@@ -79,8 +81,8 @@ func (d *clauseChooser) step(user ir.Op, address ir.Value, from path) (to path, 
 func (d *clauseChooser) elementStep(element *ir.PtrStride, from path) (to path, ok bool) {
 	to = from
 	to.isPointer = false
-	if index := d.spellIndex(element.Index); index != "" && d.isKnownOnHost(element.Index) {
-		to.name = d.Module.Notation.Element(from.name, index)
+	if d.isKnownOnHost(element.Index) {
+		to.name = d.Module.Notation.Element(from.name, d.spellIndex(element.Index))
 		to.onHost = func() ir.Value { return d.b.Stride(from.onHost(), d.valueOnHost(element.Index)) }
 		return to, true
 	}
@@ -96,6 +98,20 @@ func (d *clauseChooser) elementStep(element *ir.PtrStride, from path) (to path, 
 	return to, isJoined && to.stride%ir.Address.Size() == 0
 }
 
+// spellIndex writes a subscript that the host can work out. Equal spellings mean equal values.
+func (d *clauseChooser) spellIndex(index ir.Value) string {
+	switch o := index.(type) {
+	case *ir.Binary:
+		return "(" + d.spellIndex(o.X) + string(o.Operator) + d.spellIndex(o.Y) + ")"
+	case *ir.Cast:
+		if o.Value.Type().IsInteger() && o.Type().Size() >= o.Value.Type().Size() {
+			return d.spellIndex(o.Value)
+		}
+		return ""
+	}
+	return d.speller().Value(index)
+}
+
 func isDecay(cast *ir.Cast) bool {
 	array := cast.Value.Type().Elem
 	return array.Kind == ir.ArrayKind && !array.HasVariableSize() && ir.Same(array.Elem, cast.Type().Elem)
@@ -106,8 +122,6 @@ func mayHoldPointers(t *ir.Type) bool {
 	return t.IsDataPointer() || t.Kind == ir.RecordKind && t.IsComplete()
 }
 
-func (d *clauseChooser) spellIndex(index ir.Value) string { return d.speller().Value(index) }
-
 func (d *clauseChooser) hostHoister() *flow.Hoister {
 	hoister := flow.NewHoister(d.k.Body)
 	hoister.MayLoad = func(load *ir.Load) bool {
@@ -117,7 +131,16 @@ func (d *clauseChooser) hostHoister() *flow.Hoister {
 	return hoister
 }
 
-func (d *clauseChooser) isKnownOnHost(v ir.Value) bool { return d.hoister().Can(v) }
+// isKnownOnHost reports whether a subscript is made of numbers and variables that the construct does not change.
+func (d *clauseChooser) isKnownOnHost(index ir.Value) bool {
+	switch o := index.(type) {
+	case *ir.Binary:
+		return d.isKnownOnHost(o.X) && d.isKnownOnHost(o.Y)
+	case *ir.Cast:
+		return d.spellIndex(o) != "" && d.isKnownOnHost(o.Value)
+	}
+	return d.spellIndex(index) != "" && d.hoister().Can(index)
+}
 
 func (d *clauseChooser) valueOnHost(v ir.Value) ir.Value { return d.hoister().Hoist(d.b, v) }
 

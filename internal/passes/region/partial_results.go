@@ -183,7 +183,8 @@ func (p *partialResult) isSummand(v ir.Value) bool {
 	case ir.Op:
 		operator, operands := asCombination(v)
 		factors := factorsOf(v)
-		isSum := operator == p.operator && !slices.ContainsFunc(operands, func(x ir.Value) bool { return !p.isSummand(x) })
+		isOther := func(operand ir.Value) bool { return !p.isSummand(operand) }
+		isSum := operator == p.operator && !slices.ContainsFunc(operands, isOther)
 		if p.operator != ir.Add || factors == nil {
 			return isSum
 		}
@@ -231,7 +232,8 @@ func (p *partialResult) passesOn(user ir.Op, v ir.Value) bool {
 		return p.isExtremeSoFar(o.X) || p.isExtremeSoFar(o.Y)
 	case *ir.Cast:
 		isExact := o.Type().Kind == v.Type().Kind && (o.Type().Size() >= v.Type().Size() || p.isCombined(v))
-		return !o.KeepsBits && !p.widensAfterWrapping(o) && (isExact || o.Type().Kind == ir.FloatKind) && p.goesIntoTotals(o)
+		keepsValue := !o.KeepsBits && !p.widensAfterWrapping(o) && (isExact || o.Type().Kind == ir.FloatKind)
+		return keepsValue && p.goesIntoTotals(o)
 	case *ir.Select:
 		return o.Condition != v && p.goesIntoTotals(o)
 	case *ir.If:

@@ -1,14 +1,14 @@
 /* The library routines that allocate and copy device memory (sections 3.2.16 to 3.2.30). */
-#include "attach.h"
-#include "checker_table.h"
-#include "entry_points.h"
-#include "error.h"
-#include "needs.h"
-#include "present.h"
-#include "present_error.h"
-#include "queue.h"
-#include "selection.h"
-#include "transfer.h"
+#include "../core/attach.h"
+#include "../core/checker_table.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/needs.h"
+#include "../core/present.h"
+#include "../core/present_error.h"
+#include "../core/queue.h"
+#include "../core/selection.h"
+#include "../core/transfer.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to 2.14.3, and 3.2.1 to
  * 3.2.8). */
-#include "device.h"
-#include "entry_points.h"
-#include "error.h"
-#include "needs.h"
-#include "selection.h"
+#include "../core/device.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/needs.h"
+#include "../core/selection.h"
 
 #define QUOTED(text) #text
 #define RELEASE_TEXT(release) "accgo runtime " QUOTED(release)

@@ -1,8 +1,8 @@
 /* The wait directive, and the library routines for queues (sections 3.2.9 to 3.2.14). */
-#include "entry_points.h"
-#include "error.h"
-#include "queue.h"
-#include "selection.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/queue.h"
+#include "../core/selection.h"
 
 #include <sched.h>
 #include <time.h>

@@ -1,11 +1,11 @@
 /* What -gpu=managed puts in place of malloc and its kin. Only the program's own calls allocate here, so free and
  * realloc also take blocks from the C library. link/managed_library.c and interpose/ build on these functions. */
-#include "device.h"
-#include "entry_points.h"
-#include "error.h"
-#include "managed.h"
-#include "process.h"
-#include "selection.h"
+#include "../core/managed.h"
+#include "../core/device.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/process.h"
+#include "../core/selection.h"
 
 #include <errno.h>
 #include <malloc.h>

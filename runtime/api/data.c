@@ -1,16 +1,16 @@
 /* The library routines for data lifetimes and attached pointers (sections 3.2.18 to 3.2.29). */
-#include "attach.h"
-#include "entry_points.h"
-#include "error.h"
-#include "events.h"
-#include "foreign_table.h"
-#include "items.h"
-#include "mapping.h"
-#include "needs.h"
-#include "present.h"
-#include "present_error.h"
-#include "queue.h"
-#include "selection.h"
+#include "../core/attach.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/events.h"
+#include "../core/foreign_table.h"
+#include "../core/items.h"
+#include "../core/mapping.h"
+#include "../core/needs.h"
+#include "../core/present.h"
+#include "../core/present_error.h"
+#include "../core/queue.h"
+#include "../core/selection.h"
 
 static struct span routine_span(const struct accgo_site *site, void *host, size_t size, int64_t flags) {
   if (!host && size > 0)
