@@ -1,4 +1,4 @@
-/* The lists of registered callbacks (sections 5.4 and 5.5). ../api/callbacks.c changes them.
+/* The lists of registered callbacks (sections 5.4 and 5.5). registration.c changes them.
  *
  * A callback may change a list while it is being walked, on any thread. So records are never unlinked, and walking
  * takes no lock. */

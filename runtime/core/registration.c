@@ -1,8 +1,8 @@
 /* The library routines that register callbacks (section 5.4). */
-#include "../core/callbacks.h"
-#include "../core/entry_points.h"
-#include "../core/error.h"
-#include "../core/thread.h"
+#include "callbacks.h"
+#include "entry_points.h"
+#include "error.h"
+#include "thread.h"
 
 /* Guards changes to the lists. */
 static pthread_mutex_t callbacks_lock = PTHREAD_MUTEX_INITIALIZER;
