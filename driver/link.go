@@ -43,6 +43,9 @@ func (b *build) runWhole(ctx context.Context, c clang.Command) error {
 		// A pipe or a device cannot be read back.
 		return nil
 	}
+	if err := b.rejectUnchecked(ctx, c.Arguments, output); err != nil {
+		return err
+	}
 	if archiveErr == nil && rtbuild.IsOutdatedIn(output) {
 		c.Arguments, err = b.relinkWithRuntime(ctx, c.Arguments, archive, output)
 		if err != nil {

@@ -48,6 +48,7 @@ func build(t *testing.T, arguments ...string) string {
 var (
 	faultReport = regexp.MustCompile(`(?m)^accgo: (\S+:\d+): error: .* \[([a-z-]+)\]\n(?:  .*\n)*  fix: .*\n`)
 	faultMark   = regexp.MustCompile(`// (?:FAULT ([a-z-]+)|NOTE)(.*)`)
+	sameCause   = regexp.MustCompile(`(?m)^accgo: (\S+):\d+: note: the cause of this '.*' also shows at (.*)`)
 	quotedText  = regexp.MustCompile(`"([^"]*)"`)
 )
 
@@ -68,9 +69,14 @@ func TestFaults(t *testing.T) {
 				if again := execute(t, nil, program); again != run {
 					t.Errorf("a second run differs:\n%s", again.stderr)
 				}
-				if count := checkMarks(t, sources, run.stderr); run.status != min(count, 1) {
+				count := checkMarks(t, sources, run.stderr)
+				if run.status != min(count, 1) {
 					t.Errorf("exit status %d with %d faults", run.status, count)
 				}
+				if total := fmt.Sprintf("found %d fault", count); count > 0 && !strings.Contains(run.stderr, total) {
+					t.Errorf("the total is not %d", count)
+				}
+				checkSharedCauses(t, sources, run.stderr)
 				if t.Failed() {
 					t.Log("\n" + run.stderr)
 				}
@@ -83,11 +89,7 @@ func TestFaults(t *testing.T) {
 func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 	reports := faultReport.FindAllStringSubmatch(stderr, -1)
 	for _, source := range sources {
-		text, err := os.ReadFile(source)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, line := range strings.Split(string(text), "\n") {
+		for i, line := range readLines(t, source) {
 			mark, place := faultMark.FindStringSubmatch(line), fmt.Sprintf("%s:%d", source, i+1)
 			if mark == nil {
 				continue
@@ -117,6 +119,34 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 		t.Errorf("%s: unexpected %s", report[1], report[2])
 	}
 	return count
+}
+
+// checkSharedCauses requires that the lines which are said to share a cause with a report are those marked SAME.
+func checkSharedCauses(t *testing.T, sources []string, stderr string) {
+	var got, want []string
+	for _, note := range sameCause.FindAllStringSubmatch(stderr, -1) {
+		got = append(got, strings.Split(strings.ReplaceAll(note[2], "line ", note[1]+":"), ", ")...)
+	}
+	for _, source := range sources {
+		for i, line := range readLines(t, source) {
+			if strings.Contains(line, "// SAME") {
+				want = append(want, fmt.Sprintf("%s:%d", source, i+1))
+			}
+		}
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
+		t.Errorf("these share a cause with a report: %v; want %v", got, want)
+	}
+}
+
+func readLines(t *testing.T, path string) []string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(string(text), "\n")
 }
 
 // faultyOnPurpose has the behaviour tests that prove the runtime's ways by doing what the checker reports.

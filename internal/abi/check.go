@@ -25,6 +25,8 @@ const (
 	CheckHeap
 	CheckOneLoop
 	CheckCapture
+	CheckBlock
+	CheckLostResult
 )
 
 // CheckType is a struct check_type.

@@ -18,6 +18,13 @@ import (
 	"accgo/internal/llvm/text"
 )
 
+const (
+	// SymbolPrefix starts the symbols of the checker, which only a checked object has.
+	SymbolPrefix = "accgo1_check_"
+	// mark is such a symbol for an object that happens to call no hook.
+	mark = SymbolPrefix + "instrumented"
+)
+
 // ClangFlags makes clang's IR keep the lines and names that reports need.
 func ClangFlags(hasDebugInfo bool) []string {
 	if hasDebugInfo {
@@ -56,6 +63,7 @@ func Instrument(source []byte, files []string) ([]byte, error) {
 		}
 	}
 	module.Append(m.data.String())
+	module.Append("@" + mark + " = weak hidden constant i8 0\n")
 	for _, symbol := range slices.Sorted(maps.Keys(m.hooks)) {
 		module.Append(declarationOf(m.hooks[symbol]))
 	}

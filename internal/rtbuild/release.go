@@ -40,8 +40,22 @@ func IsOutdatedIn(path string) bool {
 	return len(releases) > 0 && slices.Max(releases) < release()
 }
 
+// LacksChecker reports whether a linked file holds the runtime, but no copy of it with the checker.
+func LacksChecker(file *elf.File) bool {
+	ranks := ranksIn(file)
+	return len(ranks) > 0 && slices.Max(ranks) < checkedRank
+}
+
 // releasesIn returns the release of each copy of the runtime in a linked file.
 func releasesIn(file *elf.File) []int64 {
+	releases := ranksIn(file)
+	for i := range releases {
+		releases[i] %= checkedRank
+	}
+	return releases
+}
+
+func ranksIn(file *elf.File) []int64 {
 	section := file.Section(noteSection)
 	if section == nil || file.Type == elf.ET_REL {
 		return nil
@@ -50,15 +64,15 @@ func releasesIn(file *elf.File) []int64 {
 	if err != nil {
 		return nil
 	}
-	var releases []int64
+	var ranks []int64
 	for start := 0; start+noteSize <= len(notes); start += noteSize {
 		at := start + noteOffsetAt
 		offset := int32(file.ByteOrder.Uint32(notes[at:]))
 		if rank, ok := wordAt(file, section.Addr+uint64(at)+uint64(offset)); ok {
-			releases = append(releases, rank%checkedRank)
+			ranks = append(ranks, rank)
 		}
 	}
-	return releases
+	return ranks
 }
 
 // wordAt returns the int64_t that a linked file has at an address.

@@ -14,6 +14,7 @@ struct access {
   const struct check_site *site;
   const char *base;
   size_t size;
+  bool is_before_store; /* memory still has the old value, and will have the new one by the next hook */
 };
 
 /* Describes an access to device memory for a report. */
@@ -22,6 +23,14 @@ struct access_info describe_access(struct allocation *allocation, const char *me
 /* The allocation that holds an address, which is cached in the site. It is null if there is none, or if the address has
  * run from the array at base into another. */
 struct allocation *find_allocation(struct check_site *site, const char *address, const char *base);
+
+/* Whether a read is only the first half of a store to a bit-field, which is then judged as any store is. That would not
+ * do against another statement's store, which may be to another field. */
+static inline bool is_part_of_store(const struct access *access, const struct cell *cell) {
+  if (!(access->flags & CHECK_BITS))
+    return false;
+  return !concurrent_level(cell->write) || locations[location_in(cell->write)].line == access->site->line;
+}
 
 /* The slow path of check_and_record. */
 void check_and_record_recent(struct allocation *allocation, struct cell *cell, const char *memory,

@@ -1,5 +1,6 @@
 /* Accesses by regions. */
 #include "access.h"
+#include "stores.h"
 
 #include <link.h>
 #include <stdlib.h>
@@ -9,12 +10,22 @@
 
 const char *region_stack;
 
+static void name_by_mapping(struct access_info *info, const struct mapping *mapping, const char *memory,
+                            const struct access *access) {
+  info->label = mapping->label;
+  info->element = mapping_to_host(mapping, memory);
+  if (mapping->label.leak && access->site) {
+    /* The clause named the memory's earlier owner. */
+    info->label = label_of_site(access->site, mapping_to_host(mapping, access->base));
+    info->label.leak = mapping->label.leak;
+  }
+}
+
 struct access_info describe_access(struct allocation *allocation, const char *memory, const struct access *access) {
   struct access_info info = {location_in(access->tag), access->is_write, true, .element = memory, .size = access->size};
   const struct mapping *mapping = allocation ? mapping_at(allocation, memory) : NULL;
   if (mapping) {
-    info.label = mapping->label;
-    info.element = mapping_to_host(mapping, memory);
+    name_by_mapping(&info, mapping, memory, access);
   } else if (access->site) {
     info.label = label_of_site(access->site, access->base);
   } else {
@@ -30,17 +41,23 @@ static bool is_in_gang_loop(void) {
   return false;
 }
 
-/* Returns whether an earlier access is concurrent, and reports it if the two conflict. */
-static bool check_against_earlier(struct allocation *allocation, const char *memory, const struct access *access,
-                                  timestamp_t other, bool other_writes) {
+enum relation {
+  ORDERED,
+  CONCURRENT, /* but with no conflict, or with one that has been reported */
+  RACING,
+};
+
+/* How an access stands to an earlier one. It reports a missing wait itself. */
+static enum relation relate(struct allocation *allocation, const char *memory, const struct access *access,
+                            timestamp_t other, bool other_writes) {
   const struct loop_level *level = concurrent_level(other);
   const struct async_operation *operation = level == timeline.levels ? unfinished_at(other) : NULL;
   if (!level || (level == timeline.levels && !operation))
-    return false;
+    return ORDERED;
   bool both_read = !access->is_write && !other_writes;
   bool both_atomic = other & access->tag & TIMESTAMP_ATOMIC;
   if (both_read || both_atomic)
-    return true;
+    return CONCURRENT;
   location_t location = location_in(other);
   if (operation) {
     /* Two queues may both upload the same data. */
@@ -49,26 +66,41 @@ static bool check_against_earlier(struct allocation *allocation, const char *mem
       struct access_info info = describe_access(allocation, memory, access);
       fault_unfinished(&info, operation, location, other_writes);
     }
-    return true;
+    return CONCURRENT;
   }
   /* Outside a gang loop, every gang may make the same store. It is a race only if one gang reads another's. */
   bool is_redundant_store = level->site->flags & CHECK_GANGS && access->is_write && !is_in_gang_loop();
-  if (is_redundant_store && (!other_writes || location == location_in(access->tag)))
-    return false;
+  return is_redundant_store && (!other_writes || location == location_in(access->tag)) ? ORDERED : RACING;
+}
+
+static void report_race(struct allocation *allocation, const char *memory, const struct access *access,
+                        timestamp_t other, enum conflict conflict) {
   struct access_info info = describe_access(allocation, memory, access);
-  fault_race(&info, other, other_writes, level->site);
-  return true;
+  fault_race(&info, other, conflict, concurrent_level(other)->site);
+}
+
+static void on_store_differs(const struct store *store, const struct access *access) {
+  report_race(store->owner, store->address, access, store->cell->write, WITH_WRITE);
+  store->cell->write = timeline.now | access->tag | state_of(store->cell);
 }
 
 void check_and_record_recent(struct allocation *allocation, struct cell *cell, const char *memory,
                              const struct access *access) {
   timestamp_t timestamp = timeline.now | access->tag;
-  bool write_is_concurrent = check_against_earlier(allocation, memory, access, cell->write, true);
-  bool read_is_concurrent = check_against_earlier(allocation, memory, access, cell->read, false);
+  enum relation to_write = relate(allocation, memory, access, cell->write, true);
+  enum relation to_read = relate(allocation, memory, access, cell->read, false);
+  if (to_write == RACING && to_read != RACING && access->is_before_store) {
+    defer_store((struct store){on_store_differs, allocation, cell, memory, allocation->granule}, access);
+    return;
+  }
+  if (to_write == RACING)
+    report_race(allocation, memory, access, cell->write, to_read == RACING ? WITH_BOTH : WITH_WRITE);
+  else if (to_read == RACING)
+    report_race(allocation, memory, access, cell->read, WITH_READ);
   if (!access->is_write) {
-    if (!read_is_concurrent || cell->read & ~timestamp & TIMESTAMP_ATOMIC)
+    if (to_read == ORDERED || cell->read & ~timestamp & TIMESTAMP_ATOMIC)
       cell->read = timestamp;
-  } else if (!write_is_concurrent || !(cell->write & timestamp & TIMESTAMP_ATOMIC)) {
+  } else if (to_write == ORDERED || !(cell->write & timestamp & TIMESTAMP_ATOMIC)) {
     cell->write = timestamp | state_of(cell);
   }
 }
@@ -137,7 +169,8 @@ void on_device_access(struct allocation *allocation, char *memory, const struct 
     unwritten = counts ? unwritten + allocation->granule : 0;
     if (unwritten == enough)
       read_unwritten(allocation, at + allocation->granule - enough, access);
-    check_and_record(allocation, cell, at, access);
+    if (!is_part_of_store(access, cell))
+      check_and_record(allocation, cell, at, access);
     if (access->is_write && state != DEVICE_NEWER) {
       set_state(cell, DEVICE_NEWER);
       refresh_snapshot(allocation, at);
@@ -154,7 +187,7 @@ static void *dummy_memory(size_t size) {
   count++;
   if (count > MAX_INVALID_ACCESSES || size > LARGEST) {
     check_host_exit();
-    abort();
+    fail(this_thread.running->site, acc_error_other, "the checker cannot go on after these invalid accesses");
   }
   if (size > capacity) {
     /* The old one is kept, since it may be the other side of a copy. */
@@ -207,6 +240,22 @@ static struct access_info find_holder(const char *pointer) {
   return (struct access_info){0};
 }
 
+/* The construct's name for the absent data at a host address. A routine may have another. */
+static const char *absent_pointer_near(uintptr_t host) {
+  const struct execution *execution = this_thread.running;
+  const char *name = NULL;
+  uintptr_t least = UINTPTR_MAX;
+  for (size_t i = 0; i < execution->absent_count; i++) {
+    uintptr_t pointer = (uintptr_t)execution->absent[i].host,
+              distance = MAXIMUM(host, pointer) - MINIMUM(host, pointer);
+    if (distance < least) {
+      least = distance;
+      name = execution->absent[i].name;
+    }
+  }
+  return name;
+}
+
 /* Reports an access to an address that is not in device memory, according to what its base points at. */
 static void report_wild_access(const char *address, const struct access *access) {
   const uintptr_t trap_bits = (uintptr_t)0xffff << 48, lowest = 1 << 16;
@@ -216,16 +265,15 @@ static void report_wild_access(const char *address, const struct access *access)
   if (!mapping && allocation)
     mapping = mapping_at(allocation, access->base);
   if (mapping) {
-    info.label = mapping->label;
-    info.element = mapping_to_host(mapping, address);
+    name_by_mapping(&info, mapping, address, access);
     fault_outside(&info, mapping->host, mapping->size);
   } else if (allocation) {
     fault_outside(&info, allocation->memory, allocation->size);
   } else if (((uintptr_t)access->base & trap_bits) == trap_bits) {
-    fault_absent(&info);
+    fault_absent(&info, absent_pointer_near((uintptr_t)access->base & ~trap_bits));
   } else if ((uintptr_t)access->base < lowest || (uintptr_t)access->base & trap_bits) {
     fault_invalid(&info);
-  } else if (!locations[info.location].reported_kind) {
+  } else if (!is_repeated_host_pointer(&info)) {
     struct access_info holder = find_holder(access->base);
     info.label.directive = holder.label.directive;
     mapping = mapping_next(NULL, address, 1);
@@ -249,14 +297,17 @@ struct allocation *find_allocation(struct check_site *site, const char *address,
   allocation = allocation_at(address);
   if (!allocation || has_left_its_array(allocation, address, base))
     return NULL;
-  site->allocation = allocation;
+  if (!(site->flags & CHECK_BITS)) /* the fast path would record it as a read */
+    site->allocation = allocation;
   return allocation;
 }
 
 __attribute__((noinline)) static void *check_slow_path(struct check_site *site, char *address, const char *base,
                                                        size_t size, bool is_write) {
+  settle_stores();
   site_location(site);
-  struct access access = {site->tag, site->flags, is_write, site, base, size};
+  bool is_before_store = is_write && !(site->flags & CHECK_REDUCTION);
+  struct access access = {site->tag, site->flags, is_write, site, base, size, is_before_store};
   const char *frame = __builtin_frame_address(0);
   if (size == 0)
     return address;
@@ -313,14 +364,17 @@ __attribute__((always_inline)) void *check_write(struct check_site *site, char *
 }
 
 void on_access_from_region(struct check_site *site, char *address, size_t size, bool is_write) {
+  settle_stores();
   struct allocation *allocation = allocation_at(address);
   if (allocation && allocation->cells && lies_in(address + size - 1, allocation->memory, allocation->size)) {
     timestamp_t tag = tag_of(site_location(site)) | (site->tag & TIMESTAMP_ATOMIC);
-    on_device_access(allocation, address, &(struct access){tag, site->flags, is_write, site, allocation->memory, size});
+    struct access access = {tag, site->flags, is_write, site, allocation->memory, .size = size};
+    on_device_access(allocation, address, &access);
   }
 }
 
 void check_heap(const char *old, char *memory, size_t size) {
+  settle_stores();
   checker_released(old);
   if (memory)
     checker_allocated(PRIVATE_MEMORY, memory, size);

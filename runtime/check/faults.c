@@ -1,7 +1,6 @@
-/* The wording of each report. */
-#include "report.h"
+/* The wording of each report up to its fix, and what its cause is taken to be. */
+#include "fixes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 bool region_read_undefined;
@@ -16,40 +15,26 @@ static void note_writer(struct report *report, location_t writer, const char *si
     report_note(report, writer, "written on the %s where the checker could not see it", side);
 }
 
-/* A bare 'async' is queue 0 here, but a queue of its own under other compilers. */
-static const char *wait_for(const struct async_operation *operation) {
-  static char text[32];
-  snprintf(text, sizeof text, "wait(%lld)", (long long)operation->async);
-  return operation->async == 0 ? "wait" : text;
+/* The origin of a fault that a change to a variable's clause, or an update of it, would cure. */
+static struct origin origin_in_mapping(const struct label *label, timestamp_t since) {
+  return (struct origin){label->directive, label->name, label->directive ? 0 : (uintptr_t)label->base, since};
+}
+
+/* The origin of a fault that has to be cured where it is. */
+static struct origin origin_at(location_t location, const char *name) {
+  return (struct origin){.place = location, .name = name};
 }
 
 void fault_stale(const struct access_info *access, timestamp_t written) {
   const char *other_side = access->on_device ? "host" : "device";
-  struct report *report = report_begin(access->on_device ? FAULT_STALE_DEVICE : FAULT_STALE_HOST, access);
+  struct report *report = report_begin(access->on_device ? FAULT_STALE_DEVICE : FAULT_STALE_HOST, access,
+                                       origin_in_mapping(&access->label, written));
   if (!report)
     return;
   report_error(report, "%s of '%s', whose newer value is on the %s", report->verb, report->element.text, other_side);
   note_writer(report, location_in(written), other_side);
   report_mapping(report);
-  const struct async_operation *writer = access->on_device ? NULL : unfinished_at(written);
-  const char *line = report_statement_in_scope(report, written);
-  if (writer)
-    report_fix(report, "put '#pragma acc update self(%s) %s' before %s", report->section, wait_for(writer), line);
-  else
-    report_fix(report, "put '#pragma acc update %s(%s)' before %s", access->on_device ? "device" : "self",
-               report->section, line);
-}
-
-static void fix_missing_copyout(struct report *report, location_t directive) {
-  const struct check_clause *clause = clause_of(&report->access->label);
-  const char *line = report_line(report, directive);
-  if (!clause || directive != report->access->label.directive)
-    report_fix(report, "use 'copyout(%s)' at %s, or put '#pragma acc update self(%s)' before it", report->section, line,
-               report->section);
-  else
-    report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s",
-               strcmp(clause->clause, "create") == 0 ? "copyout" : "copy", clause->name, clause->clause, clause->name,
-               line);
+  fix_missing_update(report, written);
 }
 
 void fault_lost(const struct access_info *reader, const struct loss *loss) {
@@ -59,8 +44,9 @@ void fault_lost(const struct access_info *reader, const struct loss *loss) {
     fault_unwritten_download(&access, reader, loss->directive);
     return;
   }
+  struct origin origin = {loss->label.directive, loss->label.name, loss->directive, 0};
   bool by_device = loss->kind == DISCARDED;
-  struct report *report = report_begin(by_device ? FAULT_STALE_HOST : FAULT_STALE_DEVICE, &access);
+  struct report *report = report_begin(by_device ? FAULT_STALE_HOST : FAULT_STALE_DEVICE, &access, origin);
   if (!report)
     return;
   bool is_overwritten = !by_device || loss->is_by_upload;
@@ -75,48 +61,33 @@ void fault_lost(const struct access_info *reader, const struct loss *loss) {
     report_note(report, loss->directive, "this '%s' deleted it without a copy", directive);
   report_mapping(report);
   if (is_overwritten)
-    report_fix(report, "put '#pragma acc update %s(%s)' after the write, or copy less at %s",
-               by_device ? "self" : "device", report->section, report_line(report, loss->directive));
+    fix_overwritten(report, loss);
   else
     fix_missing_copyout(report, loss->directive);
-}
-
-static void fix_missing_copyin(struct report *report, const char *alternative) {
-  const struct label *label = &report->access->label;
-  const struct check_clause *clause = clause_of(label);
-  const char *line = report_line(report, label->directive);
-  if (!label->directive)
-    report_fix(report, "fill it first, in a region or with acc_memcpy_to_device");
-  else if (!clause || (strcmp(clause->clause, "create") != 0 && strcmp(clause->clause, "copyout") != 0))
-    report_fix(report, "put '#pragma acc update device(%s)' after %s%s", report->section, line, alternative);
-  else
-    report_fix(report, "write '%s(%s)' in place of '%s(%s)' at %s%s",
-               strcmp(clause->clause, "create") == 0 ? "copyin" : "copy", clause->name, clause->clause, clause->name,
-               line, alternative);
 }
 
 void fault_unwritten(const struct access_info *access, timestamp_t host_write) {
   location_t host_writer = location_in(host_write);
   region_read_undefined = true;
-  struct report *report = report_begin(FAULT_UNWRITTEN, access);
+  struct report *report =
+      report_begin(FAULT_UNWRITTEN, access, origin_in_mapping(&access->label, host_writer ? host_write : 0));
   if (!report)
     return;
   report_error(report, "%s of '%s', which was never written on the device", report->verb, report->element.text);
   if (host_writer)
     note_writer(report, host_writer, "host");
   report_mapping(report);
-  if (host_writer)
-    report_fix(report, "put '#pragma acc update device(%s)' before %s", report->section,
-               report_statement_in_scope(report, host_write));
+  if (host_writer && !access->label.leak)
+    fix_missing_update(report, host_write);
   else
-    fix_missing_copyin(report, "");
+    fix_unwritten_read(report);
 }
 
 void fault_unwritten_download(const struct access_info *element, const struct access_info *reader,
                               location_t directive) {
   struct access_info access = *element;
   access.location = directive;
-  struct report *report = report_begin(FAULT_UNWRITTEN, &access);
+  struct report *report = report_begin(FAULT_UNWRITTEN, &access, origin_in_mapping(&access.label, 0));
   if (!report)
     return;
   report_error(report,
@@ -126,66 +97,46 @@ void fault_unwritten_download(const struct access_info *element, const struct ac
   if (reader)
     report_note(report, reader->location, "it is then read here");
   report_mapping(report);
-  fix_missing_copyin(report, ", or copy back only the part that is written");
+  fix_unwritten_download(report, reader != NULL);
 }
 
 void fault_outside(const struct access_info *access, const char *section, size_t size) {
-  struct report *report = report_begin(FAULT_OUTSIDE, access);
+  const struct label *label = &access->label;
+  /* The search for the clause is too slow to repeat. A wrong index has to be corrected in each place. */
+  bool is_of_index = !was_claimed(FAULT_OUTSIDE, access->location) && !label->leak && !has_own_bounds(label);
+  struct origin origin = is_of_index ? origin_at(access->location, label->name) : origin_in_mapping(label, 0);
+  struct report *report = report_begin(FAULT_OUTSIDE, access, origin);
   if (!report)
     return;
-  const struct label *label = &access->label;
   struct message bounds = {0};
   message_add_element(&bounds, label, section, access->size);
   message_add(&bounds, " to ");
   message_add_element(&bounds, label, section + size - 1, access->size);
   report_error(report, "%s of '%s', but only %s %s", report->verb, report->element.text, bounds.text,
-               label->directive ? "are mapped" : "exist");
+               label->directive || label->leak ? "are mapped" : "exist");
   report_mapping(report);
-  if (label->directive)
-    report_fix(report, "widen '%s' at %s to include '%s', or correct the index", report->section,
-               report_line(report, label->directive), report->element.text);
-  else
-    report_fix(report, "make '%s' larger, or correct the index", report->stem.text);
+  fix_outside(report);
 }
 
 void fault_unmapped_member(const struct access_info *access) {
-  struct report *report = report_begin(FAULT_OUTSIDE, access);
+  struct report *report = report_begin(FAULT_OUTSIDE, access, origin_in_mapping(&access->label, 0));
   if (!report)
     return;
   report_error(report, "%s of '%s', but only other parts of its struct are mapped", report->verb, report->element.text);
   report_mapping(report);
-  report_fix(report, "name it in a data clause at %s too", report_line(report, access->label.directive));
+  fix_unmapped_member(report);
 }
 
-static const char *clause_for(const struct access_info *access) { return access->is_write ? "copy" : "copyin"; }
-
-/* Suggests how to map the target of a pointer that was copied without it. A pointer in an array needs more than a
- * clause with the region's name for it, such as a[i].p. */
-static void fix_shallow_copy(struct report *report, const struct label *holder) {
-  const struct access_info *access = report->access;
-  const struct check_clause *clause = clause_of(holder);
-  const char *stem = report->stem.text, *directive = locations[holder->directive].directive;
-  const char *line = report_line(report, directive ? holder->directive : location_for_fix(access));
-  bool is_dynamic = directive && (!clause || strcmp(directive, "enter data") == 0);
-  const char *kind = is_dynamic ? "copyin" : clause_for(access);
-  const struct check_type *element = clause ? clause->type->element : NULL;
-  bool is_of_table = element && stem[report->stem.length - 1] == ']';
-  if (is_of_table && strcmp(clause->name, clause->stem) != 0 && element->kind == CHECK_SCALAR)
-    report_fix(report, "write '%s[0:length]' in place of '%s' at %s", clause->name, clause->name, line);
-  else if (directive && strchr(stem, '['))
-    report_fix(report,
-               "map the pointers with 'enter data' at %s, and then what each points to, as in "
-               "'#pragma acc enter data copyin(%s[0:length])'",
-               line, stem);
-  else if (directive && !clause)
-    report_fix(report, "put '#pragma acc enter data copyin(%s[0:length])' after %s", stem, line);
-  else
-    report_fix(report, "add '%s(%s[0:length])' at %s", kind, stem, line);
+bool is_repeated_host_pointer(const struct access_info *access) {
+  return was_claimed(FAULT_HOST_POINTER, access->location);
 }
 
 void fault_host_pointer(const struct access_info *access, const struct access_info *holder,
                         const struct label *present) {
-  struct report *report = report_begin(FAULT_HOST_POINTER, access);
+  struct origin origin = origin_at(location_for_fix(access), access->label.name);
+  if (holder->label.directive && !present)
+    origin = (struct origin){holder->label.directive, holder->label.name, (uintptr_t)holder->element, 0};
+  struct report *report = report_begin(FAULT_HOST_POINTER, access, origin);
   if (!report)
     return;
   /* The region's name has a subscript such as [i], and the clause's can give its value. */
@@ -202,21 +153,21 @@ void fault_host_pointer(const struct access_info *access, const struct access_in
                 locations[access->label.directive].directive);
   if (present) {
     report_note(report, present->directive, "its target was mapped here, but is not attached");
-    report_fix(report, "put '#pragma acc enter data attach(%s)' before %s", report->stem.text,
-               report_line(report, location_for_fix(access)));
+    fix_not_attached(report);
   } else {
     fix_shallow_copy(report, &holder->label);
   }
 }
 
 /* Section 2.6.8 leaves this undefined. accgo copies around the pointer. */
-void fault_attached_member(const struct access_info *access) {
+void fault_attached_member(const struct access_info *access, const char *updated) {
   struct message element = {0}, stem = {0};
   message_add_element(&element, &access->label, access->element, access->size);
   message_add_stem(&stem, &access->label);
   if (!strchr(element.text + stem.length, '.'))
     return;
-  struct report *report = report_begin(access->on_device ? FAULT_HOST_POINTER : FAULT_DEVICE_POINTER, access);
+  struct report *report = report_begin(access->on_device ? FAULT_HOST_POINTER : FAULT_DEVICE_POINTER, access,
+                                       origin_at(access->location, access->label.name));
   if (!report)
     return;
   report_error(report,
@@ -224,83 +175,100 @@ void fault_attached_member(const struct access_info *access) {
                "a %s address",
                report->verb, element.text, access->on_device ? "host" : "device");
   report_mapping(report);
-  report_fix(report, "at %s, name the members that have changed in place of the whole struct",
-             report_line(report, access->location));
+  fix_whole_update(report, updated);
 }
 
-void fault_absent(const struct access_info *access) {
-  struct report *report = report_begin(FAULT_HOST_POINTER, access);
+void fault_absent(const struct access_info *access, const char *pointer) {
+  location_t region = location_for_fix(access);
+  struct report *report =
+      report_begin(FAULT_HOST_POINTER, access, origin_at(region, pointer ? pointer : access->label.name));
   if (!report)
     return;
-  location_t region = location_for_fix(access);
+  pointer = pointer ? pointer : report->stem.text;
   report_error(report, "%s of '%s', which is not present on the device", report->verb, report->element.text);
-  report_note(report, region, "no clause of this '%s', or around it, maps '%s'", locations[region].directive,
-              report->stem.text);
-  report_fix(report, "add '%s(%s[0:length])' at %s", clause_for(access), report->stem.text,
-             report_line(report, region));
+  report_note(report, region, "no clause of this '%s', or around it, maps '%s'", locations[region].directive, pointer);
+  fix_absent(report, pointer);
 }
 
 void fault_invalid(const struct access_info *access) {
-  struct report *report = region_read_undefined ? NULL : report_begin(FAULT_OUTSIDE, access);
+  if (region_read_undefined)
+    return;
+  struct report *report = report_begin(FAULT_OUTSIDE, access, origin_at(location_for_fix(access), access->label.name));
   if (!report)
     return;
   report_error(report, "%s of '%s' through a pointer that is null or invalid on the device", report->verb,
                report->element.text);
-  report_fix(report, "set '%s' before %s, and map what it points to with '%s(%s[0:length])'", report->stem.text,
-             report_line(report, location_for_fix(access)), clause_for(access), report->stem.text);
+  fix_invalid(report);
 }
 
 void fault_device_pointer(const struct access_info *access) {
-  struct report *report = report_begin(FAULT_DEVICE_POINTER, access);
+  /* One directive serves all the accesses in a loop. */
+  const struct location *location = &locations[access->location];
+  struct origin origin = {.name = location->function,
+                          .object = (uintptr_t)(location->loop_line ? location->loop_line : location->line)};
+  struct report *report = report_begin(FAULT_DEVICE_POINTER, access, origin);
   if (!report)
     return;
   report_error(report, "%s of '%s' through a pointer to device memory", report->verb, report->element.text);
   report_mapping(report);
-  report_fix(report, "use the pointer in a region with 'deviceptr', or copy with "
-                     "acc_memcpy_from_device and acc_memcpy_to_device");
+  fix_device_pointer(report);
 }
 
-static void fix_race(struct report *report, location_t other, bool other_writes, location_t loop) {
-  const struct access_info *access = report->access;
-  const char *stem = report->stem.text, *at_loop = report_line(report, loop);
-  const char *reducer = locations[access->location].reducer;
-  const char *at_write = report_line(report, access->is_write ? access->location : other);
-  bool is_scalar = strcmp(stem, report->element.text) == 0;
-  bool are_updates = reducer && locations[other].reducer;
-  if (locations[access->location].is_capture && locations[other].is_capture)
-    report_fix(report,
-               "make the loop at %s 'seq'; or, if the order is free, update and read '%s' in one "
-               "'#pragma acc atomic capture' at %s%s",
-               at_loop, stem, at_write, access->label.directive ? "" : ", with a 'copy' clause for it");
-  else if (are_updates && is_scalar)
-    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, stem, at_loop);
-  else if (are_updates && reducer[0] == 'm') /* max and min have no atomic */
-    report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", reducer, report->section, at_loop);
-  else if (are_updates)
-    report_fix(report, "put '#pragma acc atomic update' before %s, or add 'reduction(%s:%s)' at %s", at_write, reducer,
-               report->section, at_loop);
-  else if (access->is_write && other_writes && is_scalar && !access->label.directive)
-    report_fix(report,
-               "the host never sees this copy: add 'reduction(max:%s)' at %s, or 'copy(%s)' there "
-               "and '#pragma acc atomic write' before %s",
-               stem, at_loop, stem, at_write);
-  else if (access->is_write && other_writes)
-    report_fix(report,
-               "add 'private(%s)' at %s if each iteration needs its own, or else put "
-               "'#pragma acc atomic write' before %s",
-               clause_of(&access->label) ? report->section : stem, at_loop, at_write);
-  else
-    report_fix(report, "make the loop at %s 'seq', or write to one array and read from another", at_loop);
+/* Begins the report of a fault in a directive or a call, which has no element. The result points into access. */
+static struct report *begin_at(enum fault_kind kind, struct access_info *access, location_t location) {
+  static const struct check_type scalar = {.kind = CHECK_SCALAR};
+  *access = (struct access_info){location, .label = {.name = locations[location].name, .type = &scalar}};
+  return report_begin(kind, access, origin_at(location, NULL));
 }
 
-void fault_race(const struct access_info *access, timestamp_t timestamp, bool other_writes,
-                const struct check_site *loop_site) {
-  location_t other = location_in(timestamp), loop = site_location((struct check_site *)loop_site);
-  struct report *report = report_begin(FAULT_RACE, access);
+void fault_copy_pointer(location_t call, const struct copy_operand operands[2], int which) {
+  const struct copy_operand *wrong = &operands[which];
+  enum fault_kind kind = wrong->is_on_device ? FAULT_DEVICE_POINTER : FAULT_HOST_POINTER;
+  struct access_info access;
+  struct report *report = begin_at(wrong->released_at ? FAULT_USE_AFTER_FREE : kind, &access, call);
   if (!report)
     return;
-  report_claim(FAULT_RACE, other, &access->label); /* so that the other access does not report the same race */
+  const char *routine = locations[call].directive;
+  if (wrong->released_at) {
+    report_error(report, "the %s of '%s' is device memory that has been released", operand_names[which], routine);
+    report_note(report, wrong->released_at, "released here");
+  } else {
+    report_error(report, "the %s of '%s' is %s memory, but must be %s memory", operand_names[which], routine,
+                 wrong->is_on_device ? "device" : "host", wrong->is_on_device ? "host" : "device");
+  }
+  fix_copy_pointer(report, operands, which);
+}
+
+void fault_copy_size(location_t call, int which, size_t room, size_t size) {
+  struct access_info access;
+  struct report *report = begin_at(FAULT_OUTSIDE, &access, call);
+  if (!report)
+    return;
+  report_error(report, "'%s' copies %zu bytes, but its %s has only %zu", locations[call].directive, size,
+               operand_names[which], room);
+  fix_copy_size(report, room);
+}
+
+/* A variable that lacks a clause races at every level of a nest, so the outermost loop stands for them all. */
+static struct origin origin_of_race(const struct access_info *access, const struct check_site *loop, bool is_gangs) {
+  if (is_gangs)
+    return (struct origin){.object = (uintptr_t)loop};
+  const struct loop_level *level = timeline.levels + 1;
+  while (level <= timeline.top && level->site->flags & CHECK_GANGS)
+    level++;
+  const struct check_site *outermost = level <= timeline.top ? level->site : loop;
+  return origin_at(site_location((struct check_site *)outermost), access->label.name);
+}
+
+void fault_race(const struct access_info *access, timestamp_t timestamp, enum conflict conflict,
+                const struct check_site *loop_site) {
+  location_t other = location_in(timestamp), loop = site_location((struct check_site *)loop_site);
   bool is_gangs = loop_site->flags & CHECK_GANGS && !(loop_site->flags & CHECK_ONE_LOOP);
+  bool other_writes = conflict != WITH_READ;
+  struct report *report = report_begin(FAULT_RACE, access, origin_of_race(access, loop_site, is_gangs));
+  claim_other_access(access, other);
+  if (!report)
+    return;
   report_error(report, "%s of '%s', which another %s %s", report->verb, report->element.text,
                is_gangs ? "gang" : "iteration", other_writes ? "writes" : "reads");
   report_note(report, other, "%s here", other_writes ? "written" : "read");
@@ -308,61 +276,72 @@ void fault_race(const struct access_info *access, timestamp_t timestamp, bool ot
               is_gangs ? "the gangs of this region never wait for each other"
                        : "the iterations of this loop may run at the same time");
   report_mapping(report);
-  bool are_updates = locations[other].reducer && locations[access->location].reducer;
-  bool needs_reduction = are_updates && timeline.top->site != loop_site;
-  if (is_gangs && !needs_reduction)
-    report_fix(report, "give each step its own '#pragma acc parallel loop' or '#pragma acc serial'");
+  bool are_updates = locations[other].reducer && locations[other].reducer == locations[access->location].reducer;
+  bool is_scalar = strcmp(report->stem.text, report->element.text) == 0;
+  if (!is_gangs)
+    fix_race(report, other, conflict, loop);
+  else if (are_updates && timeline.top->site != loop_site && report_shares_name(report))
+    fix_reduction(report, is_scalar ? report->stem.text : report->section,
+                  site_location((struct check_site *)timeline.top->site));
   else
-    fix_race(report, other, other_writes, loop);
+    fix_gang_race(report, loop);
 }
 
 void fault_implicit_reduction(location_t loop) {
   static const struct check_type scalar = {.kind = CHECK_SCALAR};
   const struct location *location = &locations[loop];
   struct access_info access = {loop, .label = {.name = location->name, .type = &scalar}};
-  struct report *report = report_begin(FAULT_IMPLICIT_REDUCTION, &access);
+  struct report *report = report_begin(FAULT_IMPLICIT_REDUCTION, &access, origin_at(loop, location->name));
   if (!report)
     return;
   report_error(report,
                "this loop updates '%s' but has no 'reduction' clause for it; accgo adds one, "
                "and other compilers may not",
                location->name);
-  report_fix(report, "add 'reduction(%s:%s)' to the loop at %s", location->reducer, location->name,
-             report_line(report, loop));
+  fix_reduction(report, location->name, loop);
 }
 
 void fault_unfinished(const struct access_info *access, const struct async_operation *operation, location_t other,
                       bool other_writes) {
-  struct report *report = report_begin(FAULT_MISSING_WAIT, access);
+  struct origin origin = {.object = (uintptr_t)operation->async, .since = operation->start};
+  struct report *report = report_begin(FAULT_MISSING_WAIT, access, origin);
   if (!report)
     return;
-  long long queue = operation->async;
-  report_error(report, "%s of '%s', which unfinished work on queue %lld %s", report->verb, report->element.text, queue,
+  struct message queue = {0};
+  if (operation->async == BARE_ASYNC)
+    message_add(&queue, "the default queue");
+  else
+    message_add(&queue, "queue %lld", (long long)operation->async);
+  report_error(report, "%s of '%s', which unfinished work on %s %s", report->verb, report->element.text, queue.text,
                other_writes ? "writes" : "reads");
   if (other && !locations[other].directive)
     report_note(report, other, "%s here", other_writes ? "written" : "read");
   report_note(report, operation->directive, "queued by this '%s'", locations[operation->directive].directive);
   report_mapping(report);
-  location_t location = location_for_fix(access);
-  const char *directive = locations[location].directive;
-  if (directive && strcmp(directive, "data") == 0)
-    report_fix(report, "put '#pragma acc %s' before the %s of the 'data' at %s", wait_for(operation),
-               access->is_write == access->on_device ? "start" : "end", report_line(report, location));
-  else
-    report_fix(report, "put '#pragma acc %s' before %s", wait_for(operation), report_statement(report, location));
+  fix_missing_wait(report, operation);
 }
 
-void fault_freed(const struct access_info *access, bool is_variable) {
-  struct report *report = report_begin(FAULT_FREED, access);
+void fault_freed(const struct leak *leak, const char *host, bool is_variable) {
+  struct access_info access = {leak->ended_at ? leak->ended_at : leak->label.directive, .label = leak->label,
+                               .element = host};
+  struct report *report = report_begin(FAULT_FREED, &access, origin_in_mapping(&leak->label, 0));
   if (!report)
     return;
-  report_error(report, "'%s' %s while it is still mapped", report->stem.text,
-               is_variable ? "ends its life" : "is freed");
-  report_mapping(report);
-  const char *directive = locations[access->label.directive].directive;
-  if (directive && strcmp(directive, "data") == 0)
-    report_fix(report, "end the 'data' region before %s", report_statement(report, access->location));
+  if (leak->ended_at)
+    report_error(report, "'%s' %s while it is still mapped", report->stem.text,
+                 is_variable ? "ends its life" : "is freed");
   else
-    report_fix(report, "put '#pragma acc exit data delete(%s)' before %s", report->section,
-               report_statement_in_scope(report, UINT64_MAX));
+    report_error(report, "'%s' is still mapped, but its memory has passed to another object", report->stem.text);
+  report_mapping(report);
+  fix_leak(report, leak);
+}
+
+void fault_unchecked_device(location_t location, const char *device) {
+  struct access_info access;
+  struct report *report = begin_at(FAULT_UNCHECKED_DEVICE, &access, location);
+  if (!report)
+    return;
+  report_error(report, "this '%s' moves the program to the %s device, where nothing is checked",
+               locations[location].directive, device);
+  fix_unchecked_device(report);
 }

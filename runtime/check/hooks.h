@@ -44,6 +44,11 @@ enum {
   CHECK_ONE_LOOP = 0x200,
   /* Part of an update whose old or new value is put to use, as in list[count++]. */
   CHECK_CAPTURE = 0x400,
+  /* A write of a struct or a range of bytes, which no atomic directive can make. */
+  CHECK_BLOCK = 0x800,
+  /* A region's own copy of a scalar that it only writes, so that the value is meant for the host and never gets there.
+   */
+  CHECK_LOST_RESULT = 0x1000,
 };
 
 /* An access, a variable, a loop or a call in the source. */
@@ -54,7 +59,8 @@ struct check_site {
   const struct check_type *type;
   const char *reducer; /* the operator, if the access is part of an update such as x += y */
   int64_t flags;
-  /* In host code: the function, and the outermost loop around the site that holds no directive. */
+  /* The function, unless in a construct; and in host code, the outermost loop around the site that holds no directive.
+   */
   const char *function;
   int64_t loop_line;
   /* These start as zero, and are the checker's. */

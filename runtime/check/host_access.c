@@ -1,5 +1,6 @@
 /* Accesses by the host. */
 #include "access.h"
+#include "objects.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -64,6 +65,8 @@ bool check_in_flight(const char *host, size_t size, bool is_write, location_t lo
     const struct async_operation *operation = unfinished_at(transfer->time);
     if (operation) {
       struct access_info info = {location, is_write, false, transfer->label, MAXIMUM(host, transfer->host), size};
+      if (!info.label.name)
+        info.label.name = locations[location].name;
       fault_unfinished(&info, operation, NOWHERE, transfer->is_write);
       return true;
     }
@@ -173,7 +176,7 @@ __attribute__((noinline)) static void on_watched_access(struct check_site *site,
   if (is_in_region()) {
     on_access_from_region(site, address, size, is_write);
   } else if (allocation && allocation->cells) {
-    struct access access = {tag_of(site_location(site)), 0, is_write, site, allocation->memory, size};
+    struct access access = {tag_of(site_location(site)), 0, is_write, site, allocation->memory, .size = size};
     struct access_info info = describe_access(allocation, address, &access);
     info.on_device = false;
     if (allocation->kind == MANAGED_MEMORY)
@@ -212,12 +215,31 @@ void check_host_write(struct check_site *site, char *address, size_t size) {
     on_watched_access(site, address, size, true);
 }
 
+/* Reports a mapping whose host memory ends, and keeps its name from the next owner of that memory. */
+static void leak_mapping(struct mapping *mapping, location_t ended_at, bool is_variable) {
+  if (!mapping->host_snapshot)
+    return;
+  struct leak *leak = allocate_record(sizeof *leak);
+  *leak = (struct leak){mapping->label, ended_at};
+  fault_freed(leak, mapping->host, is_variable);
+  mapping->label = (struct label){.base = mapping->host, .leak = leak};
+  free(mapping->host_snapshot);
+  mapping->host_snapshot = NULL;
+}
+
 void check_host_begin(char *address, size_t size) {
   size = size_of_access(address, size);
+  set_object_size(address, size);
   mark_filled(address, size, false);
   if (!is_watched(address, size))
     return;
   checker_enter();
+  /* Memory also ends unseen: with a block, by a longjmp, or in code that is not instrumented. A mapping that starts
+   * before this object may be merely too long. */
+  FOR_EACH_MAPPING(mapping, address, size) {
+    if (mapping->host >= address)
+      leak_mapping(mapping, NOWHERE, true);
+  }
   loss_clear(address, size);
   checker_leave();
 }
@@ -228,6 +250,7 @@ void check_host_end(struct check_site *site, char *address, size_t size) {
     size = 0;
   else if (size == SIZE_MAX)
     size = malloc_usable_size(address);
+  set_object_size(address, 0);
   if (!is_variable)
     mark_filled(address, size, false);
   if (!is_watched(address, size))
@@ -235,10 +258,7 @@ void check_host_end(struct check_site *site, char *address, size_t size) {
   checker_enter();
   location_t location = site_location(site);
   FOR_EACH_MAPPING(mapping, address, size) {
-    if (mapping->host_snapshot)
-      fault_freed(&(struct access_info){location, .label = mapping->label, .element = mapping->host}, is_variable);
-    free(mapping->host_snapshot);
-    mapping->host_snapshot = NULL;
+    leak_mapping(mapping, location, is_variable);
   }
   if (!is_in_region() && check_in_flight(address, size, true, location)) {
     /* The next owner of the memory is not to blame. */

@@ -38,7 +38,7 @@ static location_t intern_location(struct location location) {
   static location_t buckets[1024], next[MAX_LOCATIONS];
   static int count = NOWHERE + 1;
   location_t *link = &buckets[((uintptr_t)location.file / 16 + (size_t)location.line) % COUNT_OF(buckets)];
-  while (*link && memcmp(&locations[*link], &location, offsetof(struct location, reported_kind)) != 0)
+  while (*link && memcmp(&locations[*link], &location, offsetof(struct location, claim)) != 0)
     link = &next[*link];
   if (!*link && count < MAX_LOCATIONS) {
     locations[count] = location;
@@ -57,7 +57,7 @@ location_t site_location(struct check_site *site) {
                                                             .reducer = intern(site->reducer),
                                                             .function = intern(site->function),
                                                             .loop_line = site->loop_line,
-                                                            .is_capture = site->flags & CHECK_CAPTURE});
+                                                            .flags = site->flags & (CHECK_CAPTURE | CHECK_BLOCK)});
     site->tag = tag_of(location) | (site->flags & CHECK_ATOMIC ? TIMESTAMP_ATOMIC : 0);
   }
   return location_in(site->tag);
@@ -76,6 +76,11 @@ location_t directive_location(const struct accgo_site *site) {
   }
   location.file = intern(location.file);
   return intern_location(location);
+}
+
+void checker_add_caller(struct message *message) {
+  if (last_call)
+    message_add(message, "%s:%" PRId64 ": ", last_call->file, last_call->line);
 }
 
 static struct known_clauses {

@@ -4,6 +4,8 @@
 
 #include "checker.h"
 
+#include <string.h>
+
 /* A location has a small number, so that each element can remember where it was last touched. */
 typedef uint16_t location_t;
 enum { NOWHERE, MAX_LOCATIONS = 1 << 16 };
@@ -14,12 +16,12 @@ struct location {
   const char *directive; /* or library routine; null for an access */
   const char *name;      /* what the source calls the variable there, or null */
   const char *reducer;
-  const char *function; /* null within a region */
+  const char *function; /* null within a construct */
   int64_t loop_line;    /* as in check_site */
-  int64_t is_capture;
-  /* The last report that was made or found to be a repeat, which saves looking again. */
-  int reported_kind;
-  const char *reported_name;
+  int64_t flags;        /* CHECK_CAPTURE and CHECK_BLOCK */
+  /* The last fault here, which saves looking it up when it repeats. */
+  struct claim *claim;
+  const char *claimed_name;
 };
 
 extern struct location locations[MAX_LOCATIONS];
@@ -30,6 +32,15 @@ extern _Thread_local struct check_site *last_call;
 location_t site_location(struct check_site *site);
 location_t directive_location(const struct accgo_site *site);
 
+static inline bool is_directive(location_t location, const char *name) {
+  return locations[location].directive && strcmp(locations[location].directive, name) == 0;
+}
+
+/* Whether a location is the call of a library routine. */
+static inline bool is_routine(location_t location) {
+  return locations[location].directive && strncmp(locations[location].directive, "acc_", strlen("acc_")) == 0;
+}
+
 /* Returns a permanent copy, which is the same pointer for equal texts. Null gives null. */
 const char *intern(const char *text);
 
@@ -39,7 +50,14 @@ struct label {
   const char *base;              /* the address of index 0 */
   const struct check_type *type; /* null if it is to be found from the clause */
   struct span_position position;
-  location_t directive; /* that mapped it */
+  location_t directive;    /* that mapped it */
+  const struct leak *leak; /* null unless the mapping was made for an earlier owner of the host memory */
+};
+
+/* A mapping that has outlived its host memory. */
+struct leak {
+  struct label label;
+  location_t ended_at; /* NOWHERE if the checker did not see the memory end */
 };
 
 struct label label_of_site(const struct check_site *site, const char *base);

@@ -1,8 +1,11 @@
 /* The sim device's queues under the checker. Each operation is carried out at once, so that every run is the same;
  * order.c keeps account of what a GPU could have overlapped. */
 #include "../core/attach.h"
+#include "../core/readable.h"
+#include "../core/sanitizer.h"
 #include "../sim/sim.h"
 #include "access.h"
+#include "objects.h"
 #include "tables.h"
 
 #include <string.h>
@@ -191,6 +194,47 @@ static struct allocation *allocation_for(const char *memory, size_t size, bool i
   return NULL;
 }
 
+/* Describes a pointer that was given to an acc_memcpy routine. */
+static struct copy_operand describe_operand(const char *address, size_t size, bool should_be_on_device) {
+  struct copy_operand operand = {should_be_on_device, .room = size};
+  const struct allocation *allocation = allocation_at(address);
+  if (allocation) {
+    operand.is_on_device = allocation->kind == DEVICE_MEMORY || should_be_on_device;
+    operand.room = (size_t)(allocation->memory + allocation->size - address);
+    return operand;
+  }
+  operand.is_mapped = mapping_next(NULL, address, 1) != NULL;
+  /* Host memory may since have taken the place of a released block. */
+  if (should_be_on_device && !operand.is_mapped && !is_object_start(address))
+    operand.released_at = releaser_of(address);
+  if (!should_be_on_device)
+    operand.room = sanitizer_allowed_bytes(address, readable_bytes(address, bytes_in_object(address, size)));
+  return operand;
+}
+
+/* Checks the arguments of an acc_memcpy routine, and returns whether the copy can be made. */
+static bool check_copy_arguments(const struct operation *operation, location_t location) {
+  static const char prefix[] = "acc_memcpy_";
+  const char *routine = locations[location].directive;
+  if (!routine || strncmp(routine, prefix, strlen(prefix)) != 0)
+    return true;
+  size_t size = operation->size;
+  struct copy_operand operands[] = {
+      [COPY_DESTINATION] = describe_operand(operation->target, size, operation->kind != OPERATION_DOWNLOAD),
+      [COPY_SOURCE] = describe_operand(operation->source, size, operation->kind != OPERATION_UPLOAD),
+  };
+  for (int i = COPY_DESTINATION; i <= COPY_SOURCE; i++) {
+    if (operands[i].is_on_device != operands[i].should_be_on_device) {
+      fault_copy_pointer(location, operands, i);
+      return false;
+    }
+  }
+  int smaller = operands[COPY_SOURCE].room < operands[COPY_DESTINATION].room ? COPY_SOURCE : COPY_DESTINATION;
+  if (operands[smaller].room < size)
+    fault_copy_size(location, smaller, operands[smaller].room, size);
+  return operands[smaller].room >= size;
+}
+
 static void check_operation(const struct operation *operation, location_t location) {
   char *target = operation->target, *source = (char *)operation->source;
   enum operation_kind kind = operation->kind;
@@ -216,13 +260,25 @@ static void check_operation(const struct operation *operation, location_t locati
 
 void checker_updating(const struct action *action, const struct span *span) {
   char *pointer = attachment_first(action->device, span->host, span_end(span));
-  if (!pointer || (span->flags & ACCGO_POINTER && span->size == sizeof pointer))
+  bool is_whole_pointer = span->flags & ACCGO_POINTER && span->size == sizeof pointer;
+  checker_enter();
+  location_t directive = directive_location(action->site);
+  struct mapping *mapping = mapping_next(NULL, pointer ? pointer : span->host, 1);
+  if (mapping && mapping->label.leak) /* the update has the name of the memory's new owner */
+    mapping->label =
+        (struct label){intern(span->name), span->base, NULL, span->position, directive, mapping->label.leak};
+  if (mapping && pointer && !is_whole_pointer) {
+    struct access_info access = {directive, true, span->flags & ACCGO_TO, mapping->label, pointer, sizeof pointer};
+    fault_attached_member(&access, span->name);
+  }
+  checker_leave();
+}
+
+void checker_selected(const struct accgo_site *site, const struct driver *driver) {
+  if (driver->kind == ACCGO_SIM)
     return;
   checker_enter();
-  const struct mapping *mapping = mapping_next(NULL, pointer, sizeof pointer);
-  if (mapping)
-    fault_attached_member(&(struct access_info){directive_location(action->site), true, span->flags & ACCGO_TO,
-                                                mapping->label, pointer, sizeof pointer});
+  fault_unchecked_device(directive_location(site), driver->name);
   checker_leave();
 }
 
@@ -250,7 +306,7 @@ static void checked_sim_submit(const struct action *action, const struct operati
     operation_begin(action);
     if (operation->kind == OPERATION_LAUNCH) {
       run_region(operation->source);
-    } else {
+    } else if (check_copy_arguments(operation, directive_location(action->site))) {
       check_operation(operation, directive_location(action->site));
       sim_submit(&synchronous, operation);
     }

@@ -1,9 +1,11 @@
 #include "order.h"
+#include "../core/queue.h"
+#include "stores.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHECKED_QUEUES = 2 * QUEUE_COUNT };
+enum { CHECKED_QUEUES = 2 * QUEUE_SLOTS };
 
 struct checked_queue {
   timestamp_t finished;               /* the host has waited for all before this */
@@ -27,7 +29,7 @@ static int queue_index(const struct stream *stream) { return (int)(uintptr_t)str
 struct stream *checked_sim_open_stream(const struct action *action) {
   static int streams[CHECKED_QUEUES];
   checker_enter();
-  int *stream = &streams[(int64_t)action->device->number * QUEUE_COUNT + action->async % QUEUE_COUNT];
+  int *stream = &streams[action->device->number * QUEUE_SLOTS + queue_slot(action->async)];
   if (!*stream) {
     checked_queues[checked_queue_count++] = allocate_record(sizeof(struct checked_queue));
     *stream = checked_queue_count;
@@ -84,6 +86,7 @@ void operation_begin(const struct action *action) {
 }
 
 void operation_end(void) {
+  settle_stores();
   const struct action *action = current_action;
   current_action = NULL;
   timestamp_t end = tick();
@@ -121,6 +124,7 @@ void order_after(const struct action *action, struct stream *awaited) {
 int64_t check_enter(void) { return (int64_t)timeline.local_count << 32 | (timeline.top - timeline.levels); }
 
 int64_t check_begin_loop(struct check_site *site) {
+  settle_stores();
   int64_t mark = check_enter();
   size_t count = (size_t)(timeline.top - timeline.levels) + 1;
   if (count == level_capacity) {
@@ -138,11 +142,13 @@ int64_t check_begin_loop(struct check_site *site) {
 }
 
 void check_begin_iteration(void) {
+  settle_stores();
   timeline.top->iteration = tick();
   timeline.local_count = timeline.top->local_count;
 }
 
 void check_leave(int64_t mark) {
+  settle_stores();
   timeline.top = timeline.levels + (uint32_t)mark;
   timeline.local_count = (size_t)(mark >> 32);
 }

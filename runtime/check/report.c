@@ -6,46 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
-
-static const char *const fault_names[] = {
-    [FAULT_STALE_HOST] = "stale-host",
-    [FAULT_STALE_DEVICE] = "stale-device",
-    [FAULT_UNWRITTEN] = "never-written",
-    [FAULT_OUTSIDE] = "out-of-section",
-    [FAULT_HOST_POINTER] = "host-pointer",
-    [FAULT_DEVICE_POINTER] = "device-pointer",
-    [FAULT_RACE] = "race",
-    [FAULT_IMPLICIT_REDUCTION] = "implicit-reduction",
-    [FAULT_MISSING_WAIT] = "missing-wait",
-    [FAULT_FREED] = "freed-while-mapped",
-};
-
-static struct claim {
-  struct claim *next;
-  enum fault_kind kind;
-  const char *file, *name;
-  int64_t line;
-} *claims;
-
-static atomic_int report_count;
-
-bool report_claim(enum fault_kind kind, location_t number, const struct label *label) {
-  struct location *location = &locations[number];
-  if (location->reported_kind == (int)kind && location->reported_name == label->name)
-    return false;
-  location->reported_kind = (int)kind;
-  location->reported_name = label->name;
-  /* The same access may meet other arrays in later calls of its function. */
-  const char *name = location->name && !location->directive ? location->name : label->name;
-  for (const struct claim *claim = claims; claim; claim = claim->next)
-    if (claim->kind == kind && claim->file == location->file && claim->line == location->line && claim->name == name)
-      return false;
-  struct claim *claim = allocate_record(sizeof *claim);
-  *claim = (struct claim){claims, kind, location->file, name, location->line};
-  claims = claim;
-  return true;
-}
 
 static const char *describe_verb(const struct access_info *access) {
   if (locations[access->location].directive)
@@ -55,21 +15,25 @@ static const char *describe_verb(const struct access_info *access) {
   return access->is_write ? "host write" : "host read";
 }
 
-struct report *report_begin(enum fault_kind kind, const struct access_info *access) {
+const char *section_of(const struct label *label) {
+  const struct check_clause *clause = clause_of(label);
+  if (clause)
+    return clause->name;
+  struct message text = {0};
+  message_add_stem(&text, label);
+  if (!label->type || label->type->kind == CHECK_ARRAY)
+    message_add(&text, "[<start>:<length>]");
+  return intern(text.text);
+}
+
+struct report *report_begin(enum fault_kind kind, const struct access_info *access, struct origin origin) {
   static struct report report;
-  if (!report_claim(kind, access->location, &access->label))
+  if (!cause_is_new(kind, access, origin))
     return NULL;
   report = (struct report){.kind = kind, .access = access, .verb = describe_verb(access)};
   message_add_element(&report.element, &access->label, access->element, access->size);
   message_add_stem(&report.stem, &access->label);
-  const struct check_clause *clause = clause_of(&access->label);
-  report.section = clause ? clause->name : report.stem.text;
-  if (!clause) {
-    static struct message open_section;
-    open_section.length = 0;
-    message_add(&open_section, "%s[start:length]", report.stem.text);
-    report.section = open_section.text;
-  }
+  report.section = section_of(&access->label);
   return &report;
 }
 
@@ -87,6 +51,8 @@ static void add_location(struct message *message, const struct location *locatio
   } while (0)
 
 location_t location_for_fix(const struct access_info *access) {
+  if (this_thread.running)
+    return directive_location(this_thread.running->site);
   return access->on_device && current_action ? directive_location(current_action->site) : access->location;
 }
 
@@ -132,6 +98,13 @@ void report_note(struct report *report, location_t location, const char *format,
 
 void report_mapping(struct report *report) {
   const struct label *label = &report->access->label;
+  if (label->leak) {
+    struct message owner = {0};
+    message_add_stem(&owner, &label->leak->label);
+    report_note(report, label->leak->label.directive,
+                "it has the memory of '%s', which was mapped here and never unmapped", owner.text);
+    return;
+  }
   const struct check_clause *clause = clause_of(label);
   const struct location *location = &locations[label->directive];
   if (!clause) {
@@ -145,70 +118,75 @@ void report_mapping(struct report *report) {
               clause->clause, clause->name, location->directive);
 }
 
+static void begin_choice(struct report *report) {
+  message_add(&report->text, "%s", report->has_choice ? "; or " : "  fix: ");
+  report->has_choice = true;
+}
+
+void report_choice(struct report *report, const char *format, ...) {
+  begin_choice(report);
+  ADD_ARGUMENTS(&report->text, format);
+}
+
 void report_fix(struct report *report, const char *format, ...) {
-  message_add(&report->text, "  fix: ");
+  begin_choice(report);
   ADD_ARGUMENTS(&report->text, format);
   fflush(stdout);
   fprintf(stderr, "%s\n", report->text.text);
-  report_count++;
 }
 
 static const char *spell_line(const struct report *report, const struct location *location, const char *prefix,
-                              int64_t line, const char *suffix) {
-  static char texts[4][512];
-  static size_t next;
-  char *text = texts[next++ % COUNT_OF(texts)];
+                              int64_t line) {
+  struct message text = {0};
   if (!location->file)
     return "that point";
   if (location->file == locations[report->access->location].file)
-    snprintf(text, sizeof *texts, "%sline %" PRId64 "%s", prefix, line, suffix);
+    message_add(&text, "%sline %" PRId64, prefix, line);
   else
-    snprintf(text, sizeof *texts, "%s%s:%" PRId64 "%s", prefix, location->file, line, suffix);
-  return text;
+    message_add(&text, "%s%s:%" PRId64, prefix, location->file, line);
+  return intern(text.text);
 }
 
 const char *report_line(const struct report *report, location_t location) {
-  return spell_line(report, &locations[location], "", locations[location].line, "");
+  return spell_line(report, &locations[location], "", locations[location].line);
 }
 
-static const char *spell_statement(const struct report *report, const struct location *location, const char *suffix) {
+const char *report_clause_line(const struct report *report, const struct label *label) {
+  return spell_line(report, &locations[label->directive], "", clause_of(label)->line);
+}
+
+const char *report_statement(const struct report *report, location_t number) {
+  const struct location *location = &locations[number];
   if (location->loop_line)
-    return spell_line(report, location, "the loop at ", location->loop_line, suffix);
-  return spell_line(report, location, "", location->line, suffix);
+    return spell_line(report, location, "the loop at ", location->loop_line);
+  return report_line(report, number);
 }
 
-const char *report_statement(const struct report *report, location_t location) {
-  return spell_statement(report, &locations[location], "");
+const char *report_transfer(const struct report *report, location_t number, bool is_upload) {
+  const struct location *location = &locations[number];
+  if (!is_directive(number, "data"))
+    return report_statement(report, number);
+  return spell_line(report, location, is_upload ? "the start of the 'data' at " : "the end of the 'data' at ",
+                    location->line);
 }
 
-/* Whether the access begins with the same variable as the clause does. */
-static bool shares_name(const struct report *report) {
+bool report_shares_name(const struct report *report) {
   const char *name = locations[report->access->location].name, *stem = report->stem.text;
   if (!name || strncmp(name, stem, strlen(name)) != 0)
     return false;
   return !isalnum((unsigned char)stem[strlen(name)]) && stem[strlen(name)] != '_';
 }
 
-const char *report_statement_in_scope(const struct report *report, timestamp_t written) {
+struct insertion report_insertion(const struct report *report, timestamp_t written) {
   location_t location = location_for_fix(report->access);
-  if (is_in_mapping_function(report, location) || shares_name(report))
-    return report_statement(report, location);
+  if (is_in_mapping_function(report, location) || report_shares_name(report))
+    return (struct insertion){report->section, report_statement(report, location)};
   for (size_t i = 0; enclosing_call(i); i++) {
     const struct call *call = enclosing_call(i);
     location_t caller = site_location(call->site);
     if (call->start / TIMESTAMP_TICK >= written / TIMESTAMP_TICK && is_in_mapping_function(report, caller))
-      return report_statement(report, caller);
+      return (struct insertion){report->section, report_statement(report, caller)};
   }
-  return spell_statement(report, &locations[location], ", with the names that the data has there");
-}
-
-void reports_forget(void) { report_count = 0; }
-
-void check_host_exit(void) {
-  int count = report_count;
-  if (count == 0)
-    return;
-  fflush(NULL);
-  fprintf(stderr, "accgo: -fsanitize=acc found %d fault%s\n", count, count == 1 ? "" : "s");
-  _exit(1);
+  struct label local = {.name = locations[report->access->location].name};
+  return (struct insertion){local.name ? section_of(&local) : "<section>", report_statement(report, location)};
 }

@@ -1,21 +1,8 @@
-/* Puts a report together, and keeps it from being made twice. */
+/* Puts a report together. */
 #ifndef ACCGO_CHECK_REPORT_H
 #define ACCGO_CHECK_REPORT_H
 
-#include "faults.h"
-
-enum fault_kind {
-  FAULT_STALE_HOST = 1,
-  FAULT_STALE_DEVICE,
-  FAULT_UNWRITTEN,
-  FAULT_OUTSIDE,
-  FAULT_HOST_POINTER,
-  FAULT_DEVICE_POINTER,
-  FAULT_RACE,
-  FAULT_IMPLICIT_REDUCTION,
-  FAULT_MISSING_WAIT,
-  FAULT_FREED,
-};
+#include "causes.h"
 
 struct report {
   enum fault_kind kind;
@@ -24,32 +11,44 @@ struct report {
   /* For the wording: "a[3]", "a", "a[0:n]", and "device read". */
   struct message element, stem;
   const char *section, *verb;
+  bool has_choice;
 };
 
-/* Returns whether this is the first of its kind for the line and the variable. */
-bool report_claim(enum fault_kind kind, location_t location, const struct label *label);
-
-/* Null if the report is a repeat. Then the caller adds lines with the rest, in this order. */
-struct report *report_begin(enum fault_kind kind, const struct access_info *access);
+/* Null unless the fault has a new cause. Then the caller adds lines with the rest, in this order. report_choice gives
+ * any alternatives before the last, and report_fix prints the whole. */
+struct report *report_begin(enum fault_kind kind, const struct access_info *access, struct origin origin);
 PRINTF_LIKE(2) void report_error(struct report *report, const char *format, ...);
 PRINTF_LIKE(3) void report_note(struct report *report, location_t location, const char *format, ...);
 void report_mapping(struct report *report);
+PRINTF_LIKE(2) void report_choice(struct report *report, const char *format, ...);
 PRINTF_LIKE(2) void report_fix(struct report *report, const char *format, ...);
 
-/* "line 12", or "solve.c:12" if that is not the file of the report. It lasts for a few calls. */
-const char *report_line(const struct report *report, location_t location);
+/* How a clause would name the data. It has placeholders if no clause has done so. */
+const char *section_of(const struct label *label);
 
-/* Where a fix would put a new directive: at the access itself, or at its region if it is on the device. */
+/* "line 12", or "solve.c:12" if that is not the file of the report. */
+const char *report_line(const struct report *report, location_t location);
+/* The same for a label's clause, in a directive that may go on for several lines. */
+const char *report_clause_line(const struct report *report, const struct label *label);
+
+/* Where a fix would put a new directive: at the access itself, or at the construct that it is in. */
 location_t location_for_fix(const struct access_info *access);
 
 /* As report_line, for what a new directive is to precede: the location's line, or a loop around it. */
 const char *report_statement(const struct report *report, location_t location);
+/* The same for a transfer, which a data construct makes at one of its ends. */
+const char *report_transfer(const struct report *report, location_t location, bool is_upload);
 
-/* The same for a directive that names the report's section, and has to follow a write. Where the access has another
- * name for the data, that is a call in the function that mapped it. */
-const char *report_statement_in_scope(const struct report *report, timestamp_t written);
+/* Whether the access begins with the same variable as the clause does. */
+bool report_shares_name(const struct report *report);
 
-/* For the child of a fork, which is not to fail for its parent's reports. */
-void reports_forget(void);
+/* What a new directive is to name, and to precede. */
+struct insertion {
+  const char *section, *statement;
+};
+
+/* Places a directive that names the report's data, and has to follow a write. Where the access has another name for the
+ * data, a call in the function that mapped it is preferred. */
+struct insertion report_insertion(const struct report *report, timestamp_t written);
 
 #endif

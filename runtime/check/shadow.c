@@ -208,6 +208,8 @@ void checker_unmapped(const struct action *action, const struct entry *entry) {
   checker_enter();
   struct mapping *mapping = first_mapping(entry->device->number, entry->host, entry->host + 1);
   if (mapping) {
+    if (!mapping->is_from_map_data)
+      mapping->allocation->unmapped_at = directive_location(action->site);
     if (mapping->host_snapshot && !mapping->is_from_map_data)
       discard_newer(mapping, directive_location(action->site));
     if (mapping->is_from_map_data || mapping->size != mapping->allocation->size)
@@ -215,6 +217,30 @@ void checker_unmapped(const struct action *action, const struct entry *entry) {
     remove_mapping(mapping);
   }
   checker_leave();
+}
+
+/* A ring of the latest releases. */
+static struct release {
+  const char *memory;
+  size_t size;
+  location_t location;
+} releases[256];
+static size_t release_count;
+
+static void record_release(const struct allocation *allocation) {
+  location_t location = allocation->unmapped_at;
+  if (!location && last_call) /* which is then that of acc_free */
+    location = site_location(last_call);
+  releases[release_count++ % COUNT_OF(releases)] = (struct release){allocation->memory, allocation->size, location};
+}
+
+location_t releaser_of(const char *memory) {
+  for (size_t age = 1; age <= MINIMUM(release_count, COUNT_OF(releases)); age++) {
+    const struct release *release = &releases[(release_count - age) % COUNT_OF(releases)];
+    if (lies_in(memory, release->memory, release->size))
+      return release->location;
+  }
+  return NOWHERE;
 }
 
 void checker_released(const char *memory) {
@@ -226,6 +252,8 @@ void checker_released(const char *memory) {
     for (struct mapping *mapping = mapping_before(last); mapping && mapping->allocation == allocation;
          mapping = mapping_before(last))
       remove_mapping(mapping);
+    if (allocation->kind == DEVICE_MEMORY)
+      record_release(allocation);
     tree_remove(&allocations, &allocation->node);
     if (allocation->cells)
       watch(allocation->memory, allocation->size, -1);
@@ -255,6 +283,17 @@ bool sides_agree(const struct mapping *mapping, const char *memory) {
   const struct mapping *target = mapping_with_base(on_device);
   target = target ? target : mapping_before(on_device);
   return target && (uintptr_t)on_device - (uintptr_t)on_host == (uintptr_t)target->memory - (uintptr_t)target->host;
+}
+
+bool mapping_has_newer(const struct mapping *mapping, enum cell_state state) {
+  const struct allocation *allocation = mapping->allocation;
+  for (const char *at = mapping->memory; at < mapping->memory + mapping->size; at += allocation->granule) {
+    const struct cell *cell = &allocation->cells[(size_t)(at - allocation->memory) >> allocation->granule_bits];
+    if (state_of(cell) == state && at + allocation->granule <= mapping->memory + mapping->size &&
+        !sides_agree(mapping, at))
+      return true;
+  }
+  return false;
 }
 
 static void note_host_write(struct cell *cell, location_t writer) {

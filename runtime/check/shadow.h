@@ -48,6 +48,7 @@ struct allocation {
   size_t shadow_scale; /* bytes of cells for each byte of memory */
   struct cell *cells;  /* null for private memory */
   enum memory_kind kind;
+  location_t unmapped_at; /* the directive that last removed a mapping from it */
   struct mapping *last_mapping;
   struct allocation *next_free;
 };
@@ -102,6 +103,8 @@ struct mapping *mapping_at(struct allocation *allocation, const char *memory);
 struct mapping *mapping_with_base(const char *base);
 /* The mapping that begins last before a device address. */
 struct mapping *mapping_before(const char *memory);
+/* Where the device memory at an address was released, if that was lately; else NOWHERE. */
+location_t releaser_of(const char *memory);
 /* The next mapping, on any device, that overlaps host memory. Given null, it returns the first. */
 struct mapping *mapping_next(struct mapping *mapping, const char *host, size_t size);
 
@@ -121,6 +124,9 @@ bool is_unwritten(const struct allocation *allocation, const struct cell *cell, 
 
 /* Whether the two sides of a cell hold one value, or pointers to one thing. */
 bool sides_agree(const struct mapping *mapping, const char *memory);
+
+/* Whether the two sides differ in any cell that has a state. */
+bool mapping_has_newer(const struct mapping *mapping, enum cell_state state);
 
 /* Each of these takes host memory within the mapping. */
 void mapping_record_host_write(struct mapping *mapping, const char *host, size_t size, location_t writer);

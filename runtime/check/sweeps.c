@@ -2,6 +2,7 @@
  * iterations cannot conflict with each other, their accesses count as those of the code around the loop. In any doubt
  * check_sweep returns false, and the program runs the version of the loop that checks each access. */
 #include "access.h"
+#include "stores.h"
 
 static bool is_in_known_cells(const struct check_sweep *sweep) {
   site_location(sweep->site);
@@ -64,6 +65,7 @@ static bool sweep_cells(const struct check_sweep *sweep, int64_t count) {
 }
 
 int64_t check_sweep(const struct check_sweep *sweeps, int64_t sweep_count, int64_t iterations) {
+  settle_stores();
   for (int64_t i = 0; i < sweep_count; i++) {
     if (!is_in_known_cells(&sweeps[i]))
       return false;

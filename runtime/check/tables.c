@@ -1,6 +1,7 @@
 #include "tables.h"
+#include "causes.h"
 #include "checker.h"
-#include "report.h"
+#include "suppressions.h"
 
 #include <stdlib.h>
 
@@ -11,10 +12,11 @@ const struct hook_table own_hooks = {
 
 static void restart_in_child(void) {
   recursive_mutex_init(&checker_lock);
-  reports_forget();
+  causes_forget();
 }
 
 static void start_checker(void) {
+  suppressions_load();
   pthread_atfork(checker_enter, checker_leave, restart_in_child);
   /* Registered first, so that it runs after the program's own handlers. */
   atexit(check_host_exit);
@@ -36,4 +38,6 @@ const struct checker_table checker_functions = {
     .mapped = checker_mapped,
     .unmapped = checker_unmapped,
     .updating = checker_updating,
+    .selected = checker_selected,
+    .add_caller = checker_add_caller,
 };

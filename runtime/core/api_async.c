@@ -86,8 +86,9 @@ int rt_acc_wait_any_device(int count, int *queues, int number) {
 
 void rt_accgo1_set_default_async(const struct accgo_site *site, int64_t queue) {
   this_thread.default_async = async_value(site, queue);
+  this_thread.has_default_async = true;
 }
 
 void rt_acc_set_default_async(int queue) { rt_accgo1_set_default_async(THIS_ROUTINE, queue); }
 
-int rt_acc_get_default_async(void) { return (int)this_thread.default_async; }
+int rt_acc_get_default_async(void) { return (int)async_value(THIS_ROUTINE, acc_async_noval); }

@@ -1,5 +1,6 @@
 /* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to 2.14.3, and 3.2.1 to
  * 3.2.8). */
+#include "checker_table.h"
 #include "device.h"
 #include "entry_points.h"
 #include "error.h"
@@ -61,6 +62,8 @@ void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t 
     }
   }
   device_select(driver);
+  if (checker())
+    checker()->selected(site, driver);
   make_current(device_selected(), site);
 }
 

@@ -5,7 +5,9 @@
 #include "components.h"
 
 struct action;
+struct driver;
 struct entry;
+struct message;
 struct span;
 
 enum memory_kind { DEVICE_MEMORY, MANAGED_MEMORY, PRIVATE_MEMORY };
@@ -32,6 +34,11 @@ struct checker_table {
   void (*mapped)(const struct action *action, const struct span *span, const struct entry *entry);
   void (*unmapped)(const struct action *action, const struct entry *entry);
   void (*updating)(const struct action *action, const struct span *span);
+
+  /* The program has chosen a type of device. */
+  void (*selected)(const struct accgo_site *site, const struct driver *driver);
+  /* Adds "FILE:LINE: " for the call of the library routine that this thread is in, if that is known. */
+  void (*add_caller)(struct message *message);
 };
 
 /* Null if the runtime has no checker. */

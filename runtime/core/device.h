@@ -8,6 +8,9 @@
 enum {
   MAX_DEVICES = 16, /* of one type */
   QUEUE_COUNT = 64, /* async values that are equal modulo this share a queue */
+  /* Under the checker a bare 'async' has this value and a queue of its own, as it has under other compilers. */
+  BARE_ASYNC = INT32_MAX,
+  QUEUE_SLOTS = QUEUE_COUNT + 1,
 };
 
 /* Which host memory has a copy on a device. entry.h has its records, and present.h the operations. */
@@ -32,7 +35,7 @@ struct device {
    * recursive because callbacks may call library routines. */
   pthread_mutex_t lock;
   struct present_table table;
-  _Atomic(struct stream *) streams[QUEUE_COUNT];
+  _Atomic(struct stream *) streams[QUEUE_SLOTS];
 };
 
 /* A directive or library routine being carried out. */

@@ -1,4 +1,5 @@
 #include "error.h"
+#include "checker_table.h"
 #include "entry_points.h"
 #include "events.h"
 
@@ -33,6 +34,8 @@ void message_add_site(struct message *message, const struct accgo_site *site) {
 
 static void report(struct message *message, const struct accgo_site *site, const char *severity, const char *format,
                    va_list arguments) {
+  if (site && !site->file && checker())
+    checker()->add_caller(message);
   if (site) {
     message_add_site(message, site);
     message_add(message, ": ");

@@ -62,7 +62,7 @@ static void after_fork_in_child(void) {
   recursive_mutex_init(&setup_lock);
   devices_create();
   FOR_EACH_DEVICE(device)
-    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+    for (int queue = 0; queue < QUEUE_SLOTS; queue++) {
       sanitizer_ignore_leak(device->streams[queue]);
       device->streams[queue] = NULL;
     }

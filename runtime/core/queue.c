@@ -10,18 +10,27 @@
 int64_t async_value(const struct accgo_site *site, int64_t argument) {
   if (argument >= 0 || argument == ACCGO_ASYNC_SYNC)
     return argument;
-  if (argument == ACCGO_ASYNC_NOVAL)
+  if (argument == ACCGO_ASYNC_NOVAL && this_thread.has_default_async)
     return this_thread.default_async;
-  if (argument == acc_async_default)
-    return 0;
+  if (argument == ACCGO_ASYNC_NOVAL || argument == acc_async_default)
+    return checker() ? BARE_ASYNC : 0;
   fail(site, acc_error_invalid_async,
        "the async argument is %" PRId64 ", but must be a queue number from 0, acc_async_noval or acc_async_sync",
        argument);
 }
 
+int queue_slot(int64_t value) { return value == BARE_ASYNC && checker() ? QUEUE_COUNT : (int)(value % QUEUE_COUNT); }
+
+/* An async value of the next queue, or -1 after the last. */
+static int64_t queue_after(int64_t value) {
+  if (value == QUEUE_COUNT - 1)
+    return checker() ? BARE_ASYNC : -1;
+  return value == BARE_ASYNC ? -1 : value + 1;
+}
+
 /* Null if the queue has never been used. */
 static struct stream *stream_of(struct device *device, int64_t value) {
-  struct stream *stream = value < 0 ? NULL : device->streams[value % QUEUE_COUNT];
+  struct stream *stream = value < 0 ? NULL : device->streams[queue_slot(value)];
   if (stream)
     sanitizer_acquire(device->streams);
   return stream;
@@ -34,7 +43,7 @@ struct action action_on(struct device *device, const struct accgo_site *site, in
     if (!stream_of(device, value)) {
       struct stream *stream = device->driver->open_stream(&(struct action){device, site, value, NULL});
       sanitizer_release(device->streams);
-      device->streams[value % QUEUE_COUNT] = stream;
+      device->streams[queue_slot(value)] = stream;
     }
     pthread_mutex_unlock(&device->lock);
   }
@@ -58,7 +67,7 @@ void action_wait(const struct action *action, struct device *device, int64_t arg
 
 void action_wait_all(const struct action *action, struct device *device) {
   bool has_waited = false;
-  for (int queue = 0; queue < QUEUE_COUNT && has_separate_memory(device); queue++) {
+  for (int64_t queue = 0; queue >= 0 && has_separate_memory(device); queue = queue_after(queue)) {
     if (stream_of(device, queue)) {
       action_wait(action, device, queue);
       has_waited = true;
@@ -74,14 +83,14 @@ bool queue_is_idle(struct device *device, const struct accgo_site *site, int64_t
 }
 
 bool queues_are_idle(struct device *device, const struct accgo_site *site) {
-  for (int queue = 0; queue < QUEUE_COUNT; queue++)
+  for (int64_t queue = 0; queue >= 0; queue = queue_after(queue))
     if (!queue_is_idle(device, site, queue))
       return false;
   return true;
 }
 
 void queues_finish(struct device *device, const struct accgo_site *site) {
-  for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+  for (int64_t queue = 0; queue >= 0; queue = queue_after(queue)) {
     struct action action = {device, site, queue, stream_of(device, queue)};
     if (action.stream)
       device->driver->finish(&action);

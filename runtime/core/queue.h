@@ -7,6 +7,9 @@
 /* Checks an async argument, and gives its queue number or ACCGO_ASYNC_SYNC. */
 int64_t async_value(const struct accgo_site *site, int64_t argument);
 
+/* The index in a device's streams for a queue number. */
+int queue_slot(int64_t value);
+
 /* An action on the queue that an async argument names, whose stream is opened on its first use. */
 struct action action_on(struct device *device, const struct accgo_site *site, int64_t async);
 

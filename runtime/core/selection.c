@@ -86,6 +86,8 @@ static struct device *choose_default(void) {
   if (number >= device_count(driver))
     fail(NULL, acc_error_device_unavailable, "%s is %d, but the last %s device is %d", variable, number, driver->name,
          device_count(driver) - 1);
+  if (checker() && driver->kind != ACCGO_SIM && !is_named)
+    fail(NULL, acc_error_wrong_device_type, "part of this program was built with -fsanitize=acc, and part without");
   if (checker() && driver->kind != ACCGO_SIM)
     warn_at(NULL, acc_error_wrong_device_type,
             "-fsanitize=acc checks only the sim device, but this program starts on %s", driver->name);

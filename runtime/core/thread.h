@@ -38,6 +38,7 @@ struct thread_state {
   int id;                                        /* counted from 1, and 0 until a tool needs it */
   struct device *device;                         /* the current device, or null until there is one */
   struct device *selected_by_type[DRIVER_COUNT]; /* the device last selected of each type, or null */
+  bool has_default_async;                        /* whether the program has set default_async */
   int64_t default_async;
   struct launch_shape shape; /* the profiler resets it */
 };

@@ -21,7 +21,7 @@ static void total(const double *q) {
 static void write_then_read(double *v) {
 #pragma acc serial present(v[0:N])
   v[1] = 7;
-  sink = v[1]; // FAULT stale-host "before line 24, with the names that the data has there"
+  sink = v[1]; // FAULT stale-host "self(v[<start>:<length>])' before line 24" <start>=1 <length>=1
 }
 
 static jmp_buf way_out;
@@ -76,20 +76,52 @@ static void shallow_copies(double *a) {
   double *rows[2] = {a, a + 8};
 #pragma acc parallel loop copy(rows[0:2])
   for (int i = 1; i < 2; i++)
-    rows[i][2] = 1; // FAULT host-pointer "'rows[1][2]'" "'rows[0:2][0:length]' in place of"
+    rows[i][2] = 1; // FAULT host-pointer "'rows[1][2]'" "'rows[0:2][0:<length>]' in place of" <length>=4
   struct {
     double *values;
   } one = {a}, many[2] = {{a + 1}, {a + 2}};
 #pragma acc parallel loop copy(many)
   for (int i = 1; i < 2; i++)
-    many[i].values[3] = 1; // FAULT host-pointer "'many[1].values[3]'" "what each points to"
+    many[i].values[3] = 1; // FAULT host-pointer "'many[1].values[3]'" "each element" <length>=4
 #pragma acc enter data copyin(one)
 #pragma acc serial present(one)
-  one.values[0] = 1; // FAULT host-pointer "add 'copyin(one.values[0:length])'"
+  one.values[0] = 1; // FAULT host-pointer "add 'copyin(one.values[0:<length>])'" <length>=1
 #pragma acc exit data delete(one)
 }
 
+static void newer_on_both_sides(void) {
+  int both[2] = {0};
+#pragma acc data copyin(both)
+  {
+#pragma acc serial
+    both[0] = 1;
+    both[1] = 2;
+    sink = both[0]; // FAULT stale-host "would lose them" <part>=both[0:1]
+  }
+}
+
+static void still_queued(void) {
+  int result[1] = {0};
+#pragma acc data copyin(result)
+  {
+#pragma acc serial async(4)
+    result[0] = 1;
+    sink = result[0]; // FAULT stale-host "update self(result) wait(4)"
+#pragma acc wait
+  }
+}
+
+static void one_of_several_in_a_clause(void) {
+  int in[2] = {1, 2}, out[2] = {0};
+#pragma acc serial copyin(in, out)
+  out[0] = in[1];
+  sink = out[0]; // FAULT stale-host "move 'out' from 'copyin'"
+}
+
 int main(void) {
+  newer_on_both_sides();
+  still_queued();
+  one_of_several_in_a_clause();
   double a[N] = {1};
   under_other_names(a);
   in_host_loops(a);

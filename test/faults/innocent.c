@@ -165,7 +165,65 @@ static void the_library_works_in_regions(void) {
   sink = whole[3];
 }
 
+static void many_store_one_value(void) {
+  struct point {
+    double x, y;
+  } origin = {1, 2}, points[2] = {0};
+  struct {
+    unsigned is_set : 1, other : 7;
+  } bits = {0};
+  int found = 0, is_used[4] = {0};
+  char letters[16] = "";
+#pragma acc parallel loop copy(found, is_used, points, bits, letters)
+  for (int i = 0; i < N; i++) {
+    if (i > 3)
+      found = 1;
+    if (i % 5 == 0)
+      found = 1;
+    is_used[i * i % 4] = 1;
+    points[i % 2] = origin;
+    bits.is_set = 1;
+    memset(letters, 'x', 8);
+  }
+  sink = found + is_used[1] + points[1].y + bits.is_set + letters[7];
+}
+
+static void lanes_store_one_value(void) {
+#pragma acc parallel loop gang copyout(a)
+  for (int i = 0; i < N; i++) {
+    int any = 0, is_used[4] = {0};
+#pragma acc loop vector
+    for (int j = 0; j < N; j++) {
+      if (j >= i)
+        any = 1;
+      is_used[j % 4] = i;
+    }
+    a[i] = any + is_used[2];
+  }
+}
+
+static void the_default_queue(void) {
+#pragma acc serial copyout(a[0:1]) async
+  a[0] = 1;
+  acc_wait(acc_get_default_async());
+  sink = a[0];
+#pragma acc serial copyout(a[0:1]) async
+  a[0] = 2;
+  while (!acc_async_test_all())
+    continue;
+  sink = a[0];
+  acc_set_default_async(0);
+#pragma acc serial copyout(a[0:1]) async
+  a[0] = 3;
+#pragma acc wait(0)
+  sink = a[0];
+  acc_set_default_async(acc_async_default);
+}
+
 int main(void) {
+  many_store_one_value();
+  lanes_store_one_value();
+  the_default_queue();
   halo_exchange();
   each_side_has_its_own_members();
   output_is_partly_used();

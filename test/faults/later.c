@@ -16,7 +16,7 @@ static void bound_grows(void) {
   for (int n = N - 2; n <= N + 1; n++) {
 #pragma acc parallel loop
     for (int i = 0; i < n; i++)
-      a[i] = n; // FAULT out-of-section "'a[64]'"
+      a[i] = n; // FAULT out-of-section "'a[64]'" <start>=0 <length>=N+1
   }
 }
 
@@ -49,7 +49,7 @@ static void queue_changes(void) {
     for (int round = 0; round < ROUNDS; round++) {
 #pragma acc parallel loop async(round / (ROUNDS - 1))
       for (int i = 0; i < N; i++)
-        a[i] = round; // FAULT missing-wait "queue 0" "acc wait' before"
+        a[i] = round; // FAULT missing-wait "queue 0" "acc wait(0)' before"
     }
 #pragma acc wait
   }

@@ -21,7 +21,16 @@ static void returned(void) {
   (void)local;
 } // FAULT freed-while-mapped "'local'"
 
+static void freed_in_its_region(void) {
+  char *text = calloc(3000, 1);
+#pragma acc data copyin(text[0:8])
+  {
+    free(text); // FAULT freed-while-mapped "after the end of the 'data'"
+  }
+}
+
 int main(void) {
+  freed_in_its_region();
   freed();
   grown();
   returned();

@@ -37,7 +37,7 @@ static void shared_workspace(void) {
   int pair[2];
 #pragma acc parallel loop create(pair)
   for (int i = 0; i < N; i++) {
-    pair[0] = a[i]; // FAULT race "'pair[0]'" "private(pair)"
+    pair[0] = a[i] + i; // FAULT race "'pair[0]'" "to a 'private' clause"
     b[i] = pair[0] * 2;
   }
 }
@@ -132,7 +132,7 @@ static void last_value_of_the_lanes(void) {
     int last = 0;
 #pragma acc loop vector
     for (int j = 0; j < N; j++)
-      last = matrix[i][j]; // NOTE "written here"
+      last = matrix[i][j] + j; // NOTE "written here"
     a[i] = last;           // FAULT race "'last'"
   }
 }
@@ -141,12 +141,87 @@ static void temporary_in_a_data_clause(void) {
   int twice = 0;
 #pragma acc parallel loop copy(a, twice)
   for (int i = 0; i < N; i++) {
-    twice = 2 * i; // FAULT race "'twice'" "private(twice)"
+    twice = 2 * i; // FAULT race "'twice'" "to a 'private' clause"
     a[i] = twice;
   }
 }
 
+static void values_differ_at_last(void) {
+  int flag[1] = {0};
+#pragma acc parallel loop copy(flag)
+  for (int i = 0; i < N; i++)
+    flag[0] = i == N - 1; // FAULT race "'flag[0]'" "atomic write"
+}
+
+static void one_value_but_a_reader(void) {
+  int flag[1] = {0};
+#pragma acc parallel loop copy(flag)
+  for (int i = 0; i < N; i++) {
+    flag[0] = 1; // NOTE "written here"
+    if (i == N - 1)
+      a[0] = flag[0]; // FAULT race "device read"
+  }
+}
+
+static void one_value_but_not_at_once(void) {
+  int state[1] = {0};
+#pragma acc parallel loop copy(state)
+  for (int i = 0; i < N; i++) {
+    state[0] = 1; // FAULT race "'state[0]'"
+    state[0] = 2;
+  }
+}
+
+static void structs_differ(void) {
+  struct point {
+    int x, y;
+  } last = {0}, points[2] = {{1, 2}, {1, 3}};
+#pragma acc parallel loop copy(last) copyin(points)
+  for (int i = 0; i < 2; i++)
+    last = points[i]; // FAULT race "'last."
+}
+
+static void fields_of_one_word(void) {
+  struct {
+    unsigned low : 1, high : 1;
+  } bits = {0};
+#pragma acc parallel loop copy(bits)
+  for (int i = 0; i < 2; i++) {
+    if (i == 0)
+      bits.low = 1;
+    else
+      bits.high = 0; // FAULT race
+  }
+}
+
+static void flag_that_the_host_never_sees(void) {
+  int seen = 0;
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++)
+    if (i > 50)
+      seen = 1; // FAULT race "never sees"
+  a[0] = seen;
+}
+
+static void lanes_store_different_values(void) {
+#pragma acc parallel loop gang
+  for (int i = 0; i < N; i++) {
+    int marks[2];
+#pragma acc loop vector
+    for (int j = 0; j < N; j++)
+      marks[j % 2] = j; // FAULT race "'marks[0]'"
+    a[i] = marks[0];
+  }
+}
+
 int main(void) {
+  values_differ_at_last();
+  one_value_but_a_reader();
+  one_value_but_not_at_once();
+  structs_differ();
+  fields_of_one_word();
+  flag_that_the_host_never_sees();
+  lanes_store_different_values();
   temporary_in_a_data_clause();
   no_reduction_clause();
   last_value_of_the_lanes();

@@ -30,7 +30,7 @@ static void no_copyout(double *a) {
 #pragma acc parallel loop copyin(a[0:N]) // NOTE "copyin(a[0:N])"
   for (int i = 0; i < N; i++)
     a[i] = -2; // NOTE
-  sink = a[3]; // FAULT stale-host "'a[3]'" "'copy(a[0:N])' in place of"
+  sink = a[3]; // FAULT stale-host "'a[3]'" "from 'copyin' to a 'copy' clause"
 }
 
 static void deleted(double *a) {
@@ -40,7 +40,7 @@ static void deleted(double *a) {
     a[i] = -3;
 #pragma acc exit data delete(a[0:N]) // NOTE "deleted it"
 #pragma acc serial copyin(a[0:N]) copyout(sink)
-  sink = a[4]; // FAULT stale-host "'a[4]'" "copyout(a[0:N])"
+  sink = a[4]; // FAULT stale-host "'a[4]'" "update self(a[0:N])"
 }
 
 static void halo_is_one_short(void) {
@@ -66,8 +66,8 @@ static void each_copy_overwrites_newer_data(void) {
     down[2] = 1;
 #pragma acc update device(up) // NOTE "copied the host's older value"
   }
-  sink = up[1];   // FAULT stale-host "'up[1]'" "overwritten"
-  sink = down[2]; // FAULT stale-device "'down[2]'" "overwritten"
+  sink = up[1];   // FAULT stale-host "'up[1]'" "overwritten" <part>=up[1:1]
+  sink = down[2]; // FAULT stale-device "'down[2]'" "overwritten" <part>=down[2:1]
 }
 
 static void scalar_passed_by_value(double *a) {
@@ -101,7 +101,7 @@ static void by_library_routines(double *values) {
   acc_copyin(values, N * sizeof *values); // NOTE "acc_copyin"
 #pragma acc serial present(values[0:N])
   values[5] = -4;
-  sink = values[5]; // FAULT stale-host "'values[5]'"
+  sink = values[5]; // FAULT stale-host "'values[5]'" <start>=0 <length>=N
   acc_delete(values, N * sizeof *values);
 }
 

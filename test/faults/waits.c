@@ -1,4 +1,5 @@
 // Data that unfinished async work uses.
+#include <openacc.h>
 #include <stdlib.h>
 
 enum { N = 100 };
@@ -63,7 +64,21 @@ static void freed_before_download(void) {
 #pragma acc wait
 }
 
+static void bare_async_is_not_queue_0(void) {
+#pragma acc serial copyout(a[0:1]) async
+  a[0] = 1;
+#pragma acc wait(0)
+  sink = a[0]; // FAULT missing-wait "the default queue" "acc wait' before"
+#pragma acc wait
+#pragma acc serial copyout(a[0:1]) async(0)
+  a[0] = 2;
+  acc_wait(acc_async_noval);
+  sink = a[0]; // FAULT missing-wait "queue 0" "wait(0)"
+#pragma acc wait
+}
+
 int main(void) {
+  bare_async_is_not_queue_0();
   read_before_download();
   write_before_upload();
   reduction_result();

@@ -105,6 +105,7 @@ func (s *sanitizer) accessSite(o ir.Op, c check, flags int64) ir.Value {
 	update := s.updateAt(o)
 	site := s.siteNaming(c.base)
 	site.at = placeOf(o, *c.address)
+	site.function = s.routineName
 	site.reducer = update.reducer
 	site.flags = flags | s.accessFlags(o, c.kind) | abi.FlagIf(update.isCaptured, abi.CheckCapture)
 	return s.siteTable(site)
@@ -128,7 +129,12 @@ func (s *sanitizer) accessFlags(o ir.Op, kind accessKind) int64 {
 	case *ir.AtomicUpdate:
 		return abi.CheckAtomic
 	case *ir.Copy:
-		return abi.FlagIf(kind == readAccess && o.From.Type().Elem.Kind == ir.RecordKind, abi.CheckAggregate)
+		if kind == writeAccess {
+			return abi.CheckBlock
+		}
+		return abi.FlagIf(o.From.Type().Elem.Kind == ir.RecordKind, abi.CheckAggregate)
+	case *ir.Fill:
+		return abi.CheckBlock
 	}
 	return 0
 }

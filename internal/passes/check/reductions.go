@@ -13,10 +13,11 @@ import (
 // later pass. owner is the loop or the gangs that list the reduction.
 func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.Op) {
 	site := checkSite{
-		at:      owner.Pos(),
-		name:    private.Stem(),
-		typ:     s.operandType(private.Operand),
-		reducer: flow.AsInClause(private.Recipe.Operator),
+		at:       owner.Pos(),
+		function: s.routineName,
+		name:     private.Stem(),
+		typ:      s.operandType(private.Operand),
+		reducer:  flow.AsInClause(private.Recipe.Operator),
 	}
 	if loop, isLoop := owner.(*ir.Loop); isLoop && s.lacksClause(private, loop) {
 		onSim(b, func() { s.CallRuntime(b, hook.ImplicitReduction, s.siteTable(site)) })

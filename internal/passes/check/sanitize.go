@@ -41,6 +41,7 @@ func Sanitize(c *pass.Context) {
 	}
 	for routine := range c.Routines() {
 		s := newSanitizer(d, routine.Body)
+		s.routineName = routine.SourceName
 		s.instrumentBody()
 		if len(s.tracked) > 0 || ir.Has[*ir.Loop](routine.Body) {
 			s.bracketRoutine(routine)
@@ -54,7 +55,9 @@ type sanitizer struct {
 	body *ir.Region
 	// construct is nil for a routine or a site.
 	construct *pass.Construct
-	uses      flow.Uses
+	// routineName is empty but for a routine.
+	routineName string
+	uses        flow.Uses
 	// names has the variable that each computed value is first stored in.
 	names map[ir.Value]string
 	// tracked has the private variables that iterations may race for.

@@ -85,6 +85,7 @@ func (s *sanitizer) declareVariable(b *ir.Builder, variable *ir.Alloca) {
 	site := s.siteNaming(variable)
 	site.at = variable.Pos()
 	site.flags = abi.FlagIf(t.IsScalar() && !isResult, abi.CheckTemporary)
+	site.flags |= abi.FlagIf(t.IsScalar() && isResult && !s.uses.Through(variable).Reads, abi.CheckLostResult)
 	bytes := cmp.Or(variable.Bytes, ir.Index(t.Size()))
 	s.CallRuntime(b, hook.Local, s.siteTable(site), variable, variable, bytes, unitOf(t))
 }

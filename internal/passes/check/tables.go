@@ -19,6 +19,8 @@ type describer struct {
 type checkSite struct {
 	at   source.Pos
 	name string
+	// function is the routine that the site is in.
+	function string
 	// typ is a struct check_type.
 	typ     ir.Value
 	reducer ir.Operator
@@ -43,12 +45,13 @@ func (d *describer) addWritableTable(name string, words []ir.Value) ir.Value {
 func (d *describer) siteTable(site checkSite) ir.Value {
 	file, line := d.Module.LocateForProgram(site.at)
 	return d.addWritableTable("accgo.check", abi.Words(abi.CheckSite{
-		File:    d.Module.Text(file),
-		Line:    int64(line),
-		Name:    d.optionalText(site.name),
-		Type:    site.typ,
-		Reducer: d.optionalText(string(site.reducer)),
-		Flags:   site.flags,
+		File:     d.Module.Text(file),
+		Line:     int64(line),
+		Name:     d.optionalText(site.name),
+		Type:     site.typ,
+		Reducer:  d.optionalText(string(site.reducer)),
+		Flags:    site.flags,
+		Function: d.optionalText(site.function),
 	}))
 }
 
