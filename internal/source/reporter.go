@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 
 	"accgo/internal/diag"
 )
@@ -45,9 +46,23 @@ func (r *Reporter) Remark(at Pos, topic Topic, message string, notes ...Note) {
 	// There are too many remarks for each to quote its line.
 	d.Position.Text = ""
 	for _, note := range notes {
-		d.Notes = append(d.Notes, diag.Diagnostic{Position: r.Position(note.At), Message: note.Text})
+		// Two accesses may be one, or come from one macro.
+		(*diag.List)(&d.Notes).Add(diag.Diagnostic{Position: r.Position(note.At), Message: note.Text})
 	}
 	r.List.Add(d)
+}
+
+// Withdraw removes a remark that a later one is to replace, and reports whether it had been made.
+func (r *Reporter) Withdraw(at Pos, message string) bool {
+	if !r.WantsRemarks || at == 0 {
+		return false
+	}
+	position, before := r.Position(at), len(r.List)
+	position.Text = ""
+	r.List = slices.DeleteFunc(r.List, func(d diag.Diagnostic) bool {
+		return d.Severity == diag.Remark && d.Position == position && d.Message == message
+	})
+	return len(r.List) < before
 }
 
 // Errorf reports an error.

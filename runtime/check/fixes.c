@@ -38,8 +38,11 @@ void fix_missing_update(struct report *report, timestamp_t written) {
   const struct access_info *access = report->access;
   const char *side = access->on_device ? "device" : "self";
   struct insertion update = report_insertion(report, written);
+  /* The update comes before what the running construct has written. */
+  timestamp_t until = access->on_device ? timeline.levels->iteration : UINT64_MAX;
   const struct mapping *mapping = mapping_next(NULL, access->element, 1);
-  if (mapping && mapping->host_snapshot && mapping_has_newer(mapping, access->on_device ? DEVICE_NEWER : HOST_NEWER)) {
+  if (mapping && mapping->host_snapshot &&
+      mapping_has_newer(mapping, access->on_device ? DEVICE_NEWER : HOST_NEWER, until)) {
     report_note(report, NOWHERE, "other parts of '%s' are newer on the %s, and an update of those would lose them",
                 report->stem.text, access->on_device ? "device" : "host");
     update.section = "<part>";
@@ -230,8 +233,15 @@ void fix_copy_size(struct report *report, size_t room) {
   report_fix(report, "make '%zu' the size at %s", room, line_for_fix(report));
 }
 
+/* With no loop to share, the gangs of a parallel construct would each run all of it. */
 static void fix_by_seq(struct report *report, location_t loop) {
-  report_fix(report, "make the loop at %s 'seq'", report_line(report, loop));
+  location_t region = location_for_fix(report->access);
+  bool is_parallel = is_directive(region, "parallel") || is_directive(region, "parallel loop");
+  if (is_parallel && locations[loop].flags & CHECK_GANG_LOOP)
+    report_fix(report, "make the loop at %s 'seq', and give the region at %s 'num_gangs(1)'", report_line(report, loop),
+               report_line(report, region));
+  else
+    report_fix(report, "make the loop at %s 'seq'", report_line(report, loop));
 }
 
 void fix_reduction(struct report *report, const char *variable, location_t loop) {

@@ -51,13 +51,14 @@ location_t site_location(struct check_site *site) {
   if (!site->file)
     return last_call ? site_location(last_call) : NOWHERE;
   if (!site->tag) {
-    location_t location = intern_location((struct location){.file = intern(site->file),
-                                                            .line = site->line,
-                                                            .name = intern(site->name),
-                                                            .reducer = intern(site->reducer),
-                                                            .function = intern(site->function),
-                                                            .loop_line = site->loop_line,
-                                                            .flags = site->flags & (CHECK_CAPTURE | CHECK_BLOCK)});
+    location_t location =
+        intern_location((struct location){.file = intern(site->file),
+                                          .line = site->line,
+                                          .name = intern(site->name),
+                                          .reducer = intern(site->reducer),
+                                          .function = intern(site->function),
+                                          .loop_line = site->loop_line,
+                                          .flags = site->flags & (CHECK_CAPTURE | CHECK_BLOCK | CHECK_GANG_LOOP)});
     site->tag = tag_of(location) | (site->flags & CHECK_ATOMIC ? TIMESTAMP_ATOMIC : 0);
   }
   return location_in(site->tag);
@@ -173,6 +174,10 @@ static const struct check_type *add_path(struct message *message, const struct c
 }
 
 void message_add_element(struct message *message, const struct label *label, const char *address, size_t size) {
+  if (label->leak && label->name && !label->base) { /* an update's span does not say where its array starts */
+    message_add(message, "%s", label->name);
+    return;
+  }
   const struct check_clause *clause = clause_of(label);
   const struct check_type *type = clause ? clause->type : label->type;
   int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)label->base);

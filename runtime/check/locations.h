@@ -18,7 +18,7 @@ struct location {
   const char *reducer;
   const char *function; /* null within a construct */
   int64_t loop_line;    /* as in check_site */
-  int64_t flags;        /* CHECK_CAPTURE and CHECK_BLOCK */
+  int64_t flags;        /* those of its site that fixes depend on */
   /* The last fault here, which saves looking it up when it repeats. */
   struct claim *claim;
   const char *claimed_name;

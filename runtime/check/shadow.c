@@ -285,11 +285,11 @@ bool sides_agree(const struct mapping *mapping, const char *memory) {
   return target && (uintptr_t)on_device - (uintptr_t)on_host == (uintptr_t)target->memory - (uintptr_t)target->host;
 }
 
-bool mapping_has_newer(const struct mapping *mapping, enum cell_state state) {
+bool mapping_has_newer(const struct mapping *mapping, enum cell_state state, timestamp_t until) {
   const struct allocation *allocation = mapping->allocation;
   for (const char *at = mapping->memory; at < mapping->memory + mapping->size; at += allocation->granule) {
     const struct cell *cell = &allocation->cells[(size_t)(at - allocation->memory) >> allocation->granule_bits];
-    if (state_of(cell) == state && at + allocation->granule <= mapping->memory + mapping->size &&
+    if (state_of(cell) == state && cell->write < until && at + allocation->granule <= mapping->memory + mapping->size &&
         !sides_agree(mapping, at))
       return true;
   }

@@ -125,8 +125,8 @@ bool is_unwritten(const struct allocation *allocation, const struct cell *cell, 
 /* Whether the two sides of a cell hold one value, or pointers to one thing. */
 bool sides_agree(const struct mapping *mapping, const char *memory);
 
-/* Whether the two sides differ in any cell that has a state. */
-bool mapping_has_newer(const struct mapping *mapping, enum cell_state state);
+/* Whether the two sides differ in any cell that has a state, and that the device did not write after a time. */
+bool mapping_has_newer(const struct mapping *mapping, enum cell_state state, timestamp_t until);
 
 /* Each of these takes host memory within the mapping. */
 void mapping_record_host_write(struct mapping *mapping, const char *host, size_t size, location_t writer);

@@ -19,7 +19,7 @@ static void past_each_end(double *a, double *b) {
 }
 
 static void into_another_array(void) {
-  double a[10] = {0}, b[10] = {0};
+  static double a[10] = {0}, b[10] = {0};
 #pragma acc serial copy(a, b)
   a[b - a] = 1; // FAULT out-of-section "a[0] to a[9]" <index>=0
 }

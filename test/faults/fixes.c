@@ -9,7 +9,7 @@ static volatile double sink;
 static void scale(double *w) {
 #pragma acc parallel loop present(w[0:N])
   for (int i = 0; i < N; i++)
-    w[i] *= 2; // FAULT stale-device "update device(a[0:N])' before line 43"
+    w[i] *= 2; // FAULT stale-device "' before line 43" <part>=a[7:1]
 }
 
 static void total(const double *q) {

@@ -47,7 +47,7 @@ static void writes(double *a, FILE *file) {
 #pragma acc update self(a[0:N])
   rewind(file);
   sink = fread(a + 10, sizeof *a, 2, file); // NOTE "written on the host"
-  memset(a + 20, 0, sizeof *a);             
+  memset(a + 20, 0, sizeof *a);
   sscanf("-1", "%lf", &a[30]);
   clear(a + 40, 32);
   double sum = 0;

@@ -3,7 +3,7 @@
 double sum_of(const double *values, int count) {
   double sum = 0;
   for (int i = 0; i < count; i++)
-    sum += values[i]; // FAULT stale-host "'a[4]'"
+    sum += values[i]; // FAULT stale-host "'a[4]'" <start>=0 <length>=count
   return sum;
 }
 

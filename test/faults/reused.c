@@ -1,4 +1,4 @@
-// Memory that ended while it was mapped passes to another variable, which later reports have to name.
+// Memory that ended while it was mapped passes to another variable, which reports have to name.
 #include <stdlib.h>
 
 enum { N = 90 };
@@ -9,12 +9,13 @@ static void heap_is_reused(void) {
   free(old); // FAULT freed-while-mapped "'old'"
   int *young = malloc(N * sizeof *young);
   young[0] = young[1] = young[2] = young[3] = 0;
+#pragma acc enter data copyin(young[0:4])
 #pragma acc parallel loop copy(young[0:4])
   for (int i = 0; i < N; i++)
     young[0] = i; // FAULT race "'young[0]'"
 #pragma acc serial copy(young[0:4]) async(1)
   young[1] = 1;
-#pragma acc update self(young[0:4]) if_present // FAULT missing-wait "'young[1]'"
+#pragma acc update device(young[1:2]) // FAULT missing-wait "'young[1:2]'"
 #pragma acc wait
 #pragma acc exit data delete(young[0:4])
   free(young);
@@ -41,7 +42,7 @@ __attribute__((noinline)) static void meets_it(void) {
 static void freed_unseen(void) {
   void (*volatile release)(void *) = free;
   char *old = calloc(N, 9);
-#pragma acc enter data copyin(old[0:8]) // FAULT freed-while-mapped "passed to" <the end of its life>={line 45}
+#pragma acc enter data copyin(old[0:8]) // FAULT freed-while-mapped "passed to" <the end of its life>={line 46}
   release(old);
   char *volatile young = malloc(N * 9);
   free(young);

@@ -57,6 +57,12 @@ func (a *Analysis) IsRestrict(r Reference) bool {
 	return ok
 }
 
+// LacksRestrict reports whether a reference goes through a variable that would count as restrict if it were declared
+// so, and is not.
+func (a *Analysis) LacksRestrict(r Reference) bool {
+	return a.pointerVariable(r.root()) != nil && !a.IsRestrict(r)
+}
+
 // isRestrictedFrom reports whether one root is a restrict pointer, which the other cannot have been made from.
 func (a *Analysis) isRestrictedFrom(root, other ir.Value) bool {
 	own, ok := a.asRestrict(root)

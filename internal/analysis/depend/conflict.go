@@ -30,10 +30,13 @@ type Mention struct {
 	Writes bool
 	// IsObject says that the name is an array's or a struct's, and not a pointer's.
 	IsObject bool
+	// LacksRestrict is as in alias.Analysis.
+	LacksRestrict bool
 }
 
 func (n *Nest) mention(a *access) Mention {
 	m := Mention{Op: a.op, Name: n.nameOf(a.place), Writes: a.Writes, IsObject: isObject(a.place)}
+	m.LacksRestrict = n.Aliases.LacksRestrict(a.Reference)
 	if a.call != nil {
 		m.Op = a.call
 	}

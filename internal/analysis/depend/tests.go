@@ -95,6 +95,15 @@ func (t *Tests) Names() (names []string) {
 	return slices.Compact(names)
 }
 
+// LackingRestrict returns those of the names that are pointers which could be declared restrict.
+func (t *Tests) LackingRestrict() []string {
+	return slices.DeleteFunc(t.Names(), func(name string) bool {
+		return !slices.ContainsFunc(t.accesses, func(a *access) bool {
+			return t.nameOf(a.place) == name && t.Aliases.LacksRestrict(a.Reference)
+		})
+	})
+}
+
 // test adds a condition, and reports whether it may hold and can be tested.
 func (t *Tests) test(condition alternatives) bool {
 	if len(condition) == 0 {

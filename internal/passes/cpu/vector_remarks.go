@@ -7,6 +7,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd"
+	"accgo/internal/passes/pass"
 	"accgo/internal/source"
 	"accgo/internal/target"
 )
@@ -17,21 +18,35 @@ func hasRemarks(function *ir.Function) bool {
 	return function.Devices&device.Multicore != 0 && isNarrowest
 }
 
+// remarkForCPU names the CPU if the loop is also built for a GPU, where it has another fate.
+func (ch *chooser) remarkForCPU(at source.Pos, text string) {
+	if ch.SeparateKinds()&ch.GPUKinds() != 0 {
+		text = "on a CPU, " + text
+	}
+	ch.Remark(at, source.VectorTopic, text)
+}
+
 // remarkOnLanes says what the vectoriser made of an independent loop and of the loops inside it.
 func (ch *chooser) remarkOnLanes(loop *ir.Loop) {
 	if !isIndependentLoop(loop) || len(loop.Dimensions) == 0 || !hasRemarks(ch.owners[loop]) {
 		return
 	}
-	remark := func(at source.Pos, text string) { ch.Remark(at, source.VectorTopic, text) }
+	remark := ch.remarkForCPU
 	for _, at := range loop.Absorbed {
-		remark(at, "loop collapsed into the loop around it")
+		const collapsed = "loop collapsed into the loop around it"
+		isOnGPUToo := ch.Withdraw(at, pass.CollapsedOnGPU)
+		if isOnGPUToo {
+			ch.Remark(at, source.LoopTopic, collapsed)
+		} else {
+			remark(at, collapsed)
+		}
 	}
 	switch v := ch.verdicts[loop]; {
 	case isVectorized(v.plan):
 		remark(loop.At, ch.describePlan(loop, v.plan))
 		for _, inner := range ir.All[*ir.Loop](loop.Body) {
 			if isIndependentLoop(inner) {
-				remark(inner.At, "loop runs in order within each lane of the loop around it")
+				remark(inner.At, "each lane of the loop around it runs all of this loop")
 			}
 		}
 	case loop.Body.Contains(isIndependentLoop):

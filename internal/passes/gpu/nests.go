@@ -41,7 +41,7 @@ func flattenNests(c *pass.Context, region *ir.Region, lone *ir.Loop) {
 	ir.Expand(region, func(b *ir.Builder, loop *ir.Loop) ir.Value {
 		if loops.IsPlain(loop) && mayReorder(loop, lone) {
 			if nest := loops.CollapsibleNest(loop); nest != nil && sharesNoGangVariable(loop) {
-				c.Remark(nest.Inner.At, source.LoopTopic, "on a GPU, collapsed into the loop around it")
+				c.Remark(nest.Inner.At, source.LoopTopic, pass.CollapsedOnGPU)
 				nest.Collapse(b)
 			}
 			putCoalescedLast(loop)

@@ -49,6 +49,8 @@ type Context struct {
 	Module *ir.Module
 	// Current is the construct or function being worked on, for the report of a crash.
 	Current source.Pos
+	// LoopTests has the tests at run time that each loop is under, until its remark is made.
+	LoopTests map[source.Pos][]LoopTest
 }
 
 // GPUKinds is the devices whose code the GPU's passes make. The CPU's passes make the rest.

@@ -231,7 +231,7 @@ func (v *versioner) replace(region *ir.Region, loop ir.Op, o *optimistic, tests 
 			b.Append(o.rest.Ops...)
 			return
 		}
-		explainTests(v.Context, loop, tests, false)
+		noteTests(v.Context, loop, tests, false)
 		fallback := inOrderCopy(original, v.scalars)
 		forgetTypes(fallback)
 		test := b.Yielding(func() ir.Value { return tests.Build(b, v.Module) })

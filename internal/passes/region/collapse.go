@@ -18,7 +18,8 @@ func (p *parallelizer) collapseInner(outer *ir.Loop) {
 		return
 	}
 	flow.RegionOf(p.body, outer).InsertBefore(outer, nest.Collapse)
-	p.Remark(nest.Inner.Pos(), source.LoopTopic, "loop is independent, and is collapsed into the one around it")
+	text := "loop is independent" + describeTests(p.Context, nest.Inner) + "; it is collapsed into the one around it"
+	p.Remark(nest.Inner.Pos(), source.LoopTopic, text)
 }
 
 // isFree reports whether a loop was found independent, and no clause says how to share it out.

@@ -2,6 +2,7 @@ package region
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"accgo/internal/analysis/flow"
@@ -19,27 +20,38 @@ func explainData(c *pass.Context) {
 		function.Body.Walk(func(o ir.Op) bool {
 			switch o := o.(type) {
 			case *ir.Data:
-				explainEntries(c, &o.Clauses)
+				explainEntries(c, o.At, o.Entries())
 			case *ir.Executable:
-				explainEntries(c, &o.Clauses)
-			case *ir.Compute:
-				explainConstruct(c, o)
-				return false
+				explainEntries(c, o.At, o.Entries())
 			}
-			return true
+			return !ir.Is[*ir.Compute](o)
 		})
+	}
+	for k := range c.Constructs() {
+		explainConstruct(c, k)
 	}
 }
 
-func explainConstruct(c *pass.Context, compute *ir.Compute) {
+func explainConstruct(c *pass.Context, k pass.Construct) {
+	compute := k.Compute
 	devices := "a device with its own memory"
 	if c.SeparateKinds() == 0 {
 		devices = "the host's memory only, where data clauses move nothing"
 	}
 	text := fmt.Sprintf("'%s' region in '%s', built for %s", compute.Construct(), compute.Function, devices)
 	c.Remark(compute.Pos(), source.RegionTopic, text)
-	explainEntries(c, &compute.Clauses)
+	isIdle := func(entry *ir.DataEntry) bool { return entry.Implicit && hasVisibleClause(k, entry) }
+	explainEntries(c, compute.At, slices.DeleteFunc(slices.Clone(compute.Entries()), isIdle))
 	explainPrivates(c, compute)
+}
+
+// hasVisibleClause reports whether the user has named an entry's variable in a clause of the construct, or of one
+// around it. That clause has its own remark, and leaves an implicit one nothing to copy.
+func hasVisibleClause(k pass.Construct, entry *ir.DataEntry) bool {
+	return slices.ContainsFunc(k.Visible(entry.Var), func(other *ir.DataEntry) bool {
+		isAsMuch := other.Name == entry.Name || other.Name == entry.Stem() || entry.Name == other.Stem()
+		return !other.Implicit && other.Clause != ir.NoCreate && isAsMuch
+	})
 }
 
 var clauseEffects = map[ir.Clause]string{
@@ -58,8 +70,8 @@ var clauseEffects = map[ir.Clause]string{
 	ir.Snapshot:     "passed by value, unless already present",
 }
 
-func explainEntries(c *pass.Context, clauses *ir.Clauses) {
-	for _, entry := range clauses.Entries() {
+func explainEntries(c *pass.Context, at source.Pos, entries []*ir.DataEntry) {
+	for _, entry := range entries {
 		clause := entry.Clause
 		if clause == ir.ReductionCopy {
 			clause = ir.CopyClause
@@ -67,8 +79,12 @@ func explainEntries(c *pass.Context, clauses *ir.Clauses) {
 		if clauseEffects[clause] == "" || entry.Implicit && clause == ir.Attach {
 			continue
 		}
-		text := fmt.Sprintf("%s%s(%s): %s", implicitly(entry.Implicit), clause, entry.Name, clauseEffects[clause])
-		c.Remark(clauses.At, source.DataTopic, text)
+		effect := clauseEffects[clause]
+		if c.SeparateKinds() == 0 && clause != ir.Snapshot {
+			effect = "shared with the host"
+		}
+		text := fmt.Sprintf("%s%s(%s): %s", implicitly(entry.Implicit), clause, entry.Name, effect)
+		c.Remark(at, source.DataTopic, text)
 	}
 }
 

@@ -12,12 +12,25 @@ import (
 	"accgo/internal/source"
 )
 
-const inOrder = "loop runs in order, since "
+const (
+	inOrder        = "loop runs in order, since "
+	gangsDoNotWait = "the gangs do not wait for each other between loops; use one construct for each loop if they must"
+)
 
 // explainSchedule says how each loop is shared out.
 func explainSchedule(c *pass.Context, body *ir.Region) {
 	if !c.WantsRemarks {
 		return
+	}
+	hasOneGang := map[*ir.Loop]bool{}
+	for _, gangs := range ir.All[*ir.Gangs](body) {
+		if gangs.IsSingle() {
+			// That was said before the number of gangs was settled.
+			c.Withdraw(gangs.Pos(), gangsDoNotWait)
+		}
+		for _, loop := range ir.All[*ir.Loop](gangs.Body) {
+			hasOneGang[loop] = gangs.IsSingle()
+		}
 	}
 	for _, loop := range ir.All[*ir.Loop](body) {
 		// A loop that analysis left in order has had its own remark.
@@ -25,7 +38,7 @@ func explainSchedule(c *pass.Context, body *ir.Region) {
 		if loop.IsQuiet || isExplained {
 			continue
 		}
-		parts := []string{describeMode(loop)}
+		parts := []string{describeMode(c, loop, hasOneGang[loop])}
 		for _, private := range flow.PrivatesOf(loop) {
 			parts = append(parts, spellClause(private))
 		}
@@ -33,7 +46,7 @@ func explainSchedule(c *pass.Context, body *ir.Region) {
 	}
 }
 
-func describeMode(loop *ir.Loop) string {
+func describeMode(c *pass.Context, loop *ir.Loop, hasOneGang bool) string {
 	if loop.Mode != ir.Independent {
 		return "loop runs in order"
 	}
@@ -44,10 +57,15 @@ func describeMode(loop *ir.Loop) string {
 	if len(loop.Dimensions) > 1 {
 		text += fmt.Sprintf(", in %d dimensions", len(loop.Dimensions))
 	}
-	if loop.Level == 0 {
+	text += describeTests(c, loop)
+	level := loop.Level
+	if hasOneGang {
+		level &^= ir.Gang
+	}
+	if level == 0 {
 		return text + "; schedule: within one gang"
 	}
-	return text + "; schedule: " + loop.Level.String()
+	return text + "; schedule: " + level.String()
 }
 
 // addDirective is advice to write a directive.
@@ -102,7 +120,7 @@ func explainScalar(c *pass.Context, loop *ir.Loop, carried carriedScalar) {
 }
 
 func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) {
-	write, other := conflict.Write, conflict.Other
+	write := conflict.Write
 	assert := addDirective(c, "loop independent")
 	var reason string
 	var notes []source.Note
@@ -114,8 +132,7 @@ func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) 
 		}
 		notes = conflictNotes(conflict)
 	case depend.Overlap:
-		reason = fmt.Sprintf("'%s' may overlap '%s', and their ranges cannot be tested; "+
-			"declare the pointers 'restrict', or %s if they never overlap", write.Name, other.Name, assert)
+		reason = describeOverlap(conflict) + assert + " if they never overlap"
 		notes = conflictNotes(conflict)
 	case depend.Obstacle:
 		what := "a volatile access or a label"
@@ -139,22 +156,87 @@ func spellTests(tests *depend.Tests) string {
 	case 1:
 		return "the rows of '" + names[0] + "' do not overlap"
 	}
-	last := len(names) - 1
-	return "'" + strings.Join(names[:last], "', '") + "' and '" + names[last] + "' do not overlap"
+	return quotedList(names) + " do not overlap"
 }
 
-func explainTests(c *pass.Context, loop ir.Op, tests *depend.Tests, isForDevices bool) {
-	text := "loop is shared out if a test at run time finds that " + spellTests(tests) + ", and else runs in order"
-	if isForDevices {
-		text = "on a device with its own memory, " + text
+// noteTests keeps some tests for the remark on their loop. If that runs in order after all, they are of no interest.
+func noteTests(c *pass.Context, loop ir.Op, tests *depend.Tests, isForDevices bool) {
+	if !c.WantsRemarks {
+		return
 	}
-	c.Remark(loop.Pos(), source.LoopTopic, text)
+	if c.LoopTests == nil {
+		c.LoopTests = map[source.Pos][]pass.LoopTest{}
+	}
+	test := pass.LoopTest{Finding: spellTests(tests), IsForDevices: isForDevices}
+	if !slices.Contains(c.LoopTests[loop.Pos()], test) {
+		c.LoopTests[loop.Pos()] = append(c.LoopTests[loop.Pos()], test)
+	}
+}
+
+// describeTests returns the words that follow "loop is independent" for a loop that is under tests, and else "".
+func describeTests(c *pass.Context, loop *ir.Loop) string {
+	var findings []string
+	where := ""
+	for _, test := range c.LoopTests[loop.Pos()] {
+		findings = append(findings, test.Finding)
+		if test.IsForDevices {
+			where = " on a device with its own memory"
+		}
+	}
+	if findings == nil {
+		return ""
+	}
+	return ", if a test at run time" + where + " finds that " + strings.Join(findings, ", and that ") +
+		", and else runs in order"
+}
+
+// restrictAdvice names the pointers that 'restrict' would help with, as the start of a sentence; or it returns "".
+func restrictAdvice(pointers []string) string {
+	if len(pointers) == 0 {
+		return ""
+	}
+	return "declare " + quotedList(pointers) + " 'restrict', or "
+}
+
+// quoted leaves a description as it is, such as "a pointer".
+func quoted(name string) string {
+	if strings.Contains(name, " ") {
+		return name
+	}
+	return "'" + name + "'"
+}
+
+func quotedList(names []string) string {
+	var words []string
+	for _, name := range names {
+		words = append(words, quoted(name))
+	}
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
+func describeOverlap(conflict *depend.Conflict) string {
+	write, other := conflict.Write, conflict.Other
+	if write.Name == other.Name {
+		return "the pointers in " + quoted(write.Name) + " may overlap, and their ranges cannot be tested; "
+	}
+	var pointers []string
+	for _, mention := range []depend.Mention{write, other} {
+		if mention.LacksRestrict {
+			pointers = append(pointers, mention.Name)
+		}
+	}
+	return quoted(write.Name) + " may overlap " + quoted(other.Name) + ", and their ranges cannot be tested; " +
+		restrictAdvice(pointers)
 }
 
 func explainUntested(c *pass.Context, loop *ir.Loop, tests *depend.Tests) {
 	advice := addDirective(c, "loop independent") + " if that is so"
 	if !tests.HasConditions() {
-		advice = "declare the pointers 'restrict', or " + advice
+		advice = restrictAdvice(tests.LackingRestrict()) + advice
 	}
 	c.Remark(loop.Pos(), source.LoopTopic, "inner "+inOrder+"it is independent only if "+spellTests(tests)+"; "+advice)
 }

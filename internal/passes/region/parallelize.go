@@ -195,7 +195,7 @@ func (p *parallelizer) keepSecondVersion(region *ir.Region, plan *nestPlan, arou
 
 	for _, d := range plan.decisions {
 		if d.needsTests() && (plan.isForDevices || d.loop == top) {
-			explainTests(p.Context, d.loop, d.tests, plan.isForDevices)
+			noteTests(p.Context, d.loop, d.tests, plan.isForDevices)
 		}
 	}
 }

@@ -267,7 +267,6 @@ func (s *splitter) localizeScratch(loop *ir.Loop) {
 func (s *splitter) remarkOnBarriers() {
 	shared := gangLoops(s.gangs.Body)
 	if len(shared) > 1 || len(shared) == 1 && !slices.Contains(s.gangs.Body.Ops, ir.Op(shared[0])) {
-		s.Remark(s.gangs.Pos(), source.RegionTopic,
-			"the gangs do not wait for each other between loops; use one construct for each loop if they must")
+		s.Remark(s.gangs.Pos(), source.RegionTopic, gangsDoNotWait)
 	}
 }
