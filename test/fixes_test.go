@@ -277,6 +277,8 @@ func (e *editor) insert(code, side, place string) {
 	line := e.at(place)
 	if strings.HasPrefix(place, "the end of") {
 		line = e.closingBrace(place)
+	} else if strings.HasPrefix(place, "the loop") && side == "after" {
+		line = e.endOfLoop(place)
 	}
 	if side == "before" {
 		line.before = append(line.before, code)
@@ -295,6 +297,17 @@ func (e *editor) closingBrace(place string) *sourceLine {
 	}
 	e.t.Fatalf("there is no %s", place)
 	return nil
+}
+
+func (e *editor) endOfLoop(place string) *sourceLine {
+	lines := e.from(place)
+	for !strings.HasSuffix(lines[0].code, ";") {
+		if strings.HasSuffix(lines[0].code, "{") {
+			return e.closingBrace(place)
+		}
+		lines = lines[1:]
+	}
+	return &lines[0]
 }
 
 func (e *editor) addClause(clause, place string) {

@@ -23,3 +23,10 @@ const struct call *enclosing_call(size_t index) {
   const struct call *call = &stack.calls[(stack.depth - 1 - index) % COUNT_OF(stack.calls)];
   return call->site ? call : NULL;
 }
+
+const struct call *call_from(location_t location) {
+  for (size_t i = 0; enclosing_call(i); i++)
+    if (is_in_same_function(site_location(enclosing_call(i)->site), location))
+      return enclosing_call(i);
+  return NULL;
+}

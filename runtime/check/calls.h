@@ -12,4 +12,7 @@ struct call {
 /* Counts from the innermost call. It is null past the last, or where the stack is too deep. */
 const struct call *enclosing_call(size_t index);
 
+/* The innermost call that is in the same function as a location, or null. */
+const struct call *call_from(location_t location);
+
 #endif

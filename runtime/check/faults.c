@@ -280,7 +280,7 @@ void fault_race(const struct access_info *access, timestamp_t timestamp, enum co
   bool is_scalar = strcmp(report->stem.text, report->element.text) == 0;
   if (!is_gangs)
     fix_race(report, other, conflict, loop);
-  else if (are_updates && timeline.top->site != loop_site && report_shares_name(report))
+  else if (are_updates && timeline.top->site != loop_site && report_shares_name(report, access->location))
     fix_reduction(report, is_scalar ? report->stem.text : report->section,
                   site_location((struct check_site *)timeline.top->site));
   else

@@ -34,13 +34,29 @@ static const char *clause_for(const struct report *report, location_t directive)
   return report->access->is_write && !is_directive(directive, "enter data") ? "copy" : "copyin";
 }
 
+/* The statement of the host's last write to a mapping, if an update after it could name the data; else NOWHERE. That
+ * is a better place than before the construct, where a time loop would repeat it over the device's newer values. */
+static location_t place_of_host_write(const struct report *report, const struct mapping *mapping) {
+  location_t writer = mapping ? mapping->last_host_writer : NOWHERE;
+  if (!writer || locations[writer].directive)
+    return NOWHERE;
+  if (is_in_same_function(writer, mapping->label.directive) || report_shares_name(report, writer))
+    return writer;
+  const struct call *call = &mapping->writing_call, *running = call_from(mapping->label.directive);
+  bool has_returned = !running || running->site != call->site || running->start != call->start;
+  return call->site && has_returned ? site_location(call->site) : NOWHERE;
+}
+
 void fix_missing_update(struct report *report, timestamp_t written) {
   const struct access_info *access = report->access;
   const char *side = access->on_device ? "device" : "self";
   struct insertion update = report_insertion(report, written);
+  const struct mapping *mapping = mapping_next(NULL, access->element, 1);
+  location_t host_write = access->on_device ? place_of_host_write(report, mapping) : NOWHERE;
+  if (host_write)
+    update = (struct insertion){report->section, report_statement(report, host_write)};
   /* The update comes before what the running construct has written. */
   timestamp_t until = access->on_device ? timeline.levels->iteration : UINT64_MAX;
-  const struct mapping *mapping = mapping_next(NULL, access->element, 1);
   if (mapping && mapping->host_snapshot &&
       mapping_has_newer(mapping, access->on_device ? DEVICE_NEWER : HOST_NEWER, until)) {
     report_note(report, NOWHERE, "other parts of '%s' are newer on the %s, and an update of those would lose them",
@@ -51,6 +67,8 @@ void fix_missing_update(struct report *report, timestamp_t written) {
   if (writer)
     report_fix(report, "put '#pragma acc update self(%s) %s' before %s", update.section, wait_for(writer),
                update.statement);
+  else if (host_write)
+    report_fix(report, "put '#pragma acc update device(%s)' after %s", update.section, update.statement);
   else
     report_fix(report, "put '#pragma acc update %s(%s)' before %s", side, update.section, update.statement);
 }
@@ -252,7 +270,7 @@ void fix_reduction(struct report *report, const char *variable, location_t loop)
 /* What a clause of the loop can call the data, or null if the access has another name for it. */
 static const char *name_for_clause(const struct report *report) {
   const struct label *label = &report->access->label;
-  if (!report_shares_name(report) || strpbrk(report->stem.text, ".>["))
+  if (!report_shares_name(report, report->access->location) || strpbrk(report->stem.text, ".>["))
     return NULL;
   bool is_whole_variable = label->type && label->type->size > 0;
   return is_whole_variable ? report->stem.text : report->section;

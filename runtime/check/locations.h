@@ -36,6 +36,10 @@ static inline bool is_directive(location_t location, const char *name) {
   return locations[location].directive && strcmp(locations[location].directive, name) == 0;
 }
 
+static inline bool is_in_same_function(location_t a, location_t b) {
+  return locations[a].file == locations[b].file && locations[a].function == locations[b].function;
+}
+
 /* Whether a location is the call of a library routine. */
 static inline bool is_routine(location_t location) {
   return locations[location].directive && strncmp(locations[location].directive, "acc_", strlen("acc_")) == 0;

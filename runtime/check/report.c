@@ -57,8 +57,7 @@ location_t location_for_fix(const struct access_info *access) {
 }
 
 static bool is_in_mapping_function(const struct report *report, location_t number) {
-  const struct location *location = &locations[number], *mapping = &locations[report->access->label.directive];
-  return location->file == mapping->file && location->function == mapping->function;
+  return is_in_same_function(number, report->access->label.directive);
 }
 
 /* A function such as axpy has many callers, and the fault is usually in one of them. */
@@ -170,8 +169,8 @@ const char *report_transfer(const struct report *report, location_t number, bool
                     location->line);
 }
 
-bool report_shares_name(const struct report *report) {
-  const char *name = locations[report->access->location].name, *stem = report->stem.text;
+bool report_shares_name(const struct report *report, location_t location) {
+  const char *name = locations[location].name, *stem = report->stem.text;
   if (!name || strncmp(name, stem, strlen(name)) != 0)
     return false;
   return !isalnum((unsigned char)stem[strlen(name)]) && stem[strlen(name)] != '_';
@@ -179,7 +178,7 @@ bool report_shares_name(const struct report *report) {
 
 struct insertion report_insertion(const struct report *report, timestamp_t written) {
   location_t location = location_for_fix(report->access);
-  if (is_in_mapping_function(report, location) || report_shares_name(report))
+  if (is_in_mapping_function(report, location) || report_shares_name(report, report->access->location))
     return (struct insertion){report->section, report_statement(report, location)};
   for (size_t i = 0; enclosing_call(i); i++) {
     const struct call *call = enclosing_call(i);

@@ -39,8 +39,8 @@ const char *report_statement(const struct report *report, location_t location);
 /* The same for a transfer, which a data construct makes at one of its ends. */
 const char *report_transfer(const struct report *report, location_t location, bool is_upload);
 
-/* Whether the access begins with the same variable as the clause does. */
-bool report_shares_name(const struct report *report);
+/* Whether the access at a location begins with the same variable as the clause does. */
+bool report_shares_name(const struct report *report, location_t location);
 
 /* What a new directive is to name, and to precede. */
 struct insertion {

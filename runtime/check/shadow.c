@@ -306,6 +306,10 @@ void mapping_record_host_write(struct mapping *mapping, const char *host, size_t
   FOR_EACH_CELL(cell, at, mapping->allocation, memory, size) {
     note_host_write(cell, writer);
   }
+  mapping->last_host_writer = writer;
+  const struct call *call =
+      is_in_same_function(writer, mapping->label.directive) ? NULL : call_from(mapping->label.directive);
+  mapping->writing_call = call ? *call : (struct call){0};
   mapping->host_wrote_at = tick();
 }
 
@@ -318,6 +322,7 @@ void mapping_detect_host_writes(struct mapping *mapping, const char *host, size_
     bool is_known = state_of(cell) == HOST_NEWER || state_of(cell) == UNWRITTEN;
     if (!is_known && memcmp(mapping->host + offset, mapping->host_snapshot + offset, granule) != 0) {
       note_host_write(cell, mapping->escaped_to);
+      mapping->last_host_writer = NOWHERE;
       mapping->host_wrote_at = tick();
     }
   }

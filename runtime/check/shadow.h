@@ -2,7 +2,7 @@
 #ifndef ACCGO_CHECK_SHADOW_H
 #define ACCGO_CHECK_SHADOW_H
 
-#include "order.h"
+#include "calls.h"
 
 #include <string.h>
 
@@ -65,6 +65,10 @@ struct mapping {
    * the host memory is gone. */
   char *host_snapshot;
   timestamp_t host_wrote_at; /* the time of the last write to any of the host memory, or later */
+  /* Where that write was, or NOWHERE if it was not seen as it happened; and the call that led to it from the function
+   * that mapped the data, whose site is null if there was none. */
+  location_t last_host_writer;
+  struct call writing_call;
   bool is_from_map_data;
   /* The last call that a pointer to the host memory escaped to, and that pointer. The function may not be instrumented,
    * so the memory is scanned for changes before each of the next few launches. */

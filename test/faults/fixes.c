@@ -9,7 +9,7 @@ static volatile double sink;
 static void scale(double *w) {
 #pragma acc parallel loop present(w[0:N])
   for (int i = 0; i < N; i++)
-    w[i] *= 2; // FAULT stale-device "' before line 43" <part>=a[7:1]
+    w[i] *= 2; // FAULT stale-device "' after line 42" <part>=a[7:1]
 }
 
 static void total(const double *q) {
@@ -118,7 +118,32 @@ static void one_of_several_in_a_clause(void) {
   sink = out[0]; // FAULT stale-host "move 'out' from 'copyin'"
 }
 
+static void fill(int *values) {
+  for (int i = 0; i < N; i++)
+    values[i] = i + 1;
+}
+
+/* Before the construct, an update would undo each step. */
+static void written_before_a_time_loop(void) {
+  int state[N] = {0}, other[N] = {0};
+#pragma acc data copy(state, other)
+  {
+    fill(state);
+    for (int i = 0; i < N; i++)
+      other[i] = 1;
+    for (int step = 0; step < 3; step++) {
+#pragma acc parallel loop
+      for (int i = 0; i < N; i++) {
+        state[i] += 1; // FAULT stale-device "update device(state)' after line"
+        other[i] += 1; // FAULT stale-device "update device(other)' after the loop at line"
+      }
+    }
+  }
+  sink = state[1] + other[1];
+}
+
 int main(void) {
+  written_before_a_time_loop();
   newer_on_both_sides();
   still_queued();
   one_of_several_in_a_clause();
