@@ -58,9 +58,10 @@ func (a *Analysis) IsRestrict(r Reference) bool {
 }
 
 // LacksRestrict reports whether a reference goes through a variable that would count as restrict if it were declared
-// so, and is not.
+// so, and is not. A global does not, since its promise says too little.
 func (a *Analysis) LacksRestrict(r Reference) bool {
-	return a.pointerVariable(r.root()) != nil && !a.IsRestrict(r)
+	variable := a.pointerVariable(r.root())
+	return variable != nil && !variable.IsStatic && !a.IsRestrict(r)
 }
 
 // isRestrictedFrom reports whether one root is a restrict pointer, which the other cannot have been made from.
