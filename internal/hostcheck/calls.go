@@ -10,11 +10,13 @@ import (
 	"accgo/internal/llvm/text"
 )
 
-// These start the names of LLVM's intrinsics, of OpenACC's library routines, and of the functions for directives.
+// These start the names of LLVM's intrinsics, of OpenACC's library routines and those of them that copy memory, and
+// of the functions for directives.
 const (
-	intrinsicPrefix = "llvm."
-	routinePrefix   = "acc_"
-	generatedPrefix = "__accgo_"
+	intrinsicPrefix   = "llvm."
+	routinePrefix     = "acc_"
+	copyRoutinePrefix = "acc_memcpy_"
+	generatedPrefix   = "__accgo_"
 )
 
 func isCall(in *text.Instruction) bool { return in.Opcode == text.Call || in.Opcode == text.Invoke }
@@ -53,6 +55,9 @@ func (f *function) call(in *text.Instruction) {
 		f.lifetimeStart(in)
 	case strings.HasPrefix(name, routinePrefix):
 		f.callHook(hook.HostCall, f.here(f.nameOfFirst(in.Operands), 0))
+		if strings.HasPrefix(name, copyRoutinePrefix) {
+			f.measureGlobals(in.Operands)
+		}
 	case mayAccessArguments(name):
 		f.lend(in.Operands)
 	}
@@ -108,6 +113,15 @@ func (f *function) nameOfFirst(arguments []text.Operand) string {
 		return ""
 	}
 	return f.nameOf(arguments[0].Value)
+}
+
+// measureGlobals tells the checker the sizes of the global variables among some arguments. It knows those of locals.
+func (f *function) measureGlobals(arguments []text.Operand) {
+	for _, argument := range arguments {
+		if variable := f.sized[text.GlobalName(argument.Value)]; variable != nil {
+			f.callHook(hook.HostGlobal, argument.Value, sizeOf(variable.Type))
+		}
+	}
 }
 
 // lend tells the checker of pointers that code without checks is given.

@@ -42,6 +42,8 @@ type instrumenter struct {
 	definitions map[string]*text.Function
 	// strings has the constant strings, by name.
 	strings map[string]*text.Global
+	// sized has the variables whose size the module settles, by name.
+	sized map[string]*text.Global
 	// resolvers has the names of the functions that ifuncs call. They run before the program is relocated, and so
 	// cannot call the checker.
 	resolvers map[string]bool
@@ -77,6 +79,7 @@ func newInstrumenter(module *text.Module, files []string) *instrumenter {
 		module:      module,
 		definitions: map[string]*text.Function{},
 		strings:     map[string]*text.Global{},
+		sized:       map[string]*text.Global{},
 		resolvers:   map[string]bool{},
 	}
 	for _, function := range module.Functions {
@@ -85,6 +88,9 @@ func newInstrumenter(module *text.Module, files []string) *instrumenter {
 		}
 	}
 	for _, global := range module.Globals {
+		if hasFinalSize(global) {
+			m.sized[global.Name] = global
+		}
 		if global.Kind == text.Constant && global.IsString() {
 			m.strings[global.Name] = global
 		} else if global.Kind == text.IFunc {
@@ -92,4 +98,10 @@ func newInstrumenter(module *text.Module, files []string) *instrumenter {
 		}
 	}
 	return m
+}
+
+// hasFinalSize is false of a declaration, and of a definition that the linker may replace with a larger one.
+func hasFinalSize(global *text.Global) bool {
+	isData := global.Kind == text.Variable || global.Kind == text.Constant
+	return isData && global.Value != "" && !global.Keywords.Has("weak") && !global.Keywords.Has("common")
 }

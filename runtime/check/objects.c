@@ -14,6 +14,8 @@ void set_object_size(const char *host, size_t size) {
   atomic_store_explicit(&known_object_for(host)->mixed, (uintptr_t)host ^ size, memory_order_relaxed);
 }
 
+void check_host_global(char *address, size_t size) { set_object_size(address, size); }
+
 static size_t object_size_at(const char *host) {
   size_t size = known_object_for(host)->size;
   return (known_object_for(host)->mixed ^ size) == (uintptr_t)host ? size : 0;

@@ -31,6 +31,8 @@ static void too_long(int *host, int *device) {
   acc_memcpy_from_device(host, device + 2, BYTES); // FAULT out-of-section "source has only 24"
   acc_memcpy_from_device(few, device, BYTES);      // FAULT out-of-section "destination has only 8"
   acc_memcpy_to_device(device, block, BYTES);      // FAULT out-of-section "source has only 12"
+  static int table[5];
+  acc_memcpy_from_device(table, device, BYTES); // FAULT out-of-section "destination has only 20"
   free(block);
 }
 
