@@ -41,6 +41,7 @@ func Sanitize(c *pass.Context) {
 	}
 	for routine := range c.Routines() {
 		s := newSanitizer(d, routine.Body)
+		s.routineName = routine.SourceName
 		s.instrumentBody()
 		if len(s.tracked) > 0 || ir.Has[*ir.Loop](routine.Body) {
 			s.bracketRoutine(routine)
@@ -54,8 +55,10 @@ type sanitizer struct {
 	body *ir.Region
 	// construct is nil for a routine or a site.
 	construct *pass.Construct
-	uses      flow.Uses
-	speller   *pass.Speller
+	// routineName is empty but for a routine.
+	routineName string
+	uses        flow.Uses
+	speller     *pass.Speller
 	// tracked has the private variables that iterations may race for.
 	tracked map[ir.Value]bool
 	// updates describes the loads and stores that are part of an update. It is nil until updateAt needs it.
