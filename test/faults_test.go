@@ -153,6 +153,7 @@ func readLines(t *testing.T, path string) []string {
 var faultyOnPurpose = map[string]string{
 	"async/overlap":             "holds up a queue until the host goes on, which the checker's queues do not wait for",
 	"compute/automatic":         "relies on the reductions and barriers that accgo adds to a parallel construct",
+	"idioms/capture":            "reads stale data to show that there are two copies",
 	"library/devices":           "reads stale data to show which device has a copy",
 	"library/memory":            "reads stale data to show what a routine copies",
 	"optimiser/extremes":        "relies on the reductions that accgo adds to a parallel construct",

@@ -29,6 +29,7 @@ void checker_locate(struct span *span, const struct accgo_item *item, int64_t fi
 void checker_mapped(const struct action *action, const struct span *span, const struct entry *entry);
 void checker_unmapped(const struct action *action, const struct entry *entry);
 void checker_updating(const struct action *action, const struct span *span);
+void checker_pointer_kept(const char *memory);
 void checker_selected(const struct accgo_site *site, const struct driver *driver);
 void checker_add_caller(struct message *message);
 

@@ -141,6 +141,7 @@ void checker_mapped(const struct action *action, const struct span *span, const 
       .size = entry->size,
       .label = {name, span->base, NULL, span->position, directive},
       .is_from_map_data = !entry->block,
+      .is_captured = span->flags & ACCGO_CAPTURE,
   };
   tree_insert(&mappings_by_host[entry->device->number], &mapping->by_host, entry->host);
   tree_insert(&mappings_by_memory, &mapping->by_memory, entry->memory);
@@ -156,6 +157,17 @@ void checker_mapped(const struct action *action, const struct span *span, const 
     if (entry->block->users == 1)
       replace_state(allocation, allocation->memory, allocation->size, UNWRITTEN, UNMAPPED);
     replace_state(allocation, entry->memory, entry->size, UNMAPPED, UNWRITTEN);
+  }
+  checker_leave();
+}
+
+void checker_pointer_kept(const char *memory) {
+  checker_enter();
+  struct allocation *allocation = allocation_at(memory);
+  struct mapping *mapping = allocation && allocation->cells ? mapping_at(allocation, memory) : NULL;
+  if (mapping) {
+    mapping_detect_host_writes(mapping, mapping_to_host(mapping, memory), sizeof(void *));
+    replace_state(allocation, memory, sizeof(void *), HOST_NEWER, IN_SYNC);
   }
   checker_leave();
 }

@@ -70,6 +70,7 @@ struct mapping {
   location_t last_host_writer;
   struct call writing_call;
   bool is_from_map_data;
+  bool is_captured; /* so the host is expected to move on without the device */
   /* The last call that a pointer to the host memory escaped to, and that pointer. The function may not be instrumented,
    * so the memory is scanned for changes before each of the next few launches. */
   location_t escaped_to;

@@ -38,6 +38,7 @@ const struct checker_table checker_functions = {
     .mapped = checker_mapped,
     .unmapped = checker_unmapped,
     .updating = checker_updating,
+    .pointer_kept = checker_pointer_kept,
     .selected = checker_selected,
     .add_caller = checker_add_caller,
 };

@@ -1,4 +1,5 @@
 #include "attach.h"
+#include "checker_table.h"
 #include "error.h"
 #include "managed.h"
 #include "present.h"
@@ -166,7 +167,8 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   if (attachment && attachment->value == wanted) {
     attachment->is_implicit = true;
   } else if (is_settled(attachment, request, value != NULL)) {
-    return;
+    if (is_checked(device) && attachment && (attachment->is_programs || request->may_change))
+      checker()->pointer_kept(entry_translate(holder, pointer));
   } else if (attachment || holder->created_at <= request->start || holder->owner == OWNER_FOREIGN_CODE) {
     attach_if_unset(action, holder, request, wanted);
   } else {

@@ -35,6 +35,9 @@ struct checker_table {
   void (*unmapped)(const struct action *action, const struct entry *entry);
   void (*updating)(const struct action *action, const struct span *span);
 
+  /* The program means a pointer in device memory to differ from the host's. */
+  void (*pointer_kept)(const char *memory);
+
   /* The program has chosen a type of device. */
   void (*selected)(const struct accgo_site *site, const struct driver *driver);
   /* Adds "FILE:LINE: " for the call of the library routine that this thread is in, if that is known. */

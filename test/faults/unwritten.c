@@ -64,11 +64,12 @@ static void from_acc_malloc(void) {
 static double gravity;
 #pragma acc declare create(gravity)
 
-/* 'copyin' would give the device only the value that the program starts with. */
+/* The device has only the value that the program starts with. */
 static void declared(void) {
   double weight;
+  gravity = 9.8;
 #pragma acc serial copyout(weight)
-  weight = 2 * gravity; // FAULT never-written "update device(gravity)"
+  weight = 2 * gravity; // FAULT stale-device "update device(gravity)"
   (void)weight;
 }
 

@@ -36,6 +36,8 @@ static void set_to_other_memory(enum setter setter) {
 #pragma acc enter data copyin(decoy)
 #pragma acc enter data copyin(s)
   read_member(&s);
+#pragma acc update self(decoy)
+  FILL(i, N, decoy, 0);
 #pragma acc update device(decoy)
   if (setter == BY_MEMCPY) {
     acc_memcpy_to_device(&((struct vector *)acc_deviceptr(&s))->v, &memory, sizeof memory);
