@@ -114,16 +114,6 @@ static timestamp_t last_host_write(const struct mapping *mapping, const struct c
   return mapping->host_wrote_at | tag_of(writer ? writer : declared_variable_writer(mapping->host));
 }
 
-/* Whether device memory holds a pointer to what acc_malloc gave, for which the host has no equal. */
-static bool holds_own_pointer(const char *memory, size_t size) {
-  const char *pointer;
-  if (size != sizeof pointer)
-    return false;
-  memcpy(&pointer, memory, sizeof pointer);
-  struct allocation *target = allocation_at(pointer);
-  return target && target->kind == DEVICE_MEMORY && !mapping_at(target, pointer);
-}
-
 /* A region reads a cell that is HOST_NEWER or TAINTED. */
 static void read_old_value(struct allocation *allocation, struct cell *cell, char *memory,
                            const struct access *access) {
@@ -139,7 +129,7 @@ static void read_old_value(struct allocation *allocation, struct cell *cell, cha
   } else if (sides_agree(mapping, memory)) {
     set_state(cell, IN_SYNC);
     refresh_snapshot(allocation, memory);
-  } else if (!mapping->is_captured && !holds_own_pointer(memory, MINIMUM(allocation->granule, access->size))) {
+  } else if (!mapping->is_captured) {
     fault_stale(&info, last_host_write(mapping, cell));
   }
 }

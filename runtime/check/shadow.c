@@ -292,6 +292,10 @@ bool sides_agree(const struct mapping *mapping, const char *memory) {
     return false;
   memcpy(&on_device, word, sizeof on_device);
   memcpy(&on_host, mapping_to_host(mapping, word), sizeof on_host);
+  /* The host has no equal of a pointer to what acc_malloc gave, or to a copy that has gone. */
+  struct allocation *allocation = allocation_at(on_device);
+  if (allocation ? allocation->kind == DEVICE_MEMORY && !mapping_at(allocation, on_device) : releaser_of(on_device))
+    return true;
   const struct mapping *target = mapping_with_base(on_device);
   target = target ? target : mapping_before(on_device);
   return target && (uintptr_t)on_device - (uintptr_t)on_host == (uintptr_t)target->memory - (uintptr_t)target->host;

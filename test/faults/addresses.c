@@ -63,8 +63,10 @@ static void update_of_a_whole_struct(double *a) {
 
 static void not_attached(double *a) {
   struct vector list[1] = {{N, a}};
-#pragma acc serial copyin(list, a[0:N]) copyout(sink)
-  sink = list[0].data[3]; // FAULT host-pointer "data[3]'" "attach("
+#pragma acc data copyin(list, a[0:N])
+#pragma acc serial copyout(sink)
+  for (int i = 0; i < 1; i++)
+    sink = list[i].data[3]; // FAULT host-pointer "data[3]'" "attach("
 }
 
 #pragma acc routine seq

@@ -67,7 +67,6 @@ static double gravity;
 /* The device has only the value that the program starts with. */
 static void declared(void) {
   double weight;
-  gravity = 9.8;
 #pragma acc serial copyout(weight)
   weight = 2 * gravity; // FAULT stale-device "update device(gravity)"
   (void)weight;

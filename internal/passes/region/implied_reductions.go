@@ -20,11 +20,12 @@ import (
 //
 //	#pragma acc parallel loop reduction(+:sum)
 func ImpliedReductions(c *pass.Context) {
-	if c.NoImplicitReductions {
-		return
-	}
 	for k := range c.Constructs() {
 		if k.Construct() != ir.Parallel {
+			continue
+		}
+		coverOutermostLoops(c, k)
+		if c.NoImplicitReductions {
 			continue
 		}
 		uses := flow.UsesIn(k.Body)
@@ -32,6 +33,28 @@ func ImpliedReductions(c *pass.Context) {
 			if v.Variable.Type.IsReal() && uses.Through(v).Writes && !hasCopyOf(k.Compute, v) {
 				reduceInGangLoops(c, k, v, uses)
 			}
+		}
+	}
+}
+
+// coverOutermostLoops repeats a construct's reduction of an array or a struct on each outermost loop whose lanes
+// would otherwise share their gang's copy. The checker takes any loop with no level for such a one.
+func coverOutermostLoops(c *pass.Context, k pass.Construct) {
+	for _, total := range flow.PrivatesOf(k.Compute) {
+		if !ir.IsReduction(total) || total.IsScalar() {
+			continue
+		}
+		for _, loop := range outermostLoops(k.Body) {
+			hasLanes := loop.Level&^ir.Gang != 0 || c.Sanitize && loop.GangIsImplied
+			writes := func(o ir.Op) bool { return writesTo(o, total) && !ir.Is[*ir.AtomicUpdate](o) }
+			if !hasLanes || loop.GangDimension > 1 || hasCopyOf(loop, total) || !loop.Body.Contains(writes) {
+				continue
+			}
+			partial := &ir.Private{Operand: total.Operand, Recipe: total.Recipe}
+			partial.Var, partial.Bounds, partial.Implicit = total, slices.Clone(total.Bounds), true
+			flow.RegionOf(k.Body, loop).InsertBefore(loop, func(b *ir.Builder) { ir.Emit(b, total.Type(), partial) })
+			loop.Body.Replace(map[ir.Value]ir.Value{total: partial})
+			loop.Privates = append(loop.Privates, partial)
 		}
 	}
 }

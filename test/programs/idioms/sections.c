@@ -48,6 +48,18 @@ static void bounds_are_the_hosts(void) {
   free(h);
 }
 
+static void reduction_covers_its_loop(void) {
+  int h[4] = {0}, *g = calloc(4, sizeof *g);
+#pragma acc parallel num_gangs(3) reduction(+ : h, g[1:3])
+#pragma acc loop gang vector
+  for (int i = 0; i < 1200; i++) {
+    h[i % 4] += 1;
+    g[1 + i % 3] += 1;
+  }
+  CHECK_EACH(i, 4, h[i] + g[i], i == 0 ? 300 : 700);
+  free(g);
+}
+
 struct field {
   double scale, *values;
 };
@@ -144,6 +156,7 @@ static void device_addresses(int k) {
 int main(void) {
   array_parameters();
   bounds_are_the_hosts();
+  reduction_covers_its_loop();
   paths(2);
   flexible_member();
   corners(4);
