@@ -80,7 +80,7 @@ type Line struct {
 	Capability int
 	// ManagedMemory says that the heap is one that the device can use.
 	ManagedMemory bool
-	// UnifiedMemory says that the device can use all memory. ManagedMemory is then off.
+	// UnifiedMemory says that the device can use all memory.
 	UnifiedMemory bool
 	// Sanitize is set by -fsanitize=acc.
 	Sanitize bool

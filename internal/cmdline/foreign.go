@@ -182,7 +182,11 @@ func (l *Line) settleGPU() {
 	}
 	canShare := has(device.Nvidia|device.Sim) && !has(device.OMPTarget)
 	l.UnifiedMemory = l.UnifiedMemory && canShare
-	l.ManagedMemory = l.ManagedMemory && canShare && !l.UnifiedMemory
+	l.ManagedMemory = l.ManagedMemory && canShare
+	if l.UnifiedMemory {
+		// Any heap will do, but the checker sees races only in memory that the device allocated.
+		l.ManagedMemory = l.Sanitize
+	}
 }
 
 func setRemarks(l *Line, use *optionUse) error {

@@ -1,5 +1,6 @@
 // Managed memory needs no clauses, but the host still has to wait.
 // flags: -gpu=managed
+// also: -gpu=mem:unified
 #include <stdlib.h>
 
 enum { N = 100 };
