@@ -82,7 +82,9 @@ func (f *function) hostDirectiveInRoutine(site *syntax.Site, statement *cc.State
 		f.Warnf(site.At, "acc-host-directive",
 			"'%s' in a routine is not standard OpenACC; it has no effect when a region calls the routine", site.Kind)
 	}
-	if site.Kind.IsConstruct() {
+	if site.Kind == directive.Data {
+		f.acc.NestedData(accSite(site), func() { f.statement(statement) })
+	} else if site.Kind.IsConstruct() {
 		f.statement(statement)
 	}
 }
@@ -125,10 +127,25 @@ func (f *function) hostData(site *syntax.Site) {
 				"'%s' is not spelled so in this construct, where any other spelling has the host's address",
 				f.file.Spell(spelling))
 		}
+		f.requireSameMeaning(spelling, site)
 		substitute := syntax.Substitute{Spelling: spelling, IsPointer: isPointer, Slot: slot}
 		call.Substitutes = append(call.Substitutes, substitute)
 		return f.address(&ir.Variable{Name: slot, Type: ir.Address, HostAddress: addressOf(slot)}, spelling.Start)
 	})
+}
+
+// requireSameMeaning rejects a use_device item such as rows[k] if its construct changes k.
+func (f *function) requireSameMeaning(spelling token.Range, site *syntax.Site) {
+	if spelling.End == spelling.Start+1 {
+		return
+	}
+	mentions := uses.FindMentions(f.file, site.Statement, f.openMP.In(site.Statement))
+	for p := spelling.Start; p < spelling.End; p++ {
+		isMember := f.file.Text(p-1) == "." || f.file.Text(p-1) == "->"
+		if name := f.file.Text(p); !isMember && mentions.IsReassigned(&ir.Variable{Name: name}) {
+			f.failf(p, "this construct changes '%s', so '%s' does not stay the same in it", name, f.file.Spell(spelling))
+		}
+	}
 }
 
 // noteLaterUses tells a construct which of the host's scalars matter after it.

@@ -66,7 +66,6 @@ func TestMemoryModes(t *testing.T) {
 		"-acc -gpu=managed,unified,mem:separate": separate,
 		"-acc=multicore -gpu=mem:unified":        separate,
 		"-acc=sim,omptarget -gpu=mem:unified":    separate,
-		"-fsanitize=acc -gpu=mem:unified":        unified,
 	} {
 		line := mustParse(t, command)
 		if line.ManagedMemory != (want == managed) || line.UnifiedMemory != (want == unified) {

@@ -42,12 +42,29 @@ func (f *Function) HostData(site Site, slotFor SlotFor) {
 		if isPointer {
 			host = f.b.Load(host)
 		}
+		offset := l.offsetOfSection(it, steps, place.Address.Type().Elem)
 		host = f.b.Convert(host, ir.Address)
 		slot := slotFor(spelling, isPointer)
 		f.b.Store(host, slot)
-		use := &ir.UseDevice{Source: l.source(), Host: host, Name: name, IfPresent: l.Has(directive.IfPresentClause)}
-		f.b.If(condition, func() { f.b.Store(ir.Emit(f.b, ir.Address, use), slot) }, nil)
+		use := &ir.UseDevice{Source: l.source(), Name: name, IfPresent: l.Has(directive.IfPresentClause)}
+		use.Host = f.b.Offset(host, offset, ir.Address)
+		back := f.b.Binary(ir.Sub, ir.Index(0), offset)
+		f.b.If(condition, func() { f.b.Store(f.b.Offset(ir.Emit(f.b, ir.Address, use), back, ir.Address), slot) }, nil)
 	})
+}
+
+// offsetOfSection returns the bytes from the start of an array of type t to the item's section. Each section of an
+// array may have been mapped by itself.
+func (l lowering) offsetOfSection(it item, steps []directive.Step, t *ir.Type) ir.Value {
+	isIndexed := t.Kind == ir.ArrayKind || t.IsDataPointer()
+	if len(steps) == len(it.Steps) || !isIndexed || !t.Elem.IsComplete() || t.Elem.HasVariableSize() {
+		return ir.Index(0)
+	}
+	lower := it.Steps[len(steps)].Lower
+	if lower.Empty() {
+		return ir.Index(0)
+	}
+	return l.b.Binary(ir.Mul, l.integer(lower, it.clause), ir.Index(t.Elem.Size()))
 }
 
 // stepsToAddress returns the steps of an item that lead to a pointer, an array or a struct. A section stands for all

@@ -31,6 +31,13 @@ func (f *Function) NestedCompute(site Site, body func()) {
 	ir.Do(f.b, holder)
 }
 
+// NestedData lowers a data construct that device code meets. Its data is on the device already, but its clauses still
+// keep the constructs in it from taking copies of scalars.
+func (f *Function) NestedData(site Site, body func()) {
+	defer f.at(site).makeVisible()()
+	body()
+}
+
 // copyAssignedScalars makes firstprivate the scalars that a nested construct assigns, as section 2.6.2 has it.
 func (l lowering) copyAssignedScalars(holder *ir.Loop) {
 	uses := flow.UsesIn(holder.Body)

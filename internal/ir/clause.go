@@ -78,13 +78,16 @@ const (
 	Uncertain
 	// MayChange says that the construct may write the pointer that is implicitly attached.
 	MayChange
+	// Receives makes an implicit attach do nothing but have the pointer translated when it is copied, since the
+	// construct may put an attached one in its place.
+	Receives
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives
 )
 
 var modifierNames = []string{
 	"always", "alwaysin", "alwaysout", "zero", "readonly", "capture",
-	"inferred", "unless_present", "dereferenced", "uncertain", "may_change",
+	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives",
 }
 
 // ModifiersNamed returns the set of some modifiers.

@@ -1,6 +1,7 @@
 package ctype
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,10 +33,11 @@ func spellAround(t *ir.Type, inner string) string {
 	case ir.ComplexKind:
 		return t.Elem.Name + " _Complex " + inner
 	case ir.RecordKind:
+		tag := cmp.Or(t.Record.Tag, "(unnamed)")
 		if t.Record.IsUnion {
-			return "union " + t.Record.Tag + " " + inner
+			return "union " + tag + " " + inner
 		}
-		return "struct " + t.Record.Tag + " " + inner
+		return "struct " + tag + " " + inner
 	}
 	return t.Name + " " + inner
 }

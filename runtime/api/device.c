@@ -1,7 +1,7 @@
 /* The init, shutdown and set directives, and the library routines for devices (sections 2.14.1 to 2.14.3, and 3.2.1 to
  * 3.2.8). */
-#include "../core/checker_table.h"
 #include "../core/device.h"
+#include "../core/checker_table.h"
 #include "../core/entry_points.h"
 #include "../core/error.h"
 #include "../core/needs.h"

@@ -148,9 +148,16 @@ static void read_unwritten(struct allocation *allocation, char *memory, const st
 static void report_unmapped(struct allocation *allocation, const char *memory, const struct access *access) {
   struct access_info info = describe_access(NULL, memory, access);
   const struct mapping *sibling = mapping_before(allocation->memory + allocation->size - 1);
-  if (sibling && sibling->allocation == allocation)
+  if (sibling && sibling->allocation != allocation)
+    sibling = NULL;
+  /* The rows of a section with holes are all mapped through one base. */
+  bool is_beside_rows = sibling && mapping_with_base(access->base) && sibling->label.position.strides[1] != 0 &&
+                        !strpbrk(sibling->label.name, ".>");
+  if (is_beside_rows)
+    name_by_mapping(&info, sibling, memory, access);
+  else if (sibling)
     info.label.directive = sibling->label.directive;
-  fault_unmapped_member(&info);
+  fault_unmapped_part(&info, is_beside_rows);
 }
 
 void on_device_access(struct allocation *allocation, char *memory, const struct access *access) {

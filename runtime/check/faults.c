@@ -118,13 +118,17 @@ void fault_outside(const struct access_info *access, const char *section, size_t
   fix_outside(report);
 }
 
-void fault_unmapped_member(const struct access_info *access) {
+void fault_unmapped_part(const struct access_info *access, bool is_of_array) {
   struct report *report = report_begin(FAULT_OUTSIDE, access, origin_in_mapping(&access->label, 0));
   if (!report)
     return;
-  report_error(report, "%s of '%s', but only other parts of its struct are mapped", report->verb, report->element.text);
+  report_error(report, "%s of '%s', but only other parts of its %s are mapped", report->verb, report->element.text,
+               is_of_array ? "array" : "struct");
   report_mapping(report);
-  fix_unmapped_member(report);
+  if (is_of_array)
+    fix_outside(report);
+  else
+    fix_unmapped_member(report);
 }
 
 bool is_repeated_host_pointer(const struct access_info *access) {
@@ -139,8 +143,9 @@ void fault_host_pointer(const struct access_info *access, const struct access_in
   struct report *report = report_begin(FAULT_HOST_POINTER, access, origin);
   if (!report)
     return;
-  /* The region's name has a subscript such as [i], and the clause's can give its value. */
-  if (strchr(report->stem.text, '[') && clause_of(&holder->label)) {
+  /* The region's name has a subscript such as [i], and the clause's can give its value. A routine has its own names. */
+  bool is_in_routine = locations[access->location].function != NULL;
+  if ((strchr(report->stem.text, '[') || is_in_routine) && clause_of(&holder->label)) {
     struct message pointer = {0}, path = {0};
     message_add_element(&pointer, &holder->label, holder->element, sizeof(void *));
     message_add(&path, "%s", report->element.text + report->stem.length);

@@ -29,7 +29,7 @@ void fault_unwritten_download(const struct access_info *element, const struct ac
 
 /* An access outside the mapped section, whose address is of the same kind as the element's. */
 void fault_outside(const struct access_info *access, const char *section, size_t size);
-void fault_unmapped_member(const struct access_info *access);
+void fault_unmapped_part(const struct access_info *access, bool is_of_array);
 /* A region follows a host pointer. holder is the pointer itself, and has no label if it is not in mapped memory. */
 void fault_host_pointer(const struct access_info *access, const struct access_info *holder,
                         const struct label *present);

@@ -1,4 +1,5 @@
 #include "fixes.h"
+#include "objects.h"
 #include "shadow.h"
 
 #include <stdio.h>
@@ -6,9 +7,15 @@
 const char *const operand_names[2] = {[COPY_DESTINATION] = "destination", [COPY_SOURCE] = "source"};
 
 static const char *wait_for(const struct async_operation *operation) {
-  static char text[32];
-  snprintf(text, sizeof text, "wait(%lld)", (long long)operation->async);
-  return operation->async == BARE_ASYNC ? "wait" : text;
+  static char text[80];
+  const struct device *current = this_thread.running ? this_thread.running->device : this_thread.device;
+  bool is_bare = operation->async == BARE_ASYNC;
+  if (current && current != operation->device)
+    snprintf(text, sizeof text, "wait(devnum: %d: queues: %lld)", operation->device->number,
+             (long long)operation->async);
+  else
+    snprintf(text, sizeof text, is_bare ? "wait" : "wait(%lld)", (long long)operation->async);
+  return text;
 }
 
 /* The line of the access, or of its construct. */
@@ -47,11 +54,27 @@ static location_t place_of_host_write(const struct report *report, const struct 
   return call->site && has_returned ? site_location(call->site) : NOWHERE;
 }
 
+/* An update passes over such a pointer. */
+static bool is_attached_pointer(const struct mapping *mapping, const struct access_info *access) {
+  char *value;
+  if (access->size != sizeof value || !lies_in(access->element + sizeof value - 1, mapping->host, mapping->size))
+    return false;
+  memcpy(&value, mapping_to_device(mapping, access->element), sizeof value);
+  struct allocation *target = allocation_at(value);
+  return target && mapping_at(target, value) && memcmp(&value, access->element, sizeof value) != 0;
+}
+
 void fix_missing_update(struct report *report, timestamp_t written) {
   const struct access_info *access = report->access;
   const char *side = access->on_device ? "device" : "self";
   struct insertion update = report_insertion(report, written);
   const struct mapping *mapping = mapping_next(NULL, access->element, 1);
+  if (access->on_device && mapping && is_attached_pointer(mapping, access)) {
+    bool has_same_names = update.section == report->section;
+    report_fix(report, "put '#pragma acc enter data attach(%s)' before %s",
+               has_same_names ? report->element.text : "<pointer>", update.statement);
+    return;
+  }
   location_t host_write = access->on_device ? place_of_host_write(report, mapping) : NOWHERE;
   if (host_write)
     update = (struct insertion){report->section, report_statement(report, host_write)};
@@ -146,20 +169,31 @@ void fix_unwritten_download(struct report *report, bool is_read) {
 
 bool has_own_bounds(const struct label *label) {
   const struct check_clause *clause = clause_of(label);
-  return clause ? strcmp(clause->name, clause->stem) != 0 : label->directive != NOWHERE;
+  return clause ? strcmp(clause->name, clause->stem) != 0 : label->directive != NOWHERE && !label->shaped;
+}
+
+static bool is_past_its_array(const struct access_info *access) {
+  size_t reach = (size_t)(access->element - access->label.base) + 1;
+  return access->element >= access->label.base && bytes_in_object(access->label.base, reach) < reach;
+}
+
+static void fix_subscript(struct report *report) {
+  const struct location *access = &locations[report->access->location];
+  report_fix(report, "make '<index>' the subscript of '%s' at %s", access->name ? access->name : report->stem.text,
+             report_line(report, report->access->location));
 }
 
 void fix_outside(struct report *report) {
   const struct label *label = &report->access->label;
   const struct check_clause *clause = clause_of(label);
-  const struct location *access = &locations[report->access->location];
   if (label->leak)
     fix_leak(report, label->leak);
   else if (!has_own_bounds(label))
-    report_fix(report, "make '<index>' the subscript of '%s' at %s", access->name ? access->name : report->stem.text,
-               report_line(report, report->access->location));
+    fix_subscript(report);
   else if (!clause)
     report_fix(report, "make '<bytes>' the size at %s", report_line(report, label->directive));
+  else if (clause->is_implicit && is_past_its_array(report->access))
+    fix_subscript(report);
   else if (clause->is_implicit)
     report_fix(report, "add 'copy(%s)' at %s", other_section(clause), report_line(report, label->directive));
   else

@@ -1,5 +1,6 @@
 #include "locations.h"
 #include "../core/library.h"
+#include "objects.h"
 #include "order.h"
 
 #include <dlfcn.h>
@@ -105,7 +106,7 @@ void check_clauses(struct check_clauses *clauses) {
 
 const struct check_clause *clause_of(const struct label *label) {
   const struct location *directive = &locations[label->directive];
-  if (!label->name || label->type || !directive->file)
+  if (!label->name || label->type || label->shaped || !directive->file)
     return NULL;
   for (const struct known_clauses *known = known_clauses; known; known = known->next) {
     const struct check_clauses *clauses = known->clauses;
@@ -131,6 +132,27 @@ void checker_locate(struct span *span, const struct accgo_item *item, int64_t fi
   }
   for (int64_t i = 0; i < (int64_t)COUNT_OF(position->strides); i++)
     position->strides[i] = first + i < item->rank ? item->dimensions[first + i].stride : 0;
+  /* Copying an implicit range that runs off its array would damage the host's memory, and hide the wrong access. */
+  if (span->flags & ACCGO_INFERRED && span->size > 0 && span->host >= span->base) {
+    char *end = span->base + bytes_in_object(span->base, (size_t)(span_end(span) - span->base));
+    span->size = end > span->host ? (size_t)(end - span->host) : 0;
+  }
+}
+
+struct label label_of_span(const struct span *span, location_t directive) {
+  struct label label = {.name = intern(span->name), .base = span->base, .position = span->position};
+  label.directive = directive;
+  if (!span->name)
+    label.name = locations[directive].name;
+  if (!span->owner)
+    return label;
+  /* The shape has only the member's own name, and the structs between are not known. */
+  int owner = (int)strcspn(span->owner, "["), member = (int)strcspn(span->name, "[");
+  struct message name = {0};
+  message_add(&name, "%.*s%s.%.*s", owner, span->owner, span->owner[owner] ? "[]" : "", member, span->name);
+  label.name = intern(name.text);
+  label.shaped = intern(span->owner);
+  return label;
 }
 
 void message_add_stem(struct message *message, const struct label *label) {

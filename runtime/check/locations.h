@@ -56,6 +56,7 @@ struct label {
   struct span_position position;
   location_t directive;    /* that mapped it */
   const struct leak *leak; /* null unless the mapping was made for an earlier owner of the host memory */
+  const char *shaped;      /* the clause's item whose shape leads to it, or null */
 };
 
 /* A mapping that has outlived its host memory. */
@@ -64,6 +65,7 @@ struct leak {
   location_t ended_at; /* NOWHERE if the checker did not see the memory end */
 };
 
+struct label label_of_span(const struct span *span, location_t directive);
 struct label label_of_site(const struct check_site *site, const char *base);
 
 /* Null for a library routine. */

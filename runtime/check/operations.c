@@ -267,9 +267,11 @@ void checker_updating(const struct action *action, const struct span *span) {
   checker_enter();
   location_t directive = directive_location(action->site);
   struct mapping *mapping = mapping_next(NULL, pointer ? pointer : span->host, 1);
-  if (mapping && mapping->label.leak) /* the update has the name of the memory's new owner */
-    mapping->label =
-        (struct label){intern(span->name), span->base, NULL, span->position, directive, mapping->label.leak};
+  const struct leak *leak = mapping ? mapping->label.leak : NULL;
+  if (leak) { /* the update has the name of the memory's new owner */
+    mapping->label = label_of_span(span, directive);
+    mapping->label.leak = leak;
+  }
   if (mapping && pointer && !is_whole_pointer && !(span->flags & ACCGO_SHAPED)) {
     struct access_info access = {directive, true, span->flags & ACCGO_TO, mapping->label, pointer, sizeof pointer};
     fault_attached_member(&access, span->name);

@@ -104,8 +104,8 @@ void operation_end(void) {
     queue->done = 0;
     queue->count = kept;
   }
-  queue->operations[queue->count++] =
-      (struct async_operation){timeline.levels->iteration, end, action->async, directive_location(action->site)};
+  queue->operations[queue->count++] = (struct async_operation){timeline.levels->iteration, end, action->async,
+                                                               directive_location(action->site), action->device};
   queue->after[queue_index(action->stream)] = end;
 }
 

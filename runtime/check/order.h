@@ -53,6 +53,7 @@ struct async_operation {
   timestamp_t start, end;
   int64_t async;
   location_t directive;
+  const struct device *device;
 };
 
 /* The async operation that was running at a time. It is null if there was none, or if the current operation (or the

@@ -19,6 +19,8 @@ const char *section_of(const struct label *label) {
   const struct check_clause *clause = clause_of(label);
   if (clause)
     return clause->name;
+  if (label->shaped)
+    return label->shaped;
   struct message text = {0};
   message_add_stem(&text, label);
   if (!label->type || label->type->kind == CHECK_ARRAY)

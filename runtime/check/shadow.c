@@ -131,7 +131,6 @@ void checker_mapped(const struct action *action, const struct span *span, const 
     return;
   }
   location_t directive = directive_location(action->site);
-  const char *name = span->name ? intern(span->name) : locations[directive].name;
   struct mapping *mapping = allocate_record(sizeof *mapping);
   *mapping = (struct mapping){
       .device = entry->device,
@@ -139,7 +138,7 @@ void checker_mapped(const struct action *action, const struct span *span, const 
       .host = entry->host,
       .memory = entry->memory,
       .size = entry->size,
-      .label = {name, span->base, NULL, span->position, directive},
+      .label = label_of_span(span, directive),
       .is_from_map_data = !entry->block,
       .is_captured = span->flags & ACCGO_CAPTURE,
   };

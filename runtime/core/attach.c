@@ -29,7 +29,7 @@ struct attachment *attachment_at(struct device *device, const void *pointer) {
   return (struct attachment *)tree_find(&device->table.attachments, pointer);
 }
 
-static struct attachment *add_attachment(struct device *device, void **pointer) {
+struct attachment *add_attachment(struct device *device, void **pointer) {
   struct attachment *attachment = allocate_record(sizeof *attachment);
   tree_insert(&device->table.attachments, &attachment->node, pointer);
   return attachment;
@@ -58,7 +58,8 @@ bool attach_to(const struct action *action, void **pointer, void *value) {
   bool is_unchanged = attachment->value == value;
   attachment->value = value;
   attachment->host_value = load_pointer(pointer);
-  attachment->is_programs = false;
+  attachment->is_programs = attachment->is_parked = false;
+  attachment->member_references = 0;
   /* The checker would take this for a race with the regions that read the same value. */
   if (is_unchanged && is_checked(action->device))
     device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &value, sizeof value);
@@ -92,6 +93,7 @@ void detach_pointer(const struct action *action, void **pointer, bool immediatel
   if (entry_is_unreferenced(holder))
     return;
   attachment->count = immediately ? 0 : attachment->count - 1;
+  attachment->member_references = MINIMUM(attachment->member_references, attachment->count);
   if (attachment->count > 0)
     return;
   remove_attachment(action->device, attachment);
@@ -102,7 +104,8 @@ bool detach_lazily(struct device *device, void **pointer) {
   struct attachment *attachment = attachment_at(device, pointer);
   if (!attachment || attachment->count != 1 || !attachment->is_implicit || device->driver->foreign_table)
     return false;
-  attachment->count = 0;
+  attachment->count = attachment->member_references = 0;
+  device->table.has_implicit_attachments = true;
   return true;
 }
 
@@ -116,8 +119,11 @@ static void *fetch_pointer(const struct action *action, const struct entry *hold
 static bool is_set_by_program(struct device *device, const struct attachment *attachment, void *current, void *wanted) {
   if (attachment && !attachment->is_programs && current == attachment->value)
     return false;
+  /* One that agrees with the host's can follow its target like any other, but is not to be detached. */
+  if (current == wanted)
+    return device->driver->foreign_table != NULL;
   /* A pointer to managed memory is as good on the host, and may merely be an older value from there. */
-  return current == wanted || (device->driver->owns(device, current) && !is_managed(current));
+  return device->driver->owns(device, current) && !is_managed(current);
 }
 
 /* Whether the device's copy of a pointer is to stay as it is, for all that it is not what a region would want. */
@@ -140,7 +146,8 @@ static void attach_if_unset(const struct action *action, const struct entry *hol
   bool is_programs = is_set_by_program(device, attachment, current, wanted);
   if (!attachment)
     attachment = add_attachment(device, pointer);
-  if (!is_programs && attachment->count > 0 && attachment->host_value != host_value)
+  bool is_replaced = !is_programs && current != wanted;
+  if (is_replaced && attachment->count > 0 && attachment->host_value != host_value)
     warn_at(action->site, acc_error_other,
             "'%s' has changed on the host since it was attached; accgo attaches it again, and other compilers keep "
             "its old target",
@@ -149,8 +156,54 @@ static void attach_if_unset(const struct action *action, const struct entry *hol
   attachment->host_value = host_value;
   attachment->is_implicit = true;
   attachment->is_programs = is_programs;
-  if (!is_programs)
+  attachment->is_parked = false;
+  if (is_replaced)
     device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &wanted, sizeof wanted);
+}
+
+/* Gives a parked pointer its device address again, if its target is back. */
+static void unpark(const struct action *action, const struct entry *holder, struct attachment *attachment) {
+  void **pointer = (void **)attachment->node.key;
+  void *current = fetch_pointer(action, holder, pointer);
+  void *value = present_translate(action->device, current);
+  if (!value)
+    return;
+  attachment->value = value;
+  attachment->is_parked = false;
+  attachment->is_programs = true;
+  device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &value, sizeof value);
+}
+
+void park_pointers_to(const struct action *action, const struct entry *target) {
+  struct tree *attachments = &action->device->table.attachments;
+  for (struct node *node = tree_at_or_above(attachments, NULL); node; node = tree_next(attachments, node)) {
+    struct attachment *attachment = (struct attachment *)node;
+    void **pointer = (void **)node->key;
+    const struct entry *holder = attachment->may_change ? holder_of(action->device, pointer) : NULL;
+    if (!holder || entry_is_unreferenced(holder) || attachment->count > 0)
+      continue;
+    void *current = fetch_pointer(action, holder, pointer);
+    size_t offset = (uintptr_t)current - (uintptr_t)target->memory;
+    bool is_as_attached = current == attachment->value && !attachment->is_programs;
+    if (offset > target->size || is_as_attached)
+      continue;
+    attachment->value = target->host + offset;
+    attachment->is_parked = true;
+    attachment->is_programs = false;
+    device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &attachment->value, sizeof current);
+  }
+}
+
+void watch_pointer(struct device *device, void **pointer, bool is_in_row) {
+  if (!holder_of(device, pointer))
+    return;
+  struct attachment *attachment = attachment_at(device, pointer);
+  if (!attachment) {
+    attachment = add_attachment(device, pointer);
+    attachment->value = attachment->host_value = load_pointer(pointer);
+  }
+  /* Parking looks at each such pointer, which would take too long for a row. */
+  attachment->may_change |= !is_in_row;
 }
 
 void attach_implicitly(const struct action *action, const struct implicit_attach *request) {
@@ -164,7 +217,10 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   void *value = request->value ? request->value : present_translate(device, host_value);
   void *wanted = value ? value : host_value;
   struct attachment *attachment = attachment_at(device, pointer);
-  if (attachment && attachment->value == wanted) {
+  device->table.has_implicit_attachments |= value && (!attachment || attachment->count == 0);
+  if (attachment && attachment->is_parked && attachment->host_value == host_value) {
+    unpark(action, holder, attachment);
+  } else if (attachment && attachment->value == wanted && !attachment->is_parked) {
     attachment->is_implicit = true;
   } else if (is_settled(attachment, request, value != NULL)) {
     if (is_checked(device) && attachment && (attachment->is_programs || request->may_change))

@@ -30,7 +30,14 @@ struct implicit_attach {
  * the region, since regions on other queues may be reading the pointer too. */
 void attach_implicitly(const struct action *action, const struct implicit_attach *request);
 
-/* Undoes that all the same, for a foreign table, whose other users would copy the device address to the host. */
+/* Has a pointer translated when it is copied, since a region may put an attached one in its place. */
+void watch_pointer(struct device *device, void **pointer, bool is_in_row);
+
+/* Turns back into host addresses the pointers that regions have aimed at an entry, which is about to be removed. */
+void park_pointers_to(const struct action *action, const struct entry *target);
+
+/* Undoes attach_implicitly all the same, for a foreign table, whose other users would copy the device address to the
+ * host. */
 void detach_implicitly(const struct action *action, void **pointer);
 
 /* Forgets the implicit attachments in some host memory, whose copy the program is overwriting. */
@@ -40,6 +47,7 @@ void forget_implicit_attachments(struct device *device, const char *host, const 
 void attachments_follow(const struct action *action, const char *from, size_t size, char *to);
 
 struct attachment *attachment_at(struct device *device, const void *pointer);
+struct attachment *add_attachment(struct device *device, void **pointer);
 
 /* The first attached pointer that overlaps a range, or null. */
 char *attachment_first(struct device *device, const char *host, const char *end);

@@ -7,6 +7,6 @@
 #include "plan.h"
 
 void resolve_pointers_to_unmap(struct device *device, struct plan *plan);
-void resolve_pointers_to_update(struct device *device, struct plan *plan);
+void resolve_pointers_to_update(const struct action *action, struct plan *plan);
 
 #endif

@@ -92,7 +92,7 @@ void rt_accgo1_update(const struct accgo_directive *directive) {
   if (maps_data(action.device)) {
     struct plan plan = {0};
     plan_update(&plan, action.device, directive);
-    resolve_pointers_to_update(action.device, &plan);
+    resolve_pointers_to_update(&action, &plan);
     map_update(&action, &plan);
     plan_release(&plan);
   }

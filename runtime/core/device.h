@@ -21,6 +21,7 @@ struct present_table {
   struct tree attachments;       /* attached pointers */
   uint64_t clock;                /* advances whenever an entry is added or removed */
   bool has_foreign_code_entries; /* whether any entry has been OWNER_FOREIGN_CODE */
+  bool has_implicit_attachments; /* or has had one: a pointer that holds a device address though no clause says so */
   /* Queued work cannot take the device's lock, whose holder may be waiting for that work. It takes this one, which
    * guards changes to by_host, by_memory, retired and the blocks' users. */
   pthread_mutex_t queue_lock;

@@ -15,6 +15,18 @@ static bool is_missing_struct(struct device *device, const struct span *span) {
   return readable_bytes(span->host, 1) == 0;
 }
 
+/* Mapped by itself, such a struct would pass for all that is present of a range around it. */
+static bool is_struct_in_range(struct device *device, const struct plan *plan, const struct span *span) {
+  if (!(span->flags & ACCGO_UNCERTAIN) || span->flags & (ACCGO_INFERRED | ACCGO_PRESENT) || span->size == 0)
+    return false;
+  FOR_EACH_SPAN(range, plan) {
+    bool overlaps = span->host < span_end(range) && range->host < span_end(span);
+    if (range->flags & ACCGO_INFERRED && overlaps && !present_first(device, range->host, range->size))
+      return true;
+  }
+  return false;
+}
+
 static bool is_one_way(const struct span *span) {
   const int64_t never_copied = ACCGO_PRESENT | ACCGO_NO_CREATE | ACCGO_ATTACH;
   if (span->is_table)
@@ -23,7 +35,7 @@ static bool is_one_way(const struct span *span) {
 }
 
 static bool holds(const struct span *span, const char *address) {
-  return span->size > 0 && (address == span->base || (span->host <= address && address < span_end(span)));
+  return span->size > 0 && (address == span->base || (span->host <= address && address <= span_end(span)));
 }
 
 /* The memory may be read-only, for all that the span's own name says. */
@@ -51,9 +63,10 @@ static void share_with_ranges(const struct plan *plan, struct span *span) {
   }
 }
 
+/* Whether an item's own span sees to it that what is written through its pointer comes back. */
 static bool has_span(const struct plan *plan, int64_t item) {
   FOR_EACH_SPAN(span, plan) {
-    if (item >= 0 && span->item == item && span->size > 0)
+    if (item >= 0 && span->item == item && span->size > 0 && span->flags & (ACCGO_IMPLICIT | ACCGO_FROM))
       return true;
   }
   return false;
@@ -95,6 +108,8 @@ void correct_implicit_spans(struct device *device, struct plan *plan, const stru
   FOR_EACH_SPAN(span, plan) {
     if (is_missing_struct(device, span))
       span->size = 0;
+    else if (is_struct_in_range(device, plan, span))
+      span->flags |= ACCGO_INFERRED;
   }
   if (has_one_way_span(plan)) {
     FOR_EACH_SPAN(span, plan) {
@@ -107,7 +122,7 @@ void correct_implicit_spans(struct device *device, struct plan *plan, const stru
         share_with_pointer(plan, (const char *)launch->block + argument->offset);
     }
     FOR_EACH_SPAN(span, plan) {
-      if (span->flags & ACCGO_ATTACH)
+      if (span->flags & ACCGO_ATTACH && !span_is_watch(span))
         share_with_attached(device, plan, span);
     }
     for (int64_t i = 0; i < directive->item_count; i++) {

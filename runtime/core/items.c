@@ -22,6 +22,7 @@ struct shaped_run {
   struct accgo_shape shape;
   size_t size;
   int64_t flags; /* of their members */
+  const char *owner;
 };
 
 /* A list and not recursion, since a chain of structs may be long. The tree ends cycles. */
@@ -83,7 +84,7 @@ static int64_t flags_of_members(const struct walk *walk, int64_t flags) {
 
 static void note_shaped(const struct walk *walk, const struct span *span) {
   const struct accgo_item *item = walk->item;
-  struct shaped_run run = {.size = span->size};
+  struct shaped_run run = {.size = span->size, .owner = span->owner ? span->owner : span->name};
   memcpy(&run.shape, item->dimensions + item->rank, sizeof run.shape);
   run.flags = flags_of_members(walk, span->flags);
   struct shaped_runs *runs = walk->shaped;
@@ -180,6 +181,7 @@ static struct span span_of_level(const struct walk *walk, const struct level *le
   const struct accgo_item *item = walk->item;
   struct span span = {.name = item->name, .flags = item->flags, .base = address, .is_table = level->end < item->rank};
   span.item = level->first == 0 ? walk->index : -1;
+  span.owner = walk->holder ? walk->holder->owner : NULL;
   if (span.is_table) {
     span.flags &= ~content_flags;
     /* A row that cannot be mapped then has a pointer that tells why. */
@@ -233,7 +235,7 @@ static void add_attach(const struct walk *walk) {
   struct span span = {.name = item->name, .flags = item->flags, .pointer = item->address, .item = -1};
   if (item->rank > 0) {
     const struct accgo_dimension *row = item->dimensions;
-    if (row->extent <= 0)
+    if (row->extent <= 0 && !(span_is_watch(&span) && row->extent == ACCGO_WHOLE_MAPPING))
       return;
     span.pointer = (void **)((char *)item->address + row->lower * row->stride);
     span.pointer_count = row->extent;
@@ -327,22 +329,23 @@ static void widen_parents(struct plan *plan) {
   }
 }
 
-/* Whether a span's pointer has to be attached to a captured copy. */
+/* Whether a span's pointer has to be attached to a copy. */
 static bool points_to_copy(struct device *device, const struct span *span) {
   if (!span->pointer || span->size > 0)
     return span->pointer != NULL;
   const char *target = NULL;
-  if (span->flags & ACCGO_ATTACH && readable_bytes(span->pointer, 1) == 1)
+  bool may_be_captured = span->flags & ACCGO_ATTACH && !span_is_watch(span) && program_needs(ACCGO_CAPTURES);
+  if (may_be_captured && readable_bytes(span->pointer, 1) == 1)
     memcpy(&target, span->pointer, sizeof target);
   return target && present_translate(device, target) != target;
 }
 
-/* A region finds a captured array through a struct only if that has a copy too. */
-static void capture_holders(struct plan *plan, struct device *device) {
+/* A region finds an array's copy through a struct in shared memory only if that has a copy too. */
+static void copy_holders(struct plan *plan, struct device *device) {
   for (bool has_grown = true; has_grown;) {
     has_grown = false;
     FOR_EACH_SPAN(holder, plan) {
-      if (holder->size > 0 || !(holder->flags & ACCGO_IMPLICIT))
+      if (holder->size > 0 || holder->shared_size == 0 || !(holder->flags & ACCGO_IMPLICIT))
         continue;
       FOR_EACH_SPAN(span, plan) {
         bool is_inside = (uintptr_t)span->pointer - (uintptr_t)holder->host < holder->shared_size;
@@ -359,8 +362,8 @@ void plan_mapping(struct plan *plan, struct device *device, const struct accgo_d
   if (device)
     pthread_mutex_lock(&device->lock);
   walk_items(plan, device, directive, FOR_MAPPING);
-  if (device && program_needs(ACCGO_CAPTURES))
-    capture_holders(plan, device);
+  if (device)
+    copy_holders(plan, device);
   if (device)
     pthread_mutex_unlock(&device->lock);
   plan_sort(plan);

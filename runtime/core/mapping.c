@@ -3,6 +3,7 @@
  * the spans before the next, so the order of the clauses does not matter. */
 #include "mapping.h"
 #include "attach.h"
+#include "attach_spans.h"
 #include "checker_table.h"
 #include "foreign_table.h"
 #include "present.h"
@@ -107,7 +108,8 @@ static bool make_present(const struct action *action, struct span *span) {
       narrow_to_first_entry(action, span);
     return true;
   }
-  if (span->flags & ACCGO_NO_CREATE || (is_implicit && device->driver->owns(device, span->host)))
+  bool is_device_memory = is_implicit && span->shared_size == 0 && device->driver->owns(device, span->host);
+  if (span->flags & ACCGO_NO_CREATE || is_device_memory)
     return false;
   if (span->flags & ACCGO_PRESENT && span->flags & ACCGO_POINTER && has_present_target(action, span))
     return false;
@@ -141,6 +143,7 @@ static void add_reference(const struct action *action, struct span *span) {
       entry->dynamic++;
     entry->copied_until = entry->host;
   }
+  first->is_table |= span->is_table && first->size == span->size;
 }
 
 /* Whether any section that was inferred for a pointer is already present, even in part. */
@@ -179,8 +182,17 @@ static void require_own_mapping(const struct action *action, const struct span *
     fail_on_presence(action, span, PRESENCE_PARTIAL);
 }
 
+/* Every row gets the range of the longest, so a short one may run into a neighbour's data. */
+static void stop_row_at_neighbour(struct device *device, struct span *row) {
+  const struct entry *entry = row->size > 0 ? present_first(device, row->host, row->size) : NULL;
+  if (entry && entry->host > row->host && !present_target(device, row->base))
+    row->size = (size_t)(entry->host - row->host);
+}
+
 static void add_inferred_references(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
+    if (is_inferred(span) && span->item < 0)
+      stop_row_at_neighbour(action->device, span);
     if (!is_inferred(span) || !is_mapped_otherwise(action, plan, span))
       continue;
     if (span->item >= 0)
@@ -196,8 +208,11 @@ static void add_inferred_references(const struct action *action, struct plan *pl
       create_with_overlapping(action, plan, span);
     /* An inferred section may be wider than what the region uses, so it is no error if only part is present. The span
      * is then skipped, and the launch looks the pointer up. */
-    if (present_check(action->device, span->host, span->size) == PRESENCE_WHOLE)
+    enum presence presence = present_check(action->device, span->host, span->size);
+    if (presence == PRESENCE_WHOLE)
       add_reference(action, span);
+    else if (presence == PRESENCE_SCATTERED && span->is_table)
+      fail_on_presence(action, span, presence);
   }
 }
 
@@ -238,31 +253,6 @@ static void prepare_to_find_changes(const struct action *action, struct span *sp
   const struct entry *entry = first_entry(action, span);
   if (entry->created_at > start && span_end(span) <= entry_end(entry))
     remember_contents(action, span, entry);
-}
-
-static bool attach_span(const struct action *action, const struct span *span) {
-  if (span->is_mapped)
-    return attach_to(action, span->pointer, span->device_base);
-  return span->size == 0 && attach_pointer(action, span->pointer);
-}
-
-/* Looking at a whole row of pointers costs about as much as copying it, so it is done only with that copy. */
-static void attach_span_implicitly(const struct action *action, const struct span *span, uint64_t start) {
-  bool may_change = span->flags & ACCGO_ATTACH && span->flags & ACCGO_FROM;
-  void *value = span->is_mapped ? span->device_base : NULL;
-  struct implicit_attach request = {span->name, span->pointer, value, may_change, start};
-  if (span->pointer_count == 0) {
-    attach_implicitly(action, &request);
-    return;
-  }
-  const struct entry *holder = present_first(action->device, span->pointer, 1);
-  if (!holder || holder->created_at <= start)
-    return;
-  size_t readable = readable_bytes(span->pointer, (size_t)(span->pointer_count * span->pointer_stride));
-  for (int64_t i = 0; i < span->pointer_count && (size_t)(i * span->pointer_stride) < readable; i++) {
-    request.pointer = (void **)((char *)span->pointer + i * span->pointer_stride);
-    attach_implicitly(action, &request);
-  }
 }
 
 /* Stops the program unless the runs of each section with holes have kept their distances. */
@@ -307,13 +297,7 @@ void map_enter(const struct action *action, struct plan *plan) {
     if (span->is_mapped && span->flags & ACCGO_UNCERTAIN && span->flags & ACCGO_FROM)
       prepare_to_find_changes(action, span, start);
   }
-  FOR_EACH_SPAN(span, plan) {
-    span->is_attached = span->pointer && !(span->flags & ACCGO_IMPLICIT) && attach_span(action, span);
-  }
-  FOR_EACH_SPAN(span, plan) {
-    if (span->pointer && span->flags & ACCGO_IMPLICIT)
-      attach_span_implicitly(action, span, start);
-  }
+  attach_spans(action, plan, start);
   pthread_mutex_unlock(&action->device->lock);
 }
 
@@ -371,8 +355,11 @@ static void copy_out(const struct action *action, const struct span *span) {
 static void remove_unreferenced(const struct action *action, const struct span *span) {
   for (struct entry *entry = first_entry(action, span), *next; entry; entry = next) {
     next = present_next(entry, span_end(span));
-    if (entry_is_unreferenced(entry))
-      present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
+    if (!entry_is_unreferenced(entry))
+      continue;
+    if (entry->may_be_held)
+      park_pointers_to(action, entry);
+    present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
   }
 }
 

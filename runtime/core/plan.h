@@ -28,6 +28,7 @@ struct span {
   bool is_table;      /* its elements are pointers to rows */
   bool is_run;        /* one of the pieces of a section with holes */
   bool is_tail;       /* a flexible array member */
+  const char *owner;  /* for what a shape leads to, the name of the clause's item; else null */
 
   /* For an attach of a row of pointers: how many, and the bytes from one to the next. */
   int64_t pointer_count, pointer_stride;
@@ -51,6 +52,11 @@ static inline struct span *plan_end(const struct plan *plan) { return plan->span
 #define FOR_EACH_SPAN(each, plan) for (struct span * (each) = (plan)->spans; (each) != plan_end(plan); (each)++)
 
 static inline char *span_end(const struct span *span) { return span->host + span->size; }
+
+/* Whether a span is of pointers that are only to be translated, as ACCGO_ATTACH explains. */
+static inline bool span_is_watch(const struct span *span) {
+  return span->flags & ACCGO_ATTACH && span->flags & ACCGO_TO;
+}
 
 void plan_add(struct plan *plan, struct span span);
 

@@ -86,7 +86,10 @@ struct entry *present_target(struct device *device, const void *pointer) {
   if (device->driver->foreign_table)
     refresh_for_pointer(device, pointer);
   struct node *node = tree_find(&device->table.by_base, pointer);
-  struct entry *entry = node ? ENTRY_OF(node, by_base) : present_first(device, pointer, 1);
+  struct entry *entry = present_first(device, pointer, 1);
+  /* Of several sections that were mapped through the pointer, the one that starts there is preferred. */
+  if (node && !(entry && entry->by_base.key == pointer))
+    entry = ENTRY_OF(node, by_base);
   if (entry)
     return entry;
   node = tree_find(&device->table.by_alias, pointer);

@@ -43,7 +43,12 @@ static void upload_pointer(const struct action *action, const void *host, void *
   void *value = translated ? translated : target;
   submit_store(action, memory, value);
   struct attachment *attachment = attachment_at(device, host);
+  /* A member has to be translated back when all of its struct is copied. */
+  const struct entry *holder = present_first(device, host, sizeof target);
+  if (!attachment && translated && holder && !holder->is_pointer && !device->driver->foreign_table)
+    attachment = add_attachment(device, (void **)host);
   if (attachment) {
+    attachment->is_parked = false;
     attachment->value = value;
     attachment->host_value = target;
     attachment->is_programs = !translated && device->driver->owns(device, target);
@@ -79,7 +84,7 @@ static void download_pointer(const struct action *action, void *host, const void
   memcpy(&target, host, sizeof target);
   const struct attachment *attachment = attachment_at(device, host);
   /* The target of an implicit attachment may have left the device since. */
-  bool is_implicit = attachment && attachment->count == 0 && !attachment->is_programs;
+  bool is_implicit = attachment && attachment->count == 0 && !attachment->is_programs && !attachment->is_parked;
   struct pointer_download *pointer = allocate_record(sizeof *pointer);
   *pointer = (struct pointer_download){
       .device = device,

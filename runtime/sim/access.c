@@ -146,7 +146,9 @@ static void describe_address(struct message *message, const struct device *devic
     message_add(message,
                 "which is read-only on the device; a variable that routines write needs a 'declare' directive");
   else if (own.start != own.end && at < own.start)
-    message_add(message, "%zu bytes before the %zu that are on the device", own.start - at, own.end - own.start);
+    message_add(message, "%zu bytes before the %zu that are on the device%s", own.start - at, own.end - own.start,
+                range_holds(own, (uintptr_t)base, 1) ? ""
+                                                     : ", unless it is a host pointer that no clause has attached");
   else if (own.start != own.end)
     message_add(message, "at byte %zu of the %zu that are on the device", at - own.start, own.end - own.start);
   else if ((uintptr_t)base < SMALLEST_PAGE)

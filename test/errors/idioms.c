@@ -37,3 +37,9 @@ void nested(void) {
 #pragma acc parallel
   share(); // ERROR "share"
 }
+
+void changed_subscript(double **rows, int k) {
+#pragma acc host_data use_device(rows[k]) // ERROR "changes 'k'"
+  for (k = 0; k < 2; k++)
+    rows[k][0] = 0;
+}

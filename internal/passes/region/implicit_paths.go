@@ -47,10 +47,17 @@ func (d *clauseChooser) followPaths(addresses []ir.Value, from path) {
 		}
 	}
 	for _, name := range names {
-		if steps[name][0].Type().Elem.IsDataPointer() && !ir.Is[*ir.Cast](steps[name][0]) {
-			d.followPointer(steps[name], paths[name])
-		} else {
-			d.followPaths(steps[name], paths[name])
+		to := paths[name]
+		switch {
+		case !steps[name][0].Type().Elem.IsDataPointer():
+			d.followPaths(steps[name], to)
+		case ir.Is[*ir.Cast](steps[name][0]):
+			// The address of an array of pointers is also that of its first.
+			d.followPaths(steps[name], to)
+			to.name, to.isPointer = d.Module.Notation.Element(to.name, "0"), false
+			d.followPointer(steps[name], to)
+		default:
+			d.followPointer(steps[name], to)
 		}
 	}
 }
@@ -150,6 +157,9 @@ func (d *clauseChooser) followPointer(slots []ir.Value, at path) {
 	var effects flow.Effects
 	for _, slot := range slots {
 		own := d.uses.Through(slot)
+		if ir.Is[*ir.Cast](slot) {
+			own.Writes = slices.ContainsFunc(d.uses[slot], func(user ir.Op) bool { return ir.Is[*ir.Store](user) })
+		}
 		effects = flow.Effects{Reads: effects.Reads || own.Reads, Writes: effects.Writes || own.Writes}
 		for _, user := range d.uses[slot] {
 			if ir.Is[*ir.Load](user) {

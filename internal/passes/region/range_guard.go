@@ -109,7 +109,7 @@ func (g *rangeGuard) requireUnwritten(b *ir.Builder, load *ir.Load) {
 		}
 	}
 	for _, entry := range abi.MappedEntries(&g.k.Clauses) {
-		if hasOthers && entry.Clause == ir.Attach && len(entry.Bounds) == 0 {
+		if hasOthers && entry.Clause == ir.Attach && len(entry.Bounds) == 0 && !entry.Modifiers.Has(ir.Receives) {
 			requireOutside(g.CallRuntime(b, rt.Peek, entry.Var))
 		}
 	}
