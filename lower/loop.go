@@ -24,6 +24,10 @@ func (f *function) loopConstruct(site *syntax.Site, statement *cc.Statement) {
 }
 
 func (f *function) loopVariant(site *syntax.Site, variant construct.Site, statement *cc.Statement) {
+	if f.isSequentialWhile(variant, statement) {
+		f.whileConstruct(site, variant, statement)
+		return
+	}
 	var nest []construct.Loop
 	var privateCounters bool
 	f.inScope(syntax.Extent(statement), func() {
