@@ -57,6 +57,13 @@ func (n *Nest) spell(v ir.Value) string {
 		}
 	case *ir.Private:
 		return o.Name
+	case *ir.Param:
+		// A routine starts by storing each parameter in its variable.
+		for _, user := range n.Aliases.Uses[o] {
+			if store, ok := user.(*ir.Store); ok && store.Value == v && flow.VariableAt(store.Address) != nil {
+				return flow.VariableAt(store.Address).Name
+			}
+		}
 	}
 	if variable := flow.VariableAt(flow.Origin(v)); variable != nil {
 		return variable.Name
