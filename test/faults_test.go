@@ -123,6 +123,7 @@ func checkMarks(t *testing.T, sources []string, stderr string) (count int) {
 var faultyOnPurpose = map[string]string{
 	"async/overlap":             "holds up a queue until the host goes on, which the checker's queues do not wait for",
 	"compute/automatic":         "relies on the reductions and barriers that accgo adds to a parallel construct",
+	"idioms/fresh_managed":      "measures the memory in use, and the checker touches all that is managed",
 	"library/devices":           "reads stale data to show which device has a copy",
 	"library/memory":            "reads stale data to show what a routine copies",
 	"optimiser/extremes":        "relies on the reductions that accgo adds to a parallel construct",

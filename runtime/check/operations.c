@@ -270,7 +270,8 @@ static void *checked_sim_allocate(const struct action *action, size_t size, cons
 }
 
 static void *checked_sim_allocate_managed(const struct action *action, size_t size) {
-  void *memory = sim_allocate_managed(action, size);
+  /* The checker needs the poison, to tell what code without checks has written. */
+  void *memory = sim_allocate(action, size, NULL);
   if (memory)
     checker_allocated(MANAGED_MEMORY, memory, size);
   return memory;

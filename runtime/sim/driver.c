@@ -51,8 +51,7 @@ void sim_poison(uint16_t *memory, size_t size) {
     memory[i] = 0x7fff;
 }
 
-void *sim_allocate(const struct action *action, size_t size, const void *align_like) {
-  struct device *device = action->device;
+static void *allocate_with_margins(struct device *device, size_t size, const void *align_like, bool poisons_all) {
   size_t capacity = sim_total_memory(device), used = sim_used_memory(device);
   if (used > capacity || size > capacity - used || size > SIZE_MAX / 2)
     return NULL;
@@ -63,13 +62,22 @@ void *sim_allocate(const struct action *action, size_t size, const void *align_l
     return NULL;
   struct sim_allocation *allocation = start;
   allocation->size = size;
-  sim_poison((uint16_t *)(allocation + 1), whole - sizeof *allocation);
+  if (poisons_all) {
+    sim_poison((uint16_t *)(allocation + 1), whole - sizeof *allocation);
+  } else {
+    sim_poison((uint16_t *)(allocation + 1), offset - sizeof *allocation);
+    sim_poison((uint16_t *)start + (whole - SIM_MARGIN + 1) / 2, SIM_MARGIN - size % 2);
+  }
 
   pthread_mutex_lock(&sim_memory_lock);
   sim_memory[device->number].used += size;
   tree_insert(&sim_memory[device->number].allocations, &allocation->node, (char *)start + offset);
   pthread_mutex_unlock(&sim_memory_lock);
   return (char *)start + offset;
+}
+
+void *sim_allocate(const struct action *action, size_t size, const void *align_like) {
+  return allocate_with_margins(action->device, size, align_like, true);
 }
 
 bool sim_release(struct device *device, void *memory) {
@@ -102,7 +110,11 @@ bool sim_owns(struct device *device, const void *address) {
   return range.start != 0 && (uintptr_t)address <= range.end;
 }
 
-void *sim_allocate_managed(const struct action *action, size_t size) { return sim_allocate(action, size, NULL); }
+/* Managed memory stands for the host's heap and starts as that does. It has one copy, so poison could show no missing
+ * transfer. It would only change what the host computes from fresh pages, and make unused ones resident. */
+void *sim_allocate_managed(const struct action *action, size_t size) {
+  return allocate_with_margins(action->device, size, NULL, false);
+}
 
 const char *sim_describe(struct device *device) {
   (void)device;
