@@ -141,6 +141,7 @@ void checker_mapped(const struct action *action, const struct span *span, const 
       .size = entry->size,
       .label = {name, span->base, NULL, span->position, directive},
       .is_from_map_data = !entry->block,
+      .is_captured = span->flags & ACCGO_CAPTURE,
   };
   tree_insert(&mappings_by_host[entry->device->number], &mapping->by_host, entry->host);
   tree_insert(&mappings_by_memory, &mapping->by_memory, entry->memory);
@@ -156,6 +157,17 @@ void checker_mapped(const struct action *action, const struct span *span, const 
     if (entry->block->users == 1)
       replace_state(allocation, allocation->memory, allocation->size, UNWRITTEN, UNMAPPED);
     replace_state(allocation, entry->memory, entry->size, UNMAPPED, UNWRITTEN);
+  }
+  checker_leave();
+}
+
+void checker_pointer_kept(const char *memory) {
+  checker_enter();
+  struct allocation *allocation = allocation_at(memory);
+  struct mapping *mapping = allocation && allocation->cells ? mapping_at(allocation, memory) : NULL;
+  if (mapping) {
+    mapping_detect_host_writes(mapping, mapping_to_host(mapping, memory), sizeof(void *));
+    replace_state(allocation, memory, sizeof(void *), HOST_NEWER, IN_SYNC);
   }
   checker_leave();
 }
@@ -208,6 +220,8 @@ void checker_unmapped(const struct action *action, const struct entry *entry) {
   checker_enter();
   struct mapping *mapping = first_mapping(entry->device->number, entry->host, entry->host + 1);
   if (mapping) {
+    if (!mapping->is_from_map_data)
+      mapping->allocation->unmapped_at = directive_location(action->site);
     if (mapping->host_snapshot && !mapping->is_from_map_data)
       discard_newer(mapping, directive_location(action->site));
     if (mapping->is_from_map_data || mapping->size != mapping->allocation->size)
@@ -215,6 +229,30 @@ void checker_unmapped(const struct action *action, const struct entry *entry) {
     remove_mapping(mapping);
   }
   checker_leave();
+}
+
+/* A ring of the latest releases. */
+static struct release {
+  const char *memory;
+  size_t size;
+  location_t location;
+} releases[256];
+static size_t release_count;
+
+static void record_release(const struct allocation *allocation) {
+  location_t location = allocation->unmapped_at;
+  if (!location && last_call) /* which is then that of acc_free */
+    location = site_location(last_call);
+  releases[release_count++ % COUNT_OF(releases)] = (struct release){allocation->memory, allocation->size, location};
+}
+
+location_t releaser_of(const char *memory) {
+  for (size_t age = 1; age <= MINIMUM(release_count, COUNT_OF(releases)); age++) {
+    const struct release *release = &releases[(release_count - age) % COUNT_OF(releases)];
+    if (lies_in(memory, release->memory, release->size))
+      return release->location;
+  }
+  return NOWHERE;
 }
 
 void checker_released(const char *memory) {
@@ -226,6 +264,8 @@ void checker_released(const char *memory) {
     for (struct mapping *mapping = mapping_before(last); mapping && mapping->allocation == allocation;
          mapping = mapping_before(last))
       remove_mapping(mapping);
+    if (allocation->kind == DEVICE_MEMORY)
+      record_release(allocation);
     tree_remove(&allocations, &allocation->node);
     if (allocation->cells)
       watch(allocation->memory, allocation->size, -1);
@@ -252,9 +292,24 @@ bool sides_agree(const struct mapping *mapping, const char *memory) {
     return false;
   memcpy(&on_device, word, sizeof on_device);
   memcpy(&on_host, mapping_to_host(mapping, word), sizeof on_host);
+  /* The host has no equal of a pointer to what acc_malloc gave, or to a copy that has gone. */
+  struct allocation *allocation = allocation_at(on_device);
+  if (allocation ? allocation->kind == DEVICE_MEMORY && !mapping_at(allocation, on_device) : releaser_of(on_device))
+    return true;
   const struct mapping *target = mapping_with_base(on_device);
   target = target ? target : mapping_before(on_device);
   return target && (uintptr_t)on_device - (uintptr_t)on_host == (uintptr_t)target->memory - (uintptr_t)target->host;
+}
+
+bool mapping_has_newer(const struct mapping *mapping, enum cell_state state, timestamp_t until) {
+  const struct allocation *allocation = mapping->allocation;
+  for (const char *at = mapping->memory; at < mapping->memory + mapping->size; at += allocation->granule) {
+    const struct cell *cell = &allocation->cells[(size_t)(at - allocation->memory) >> allocation->granule_bits];
+    if (state_of(cell) == state && cell->write < until && at + allocation->granule <= mapping->memory + mapping->size &&
+        !sides_agree(mapping, at))
+      return true;
+  }
+  return false;
 }
 
 static void note_host_write(struct cell *cell, location_t writer) {
@@ -267,6 +322,10 @@ void mapping_record_host_write(struct mapping *mapping, const char *host, size_t
   FOR_EACH_CELL(cell, at, mapping->allocation, memory, size) {
     note_host_write(cell, writer);
   }
+  mapping->last_host_writer = writer;
+  const struct call *call =
+      is_in_same_function(writer, mapping->label.directive) ? NULL : call_from(mapping->label.directive);
+  mapping->writing_call = call ? *call : (struct call){0};
   mapping->host_wrote_at = tick();
 }
 
@@ -279,6 +338,7 @@ void mapping_detect_host_writes(struct mapping *mapping, const char *host, size_
     bool is_known = state_of(cell) == HOST_NEWER || state_of(cell) == UNWRITTEN;
     if (!is_known && memcmp(mapping->host + offset, mapping->host_snapshot + offset, granule) != 0) {
       note_host_write(cell, mapping->escaped_to);
+      mapping->last_host_writer = NOWHERE;
       mapping->host_wrote_at = tick();
     }
   }

@@ -39,6 +39,7 @@ struct thread_state {
   struct device *device;                         /* the current device, or null until there is one */
   struct device *selected_by_type[DRIVER_COUNT]; /* the device last selected of each type, or null */
   int64_t gang;                                  /* the one that is running, if the program needs ACCGO_GANG_NUMBERS */
+  bool has_default_async;                        /* whether the program has set default_async */
   int64_t default_async;
   struct launch_shape shape; /* the profiler resets it */
 };

@@ -57,6 +57,13 @@ func (a *Analysis) IsRestrict(r Reference) bool {
 	return ok
 }
 
+// LacksRestrict reports whether a reference goes through a variable that would count as restrict if it were declared
+// so, and is not. A global does not, since its promise says too little.
+func (a *Analysis) LacksRestrict(r Reference) bool {
+	variable := a.pointerVariable(r.root())
+	return variable != nil && !variable.IsStatic && !a.IsRestrict(r)
+}
+
 // isRestrictedFrom reports whether one root is a restrict pointer, which the other cannot have been made from.
 func (a *Analysis) isRestrictedFrom(root, other ir.Value) bool {
 	own, ok := a.asRestrict(root)
