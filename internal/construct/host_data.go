@@ -47,10 +47,17 @@ func (f *Function) HostData(site Site, slotFor SlotFor) {
 		slot := slotFor(spelling, isPointer)
 		f.b.Store(host, slot)
 		use := &ir.UseDevice{Source: l.source(), Name: name, IfPresent: l.Has(directive.IfPresentClause)}
-		use.Host = f.b.Offset(host, offset, ir.Address)
+		use.Host = l.moved(host, offset)
 		back := f.b.Binary(ir.Sub, ir.Index(0), offset)
-		f.b.If(condition, func() { f.b.Store(f.b.Offset(ir.Emit(f.b, ir.Address, use), back, ir.Address), slot) }, nil)
+		f.b.If(condition, func() { f.b.Store(l.moved(ir.Emit(f.b, ir.Address, use), back), slot) }, nil)
 	})
+}
+
+func (l lowering) moved(address, bytes ir.Value) ir.Value {
+	if offset, isConstant := ir.AsInt(bytes); isConstant && offset == 0 {
+		return address
+	}
+	return l.b.Convert(l.b.Offset(address, bytes, ir.Byte), ir.Address)
 }
 
 // offsetOfSection returns the bytes from the start of an array of type t to the item's section. Each section of an

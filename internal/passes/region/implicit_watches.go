@@ -74,7 +74,7 @@ func (d *clauseChooser) watchPointers(name string, rows []pointerRow, roots []ir
 	}
 	start := d.b.Convert(onHost(), ir.Address)
 	for _, row := range rows {
-		operand := ir.Operand{Var: d.b.Offset(start, ir.Index(row.offset), ir.PointerTo(ir.Address)), Name: name}
+		operand := ir.Operand{Var: d.b.Offset(start, ir.Index(row.offset), ir.Address), Name: name}
 		if row.count != 1 {
 			operand = rowOfPointers(d.b, operand, ir.Index(0), ir.Index(row.count), row.stride)
 		}

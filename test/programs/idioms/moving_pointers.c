@@ -124,4 +124,5 @@ int main(void) {
   swapped_and_mapped_anew();
   aimed_by_update();
   first_of_an_array();
+  return check_status();
 }

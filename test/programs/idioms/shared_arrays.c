@@ -70,4 +70,5 @@ int main(void) {
   one_element_of_a_range(N);
   short_rows_before_a_result(N);
   scalar_of_a_nested_data();
+  return check_status();
 }

@@ -89,4 +89,5 @@ int main(void) {
   with_a_flexible_array();
   with_rows_that_came_later();
   sections_in_use_device();
+  return check_status();
 }
