@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
@@ -178,6 +179,10 @@ func callsHostForMemory(region *ir.Region) (found bool) {
 		call, isCall := o.(*ir.Call)
 		use := library.UseOf(o)
 		if !isCall || use == nil || isLibraryData(call) {
+			return true
+		}
+		// What the runtime gives, such as the workspace of a reduction, is device memory.
+		if strings.HasPrefix(use.Name, rt.Prefix) {
 			return true
 		}
 		isProvided, _ := ptx.Provides(use.Symbol)
