@@ -13,6 +13,7 @@
 #include <string.h>
 
 static _Atomic(struct device *) chosen_default;
+static bool default_is_nvidia; /* Set before chosen_default. */
 
 int64_t available_kinds(int64_t kinds) {
   int64_t found = 0;
@@ -24,8 +25,11 @@ int64_t available_kinds(int64_t kinds) {
 }
 
 int64_t with_stand_in(int64_t kinds) {
-  bool stands_in = kinds & ACCGO_NVIDIA && default_device()->driver->kind == ACCGO_SIM && !available_kinds(ACCGO_NVIDIA);
-  return stands_in ? (kinds & ~(int64_t)ACCGO_NVIDIA) | ACCGO_SIM : kinds;
+  if (!(kinds & ACCGO_NVIDIA))
+    return kinds;
+  int64_t own = default_device()->driver->kind;
+  bool stands_in = default_is_nvidia && !available_kinds(ACCGO_NVIDIA);
+  return stands_in ? (kinds & ~(int64_t)ACCGO_NVIDIA) | own : kinds;
 }
 
 struct device *device_find(const struct driver *driver, int64_t number) {
@@ -99,6 +103,8 @@ static struct device *choose_default(void) {
   if (checker() && driver->kind != ACCGO_SIM)
     warn_at(NULL, acc_error_wrong_device_type,
             "-fsanitize=acc checks only the sim device, but this program starts on %s", driver->name);
+  /* A CPU answers only on request, since a program may count GPUs to decide whether to call CUDA's libraries. */
+  default_is_nvidia = environment_number("ACCGO_AS_NVIDIA", 0, 1, driver->kind == ACCGO_SIM);
   modules_require(driver);
   return device_find(driver, number);
 }

@@ -10,7 +10,7 @@
 int64_t available_kinds(int64_t kinds);
 
 /* A program that starts on sim finds it in place of nvidia, so that one which counts and chooses its GPUs runs as it
- * is. This makes that change in a set of kinds. */
+ * is. ACCGO_AS_NVIDIA turns that on or off for any device. This makes the change in a set of kinds. */
 int64_t with_stand_in(int64_t kinds);
 
 /* Returns null if there is no such device. */
