@@ -196,10 +196,6 @@ static const struct check_type *add_path(struct message *message, const struct c
 }
 
 void message_add_element(struct message *message, const struct label *label, const char *address, size_t size) {
-  if (label->leak && label->name && !label->base) { /* an update's span does not say where its array starts */
-    message_add(message, "%s", label->name);
-    return;
-  }
   const struct check_clause *clause = clause_of(label);
   const struct check_type *type = clause ? clause->type : label->type;
   int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)label->base);

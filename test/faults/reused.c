@@ -15,7 +15,7 @@ static void heap_is_reused(void) {
     young[0] = i; // FAULT race "'young[0]'"
 #pragma acc serial copy(young[0:4]) async(1)
   young[1] = 1;
-#pragma acc update device(young[1:2]) // FAULT missing-wait "'young[1:2]'"
+#pragma acc update device(young[1:2]) // FAULT missing-wait "'young[1]'"
 #pragma acc wait
 #pragma acc exit data delete(young[0:4])
   free(young);
