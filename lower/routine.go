@@ -190,6 +190,9 @@ func (u *unit) routineBody(state *routineState) {
 // definition lowers the C function that a routine stands for.
 func (f *function) definition(arguments []operand) {
 	declarator := f.routine.entity.definition
+	if f.isWeak(declarator) {
+		f.unsupported(declarator.At, "a weak definition, which the linker may replace,")
+	}
 	body := declarator.Declaration.Body
 	definition, err := f.outline.Definition(declarator)
 	f.checkParsed(err)

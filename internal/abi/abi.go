@@ -49,7 +49,6 @@ const (
 const (
 	ThroughPointer = -1
 	UnknownLength  = -2
-	WholeMapping   = -1
 	AsyncNoValue   = -1
 	AsyncSync      = -2
 	WaitAll        = -1

@@ -78,8 +78,7 @@ const (
 	Uncertain
 	// MayChange says that the construct may write the pointer that is implicitly attached.
 	MayChange
-	// Receives makes an implicit attach do nothing but have the pointer translated when it is copied, since the
-	// construct may put an attached one in its place.
+	// Receives makes an implicit attach say only that the construct may copy attached pointers into the data there.
 	Receives
 
 	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives

@@ -41,8 +41,8 @@ static const struct driver *available_driver(int64_t kinds) {
 /* A missing type is only a warning, so that a program that asks for a GPU still runs on a machine with none. */
 static const struct driver *driver_or_warning(const struct accgo_site *site, int64_t kinds) {
   const struct driver *driver = available_driver(kinds);
-  /* From now on sim goes by the name that it was chosen by. */
-  if (driver && driver->kind == ACCGO_SIM && kinds == ACCGO_NVIDIA)
+  /* From now on sim goes by the name that a routine chose it by. A directive has no value to compare the type with. */
+  if (driver && driver->kind == ACCGO_SIM && kinds == ACCGO_NVIDIA && !site->file)
     program_features |= ACCGO_SIM_IS_NVIDIA;
   if (!driver)
     warn_at(site, acc_error_device_type_unavailable, "no device of %s is available, so the program stays on %s",

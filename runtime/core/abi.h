@@ -89,8 +89,8 @@ enum {
   /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it is skipped unless
    * both the pointer and its target are present, and never replaces what the program has put in the device's copy.
    * ACCGO_FROM then says that the region may change the pointer. With one dimension it stands for a row of pointers,
-   * which are attached only if the directive makes them present. With ACCGO_TO, nothing is attached: the region may
-   * copy an attached pointer there, which has to be translated when it is copied back. */
+   * which are attached only if the directive makes them present. With ACCGO_TO, nothing is attached: address
+   * leads to data that the region may copy attached pointers into, which are translated when that is copied back. */
   ACCGO_ATTACH = 0x40000,
   /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or that it is null.
    * Otherwise, when the item is copied to the device and its target is present, the device copy gets the device
@@ -132,8 +132,6 @@ enum {
   ACCGO_THROUGH_POINTER = -1,
   /* An array with no declared length. */
   ACCGO_UNKNOWN_LENGTH = -2,
-  /* An extent, for a row of pointers that ACCGO_ATTACH has with ACCGO_TO: as many as are mapped. */
-  ACCGO_WHOLE_MAPPING = -1,
 };
 
 struct accgo_shape {

@@ -100,12 +100,21 @@ void detach_pointer(const struct action *action, void **pointer, bool immediatel
   store_pointer(action, holder, pointer, load_pointer(pointer));
 }
 
+static void note_implicit(struct device *device, void **pointer, const void *host_value) {
+  struct entry *holder = present_first(device, pointer, 1), *target = present_target(device, host_value);
+  if (!holder || !target)
+    return;
+  holder->has_implicit_pointer = true;
+  if (!target->is_implicit_target)
+    present_mark_implicit_target(target);
+}
+
 bool detach_lazily(struct device *device, void **pointer) {
   struct attachment *attachment = attachment_at(device, pointer);
   if (!attachment || attachment->count != 1 || !attachment->is_implicit || device->driver->foreign_table)
     return false;
   attachment->count = attachment->member_references = 0;
-  device->table.has_implicit_attachments = true;
+  note_implicit(device, pointer, attachment->host_value);
   return true;
 }
 
@@ -175,11 +184,10 @@ static void unpark(const struct action *action, const struct entry *holder, stru
 }
 
 void park_pointers_to(const struct action *action, const struct entry *target) {
-  struct tree *attachments = &action->device->table.attachments;
-  for (struct node *node = tree_at_or_above(attachments, NULL); node; node = tree_next(attachments, node)) {
-    struct attachment *attachment = (struct attachment *)node;
-    void **pointer = (void **)node->key;
-    const struct entry *holder = attachment->may_change ? holder_of(action->device, pointer) : NULL;
+  for (const struct moving_pointer *moving = target->moving_pointers; moving; moving = moving->next) {
+    void **pointer = moving->pointer;
+    struct attachment *attachment = attachment_at(action->device, pointer);
+    const struct entry *holder = attachment ? holder_of(action->device, pointer) : NULL;
     if (!holder || entry_is_unreferenced(holder) || attachment->count > 0)
       continue;
     void *current = fetch_pointer(action, holder, pointer);
@@ -194,18 +202,6 @@ void park_pointers_to(const struct action *action, const struct entry *target) {
   }
 }
 
-void watch_pointer(struct device *device, void **pointer, bool is_in_row) {
-  if (!holder_of(device, pointer))
-    return;
-  struct attachment *attachment = attachment_at(device, pointer);
-  if (!attachment) {
-    attachment = add_attachment(device, pointer);
-    attachment->value = attachment->host_value = load_pointer(pointer);
-  }
-  /* Parking looks at each such pointer, which would take too long for a row. */
-  attachment->may_change |= !is_in_row;
-}
-
 void attach_implicitly(const struct action *action, const struct implicit_attach *request) {
   struct device *device = action->device;
   void **pointer = request->pointer;
@@ -217,7 +213,8 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   void *value = request->value ? request->value : present_translate(device, host_value);
   void *wanted = value ? value : host_value;
   struct attachment *attachment = attachment_at(device, pointer);
-  device->table.has_implicit_attachments |= value && (!attachment || attachment->count == 0);
+  if (value && (!attachment || attachment->count == 0))
+    note_implicit(device, pointer, host_value);
   if (attachment && attachment->is_parked && attachment->host_value == host_value) {
     unpark(action, holder, attachment);
   } else if (attachment && attachment->value == wanted && !attachment->is_parked) {

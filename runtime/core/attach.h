@@ -30,10 +30,8 @@ struct implicit_attach {
  * the region, since regions on other queues may be reading the pointer too. */
 void attach_implicitly(const struct action *action, const struct implicit_attach *request);
 
-/* Has a pointer translated when it is copied, since a region may put an attached one in its place. */
-void watch_pointer(struct device *device, void **pointer, bool is_in_row);
-
-/* Turns back into host addresses the pointers that regions have aimed at an entry, which is about to be removed. */
+/* Turns back into host addresses the pointers that regions have aimed at an entry, which is about to be removed.
+ * If there are any, this waits for all queues. */
 void park_pointers_to(const struct action *action, const struct entry *target);
 
 /* Undoes attach_implicitly all the same, for a foreign table, whose other users would copy the device address to the

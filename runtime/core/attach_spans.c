@@ -42,68 +42,62 @@ static void attach_span_implicitly(const struct action *action, const struct spa
   }
 }
 
-/* The part of a row that lies in the mapping of its array, which may start at any element. */
-static struct span row_in_mapping(struct device *device, struct span row) {
-  const char *first = (const char *)row.pointer;
-  const struct node *base = tree_at_or_below(&device->table.by_base, first);
-  bool is_in_first_element = base && (size_t)(first - base->key) < (size_t)row.pointer_stride;
-  const struct entry *entry = present_target(device, is_in_first_element ? base->key : first);
-  row.pointer_count = 0;
-  if (!entry)
-    return row;
-  row.pointer = pointer_in_row(&row, (entry->host - first + row.pointer_stride - 1) / row.pointer_stride);
-  row.pointer_count = (entry_end(entry) - (char *)row.pointer + row.pointer_stride - 1) / row.pointer_stride;
-  return row;
+/* Whether a region can find an implicit pointer in the data that a span is in. */
+static bool has_implicit_pointer(struct device *device, const struct span *span) {
+  const struct entry *data = span->is_mapped ? present_first(device, span->host, span->size) : NULL;
+  const struct entry *holder = span->pointer ? present_first(device, span->pointer, 1) : NULL;
+  return (data && (data->has_implicit_pointer || data->is_watched)) ||
+         (holder && (holder->has_implicit_pointer || holder->is_watched));
 }
 
-static void watch_row(struct device *device, const struct span *span) {
-  if (span->pointer_count <= 0)
+static void watch_data(struct device *device, const struct plan *plan, const struct span *span) {
+  struct entry *entry = present_target(device, span->pointer);
+  if (!entry || entry->is_watched)
     return;
-  if (attachment_at(device, span->pointer) && attachment_at(device, pointer_in_row(span, span->pointer_count - 1)))
-    return;
-  for (int64_t i = 0, count = readable_pointers(span); i < count; i++)
-    watch_pointer(device, pointer_in_row(span, i), true);
-}
-
-static void watch_span(struct device *device, const struct span *span) {
-  if (span->pointer_count == 0) {
-    watch_pointer(device, span->pointer, false);
-    return;
+  FOR_EACH_SPAN(source, plan) {
+    entry->is_watched = entry->is_watched || has_implicit_pointer(device, source);
   }
-  struct span row = span->pointer_count == ACCGO_WHOLE_MAPPING ? row_in_mapping(device, *span) : *span;
-  watch_row(device, &row);
 }
 
-/* Marks the target of a pointer that a region may move, or copy to another. */
-static void mark_held(struct device *device, const struct span *span) {
-  struct attachment *attachment = span->pointer_count == 0 ? attachment_at(device, span->pointer) : NULL;
-  if (!attachment)
-    return;
-  attachment->may_change |= may_change(span);
-  char *host = present_host_at(device, attachment->value, device->table.clock);
-  struct entry *target = present_target(device, host ? host : attachment->host_value);
-  if (target)
-    target->may_be_held = true;
+static void add_moving_pointer(struct entry *target, void **pointer) {
+  for (const struct moving_pointer *moving = target->moving_pointers; moving; moving = moving->next)
+    if (moving->pointer == pointer)
+      return;
+  struct moving_pointer *moving = allocate_record(sizeof *moving);
+  *moving = (struct moving_pointer){target->moving_pointers, pointer};
+  target->moving_pointers = moving;
+}
+
+/* A pointer that a region writes may end up at the target of any that the region reads. */
+static void note_moving_pointer(struct device *device, const struct plan *plan, void **pointer) {
+  FOR_EACH_SPAN(span, plan) {
+    bool is_single = is_implicit_pointer(span) && span->flags & ACCGO_ATTACH && span->pointer_count == 0;
+    const struct attachment *attachment = is_single ? attachment_at(device, span->pointer) : NULL;
+    if (!attachment)
+      continue;
+    char *host = present_host_at(device, attachment->value, device->table.clock);
+    struct entry *target = present_target(device, host ? host : attachment->host_value);
+    if (target)
+      add_moving_pointer(target, pointer);
+  }
 }
 
 void attach_spans(const struct action *action, struct plan *plan, uint64_t start) {
   struct device *device = action->device;
-  bool writes_pointers = false;
   FOR_EACH_SPAN(span, plan) {
     span->is_attached = span->pointer && !(span->flags & ACCGO_IMPLICIT) && attach_span(action, span);
-    writes_pointers |= is_implicit_pointer(span) && (may_change(span) || span_is_watch(span));
   }
   FOR_EACH_SPAN(span, plan) {
     if (is_implicit_pointer(span) && !span_is_watch(span))
       attach_span_implicitly(action, span, start);
   }
   /* With a foreign table, pointers are detached after each region. */
-  if (!writes_pointers || !device->table.has_implicit_attachments || device->driver->foreign_table)
+  if (device->driver->foreign_table)
     return;
   FOR_EACH_SPAN(span, plan) {
-    if (span_is_watch(span))
-      watch_span(device, span);
-    if (is_implicit_pointer(span))
-      mark_held(device, span);
+    if (is_implicit_pointer(span) && span_is_watch(span))
+      watch_data(device, plan, span);
+    else if (is_implicit_pointer(span) && may_change(span) && span->pointer_count == 0)
+      note_moving_pointer(device, plan, span->pointer);
   }
 }

@@ -16,12 +16,12 @@ enum {
 /* Which host memory has a copy on a device. entry.h has its records, and present.h the operations. */
 struct present_table {
   struct tree by_host, by_memory, by_base, by_alias; /* of entries */
-  struct tree retired;           /* entries that are no longer present, but that queued work may still use */
-  struct tree reserved;          /* blocks that are reserved for a whole struct */
-  struct tree attachments;       /* attached pointers */
-  uint64_t clock;                /* advances whenever an entry is added or removed */
-  bool has_foreign_code_entries; /* whether any entry has been OWNER_FOREIGN_CODE */
-  bool has_implicit_attachments; /* or has had one: a pointer that holds a device address though no clause says so */
+  struct tree retired;                    /* entries that are no longer present, but that queued work may still use */
+  struct tree reserved;                   /* blocks that are reserved for a whole struct */
+  struct tree attachments;                /* attached pointers */
+  uint64_t clock;                         /* advances whenever an entry is added or removed */
+  bool has_foreign_code_entries;          /* whether any entry has been OWNER_FOREIGN_CODE */
+  uintptr_t implicit_start, implicit_end; /* these enclose the device memory of every implicit target */
   /* Queued work cannot take the device's lock, whose holder may be waiting for that work. It takes this one, which
    * guards changes to by_host, by_memory, retired and the blocks' users. */
   pthread_mutex_t queue_lock;

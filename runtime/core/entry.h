@@ -22,6 +22,11 @@ enum owner {
                        */
 };
 
+struct moving_pointer {
+  struct moving_pointer *next;
+  void **pointer;
+};
+
 /* A range of host memory that is present, and its copy. */
 struct entry {
   enum owner owner;
@@ -30,8 +35,12 @@ struct entry {
   struct node by_alias; /* keyed by the last other pointer that reached it from outside; no key if there is none */
   bool is_pointer;      /* a clause named one whole pointer */
   bool is_table;        /* its elements are pointers to rows that were mapped with it */
-  bool may_be_held;     /* a region may have moved or copied an attached pointer to it */
-  uint64_t visited_at;  /* on the table's clock, so that a walk along pointers ends at a cycle */
+  /* An implicit pointer holds a device address though no clause says so, and so must not reach the host. */
+  bool is_implicit_target;                /* one has pointed here */
+  bool has_implicit_pointer;              /* one has been attached here */
+  bool is_watched;                        /* a region may have copied one here */
+  struct moving_pointer *moving_pointers; /* those that a region may have advanced or swapped to point here */
+  uint64_t visited_at;                    /* on the table's clock, so that a walk along pointers ends at a cycle */
   struct device *device;
   struct block *block; /* null for acc_map_data, and unless the owner is OWNER_LOCAL */
   char *host, *memory;
@@ -48,13 +57,12 @@ struct entry {
 /* A pointer in an entry, whose device copy holds a device address. Its key is the pointer's host address. */
 struct attachment {
   struct node node;
-  int64_t count;             /* the attachment counter, which the compiler's own attaching leaves alone */
-  void *value;               /* what the device's copy was last known to hold */
-  void *host_value;          /* what the host's held then */
-  bool is_implicit;          /* a region reads the pointer, so it stays attached when the counter is 0 */
-  bool is_programs;          /* the program set the device's copy itself */
-  bool may_change;           /* a region may write the pointer */
-  bool is_parked;            /* what it wrote leads to absent data, and so has been turned into a host address */
+  int64_t count;    /* the attachment counter, which the compiler's own attaching leaves alone */
+  void *value;      /* what the device's copy was last known to hold */
+  void *host_value; /* what the host's held then */
+  bool is_implicit; /* a region reads the pointer, so it stays attached when the counter is 0 */
+  bool is_programs; /* the program set the device's copy itself */
+  bool is_parked;   /* a region aimed it at data that has left since, so it has been turned into a host address */
   int64_t member_references; /* how much of count comes with a reference to the target, by a shape */
 };
 

@@ -235,7 +235,7 @@ static void add_attach(const struct walk *walk) {
   struct span span = {.name = item->name, .flags = item->flags, .pointer = item->address, .item = -1};
   if (item->rank > 0) {
     const struct accgo_dimension *row = item->dimensions;
-    if (row->extent <= 0 && !(span_is_watch(&span) && row->extent == ACCGO_WHOLE_MAPPING))
+    if (row->extent <= 0)
       return;
     span.pointer = (void **)((char *)item->address + row->lower * row->stride);
     span.pointer_count = row->extent;

@@ -357,8 +357,7 @@ static void remove_unreferenced(const struct action *action, const struct span *
     next = present_next(entry, span_end(span));
     if (!entry_is_unreferenced(entry))
       continue;
-    if (entry->may_be_held)
-      park_pointers_to(action, entry);
+    park_pointers_to(action, entry);
     present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
   }
 }

@@ -53,7 +53,7 @@ static inline struct span *plan_end(const struct plan *plan) { return plan->span
 
 static inline char *span_end(const struct span *span) { return span->host + span->size; }
 
-/* Whether a span is of pointers that are only to be translated, as ACCGO_ATTACH explains. */
+/* Whether a span only marks data that may receive attached pointers, as ACCGO_ATTACH explains. */
 static inline bool span_is_watch(const struct span *span) {
   return span->flags & ACCGO_ATTACH && span->flags & ACCGO_TO;
 }

@@ -258,6 +258,10 @@ static void release_retired(void *argument) {
     device->driver->release(device, block->memory);
     free(block);
   }
+  for (struct moving_pointer *moving = entry->moving_pointers, *next; moving; moving = next) {
+    next = moving->next;
+    free(moving);
+  }
   free(entry);
 }
 
@@ -347,7 +351,7 @@ void *present_memory_at(struct device *device, const void *host, size_t size, ui
   return memory;
 }
 
-void *present_host_at(struct device *device, const void *memory, uint64_t timestamp) {
+static void *host_at(struct device *device, const void *memory, uint64_t timestamp, bool needs_implicit_target) {
   struct present_table *table = &device->table;
   pthread_mutex_lock(&table->queue_lock);
   struct node *node = tree_at_or_below(&table->by_memory, memory);
@@ -357,9 +361,28 @@ void *present_host_at(struct device *device, const void *memory, uint64_t timest
     while (entry && !is_within(memory, entry->memory, entry->size))
       entry = next_retired(table, entry, timestamp);
   }
-  void *host = entry ? entry->host + ((const char *)memory - entry->memory) : NULL;
+  bool is_found = entry && (!needs_implicit_target || entry->is_implicit_target);
+  void *host = is_found ? entry->host + ((const char *)memory - entry->memory) : NULL;
   pthread_mutex_unlock(&table->queue_lock);
   return host;
+}
+
+void *present_host_at(struct device *device, const void *memory, uint64_t timestamp) {
+  return host_at(device, memory, timestamp, false);
+}
+
+void *present_implicit_target_at(struct device *device, const void *memory, uint64_t timestamp) {
+  return host_at(device, memory, timestamp, true);
+}
+
+void present_mark_implicit_target(struct entry *entry) {
+  struct present_table *table = &entry->device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  entry->is_implicit_target = true;
+  pthread_mutex_unlock(&table->queue_lock);
+  uintptr_t start = (uintptr_t)entry->memory;
+  table->implicit_start = table->implicit_start ? MINIMUM(table->implicit_start, start) : start;
+  table->implicit_end = MAXIMUM(table->implicit_end, start + entry->size);
 }
 
 /* Replaces the limits with an entry's, if that ends above the address and sooner than they do. */

@@ -25,6 +25,8 @@ bool present_is_only_near(struct device *device, const void *pointer);
 /* Lets present_translate find the entry by a pointer that is not within it. */
 void present_add_alias(struct entry *entry, const void *pointer);
 
+void present_mark_implicit_target(struct entry *entry);
+
 /* The block reserved for a struct that covers a range, or null. */
 struct block *present_reserved(struct device *device, const void *host, size_t size);
 
@@ -50,6 +52,8 @@ void present_forget(struct entry *entry);
  * They return null for what was absent. */
 void *present_memory_at(struct device *device, const void *host, size_t size, uint64_t timestamp);
 void *present_host_at(struct device *device, const void *memory, uint64_t timestamp);
+/* As the last, but only for an entry that an implicit pointer has led to. */
+void *present_implicit_target_at(struct device *device, const void *memory, uint64_t timestamp);
 
 /* Likewise, the limits of the first entry whose memory ends above a device address, or zeros. */
 void present_range_at(struct device *device, const void *memory, uint64_t timestamp, uintptr_t limits[2]);

@@ -59,8 +59,8 @@ func (p *parallelizer) markGangMemory() {
 	}
 	for _, loop := range gangLoops(p.body) {
 		if loop.Level == ir.Gang && len(loop.Dimensions) > 0 && memory.IsWrittenIn(loop.Body) {
-			_, conflict := p.analyze(flow.Alone(loop), nil).Independent(loop)
-			loop.SharesGangMemory = loop.SharesGangMemory || conflict != nil
+			tests, conflict := p.analyze(flow.Alone(loop), nil).Independent(loop)
+			loop.SharesGangMemory = loop.SharesGangMemory || conflict != nil || !tests.IsEmpty()
 		}
 	}
 }

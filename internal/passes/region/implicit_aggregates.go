@@ -21,7 +21,7 @@ func (d *clauseChooser) aggregateClause() ir.Clause {
 func (d *clauseChooser) aggregate(v *ir.HostVariable, visible ir.Clause) {
 	variable := v.Variable
 	d.followPaths([]ir.Value{v}, path{name: variable.Name, onHost: func() ir.Value { return v }})
-	d.watchPointers(variable.Name, pointerRows(variable.Type), []ir.Value{v}, func() ir.Value { return v })
+	d.watchPointers(variable.Name, []ir.Value{v}, func() ir.Value { return v })
 	if d.k.OwnEntry(v, false) != nil || !variable.Type.IsComplete() {
 		return
 	}
@@ -75,11 +75,9 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	}
 	loads := ir.Values(d.uses[v])
 	d.followPaths(loads, path{name: name, isPointer: true, onHost: func() ir.Value { return d.b.Load(v) }})
-	rows := pointerRows(t)
-	if slices.ContainsFunc(loads, func(pointer ir.Value) bool { return !d.staysInElement(pointer) }) {
-		rows = endlessRows(t)
+	if len(loads) > 0 {
+		d.watchPointers(name, loads, func() ir.Value { return d.b.Load(v) })
 	}
-	d.watchPointers(name, rows, loads, func() ir.Value { return d.b.Load(v) })
 	if t.Kind != ir.RecordKind || !t.IsComplete() {
 		return
 	}

@@ -50,6 +50,9 @@ func coverOutermostLoops(c *pass.Context, k pass.Construct) {
 			if !hasLanes || loop.GangDimension > 1 || hasCopyOf(loop, total) || !loop.Body.Contains(writes) {
 				continue
 			}
+			if !startsFromIdentity(k, loop, total) && !onlyUpdates(loop, total) {
+				continue
+			}
 			partial := &ir.Private{Operand: total.Operand, Recipe: total.Recipe}
 			partial.Var, partial.Bounds, partial.Implicit = total, slices.Clone(total.Bounds), true
 			flow.RegionOf(k.Body, loop).InsertBefore(loop, func(b *ir.Builder) { ir.Emit(b, total.Type(), partial) })
@@ -57,6 +60,28 @@ func coverOutermostLoops(c *pass.Context, k pass.Construct) {
 			loop.Privates = append(loop.Privates, partial)
 		}
 	}
+}
+
+// startsFromIdentity reports whether a loop is all that ever uses a gang's copy, so that a fresh copy is the same.
+func startsFromIdentity(k pass.Construct, loop *ir.Loop, total ir.Value) bool {
+	runsOnce := slices.Contains(k.Body.Ops, ir.Op(loop)) && len(ir.All[*ir.Goto](k.Body)) == 0
+	return runsOnce && len(flow.UsesIn(loop.Body)[total]) == len(flow.UsesIn(k.Body)[total])
+}
+
+// onlyUpdates reports whether a loop uses a reduction's elements only as in h[i] += x, with the reduction's operator.
+func onlyUpdates(loop *ir.Loop, total *ir.Private) bool {
+	uses := flow.UsesIn(loop.Body)
+	var isUpdated func(address ir.Value) bool
+	isUpdated = func(address ir.Value) bool {
+		if address.Type().Elem.IsReal() && uses.IsPlainScalar(address) {
+			match := flow.MatchReduction(loop.Body, uses, address)
+			return match != nil && flow.AsInClause(match.Operator) == flow.AsInClause(total.Recipe.Operator)
+		}
+		return !slices.ContainsFunc(uses[address], func(user ir.Op) bool {
+			return flow.Base(user) != address || !isUpdated(user)
+		})
+	}
+	return isUpdated(total)
 }
 
 func reduceInGangLoops(c *pass.Context, k pass.Construct, v *ir.HostVariable, uses flow.Uses) {

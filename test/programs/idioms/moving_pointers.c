@@ -52,6 +52,25 @@ static void copied_by_a_later_region(void) {
   free(through);
 }
 
+static void others_stay_as_they_are(void) {
+  double x[N] = {0}, y[N] = {0};
+#pragma acc data create(x, y)
+  {
+    struct view views[2] = {{acc_deviceptr(x), 0}, {y, 1}};
+#pragma acc data copyin(views)
+    for (int k = 1; k <= 2; k++) {
+#pragma acc serial
+      {
+        struct view first = views[0];
+        views[0] = views[1];
+        views[1] = first;
+      }
+#pragma acc update self(views)
+      CHECK(views[k % 2].p == acc_deviceptr(x) && views[1 - k % 2].p == y);
+    }
+  }
+}
+
 static void advanced_across_mappings(void) {
   double x[N] = {0};
   struct view v = {x, 0};
@@ -120,6 +139,7 @@ static void first_of_an_array(void) {
 int main(void) {
   copied_to_elements();
   copied_by_a_later_region();
+  others_stay_as_they_are();
   advanced_across_mappings();
   swapped_and_mapped_anew();
   aimed_by_update();

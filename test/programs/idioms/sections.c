@@ -60,6 +60,23 @@ static void reduction_covers_its_loop(void) {
   free(g);
 }
 
+static void reduction_is_the_gangs_in_each_loop(void) {
+  int h[8] = {0};
+#pragma acc parallel num_gangs(1) reduction(+ : h)
+  {
+#pragma acc loop vector
+    for (int i = 0; i < 64; i++)
+      h[i % 4] += 1;
+#pragma acc loop vector
+    for (int i = 0; i < 4; i++)
+      h[4 + i] += h[i] * h[i];
+#pragma acc loop vector
+    for (int i = 0; i < 4; i++)
+      h[i] *= 2;
+  }
+  CHECK_EACH(i, 8, h[i], i < 4 ? 32 : 256);
+}
+
 struct field {
   double scale, *values;
 };
@@ -157,6 +174,7 @@ int main(void) {
   array_parameters();
   bounds_are_the_hosts();
   reduction_covers_its_loop();
+  reduction_is_the_gangs_in_each_loop();
   paths(2);
   flexible_member();
   corners(4);

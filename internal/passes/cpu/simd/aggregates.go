@@ -13,6 +13,8 @@ const mostScalars = 64
 
 // wholeObject returns an address as a pointer to the one object that some bytes at it make up.
 func wholeObject(address, bytes ir.Value) ir.Value {
+	// An assignment may leave the padding as it is, but memcpy and memset may not.
+	isUntyped := address.Type().Elem.Kind == ir.VoidKind
 	for !ir.IsInt(bytes, address.Type().Elem.Size()) {
 		cast, ok := address.(*ir.Cast)
 		if !ok || cast.Value.Type().Kind != ir.PointerKind {
@@ -20,7 +22,25 @@ func wholeObject(address, bytes ir.Value) ir.Value {
 		}
 		address = cast.Value
 	}
+	if isUntyped && hasPadding(address.Type().Elem) {
+		refuse("it copies or fills the padding of a struct")
+	}
 	return address
+}
+
+func hasPadding(t *ir.Type) bool {
+	t = t.Innermost()
+	if t.Kind != ir.RecordKind {
+		return false
+	}
+	var used int64
+	for _, field := range t.Record.Fields {
+		if hasPadding(field.Type) {
+			return true
+		}
+		used += field.Type.Size()
+	}
+	return used != t.Size()
 }
 
 // scalarsAt returns the address of each scalar in an object.

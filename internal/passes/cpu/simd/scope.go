@@ -53,6 +53,9 @@ func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool
 		return true
 	case *ir.Param:
 		return scopes[0].isRoutine
+	case *ir.Cast:
+		// An integer may have been made from any address, as when a buffer is aligned.
+		return o.Value.Type().IsInteger() || mayBeLocal(o.Value, seen, scopes...)
 	case *ir.Load:
 		sources = []ir.Value{o.Address}
 		for _, s := range scopes {
