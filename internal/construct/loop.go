@@ -154,7 +154,13 @@ func (l lowering) tileSize(depth int) ir.Value {
 	if size.Asterisk {
 		return ir.Index(0)
 	}
-	return l.positive(size, tile)
+	// Sizes are added to counts and multiplied together, which must not overflow.
+	const largestTile = 1 << 20
+	value := l.positive(size, tile)
+	if known, isConstant := ir.AsInt(value); isConstant {
+		return ir.Index(min(known, largestTile))
+	}
+	return l.b.Smaller(value, ir.Index(largestTile))
 }
 
 func countedBody(loop *ir.Loop, nest []CanonicalLoop) {

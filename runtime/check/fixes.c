@@ -186,14 +186,13 @@ static void fix_subscript(struct report *report) {
 void fix_outside(struct report *report) {
   const struct label *label = &report->access->label;
   const struct check_clause *clause = clause_of(label);
+  bool overruns_array = clause && clause->is_implicit && is_past_its_array(report->access);
   if (label->leak)
     fix_leak(report, label->leak);
-  else if (!has_own_bounds(label))
+  else if (!has_own_bounds(label) || overruns_array)
     fix_subscript(report);
   else if (!clause)
     report_fix(report, "make '<bytes>' the size at %s", report_line(report, label->directive));
-  else if (clause->is_implicit && is_past_its_array(report->access))
-    fix_subscript(report);
   else if (clause->is_implicit)
     report_fix(report, "add 'copy(%s)' at %s", other_section(clause), report_line(report, label->directive));
   else

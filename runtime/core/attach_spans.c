@@ -1,5 +1,6 @@
 #include "attach_spans.h"
 #include "attach.h"
+#include "error.h"
 #include "present.h"
 #include "readable.h"
 

@@ -136,7 +136,7 @@ static void describe_address(struct message *message, const struct device *devic
   enum { NEAR = 4096 };
   struct sim_range own = find_valid_range(device, base).range;
   /* The base of a section that does not start at 0 lies before it. */
-  for (int i = 0; i < 2 && own.start == own.end; i++) {
+  for (size_t i = 0; i < 2 && own.start == own.end; i++) {
     struct sim_range near = sim_allocation_before(device, address + i * NEAR);
     if (near.start != 0 && (uintptr_t)address < near.end + NEAR && near.start - (uintptr_t)base < (1U << 20))
       own = near;

@@ -104,7 +104,12 @@ func tileSize(b *ir.Builder, d ir.Dimension, inside int) ir.Value {
 	if inside < len(defaultTile) {
 		chosen = defaultTile[inside]
 	}
-	return b.Select(b.Compare(ir.Greater, d.Tile, ir.Index(0)), d.Tile, ir.Index(chosen))
+	size := b.Select(b.Compare(ir.Greater, d.Tile, ir.Index(0)), d.Tile, ir.Index(chosen))
+	if known, isKnown := ir.AsInt(d.Tile); isKnown && known <= defaultThreads {
+		return size
+	}
+	// A tile that is larger than the loop would be mostly positions with no iteration.
+	return b.Smaller(size, b.Larger(d.Count, ir.Index(1)))
 }
 
 // eachChunk visits the runs of positions that gang(static:) deals to one gang. size counts iterations, or tiles.

@@ -111,7 +111,10 @@ func (d *clauseChooser) spellIndex(index ir.Value) string {
 	case *ir.Binary:
 		return "(" + d.spellIndex(o.X) + string(o.Operator) + d.spellIndex(o.Y) + ")"
 	case *ir.Cast:
-		if o.Value.Type().IsInteger() && o.Type().Size() >= o.Value.Type().Size() {
+		from, to := o.Value.Type(), o.Type()
+		// A subscript that is converted to an unsigned type as wide as an address selects the same element.
+		keepsSign := to.Signed == from.Signed || to.Size() > from.Size() && to.Signed || to.Size() == ir.Address.Size()
+		if from.IsInteger() && to.Size() >= from.Size() && keepsSign {
 			return d.spellIndex(o.Value)
 		}
 		return ""
@@ -171,6 +174,10 @@ func (d *clauseChooser) followPointer(slots []ir.Value, at path) {
 	isFollowed := slices.ContainsFunc(values, func(v ir.Value) bool { return leadsToAccess(d.uses, v) })
 	isPlainMember := ir.Is[*ir.GetMember](slots[0]) && at.repeats == 0
 	if !isFollowed && !(isPlainMember && effects.Reads) {
+		return
+	}
+	mayNeedDeviceValue := func(v ir.Value) bool { return !d.needsHostValue(v) }
+	if len(values) > 0 && !effects.Writes && !slices.ContainsFunc(values, mayNeedDeviceValue) {
 		return
 	}
 	d.attach(at, effects.Writes)

@@ -17,9 +17,13 @@ func (d *clauseChooser) watchPointers(name string, roots []ir.Value, onHost func
 	receives := func(op ir.Op) bool {
 		switch o := op.(type) {
 		case *ir.Store:
-			return isInData(o.Address) && isPointerFromData(o.Value)
+			return isInData(o.Address) && mayComeFromData(o.Value)
 		case *ir.Copy:
 			return isInData(o.To) && holdsPointers(o.To.Type().Elem)
+		case *ir.Call:
+			return slices.ContainsFunc(o.Args, func(argument ir.Value) bool {
+				return argument.Type().IsDataPointer() && isInData(argument) && holdsPointers(argument.Type().Elem)
+			})
 		}
 		return false
 	}
@@ -29,13 +33,46 @@ func (d *clauseChooser) watchPointers(name string, roots []ir.Value, onHost func
 	}
 }
 
-// isPointerFromData reports whether a value is a pointer that comes from a member or an element, and not a variable.
-func isPointerFromData(v ir.Value) bool {
+// mayComeFromData reports whether a value is a pointer that may have been read from a member or an element. What comes
+// from a variable of the host is a device address by the standard.
+func mayComeFromData(v ir.Value) bool {
 	if !v.Type().IsDataPointer() {
 		return false
 	}
-	load, isLoaded := flow.Root(v).(*ir.Load)
-	return isLoaded && flow.VariableAt(load.Address) == nil
+	root := flow.Root(v)
+	load, isLoaded := root.(*ir.Load)
+	if isLoaded {
+		root = load.Address
+	}
+	return !ir.Is[*ir.HostVariable](root) && !ir.Is[*ir.IntConst](root)
+}
+
+// needsHostValue reports whether a pointer is only stored as an integer, or compared with the elements of an array,
+// which are not attached.
+func (d *clauseChooser) needsHostValue(pointer ir.Value) bool {
+	isElement := func(v ir.Value) bool {
+		if cast, isCast := v.(*ir.Cast); isCast {
+			v = cast.Value
+		}
+		load, isLoaded := v.(*ir.Load)
+		return isLoaded && ir.Is[*ir.PtrStride](load.Address) && !leadsToAccess(d.uses, load)
+	}
+	mayNeedDeviceValue := func(user ir.Op) bool {
+		switch o := user.(type) {
+		case *ir.Compare:
+			return !isElement(o.X) && !isElement(o.Y)
+		case *ir.Cast:
+			if o.Type().IsDataPointer() {
+				return !d.needsHostValue(o)
+			}
+			return !o.Type().IsInteger() || slices.ContainsFunc(d.uses[o], func(use ir.Op) bool {
+				store, isStore := use.(*ir.Store)
+				return !isStore || ir.Is[*ir.Alloca](flow.Root(store.Address))
+			})
+		}
+		return true
+	}
+	return !slices.ContainsFunc(d.uses[pointer], mayNeedDeviceValue)
 }
 
 func holdsPointers(t *ir.Type) bool {

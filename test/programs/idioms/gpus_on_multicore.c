@@ -1,4 +1,4 @@
-// On request multicore stands in for a GPU, for programs that take it for granted that there is one.
+// On request multicore stands in for a GPU, for programs that take one for granted.
 // devices: multicore
 // env: ACCGO_AS_NVIDIA=1
 #include "check.h"

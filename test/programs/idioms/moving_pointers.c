@@ -1,7 +1,8 @@
-// Pointer members that regions copy, advance and swap are host addresses again when the host sees them.
+// Pointer members that regions copy, advance and swap come back as host addresses.
 // flags: -Wno-acc-bare-pointer
 #include "check.h"
 #include <openacc.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 enum { N = 4 };
@@ -50,6 +51,37 @@ static void copied_by_a_later_region(void) {
   }
   CHECK(copy.p == x && through->p == x);
   free(through);
+}
+
+static double *same(double *p) { return p; }
+static void aim(struct view *v, double *p) { v->p = p; }
+
+static void copied_by_the_way(int which) {
+  double x[N] = {0}, y[N] = {0};
+  struct view v = {x, 0}, w = {y, 0}, chosen, returned, aimed;
+#pragma acc serial copyin(x, y)
+  {
+    chosen.p = which ? v.p : w.p;
+    returned.p = same(v.p);
+    aim(&aimed, w.p);
+  }
+  CHECK(chosen.p == x && returned.p == x && aimed.p == y);
+}
+
+static void only_looked_at(void) {
+  double x[N] = {0}, y[N] = {0}, *list[N] = {y, y, x, y};
+  struct view v = {x, 0};
+  int matches = 0;
+  uintptr_t address;
+#pragma acc data copyin(x)
+  {
+#pragma acc parallel loop reduction(+ : matches)
+    for (int i = 0; i < N; i++)
+      matches += list[i] == v.p;
+#pragma acc serial copyout(address)
+    address = (uintptr_t)v.p;
+  }
+  CHECK(matches == 1 && address == (uintptr_t)x);
 }
 
 static void others_stay_as_they_are(void) {
@@ -139,6 +171,8 @@ static void first_of_an_array(void) {
 int main(void) {
   copied_to_elements();
   copied_by_a_later_region();
+  copied_by_the_way(1);
+  only_looked_at();
   others_stay_as_they_are();
   advanced_across_mappings();
   swapped_and_mapped_anew();

@@ -14,7 +14,9 @@ struct ring {
 #pragma acc shape(x[0:n], next[0:1])
 };
 
-static bool is_gone(void *host) { return acc_get_device_type() == acc_device_multicore || !acc_is_present(host, 1); }
+static bool is_gone(void *host) {
+  return acc_get_device_type() == acc_device_multicore || !acc_is_present(host, 1);
+}
 
 static void with_a_shape(void) {
   double x[N] = {0}, y[N] = {0};

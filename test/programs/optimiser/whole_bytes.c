@@ -2,6 +2,7 @@
 // flags: -march=native -Wno-acc-loop-dependence
 // with: strong_routine.c
 #include "check.h"
+#include <limits.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -62,6 +63,20 @@ __attribute__((noinline)) static void reused_buffer(int step, int m) {
   CHECK_EACH(i, N, out[i], m * in[i]);
 }
 
+static void endless_tiles(long size) {
+#pragma acc parallel loop tile(LONG_MAX)
+  for (int i = 0; i < N; i++)
+    out[i] = 1;
+#pragma acc parallel loop tile(size)
+  for (int i = 0; i < N; i++)
+    out[i] += 1;
+#pragma acc parallel loop tile(size, LONG_MAX)
+  for (int i = 0; i < 2; i++)
+    for (int j = 0; j < N / 2; j++)
+      out[i * (N / 2) + j] += 1;
+  CHECK_EACH(i, N / 2 * 2, out[i], 3);
+}
+
 #pragma acc routine seq
 __attribute__((weak)) int replaced(int i) { return i; }
 
@@ -78,6 +93,7 @@ int main(int argc, char **argv) {
   padding();
   aligned_scratch();
   reused_buffer(argc - 1, 500);
+  endless_tiles(LONG_MAX - argc + 1);
   weak_routine();
   return check_status();
 }
