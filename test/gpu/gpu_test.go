@@ -62,8 +62,10 @@ func prepare() (err error) {
 		return err
 	}
 	sources, _ := filepath.Glob("driver/*.c")
+	interpreter, _ := filepath.Glob("ptx/*.c")
+	sources = append(sources, interpreter...)
 	headers, _ := filepath.Glob(filepath.Join(tools.cuda, "targets/*/include"))
-	_, err = run(tools.clang, append(sources, "-Wall", "-Werror", "-shared", "-fPIC",
+	_, err = run(tools.clang, append(sources, "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-Wl,-Bsymbolic", "-lm",
 		"-isystem", strings.Join(headers, ""), "-o", filepath.Join(tools.bin, "libcuda.so.1"))...)
 	return err
 }

@@ -35,6 +35,7 @@ void require(bool condition, const char *format, ...) {
   fprintf(stderr, "misuse of %s: ", running);
   vfprintf(stderr, format, arguments);
   va_end(arguments);
+  fputc('\n', stderr);
   _exit(MISUSE_STATUS);
 }
 
@@ -47,7 +48,7 @@ CUresult enter(const char *function, bool needs_context) {
   size_t length = strlen(function);
   if (failure && strncmp(failure, function, length) == 0 && failure[length] == ':')
     return (CUresult)strtol(failure + length + 1, NULL, 10);
-  return CUDA_SUCCESS;
+  return needs_context ? current->fault : CUDA_SUCCESS;
 }
 
 void leave(const CUresult *unused) {
@@ -106,9 +107,14 @@ CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   BEGIN(false);
   context_of(device);
-  bool is_major = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
-  require(is_major || attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, "unknown attribute");
-  *value = is_major ? (int)setting("STANDIN_MAJOR", 8) : 10;
+  if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+    *value = (int)setting("STANDIN_MAJOR", 8);
+  else if (attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
+    *value = (int)setting("STANDIN_PAGEABLE", 0);
+  else if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
+    *value = 10;
+  else
+    require(false, "unknown attribute");
   return CUDA_SUCCESS;
 }
 
@@ -122,6 +128,10 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   BEGIN(false);
   *context = context_of(device);
+  if (!(*context)->is_retained) {
+    (*context)->limits[CU_LIMIT_STACK_SIZE] = 1 << 10;
+    (*context)->limits[CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20;
+  }
   (*context)->is_retained = true;
   (*context)->streams[0].context = *context;
   return CUDA_SUCCESS;

@@ -1,16 +1,20 @@
-// A stand-in for NVIDIA's driver that runs no kernels, and ends the process at any misuse.
-// It is compiled against the real cuda.h, whose macros give its functions their versioned names.
+// A stand-in for NVIDIA's driver. It runs kernels on the interpreter in ../ptx, and ends the
+// process at any misuse. It is compiled against the real cuda.h, whose macros give its functions
+// their versioned names.
 //
 //   STANDIN_DEVICES   how many GPUs there are: 2
 //   STANDIN_MAJOR     their compute capability: 8
 //   STANDIN_MEMORY    the MiB that each has: 4096
+//   STANDIN_PAGEABLE  1 if they can use all of the host's memory: 0
 //   STANDIN_FAIL      FUNCTION:CODE makes that function fail
-//   STANDIN_LOG       if set, allocations, loads and launches are listed on standard error
-//   STANDIN_KEEP      a file to write each loaded module to
+//   STANDIN_LOG       if set, allocations, loads, launches and their counts are listed on standard
+//   error STANDIN_KEEP      a file to write each loaded module to
 #ifndef DRIVER_H
 #define DRIVER_H
 
 #define _GNU_SOURCE
+#include "../ptx/interpreter.h"
+
 #include <cuda.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -29,7 +33,8 @@ struct CUstream_st {
 struct CUctx_st {
   int ordinal;
   bool is_retained;
-  size_t used, limits[CU_LIMIT_MAX];
+  size_t used, heap_used, limits[CU_LIMIT_MAX];
+  CUresult fault;                  // of a kernel; every later call returns it
   struct CUstream_st streams[128]; // the default one first
   int stream_count;
 };
@@ -51,8 +56,12 @@ void leave(const CUresult *unused);
 // The bytes behind a range of device memory, which the host cannot reach by its address.
 char *backing(CUdeviceptr address, size_t size, bool on_any_device);
 CUdeviceptr allocate(size_t size, bool is_managed);
-bool is_released(CUdeviceptr address);
 
 CUstream resolve(CUstream stream);
+
+// A launch that waits in a stream. run_launch runs and frees it.
+struct launch;
+CUresult queue_launch(CUstream stream, struct launch *launch);
+void run_launch(struct launch *launch, CUcontext context);
 
 #endif

@@ -1,27 +1,39 @@
 #include "driver.h"
 
-// Device addresses are in a range that no process maps, and are never used twice.
-static CUdeviceptr next_address = (CUdeviceptr)1 << 60;
+#include <search.h>
 
-static struct allocation {
-  struct allocation *next;
+// Device addresses are in a range that no process maps, and are never used twice.
+#define FIRST_ADDRESS ((CUdeviceptr)1 << 60)
+static CUdeviceptr next_address = FIRST_ADDRESS;
+
+// New memory is filled with this, unless that would take long.
+enum { GARBAGE = 0xa5, MOST_GARBAGE = 16 << 20 };
+
+struct allocation {
   CUcontext context;
   CUdeviceptr address;
   size_t size;
   char *bytes; // null once released
-  bool is_managed;
-} *allocations;
+  bool is_managed, is_from_kernel;
+};
 
-static struct allocation *find(CUdeviceptr address) {
-  struct allocation *at = allocations;
-  while (at && address - at->address >= at->size)
-    at = at->next;
-  return at;
+static void *allocations;
+
+// Ranges that overlap are equal.
+static int compare_ranges(const void *left, const void *right) {
+  const struct allocation *a = left, *b = right;
+  return (a->address >= b->address + b->size) - (b->address >= a->address + a->size);
 }
 
-bool is_released(CUdeviceptr address) {
-  const struct allocation *allocation = find(address);
-  return allocation && !allocation->bytes && !allocation->is_managed;
+static struct allocation *find(CUdeviceptr address) {
+  struct allocation **found =
+      tfind(&(struct allocation){.address = address, .size = 1}, &allocations, compare_ranges);
+  return found ? *found : NULL;
+}
+
+static void forget(struct allocation *allocation) {
+  tdelete(allocation, &allocations, compare_ranges);
+  free(allocation);
 }
 
 char *backing(CUdeviceptr address, size_t size, bool on_any_device) {
@@ -39,8 +51,9 @@ CUdeviceptr allocate(size_t size, bool is_managed) {
   struct allocation *allocation = malloc(sizeof *allocation);
   char *bytes = aligned_alloc(256, (size + 255) / 256 * 256);
   CUdeviceptr address = is_managed ? (uintptr_t)bytes : next_address;
-  *allocation = (struct allocation){allocations, current, address, size, bytes, is_managed};
-  allocations = allocation;
+  *allocation = (struct allocation){current, address, size, bytes, is_managed, false};
+  tsearch(allocation, &allocations, compare_ranges);
+  memset(bytes, GARBAGE, size < MOST_GARBAGE ? size : MOST_GARBAGE);
   next_address += (size / 4096 + 2) * 4096;
   return address;
 }
@@ -78,7 +91,9 @@ CUresult cuMemFree(CUdeviceptr address) {
   struct allocation *allocation = find(address);
   note("free %zu\n", allocation->size);
   allocation->bytes = NULL;
-  if (!allocation->is_managed)
+  if (allocation->is_managed)
+    forget(allocation);
+  else
     current->used -= allocation->size;
   return CUDA_SUCCESS;
 }
@@ -91,4 +106,40 @@ CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdev
     return CUDA_ERROR_INVALID_VALUE;
   *(unsigned *)value = CU_MEMORYTYPE_DEVICE;
   return CUDA_SUCCESS;
+}
+
+struct ptx_memory ptx_device_find(uint64_t address) {
+  enum { NULL_PAGES = 1 << 16 };
+  const struct allocation *allocation = find(address);
+  if (allocation && allocation->bytes && (allocation->is_managed || allocation->context == current))
+    return (struct ptx_memory){allocation->address, allocation->size, allocation->bytes};
+  if (setting("STANDIN_PAGEABLE", 0))
+    return (struct ptx_memory){NULL_PAGES, FIRST_ADDRESS / 2, (char *)NULL_PAGES};
+  return (struct ptx_memory){0};
+}
+
+uint64_t ptx_device_allocate(size_t size) { return allocate(size, false); }
+
+// The device's heap aligns to 16 bytes and no more, so each block starts that far into its
+// allocation.
+enum { HEAP_HEADER = 16 };
+
+uint64_t ptx_device_malloc(size_t size) {
+  size_t room = current->limits[CU_LIMIT_MALLOC_HEAP_SIZE] - current->heap_used;
+  if (size > room || size + HEAP_HEADER > room)
+    return 0;
+  CUdeviceptr address = allocate(size + HEAP_HEADER, false);
+  find(address)->is_from_kernel = true;
+  current->heap_used += size + HEAP_HEADER;
+  return address + HEAP_HEADER;
+}
+
+bool ptx_device_free(uint64_t address) {
+  struct allocation *allocation = find(address - HEAP_HEADER);
+  if (!allocation || !allocation->is_from_kernel || allocation->address != address - HEAP_HEADER)
+    return false;
+  current->heap_used -= allocation->size;
+  free(allocation->bytes);
+  forget(allocation);
+  return true;
 }

@@ -14,6 +14,7 @@ struct work {
   size_t size;
   char *staged;
   struct CUevent_st awaited;
+  struct launch *launch;
 };
 
 CUstream resolve(CUstream stream) {
@@ -26,6 +27,8 @@ static void complete(CUstream stream, uint64_t count) {
     struct work *work = stream->first;
     if (work->awaited.stream)
       complete(work->awaited.stream, work->awaited.count);
+    else if (work->launch)
+      run_launch(work->launch, stream->context);
     else
       memmove(backing(work->target, work->size, true),
               work->staged ? work->staged : backing(work->source, work->size, true), work->size);
@@ -37,7 +40,7 @@ static void complete(CUstream stream, uint64_t count) {
 
 static CUresult finish(CUstream stream) {
   complete(stream, stream->submitted);
-  return CUDA_SUCCESS;
+  return stream->context->fault;
 }
 
 static CUresult add_work(CUstream stream, struct work work) {
@@ -47,6 +50,10 @@ static CUresult add_work(CUstream stream, struct work work) {
   stream->last = added;
   stream->submitted++;
   return CUDA_SUCCESS;
+}
+
+CUresult queue_launch(CUstream stream, struct launch *launch) {
+  return add_work(stream, (struct work){.launch = launch});
 }
 
 static CUresult stage(CUdeviceptr target, const void *pattern, size_t size, size_t count,
@@ -78,7 +85,7 @@ CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstre
   BEGIN(true);
   finish(resolve(stream));
   memcpy(target, backing(source, size, false), size);
-  return CUDA_SUCCESS;
+  return current->fault;
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
@@ -115,7 +122,7 @@ CUresult cuCtxSynchronize(void) {
   BEGIN(true);
   for (int i = 0; i <= current->stream_count; i++)
     finish(&current->streams[i]);
-  return CUDA_SUCCESS;
+  return current->fault;
 }
 
 static CUevent live(CUevent event) {

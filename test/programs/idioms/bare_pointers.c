@@ -1,5 +1,5 @@
 // In exit data and update, a pointer with no section means the mapping that it points into.
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 // flags: -Wno-acc-bare-pointer
 #include "check.h"
 #include <openacc.h>

@@ -1,5 +1,5 @@
 // Mistakes with data stop the program with the directive's place and the variable as spelled.
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 // env: ACCGO_SIM_MEMORY=1000000
 #include "stops.h"
 

@@ -1,5 +1,5 @@
 // Attachment counters, and the attach and detach that data clauses imply (2.6.8).
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 #include "transfers.h"
 
 enum { N = 10 };

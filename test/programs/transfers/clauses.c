@@ -1,5 +1,5 @@
 // Each data clause moves what it says and no more (2.7).
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 // flags: -Wno-acc-repeated-variable
 #include "transfers.h"
 

@@ -1,5 +1,5 @@
 // The structured and dynamic reference counters (2.6.7), and the update directive.
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 #include "transfers.h"
 
 enum { N = 10 };

@@ -1,5 +1,5 @@
 // The declare directive at file and function scope (2.13).
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 #include "transfers.h"
 
 enum { N = 10 };

@@ -1,5 +1,5 @@
 // What moves for variables that no data clause names (2.6.2).
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 #include "transfers.h"
 
 enum { N = 10 };

@@ -1,5 +1,5 @@
 // What moves for a pointer that is in no clause, and is not present.
-// devices: sim omptarget
+// devices: sim omptarget nvidia
 #include "transfers.h"
 
 enum { N = 10, M = 6, SIZE = sizeof(int) };

@@ -1,9 +1,9 @@
 /* What the entry of a region calls to run kernels on a GPU, real or simulated. */
-#include "device.h"
-#include "entry_points.h"
-#include "error.h"
-#include "needs.h"
-#include "present.h"
+#include "../core/device.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/needs.h"
+#include "../core/present.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
