@@ -1,5 +1,5 @@
 /* Runs one kernel for the seconds given, and prints its checksum and its median time. With a second
- * argument that is processor time. */
+ * argument that is processor time. With negative seconds, it runs once and is not timed. */
 #include "kernel.h"
 
 #include <stdint.h>
@@ -72,6 +72,8 @@ int main(int argc, char **argv) {
   set_up();
   run();
   double digest = checksum();
+  if (duration < 0)
+    return printf("%.17g\n", digest) < 0;
   size_t runs = 0;
   for (double end = seconds() + duration;
        runs < FEWEST_RUNS || (runs < MOST_RUNS && seconds() < end);) {

@@ -30,6 +30,14 @@ static inline unsigned blocks_for(long count, int threads) {
   return (count + threads - 1) / threads;
 }
 
+/* A grid-stride loop gets some blocks for each multiprocessor. */
+static inline int multiprocessors(void) {
+  static int count;
+  if (count == 0)
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
+  return count;
+}
+
 template <class T> static T *to_device(T *host, size_t count) {
   T *memory;
   check(cudaMalloc(&memory, count * sizeof(T)));
@@ -56,11 +64,12 @@ static inline void *updated(void *host, size_t bytes) { return acc_update_self(h
 
 #endif
 
-/* The second size is for trying a benchmark on the simulator. */
+/* The second size is for sim and the interpreter. It gives one multiprocessor about as many threads
+ * as the first gives each of a large GPU's, except where each thread has a long loop. */
 static inline int size_of(int full, int small) { return opaque(getenv("SMALL") ? small : full); }
 
 /* The elements in each array of the benchmarks that measure bandwidth. */
-static inline int stream_length(void) { return size_of(1 << 26, 1 << 14); }
+static inline int stream_length(void) { return size_of(1 << 26, 1 << 19); }
 
 static inline double *device_doubles(size_t count) {
   return to_device(random_doubles(count, 0, 1), count);

@@ -10,7 +10,6 @@ void set_up(void) {
 }
 
 #ifdef __CUDACC__
-enum { BLOCKS = 2048 };
 __device__ double total;
 
 __global__ void dot(int n, const double *restrict x, const double *restrict y) {
@@ -26,7 +25,7 @@ __global__ void dot(int n, const double *restrict x, const double *restrict y) {
 void run(void) {
   product = 0;
   check(cudaMemcpyToSymbol(total, &product, sizeof product));
-  dot<<<BLOCKS, THREADS>>>(n, x, y);
+  dot<<<16 * multiprocessors(), THREADS>>>(n, x, y);
   check(cudaMemcpyFromSymbol(&product, total, sizeof product));
 }
 #else

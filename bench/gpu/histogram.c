@@ -13,8 +13,6 @@ void set_up(void) {
 }
 
 #ifdef __CUDACC__
-enum { BLOCKS = 1024 };
-
 __global__ void tally(int n, const float *restrict x, int *restrict bins) {
   __shared__ int own[BINS];
   for (int i = threadIdx.x; i < BINS; i += blockDim.x)
@@ -27,7 +25,7 @@ __global__ void tally(int n, const float *restrict x, int *restrict bins) {
     atomicAdd(&bins[i], own[i]);
 }
 
-void run(void) { tally<<<BLOCKS, THREADS>>>(count, samples, totals), finish(); }
+void run(void) { tally<<<8 * multiprocessors(), THREADS>>>(count, samples, totals), finish(); }
 #else
 static void tally(int n, const float *restrict x, int *restrict bins) {
 #if _OPENACC >= 201811

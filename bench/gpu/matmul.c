@@ -6,7 +6,7 @@ static size_t elements;
 static double *left, *right, *product;
 
 void set_up(void) {
-  order = size_of(2048, 50), elements = (size_t)order * order;
+  order = size_of(2048, 128), elements = (size_t)order * order;
   left = device_doubles(elements), right = device_doubles(elements),
   product = device_doubles(elements);
 }

@@ -5,7 +5,7 @@ static int count;
 static float *bodies, *forces;
 
 void set_up(void) {
-  count = size_of(1 << 16, 200);
+  count = size_of(1 << 16, 768);
   bodies = to_device(random_floats(4 * (size_t)count, 0.1f, 1), 4 * (size_t)count);
   forces = to_device(random_floats(3 * (size_t)count, 0, 1), 3 * (size_t)count);
 }

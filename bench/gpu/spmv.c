@@ -7,7 +7,7 @@ static int rows, *starts, *columns;
 static double *entries, *input, *output;
 
 void set_up(void) {
-  rows = size_of(1 << 20, 500);
+  rows = size_of(1 << 20, 1 << 13);
   int *start = (int *)allocate(rows + 1, sizeof(int));
   for (int row = 0; row < rows; row++)
     start[row + 1] = start[row] + 8 + (int)(next_random() * ROW_LENGTHS);

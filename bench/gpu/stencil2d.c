@@ -5,7 +5,7 @@ static int side;
 static double *before, *after;
 
 void set_up(void) {
-  side = size_of(8192, 100);
+  side = size_of(8192, 724);
   before = device_doubles((size_t)side * side), after = device_doubles((size_t)side * side);
 }
 

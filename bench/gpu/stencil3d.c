@@ -6,7 +6,7 @@ static size_t cells;
 static double *before, *after;
 
 void set_up(void) {
-  side = size_of(400, 20), cells = (size_t)side * side * side;
+  side = size_of(400, 80), cells = (size_t)side * side * side;
   before = device_doubles(cells), after = device_doubles(cells);
 }
 

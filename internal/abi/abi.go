@@ -61,6 +61,8 @@ const (
 	GangIsThread = 0x1
 	Synchronizes = 0x2
 	Reduces      = 0x4
+	Reuses       = 0x8
+	HasAxes      = 0x10
 
 	UsesHeap = 0x1
 	Recurses = 0x2

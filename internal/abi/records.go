@@ -146,6 +146,7 @@ type Kernel struct {
 func KernelOf(module *ir.Module, function *ir.Function) Kernel {
 	k := function.Kernel
 	flags := FlagIf(k.GangIsThread, GangIsThread) | FlagIf(k.Synchronizes, Synchronizes) | FlagIf(k.Reduces, Reduces)
+	flags |= FlagIf(k.Reuses, Reuses) | FlagIf(k.HasAxes, HasAxes)
 	return Kernel{
 		Name:             module.Text(function.Name),
 		Flags:            flags,
@@ -172,5 +173,8 @@ const (
 	GridGangBytes
 	GridThreadBytes
 	GridBlocks
-	GridFields
+	GridExtents
+	GridSides  = GridExtents + 3
+	GridSpans  = GridSides + 3
+	GridFields = GridSpans + 3
 )

@@ -40,12 +40,14 @@ func (t Team) Inside(loop *Loop) Team {
 // chosen the size of the grid. It holds one Gangs, which is the kernel, and after that whatever combines the gangs'
 // results. Its parameters are as GridParams lists them.
 //
-//	accgo.gpu.grid %trips {threads = 64} { ^bb0(%gangs, %blocks, %warp_start, %warp_stride): accgo.gangs ... }
+//	accgo.gpu.grid %trips {threads = 64} { ^bb0(%gangs, %blocks, %warp_start, %warp_stride, ...): accgo.gangs ... }
 type Grid struct {
 	op
 	// Trips is the number of blocks that could have work, or nil before that is counted.
 	Trips Value
-	Body  *Region
+	// Extents is the iterations along each of the Axes, or is empty for a flat grid.
+	Extents []Value
+	Body    *Region
 	// Threads is the size of block that is asked for, or 0.
 	Threads int64
 	// SharedBytes is the shared memory that the variables of a block, and of each warp, take up so far.
@@ -54,6 +56,8 @@ type Grid struct {
 	UsesHeap [len(Teams)]bool
 	// Reduces says that each block or gang leaves a partial result.
 	Reduces bool
+	// Reuses says that the threads of a block read the same data.
+	Reuses bool
 }
 
 // GridParams is the parameters of a Grid's body, all of type Long.
@@ -62,15 +66,22 @@ type GridParams struct {
 	Gangs, Blocks Value
 	// WarpStart is the offset of the first warp's shared memory, and WarpStride that from one warp's to the next.
 	WarpStart, WarpStride Value
+	// Spans is the iterations along each of the Axes that fall to one block, in a grid that has Extents.
+	Spans []Value
 }
 
 // NewGridBody makes an empty body for a Grid.
-func NewGridBody() *Region { return NewRegion(Long, Long, Long, Long) }
+func NewGridBody() *Region { return NewRegion(Long, Long, Long, Long, Long, Long, Long) }
+
+// HasAxes reports whether the grid is laid out in three dimensions.
+func (o *Grid) HasAxes() bool { return len(o.Extents) > 0 }
 
 // Params names the parameters of the body.
 func (o *Grid) Params() GridParams {
 	params := o.Body.Params
-	return GridParams{Gangs: params[0], Blocks: params[1], WarpStart: params[2], WarpStride: params[3]}
+	return GridParams{
+		Gangs: params[0], Blocks: params[1], WarpStart: params[2], WarpStride: params[3], Spans: Values(params[4:]),
+	}
 }
 
 // Workspace is device memory with Stride bytes for each team of the Grid that it stands in. It lasts to the end
@@ -113,12 +124,28 @@ const (
 	SharedMemory Coordinate = "shared"
 )
 
+// Axis is a direction in a block or a grid. Neighbouring lanes lie along the first.
+type Axis string
+
+const (
+	// AllAxes counts through the whole. In a flat grid, that is the same as along AxisX.
+	AllAxes Axis = ""
+	AxisX   Axis = "x"
+	AxisY   Axis = "y"
+	AxisZ   Axis = "z"
+)
+
+// Axes lists the axes in order.
+var Axes = [...]Axis{AxisX, AxisY, AxisZ}
+
 // GridValue reads a coordinate.
 //
 //	%i = accgo.gpu.thread
+//	%j = accgo.gpu.block {axis = "y"}
 type GridValue struct {
 	op
 	Coordinate Coordinate
+	Axis       Axis
 }
 
 // Barrier waits for the threads of the block, or of the warp, and makes their stores visible to each other.
@@ -138,7 +165,9 @@ type Exchange struct {
 	Value, Lane Value
 }
 
-func (o *Grid) Operands() []*Value      { return []*Value{&o.Trips} }
+func (o *Grid) Operands() []*Value {
+	return append([]*Value{&o.Trips}, places([][]Value{o.Extents})...)
+}
 func (o *Workspace) Operands() []*Value { return []*Value{&o.Stride} }
 func (o *Exchange) Operands() []*Value  { return []*Value{&o.Value, &o.Lane} }
 
@@ -206,7 +235,9 @@ type Kernel struct {
 	// GangIsThread is false where a gang is a block.
 	GangIsThread bool
 	// Synchronizes says that it has barriers or shuffles, and Reduces that each block leaves a partial result.
-	Synchronizes, Reduces             bool
+	Synchronizes, Reduces bool
+	// Reuses is as for its Grid, and HasAxes says that this has Extents.
+	Reuses, HasAxes                   bool
 	BlockSharedBytes, WarpSharedBytes int64
 }
 
@@ -255,7 +286,7 @@ func describeGPU(o Op) (name, attributes string) {
 		return "gpu.team", "team = " + Quote(o.Team.String()) + flag(o.IsCyclic, "cyclic") +
 			flag(o.Synchronizes, "synchronizes") + flag(o.UsesScratch, "uses_scratch")
 	case *GridValue:
-		return "gpu." + string(o.Coordinate), ""
+		return "gpu." + string(o.Coordinate), choose(o.Axis == AllAxes, "", "axis = "+Quote(string(o.Axis)))
 	case *Barrier:
 		return choose(o.WarpOnly, "gpu.warp_barrier", "gpu.barrier"), ""
 	}
@@ -263,7 +294,7 @@ func describeGPU(o Op) (name, attributes string) {
 }
 
 func gridFacts(o *Grid) string {
-	text := number("threads", o.Threads) + flag(o.Reduces, "reduces")
+	text := number("threads", o.Threads) + flag(o.Reduces, "reduces") + flag(o.Reuses, "reuses")
 	for _, team := range Teams {
 		text += number(team.String()+"_bytes", o.SharedBytes[team]) + flag(o.UsesHeap[team], team.String()+"_heap")
 	}

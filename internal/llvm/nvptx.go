@@ -1,6 +1,7 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 
 	"accgo/internal/ir"
@@ -32,7 +33,7 @@ func (f *functionPrinter) gpuInstruction(o ir.Op) string {
 		if o.Coordinate == ir.SharedMemory {
 			return "addrspacecast (ptr addrspace(3) " + sharedMemory + " to ptr)"
 		}
-		symbol := "@llvm.nvvm.read.ptx.sreg." + gridRegisters[o.Coordinate] + ".x"
+		symbol := "@llvm.nvvm.read.ptx.sreg." + gridRegisters[o.Coordinate] + "." + string(cmp.Or(o.Axis, ir.AxisX))
 		f.declare("i32", symbol, "")
 		return f.compute("zext i32 %s to i64", f.compute("call i32 %s()", symbol))
 	case *ir.Barrier:

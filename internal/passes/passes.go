@@ -59,6 +59,7 @@ var table = []row{
 	{name: "gpu-split", run: gpu.Split},
 	{name: "gpu-levels", run: gpu.ChooseLevels},
 	{name: "gpu-tiles", run: gpu.Tile},
+	{name: "gpu-shapes", run: gpu.ChooseShapes},
 	{name: "gpu-gangs", run: gpu.PlaceGangs},
 	{name: "gpu-copies", run: gpu.ExpandCopies},
 	{name: "gpu-read-only", run: gpu.MarkReadOnly},

@@ -9,59 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  DEFAULT_BLOCK_THREADS = 128,
-  /* Where the number of gangs is free, their private data takes no more memory than this. */
-  WORKSPACE_BUDGET = 256 << 20,
-};
-
 static struct action running_action(void) {
   const struct execution *execution = this_thread.running;
   return (struct action){execution->device, execution->site, ACCGO_ASYNC_SYNC, execution->stream};
 }
 
-static int64_t divide_up(int64_t count, int64_t size) { return (count - 1) / size + 1; }
-
-/* Whether the shared memory and the private data of a block are within their limits. */
-static bool block_fits(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t threads) {
-  return shared_bytes(kernel, threads) <= MAX_SHARED_BYTES && grid->thread_bytes <= WORKSPACE_BUDGET / threads;
-}
-
-static int64_t choose_threads(const struct action *action, const struct accgo_kernel *kernel,
-                              const struct accgo_grid *grid) {
-  int64_t most = action->device->driver->max_threads(action, kernel);
-  int64_t requested = MINIMUM(grid->threads > 0 ? grid->threads : DEFAULT_BLOCK_THREADS, most);
-  int64_t threads = MINIMUM(divide_up(requested, WARP_SIZE), most / WARP_SIZE) * WARP_SIZE;
-  while (threads > WARP_SIZE && !block_fits(kernel, grid, threads))
-    threads -= WARP_SIZE;
-  return threads;
-}
-
-static int64_t choose_gangs(const struct action *action, const struct accgo_kernel *kernel,
-                            const struct accgo_grid *grid) {
-  bool is_thread = kernel->flags & ACCGO_GANG_IS_THREAD;
-  int64_t gangs = action->device->driver->saturating_blocks(action, kernel, grid->threads);
-  gangs = MINIMUM(is_thread ? gangs * grid->threads : gangs, grid->trips);
-  int64_t bytes = MINIMUM(grid->gang_bytes, WORKSPACE_BUDGET) +
-                  MINIMUM(grid->thread_bytes, WORKSPACE_BUDGET) * (is_thread ? 1 : grid->threads);
-  if (bytes > 0)
-    gangs = MINIMUM(gangs, WORKSPACE_BUDGET / bytes);
-  return MAXIMUM(gangs, 1);
-}
-
-void rt_accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid) {
+void *rt_accgo1_block_counter(void) {
   struct action action = running_action();
-  grid->threads = choose_threads(&action, kernel, grid);
-  if (grid->gangs == 0)
-    grid->gangs = choose_gangs(&action, kernel, grid);
-  if (grid->gangs < 0 || grid->gangs > INT32_MAX)
-    rt_accgo1_bad_value(action.site, "the number of gangs", grid->gangs, "less than 2^31");
-  grid->blocks = grid->gangs;
-  if (kernel->flags & ACCGO_GANG_IS_THREAD) {
-    int64_t unit = kernel->flags & ACCGO_SYNCHRONIZES ? WARP_SIZE : 1;
-    grid->threads = MINIMUM(grid->threads, divide_up(grid->gangs, unit) * unit);
-    grid->blocks = divide_up(grid->gangs, grid->threads);
-  }
+  return action.device->driver->block_counter(&action);
 }
 
 void rt_accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters) {

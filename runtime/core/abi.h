@@ -316,6 +316,8 @@ enum {
   ACCGO_GANG_IS_THREAD = 0x1, /* otherwise a gang is a block */
   ACCGO_SYNCHRONIZES = 0x2,   /* it has barriers or shuffles, so a block is made of whole warps */
   ACCGO_REDUCES = 0x4,        /* each block leaves a partial result, so fewer are better */
+  ACCGO_REUSES = 0x8,         /* the threads of a block read the same data, so more are better */
+  ACCGO_HAS_AXES = 0x10,      /* blocks and threads are laid out in three dimensions, and every thread is a gang */
 };
 
 /* A function that a grid of threads runs. */
@@ -335,6 +337,9 @@ struct accgo_grid {
   /* Device memory that the launch will need for each gang and each thread. */
   int64_t gang_bytes, thread_bytes;
   int64_t blocks;
+  /* These are there only with ACCGO_HAS_AXES. Given the iterations along each axis, accgo1_plan_grid chooses the
+   * threads along each side of a block, and the span of iterations that one block steps through. */
+  int64_t extents[3], sides[3], spans[3];
 };
 
 /* Chooses gangs, threads and blocks. */
@@ -342,6 +347,10 @@ void accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid
 
 /* parameters has the address of each value. The kernel follows the region's earlier ones. */
 void accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters);
+
+/* A uint32_t in device memory that is 0, for the next kernel to count its finished blocks in. That kernel must leave it
+ * as 0. */
+void *accgo1_block_counter(void);
 
 /* Device memory for count things of a size, aligned to 256 bytes and never null. Its release takes effect after the
  * kernels launched so far. */
@@ -361,6 +370,10 @@ int64_t accgo1_gpu_thread(void);
 int64_t accgo1_gpu_threads(void);
 int64_t accgo1_gpu_block(void);
 int64_t accgo1_gpu_blocks(void);
+int64_t accgo1_gpu_thread_along(int64_t axis);
+int64_t accgo1_gpu_threads_along(int64_t axis);
+int64_t accgo1_gpu_block_along(int64_t axis);
+int64_t accgo1_gpu_blocks_along(int64_t axis);
 void *accgo1_gpu_shared(void);
 void accgo1_gpu_barrier(int64_t place);
 void accgo1_gpu_warp_barrier(int64_t place);

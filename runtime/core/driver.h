@@ -101,13 +101,16 @@ struct driver {
   bool launches_synchronously;
   /* The most threads that a block of a kernel can have. */
   int64_t (*max_threads)(const struct action *action, const struct accgo_kernel *kernel);
+  int64_t (*multiprocessors)(struct device *device);
+  /* What accgo1_block_counter returns. Kernels that may run at the same time get different ones. */
+  void *(*block_counter)(const struct action *action);
   /* How many blocks of a size keep the device busy. */
   int64_t (*saturating_blocks)(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
   void (*launch)(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                  void **parameters);
 };
 
-enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
+enum { AXIS_COUNT = 3, WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
 
 static inline int device_count(const struct driver *driver) {
   return driver->count_devices ? driver->count_devices() : driver->max_devices;
@@ -115,6 +118,19 @@ static inline int device_count(const struct driver *driver) {
 
 static inline int64_t shared_bytes(const struct accgo_kernel *kernel, int64_t threads) {
   return kernel->block_shared_bytes + kernel->warp_shared_bytes * (threads / WARP_SIZE);
+}
+
+/* A flat grid lies along the first axis. */
+static inline int64_t threads_along(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t axis) {
+  if (kernel->flags & ACCGO_HAS_AXES)
+    return grid->sides[axis];
+  return axis == 0 ? grid->threads : 1;
+}
+
+static inline int64_t blocks_along(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t axis) {
+  if (kernel->flags & ACCGO_HAS_AXES)
+    return (MAXIMUM(grid->extents[axis], 1) - 1) / grid->spans[axis] + 1;
+  return axis == 0 ? grid->blocks : 1;
 }
 
 /* Runs a region whose code is ACCGO_CODE_CPU, on the calling thread. */

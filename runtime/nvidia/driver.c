@@ -148,6 +148,8 @@ const struct driver nvidia_driver = {
     .time_of_mark = nvidia_time_of_mark,
     .launches_synchronously = true,
     .max_threads = nvidia_max_threads,
+    .multiprocessors = nvidia_multiprocessors,
+    .block_counter = nvidia_block_counter,
     .saturating_blocks = nvidia_saturating_blocks,
     .launch = nvidia_launch,
 };

@@ -1,4 +1,5 @@
 /* Launches kernels on a GPU. An image is loaded when one of its kernels is first needed. */
+#include "../core/entry_points.h"
 #include "../core/modules.h"
 #include "../core/needs.h"
 #include "../core/present.h"
@@ -35,11 +36,17 @@ struct loaded_function {
   int measured_threads, resident_blocks;
 };
 
+/* The kernels of one stream run one after another, so they can share a counter. */
+struct block_counter {
+  struct node node; /* keyed by the stream */
+  void *memory;
+};
+
 static struct code_cache {
   pthread_mutex_t lock;
   struct device *device;
   struct loaded_code *loaded;
-  struct tree functions;
+  struct tree functions, counters;
 } code_cache[MAX_DEVICES];
 
 static void create_cache_locks(void) {
@@ -113,6 +120,22 @@ int64_t nvidia_max_threads(const struct action *action, const struct accgo_kerne
   return threads;
 }
 
+int64_t nvidia_multiprocessors(struct device *device) { return gpu_of(device)->multiprocessors; }
+
+void *nvidia_block_counter(const struct action *action) {
+  struct code_cache *cache = lock_cache(action->device->number);
+  const void *key = action->stream ? (void *)action->stream : cache;
+  struct block_counter *counter = (struct block_counter *)tree_find(&cache->counters, key);
+  if (!counter) {
+    counter = allocate_record(sizeof *counter);
+    counter->memory = rt_accgo1_workspace_allocate(1, sizeof(uint32_t));
+    submit(action, (struct operation){.kind = OPERATION_ZERO, .target = counter->memory, .size = sizeof(uint32_t)});
+    tree_insert(&cache->counters, &counter->node, key);
+  }
+  pthread_mutex_unlock(&cache->lock);
+  return counter->memory;
+}
+
 int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads) {
   struct code_cache *cache = lock_cache(action->device->number);
   struct loaded_function *loaded = function_of(action, cache, kernel);
@@ -168,8 +191,13 @@ void nvidia_launch(const struct action *action, const struct accgo_kernel *kerne
   struct code_cache *cache = lock_cache(action->device->number);
   const struct loaded_function *loaded = function_of(action, cache, kernel);
   set_slots(action, loaded->code);
-  CUDA_CALL(action, cuLaunchKernel, loaded->function, (unsigned)grid->blocks, 1, 1, (unsigned)grid->threads, 1, 1,
-            (unsigned)shared_bytes(kernel, grid->threads), nvidia_stream(action), parameters, NULL);
+  unsigned blocks[AXIS_COUNT], threads[AXIS_COUNT];
+  for (int axis = 0; axis < AXIS_COUNT; axis++) {
+    blocks[axis] = (unsigned)blocks_along(kernel, grid, axis);
+    threads[axis] = (unsigned)threads_along(kernel, grid, axis);
+  }
+  CUDA_CALL(action, cuLaunchKernel, loaded->function, blocks[0], blocks[1], blocks[2], threads[0], threads[1],
+            threads[2], (unsigned)shared_bytes(kernel, grid->threads), nvidia_stream(action), parameters, NULL);
   pthread_mutex_unlock(&cache->lock);
 }
 

@@ -55,6 +55,8 @@ void *nvidia_mark_time(const struct action *action);
 int64_t nvidia_time_of_mark(const struct action *action, void *mark);
 
 int64_t nvidia_max_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t nvidia_multiprocessors(struct device *device);
+void *nvidia_block_counter(const struct action *action);
 int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
 void nvidia_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                    void **parameters);

@@ -26,6 +26,7 @@ struct sim_launch {
   const struct accgo_kernel *kernel;
   const struct accgo_grid *grid;
   void **parameters;
+  const uint32_t *counter;
 };
 
 struct sim_block {
@@ -60,6 +61,18 @@ int64_t sim_max_threads(const struct action *action, const struct accgo_kernel *
 int64_t sim_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads) {
   (void)action, (void)threads;
   return kernel->flags & ACCGO_REDUCES ? MINIMUM(sim_blocks, MAX_REDUCING_BLOCKS) : sim_blocks;
+}
+
+int64_t sim_multiprocessors(struct device *device) {
+  (void)device;
+  return 1;
+}
+
+/* A launch is complete before its thread starts another. */
+void *sim_block_counter(const struct action *action) {
+  static _Thread_local uint32_t counter;
+  (void)action;
+  return &counter;
 }
 
 static uint32_t next_random(struct sim_block *block) {
@@ -167,13 +180,13 @@ static void run_blocks(void *argument, int64_t first, int64_t end) {
 
 void sim_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                 void **parameters) {
-  (void)action;
-  rt_accgo1_run_gangs(run_blocks, &(struct sim_launch){kernel, grid, parameters}, grid->blocks);
+  struct sim_launch launch = {kernel, grid, parameters, sim_block_counter(action)};
+  rt_accgo1_run_gangs(run_blocks, &launch, grid->blocks);
 }
 
 bool sim_is_thread_memory(const void *address) {
   const struct sim_block *block = running_block;
-  if (!block || (uintptr_t)address - (uintptr_t)block->shared < block->shared_size)
+  if (!block || address == block->launch.counter || (uintptr_t)address - (uintptr_t)block->shared < block->shared_size)
     return true;
   const char *top = block->threads ? fiber_stack_top(block->current) : block->stack_top;
   return (const char *)address >= (const char *)__builtin_frame_address(0) && (const char *)address < top;
@@ -192,6 +205,29 @@ int64_t rt_accgo1_gpu_thread(void) { return running_block->current; }
 int64_t rt_accgo1_gpu_threads(void) { return running_block->launch.grid->threads; }
 int64_t rt_accgo1_gpu_block(void) { return running_block->index; }
 int64_t rt_accgo1_gpu_blocks(void) { return running_block->launch.grid->blocks; }
+
+int64_t rt_accgo1_gpu_threads_along(int64_t axis) {
+  return threads_along(running_block->launch.kernel, running_block->launch.grid, axis);
+}
+
+int64_t rt_accgo1_gpu_blocks_along(int64_t axis) {
+  return blocks_along(running_block->launch.kernel, running_block->launch.grid, axis);
+}
+
+static int64_t index_along(int64_t axis, int64_t flat, int64_t (*size_along)(int64_t)) {
+  for (int64_t inner = 0; inner < axis; inner++)
+    flat /= size_along(inner);
+  return flat % size_along(axis);
+}
+
+int64_t rt_accgo1_gpu_thread_along(int64_t axis) {
+  return index_along(axis, running_block->current, rt_accgo1_gpu_threads_along);
+}
+
+int64_t rt_accgo1_gpu_block_along(int64_t axis) {
+  return index_along(axis, running_block->index, rt_accgo1_gpu_blocks_along);
+}
+
 void *rt_accgo1_gpu_shared(void) { return running_block->shared; }
 void rt_accgo1_gpu_barrier(int64_t place) { stop_thread(AT_BARRIER, place, 0); }
 void rt_accgo1_gpu_warp_barrier(int64_t place) { stop_thread(AT_WARP_BARRIER, place, 0); }

@@ -13,7 +13,8 @@ extern const struct driver sim_driver;
   .kind = ACCGO_SIM, .type = acc_device_sim, .name = "sim", .vendor = "accgo", .max_devices = SIM_DEVICE_COUNT,        \
   .describe = sim_describe, .total_memory = sim_total_memory, .used_memory = sim_used_memory, .open = sim_open,        \
   .owns = sim_owns, .trap_pointer = sim_trap_pointer, .allow_reading = sim_allow_reading,                              \
-  .max_threads = sim_max_threads, .saturating_blocks = sim_saturating_blocks, .launch = sim_launch
+  .max_threads = sim_max_threads, .saturating_blocks = sim_saturating_blocks, .launch = sim_launch,                    \
+  .multiprocessors = sim_multiprocessors, .block_counter = sim_block_counter
 
 /* Each of these is the function of struct driver that it is named after. */
 const char *sim_describe(struct device *device);
@@ -32,6 +33,8 @@ bool sim_is_idle(const struct action *action);
 void sim_finish(const struct action *action);
 
 int64_t sim_max_threads(const struct action *action, const struct accgo_kernel *kernel);
+int64_t sim_multiprocessors(struct device *device);
+void *sim_block_counter(const struct action *action);
 int64_t sim_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
 void sim_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                 void **parameters);
@@ -52,8 +55,8 @@ extern _Atomic uint64_t sim_releases;
 
 void sim_allow_reading(const void *host, size_t size);
 
-/* Whether an address is in the stack or the shared memory of the simulated thread that is running. It is true of any
- * address outside a kernel. */
+/* Whether an address is in the stack, the shared memory or the block counter of the running simulated thread. It is
+ * true of any address outside a kernel. */
 bool sim_is_thread_memory(const void *address);
 
 /* Stops the program for a region's use of a pointer from sim_trap_pointer, if the address is from one. */

@@ -8,7 +8,7 @@ import (
 	"accgo/internal/passes/pass"
 )
 
-// ExpandCopies turns private copies and reductions into variables, and adds the kernels that combine the gangs'
+// ExpandCopies turns private copies and reductions into variables, and adds the code that combines the gangs'
 // results. Loops that are not spread over lanes become ordinary ones, so each acc.loop that is left needs its team.
 //
 //	%p = acc.reduction varPtr(%sum)              %p = cir.alloca; *%p = 0

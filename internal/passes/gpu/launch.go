@@ -69,6 +69,9 @@ func (g *code) outlineKernel() {
 		params.WarpStart:  ir.Index(kernel.Kernel.BlockSharedBytes),
 		params.WarpStride: ir.Index(kernel.Kernel.WarpSharedBytes),
 	}
+	for axis := range l.grid.Extents {
+		values[params.Spans[axis]] = l.host.Load(gridField(l.host, record, abi.GridSpans+int64(axis)))
+	}
 	for _, workspace := range l.workspaces() {
 		// Where a gang is a thread, the spare threads of the last block get nothing.
 		count := values[params.Gangs]
@@ -82,6 +85,9 @@ func (g *code) outlineKernel() {
 
 	inlineScope(l.gangs.Body, kernel.At)
 	kernel.Body.Ops = l.gangs.Body.Ops
+	if kernel.Kernel.HasAxes {
+		flattenCoordinates(kernel.Body)
+	}
 	l.gangs.Body = &ir.Region{}
 	g.CallRuntime(l.planned, rt.Launch, kernel.Kernel.Descriptor, record, passParameters(l.planned, kernel))
 	g.remarkOnKernel()
@@ -98,6 +104,8 @@ func (g *code) newKernel() *ir.Function {
 		GangIsThread:    g.scope.Team == ir.OneThread,
 		Synchronizes:    g.scope.Synchronizes,
 		Reduces:         grid.Reduces,
+		Reuses:          grid.Reuses,
+		HasAxes:         grid.HasAxes(),
 		WarpSharedBytes: roundedUp(grid.SharedBytes[ir.OneWarp], memoryAlignment),
 	}
 	if bytes := grid.SharedBytes[ir.OneBlock]; bytes > 0 || g.scope.UsesScratch {
@@ -131,6 +139,9 @@ func (l *launch) planGrid(descriptor ir.Value) ir.Value {
 	record := b.Temporary(ir.ArrayOf(ir.Long, abi.GridFields))
 	for field, v := range request {
 		b.Store(v, gridField(b, record, int64(field)))
+	}
+	for axis, extent := range l.grid.Extents {
+		b.Store(extent, gridField(b, record, abi.GridExtents+int64(axis)))
 	}
 	l.CallRuntime(b, rt.PlanGrid, descriptor, record)
 	return record

@@ -57,10 +57,15 @@ func putCoalescedLast(loop *ir.Loop) {
 	last := len(counters) - 1
 	for i := last - 1; i >= 0; i-- {
 		if scatteredAccesses(loop, loop, counters[i]) < scatteredAccesses(loop, loop, counters[last]) {
-			counters[i], counters[last] = counters[last], counters[i]
-			loop.Dimensions[i], loop.Dimensions[last] = loop.Dimensions[last], loop.Dimensions[i]
+			swapDimensions(loop, i, last)
 		}
 	}
+}
+
+func swapDimensions(loop *ir.Loop, i, j int) {
+	counters := loop.Body.Params
+	counters[i], counters[j] = counters[j], counters[i]
+	loop.Dimensions[i], loop.Dimensions[j] = loop.Dimensions[j], loop.Dimensions[i]
 }
 
 // isBetterForLanes reports whether a warp should run along an inner loop, and not along the one around it.

@@ -19,6 +19,10 @@ func (g *code) partitionLoop(b *ir.Builder, loop *ir.Loop, lane, lanes, position
 		iterateInOrder(b, loop, nil)
 		return
 	}
+	if loop.Level&ir.Gang != 0 && g.launch != nil && g.launch.grid.HasAxes() {
+		g.partitionAlongAxes(b, loop, 0, nil)
+		return
+	}
 	s := newIterationSpace(b, loop)
 	visit := func(first, end, step ir.Value) {
 		s.stride(b, first, end, step, func(current ir.Value, counters []ir.Value) {

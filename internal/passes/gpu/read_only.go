@@ -53,7 +53,8 @@ func (k *construct) withOrigin(r alias.Reference) alias.Reference {
 // isCompilerStorage reports whether the root of an address is memory that no argument can point to.
 func isCompilerStorage(root ir.Value) bool {
 	pointer, isLoaded := flow.Origin(root).(*ir.Alloca)
-	return isKernelVariable(root) || isLoaded && pointer.LeadsToPartial || rt.WorkspaceAllocate.IsCalledBy(root)
+	isWorkspace := rt.WorkspaceAllocate.IsCalledBy(root) || rt.BlockCounter.IsCalledBy(root)
+	return isKernelVariable(root) || isLoaded && pointer.LeadsToPartial || isWorkspace
 }
 
 // isKernelVariable reports whether the root of an address is a local variable, or shared memory.

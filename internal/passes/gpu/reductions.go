@@ -11,12 +11,8 @@ import (
 // The private copies of gangs, and reductions across gangs. These use no floating-point atomics, so a launch of one
 // size always gives the same bits.
 
-const (
-	// foldWidth is how many gangs' copies of an aggregate one thread combines in each round.
-	foldWidth = 32
-	// finishThreads is the size of the block that combines the other blocks' results.
-	finishThreads = 256
-)
+// foldWidth is how many gangs' copies of an aggregate one thread combines in each round.
+const foldWidth = 32
 
 // gangCopies builds the code around a kernel's body that makes and combines its gang's copies.
 type gangCopies struct {
@@ -68,11 +64,11 @@ func (r *gangCopies) add(private *ir.Private) ir.Value {
 	return r.reduceByFolding(private)
 }
 
-// surround puts the code for the copies around the kernel's body. Where a gang is a thread, the last block may have
-// threads to spare, which skip the body.
+// surround puts the code for the copies around the kernel's body. Where a gang is a thread, the last block of a
+// flat grid may have threads to spare, which skip the body.
 func (r *gangCopies) surround(body *ir.Region) {
 	b, isGang := r.first, ir.Truth(true)
-	if r.scope.Team == ir.OneThread && !r.launch.gangs.IsSingle() {
+	if r.scope.Team == ir.OneThread && !r.launch.gangs.IsSingle() && !r.launch.grid.HasAxes() {
 		isGang = b.Compare(ir.Less, r.scope.GangNumber, r.launch.grid.Params().Gangs)
 	}
 	b.If(isGang, func() {
@@ -108,37 +104,64 @@ func (r *gangCopies) newTable(t *ir.Type, count ir.Value) ir.Value {
 	return b.Convert(r.CallRuntime(b, rt.WorkspaceAllocate, count, ir.Index(t.Size())), ir.PointerTo(t))
 }
 
-// combineBlockResults adds a kernel of one block, which combines the tables of reduceByBlocks into the originals.
+// combineBlockResults has the block that finishes last combine the tables of reduceByBlocks into the originals. Which
+// block that is does not change the order.
 func (r *gangCopies) combineBlockResults() {
 	if len(r.blockResults) == 0 {
 		return
 	}
-	l := r.launch
-	b := ir.NewBuilder(l.host.At)
-	var totals []*ir.Private
-	for _, results := range r.blockResults {
-		private, whole := results.private, results.table.Type().Elem
-		original := sectionStart(b, private.Operand, private.Var, whole)
-		totals = append(totals, ir.Emit(b, original.Type(), &ir.Private{
-			Operand: ir.Operand{Var: original, Name: private.Name},
-			Recipe:  recipe.For(r.Module, ir.ReductionRecipe, private.Recipe.Operator, whole, 0),
-		}))
+	b := r.last
+	inEachThread := func() {
+		b.If(r.isLastBlock(b), func() {
+			for _, results := range r.blockResults {
+				r.combineTable(b, results)
+			}
+		}, nil)
 	}
-	loop := l.newLoop(b, ir.Vector, []ir.Value{l.grid.Params().Blocks}, func(indexes []ir.Value) {
-		for i, total := range totals {
-			b.Inline(total.Recipe.Combiner, total, b.Stride(r.blockResults[i].table, indexes[0]))
-		}
-	})
-	loop.Privates = ir.Values(totals)
-	l.addKernel(l.newGangs(l.after, ir.Index(1), b.Region), finishThreads)
+	if r.scope.Team == ir.OneThread {
+		inEachThread()
+	} else {
+		inEachMember(b, ir.Vector, inEachThread)
+	}
 	for _, results := range r.blockResults {
-		r.CallRuntime(l.after, rt.WorkspaceRelease, results.table)
+		r.CallRuntime(r.launch.after, rt.WorkspaceRelease, results.table)
 	}
 }
 
-// newLoop builds an independent loop, for a kernel that follows the launch.
-func (l *launch) newLoop(b *ir.Builder, level ir.Level, counts []ir.Value, body func(indexes []ir.Value)) *ir.Loop {
-	loop := &ir.Loop{Source: l.gangs.Source, Mode: ir.Independent, Level: level, GangDimension: 1, Body: &ir.Region{}}
+// isLastBlock counts the block as finished, and tells all its threads whether every other was already. The thread that
+// counts is the one that has stored the block's results, so the last block sees them all.
+func (r *gangCopies) isLastBlock(b *ir.Builder) ir.Value {
+	host := r.launch.planned
+	counter := host.Convert(r.CallRuntime(host, rt.BlockCounter), ir.PointerTo(ir.Unsigned))
+	return r.inFirstThread(b, ir.OneBlock, func() []ir.Value {
+		addOne := ir.NewRegion(ir.Unsigned)
+		b.Into(addOne, func() { addOne.Result = b.Binary(ir.Add, addOne.Params[0], ir.Number(ir.Unsigned, 1)) })
+		finished := ir.Emit(b, ir.Unsigned, &ir.AtomicUpdate{Address: counter, Ordering: ir.Sequential, Body: addOne})
+		others := b.Binary(ir.Sub, r.launch.grid.Params().Blocks, ir.Index(1))
+		isLast := b.Compare(ir.Equal, b.Convert(finished, ir.Long), others)
+		b.If(isLast, func() { b.Store(ir.Number(ir.Unsigned, 0), counter) }, nil)
+		return []ir.Value{isLast}
+	})[0]
+}
+
+// combineTable is code for each thread of a block.
+func (r *gangCopies) combineTable(b *ir.Builder, results blockResults) {
+	private, whole := results.private, results.table.Type().Elem
+	operator := private.Recipe.Operator
+	original := sectionStart(b, private.Operand, private.Var, whole)
+	asWhole := &ir.Private{Operand: ir.Operand{Var: original}}
+	asWhole.Recipe = recipe.For(r.Module, ir.ReductionRecipe, operator, whole, 0)
+	total, _ := initCopy(b, asWhole, true)
+	countAcrossBlock(b, r.launch.grid.Params().Blocks, func(block ir.Value) {
+		b.Inline(asWhole.Recipe.Combiner, total, b.Stride(results.table, block))
+	})
+	r.reduceObject(b, ir.OneBlock, ir.OneThread, operator, total)
+	b.If(isFirstThreadOf(b, ir.OneBlock), func() { b.Inline(asWhole.Recipe.Combiner, original, total) }, nil)
+}
+
+// newLoop builds a gang loop, for a kernel that follows the launch.
+func (l *launch) newLoop(b *ir.Builder, counts []ir.Value, body func(indexes []ir.Value)) *ir.Loop {
+	loop := &ir.Loop{Source: l.gangs.Source, Mode: ir.Independent, Level: ir.Gang, GangDimension: 1, Body: &ir.Region{}}
 	for _, count := range counts {
 		loop.AddDimension(count)
 	}
@@ -147,8 +170,8 @@ func (l *launch) newLoop(b *ir.Builder, level ir.Level, counts []ir.Value, body 
 }
 
 // addKernel puts another launch after this one, in the form that the earlier passes would have given it.
-func (l *launch) addKernel(gangs *ir.Gangs, threads int64) {
-	grid := l.newGrid(gangs, threads)
+func (l *launch) addKernel(gangs *ir.Gangs) {
+	grid := l.newGrid(gangs, 0)
 	l.applyToKernel(l.after, grid, (*code).placeKernelGang)
 	l.after.Append(grid)
 }
@@ -176,12 +199,12 @@ func (r *gangCopies) reduceByFolding(private *ir.Private) ir.Value {
 		count := host.Load(left)
 		groups := host.DivideUp(count, ir.Index(foldWidth))
 		b := ir.NewBuilder(l.host.At)
-		l.newLoop(b, ir.Gang, []ir.Value{groups, f.slices}, func(indexes []ir.Value) {
+		l.newLoop(b, []ir.Value{groups, f.slices}, func(indexes []ir.Value) {
 			f.combineGroup(b, indexes[0], indexes[1], count, groups)
 		})
 		round := l.newGangs(host, ir.Index(0), b.Region)
 		round.Directive = ir.NoDirective
-		l.addKernel(round, 0)
+		l.addKernel(round)
 		host.Store(groups, left)
 	}, func() {})
 	rounds.BodyFirst = true

@@ -37,7 +37,11 @@ func fixedThreads(team ir.Team) int64 {
 func roundedUp(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
 
 func coordinate(b *ir.Builder, which ir.Coordinate) ir.Value {
-	return ir.Emit(b, ir.Long, &ir.GridValue{Coordinate: which})
+	return coordinateAlong(b, which, ir.AllAxes)
+}
+
+func coordinateAlong(b *ir.Builder, which ir.Coordinate, axis ir.Axis) ir.Value {
+	return ir.Emit(b, ir.Long, &ir.GridValue{Coordinate: which, Axis: axis})
 }
 
 // placeIn returns which of a team's members the thread is in, and how many there are. Members are threads or warps.

@@ -112,7 +112,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
   else if (attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)
     *value = (int)setting("STANDIN_PAGEABLE", 0);
   else if (attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
-    *value = 10;
+    *value = (int)setting("STANDIN_PROCESSORS", 10);
   else
     require(false, "unknown attribute");
   return CUDA_SUCCESS;

@@ -19,6 +19,13 @@ var coordinates = map[ir.Coordinate]*rt.Function{
 	ir.SharedMemory: rt.GPUShared,
 }
 
+var coordinatesAlong = map[ir.Coordinate]*rt.Function{
+	ir.ThreadIndex: rt.GPUThreadAlong,
+	ir.ThreadCount: rt.GPUThreadsAlong,
+	ir.BlockIndex:  rt.GPUBlockAlong,
+	ir.BlockCount:  rt.GPUBlocksAlong,
+}
+
 // Simulate has the runtime stand in for a GPU's registers, barriers and shuffles, and gives each kernel a function
 // that unpacks its parameters.
 //
@@ -54,6 +61,9 @@ type simulator struct {
 func (s *simulator) replace(b *ir.Builder, o ir.Op) ir.Value {
 	switch o := o.(type) {
 	case *ir.GridValue:
+		if axis := slices.Index(ir.Axes[:], o.Axis); axis >= 0 {
+			return s.CallRuntime(b, coordinatesAlong[o.Coordinate], ir.Index(int64(axis)))
+		}
 		return s.CallRuntime(b, coordinates[o.Coordinate])
 	case *ir.Barrier:
 		barrier := rt.GPUBarrier
