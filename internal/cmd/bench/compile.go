@@ -11,13 +11,19 @@ import (
 // fewRegions is the size of the smaller file in the test of scaling.
 const fewRegions = 30
 
-// compileTimes prints how long accgo-cc takes, against clang and against itself on a smaller file.
+// functionCount is the size of the file that has a kernels construct in each function.
+const functionCount = 500
+
+// compileTimes prints the processor time that accgo-cc takes, against clang and against itself on a smaller file.
 func (b *bench) compileTimes() error {
+	fewTurns := (*rounds + 1) / 2
+	if err := b.compileKernels(fewTurns); err != nil {
+		return err
+	}
 	if err := b.compilePlainFile(); err != nil {
 		return err
 	}
-	fewTurns := (*rounds + 1) / 2
-	if err := b.compileKernels(fewTurns); err != nil {
+	if err := b.compileManyFunctions(fewTurns); err != nil {
 		return err
 	}
 	return b.compileManyRegions(fewTurns)
@@ -36,15 +42,32 @@ func (b *bench) compilePlainFile() error {
 }
 
 func (b *bench) compileKernels(turns int) error {
+	printHeadings("File", "clang -O3, s", "accgo, s", "accgo / clang")
 	var ratios []float64
 	for _, source := range b.kernels {
-		costs, err := b.compile(turns, native(b.clang, "-fopenmp", source), native(*compiler, source))
+		costs, err := b.compile(turns, native(b.clang, source), native(*compiler, source))
 		if err != nil {
 			return err
 		}
-		ratios = append(ratios, costs[1].seconds/costs[0].seconds)
+		theirs, ours := costs[0].seconds, costs[1].seconds
+		ratios = append(ratios, ours/theirs)
+		printRow(kernelName(source), fmt.Sprintf("%5.2f", theirs), fmt.Sprintf("%5.2f", ours), formatRatio(ours/theirs))
 	}
-	fmt.Printf("Compiling the kernels, against clang -fopenmp: %s.\n", b.summary(ratios))
+	fmt.Printf("\nProcessor time to compile the kernels, against clang -O3: %s.\n", b.summary(ratios))
+	return nil
+}
+
+func (b *bench) compileManyFunctions(turns int) error {
+	source := filepath.Join(b.dir, "functions.c")
+	if err := os.WriteFile(source, manyFunctions(functionCount), 0o666); err != nil {
+		return err
+	}
+	costs, err := b.compile(turns, native(b.clang, source), native(*compiler, source))
+	if err != nil {
+		return err
+	}
+	theirs, ours := costs[0].seconds, costs[1].seconds
+	fmt.Printf("Compiling %d functions with kernels: %.2f times clang's %.2f s.\n", functionCount, ours/theirs, theirs)
 	return nil
 }
 
@@ -83,6 +106,16 @@ func (b *bench) compile(turns int, commands ...[]string) ([]finished, error) {
 		}
 	}
 	return best, nil
+}
+
+func manyFunctions(count int) []byte {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, "void f%d(int n, double *a, double *b) {\n"+
+			"#pragma acc kernels copy(a[0:n]) copyin(b[0:n])\n"+
+			"  for (int i = 0; i < n; i++)\n    a[i] += %d * b[i];\n}\n", i, i+2)
+	}
+	return []byte(text.String())
 }
 
 func manyRegions(count int) []byte {

@@ -16,20 +16,35 @@ import (
 
 var (
 	compiler = flag.String("cc", "bin/accgo-cc", "the accgo-cc to measure")
-	only     = flag.String("kernels", "", "measure only the kernels that match this `regexp`")
+	only     = flag.String("kernels", "", "measure only the kernels whose name matches this `regexp`")
+	sets     = flag.String("sets", "textbook,application", "which sets of kernels to measure")
 	parts    = flag.String("parts", "speed,threads,compile", "what to measure")
 	rounds   = flag.Int("rounds", 12, "how many turns each build gets")
 	duration = flag.Float64("seconds", 0.05, "how long each turn lasts")
 	oneCore  = flag.Bool("one-core", false,
 		"run the kernels on one thread and count processor time, as a busy machine needs")
-	chart = flag.String("chart", "", "draw the speed ratios in this SVG `file`")
+	chart  = flag.String("chart", "", "draw the speed ratios in this SVG `file`")
+	extras = flag.Bool("extras", true, "also measure gcc -fopenacc, and accgo-cc at plain -O2")
+	keep   = flag.String("keep", "", "keep clang's and gcc's executables in this `folder`, for later runs")
 )
 
 // bench is what all the measurements share.
 type bench struct {
 	clang, dir string
-	// kernels holds source paths.
+	sets       []kernelSet
+	// kernels holds the source paths of all the sets.
 	kernels []string
+}
+
+// kernelSet is a group of kernels that has its own table and mean.
+type kernelSet struct {
+	title, folder string
+	sources       []string
+}
+
+var knownSets = map[string]kernelSet{
+	"textbook":    {title: "Textbook kernels", folder: "bench/kernels"},
+	"application": {title: "Application kernels", folder: "bench/applications"},
 }
 
 func main() {
@@ -46,9 +61,17 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	b.kernels, err = findKernels()
+	b.sets, err = findKernels()
 	if err != nil {
 		return err
+	}
+	for _, set := range b.sets {
+		b.kernels = append(b.kernels, set.sources...)
+	}
+	if *keep != "" {
+		if err := os.MkdirAll(*keep, 0o777); err != nil {
+			return err
+		}
 	}
 	b.dir, err = os.MkdirTemp("", "accgo-bench-")
 	if err != nil {
@@ -74,17 +97,33 @@ func run() (err error) {
 	return nil
 }
 
-func findKernels() ([]string, error) {
+// findKernels returns the kernels that the flags select, and no empty set.
+func findKernels() ([]kernelSet, error) {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := filepath.Glob("bench/kernels/*.c")
-	sources = slices.DeleteFunc(sources, func(source string) bool { return !wanted.MatchString(kernelName(source)) })
-	if len(sources) == 0 {
-		return nil, errors.New("no kernel in bench/kernels matches")
+	var found []kernelSet
+	for name := range strings.SplitSeq(*sets, ",") {
+		set, ok := knownSets[name]
+		if !ok {
+			return nil, fmt.Errorf("-sets takes textbook and application, not '%s'", name)
+		}
+		sources, err := filepath.Glob(set.folder + "/*.c")
+		if err != nil {
+			return nil, err
+		}
+		set.sources = slices.DeleteFunc(sources, func(source string) bool {
+			return !wanted.MatchString(kernelName(source))
+		})
+		if len(set.sources) > 0 {
+			found = append(found, set)
+		}
 	}
-	return sources, err
+	if len(found) == 0 {
+		return nil, errors.New("no kernel in bench/ matches")
+	}
+	return found, nil
 }
 
 func kernelName(source string) string { return strings.TrimSuffix(filepath.Base(source), ".c") }

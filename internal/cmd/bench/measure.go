@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"os"
@@ -9,11 +10,13 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 )
 
 // tolerance allows for reductions in float, which each compiler may order as it likes.
 const tolerance = 1e-5
+
+// fastMathTolerances has the kernels that magnify rounding errors, and so change when their arithmetic is reordered.
+var fastMathTolerances = map[string]float64{"mandelbrot": 2e-3}
 
 // build is one way to compile and run a kernel.
 type build struct {
@@ -21,18 +24,42 @@ type build struct {
 	command, env []string
 	// mayFail says that a kernel which it cannot build, or gets wrong, has no time instead of ending the run.
 	mayFail bool
+	// peer says that accgo-cc has no part in it, so that its executables can be kept between runs.
+	peer bool
+}
+
+// tolerance returns the relative error that a kernel's checksum may have.
+func (v build) tolerance(source string) float64 {
+	if slices.Contains(v.command, "-ffast-math") {
+		return max(tolerance, fastMathTolerances[kernelName(source)])
+	}
+	return tolerance
 }
 
 func native(command ...string) []string { return append(command, "-O3", "-march=native") }
 
 func accgoBuild() build { return build{name: "accgo", command: native(*compiler)} }
-func (b *bench) clangOpenMP() build {
-	return build{name: "clang", command: native(b.clang, "-fopenmp")}
+
+func peerBuild(name string, command ...string) build {
+	return build{name: name, command: native(command...), peer: true}
+}
+
+func (b *bench) clangOpenMP() build { return peerBuild("clang", b.clang, "-fopenmp") }
+
+// openMPBuilds returns the builds whose fastest is the baseline. gcc's -ffast-math brings vector math with it.
+func (b *bench) openMPBuilds() []build {
+	return []build{
+		b.clangOpenMP(),
+		peerBuild("clang-fast", b.clang, "-fopenmp", "-ffast-math", "-fveclib=libmvec"),
+		peerBuild("gcc", "gcc", "-fopenmp"),
+		peerBuild("gcc-fast", "gcc", "-fopenmp", "-ffast-math"),
+	}
 }
 
 // finished is what a command printed and used.
 type finished struct {
-	output    string
+	output string
+	// seconds is processor time, user and system, with that of the command's children.
 	seconds   float64
 	kilobytes int64
 }
@@ -40,12 +67,11 @@ type finished struct {
 func execute(env []string, command ...string) (finished, error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Env = append(os.Environ(), env...)
-	start := time.Now()
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return finished{}, fmt.Errorf("%s: %w\n%s", strings.Join(command, " "), err, output)
 	}
-	seconds := time.Since(start).Seconds()
+	seconds := (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	return finished{output: string(output), seconds: seconds, kilobytes: usage.Maxrss}, nil
 }
@@ -64,7 +90,7 @@ func (b *bench) race(source string, builds ...build) ([]float64, error) {
 		if turn == 0 {
 			expected = checksum
 		}
-		if err == nil && !(math.Abs(checksum-expected) <= tolerance*math.Abs(expected)) {
+		if err == nil && !(math.Abs(checksum-expected) <= builds[i].tolerance(source)*math.Abs(expected)) {
 			err = fmt.Errorf("%s: %s gives %v, but %s gives %v",
 				source, builds[i].name, checksum, builds[0].name, expected)
 		}
@@ -82,12 +108,38 @@ func (b *bench) race(source string, builds ...build) ([]float64, error) {
 
 // program returns the path of a kernel's executable, which it builds the first time.
 func (b *bench) program(source string, v build, inputs ...string) (string, error) {
-	path := filepath.Join(b.dir, kernelName(source)+"."+v.name)
-	_, err := os.Stat(path)
+	path, err := b.programPath(source, v)
 	if err != nil {
-		_, err = execute(nil, slices.Concat(v.command, []string{source}, inputs, []string{"-lm", "-o", path})...)
+		return "", err
 	}
-	return path, err
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	// An interrupted run must not leave half an executable for the next to find.
+	partial := fmt.Sprint(path, ".", os.Getpid())
+	command := slices.Concat(v.command, []string{source}, inputs, []string{"-lm", "-o", partial})
+	if _, err := execute(nil, command...); err != nil {
+		return "", err
+	}
+	return path, os.Rename(partial, path)
+}
+
+// programPath names a kept executable by a hash of its command and sources, so that an edit rebuilds it.
+func (b *bench) programPath(source string, v build) (string, error) {
+	name := kernelName(source) + "." + v.name
+	if !v.peer || *keep == "" {
+		return filepath.Join(b.dir, name), nil
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, v.command)
+	for _, file := range []string{source, "bench/kernel.h", "bench/harness.c"} {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return "", err
+		}
+		hash.Write(text)
+	}
+	return filepath.Abs(filepath.Join(*keep, fmt.Sprintf("%s.%.6x", name, hash.Sum(nil))))
 }
 
 func (b *bench) time(source string, v build) (checksum, seconds float64, err error) {

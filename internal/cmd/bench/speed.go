@@ -2,47 +2,112 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 )
 
-// speed prints how fast each kernel runs, against the faster of its two OpenMP builds.
+// speed prints a table for each set of kernels, and draws them all.
 func (b *bench) speed() error {
-	builds := []build{
-		b.clangOpenMP(),
-		{name: "gcc", command: native("gcc", "-fopenmp")},
-		accgoBuild(),
-		{name: "accgo-O2", command: []string{*compiler, "-O2"}},
-		{name: "gcc-openacc", command: native("gcc", "-fopenacc", "-foffload=disable"), mayFail: true},
-	}
-	fmt.Println("| Kernel | clang OpenMP, ms | gcc OpenMP, ms | accgo-cc, ms " +
-		"| accgo-cc / OpenMP | gcc -fopenacc / OpenMP | plain -O2 / native |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
-	var ours, gccs, portable []float64
-	var bars []bar
-	for i, source := range b.kernels {
-		times, err := b.race(source, builds...)
+	var panels []panel
+	for i, set := range b.sets {
+		if i > 0 {
+			fmt.Println()
+		}
+		bars, err := b.speedTable(set)
 		if err != nil {
 			return err
 		}
-		clangTime, gccTime, ourTime, portableTime, gccACCTime := times[0], times[1], times[2], times[3], times[4]
-		openMP := min(clangTime, gccTime)
-		ours = append(ours, openMP/ourTime)
-		portable = append(portable, ourTime/portableTime)
-		gccs = append(gccs, openMP/gccACCTime)
-		bars = append(bars, bar{kernelName(source), ours[i]})
-		row := fmt.Sprintf("| %-14s | %7.3f | %7.3f | %7.3f | %5.2f | %5.2f | %5.2f |",
-			kernelName(source), 1e3*clangTime, 1e3*gccTime, 1e3*ourTime, ours[i], gccs[i], portable[i])
-		fmt.Println(strings.ReplaceAll(row, "  NaN", "fails"))
+		panels = append(panels, panel{set.title, bars})
 	}
-	fmt.Printf("| geometric mean | | | | %.2f | %.2f | %.2f |\n",
-		geometricMean(ours), geometricMean(gccs), geometricMean(portable))
 	if *chart == "" {
 		return nil
 	}
-	return os.WriteFile(*chart, drawChart(bars, geometricMean(ours)), 0o666)
+	return os.WriteFile(*chart, drawChart(panels), 0o666)
+}
+
+// speedTable prints how fast each kernel runs, against the fastest of its OpenMP builds.
+func (b *bench) speedTable(set kernelSet) ([]bar, error) {
+	openMP := b.openMPBuilds()
+	builds := append(slices.Clone(openMP), accgoBuild())
+	headings := []string{"Kernel"}
+	for _, v := range builds {
+		headings = append(headings, v.name+", ms")
+	}
+	headings = append(headings, "Fastest OpenMP")
+	blanks := make([]string, len(headings)-1)
+	headings = append(headings, "accgo / OpenMP")
+	if *extras {
+		builds = append(builds, extraBuilds()...)
+		headings = append(headings, "gcc -fopenacc / OpenMP", "plain -O2 / native")
+	}
+	fmt.Printf("%s:\n\n", set.title)
+	printHeadings(headings...)
+
+	var bars []bar
+	// Each column of ratios has one for each kernel.
+	columns := make([][]float64, len(headings)-len(blanks)-1)
+	for _, source := range set.sources {
+		times, err := b.race(source, builds...)
+		if err != nil {
+			return nil, err
+		}
+		fastest, ratios := speedRatios(times, len(openMP))
+		var cells []string
+		for _, seconds := range times[:len(openMP)+1] {
+			cells = append(cells, fmt.Sprintf("%7.3f", 1e3*seconds))
+		}
+		cells = append(cells, fmt.Sprintf("%-10s", openMP[fastest].name))
+		for i, ratio := range ratios {
+			columns[i] = append(columns[i], ratio)
+			cells = append(cells, formatRatio(ratio))
+		}
+		printRow(kernelName(source), cells...)
+		bars = append(bars, bar{kernelName(source), ratios[0]})
+	}
+	means := slices.Clone(blanks)
+	for _, ratios := range columns {
+		means = append(means, formatRatio(geometricMean(ratios)))
+	}
+	printRow("geometric mean", means...)
+	lowest := slices.MinFunc(bars, byRatio)
+	fmt.Printf("\nThe lowest ratio is %.2f (%s).\n", lowest.ratio, lowest.name)
+	return bars, nil
+}
+
+func extraBuilds() []build {
+	gccOpenACC := peerBuild("gcc-openacc", "gcc", "-fopenacc", "-foffload=disable")
+	gccOpenACC.mayFail = true
+	return []build{gccOpenACC, {name: "accgo-O2", command: []string{*compiler, "-O2"}}}
+}
+
+// speedRatios takes the times of the OpenMP builds, then accgo-cc's, then those of any extra builds.
+func speedRatios(times []float64, openMPBuilds int) (fastest int, ratios []float64) {
+	baseline, ours := slices.Min(times[:openMPBuilds]), times[openMPBuilds]
+	ratios = []float64{baseline / ours}
+	if *extras {
+		gccOpenACC, portable := times[openMPBuilds+1], times[openMPBuilds+2]
+		ratios = append(ratios, baseline/gccOpenACC, ours/portable)
+	}
+	return slices.Index(times, baseline), ratios
+}
+
+func formatRatio(ratio float64) string {
+	if math.IsNaN(ratio) {
+		return "fails"
+	}
+	return fmt.Sprintf("%5.2f", ratio)
+}
+
+func printHeadings(headings ...string) {
+	fmt.Printf("| %s |\n", strings.Join(headings, " | "))
+	fmt.Printf("|---|%s\n", strings.Repeat("--:|", len(headings)-1))
+}
+
+func printRow(name string, cells ...string) {
+	fmt.Printf("| %-15s | %s |\n", name, strings.Join(cells, " | "))
 }
 
 // threads prints the cost of a region, and that of having more threads than cores.
