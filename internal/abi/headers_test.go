@@ -165,9 +165,12 @@ func (p *program) assertLayout(cType string, record reflect.Type) {
 
 // irregularNames has the constants that meaningInC cannot work out.
 var irregularNames = map[string]string{
-	"Level":        "ACCGO_ABI_LEVEL",
-	"AsyncNoValue": "ACCGO_ASYNC_NOVAL",
-	"GridFields":   "sizeof(struct accgo_grid) / sizeof(int64_t)",
+	"Level":         "ACCGO_ABI_LEVEL",
+	"TallyStart":    "offsetof(struct accgo_tally, start) / sizeof(int64_t)",
+	"TallyBytes":    "offsetof(struct accgo_tally, bytes) / sizeof(int64_t)",
+	"TallyDistance": "offsetof(struct accgo_tally, distance) / sizeof(int64_t)",
+	"AsyncNoValue":  "ACCGO_ASYNC_NOVAL",
+	"GridFields":    "sizeof(struct accgo_grid) / sizeof(int64_t)",
 }
 
 // meaningInC returns the expression that a constant must equal.

@@ -178,3 +178,18 @@ const (
 	GridSpans  = GridSides + 3
 	GridFields = GridSpans + 3
 )
+
+// The fields of a struct accgo_tally, which compiled code reads.
+const (
+	TallyStart = iota
+	TallyBytes
+	TallyDistance
+)
+
+// The kinds of a tally.
+const (
+	TallyInt32 = iota
+	TallyInt64
+	TallyFloat
+	TallyDouble
+)

@@ -117,7 +117,9 @@ type AtomicUpdate struct {
 	MayAlias bool
 	// Through is as in Access.
 	Through string
-	Body    *Region
+	// Tally is the running thread's accgo_tally, if the update is an addition that may go there, and else nil.
+	Tally Value
+	Body  *Region
 }
 
 // Critical runs its body while no other Critical of the same address does.
@@ -133,12 +135,18 @@ func (o *Compute) Operands() []*Value {
 	return o.operands([][]Value{o.NumGangs, o.Privates, o.Arguments}, &o.Self, &o.NumWorkers, &o.VectorLength)
 }
 
-func (o *Gangs) Operands() []*Value        { return places([][]Value{o.Counts[:], o.Privates}) }
-func (o *Readable) Operands() []*Value     { return []*Value{&o.Address, &o.Bytes} }
-func (o *AtomicUpdate) Operands() []*Value { return []*Value{&o.Address} }
-func (o *Critical) Operands() []*Value     { return []*Value{&o.Address} }
+func (o *Gangs) Operands() []*Value    { return places([][]Value{o.Counts[:], o.Privates}) }
+func (o *Readable) Operands() []*Value { return []*Value{&o.Address, &o.Bytes} }
+func (o *Critical) Operands() []*Value { return []*Value{&o.Address} }
 
 func (o *Compute) Regions() []*Region      { return []*Region{o.Body} }
 func (o *Gangs) Regions() []*Region        { return []*Region{o.Body} }
 func (o *AtomicUpdate) Regions() []*Region { return []*Region{o.Body} }
 func (o *Critical) Regions() []*Region     { return []*Region{o.Body} }
+
+func (o *AtomicUpdate) Operands() []*Value {
+	if o.Tally == nil {
+		return []*Value{&o.Address}
+	}
+	return []*Value{&o.Address, &o.Tally}
+}

@@ -300,9 +300,12 @@ func loopAttributes(o *Loop) string {
 }
 
 func (p *printer) atomicUpdate(o *AtomicUpdate) {
-	address := p.typed(o.Address)[0]
+	address, tally := p.typed(o.Address)[0], ""
+	if o.Tally != nil {
+		tally = " tally(" + p.value(o.Tally) + ")"
+	}
 	update := func(result string) {
-		p.line("%sacc.atomic.update %s {", result, address)
+		p.line("%sacc.atomic.update %s%s {", result, address, tally)
 		p.line("^bb0(%s):", p.params(o.Body))
 		p.ops(o.Body, func() { p.line("acc.yield %s : %s", p.value(o.Body.Result), p.typ(o.typ)) })
 		p.line("}")

@@ -89,6 +89,8 @@ type Function struct {
 	HostOnlyAt source.Pos
 	// IsPure says that a declared function depends on its arguments alone, within one region.
 	IsPure bool
+	// IsCold says that a declared function is seldom called.
+	IsCold bool
 }
 
 func (f *Function) Type() *Type        { return PointerTo(f.Signature) }

@@ -16,6 +16,8 @@ func (f *functionPrinter) call(o *ir.Call) string {
 		resultType(o.Type()), parameters, f.value(o.Callee), list(o.Args, f.argument))
 	if callee, ok := o.Callee.(*ir.Function); ok && callee.IsPure {
 		call += pureAttributes
+	} else if ok && callee.IsCold {
+		call += " cold"
 	}
 	if f.isStrict(o) {
 		call += " strictfp"

@@ -72,12 +72,15 @@ var table = []row{
 	// These work on the functions that run on a CPU.
 	{name: "collapse-nests", run: cpu.EachFunction(cpu.CollapseNests)},
 	{name: "processor-versions", run: cpu.ProcessorVersions},
+	{name: "tally-atomics", run: cpu.EachFunction(cpu.TallyAtomics)},
 	{name: "gang-count", run: cpu.EachFunction(cpu.GangCount)},
 	{name: "mark-independent", run: cpu.EachFunction(cpu.MarkIndependent)},
 	{name: "recipes", run: cpu.EachFunction(cpu.ExpandRecipes)},
 	{name: "choose-lanes", run: cpu.ChooseLanes},
 	{name: "choose-version", run: cpu.EachFunction(cpu.ChooseVersion)},
 	{name: "partition", run: cpu.EachFunction(cpu.Partition)},
+	{name: "tallies", run: cpu.EachFunction(cpu.ExpandTallies)},
+	{name: "verdicts", run: cpu.EachFunction(cpu.RememberVerdicts)},
 	{name: "outline-gangs", run: cpu.EachFunction(cpu.OutlineGangs)},
 	{name: "storage", run: cpu.EachFunction(cpu.Storage), reaches: ir.Partitioned},
 

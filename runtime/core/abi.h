@@ -280,6 +280,10 @@ void *accgo1_peek(const void *pointer);
 /* Whether the running region can read some bytes with no fault. */
 int64_t accgo1_is_readable(const void *address, int64_t size);
 
+/* Where the calling thread keeps the result of a test that depends only on some bytes. That is negative unless it was
+ * stored for the same bytes not long ago. The address is valid until the next call. */
+int64_t *accgo1_verdict_on(const void *list, int64_t bytes);
+
 /* Whether the calling thread rounds to nearest, and no floating-point exception traps. */
 int64_t accgo1_has_default_modes(void);
 
@@ -306,6 +310,26 @@ void accgo1_shared_release(void *memory);
 /* For a routine on a device with separate memory: the copy of a global variable on the device that is running the
  * caller. With ACCGO_PRESENT an absent one is an error, else the host's serves. */
 void *accgo1_global_address(const char *name, int64_t flags, void *host, int64_t size);
+
+/* A thread's own sums for some bytes of an array that a launch adds to atomically. The sum for an address is a distance
+ * further on. */
+struct accgo_tally {
+  int64_t start, bytes, distance;
+};
+
+enum { ACCGO_TALLY_INT32, ACCGO_TALLY_INT64, ACCGO_TALLY_FLOAT, ACCGO_TALLY_DOUBLE };
+
+/* These bracket a launch that makes about so many additions of one of those kinds. The end adds the sums to the array. */
+void *accgo1_tally_begin(int64_t kind, int64_t additions);
+void accgo1_tally_end(void *tally);
+
+struct accgo_tally *accgo1_tally_of_thread(void *tally);
+
+/* Makes the thread's sums reach to an address, if they may. */
+void accgo1_tally_extend(struct accgo_tally *own, const void *address);
+
+/* Adds to the array at once the thread's sums for some bytes, which are aligned to their number. */
+void accgo1_tally_settle(struct accgo_tally *own, const void *address, int64_t size);
 
 /* Brackets an atomic operation on a value too wide for the processor. */
 void accgo1_atomic_lock(const void *address);

@@ -168,10 +168,21 @@ static void *worker_main(void *argument) {
   return NULL;
 }
 
+static int wanted_threads(int cores) {
+  return environment_number("ACC_NUM_CORES", 1, MAX_THREADS, MINIMUM(cores, MAX_THREADS));
+}
+
+int pool_size(void) {
+  static atomic_int size;
+  if (size == 0)
+    size = wanted_threads(usable_cores());
+  return size;
+}
+
 /* If the system refuses a thread, the pool makes do with those it has. */
 static void start_pool(void) {
   int cores = usable_cores();
-  int wanted = environment_number("ACC_NUM_CORES", 1, MAX_THREADS, MINIMUM(cores, MAX_THREADS));
+  int wanted = wanted_threads(cores);
   pool.spins = wanted > cores ? 0 : SPINS_BEFORE_YIELDING;
   pool.shares = allocate_aligned((size_t)wanted * sizeof *pool.shares, FALSE_SHARING_RANGE);
   for (int i = 0; i < wanted; i++)

@@ -4,6 +4,9 @@
 
 #include "../core/base.h"
 
+/* How many threads run gangs, or will. */
+int pool_size(void);
+
 /* Resets the pool in the child of a fork, where its threads do not exist. */
 void pool_forget_threads(void);
 

@@ -28,6 +28,7 @@ func All() []*Function { return all }
 func (f *Function) Call(b *ir.Builder, module *ir.Module, args ...ir.Value) ir.Value {
 	declaration := module.DeclareFunction(f.Symbol, f.Signature)
 	declaration.IsPure = f == GlobalAddress
+	declaration.IsCold = f == TallyExtend || f == TallySettle
 	return b.Call(declaration, args...)
 }
 
@@ -81,7 +82,17 @@ var (
 	AtomicLock      = New("atomic_lock", ir.Void, address)
 	AtomicUnlock    = New("atomic_unlock", ir.Void, address)
 	IsReadable      = New("is_readable", long, address, long)
+	VerdictOn       = New("verdict_on", address, address, long)
 	HasDefaultModes = New("has_default_modes", long)
+)
+
+// These keep each thread's sums for an array that is updated atomically.
+var (
+	TallyBegin    = New("tally_begin", address, long, long)
+	TallyEnd      = New("tally_end", ir.Void, address)
+	TallyOfThread = New("tally_of_thread", address, address)
+	TallyExtend   = New("tally_extend", ir.Void, address, address)
+	TallySettle   = New("tally_settle", ir.Void, address, address, long)
 )
 
 // These launch kernels.

@@ -3,6 +3,7 @@ package depend
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"accgo/internal/ir"
 )
@@ -99,13 +100,23 @@ func word(b *ir.Builder, spans, index ir.Value, part int64) ir.Value {
 	return b.Stride(spans, b.Binary(ir.Add, b.Binary(ir.Mul, index, ir.Index(spanWords)), ir.Index(part)))
 }
 
+const spansApartName = "accgo.spans_apart"
+
+// SpansOf builds the address and the size of all that a call's result depends on, if it tests rows for overlap.
+// Otherwise it returns nil.
+func SpansOf(b *ir.Builder, call *ir.Call) (spans, bytes ir.Value) {
+	if callee, ok := call.Callee.(*ir.Function); !ok || !strings.HasPrefix(callee.Name, spansApartName) {
+		return nil, nil
+	}
+	return call.Args[0], b.Binary(ir.Mul, call.Args[1], ir.Index(spanWords*ir.Long.Size()))
+}
+
 // spansApart returns the routine that sorts spans and sweeps over them. It is IR, so that every device has it.
 func spansApart(module *ir.Module) *ir.Function {
-	const name = "accgo.spans_apart"
-	if i := slices.IndexFunc(module.Functions, func(f *ir.Function) bool { return f.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(module.Functions, func(f *ir.Function) bool { return f.Name == spansApartName }); i >= 0 {
 		return module.Functions[i]
 	}
-	function := module.AddFunction(name, ir.FunctionOf(ir.Bool, ir.PointerTo(ir.Long), ir.Long), ir.DeviceCode)
+	function := module.AddFunction(spansApartName, ir.FunctionOf(ir.Bool, ir.PointerTo(ir.Long), ir.Long), ir.DeviceCode)
 	b := &ir.Builder{Region: function.Body}
 	spans, count := function.Body.Params[0], function.Body.Params[1]
 	sortSpans(b, spans, count)

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"maps"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -21,6 +22,8 @@ type emitter struct {
 	// vectors holds each value's vector, if one has been built and is in scope. built lists its keys in order.
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
+	// indexes holds the parts of addresses that have been taken out of vectors, and are in scope.
+	indexes map[laneIndexes][]ir.Value
 	slots   map[slotKey]ir.Value
 	// storage receives the Allocas.
 	storage *ir.Builder
@@ -30,7 +33,8 @@ type emitter struct {
 	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
 	preserved flow.Set
 	// memos holds the loads of inner loops that each lane need make only once.
-	memos map[*ir.Load]memo
+	memos  map[*ir.Load]memo
+	tables map[*ir.Load]table
 	// streaming is the store that is aligned and is to pass the caches by, or nil.
 	streaming *ir.Store
 	// masks belongs to the innermost loop, or is nil if its lanes keep together.
@@ -49,6 +53,8 @@ func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
 		slots:   map[slotKey]ir.Value{},
 		storage: ir.NewBuilder(at),
 		memos:   map[*ir.Load]memo{},
+		indexes: map[laneIndexes][]ir.Value{},
+		tables:  map[*ir.Load]table{},
 	}
 }
 
@@ -61,13 +67,14 @@ type loopMasks struct {
 // scoped builds code after which the vectors made in it, and its mask, are no longer valid.
 func (e *emitter) scoped(build func()) {
 	visible := len(e.built)
-	mask, preserved := e.mask, e.preserved
+	mask, preserved, indexes := e.mask, e.preserved, e.indexes
+	e.indexes = maps.Clone(indexes)
 	build()
 	for _, v := range e.built[visible:] {
 		delete(e.vectors, v)
 	}
 	e.built = e.built[:visible]
-	e.mask, e.preserved = mask, preserved
+	e.mask, e.preserved, e.indexes = mask, preserved, indexes
 }
 
 func (e *emitter) block(build func()) *ir.Region { return e.Block(func() { e.scoped(build) }) }
@@ -184,7 +191,12 @@ func (e *emitter) jump(o ir.Op) {
 
 func (e *emitter) loop(o *ir.For) {
 	defer func(outer *loopMasks) { e.masks = outer }(e.masks)
+	if e.serial[o] {
+		e.scoped(func() { e.serialLoop(o) })
+		return
+	}
 	e.rememberLoads(o)
+	e.startTables(o)
 	e.masks = nil
 	if e.divergent[o] {
 		e.scoped(func() { e.divergentLoop(o) })

@@ -1,7 +1,9 @@
 package simd
 
 import (
+	"fmt"
 	"math"
+	"os"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -10,25 +12,28 @@ import (
 
 // Costs, where a plain scalar operation is 1 and a core does about two in a cycle.
 const (
-	vectorCost      = 1.3
-	gatherLaneCost  = 3
-	scatterLaneCost = 4
-	divisionCost    = 8
-	libraryCost     = 60
-	updateCost      = 3
-	atomicCost      = 30
-	branchCost      = 2
+	vectorCost        = 1.3
+	gatherLaneCost    = 3
+	scatterLaneCost   = 4
+	divisionCost      = 8
+	libraryCost       = 45
+	vectorLibraryCost = 60
+	updateCost        = 3
+	tallyCost         = 6
+	atomicCost        = 30
+	branchCost        = 2
 	// mispredictionCost is the average for a branch that differs between iterations.
 	mispredictionCost = 3
-	// latencyCost is the least for an iteration that needs a floating-point result of the one before.
-	latencyCost = 8
 	// startCost is for entering and leaving a vector loop.
 	startCost = 24
 
 	// usualTrips stands for a trip count that is not known.
 	usualTrips = 64
+	// usualWalks stands for how often a row is read from its table.
+	usualWalks = 8
 	// idleFactor allows for lanes that wait while others finish a loop.
-	idleFactor = 1.5
+	// More do where the loop has several ways out, or a length from a table, which mostly means that chance decides.
+	idleFactor, chanceIdleFactor = 1.5, 2.5
 	// llvmGain is the guess for a plain inner loop that LLVM may vectorise by itself.
 	llvmGain = 2.5
 )
@@ -37,9 +42,16 @@ const (
 func (p *Plan) price() {
 	p.chooseLanes()
 	p.findWidened()
+	p.chooseSerialLoops()
+	if len(p.serial) > 0 {
+		p.chooseLanes()
+	}
 	lanes := float64(p.Lanes)
-	scalar := (&pricer{Plan: p, lanes: 1}).region(p.region)
-	vector := (&pricer{Plan: p, lanes: lanes}).region(p.region)
+	// A serial loop costs the same either way, and its length is a guess. So where a search gains from the lanes, that
+	// decides.
+	skipsSerial := slices.ContainsFunc(p.innermostLoops(), p.chasesPointers)
+	scalar := (&pricer{Plan: p, lanes: 1, skipsSerial: skipsSerial}).region(p.region)
+	vector := (&pricer{Plan: p, lanes: lanes, skipsSerial: skipsSerial}).region(p.region)
 	// busy is the average number of lanes that have an iteration.
 	busy := lanes
 	if count, isKnown := p.tripCount(); isKnown && count > 0 {
@@ -47,9 +59,28 @@ func (p *Plan) price() {
 	}
 	// Either loop pays 1 to count.
 	p.Gain = busy * (scalar + 1) / (vector + 1)
+	if os.Getenv("XGAIN") != "" {
+		fmt.Fprintln(os.Stderr, "lanes", p.Lanes, "scalar", scalar, "vector", vector, "gain", p.Gain)
+		p.Gain *= float64(len(os.Getenv("XGAIN")))
+	}
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
 	oneRegister := startCost + vector*float64(p.narrow)/lanes
 	p.breakEven = min(int64(math.Ceil(oneRegister/(scalar+1))), 2*p.narrow)
+}
+
+// chooseSerialLoops finds the divergent loops that cost less as scalar code.
+func (p *Plan) chooseSerialLoops() {
+	lanes := float64(p.Lanes)
+	p.region.Walk(func(o ir.Op) bool {
+		loop, isLoop := o.(*ir.For)
+		if !isLoop || !isTrueLoop(loop) || !p.divergent[loop] || !p.maySerialize(loop) {
+			return true
+		}
+		if lanes*(&pricer{Plan: p, lanes: 1}).loop(loop) < (&pricer{Plan: p, lanes: lanes}).loop(loop) {
+			p.serial[loop] = true
+		}
+		return !p.serial[loop]
+	})
 }
 
 // findWidened adds to the varying ops the guarded ones that are more than addresses, as in "i%d == 0".
@@ -72,6 +103,8 @@ type pricer struct {
 	// isHoisted tells the invariants of the innermost loop, and hoisted is their cost, which is paid once.
 	isHoisted func(ir.Value) bool
 	hoisted   float64
+	// skipsSerial leaves out the loops that run one lane at a time, but for the cost of starting them.
+	skipsSerial bool
 }
 
 func (p *pricer) region(r *ir.Region) (total float64) {
@@ -110,16 +143,17 @@ func (p *pricer) loop(o *ir.For) float64 {
 	if flow.RunsOnce(o) {
 		return p.region(o.Body)
 	}
-	inner := &pricer{Plan: p.Plan, lanes: p.lanes, isHoisted: p.invariantIn(o)}
-	each := 1 + inner.region(o.Condition) + inner.region(o.Body) + inner.region(o.Step)
-	if p.isRecurrence(o) {
-		each = max(each, latencyCost)
+	if p.serial[o] && (p.lanes > 1 || p.skipsSerial) {
+		return p.serialLoop(o)
 	}
+	inner := &pricer{Plan: p.Plan, lanes: p.lanes, isHoisted: p.invariantIn(o), skipsSerial: p.skipsSerial}
+	each := 1 + inner.region(o.Condition) + inner.region(o.Body) + inner.region(o.Step)
+	each = max(each, p.recurrenceLatency(o, p.lanes > 1))
 	trips := tripsOf(o)
 	gain, isConstruct := p.gains[o]
 	switch {
 	case p.lanes > 1 && p.divergent[o]:
-		each = idleFactor * (each + branchCost + 2*p.registers(ir.Int))
+		each = p.idleFactorOf(o) * (each + branchCost + 2*p.registers(ir.Int))
 	case p.lanes > 1:
 	case gain > 1:
 		return inner.hoisted + min(trips*each, startCost+trips*each/gain)
@@ -127,6 +161,52 @@ func (p *pricer) loop(o *ir.For) float64 {
 		each /= llvmGain
 	}
 	return inner.hoisted + trips*each
+}
+
+func (p *pricer) serialLoop(loop *ir.For) float64 {
+	each := 0.0
+	if p.lanes > 1 {
+		each = startCost
+	}
+	if !p.skipsSerial {
+		each += (&pricer{Plan: p.Plan, lanes: 1}).loop(loop)
+	}
+	return each * p.lanes
+}
+
+func (p *pricer) idleFactorOf(loop *ir.For) float64 {
+	breaks := 0
+	loop.Body.Walk(func(o ir.Op) bool {
+		if is[*ir.Break](o) {
+			breaks++
+		}
+		return !is[*ir.For](o)
+	})
+	test, isTest := loop.Condition.Result.(*ir.Compare)
+	hasOwnLength := isTest && p.comesFromMemory(test.Y)
+	if breaks > 1 || hasOwnLength {
+		// The more lanes there are, the longer the longest takes.
+		return chanceIdleFactor + max(math.Log2(p.lanes)-2, 0)/2
+	}
+	return idleFactor
+}
+
+// comesFromMemory reports whether a value is computed from what each lane has loaded for itself.
+func (p *Plan) comesFromMemory(v ir.Value) bool {
+	seen := map[ir.Value]bool{}
+	var comes func(ir.Value) bool
+	comes = func(v ir.Value) bool {
+		o, isOp := v.(ir.Op)
+		if !isOp || seen[v] || !p.shapes[v].varying {
+			return false
+		}
+		seen[v] = true
+		if load, isLoad := o.(*ir.Load); isLoad {
+			return !p.isVariable(load.Address)
+		}
+		return anyOperand(o, comes)
+	}
+	return comes(v)
 }
 
 // tripsOf guesses a trip count from a constant bound.
@@ -160,6 +240,9 @@ func (p *pricer) registers(t *ir.Type) float64 {
 func (p *pricer) op(o ir.Op) float64 {
 	switch o := o.(type) {
 	case *ir.Load:
+		if p.isWalk(o) && p.lanes > 1 {
+			return branchCost + p.plainVector(o.Type()) + gatherLaneCost*p.lanes/usualWalks
+		}
 		return p.access(o.Address, o.Type(), gatherLaneCost)
 	case *ir.Store:
 		if group, isGrouped := p.groups[o]; isGrouped && p.lanes > 1 {
@@ -168,7 +251,9 @@ func (p *pricer) op(o ir.Op) float64 {
 		return p.access(o.Address, o.Value.Type(), scatterLaneCost)
 	case *update:
 		each := float64(updateCost)
-		if o.Ordering != ir.NotAtomic {
+		if o.tally != nil {
+			each = tallyCost
+		} else if o.Ordering != ir.NotAtomic {
 			each = atomicCost
 		}
 		return each + (p.lanes-1)*(each+scatterLaneCost)
@@ -247,7 +332,7 @@ func (p *pricer) intrinsic(o *ir.Intrinsic) (scalar, vector float64) {
 	case instructions[o.Name]:
 		return 1, p.plainVector(t)
 	case hasVectorVersion(o, p.machine):
-		return libraryCost, libraryCost * p.registers(t)
+		return libraryCost, vectorLibraryCost * p.registers(t)
 	}
 	return libraryCost, (libraryCost + scatterLaneCost) * p.lanes
 }

@@ -69,9 +69,13 @@ func (r *runner) runAll() {
 	var early []ir.Op
 	early, r.body = r.splitInvariants()
 	r.ops(early)
-	if r.isLong() {
+	switch {
+	case r.isOnlyWhole():
+		r.startReductions()
+		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+	case r.isLong():
 		r.allMasked()
-	} else {
+	default:
 		r.mostlyWhole()
 	}
 	for _, reduction := range r.reductions {
@@ -119,9 +123,12 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
-// allMasked builds the body once, with a mask.
+// allMasked builds the body with a mask, and also without one where that would cost much.
 func (r *runner) allMasked() {
 	r.startReductions()
+	if r.masksInnerLoops() {
+		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+	}
 	fewest := int64(1)
 	if r.LeavesRest() {
 		fewest = r.Fewest

@@ -2,7 +2,9 @@ package simd
 
 import (
 	"math/bits"
+	"os"
 	"slices"
+	"strconv"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
@@ -16,20 +18,44 @@ const (
 	mostInFlight = 4
 	// longChain is the number of dependent ops that a processor does not look past.
 	longChain = 16
+	// cachedObjectBytes is how much the private arrays of all lanes may take, before more lanes cost more than they hide.
+	cachedObjectBytes = 64 << 10
 )
 
 // chooseLanes fills a register with the widest data, and takes several where there is latency to hide and there are
-// registers to spare.
+// registers to spare. Where there are inner loops, the innermost ones decide.
 func (p *Plan) chooseLanes() {
 	perRegister := p.machine.Bytes / p.widestElement()
 	// Round the number of registers down to a power of two.
 	doublings := bits.Len(uint(max(p.registersInFlight(), 1))) - 1
 	p.Lanes = min(perRegister<<doublings, mostLanes)
+	for p.Lanes > perRegister && p.Lanes*p.objectBytes() > cachedObjectBytes {
+		p.Lanes /= 2
+	}
+	if n, _ := strconv.Atoi(os.Getenv("XLANES")); n > 0 {
+		p.Lanes = int64(n)
+	}
 	count, isKnown := p.tripCount()
+	if isKnown && count == 2*p.Lanes && count <= 2*perRegister {
+		// One vector needs no loop, and its uniform operands no registers.
+		p.Lanes = count
+	}
 	for isKnown && p.Lanes > 2 && p.Lanes/2 >= count {
 		p.Lanes /= 2
 	}
 	p.narrow = min(p.Lanes, perRegister)
+}
+
+// innermostLoops returns those that run in lanes.
+func (p *Plan) innermostLoops() (found []*ir.For) {
+	p.region.Walk(func(o ir.Op) bool {
+		loop, isLoop := o.(*ir.For)
+		if isLoop && !p.serial[loop] && isTrueLoop(loop) && !loop.Body.Contains(isTrueLoop) {
+			found = append(found, loop)
+		}
+		return !isLoop || !p.serial[loop]
+	})
+	return found
 }
 
 // widestElement returns the size of the widest varying data. Masks and vectors of indexes count as 4 bytes.
@@ -42,7 +68,14 @@ func (p *Plan) widestElement() int64 {
 	if hasControlFlow || needsIndexes {
 		widest = 4
 	}
-	for _, o := range ir.All[ir.Op](p.region) {
+	var ops []ir.Op
+	for _, loop := range p.innermostLoops() {
+		ops = append(ops, ir.All[ir.Op](flow.Alone(loop))...)
+	}
+	if ops == nil {
+		ops = ir.All[ir.Op](p.region)
+	}
+	for _, o := range ops {
 		if store, ok := o.(*ir.Store); ok && p.shapes[store.Value].varying {
 			widest = max(widest, store.Value.Type().Size())
 		} else if p.shapes[o].varying && (o.Type().Kind == ir.FloatKind || is[*ir.Load](o)) {
@@ -54,15 +87,17 @@ func (p *Plan) widestElement() int64 {
 
 // registersInFlight returns how many registers each value should take up.
 func (p *Plan) registersInFlight() int {
-	loops := ir.All[*ir.For](p.region)
+	loops := p.innermostLoops()
 	switch {
+	case slices.ContainsFunc(loops, p.chasesPointers):
+		return 2 * mostInFlight
 	case slices.ContainsFunc(loops, p.wantsSeveralVectors):
 		inFlight := mostInFlight
 		for _, loop := range loops {
-			inFlight = min(inFlight, p.machine.Registers/(p.vectorsHeld(loop)+2))
+			inFlight = min(inFlight, p.machine.Registers/(p.vectorsHeld(loop)+1))
 		}
 		return inFlight
-	case p.isOneLongChain():
+	case p.isOneLongChain() || p.CallsVectorMath() && len(loops) == 0:
 		return 2
 	case len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region):
 		return min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+2))
@@ -85,7 +120,13 @@ func (p *Plan) isOneLongChain() bool {
 			all++
 		}
 	}
-	return longest >= longChain && all <= 2*longest && !p.CallsVectorMath()
+	return longest >= longChain && all <= 2*longest
+}
+
+// chasesPointers reports whether each iteration of a loop gathers from where the one before has pointed, as a search
+// does. That takes so long that it is worth spilling registers.
+func (p *Plan) chasesPointers(loop *ir.For) bool {
+	return p.recurrenceLatency(loop, true) > p.recurrenceLatency(loop, false)
 }
 
 // wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.
@@ -93,15 +134,11 @@ func (p *Plan) wantsSeveralVectors(loop *ir.For) bool {
 	return p.isRecurrence(loop) || isTrueLoop(loop) && !p.divergent[loop] && !p.scatters(loop.Body)
 }
 
+// scatters reports whether a region often gathers or scatters.
 func (p *Plan) scatters(r *ir.Region) bool {
-	return anyAccess(r, func(address ir.Value) bool { return p.accessOf(address) == scattered })
-}
-
-// isRecurrence reports whether each iteration of a loop waits for a slow result of the one before.
-func (p *Plan) isRecurrence(loop *ir.For) bool {
-	assigned := p.variables.AssignedIn(loop.Regions()...)
-	return isTrueLoop(loop) && slices.ContainsFunc(assigned, func(variable ir.Value) bool {
-		return variable.Type().Elem.Kind == ir.FloatKind && p.live.Entry[loop.Body].Has(p.variables.Number(variable))
+	return r.Contains(func(o ir.Op) bool {
+		touched, isMemory := p.referenceOf(o)
+		return isMemory && !is[*update](o) && p.accessOf(touched.address) == scattered && !p.isWalk(o)
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 const (
 	// mostInnerLoops bounds the analyses that go round each loop until they settle.
 	mostInnerLoops = 10
-	// mostObjectBytes bounds the local objects of one lane, which all lanes keep on the stack.
-	mostObjectBytes = 4096
+	// mostObjectBytes bounds the local objects of one lane.
+	mostObjectBytes = 16 << 10
 )
 
 // nestsDeeper reports whether a region has more than some loops one inside another.
@@ -76,13 +76,17 @@ func checkAccess(access ir.Access) {
 	}
 }
 
-// checkLocals refuses what simplifying has left in memory, and should not be there.
-func (c *code) checkLocals() {
-	var bytes int64
+// objectBytes is the size of the local objects of one lane.
+func (c *code) objectBytes() (bytes int64) {
 	for object := range c.objects {
 		bytes += object.Type().Elem.Size()
 	}
-	if bytes > mostObjectBytes {
+	return bytes
+}
+
+// checkLocals refuses what simplifying has left in memory, and should not be there.
+func (c *code) checkLocals() {
+	if c.objectBytes() > mostObjectBytes {
 		refuse("its private arrays are too large")
 	}
 	for _, r := range c.reductions {

@@ -1,11 +1,6 @@
 package simd
 
-import (
-	"cmp"
-	"slices"
-
-	"accgo/internal/ir"
-)
+import "accgo/internal/ir"
 
 func (e *emitter) load(o *ir.Load) {
 	switch {
@@ -13,6 +8,8 @@ func (e *emitter) load(o *ir.Load) {
 		e.loadVariable(o)
 	case !e.shapes[o].varying:
 		e.Append(ir.CloneOp(o, e.scalars))
+	case e.isWalk(o):
+		e.setVector(o, e.Convert(e.loadThroughTable(o), o.Type()))
 	case e.memos[o] != memo{}:
 		e.setVector(o, e.loadOnce(o, e.memos[o]))
 	default:
@@ -116,14 +113,11 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 	return func() ir.Value { return e.unmaskedWhenFull(full, partial) }
 }
 
-// mostPieces bounds the code that loadPieces builds.
-const mostPieces = 16
-
 // gather loads from any addresses.
 func (e *emitter) gather(o *ir.Load) ir.Value {
 	t := inMemory(o.Type())
 	switch {
-	case t.Size() == 8 && e.Lanes <= mostPieces && !e.shapes[o.Address].interleaved:
+	case t.Size() != 4 && e.mayUsePieces(o.Address):
 		return e.loadPieces(o)
 	case e.machine.Bytes >= 32 && t.Size() >= 4:
 		return e.vectorLoad(o, e.pointers(o.Address), e.mask, e.Lanes)
@@ -132,62 +126,4 @@ func (e *emitter) gather(o *ir.Load) ir.Value {
 	loaded := e.spill(e.splatNumber(t, 0))
 	e.eachActiveLane(func(lane ir.Value) { e.Store(e.scalarLoad(o, addressOf(lane)), loaded.at(lane)) })
 	return e.Load(loaded.whole)
-}
-
-// loadPieces makes a scalar load for each lane. With data of 8 bytes that is near the speed of the gather instruction
-// at its best, and twice as fast where microcode has slowed it down, as on many Xeons.
-func (e *emitter) loadPieces(o *ir.Load) (all ir.Value) {
-	for lane, at := range e.pieces(o.Address) {
-		loaded := e.Splat(e.scalarLoad(o, at), e.Lanes)
-		all = e.Shuffle(cmp.Or(all, loaded), loaded, e.Lanes, func(i int64) int64 {
-			if i == int64(lane) {
-				return e.Lanes
-			}
-			return i
-		})
-	}
-	return all
-}
-
-// pieces returns a part of an address for each lane. The inactive ones copy the last active one. Only the
-// indexes come out of vectors, so that the members of one struct share that work.
-func (e *emitter) pieces(v ir.Value) (lanes []ir.Value) {
-	if e.shapes[v].isUniform() {
-		return slices.Repeat([]ir.Value{e.scalar(v)}, int(e.Lanes))
-	}
-	if o, ok := v.(ir.Op); ok && isAddressing(o) {
-		operands := map[ir.Value][]ir.Value{}
-		for _, place := range o.Operands() {
-			operands[*place] = e.pieces(*place)
-		}
-		for lane := range e.Lanes {
-			own := map[ir.Value]ir.Value{}
-			for operand, all := range operands {
-				own[operand] = all[lane]
-			}
-			clone := ir.CloneOp(o, own)
-			e.Append(clone)
-			lanes = append(lanes, clone)
-		}
-		return lanes
-	}
-	vector := e.vector(v)
-	if e.mask != nil {
-		vector = e.Select(e.mask, vector, e.Splat(e.lastActive(v), e.Lanes))
-	}
-	for lane := range e.Lanes {
-		lanes = append(lanes, e.Extract(vector, ir.Index(lane)))
-	}
-	return lanes
-}
-
-// isAddressing reports whether an op fits into the address mode of a scalar load.
-func isAddressing(o ir.Op) bool {
-	switch o := o.(type) {
-	case *ir.Cast:
-		return o.Type().Kind == o.Value.Type().Kind
-	case *ir.Binary:
-		return o.Operator == ir.Add && ir.IsConstant(o.Y)
-	}
-	return is[*ir.PtrStride](o) || is[*ir.GetMember](o)
 }

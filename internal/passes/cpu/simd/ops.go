@@ -35,17 +35,43 @@ func anyAccess(r *ir.Region, test func(address ir.Value) bool) bool {
 func (c *code) isSpeculable(o ir.Op) bool {
 	switch o := o.(type) {
 	case *ir.Load:
-		return c.isVariable(o.Address)
+		return c.isVariable(o.Address) || isInVariable(o)
 	case *ir.Store:
 		return c.isVariable(o.Address)
 	case *ir.Binary:
-		return !divides(o) || isPositive(o.Y)
+		return !divides(o) || isPositive(o.Y) || o.Type().Kind == ir.FloatKind
 	case *ir.Intrinsic:
 		return instructions[o.Name] && o.Name != "sqrt"
 	case *ir.Cast, *ir.Compare, *ir.Select, *ir.PtrStride, *ir.GetMember:
 		return true
 	}
 	return false
+}
+
+// isInVariable reports whether a load is of a member of a struct variable, or of a constant element of a local array.
+func isInVariable(load *ir.Load) bool {
+	address := load.Address
+	if member, isMember := address.(*ir.GetMember); isMember && load.Origin != nil && load.Origin.IsObject {
+		if flow.Base(member.Base) == nil && isPlain(member.Base.Type().Elem.Record) {
+			return true
+		}
+	}
+	size, offset := address.Type().Elem.Size(), int64(0)
+	for {
+		if variable, isVariable := address.(*ir.Alloca); isVariable {
+			return variable.Bytes == nil && offset >= 0 && offset+size <= variable.Type().Elem.Size()
+		}
+		step, isOp := address.(ir.Op)
+		if !isOp {
+			return false
+		}
+		bytes, isConstant := constantOffset(step)
+		if !isConstant {
+			return false
+		}
+		offset += bytes
+		address = flow.Base(address)
+	}
 }
 
 func divides(o *ir.Binary) bool { return o.Operator == ir.Div || o.Operator == ir.Rem }

@@ -65,6 +65,12 @@ type Plan struct {
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
+	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
+	walks   map[*ir.Load]rowWalk
+	walksOf map[*ir.For][]*ir.Load
+	// serial holds the inner loops that run one lane at a time.
+	serial    map[*ir.For]bool
+	latencies map[latencyKey]float64
 	// widened holds the ops that are computed for each lane.
 	widened map[ir.Value]bool
 	// narrow is the lanes that fill one register with the widest data.
@@ -148,6 +154,10 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		Dimension: dimension,
 		groups:    map[*ir.Store][]*ir.Store{},
 		windows:   map[*ir.Load]window{},
+		walks:     map[*ir.Load]rowWalk{},
+		walksOf:   map[*ir.For][]*ir.Load{},
+		serial:    map[*ir.For]bool{},
+		latencies: map[latencyKey]float64{},
 		ops:       len(ir.All[ir.Op](c.region)),
 		source:    loop.Loop,
 		machine:   machine,
@@ -157,6 +167,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.checkMemory(loop)
 	p.groupStores(c.region)
 	p.groupLoads(c.region)
+	p.findRowWalks(c.region)
 	p.price()
 	return p
 }

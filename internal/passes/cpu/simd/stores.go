@@ -73,6 +73,10 @@ func (e *emitter) storedLanes(o *ir.Store) ir.Value {
 
 // scatter stores one lane at a time, which is about as fast as the instruction for it, and on AMD's processors faster.
 func (e *emitter) scatter(o *ir.Store) {
+	if e.mask == e.whole && e.mayUsePieces(o.Address) {
+		e.storePieces(o)
+		return
+	}
 	addressOf := e.laneAddresses(o.Address)
 	values := e.spill(e.storedLanes(o))
 	e.eachActiveLane(func(lane ir.Value) { e.scalarStore(o, e.Load(values.at(lane)), addressOf(lane)) })

@@ -1,6 +1,10 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"slices"
+
+	"accgo/internal/ir"
+)
 
 // What a plan says about its loop.
 
@@ -44,7 +48,29 @@ func (p *Plan) IsStreaming() bool {
 
 // LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
 // math they are not, so that an element's result does not depend on where it stands.
-func (p *Plan) LeavesRest() bool { return p.Fewest > 3 && p.isLong() && !p.CallsVectorMath() }
+func (p *Plan) LeavesRest() bool {
+	return p.isOnlyWhole() || p.Fewest > 3 && p.isLong() && !p.CallsVectorMath()
+}
+
+// mostLeftOver is the lanes up to which a scalar remainder costs less than masks on all vectors do.
+const mostLeftOver = 8
+
+// isOnlyWhole reports whether a long body is built once, with no mask.
+func (p *Plan) isOnlyWhole() bool {
+	count, isKnown := p.tripCount()
+	leavesFew := p.Lanes <= mostLeftOver && (!isKnown || count >= 4*p.Lanes) || isKnown && count%p.Lanes == 0
+	return p.isLong() && leavesFew && !p.machine.HasMasks && !p.CallsVectorMath()
+}
+
+// masksInnerLoops reports whether a short body has inner loops whose accesses a mask would slow down.
+func (p *Plan) masksInnerLoops() bool {
+	isAlongMemory := func(address ir.Value) bool {
+		return !p.isVariable(address) && !p.shapes[address].interleaved && p.accessOf(address) == consecutive
+	}
+	return !p.machine.HasMasks && p.ops <= mostOpsTwice && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
+		return !p.divergent[loop] && anyAccess(loop.Body, isAlongMemory)
+	})
+}
 
 // ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
 // where a loop starts often, as over the rows of a sparse matrix.

@@ -11,7 +11,7 @@ const (
 	// mostUnrolledTrips covers a stencil of 3 by 3 by 3.
 	mostUnrolledTrips = 27
 	// mostUnrolledOps bounds what unrolling adds to one body.
-	mostUnrolledOps = 1200
+	mostUnrolledOps = 2400
 )
 
 // unroll replaces a short loop of constant length by copies of its body, so that the private arrays and tables that it

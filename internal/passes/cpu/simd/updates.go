@@ -12,6 +12,8 @@ import (
 type update struct {
 	ir.Store
 	Operator ir.Operator
+	// tally is that of an atomic update. It comes from outside the loop.
+	tally ir.Value
 }
 
 // simplifyAtomics replaces the atomic updates whose results are not wanted.
@@ -27,7 +29,7 @@ func simplifyAtomics(r *ir.Region) {
 		}
 		b.Append(slices.DeleteFunc(o.Body.Ops, func(inner ir.Op) bool { return inner == o.Body.Result })...)
 		store := ir.Store{Value: operand, Address: o.Address, Access: ir.Access{Ordering: o.Ordering}}
-		ir.Do(b, &update{store, operator})
+		ir.Do(b, &update{store, operator, o.Tally})
 		return nil
 	})
 }
@@ -75,7 +77,8 @@ func (c *code) findUpdates(arrays []ir.Value) {
 	updates := flow.ElementUpdates(c.region, isElement)
 	ir.Expand(c.region, func(b *ir.Builder, store *ir.Store) ir.Value {
 		if u, ok := updates[store]; ok {
-			ir.Do(b, &update{ir.Store{Value: u.Operand, Address: store.Address, Access: store.Access}, u.Operator})
+			combined := ir.Store{Value: u.Operand, Address: store.Address, Access: store.Access}
+			ir.Do(b, &update{Store: combined, Operator: u.Operator})
 		} else {
 			b.Append(store)
 		}
@@ -100,6 +103,6 @@ func (e *emitter) update(o *update) {
 		}
 		body := ir.NewRegion(t)
 		e.Into(body, func() { body.Result = e.Binary(o.Operator, body.Params[0], value) })
-		ir.Emit(e.Builder, t, &ir.AtomicUpdate{Address: address, Ordering: o.Ordering, Body: body})
+		ir.Emit(e.Builder, t, &ir.AtomicUpdate{Address: address, Ordering: o.Ordering, Tally: o.tally, Body: body})
 	})
 }
