@@ -69,7 +69,12 @@ void rt_accgo1_set_device(const struct accgo_site *site, int64_t kinds, int64_t 
   device_select(driver);
   if (checker())
     checker()->selected(site, driver);
-  make_current(device_selected(), site);
+  /* A type alone does not open its default device, on which every rank of an MPI program would then hold memory. */
+  struct action action = synchronous_action(device_selected(), site);
+  if (number != ACCGO_CURRENT_DEVICE && driver->make_current)
+    driver->make_current(&action);
+  else
+    make_current(action.device, site);
 }
 
 /* Opens or closes the devices of some kinds: those with a number, or all for ACCGO_CURRENT_DEVICE. Returns the driver
@@ -90,10 +95,17 @@ static const struct driver *change_devices(const struct accgo_site *site, int64_
   return driver;
 }
 
+/* Opening a GPU takes time and memory, so one that the thread has not chosen waits for its first use. */
+static void open_unless_other_gpu(struct device *device, const struct accgo_site *site) {
+  if (device->driver->kind != ACCGO_NVIDIA || device == device_of_type(device->driver))
+    device_open(device, site);
+}
+
 void rt_accgo1_init(const struct accgo_site *site, int64_t kinds, int64_t number) {
   if (kinds == NO_KINDS)
     kinds = device_selected()->driver->kind;
-  const struct driver *driver = change_devices(site, kinds, number, device_open);
+  bool has_number = number != ACCGO_CURRENT_DEVICE;
+  const struct driver *driver = change_devices(site, kinds, number, has_number ? device_open : open_unless_other_gpu);
   if (driver)
     rt_accgo1_set_device(site, driver->kind, number);
 }

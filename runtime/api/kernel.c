@@ -17,7 +17,8 @@ enum {
 
 static struct action running_action(void) {
   const struct execution *execution = this_thread.running;
-  return (struct action){execution->device, execution->site, ACCGO_ASYNC_SYNC, execution->stream};
+  return (struct action){
+      .device = execution->device, .site = execution->site, .async = ACCGO_ASYNC_SYNC, .stream = execution->stream};
 }
 
 static int64_t divide_up(int64_t count, int64_t size) { return (count - 1) / size + 1; }
@@ -101,6 +102,11 @@ static void release_workspace(void *argument) {
 
 void rt_accgo1_workspace_release(void *memory) {
   struct action action = running_action();
+  /* The driver puts whatever uses the memory next behind the synchronous work so far. */
+  if (!action.stream && action.device->driver->launches_synchronously) {
+    action.device->driver->release(action.device, memory);
+    return;
+  }
   struct workspace *workspace = allocate_record(sizeof *workspace);
   *workspace = (struct workspace){action.device, memory};
   submit_call(&action, release_workspace, workspace);
@@ -135,6 +141,8 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
     submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
   if (action.stream)
     action.device->driver->finish(&action);
+  else
+    action_complete(&action);
   if (is_hosts)
     memcpy(host, memory, (size_t)size);
 }

@@ -4,7 +4,6 @@
 #include "../core/device.h"
 #include "../core/entry_points.h"
 #include "../core/error.h"
-#include "../core/process.h"
 #include "../core/selection.h"
 
 #include <errno.h>
@@ -26,9 +25,6 @@ static void *allocate_on(struct device *device, size_t alignment, size_t size) {
   size = MAXIMUM(size, 1);
   struct action action = {.device = device, .site = &allocation_site};
   char *memory = device->driver->allocate_managed(&action, size + padding);
-  /* A GPU's driver shuts down before the last exit handlers run. */
-  if (!memory && process_is_exiting())
-    return aligned_alloc(MAXIMUM(alignment, _Alignof(max_align_t)), size);
   if (!memory)
     fail(&allocation_site, acc_error_out_of_memory,
          "%zu bytes of managed memory do not fit in the free memory of %s device %d", size, device->driver->name,
@@ -42,6 +38,9 @@ static void *allocate_on(struct device *device, size_t alignment, size_t size) {
 
 /* Null where the C library's memory will do. */
 static struct device *managing_device(void) {
+  const struct driver *driver = device_selected()->driver;
+  if (driver->is_lost && driver->is_lost())
+    return NULL;
   struct device *device = device_current(&allocation_site);
   return has_separate_memory(device) ? device : NULL;
 }

@@ -37,7 +37,9 @@ void rt_acc_free(void *memory) {
     fail_on_data(device, action.site, acc_error_invalid_argument, NULL, host, 0,
                  "owns this memory, which is not from acc_malloc,");
   size_t used = device->driver->used_memory(device);
-  if (!device->driver->release(device, memory))
+  const struct driver *driver = device->driver;
+  bool is_released = driver->give_back ? driver->give_back(&action, memory) : driver->release(device, memory);
+  if (!is_released)
     fail(action.site, acc_error_invalid_argument, "%p is not from acc_malloc on %s device %d", memory,
          device->driver->name, device->number);
   size_t size = used - MINIMUM(used, device->driver->used_memory(device));
@@ -126,8 +128,8 @@ static void *memory_on(struct device *device, const struct accgo_site *site, voi
   pthread_mutex_lock(&device->lock);
   enum presence presence = present_check(device, host, size);
   if (presence != PRESENCE_WHOLE)
-    fail_on_presence(&(struct action){device, site, ACCGO_ASYNC_SYNC, NULL}, &(struct span){.host = host, .size = size},
-                     presence);
+    fail_on_presence(&(struct action){.device = device, .site = site, .async = ACCGO_ASYNC_SYNC},
+                     &(struct span){.host = host, .size = size}, presence);
   void *memory = entry_translate(present_first(device, host, size), host);
   pthread_mutex_unlock(&device->lock);
   return memory;

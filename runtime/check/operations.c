@@ -298,7 +298,7 @@ static void run_region(const struct kernel *kernel) {
 }
 
 static void checked_sim_submit(const struct action *action, const struct operation *operation) {
-  struct action synchronous = {action->device, action->site, action->async, NULL};
+  struct action synchronous = {.device = action->device, .site = action->site, .async = action->async};
   /* These may call the runtime, whose locks come first. */
   if (operation->kind == OPERATION_CALL || this_thread.running) {
     sim_submit(&synchronous, operation);

@@ -170,6 +170,15 @@ static void attach_if_unset(const struct action *action, const struct entry *hol
     device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &wanted, sizeof wanted);
 }
 
+void add_moving_pointer(struct entry *target, void **pointer) {
+  for (const struct moving_pointer *moving = target->moving_pointers; moving; moving = moving->next)
+    if (moving->pointer == pointer)
+      return;
+  struct moving_pointer *moving = allocate_record(sizeof *moving);
+  *moving = (struct moving_pointer){target->moving_pointers, pointer};
+  target->moving_pointers = moving;
+}
+
 /* Gives a parked pointer its device address again, if its target is back. */
 static void unpark(const struct action *action, const struct entry *holder, struct attachment *attachment) {
   void **pointer = (void **)attachment->node.key;
@@ -180,6 +189,10 @@ static void unpark(const struct action *action, const struct entry *holder, stru
   attachment->value = value;
   attachment->is_parked = false;
   attachment->is_programs = true;
+  /* The target may leave again before any region writes the pointer. */
+  struct entry *target = present_target(action->device, current);
+  if (target)
+    add_moving_pointer(target, pointer);
   device_move_bytes(action, OPERATION_UPLOAD, entry_translate(holder, pointer), &value, sizeof value);
 }
 

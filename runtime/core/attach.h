@@ -30,6 +30,9 @@ struct implicit_attach {
  * the region, since regions on other queues may be reading the pointer too. */
 void attach_implicitly(const struct action *action, const struct implicit_attach *request);
 
+/* Records that the device's copy of a pointer may be aimed at an entry, though the host's is not. */
+void add_moving_pointer(struct entry *target, void **pointer);
+
 /* Turns back into host addresses the pointers that regions have aimed at an entry, which is about to be removed.
  * If there are any, this waits for all queues. */
 void park_pointers_to(const struct action *action, const struct entry *target);

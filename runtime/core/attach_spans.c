@@ -1,6 +1,5 @@
 #include "attach_spans.h"
 #include "attach.h"
-#include "error.h"
 #include "present.h"
 #include "readable.h"
 
@@ -58,15 +57,6 @@ static void watch_data(struct device *device, const struct plan *plan, const str
   FOR_EACH_SPAN(source, plan) {
     entry->is_watched = entry->is_watched || has_implicit_pointer(device, source);
   }
-}
-
-static void add_moving_pointer(struct entry *target, void **pointer) {
-  for (const struct moving_pointer *moving = target->moving_pointers; moving; moving = moving->next)
-    if (moving->pointer == pointer)
-      return;
-  struct moving_pointer *moving = allocate_record(sizeof *moving);
-  *moving = (struct moving_pointer){target->moving_pointers, pointer};
-  target->moving_pointers = moving;
 }
 
 /* A pointer that a region writes may end up at the target of any that the region reads. */

@@ -45,11 +45,21 @@ struct action {
   const struct accgo_site *site;
   int64_t async;         /* a queue number, or ACCGO_ASYNC_SYNC */
   struct stream *stream; /* null if the work is done at once */
+  /* The driver may hold operations back, so as to join them and to wait only once. They keep their order, and their
+   * host memory must stay as it is, until action_flush or action_complete. */
+  bool is_batched;
+  /* Its uploads must read the host's memory before the directive returns, even in a queue. */
+  bool takes_snapshots;
 };
 
 /* An action that joins no queue. */
 static inline struct action synchronous_action(struct device *device, const struct accgo_site *site) {
   return (struct action){.device = device, .site = site, .async = ACCGO_ASYNC_SYNC};
+}
+
+static inline struct action batched_action(struct action action) {
+  action.is_batched = true;
+  return action;
 }
 
 /* The drivers are numbered from 0 to DRIVER_COUNT - 1. */
@@ -81,6 +91,24 @@ static inline void submit(const struct action *action, struct operation operatio
 /* Has the host call a function once the action's stream has come this far. */
 static inline void submit_call(const struct action *action, void (*function)(void *), void *argument) {
   submit(action, (struct operation){.kind = OPERATION_CALL, .function = function, .target = argument});
+}
+
+/* Likewise, for a function that finishes a download by writing some of the program's memory. It must not submit. */
+static inline void submit_download_call(const struct action *action, void (*function)(void *), void *argument,
+                                        void *host, size_t size) {
+  submit(action, (struct operation){OPERATION_CALL, argument, host, size, function});
+}
+
+/* Starts the operations of a batched action. */
+static inline void action_flush(const struct action *action) {
+  if (action->device->driver->flush)
+    action->device->driver->flush(action, false);
+}
+
+/* Starts them, and waits for them unless they are in a queue. */
+static inline void action_complete(const struct action *action) {
+  if (action->device->driver->flush)
+    action->device->driver->flush(action, true);
 }
 
 /* Sets a pointer in device memory. */

@@ -24,7 +24,7 @@ enum operation_kind {
   OPERATION_STORE,    /* the value of source itself, into the pointer at target */
   OPERATION_LAUNCH,   /* the kernel at source */
   OPERATION_AWAIT,    /* what has been submitted so far to the stream at target */
-  OPERATION_CALL,     /* function(target), on the host */
+  OPERATION_CALL,     /* function(target), on the host, which may write size bytes of the program's at source */
 };
 
 struct operation {
@@ -66,7 +66,7 @@ struct driver {
 
   /* Whether an address is in the device's memory, or just past an allocation. */
   bool (*owns)(struct device *device, const void *address);
-  /* With no stream, the operation is complete on return. */
+  /* With no stream, the operation is complete on return, unless the action is batched. */
   void (*submit)(const struct action *action, const struct operation *operation);
 
   /* A device that shares the host's memory does all work synchronously, and needs none of the fields below. */
@@ -74,8 +74,20 @@ struct driver {
   /* Whether new memory may hold what an earlier allocation left there. */
   bool recycles_memory;
 
+  /* Whether the rows of a table should share an allocation: see row_groups.h. */
+  bool groups_rows;
+
   void (*open)(const struct action *action);
-  /* Makes the device the one that other libraries use on this thread. It may be null. */
+  /* Gives back the memory that the driver keeps for later. It may be null. */
+  void (*close)(const struct action *action);
+  /* Like release, but lets other libraries have a large block. It may be null. */
+  bool (*give_back)(const struct action *action, void *memory);
+  /* Whether this process can no longer use the devices: it is a forked child, or is ending. It may be null. */
+  bool (*is_lost)(void);
+  /* Starts what submit has held back for a batched action. If waits is set and the action has no stream, the calling
+   * thread's operations are complete on return. It is null if submit treats batched actions like any other. */
+  void (*flush)(const struct action *action, bool waits);
+  /* Makes the device the one that other libraries use on this thread, though it need not be open. It may be null. */
   void (*make_current)(const struct action *action);
   /* Memory that the host can use too, or null. release takes it. */
   void *(*allocate_managed)(const struct action *action, size_t size);

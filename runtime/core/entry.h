@@ -4,12 +4,13 @@
 
 #include "device.h"
 
-/* One allocation of device memory, which mirrors a range of host memory. */
+/* A piece of device memory, which mirrors a range of host memory. */
 struct block {
   struct node node;
   char *host, *memory;
   size_t size;
-  bool is_reserved; /* for a whole struct, whose other members may be mapped into it later */
+  bool is_reserved;        /* for a whole struct, whose other members may be mapped into it later */
+  struct row_group *group; /* the allocation that its memory is a part of, or null */
   int present_entries;
   int users; /* the present entries and the retired ones */
 };

@@ -132,7 +132,7 @@ void event_error(const struct accgo_site *site, acc_error_t code, const char *me
                               .error_code = code,
                               .error_message = message,
                           }};
-  raise_event(&(struct action){device, site, ACCGO_ASYNC_SYNC, NULL}, &event);
+  raise_event(&(struct action){.device = device, .site = site, .async = ACCGO_ASYNC_SYNC}, &event);
 }
 
 void event_runtime_shutdown(void) {

@@ -9,6 +9,7 @@
 #include "present.h"
 #include "present_error.h"
 #include "readable.h"
+#include "row_groups.h"
 #include "transfer.h"
 
 #include <stdlib.h>
@@ -274,16 +275,15 @@ static bool needs_clearing(const struct action *action, const struct span *span)
   return action->device->driver->recycles_memory && is_only_created && span->size <= LARGEST_STRUCT;
 }
 
-void map_enter(const struct action *action, struct plan *plan) {
-  if (plan->count == 0)
-    return;
-  pthread_mutex_lock(&action->device->lock);
+static void enter_spans(const struct action *action, struct plan *plan) {
   uint64_t start = action->device->table.clock;
+  row_groups_assign(action, plan);
   FOR_EACH_SPAN(span, plan) {
     if (!is_inferred(span))
       add_reference(action, span);
   }
   add_inferred_references(action, plan);
+  row_groups_unassign(action->device, plan);
   require_runs_together(action, plan);
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped && (span->flags & ACCGO_ZERO || needs_clearing(action, span)))
@@ -297,9 +297,27 @@ void map_enter(const struct action *action, struct plan *plan) {
     if (span->is_mapped && span->flags & ACCGO_UNCERTAIN && span->flags & ACCGO_FROM)
       prepare_to_find_changes(action, span, start);
   }
+  /* Pointers are stored over what has been copied, so a driver can join the stores only if they come by themselves. */
+  action_flush(action);
   attach_spans(action, plan, start);
+}
+
+/* Carries out the spans as one batch. The caller waits for it if its own action is batched. */
+static void map_in_batch(const struct action *action, struct plan *plan,
+                         void (*map)(const struct action *, struct plan *)) {
+  if (plan->count == 0)
+    return;
+  struct action batch = batched_action(*action);
+  pthread_mutex_lock(&action->device->lock);
+  map(&batch, plan);
+  if (action->is_batched)
+    action_flush(action);
+  else
+    action_complete(action);
   pthread_mutex_unlock(&action->device->lock);
 }
+
+void map_enter(const struct action *action, struct plan *plan) { map_in_batch(action, plan, enter_spans); }
 
 static void drop_structured_reference(const struct action *action, const struct span *span) {
   FOR_EACH_ENTRY(entry, action, span) {
@@ -344,12 +362,29 @@ static void detach_span(const struct action *action, const struct span *span) {
     detach_pointer(action, span->pointer, immediately);
 }
 
-static void copy_out(const struct action *action, const struct span *span) {
-  bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_FROM);
+/* Returns whether it copied anything. */
+static bool copy_out(const struct action *action, const struct span *span) {
+  bool always = span->flags & (ACCGO_ALWAYS | ACCGO_ALWAYS_FROM), has_copied = false;
   FOR_EACH_ENTRY(entry, action, span) {
-    if (always || entry_is_unreferenced(entry))
+    if (always || entry_is_unreferenced(entry)) {
       copy_once(action, OPERATION_DOWNLOAD, span, entry);
+      has_copied = true;
+    }
   }
+  return has_copied;
+}
+
+static void copy_all_out(const struct action *action, const struct plan *plan) {
+  bool has_copied = false;
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_mapped && span->flags & ACCGO_FROM)
+      has_copied |= copy_out(action, span);
+  }
+  /* The data must be on the host before another thread finds it absent. */
+  if (has_copied)
+    action_complete(action);
+  else
+    action_flush(action);
 }
 
 static void remove_unreferenced(const struct action *action, const struct span *span) {
@@ -362,10 +397,7 @@ static void remove_unreferenced(const struct action *action, const struct span *
   }
 }
 
-void map_exit(const struct action *action, struct plan *plan) {
-  if (plan->count == 0)
-    return;
-  pthread_mutex_lock(&action->device->lock);
+static void exit_spans(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     if (!(span->flags & ACCGO_HOLD))
       drop_dynamic_reference(action, span);
@@ -380,18 +412,16 @@ void map_exit(const struct action *action, struct plan *plan) {
     else if (span->pointer && span->flags & ACCGO_IMPLICIT && action->device->driver->foreign_table)
       detach_implicitly(action, span->pointer);
   }
-  FOR_EACH_SPAN(span, plan) {
-    if (span->is_mapped && span->flags & ACCGO_FROM)
-      copy_out(action, span);
-  }
+  copy_all_out(action, plan);
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped)
       remove_unreferenced(action, span);
     if (span->before)
       submit_call(action, free, span->before);
   }
-  pthread_mutex_unlock(&action->device->lock);
 }
+
+void map_exit(const struct action *action, struct plan *plan) { map_in_batch(action, plan, exit_spans); }
 
 static void update_span(const struct action *action, const struct span *span) {
   if (span->size == 0 || !(span->flags & (ACCGO_TO | ACCGO_FROM)))
@@ -407,12 +437,10 @@ static void update_span(const struct action *action, const struct span *span) {
   }
 }
 
-void map_update(const struct action *action, const struct plan *plan) {
-  if (plan->count == 0)
-    return;
-  pthread_mutex_lock(&action->device->lock);
+static void update_spans(const struct action *action, struct plan *plan) {
   FOR_EACH_SPAN(span, plan) {
     update_span(action, span);
   }
-  pthread_mutex_unlock(&action->device->lock);
 }
+
+void map_update(const struct action *action, struct plan *plan) { map_in_batch(action, plan, update_spans); }

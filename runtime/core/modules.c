@@ -106,7 +106,8 @@ void rt_accgo1_register(const struct accgo_module *module) {
 }
 
 static void load_declaration(struct declaration *declaration, struct device *device) {
-  map_enter(&(struct action){device, declaration->site, ACCGO_ASYNC_SYNC, NULL}, &declaration->plan);
+  map_enter(&(struct action){.device = device, .site = declaration->site, .async = ACCGO_ASYNC_SYNC},
+            &declaration->plan);
 }
 
 void modules_load_declarations(struct device *device) {
@@ -173,7 +174,7 @@ static void unload_declaration(struct declaration *declaration) {
   struct plan *plan = &declaration->plan;
   FOR_EACH_DEVICE(device)
     if (has_separate_memory(device) && device->is_open)
-      map_exit(&(struct action){device, declaration->site, ACCGO_ASYNC_SYNC, NULL}, plan);
+      map_exit(&(struct action){.device = device, .site = declaration->site, .async = ACCGO_ASYNC_SYNC}, plan);
   FOR_EACH_SPAN(span, plan)
     free(span->initial);
   plan_release(plan);

@@ -33,6 +33,10 @@ struct span {
   /* For an attach of a row of pointers: how many, and the bytes from one to the next. */
   int64_t pointer_count, pointer_stride;
 
+  /* While a row is being mapped: the allocation that it may share with others, or null, and its place there. */
+  struct row_group *group;
+  size_t group_offset;
+
   /* The results of mapping it. */
   bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
   bool is_attached;  /* its pointer was attached, and is to be detached */

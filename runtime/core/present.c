@@ -7,6 +7,7 @@
 #include "plan.h"
 #include "present_error.h"
 #include "queue.h"
+#include "row_groups.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,17 +124,33 @@ void present_add_alias(struct entry *entry, const void *pointer) {
   tree_insert(aliases, &entry->by_alias, pointer);
 }
 
+/* The span's group if that has a place for a range, or else null. */
+static struct row_group *group_for(const struct span *span, const char *host, size_t size) {
+  return span->group && span->group->memory && host == span->host && size <= span->size ? span->group : NULL;
+}
+
+static void release_block_memory(struct device *device, struct block *block) {
+  if (block->group)
+    row_group_leave(device, block->group);
+  else
+    device->driver->release(device, block->memory);
+  block->group = NULL;
+}
+
 static struct block *add_block(const struct action *action, const struct span *span, char *host, size_t size) {
   struct device *device = action->device;
   if (span->parent) {
     host = span->parent;
     size = span->parent_size;
   }
-  char *memory = device_allocate(action, size, host);
+  struct row_group *group = group_for(span, host, size);
+  char *memory = group ? group->memory + span->group_offset : device_allocate(action, size, host);
   if (!memory)
     fail_on_data(device, action->site, acc_error_out_of_memory, span->name, host, size, "does not fit: out of memory");
   struct block *block = allocate_record(sizeof *block);
-  *block = (struct block){.host = host, .memory = memory, .size = size};
+  *block = (struct block){.host = host, .memory = memory, .size = size, .group = group};
+  if (group)
+    group->users++;
   if (span->parent) {
     block->is_reserved = true;
     tree_insert(&device->table.reserved, &block->node, host);
@@ -235,7 +252,7 @@ void present_grow(const struct action *action, const struct span *span, struct b
     move_entry(&at_once, entry, memory + (entry->host - block->host));
   event_data(action, acc_ev_free, &(struct data_event){span->name, false, block->host, block->memory, block->size},
              NULL);
-  device->driver->release(device, block->memory);
+  release_block_memory(device, block);
   block->memory = memory;
   block->size = span->parent_size;
   if (!block->is_reserved)
@@ -255,7 +272,7 @@ static void release_retired(void *argument) {
   bool is_last = block && block->users == 0;
   pthread_mutex_unlock(&device->table.queue_lock);
   if (is_last) {
-    device->driver->release(device, block->memory);
+    release_block_memory(device, block);
     free(block);
   }
   for (struct moving_pointer *moving = entry->moving_pointers, *next; moving; moving = next) {

@@ -42,13 +42,14 @@ struct action action_on(struct device *device, const struct accgo_site *site, in
   if (value >= 0 && has_separate_memory(device) && !stream_of(device, value)) {
     pthread_mutex_lock(&device->lock);
     if (!stream_of(device, value)) {
-      struct stream *stream = device->driver->open_stream(&(struct action){device, site, value, NULL});
+      struct stream *stream =
+          device->driver->open_stream(&(struct action){.device = device, .site = site, .async = value});
       sanitizer_release(device->streams);
       device->streams[queue_slot(value)] = stream;
     }
     pthread_mutex_unlock(&device->lock);
   }
-  return (struct action){device, site, value, stream_of(device, value)};
+  return (struct action){.device = device, .site = site, .async = value, .stream = stream_of(device, value)};
 }
 
 void action_wait(const struct action *action, struct device *device, int64_t argument) {
@@ -59,7 +60,7 @@ void action_wait(const struct action *action, struct device *device, int64_t arg
       submit(action, (struct operation){.kind = OPERATION_AWAIT, .target = stream});
     return;
   }
-  struct action waiting = {device, action->site, value, stream};
+  struct action waiting = {.device = device, .site = action->site, .async = value, .stream = stream};
   void *tool_info = event_plain(&waiting, acc_ev_wait_start, false, NULL);
   if (stream)
     device->driver->finish(&waiting);
@@ -79,7 +80,7 @@ void action_wait_all(const struct action *action, struct device *device) {
 }
 
 bool queue_is_idle(struct device *device, const struct accgo_site *site, int64_t value) {
-  struct action action = {device, site, value, stream_of(device, value)};
+  struct action action = {.device = device, .site = site, .async = value, .stream = stream_of(device, value)};
   return !action.stream || device->driver->is_idle(&action);
 }
 
@@ -92,7 +93,7 @@ bool queues_are_idle(struct device *device, const struct accgo_site *site) {
 
 void queues_finish(struct device *device, const struct accgo_site *site) {
   for (int64_t queue = 0; queue >= 0; queue = queue_after(queue)) {
-    struct action action = {device, site, queue, stream_of(device, queue)};
+    struct action action = {.device = device, .site = site, .async = queue, .stream = stream_of(device, queue)};
     if (action.stream)
       device->driver->finish(&action);
   }
@@ -126,7 +127,9 @@ void queues_call_when_done(const struct action *action, void (*function)(void *)
   for (int queue = 0; queue < QUEUE_COUNT && !checker(); queue++) {
     if (!queue_is_idle(device, action->site, queue)) {
       countdown->remaining++;
-      submit_call(&(struct action){device, action->site, queue, stream_of(device, queue)}, count_down, countdown);
+      submit_call(
+          &(struct action){.device = device, .site = action->site, .async = queue, .stream = stream_of(device, queue)},
+          count_down, countdown);
     }
   }
   count_down(countdown);

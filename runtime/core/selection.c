@@ -183,6 +183,8 @@ void device_close(struct device *device, const struct accgo_site *site) {
     pthread_mutex_lock(&device->lock);
     queues_finish(device, site);
     present_clear(&action);
+    if (device->driver->close)
+      device->driver->close(&action);
     device->shutdowns++;
     device->is_open = false;
     pthread_mutex_unlock(&device->lock);

@@ -93,7 +93,7 @@ static void download_pointer(const struct action *action, void *host, const void
       .unchanged = is_implicit && attachment->value ? attachment->value : present_translate(device, target),
   };
   submit_copy(action, OPERATION_DOWNLOAD, &pointer->value, memory, sizeof pointer->value);
-  submit_call(action, finish_pointer, pointer);
+  submit_download_call(action, finish_pointer, pointer, host, sizeof target);
 }
 
 /* A download of which only the changes are stored, since the rest of the host's memory may be read-only or belong to
@@ -124,7 +124,7 @@ static void download_changes(const struct action *action, char *host, const char
   struct buffered_download *download = allocate_record(sizeof *download + size);
   *download = (struct buffered_download){host, before, size};
   submit_copy(action, OPERATION_DOWNLOAD, download->bytes, memory, size);
-  submit_call(action, store_changes, download);
+  submit_download_call(action, store_changes, download, host, size);
 }
 
 void remember_contents(const struct action *action, struct span *span, const struct entry *entry) {
@@ -218,7 +218,7 @@ static void translate_after_download(const struct action *action, char *host, si
   struct watched_download *download = allocate_record(sizeof *download);
   *download =
       (struct watched_download){action->device, table->clock, table->implicit_start, table->implicit_end, host, size};
-  submit_call(action, translate_watched, download);
+  submit_download_call(action, translate_watched, download, host, size);
 }
 
 void transfer_span(const struct action *action, enum operation_kind kind, const struct span *span,

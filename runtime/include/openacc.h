@@ -109,6 +109,11 @@ void acc_detach_async(void **, int);
 void acc_detach_finalize(void **);
 void acc_detach_finalize_async(void **, int);
 
+/* The address of the current device's CUdevice, and its CUcontext. Both are null unless it is an
+ * NVIDIA GPU. */
+void *acc_get_current_cuda_device(void);
+void *acc_get_current_cuda_context(void);
+
 /* The CUDA stream of a queue, or null unless the current device is an NVIDIA GPU. Setting one
  * returns 0 where it has no effect. */
 void *acc_get_cuda_stream(int);

@@ -3,6 +3,7 @@
 #define ACCGO_CUDA_API_H
 
 #include "../core/error.h"
+#include "cuda_copy.h"
 
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
@@ -14,6 +15,8 @@ typedef struct CUevent_st *CUevent;
 typedef struct CUlinkState_st *CUlinkState;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
+typedef struct cuda_copy CUDA_MEMCPY3D;
+typedef void (*CUhostFn)(void *);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 enum {

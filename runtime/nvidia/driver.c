@@ -1,9 +1,13 @@
 /* The nvidia device: GPUs from Volta on, through the CUDA driver. Each is used through its primary context, which is
  * the one that cuBLAS and other libraries use. */
+#include "../core/entry_points.h"
 #include "../core/needs.h"
+#include "../core/process.h"
+#include "../core/selection.h"
 #include "nvidia.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* Earlier GPUs do not schedule the threads of a warp independently. */
 enum { MIN_MAJOR_VERSION = 7 };
@@ -11,6 +15,8 @@ enum { MIN_MAJOR_VERSION = 7 };
 static struct gpu gpus[MAX_DEVICES];
 static int gpu_count;
 static struct message why_no_gpu;
+static bool is_forked_child;
+static atomic_bool may_shut_down;
 
 static bool succeeded(const char *call, CUresult result) {
   if (result != CUDA_SUCCESS)
@@ -35,10 +41,21 @@ static bool examine_gpu(int ordinal) {
   return true;
 }
 
+/* This runs before the driver's own exit handler, even one that could not be held back. */
+static void before_driver_exit(void) {
+  process_finish_work();
+  may_shut_down = true;
+}
+
 static void find_gpus(void) {
   int count;
-  if (!cuda_load(&why_no_gpu) || !CUDA_TRY(cuInit, 0) || !CUDA_TRY(cuDeviceGetCount, &count))
+  if (!cuda_load(&why_no_gpu))
     return;
+  process_prepare(); /* which registers for forks */
+  hold_driver_exit_handlers();
+  if (!CUDA_TRY(cuInit, 0) || !CUDA_TRY(cuDeviceGetCount, &count))
+    return;
+  atexit(before_driver_exit);
   for (int ordinal = 0; ordinal < count && gpu_count < MAX_DEVICES; ordinal++)
     if (!examine_gpu(ordinal))
       return;
@@ -55,10 +72,27 @@ static const char *nvidia_why_absent(void) { return why_no_gpu.text; }
 
 struct gpu *gpu_of(const struct device *device) { return &gpus[device->number]; }
 
+bool gpus_belong_to_parent(void) { return is_forked_child; }
+
+static void nvidia_after_fork(void) {
+  is_forked_child = gpu_count > 0;
+  for (int i = 0; i < gpu_count; i++)
+    pthread_mutex_init(&gpus[i].lock, NULL);
+}
+
+bool nvidia_is_lost(void) {
+  CUcontext context;
+  return is_forked_child || (may_shut_down && cuda.cuCtxGetCurrent(&context) == CUDA_ERROR_DEINITIALIZED);
+}
+
 void gpu_check(const struct action *action, const char *call, CUresult result) {
-  /* The driver's exit handler may run before ours, and has then finished all work. */
-  if (result == CUDA_SUCCESS || result == CUDA_ERROR_DEINITIALIZED)
+  if (result == CUDA_SUCCESS)
     return;
+  if (result == CUDA_ERROR_DEINITIALIZED)
+    fail(action->site, acc_error_device_unavailable,
+         "the CUDA driver has shut down, as the program is ending, and the data on nvidia device %d is lost: "
+         "do this before exit, or call acc_init before any other use of CUDA",
+         action->device->number);
   const struct gpu *gpu = gpu_of(action->device);
   struct message message = {0};
   cuda_describe(&message, call, result);
@@ -85,22 +119,39 @@ static void retain_context(const struct action *action, struct gpu *gpu) {
     gpu->free_at_start = available;
   gpu->context = context;
   pthread_mutex_unlock(&gpu->lock);
+  nvidia_prepare_heap(action);
+}
+
+static void refuse_forked_child(const struct action *action) {
+  if (is_forked_child)
+    fail(action->site, acc_error_device_unavailable,
+         "a child of fork cannot use the GPU, since its parent had already started the CUDA driver: "
+         "fork before the first directive or acc_ routine, or call acc_set_device_type(acc_device_host) in the child");
 }
 
 /* The program's own CUDA calls may have changed the context since the last time. */
 struct gpu *gpu_enter(const struct action *action) {
   struct gpu *gpu = gpu_of(action->device);
+  refuse_forked_child(action);
   if (gpu->context)
-    CUDA_CALL(action, cuCtxSetCurrent, gpu->context);
+    CUDA_CLEAN_UP(action, cuCtxSetCurrent, gpu->context);
   else
     retain_context(action, gpu);
   return gpu;
+}
+
+void gpu_leave(const struct action *action) {
+  struct device *own = this_thread.device;
+  bool is_other_gpu = own && own != action->device && own->driver == &nvidia_driver;
+  if (is_other_gpu && gpu_of(own)->context && !is_forked_child)
+    CUDA_CLEAN_UP(action, cuCtxSetCurrent, gpu_of(own)->context);
 }
 
 static void nvidia_make_current(const struct action *action) { gpu_enter(action); }
 
 static void nvidia_open(const struct action *action) {
   struct gpu *gpu = gpu_enter(action);
+  gpu_leave(action);
   if (!program_needs(ACCGO_UNIFIED))
     return;
   int reaches_host = 0;
@@ -116,6 +167,50 @@ static const char *describe_nvidia(struct device *device) { return gpu_of(device
 
 static size_t nvidia_total_memory(struct device *device) { return gpu_of(device)->total_memory; }
 
+/* Only a context can tell this. One that is made for the question is dropped again, with the memory that it takes. */
+static size_t driver_free_memory(const struct action *action, const struct gpu *gpu) {
+  CUcontext previous = NULL, context = gpu->context;
+  bool is_temporary = !context;
+  size_t available = 0, total;
+  CUDA_CALL(action, cuCtxGetCurrent, &previous);
+  if (is_temporary)
+    CUDA_CALL(action, cuDevicePrimaryCtxRetain, &context, gpu->handle);
+  CUDA_CALL(action, cuCtxSetCurrent, context);
+  CUDA_CALL(action, cuMemGetInfo, &available, &total);
+  CUDA_CALL(action, cuCtxSetCurrent, previous);
+  if (is_temporary)
+    CUDA_CALL(action, cuDevicePrimaryCtxRelease, gpu->handle);
+  return available;
+}
+
+static size_t nvidia_used_memory(struct device *device) {
+  struct gpu *gpu = gpu_of(device);
+  if (nvidia_is_lost())
+    return gpu->total_memory;
+  size_t available = driver_free_memory(&(struct action){.device = device}, gpu);
+  pthread_mutex_lock(&gpu->lock);
+  available += gpu->spare;
+  pthread_mutex_unlock(&gpu->lock);
+  return gpu->total_memory - MINIMUM(available, gpu->total_memory);
+}
+
+/* The current GPU, which is then the calling thread's for CUDA too, or null. */
+static struct gpu *current_gpu(const struct accgo_site *site) {
+  struct action action = synchronous_action(device_current(site), site);
+  return action.device->driver == &nvidia_driver ? gpu_enter(&action) : NULL;
+}
+
+/* A CUdevice may be 0, so its address is returned, as by libgomp. */
+void *rt_acc_get_current_cuda_device(void) {
+  struct gpu *gpu = current_gpu(THIS_ROUTINE);
+  return gpu ? &gpu->handle : NULL;
+}
+
+void *rt_acc_get_current_cuda_context(void) {
+  struct gpu *gpu = current_gpu(THIS_ROUTINE);
+  return gpu ? gpu->context : NULL;
+}
+
 /* A GPU either faults on a host address or can really use it, so the pointer stays as it is. */
 static void *nvidia_trap_pointer(const void *host) { return (void *)host; }
 
@@ -130,12 +225,18 @@ const struct driver nvidia_driver = {
     .why_absent = nvidia_why_absent,
     .describe = describe_nvidia,
     .unload_code = nvidia_unload_code,
+    .after_fork = nvidia_after_fork,
     .allocate = nvidia_allocate,
     .release = nvidia_release,
     .total_memory = nvidia_total_memory,
     .used_memory = nvidia_used_memory,
     .recycles_memory = true,
+    .groups_rows = true,
     .open = nvidia_open,
+    .close = nvidia_close,
+    .give_back = nvidia_give_back,
+    .is_lost = nvidia_is_lost,
+    .flush = nvidia_flush,
     .make_current = nvidia_make_current,
     .allocate_managed = nvidia_allocate_managed,
     .owns = nvidia_owns,

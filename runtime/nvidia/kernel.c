@@ -151,7 +151,7 @@ static void set_slots(const struct action *action, struct loaded_code *code) {
   if (code->timestamp == timestamp + 1)
     return;
   code->timestamp = timestamp + 1;
-  struct action synchronous = synchronous_action(action->device, action->site);
+  struct action synchronous = batched_action(synchronous_action(action->device, action->site));
   for (struct global_slot *slot = code->slots; slot; slot = slot->next) {
     void *address = address_for(&synchronous, slot, timestamp);
     if (address == slot->address)
@@ -161,10 +161,12 @@ static void set_slots(const struct action *action, struct loaded_code *code) {
     slot->address = address;
     submit_store(&synchronous, slot->slot, address);
   }
+  nvidia_flush(&synchronous, action->stream != NULL);
 }
 
 void nvidia_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                    void **parameters) {
+  gpu_begin_work(action);
   struct code_cache *cache = lock_cache(action->device->number);
   const struct loaded_function *loaded = function_of(action, cache, kernel);
   set_slots(action, loaded->code);
@@ -175,8 +177,11 @@ void nvidia_launch(const struct action *action, const struct accgo_kernel *kerne
 
 static void unload(struct device *device, struct loaded_code *code) {
   struct action action = {.device = device};
-  gpu_enter(&action);
-  CUDA_CALL(&action, cuModuleUnload, code->module);
+  if (!nvidia_is_lost()) {
+    gpu_enter(&action);
+    CUDA_CALL(&action, cuModuleUnload, code->module);
+    gpu_leave(&action);
+  }
   while (code->slots) {
     struct global_slot *slot = code->slots;
     code->slots = slot->next;

@@ -52,18 +52,38 @@ static void add_with_imports(const struct action *action, struct image_set **set
     add_with_imports(action, set, image_with(action, *routine));
 }
 
-/* The heap's size is fixed by the first kernel that uses it, which may not have been ours. So a refusal is no error. */
-static void raise_limit(CUlimit limit, size_t wanted) {
+/* Another library's kernels may have fixed the heap's size. The region may still fit, so a refusal is no error. */
+static void raise_limit(const struct action *action, CUlimit limit, const char *name, size_t wanted) {
   size_t present = 0;
-  if (cuda.cuCtxGetLimit(&present, limit) == CUDA_SUCCESS && present < wanted)
-    cuda.cuCtxSetLimit(limit, wanted);
+  CUDA_CALL(action, cuCtxGetLimit, &present, limit);
+  if (present < wanted && cuda.cuCtxSetLimit(limit, wanted) != CUDA_SUCCESS)
+    warn_at(NULL, acc_error_out_of_memory, "the %s of nvidia device %d stays at %zu bytes: the driver refuses %zu",
+            name, action->device->number, present, wanted);
 }
 
-static void raise_limits(int64_t flags) {
+/* The size is fixed once any module that uses the heap is loaded, the program's own CUDA code included. Until then it
+ * takes no memory, so it is raised as early as possible. */
+void nvidia_prepare_heap(const struct action *action) {
+  const struct accgo_image *image;
+  int64_t flags = 0;
+  for (size_t i = 0; (image = modules_image(i)); i++)
+    flags |= image->flags;
   if (flags & ACCGO_USES_HEAP)
-    raise_limit(CU_LIMIT_MALLOC_HEAP_SIZE, environment_size("ACCGO_GPU_HEAP", DEFAULT_GPU_HEAP));
-  if (flags & ACCGO_RECURSES)
-    raise_limit(CU_LIMIT_STACK_SIZE, environment_size("ACCGO_GPU_STACK", DEFAULT_GPU_STACK));
+    raise_limit(action, CU_LIMIT_MALLOC_HEAP_SIZE, "heap", environment_size("ACCGO_GPU_HEAP", DEFAULT_GPU_HEAP));
+}
+
+static bool needs_large_stack(const struct image_set *set) {
+  for (size_t i = 0; i < set->count; i++)
+    if (set->images[i]->flags & ACCGO_RECURSES)
+      return true;
+  bool has_several_files = set->count > 1 || set->images[0]->parts[0];
+  return has_several_files && images_recurse(set->images, set->count);
+}
+
+/* Every thread that the card can hold gets a stack, so a large one costs gigabytes. */
+static void prepare_stack(const struct action *action, const struct image_set *set) {
+  if (needs_large_stack(set))
+    raise_limit(action, CU_LIMIT_STACK_SIZE, "stack", environment_size("ACCGO_GPU_STACK", DEFAULT_GPU_STACK));
 }
 
 static void check_compilation(const struct action *action, const char *call, CUresult result, const char *log) {
@@ -79,8 +99,8 @@ static void check_compilation(const struct action *action, const char *call, CUr
 CUmodule nvidia_load(const struct action *action, const struct accgo_image *image) {
   struct image_set *set = allocate_record(sizeof *set);
   add_with_imports(action, &set, image);
-  for (size_t i = 0; i < set->count; i++)
-    raise_limits(set->images[i]->flags);
+  nvidia_prepare_heap(action); /* a library may have been opened since the GPU was */
+  prepare_stack(action, set);
 
   char log[2048] = "";
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};

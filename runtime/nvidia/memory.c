@@ -9,6 +9,8 @@ enum {
   /* Spare blocks hold at most this fraction of the memory when the driver is asked for more, so that other libraries
    * find some. */
   SPARE_FRACTION = 4,
+  /* acc_free gives a block of this size straight back. */
+  LARGE_BLOCK_BYTES = 4 << 20,
 };
 
 /* In use, its key is the address that was handed out. Spare, its key is its size. */
@@ -44,7 +46,7 @@ static void return_spares(const struct action *action, struct gpu *gpu, size_t k
     pthread_mutex_unlock(&gpu->lock);
     if (!block)
       return;
-    CUDA_CALL(action, cuMemFree, block->start);
+    CUDA_CLEAN_UP(action, cuMemFree, block->start);
     free(block);
   }
 }
@@ -175,15 +177,33 @@ bool nvidia_release(struct device *device, void *memory) {
   return block != NULL;
 }
 
-size_t nvidia_used_memory(struct device *device) {
-  struct action action = {.device = device};
-  struct gpu *gpu = gpu_enter(&action);
-  size_t available = 0, total;
-  CUDA_CALL(&action, cuMemGetInfo, &available, &total);
+bool nvidia_give_back(const struct action *action, void *memory) {
+  if (nvidia_is_lost())
+    return nvidia_release(action->device, memory);
+  struct gpu *gpu = gpu_of(action->device);
   pthread_mutex_lock(&gpu->lock);
-  available += gpu->spare;
+  struct gpu_block *block = (struct gpu_block *)tree_find(&gpu->in_use, memory);
+  bool is_large = block && block->size >= LARGE_BLOCK_BYTES;
+  if (is_large) {
+    tree_remove(&gpu->in_use, &block->node);
+    *granted_bytes(gpu, block->is_managed) -= block->size;
+  }
   pthread_mutex_unlock(&gpu->lock);
-  return gpu->total_memory - MINIMUM(available, gpu->total_memory);
+  if (!is_large)
+    return nvidia_release(action->device, memory);
+  gpu_enter(action);
+  CUDA_CLEAN_UP(action, cuMemFree, block->start);
+  free(block);
+  return true;
+}
+
+void nvidia_close(const struct action *action) {
+  if (nvidia_is_lost())
+    return;
+  return_spares(action, gpu_enter(action), 0);
+  gpu_release_queue_buffers(action->device);
+  pinned_free_spares(action);
+  gpu_leave(action);
 }
 
 /* The driver also knows of memory from cudaMalloc. */

@@ -4,6 +4,7 @@
 
 #include "../core/device.h"
 #include "cuda_api.h"
+#include "pinned.h"
 
 extern const struct driver nvidia_driver;
 
@@ -13,6 +14,7 @@ struct gpu {
   char name[128];
   size_t total_memory;
   _Atomic(CUcontext) context;
+  atomic_int unfinished_threads; /* how many have work in the default stream that they have not waited for */
 
   /* Guards the rest of this. No other lock is taken under it. */
   pthread_mutex_t lock;
@@ -30,8 +32,43 @@ struct gpu {
   int64_t last_line;
 };
 
+struct gpu_queue {
+  struct gpu_queue *next;
+  struct device *device;
+  _Atomic(CUstream) stream;
+  atomic_bool has_work; /* that no wait has covered */
+  struct pending_call *first, **end;
+
+  /* Held while a transfer's steps are put in the stream. Transfers that the stream packs or unpacks itself follow one
+   * another, so they all go through the one relay. */
+  pthread_mutex_t buffers_lock;
+  struct pinned_buffer *uploads, *relay;
+};
+
+/* Some host memory. It is empty if both ends are 0. */
+struct host_range {
+  uintptr_t start, end;
+};
+
+static inline void host_range_add(struct host_range *range, const void *start, size_t size) {
+  range->start = range->end ? MINIMUM(range->start, (uintptr_t)start) : (uintptr_t)start;
+  range->end = MAXIMUM(range->end, (uintptr_t)start + size);
+}
+
 /* Makes the action's GPU the calling thread's, and returns it. */
 struct gpu *gpu_enter(const struct action *action);
+
+/* After an action on another GPU, makes the one that the thread has chosen current again. */
+void gpu_leave(const struct action *action);
+
+/* Whether this is the child of a fork that came after cuInit. It must not call the driver. */
+bool gpus_belong_to_parent(void);
+
+/* Whether that is so, or the driver has shut down. */
+bool nvidia_is_lost(void);
+
+/* To be called before cuInit. If it has no effect, work that comes after the driver's end is an error. */
+void hold_driver_exit_handlers(void);
 
 struct gpu *gpu_of(const struct device *device);
 
@@ -39,20 +76,52 @@ struct gpu *gpu_of(const struct device *device);
 void gpu_check(const struct action *action, const char *call, CUresult result);
 #define CUDA_CALL(action, function, ...) gpu_check(action, #function, cuda.function(__VA_ARGS__))
 
+/* For a call whose work the driver's own shutdown does too. */
+static inline CUresult unless_shut_down(CUresult result) {
+  return result == CUDA_ERROR_DEINITIALIZED ? CUDA_SUCCESS : result;
+}
+#define CUDA_CLEAN_UP(action, function, ...) gpu_check(action, #function, unless_shut_down(cuda.function(__VA_ARGS__)))
+
 void *nvidia_allocate(const struct action *action, size_t size, const void *align_like);
 void *nvidia_allocate_managed(const struct action *action, size_t size);
 bool nvidia_release(struct device *device, void *memory);
-size_t nvidia_used_memory(struct device *device);
+bool nvidia_give_back(const struct action *action, void *memory);
+void nvidia_close(const struct action *action);
 bool nvidia_owns(struct device *device, const void *address);
 
 /* With no stream of its own, an action uses the default one, as cuBLAS does. */
 CUstream nvidia_stream(const struct action *action);
 struct stream *nvidia_open_stream(const struct action *action);
-void nvidia_submit(const struct action *action, const struct operation *operation);
 bool nvidia_is_idle(const struct action *action);
 void nvidia_finish(const struct action *action);
 void *nvidia_mark_time(const struct action *action);
 int64_t nvidia_time_of_mark(const struct action *action, void *mark);
+
+static inline struct gpu_queue *gpu_queue_of(const void *stream) { return (struct gpu_queue *)stream; }
+
+/* Like gpu_enter, before anything is put in the action's stream. */
+void gpu_begin_work(const struct action *action);
+void gpu_await_queue(const struct action *action, const struct gpu_queue *other);
+/* Has some thread call a function, at some time after the action's queue has come this far. */
+void gpu_queue_call(const struct action *action, void (*function)(void *), void *argument);
+/* Releases the pinned memory of a device's queues, which must be idle. */
+void gpu_release_queue_buffers(const struct device *device);
+
+void nvidia_submit(const struct action *action, const struct operation *operation);
+void nvidia_flush(const struct action *action, bool waits);
+/* Puts the transfers that this thread has gathered in their stream. */
+void gpu_submit_gathered(void);
+
+/* Notes that the calling thread is putting work in the default stream. */
+void default_stream_begin(const struct action *action);
+/* Waits for that work, if there is any. */
+void default_stream_finish(const struct accgo_site *site);
+/* Likewise, when more is to follow. */
+void default_stream_drain(const struct action *action);
+/* Calls a function once that work is done. */
+void default_stream_call(void (*function)(void *), void *argument);
+/* Pinned memory that lasts until then, of at most PINNED_BUFFER_BYTES. */
+char *default_stream_buffer(const struct action *action, size_t size);
 
 int64_t nvidia_max_threads(const struct action *action, const struct accgo_kernel *kernel);
 int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
@@ -61,6 +130,11 @@ void nvidia_launch(const struct action *action, const struct accgo_kernel *kerne
 
 /* Compiles an image, with those that define the routines it calls. */
 CUmodule nvidia_load(const struct action *action, const struct accgo_image *image);
+
+/* Raises the size of the current GPU's heap if any of the program's code uses it. */
+void nvidia_prepare_heap(const struct action *action);
+
+bool images_recurse(const struct accgo_image *const *images, size_t count);
 
 /* The image that has an image's kernels: the linker's version of it, or else itself. */
 const struct accgo_image *nvidia_final_image(const struct accgo_image *image);

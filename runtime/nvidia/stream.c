@@ -1,12 +1,12 @@
-/* The queues of a GPU, which are CUDA streams. For an OPERATION_CALL an event is recorded, and whichever thread next
- * finds that event complete makes the call. A CUDA stream callback would stall the stream. */
+/* The queues of a GPU, which are CUDA streams. For a call that can be late, such as one that releases memory, an event
+ * is recorded, and whichever thread next finds that event complete makes the call. A host function would stall the
+ * stream. */
 #include "../core/entry_points.h"
 #include "../core/queue.h"
 #include "../core/selection.h"
 #include "nvidia.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct pending_call {
   struct pending_call *next;
@@ -15,21 +15,14 @@ struct pending_call {
   void *argument;
 };
 
-struct gpu_queue {
-  struct gpu_queue *next;
-  struct device *device;
-  _Atomic(CUstream) stream;
-  struct pending_call *first, **end;
-};
-
 /* Held while calls are made, so that a thread that has waited sees the effects of them all. */
 static pthread_mutex_t gpu_queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gpu_queue *gpu_queues;
 static atomic_int pending_calls;
 
-static struct gpu_queue *queue_of(const void *stream) { return (struct gpu_queue *)stream; }
-
-CUstream nvidia_stream(const struct action *action) { return action->stream ? queue_of(action->stream)->stream : NULL; }
+CUstream nvidia_stream(const struct action *action) {
+  return action->stream ? gpu_queue_of(action->stream)->stream : NULL;
+}
 
 struct stream *nvidia_open_stream(const struct action *action) {
   gpu_enter(action);
@@ -39,6 +32,7 @@ struct stream *nvidia_open_stream(const struct action *action) {
   queue->device = action->device;
   queue->stream = stream;
   queue->end = &queue->first;
+  pthread_mutex_init(&queue->buffers_lock, NULL);
   pthread_mutex_lock(&gpu_queues_lock);
   queue->next = gpu_queues;
   gpu_queues = queue;
@@ -77,20 +71,20 @@ static void run_completed_calls(const struct action *action) {
   gpu_enter(action);
 }
 
-static CUevent mark_queue(const struct accgo_site *site, const struct gpu_queue *queue) {
-  struct action owner = {.device = queue->device, .site = site};
+static CUevent mark_stream(const struct accgo_site *site, struct device *device, CUstream stream) {
+  struct action owner = {.device = device, .site = site};
   CUevent event = NULL;
   gpu_enter(&owner);
   CUDA_CALL(&owner, cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
-  CUDA_CALL(&owner, cuEventRecord, event, queue->stream);
+  CUDA_CALL(&owner, cuEventRecord, event, stream);
   return event;
 }
 
-static void queue_call(const struct action *action, const struct operation *operation) {
+void gpu_queue_call(const struct action *action, void (*function)(void *), void *argument) {
   run_completed_calls(action); /* so that a host that never waits still gets its memory back */
-  struct gpu_queue *queue = queue_of(action->stream);
+  struct gpu_queue *queue = gpu_queue_of(action->stream);
   struct pending_call *call = allocate_record(sizeof *call);
-  *call = (struct pending_call){NULL, mark_queue(action->site, queue), operation->function, operation->target};
+  *call = (struct pending_call){NULL, mark_stream(action->site, queue->device, queue->stream), function, argument};
   pthread_mutex_lock(&gpu_queues_lock);
   *queue->end = call;
   queue->end = &call->next;
@@ -98,94 +92,70 @@ static void queue_call(const struct action *action, const struct operation *oper
   pthread_mutex_unlock(&gpu_queues_lock);
 }
 
-static void await_queue(const struct action *action, CUstream stream, const struct gpu_queue *other) {
-  CUevent event = mark_queue(action->site, other);
+/* Makes a stream of the action's GPU wait for what a stream of any GPU holds now. */
+static void await_stream(const struct action *action, CUstream stream, struct device *device, CUstream other) {
+  CUevent event = mark_stream(action->site, device, other);
   gpu_enter(action);
   CUDA_CALL(action, cuStreamWaitEvent, stream, event, 0);
   CUDA_CALL(action, cuEventDestroy, event);
 }
 
-/* Stores a pointer by memsets, which unlike an async copy need no host memory that outlives the call. */
-static void store_on_gpu(const struct action *action, CUdeviceptr target, uint64_t value) {
-  CUstream stream = nvidia_stream(action);
-  unsigned step = target % 4 == 0 ? 4 : 1;
-  for (unsigned at = 0; at < sizeof value; at += step) {
-    if (step == 4)
-      CUDA_CALL(action, cuMemsetD32Async, target + at, (uint32_t)(value >> 8 * at), 1, stream);
-    else
-      CUDA_CALL(action, cuMemsetD8Async, target + at, (uint8_t)(value >> 8 * at), 1, stream);
-  }
+void gpu_await_queue(const struct action *action, const struct gpu_queue *other) {
+  await_stream(action, nvidia_stream(action), other->device, other->stream);
 }
 
-static void copy_truncated(char *buffer, size_t size, const char *text) {
-  char *end = stpncpy(buffer, text, size - 1);
-  *end = '\0';
-}
-
-/* Runs a region's host code, which launches its kernels into the action's stream. */
-static void queue_kernels(const struct action *action, struct kernel kernel) {
-  struct gpu *gpu = gpu_of(action->device);
-  const struct execution *execution = &kernel.execution;
-  pthread_mutex_lock(&gpu->lock);
-  /* The strings are copied, since the library that has the region may be unloaded before an error is reported. */
-  copy_truncated(gpu->last_file, sizeof gpu->last_file, action->site->file);
-  gpu->last_line = action->site->line;
-  copy_truncated(gpu->last_absent, sizeof gpu->last_absent, execution->absent_count ? execution->absent->name : "");
-  pthread_mutex_unlock(&gpu->lock);
-  kernel.execution.stream = action->stream;
-  kernel_run_here(&kernel);
-}
-
-void nvidia_submit(const struct action *action, const struct operation *operation) {
-  CUstream stream = nvidia_stream(action);
-  CUdeviceptr target = cuda_address(operation->target), source = cuda_address(operation->source);
-  gpu_enter(action);
-  switch (operation->kind) {
-  case OPERATION_UPLOAD:
-    CUDA_CALL(action, cuMemcpyHtoDAsync, target, operation->source, operation->size, stream);
-    break;
-  case OPERATION_DOWNLOAD:
-    CUDA_CALL(action, cuMemcpyDtoHAsync, operation->target, source, operation->size, stream);
-    break;
-  case OPERATION_COPY:
-    CUDA_CALL(action, cuMemcpyAsync, target, source, operation->size, stream);
-    break;
-  case OPERATION_ZERO:
-    CUDA_CALL(action, cuMemsetD8Async, target, 0, operation->size, stream);
-    break;
-  case OPERATION_STORE:
-    store_on_gpu(action, target, source);
-    break;
-  case OPERATION_LAUNCH:
-    queue_kernels(action, *(const struct kernel *)operation->source);
-    break;
-  case OPERATION_AWAIT:
-    await_queue(action, stream, queue_of(operation->target));
-    break;
-  case OPERATION_CALL:
-    if (action->stream) {
-      queue_call(action, operation);
-    } else {
-      CUDA_CALL(action, cuStreamSynchronize, stream);
-      operation->function(operation->target);
-    }
-    return;
-  }
+void gpu_begin_work(const struct action *action) {
   if (!action->stream)
-    CUDA_CALL(action, cuStreamSynchronize, stream);
+    default_stream_begin(action);
+  struct gpu *gpu = gpu_enter(action);
+  if (!action->stream)
+    return;
+  gpu_queue_of(action->stream)->has_work = true;
+  /* Another thread's directive makes data present, and releases memory, before it waits for the default stream. */
+  if (gpu->unfinished_threads > 0)
+    await_stream(action, nvidia_stream(action), action->device, NULL);
+}
+
+/* A queue that was finished before the driver shut down is finished still. */
+static bool is_idle_for_good(const struct action *action) {
+  return !gpu_queue_of(action->stream)->has_work && nvidia_is_lost();
 }
 
 bool nvidia_is_idle(const struct action *action) {
+  if (is_idle_for_good(action))
+    return true;
+  gpu_submit_gathered();
   gpu_enter(action);
   bool idle = is_done(action, "cuStreamQuery", cuda.cuStreamQuery(nvidia_stream(action)));
   run_completed_calls(action);
+  gpu_leave(action);
   return idle;
 }
 
 void nvidia_finish(const struct action *action) {
+  if (is_idle_for_good(action))
+    return;
+  gpu_submit_gathered();
   gpu_enter(action);
+  gpu_queue_of(action->stream)->has_work = false;
   CUDA_CALL(action, cuStreamSynchronize, nvidia_stream(action));
   run_completed_calls(action);
+  gpu_leave(action);
+}
+
+void gpu_release_queue_buffers(const struct device *device) {
+  for (int slot = 0; slot < QUEUE_SLOTS; slot++) {
+    struct gpu_queue *queue = gpu_queue_of(device->streams[slot]);
+    if (!queue)
+      continue;
+    pthread_mutex_lock(&queue->buffers_lock);
+    if (queue->uploads)
+      pinned_release(queue->uploads);
+    if (queue->relay)
+      pinned_release(queue->relay);
+    queue->uploads = queue->relay = NULL;
+    pthread_mutex_unlock(&queue->buffers_lock);
+  }
 }
 
 void *rt_acc_get_cuda_stream(int async) {
@@ -201,7 +171,7 @@ int rt_acc_set_cuda_stream(int async, void *stream) {
   struct action action = action_begin(THIS_ROUTINE, async);
   if (action.device->driver != &nvidia_driver || !action.stream)
     return 0;
-  await_queue(&action, stream, queue_of(action.stream));
-  queue_of(action.stream)->stream = stream;
+  await_stream(&action, stream, action.device, nvidia_stream(&action));
+  gpu_queue_of(action.stream)->stream = stream;
   return 1;
 }

@@ -20,6 +20,7 @@ static CUevent record_event(const struct action *action, CUstream stream) {
 
 void *nvidia_mark_time(const struct action *action) {
   struct time_base *base = &time_bases[action->device->number];
+  gpu_submit_gathered();
   gpu_enter(action);
   pthread_mutex_lock(&time_bases_lock);
   if (!base->event) {

@@ -154,6 +154,9 @@ static void on_end_event(acc_callback_info *info, acc_event_info *event, acc_api
   } else if (interval->is_queued && action->stream) {
     submit_call(action, work_ends, interval);
   } else {
+    /* Small transfers stay in their batch, so their time counts as the construct's. */
+    if (interval->activity == LAUNCH || interval->bytes >= MIN_ADVISED_BYTES)
+      action_complete(action);
     work_ends(interval);
   }
   if (open_interval)

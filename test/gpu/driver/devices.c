@@ -7,7 +7,7 @@
 _Thread_local CUcontext current;
 
 static struct CUctx_st contexts[8];
-static bool is_initialized;
+static bool is_initialized, has_shut_down, is_forked_child;
 static const char *running;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -39,9 +39,23 @@ void require(bool condition, const char *format, ...) {
   _exit(MISUSE_STATUS);
 }
 
+// Events, modules and addresses are kept for ever, so that a use after their end can be reported.
+// That is no leak of the program's.
+__attribute__((weak)) void __lsan_disable(void);
+__attribute__((weak)) void __lsan_enable(void);
+
 CUresult enter(const char *function, bool needs_context) {
+  if (is_forked_child || is_in_host_function) {
+    running = function;
+    require(!is_forked_child, "the child of a fork cannot use its parent's driver");
+    require(false, "a host function must not call the driver");
+  }
   pthread_mutex_lock(&lock);
+  if (__lsan_disable)
+    __lsan_disable();
   running = function;
+  if (has_shut_down)
+    return CUDA_ERROR_DEINITIALIZED;
   require(is_initialized || strcmp(function, "cuInit") == 0, "cuInit has not succeeded");
   require(current || !needs_context, "no context is current");
   const char *failure = getenv("STANDIN_FAIL");
@@ -53,6 +67,8 @@ CUresult enter(const char *function, bool needs_context) {
 
 void leave(const CUresult *unused) {
   (void)unused;
+  if (__lsan_enable)
+    __lsan_enable();
   pthread_mutex_unlock(&lock);
 }
 
@@ -65,12 +81,33 @@ static CUcontext context_of(CUdevice device) {
   return &contexts[ordinal];
 }
 
+// Work that is still queued is lost.
+static void shut_down(void) {
+  if (is_forked_child)
+    return;
+  pthread_mutex_lock(&lock);
+  note("shut down\n");
+  if (getenv("STANDIN_COUNTS"))
+    standin_report("calls");
+  has_shut_down = true;
+  withdraw_host_memory();
+  pthread_mutex_unlock(&lock);
+}
+
+static void disown_child(void) { is_forked_child = true; }
+
 CUresult cuInit(unsigned flags) {
   BEGIN(false);
   require(flags == 0, "the flags must be 0");
   note("init\n");
-  is_initialized = device_count() > 0;
-  return is_initialized ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+  if (device_count() == 0)
+    return CUDA_ERROR_NO_DEVICE;
+  if (!is_initialized) {
+    atexit(shut_down);
+    pthread_atfork(NULL, NULL, disown_child);
+  }
+  is_initialized = true;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
@@ -128,18 +165,35 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
   BEGIN(false);
   *context = context_of(device);
-  if (!(*context)->is_retained) {
+  if ((*context)->retains++ == 0) {
+    note("open %d\n", (*context)->ordinal);
     (*context)->limits[CU_LIMIT_STACK_SIZE] = 1 << 10;
     (*context)->limits[CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20;
   }
-  (*context)->is_retained = true;
   (*context)->streams[0].context = *context;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
+  BEGIN(false);
+  CUcontext context = context_of(device);
+  require(context->retains > 0, "the context is not retained");
+  if (--context->retains == 0) {
+    require(context != current && context->used == 0, "the context is in use");
+    note("close %d\n", context->ordinal);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+  BEGIN(false);
+  *context = current;
   return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
   BEGIN(false);
-  require(!context || context->is_retained, "the context is not retained");
+  require(!context || context->retains > 0, "the context is not retained");
   current = context;
   return CUDA_SUCCESS;
 }
@@ -158,6 +212,9 @@ CUresult cuCtxGetLimit(size_t *value, CUlimit limit) {
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   BEGIN(true);
+  if (limit == CU_LIMIT_MALLOC_HEAP_SIZE && current->has_fixed_heap)
+    return CUDA_ERROR_INVALID_VALUE;
+  wait_for_context();
   note("limit %d is %zu\n", (int)limit, value);
   current->limits[limit] = value;
   return CUDA_SUCCESS;

@@ -7,8 +7,12 @@
 //   STANDIN_MEMORY    the MiB that each has: 4096
 //   STANDIN_PAGEABLE  1 if they can use all of the host's memory: 0
 //   STANDIN_FAIL      FUNCTION:CODE makes that function fail
-//   STANDIN_LOG       if set, allocations, loads, launches and their counts are listed on standard
-//   error STANDIN_KEEP      a file to write each loaded module to
+//   STANDIN_LOG       if set, allocations, loads and launches are listed on standard error
+//   STANDIN_KEEP      a file to write each loaded module to
+//   STANDIN_COUNTS    if set, standin_report is called at exit, with the label "calls"
+//
+// Like the real one, it shuts down in an exit handler that cuInit registers, and is of no use to
+// the child of a fork.
 #ifndef DRIVER_H
 #define DRIVER_H
 
@@ -32,7 +36,8 @@ struct CUstream_st {
 
 struct CUctx_st {
   int ordinal;
-  bool is_retained;
+  int retains;
+  bool has_fixed_heap; // a module that uses the heap has been loaded
   size_t used, heap_used, limits[CU_LIMIT_MAX];
   CUresult fault;                  // of a kernel; every later call returns it
   struct CUstream_st streams[128]; // the default one first
@@ -40,6 +45,18 @@ struct CUctx_st {
 };
 
 extern _Thread_local CUcontext current;
+
+// A wait is any call that can block the host until the GPU has done some work.
+extern struct call_counts {
+  int launches, copies, fills, waits, allocations;
+} calls;
+
+// For a test program, which finds it with dlsym. It prints the counts on standard error, unless the
+// label is null, and starts them again.
+void standin_report(const char *label);
+
+// Set while a stream runs a function of the host's.
+extern _Thread_local bool is_in_host_function;
 
 long setting(const char *name, long if_unset);
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
@@ -55,9 +72,14 @@ void leave(const CUresult *unused);
 
 // The bytes behind a range of device memory, which the host cannot reach by its address.
 char *backing(CUdeviceptr address, size_t size, bool on_any_device);
-CUdeviceptr allocate(size_t size, bool is_managed);
+// Whether some host memory is pinned or managed. It must not be partly so.
+bool is_pinned(const void *start, size_t size);
+// Makes pinned and managed memory fault, as it does once the driver has gone.
+void withdraw_host_memory(void);
 
 CUstream resolve(CUstream stream);
+// Does all the work of the current context, and counts that as a wait.
+void wait_for_context(void);
 
 // A launch that waits in a stream. run_launch runs and frees it.
 struct launch;

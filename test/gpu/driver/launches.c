@@ -50,6 +50,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
   require(shared <= MOST_SHARED && !extra, "too much shared memory");
   note("launch %s: %" PRIu64 " blocks of %" PRIu64 " on device %d stream %td\n", function->name,
        grid_size, block_size, current->ordinal, resolve(stream) - current->streams);
+  calls.launches++;
   struct launch *launch = malloc(sizeof *launch);
   *launch = (struct launch){function,
                             {function->kernel,

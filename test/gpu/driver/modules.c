@@ -34,7 +34,10 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   }
   *module = calloc(1, sizeof **module);
   **module = (struct CUmod_st){current, NULL};
-  return compile(image, log_among(count, options, values), &(*module)->code);
+  CUresult result = compile(image, log_among(count, options, values), &(*module)->code);
+  if (result == CUDA_SUCCESS && ptx_uses_heap((*module)->code))
+    current->has_fixed_heap = true;
+  return result;
 }
 
 CUmodule loaded(CUmodule module) {

@@ -1,5 +1,7 @@
 // Work is done as late as the rules allow, so that a missing wait gives a wrong answer.
-#include "driver.h"
+#include "streams.h"
+
+_Thread_local bool is_in_host_function;
 
 struct CUevent_st {
   CUcontext context;
@@ -10,9 +12,10 @@ struct CUevent_st {
 
 struct work {
   struct work *next;
-  CUdeviceptr target, source;
-  size_t size;
+  struct copy copy;
   char *staged;
+  CUhostFn function;
+  void *argument;
   struct CUevent_st awaited;
   struct launch *launch;
 };
@@ -22,6 +25,13 @@ CUstream resolve(CUstream stream) {
   return stream ? stream : current->streams;
 }
 
+static void run_host_function(const struct work *work, CUcontext context) {
+  is_in_host_function = true;
+  if (context->fault == CUDA_SUCCESS)
+    work->function(work->argument);
+  is_in_host_function = false;
+}
+
 static void complete(CUstream stream, uint64_t count) {
   for (; stream->completed < count; stream->completed++) {
     struct work *work = stream->first;
@@ -29,18 +39,26 @@ static void complete(CUstream stream, uint64_t count) {
       complete(work->awaited.stream, work->awaited.count);
     else if (work->launch)
       run_launch(work->launch, stream->context);
+    else if (work->function)
+      run_host_function(work, stream->context);
     else
-      memmove(backing(work->target, work->size, true),
-              work->staged ? work->staged : backing(work->source, work->size, true), work->size);
+      perform_copy(&work->copy);
     stream->first = work->next;
     free(work->staged);
     free(work);
   }
 }
 
-static CUresult finish(CUstream stream) {
+CUresult wait_for_stream(CUstream stream) {
+  calls.waits++;
   complete(stream, stream->submitted);
   return stream->context->fault;
+}
+
+void wait_for_context(void) {
+  calls.waits++;
+  for (int i = 0; i <= current->stream_count; i++)
+    complete(&current->streams[i], current->streams[i].submitted);
 }
 
 static CUresult add_work(CUstream stream, struct work work) {
@@ -56,41 +74,13 @@ CUresult queue_launch(CUstream stream, struct launch *launch) {
   return add_work(stream, (struct work){.launch = launch});
 }
 
-static CUresult stage(CUdeviceptr target, const void *pattern, size_t size, size_t count,
-                      CUstream stream) {
-  backing(target, size * count, false);
-  char *staged = malloc(size * count);
-  for (size_t i = 0; i < count; i++)
-    memcpy(staged + i * size, pattern, size);
-  return add_work(stream, (struct work){.target = target, .size = size * count, .staged = staged});
+CUresult queue_copy(CUstream stream, struct copy copy, char *staged) {
+  return add_work(stream, (struct work){.copy = copy, .staged = staged});
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream) {
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *argument) {
   BEGIN(true);
-  return stage(target, source, size, 1, stream);
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t count, CUstream stream) {
-  BEGIN(true);
-  return stage(target, &value, sizeof value, count, stream);
-}
-
-CUresult cuMemsetD32Async(CUdeviceptr target, unsigned value, size_t count, CUstream stream) {
-  BEGIN(true);
-  require(target % sizeof value == 0, "%llx is not aligned", target);
-  return stage(target, &value, sizeof value, count, stream);
-}
-
-CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstream stream) {
-  BEGIN(true);
-  finish(resolve(stream));
-  memcpy(target, backing(source, size, false), size);
-  return current->fault;
-}
-
-CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t size, CUstream stream) {
-  BEGIN(true);
-  return add_work(stream, (struct work){.target = target, .source = source, .size = size});
+  return add_work(stream, (struct work){.function = function, .argument = argument});
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
@@ -115,13 +105,12 @@ CUresult cuStreamQuery(CUstream stream) {
 
 CUresult cuStreamSynchronize(CUstream stream) {
   BEGIN(true);
-  return finish(resolve(stream));
+  return wait_for_stream(resolve(stream));
 }
 
 CUresult cuCtxSynchronize(void) {
   BEGIN(true);
-  for (int i = 0; i <= current->stream_count; i++)
-    finish(&current->streams[i]);
+  wait_for_context();
   return current->fault;
 }
 

@@ -93,10 +93,6 @@ func (x *imageBuilder) describe() ir.Value {
 	if len(image.Module.Functions) == 0 {
 		return ir.Null
 	}
-	if len(image.Imports) > 0 && len(image.Exports) > 0 {
-		// A cycle of calls may go through another file.
-		image.Flags |= abi.Recurses
-	}
 	var globals []abi.Global
 	for _, variable := range x.variables {
 		globals = append(globals, abi.GlobalOf(x.Module, variable))

@@ -1,8 +1,8 @@
 /* The entry and exit of a data region, which a compute construct also has. */
-#ifndef ACCGO_DATA_H
-#define ACCGO_DATA_H
+#ifndef ACCGO_DATA_DIRECTIVES_H
+#define ACCGO_DATA_DIRECTIVES_H
 
-#include "mapping.h"
+#include "../core/mapping.h"
 
 struct data_region {
   struct action action;

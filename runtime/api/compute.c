@@ -1,17 +1,17 @@
 /* Compute constructs. On a device that shares memory, a region is simply called. On any other, its data is mapped, its
  * firstprivate variables are copied, the host addresses in its argument block become device addresses, and it is
  * submitted to the device. */
-#include "checker_table.h"
-#include "data.h"
-#include "entry_points.h"
-#include "error.h"
-#include "items.h"
-#include "needs.h"
-#include "present.h"
-#include "present_error.h"
-#include "queue.h"
-#include "selection.h"
-#include "transfer.h"
+#include "../core/checker_table.h"
+#include "../core/entry_points.h"
+#include "../core/error.h"
+#include "../core/items.h"
+#include "../core/needs.h"
+#include "../core/present.h"
+#include "../core/present_error.h"
+#include "../core/queue.h"
+#include "../core/selection.h"
+#include "../core/transfer.h"
+#include "data_directives.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,10 +136,13 @@ static void take_snapshot(const struct action *action, const struct plan *mapped
   }
 }
 
-/* The copies are synchronous, since the host may change the originals while the region waits in its queue. */
+/* The host may change the originals while the region waits in its queue. A driver with batches reads them at once if it
+ * is told to. For any other, the copies are synchronous. */
 static void take_snapshots(const struct data_region *region, struct pending_launch *pending) {
   struct action action = region->action;
-  action.stream = NULL;
+  action.takes_snapshots = true;
+  if (!action.device->driver->flush)
+    action.stream = NULL;
   FOR_EACH_SPAN(span, &pending->snapshots) {
     if (span->size == 0)
       continue;
@@ -218,10 +221,12 @@ __attribute__((noinline)) static void compute_slow_path(struct device *device, c
       device->driver->finish(&data.action);
     data.action = action_on(host_device(), directive->site, ACCGO_ASYNC_SYNC);
   }
+  data.action.is_batched = true;
   void *tool_info = event_plain(&data.action, acc_ev_compute_construct_start, false, NULL);
   data_region_enter(&data, directive);
   launch_region(&data, directive, launch);
   data_region_exit(&data);
+  action_complete(&data.action);
   event_plain(&data.action, acc_ev_compute_construct_end, false, tool_info);
 }
 
