@@ -2,9 +2,11 @@
  *
  * The driver shuts down in an exit handler that cuInit registers. Handlers run newest first, so any that the program
  * registered earlier, and every destructor function, would find the GPU and its managed memory gone. Calling cuInit
- * before main would mend only some of that, and would break programs that first fork or set CUDA_VISIBLE_DEVICES. So
- * the driver's own reference to __cxa_atexit, which atexit calls, is bound to a function here. That holds its handlers
- * back until the destructors run, and what is registered then runs after the last of them. */
+ * before main would mend only some of that, and would break programs that first fork or set CUDA_VISIBLE_DEVICES.
+ *
+ * So two of the driver's own references to the C library are bound to functions here. __cxa_atexit, which atexit
+ * calls, holds the handlers back. __cxa_finalize, which every library calls from its destructor, registers them after
+ * all. What is registered that late runs after the destructors of all libraries. */
 #include "nvidia.h"
 
 #include <link.h>
@@ -14,6 +16,7 @@
 #include <unistd.h>
 
 int __cxa_atexit(void (*function)(void *), void *argument, void *library);
+void __cxa_finalize(void *library);
 
 struct held_handler {
   struct held_handler *next;
@@ -41,11 +44,7 @@ static int hold_handler(void (*function)(void *), void *argument, void *library)
   return __cxa_atexit(function, argument, library);
 }
 
-/* This runs only at exit, since the runtime that serves is never unloaded. A forked child leaves its parent's driver
- * alone. */
-__attribute__((destructor)) static void release_held_handlers(void) {
-  if (gpus_belong_to_parent())
-    return;
+static void release_held_handlers(void) {
   pthread_mutex_lock(&held_lock);
   has_released_handlers = true;
   pthread_mutex_unlock(&held_lock);
@@ -55,6 +54,13 @@ __attribute__((destructor)) static void release_held_handlers(void) {
     __cxa_atexit(handler->function, handler->argument, NULL);
     free(handler);
   }
+}
+
+/* This runs only at exit, since the driver is never closed. A forked child leaves its parent's driver alone. */
+static void finalize_driver(void *library) {
+  __cxa_finalize(library);
+  if (!gpus_belong_to_parent())
+    release_held_handlers();
 }
 
 /* The segment of a type that holds an address, or the first of that type if the address is 0; or null. */
@@ -81,13 +87,13 @@ static const void *dynamic_table(const struct dl_phdr_info *library, ElfW(Sxword
 }
 
 /* The loader makes the whole pages of the RELRO segment read-only. */
-static void rebind_slot(const struct dl_phdr_info *library, uintptr_t slot) {
+static void rebind_slot(const struct dl_phdr_info *library, uintptr_t slot, uintptr_t function) {
   size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
   uintptr_t page = slot & -page_size;
   bool is_read_only = find_segment(library, PT_GNU_RELRO, page + page_size - 1) != NULL;
   if (mprotect((void *)page, page_size, PROT_READ | PROT_WRITE) != 0)
     return;
-  *(__typeof__(hold_handler) **)slot = hold_handler;
+  *(uintptr_t *)slot = function;
   if (is_read_only)
     mprotect((void *)page, page_size, PROT_READ);
 }
@@ -98,9 +104,12 @@ static void rebind_in_table(const struct dl_phdr_info *library, ElfW(Sxword) tab
   const ElfW(Rela) *relocations = dynamic_table(library, table_tag);
   size_t count = dynamic_value(library, size_tag) / sizeof *relocations;
   for (size_t i = 0; i < count; i++) {
-    size_t symbol = ELF64_R_SYM(relocations[i].r_info);
-    if (symbol != STN_UNDEF && strcmp(names + symbols[symbol].st_name, "__cxa_atexit") == 0)
-      rebind_slot(library, library->dlpi_addr + relocations[i].r_offset);
+    const char *name = names + symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+    uintptr_t slot = library->dlpi_addr + relocations[i].r_offset;
+    if (strcmp(name, "__cxa_atexit") == 0)
+      rebind_slot(library, slot, (uintptr_t)hold_handler);
+    else if (strcmp(name, "__cxa_finalize") == 0)
+      rebind_slot(library, slot, (uintptr_t)finalize_driver);
   }
 }
 
