@@ -113,7 +113,7 @@ void rt_accgo1_workspace_release(void *memory) {
 }
 
 /* The host's original of a scalar that was just uploaded and that the region only reads, or null. Reading the device's
- * copy back would stall the queue. */
+ * copy back would stall the queue. A scalar that an earlier region is still to copy out has no value on the host yet. */
 static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
   if (!plan)
     return NULL;
@@ -121,7 +121,7 @@ static const char *unchanged_original(const struct plan *plan, const void *memor
     bool is_read_only = (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT;
     bool is_same_data = span->host == span->base && span->device_base == memory && span->size == size;
     if (span->is_new_copy && is_read_only && is_same_data)
-      return span->host;
+      return present_has_retired(this_thread.running->device, span->host, size) ? NULL : span->host;
   }
   return NULL;
 }
