@@ -113,7 +113,8 @@ void rt_accgo1_workspace_release(void *memory) {
 }
 
 /* The host's original of a scalar that was just uploaded and that the region only reads, or null. Reading the device's
- * copy back would stall the queue. A scalar that an earlier region is still to copy out has no value on the host yet. */
+ * copy back would stall the queue. A scalar that an earlier region is still to copy out has no value on the host yet.
+ */
 static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
   if (!plan)
     return NULL;
