@@ -93,7 +93,7 @@ static inline void submit_call(const struct action *action, void (*function)(voi
   submit(action, (struct operation){.kind = OPERATION_CALL, .function = function, .target = argument});
 }
 
-/* Likewise, for a function that finishes a download by writing some of the program's memory. It must not submit. */
+/* Likewise, for a function that finishes a download, and may write some host memory. It must not submit. */
 static inline void submit_download_call(const struct action *action, void (*function)(void *), void *argument,
                                         void *host, size_t size) {
   submit(action, (struct operation){OPERATION_CALL, argument, host, size, function});

@@ -24,7 +24,7 @@ enum operation_kind {
   OPERATION_STORE,    /* the value of source itself, into the pointer at target */
   OPERATION_LAUNCH,   /* the kernel at source */
   OPERATION_AWAIT,    /* what has been submitted so far to the stream at target */
-  OPERATION_CALL,     /* function(target), on the host, which may write size bytes of the program's at source */
+  OPERATION_CALL,     /* function(target), on the host, which may write size bytes at source */
 };
 
 struct operation {

@@ -48,6 +48,7 @@ struct entry {
   size_t size;
   int64_t structured, dynamic;     /* the reference counters */
   uint64_t created_at, removed_at; /* on the table's clock */
+  struct entry *next_removed;      /* among those that are released together */
   char *copied_until;              /* keeps overlapping items of one directive from copying twice */
   /* Copies of the name and the site's strings, since their library may be unloaded first. */
   struct accgo_site site;

@@ -380,6 +380,10 @@ static void copy_all_out(const struct action *action, const struct plan *plan) {
     if (span->is_mapped && span->flags & ACCGO_FROM)
       has_copied |= copy_out(action, span);
   }
+  FOR_EACH_SPAN(span, plan) {
+    if (span->before)
+      submit_download_call(action, free, span->before, span->before, span->size);
+  }
   /* The data must be on the host before another thread finds it absent. */
   if (has_copied)
     action_complete(action);
@@ -387,13 +391,13 @@ static void copy_all_out(const struct action *action, const struct plan *plan) {
     action_flush(action);
 }
 
-static void remove_unreferenced(const struct action *action, const struct span *span) {
+static void remove_unreferenced(const struct action *action, const struct span *span, struct entry **removed) {
   for (struct entry *entry = first_entry(action, span), *next; entry; entry = next) {
     next = present_next(entry, span_end(span));
     if (!entry_is_unreferenced(entry))
       continue;
     park_pointers_to(action, entry);
-    present_remove(action, entry, span->flags & ACCGO_IMPLICIT);
+    present_remove_into(action, entry, span->flags & ACCGO_IMPLICIT, removed);
   }
 }
 
@@ -413,12 +417,12 @@ static void exit_spans(const struct action *action, struct plan *plan) {
       detach_implicitly(action, span->pointer);
   }
   copy_all_out(action, plan);
+  struct entry *removed = NULL;
   FOR_EACH_SPAN(span, plan) {
     if (span->is_mapped)
-      remove_unreferenced(action, span);
-    if (span->before)
-      submit_call(action, free, span->before);
+      remove_unreferenced(action, span, &removed);
   }
+  present_release(action, removed);
 }
 
 void map_exit(const struct action *action, struct plan *plan) { map_in_batch(action, plan, exit_spans); }

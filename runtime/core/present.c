@@ -261,8 +261,7 @@ void present_grow(const struct action *action, const struct span *span, struct b
   event_data(action, acc_ev_alloc, &(struct data_event){span->name, false, block->host, memory, block->size}, NULL);
 }
 
-static void release_retired(void *argument) {
-  struct entry *entry = argument;
+static void release_retired(struct entry *entry) {
   struct device *device = entry->device;
   struct block *block = entry->block;
   pthread_mutex_lock(&device->table.queue_lock);
@@ -313,7 +312,7 @@ void present_forget(struct entry *entry) {
   release_retired(entry);
 }
 
-void present_remove(const struct action *action, struct entry *entry, bool implicit) {
+void present_remove_into(const struct action *action, struct entry *entry, bool implicit, struct entry **removed) {
   struct present_table *table = &action->device->table;
   if (is_checked(action->device))
     checker()->unmapped(action, entry);
@@ -332,7 +331,26 @@ void present_remove(const struct action *action, struct entry *entry, bool impli
     data = (struct data_event){entry->name, implicit, block->host, block->memory, block->size};
     event_data(action, acc_ev_free, &data, NULL);
   }
-  queues_call_when_done(action, release_retired, entry);
+  entry->next_removed = *removed;
+  *removed = entry;
+}
+
+static void release_removed(void *removed) {
+  for (struct entry *entry = removed, *next; entry; entry = next) {
+    next = entry->next_removed;
+    release_retired(entry);
+  }
+}
+
+void present_release(const struct action *action, struct entry *removed) {
+  if (removed)
+    queues_call_when_done(action, release_removed, removed);
+}
+
+void present_remove(const struct action *action, struct entry *entry, bool implicit) {
+  struct entry *removed = NULL;
+  present_remove_into(action, entry, implicit, &removed);
+  present_release(action, removed);
 }
 
 void present_clear(const struct action *action) {

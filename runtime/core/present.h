@@ -39,6 +39,10 @@ void present_grow(const struct action *action, const struct span *span, struct b
 /* The entry's memory is released once the work queued so far is done. */
 void present_remove(const struct action *action, struct entry *entry, bool implicit);
 
+/* The same in two steps, so that the queues are asked once for many entries. removed is a list that starts as null. */
+void present_remove_into(const struct action *action, struct entry *entry, bool implicit, struct entry **removed);
+void present_release(const struct action *action, struct entry *removed);
+
 /* Removes every entry, whatever its counters. */
 void present_clear(const struct action *action);
 

@@ -66,6 +66,22 @@ static size_t distance_to_next(const struct piece_cursor *cursor, CUdeviceptr st
   return cursor->next != cursor->end && cursor->next->device > start ? cursor->next->device - start : 0;
 }
 
+/* Extends a box of one row, whose row_pitch is set. */
+static void take_rows_and_planes(struct piece_cursor *cursor, struct box *box) {
+  CUdeviceptr start = box->pieces->device;
+  while (take_row(cursor, start + box->height * box->row_pitch, box->width))
+    box->height++;
+  box->plane_pitch = box->height * box->row_pitch;
+
+  /* The driver measures the distance between planes in rows. */
+  size_t plane_pitch = distance_to_next(cursor, start);
+  bool can_have_planes = box->height > 1 && plane_pitch >= box->plane_pitch && plane_pitch % box->row_pitch == 0;
+  while (can_have_planes && take_plane(cursor, start + box->depth * plane_pitch, box)) {
+    box->plane_pitch = plane_pitch;
+    box->depth++;
+  }
+}
+
 static CUdeviceptr end_of_allocation(CUdeviceptr address) {
   CUdeviceptr start = 0;
   size_t size = 0;
@@ -81,18 +97,10 @@ struct box box_find(const struct copy_piece *pieces, size_t count, size_t most_b
   while (cursor.next != cursor.end && take_row(&cursor, start + box.width, cursor.next->size))
     box.width += cursor.next[-1].size;
 
-  box.row_pitch = distance_to_next(&cursor, start);
-  bool can_have_rows = box.row_pitch >= box.width && box.row_pitch <= MAX_PITCH;
-  while (can_have_rows && take_row(&cursor, start + box.height * box.row_pitch, box.width))
-    box.height++;
-
-  /* The driver measures the distance between planes in rows. */
-  size_t plane_pitch = distance_to_next(&cursor, start);
-  box.plane_pitch = box.height * box.row_pitch;
-  bool can_have_planes = box.height > 1 && plane_pitch >= box.plane_pitch && plane_pitch % box.row_pitch == 0;
-  while (can_have_planes && take_plane(&cursor, start + box.depth * plane_pitch, &box)) {
-    box.plane_pitch = plane_pitch;
-    box.depth++;
+  size_t row_pitch = distance_to_next(&cursor, start);
+  if (row_pitch > 0 && row_pitch >= box.width && row_pitch <= MAX_PITCH) {
+    box.row_pitch = row_pitch;
+    take_rows_and_planes(&cursor, &box);
   }
   box.count = (size_t)(cursor.next - pieces);
   return box;

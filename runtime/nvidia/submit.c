@@ -44,7 +44,7 @@ void gpu_submit_gathered(void) {
   struct gathered_work work = gathered;
   if (!work.action.device)
     return;
-  gathered = (struct gathered_work){0};
+  memset(&gathered, 0, sizeof gathered);
   gpu_begin_work(&work.action);
   gpu_copy_pieces(&work.action, work.kind, work.pieces, work.count);
   free(work.pieces);

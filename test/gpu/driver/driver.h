@@ -48,7 +48,7 @@ extern _Thread_local CUcontext current;
 
 // A wait is any call that can block the host until the GPU has done some work.
 extern struct call_counts {
-  int launches, copies, fills, waits, allocations;
+  int launches, copies, fills, waits, allocations, events;
 } calls;
 
 // For a test program, which finds it with dlsym. It prints the counts on standard error, unless the

@@ -131,6 +131,7 @@ CUresult cuEventCreate(CUevent *event, unsigned flags) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   BEGIN(true);
   require(live(event)->context == current, "the event belongs to another context");
+  calls.events++;
   event->stream = resolve(stream);
   event->count = event->stream->submitted;
   static _Atomic uint64_t clock;
