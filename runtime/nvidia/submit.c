@@ -41,17 +41,18 @@ static void make_download_calls(void *argument) {
 }
 
 void gpu_submit_gathered(void) {
-  struct gathered_work work = gathered;
-  if (!work.action.device)
+  struct action action = gathered.action;
+  if (!action.device)
     return;
-  memset(&gathered, 0, sizeof gathered);
-  gpu_begin_work(&work.action);
-  gpu_copy_pieces(&work.action, work.kind, work.pieces, work.count);
-  free(work.pieces);
-  if (work.calls.count > 0) {
-    void *calls = memcpy(allocate_record(sizeof work.calls), &work.calls, sizeof work.calls);
-    host_work_add(&work.action, make_download_calls, calls, work.written);
+  gathered.action.device = NULL;
+  gpu_begin_work(&action);
+  gpu_copy_pieces(&action, gathered.kind, gathered.pieces, gathered.count);
+  if (gathered.calls.count > 0) {
+    void *calls = memcpy(allocate_record(sizeof gathered.calls), &gathered.calls, sizeof gathered.calls);
+    host_work_add(&action, make_download_calls, calls, gathered.written);
   }
+  free(gathered.pieces);
+  gathered = (struct gathered_work){0};
 }
 
 static void start_gathering(const struct action *action, enum operation_kind kind) {
