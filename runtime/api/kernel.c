@@ -11,7 +11,8 @@
 
 static struct action running_action(void) {
   const struct execution *execution = this_thread.running;
-  return (struct action){execution->device, execution->site, ACCGO_ASYNC_SYNC, execution->stream};
+  return (struct action){
+      .device = execution->device, .site = execution->site, .async = ACCGO_ASYNC_SYNC, .stream = execution->stream};
 }
 
 void *rt_accgo1_block_counter(void) {
@@ -56,13 +57,19 @@ static void release_workspace(void *argument) {
 
 void rt_accgo1_workspace_release(void *memory) {
   struct action action = running_action();
+  /* The driver puts whatever uses the memory next behind the synchronous work so far. */
+  if (!action.stream && action.device->driver->launches_synchronously) {
+    action.device->driver->release(action.device, memory);
+    return;
+  }
   struct workspace *workspace = allocate_record(sizeof *workspace);
   *workspace = (struct workspace){action.device, memory};
   submit_call(&action, release_workspace, workspace);
 }
 
 /* The host's original of a scalar that was just uploaded and that the region only reads, or null. Reading the device's
- * copy back would stall the queue. */
+ * copy back would stall the queue. A scalar that an earlier region is still to copy out has no value on the host yet.
+ */
 static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
   if (!plan)
     return NULL;
@@ -70,7 +77,7 @@ static const char *unchanged_original(const struct plan *plan, const void *memor
     bool is_read_only = (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT;
     bool is_same_data = span->host == span->base && span->device_base == memory && span->size == size;
     if (span->is_new_copy && is_read_only && is_same_data)
-      return span->host;
+      return present_has_retired(this_thread.running->device, span->host, size) ? NULL : span->host;
   }
   return NULL;
 }
@@ -90,6 +97,8 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
     submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
   if (action.stream)
     action.device->driver->finish(&action);
+  else
+    action_complete(&action);
   if (is_hosts)
     memcpy(host, memory, (size_t)size);
 }
