@@ -126,7 +126,8 @@ func (p *ptxBuild) addLibrary(math string) error {
 	if err := os.CopyFS(p.folder, ptx.Library); err != nil {
 		return err
 	}
-	library := p.addPart("library", "", "-ffreestanding", "-fno-math-errno", "-nostdlibinc",
+	// -ffreestanding would mark each function "no-builtins", and LLVM inlines none of those into a kernel.
+	library := p.addPart("library", "", "-fno-math-errno", "-nostdlibinc",
 		"-I", headers, ptx.MathMacro(math), filepath.Join(p.folder, ptx.LibrarySource))
 	p.link("-mlink-builtin-bitcode", library)
 	if math != "" {

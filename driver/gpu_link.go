@@ -13,7 +13,6 @@ import (
 	"accgo/internal/clang"
 	"accgo/internal/cmdline"
 	"accgo/internal/device"
-	"accgo/internal/diag"
 	"accgo/internal/ptx"
 )
 
@@ -29,33 +28,55 @@ func (b *build) linkDevices(ctx context.Context, link []string) error {
 	if err != nil {
 		return err
 	}
+	messages, err := b.linkRecords(ctx, link, records)
+	if err != nil {
+		io.WriteString(os.Stderr, messages)
+		b.removeOutput(output)
+	}
+	return err
+}
+
+// linkRecords links again if the records need that, and returns what the linker printed.
+func (b *build) linkRecords(ctx context.Context, link []string, records []*ptx.Record) (string, error) {
+	var missing []string
+	for {
+		if found, err := b.unusableRoutines(records, missing); err != nil {
+			return "", err
+		} else if found {
+			// The GPU was optional, so the program does without it.
+			return b.relink(ctx, link, linkedImage{devices: ^device.Nvidia})
+		}
+		// No kernel of these objects reaches the missing routines, but their callers still name them.
+		all := records
+		if len(missing) > 0 {
+			all = append(slices.Clone(records), ptx.Placeholders(missing, records))
+		}
+		image, err := b.imageOf(ctx, all, slices.Contains(link, "-shared"))
+		if err != nil || image.code == nil && len(image.required) == 0 {
+			return "", err
+		}
+		messages, err := b.relink(ctx, link, image)
+		mentioned := mentionedIn(messages, image.required)
+		if err == nil || len(mentioned) == 0 {
+			return messages, err
+		}
+		missing = append(missing, mentioned...)
+	}
+}
+
+// imageOf returns what a link has to add for some records.
+func (b *build) imageOf(ctx context.Context, records []*ptx.Record, isShared bool) (linkedImage, error) {
 	outside, callEachOther := resolveRoutines(records)
 	image := linkedImage{devices: ^device.Kind(0), imports: outside}
-	if !slices.Contains(link, "-shared") {
+	if !isShared {
 		image.required = outside
 	}
 	if callEachOther {
 		if err := b.joinRecords(ctx, &image, records); err != nil {
-			b.removeOutput(output)
-			return fmt.Errorf("cannot link the code for the GPU: %w", err)
+			return image, fmt.Errorf("cannot link the code for the GPU: %w", err)
 		}
 	}
-	if image.code == nil && len(image.required) == 0 {
-		return nil
-	}
-	messages, err := b.relink(ctx, link, image)
-	if missing := mentionedIn(messages, image.required); err != nil && len(missing) > 0 {
-		if err := b.reportMissing(missing, records); err != nil {
-			b.removeOutput(output)
-			return err
-		}
-		// The GPU was optional, so the program does without it.
-		messages, err = b.relink(ctx, link, linkedImage{devices: ^device.Nvidia})
-	}
-	if err != nil {
-		io.WriteString(os.Stderr, messages)
-	}
-	return err
+	return image, nil
 }
 
 // resolveRoutines returns the routines that the records import and none of them exports, and whether any
@@ -99,26 +120,6 @@ func (b *build) joinRecords(ctx context.Context, image *linkedImage, records []*
 	}
 	image.code, err = b.makePTX(ctx, records, math)
 	return err
-}
-
-// reportMissing fails unless only objects for which the GPU is optional call the routines.
-func (b *build) reportMissing(missing []string, records []*ptx.Record) error {
-	var problems diag.List
-	for _, routine := range missing {
-		name, _, _ := strings.Cut(routine, ".accgo1")
-		problem := diag.Errorf(diag.Position{}, "the routine '%s' has no code for the GPU: "+
-			"give its definition the same 'routine' directive, and build that file with -acc=gpu", name)
-		requiresIt := func(r *ptx.Record) bool { return !r.IsOptional && slices.Contains(r.Imports, routine) }
-		if !slices.ContainsFunc(records, requiresIt) {
-			problem.Severity = diag.Warning
-			problem.Name = "acc-host-only"
-			problem.Message += "; the program will run on the CPU"
-		}
-		problems.Add(problem)
-	}
-	line := *b.line
-	line.Diagnostics = problems
-	return printOptionDiagnostics(diag.Printer{Out: os.Stderr, Color: b.color}, &line)
 }
 
 // linkedImage is what the link adds to the program.

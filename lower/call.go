@@ -46,7 +46,7 @@ func (f *function) call(n *cc.PostfixExpression) operand {
 	if callee.typ.Kind != ir.PointerKind || callee.typ.Elem.Kind != ir.FunctionKind {
 		f.failf(c.at, "'%s' is not a function", ctype.Spelling(callee.typ))
 	}
-	return f.callHost(callee.value, f.arguments(c), c.at)
+	return f.callPointer(callee.value, f.arguments(c), c.at)
 }
 
 func (f *function) arguments(c callSite) []operand {
@@ -104,9 +104,9 @@ func (f *function) callFunction(e *entity, arguments []operand, at token.Pos) op
 }
 
 // callRoutine calls by the convention of ir.Function.
-func (f *function) callRoutine(routine *ir.Function, result *ir.Type, arguments []operand) operand {
+func (f *function) callRoutine(routine ir.Value, result *ir.Type, arguments []operand) operand {
 	var values []ir.Value
-	if routine.Level&ir.Gang != 0 {
+	if named, isNamed := routine.(*ir.Function); isNamed && named.Level&ir.Gang != 0 {
 		values = append(values, ir.Emit(&f.Builder, ir.GangInfoType, &ir.GangInfo{}))
 	}
 	returned := operand{typ: result}

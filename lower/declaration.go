@@ -47,7 +47,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 		e = f.hostEntity(fileScope)
 	case t.Kind == ir.FunctionKind:
 		e.symbol = f.hostSymbol(e, semicolon)
-		e.symbol.Host.IsLibrary = f.mayBeBuiltin(e.name)
+		f.classifyFunction(e, true)
 	case s.isStatic || s.isExtern:
 		// The host C keeps the declaration, so clang lays out the initial value and there is one instance.
 		e.variable = &ir.Variable{Name: e.name, Type: t, At: name, IsStatic: true, Escapes: true}

@@ -109,6 +109,9 @@ func (f *function) named(at token.Pos) operand {
 		f.failf(at, "expected an expression, but '%s' is a type", e.name)
 		return nothing
 	default:
+		if f.onDevice && !f.unevaluated && !f.file.Is(at+1, "(") {
+			f.targets.namedOnDevice = append(f.targets.namedOnDevice, e)
+		}
 		return operand{typ: e.typ, value: e.symbol, function: e}
 	}
 }

@@ -34,7 +34,9 @@ func (f *function) callHost(callee ir.Value, arguments []operand, at token.Pos) 
 	if callee.Type().Elem.Unprototyped {
 		callee = ir.Emit(&f.Builder, ir.PointerTo(signature), &ir.Cast{Value: callee})
 	}
-	return scalar(f.Call(callee, valuesOf(arguments)...))
+	call := f.Call(callee, valuesOf(arguments)...).(*ir.Call)
+	call.Stream = streamOf(call)
+	return scalar(call)
 }
 
 // unknownValue stands for a call in unevaluated code. It has a type and an effect, and is no constant.

@@ -225,7 +225,7 @@ func (f *function) resolveFunction(e *entity, declarator *syntax.Declarator) {
 		after = 0
 	}
 	e.symbol = f.hostSymbol(e, after)
-	e.symbol.Host.IsLibrary = f.declaresLibraryFunction(declarator) && f.mayBeBuiltin(e.name)
+	f.classifyFunction(e, f.declaresLibraryFunction(declarator))
 	if !declarator.Declaration.Body.Empty() {
 		e.definition = declarator
 	}

@@ -8,6 +8,7 @@ import (
 
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/lower/ctype"
 )
@@ -107,6 +108,20 @@ func (u *unit) mayBeBuiltin(name string) bool {
 	return !u.c.NoBuiltins && !slices.Contains(u.c.NotBuiltin, name)
 }
 
+// classifyFunction says of a function's symbol whether it is the C library's or the program's. With -fno-builtin, one
+// that a system header declares is neither: the link decides, except on a GPU, which has only the library's.
+func (f *function) classifyFunction(e *entity, isOnlyDeclared bool) {
+	onGPU := ptx.Lookup(e.name)
+	hasOtherType := !f.hasLibraryType(e.name, e.typ) || onGPU != nil && !onGPU.Fits(e.typ)
+	isInHeader := func(d *syntax.Declarator) bool { return f.file.IsInSystemHeader(d.At) }
+	isStandard := slices.ContainsFunc(f.outline.Scope.Names[e.name], isInHeader) || reservedName.MatchString(e.name)
+	host := e.symbol.Host
+	host.IsOwn = !isOnlyDeclared || hasOtherType || !f.mayBeBuiltin(e.name) && !isStandard
+	host.IsLibrary = !host.IsOwn && f.mayBeBuiltin(e.name)
+}
+
+var reservedName = regexp.MustCompile(`^(__|acc_)`)
+
 // hasLibraryType reports whether a declaration suits the library's function, and is not for a program's own log or y1.
 func (f *function) hasLibraryType(name string, declared *ir.Type) bool {
 	_, t := f.withFloatSuffix(name, isMathFunction)
@@ -159,7 +174,7 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 // replaceableCall is for -fno-builtin. It calls what the link gives the name, except on a GPU,
 // which has only the library's function.
 func (f *function) replaceableCall(c callSite) (result operand, hasOp bool) {
-	if f.module.Kinds()&device.Nvidia == 0 || f.unevaluated {
+	if f.module.Kinds()&device.Nvidia == 0 || f.unevaluated || f.find(c.at).symbol.Host.IsOwn {
 		return nothing, false
 	}
 	onGPU := f.Yielding(func() ir.Value {

@@ -62,7 +62,8 @@ type unit struct {
 	routines     map[*entity]*ir.Function
 	routineSites map[string]*syntax.Site
 	// thunks is keyed by the C expression that each evaluates.
-	thunks map[string]*ir.Global
+	thunks  map[string]*ir.Global
+	targets pointerTargets
 
 	taken               func() uses.AddressesTaken
 	floatingPragmas     pragma.FloatingList
@@ -93,6 +94,7 @@ func newUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices [
 		taken:           sync.OnceValue(func() uses.AddressesTaken { return uses.FindAddressesTaken(file) }),
 		floatingPragmas: pragma.ReadFloating(file),
 	}
+	u.targets = u.newPointerTargets()
 	if c.OpenMP {
 		u.openMP = pragma.ReadOpenMP(file)
 		u.variantDeclarations = u.openMP.VariantRanges(file)
@@ -107,6 +109,7 @@ func (u *unit) lower() {
 		u.hostFunction(function)
 	}
 	u.definedRoutines()
+	u.addPointerTargets()
 	u.lowerShapes()
 	u.assertLayouts()
 	u.constructs.WarnOfBarePointers()

@@ -105,8 +105,7 @@ func (u *unit) mayBeImplicitRoutine(e *entity) bool {
 		return false
 	}
 	// A header's inline version of a library function calls more of the C library than a GPU has.
-	isInLibrary, _ := ptx.Provides(ptx.Prefix + e.name)
-	return !isInLibrary || !u.hasAttribute(e.definition, "gnu_inline")
+	return ptx.Lookup(e.name) == nil || !u.hasAttribute(e.definition, "gnu_inline")
 }
 
 func (u *unit) declareRoutine(e *entity, site *syntax.Site) *ir.Function {

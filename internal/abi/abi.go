@@ -37,6 +37,9 @@ const (
 	Shaped        = 0x20000000
 )
 
+// FunctionAddress is the flag of a global that is a function.
+const FunctionAddress = 0x40000000
+
 // What a module may need of the whole program.
 const (
 	Unified     = 0x1
@@ -64,6 +67,10 @@ const (
 
 	UsesHeap = 0x1
 	Recurses = 0x2
+
+	UsesMailbox   = 0x100
+	CallsPointers = 0x200
+	HasTargets    = 0x400
 )
 
 // Names that the host code and the module's functions know each other by.

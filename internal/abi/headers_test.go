@@ -33,7 +33,7 @@ var records = map[string]any{
 	"accgo_site": abi.Site{}, "accgo_dimension": abi.Dimension{}, "accgo_item": abi.Item{},
 	"accgo_directive": abi.Directive{}, "accgo_argument": abi.Argument{}, "accgo_code": abi.Code{},
 	"accgo_region": abi.Region{}, "accgo_launch": abi.Launch{}, "accgo_kernel": abi.Kernel{},
-	"accgo_shape": abi.Shape{},
+	"accgo_shape": abi.Shape{}, "accgo_targets": abi.Targets{}, "accgo_target": abi.Target{},
 
 	"check_type": abi.CheckType{}, "check_field": abi.CheckField{}, "check_site": abi.CheckSite{},
 	"check_sweep": abi.CheckSweep{}, "check_clauses": abi.CheckClauses{}, "check_clause": abi.CheckClause{},

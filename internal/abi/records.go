@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/source"
 )
 
 // The structs of abi.h. Each field is 8 bytes, and has the name that it has there. An ir.Value may be computed at
@@ -65,9 +66,12 @@ type Global struct {
 	Size  int64
 }
 
-// GlobalOf describes a variable of the host's that device code uses.
+// GlobalOf describes a variable or a function of the host's that device code uses.
 func GlobalOf(module *ir.Module, global *ir.Global) Global {
 	variable := global.Host.Variable
+	if variable == nil {
+		return Global{Name: module.Text(global.Host.Name), Flags: FunctionAddress, Host: global}
+	}
 	flags := FlagIf(variable.Declared == ir.Link, Present)
 	return Global{Name: module.Text(variable.Name), Flags: flags, Host: global, Size: global.Elem.Size()}
 }
@@ -78,6 +82,23 @@ type Site struct {
 	Line, EndLine                int64
 	InnerLoopLine, OuterLoopLine int64
 }
+
+// SiteOf adds a struct accgo_site for a place that has no directive.
+func SiteOf(module *ir.Module, at source.Pos) ir.Value {
+	file, line := module.LocateForProgram(at)
+	site := Site{File: module.Text(file), Function: module.Text(""), Name: module.Text(""), Line: int64(line)}
+	return module.AddTable("accgo.site", Words(site)...)
+}
+
+// Targets is a struct accgo_targets.
+type Targets struct {
+	Next  ir.Value
+	Count int64
+	Pairs []Target
+}
+
+// Target is a struct accgo_target.
+type Target struct{ Function, Routine ir.Value }
 
 // Dimension is a struct accgo_dimension.
 type Dimension struct{ Lower, Extent, Stride, Length ir.Value }

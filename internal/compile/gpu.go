@@ -14,7 +14,7 @@ func (t *Translation) GPUCode() *ptx.Record {
 	image := t.module.Image
 	return &ptx.Record{
 		Name: image.Name, IR: llvm.PrintForGPU(image.Module), Imports: image.Imports, Exports: image.Exports,
-		Flags: image.Flags, NeedsLibrary: image.NeedsLibrary, NeedsMath: image.NeedsMath,
+		Needs: image.Needs, Flags: image.Flags, NeedsLibrary: image.NeedsLibrary, NeedsMath: image.NeedsMath,
 	}
 }
 

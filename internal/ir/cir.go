@@ -240,7 +240,21 @@ type Call struct {
 	op
 	Callee Value
 	Args   []Value
+	// ThroughPointer says that the source calls through a pointer, and that the callee is a routine which the pointer
+	// may stand for.
+	ThroughPointer bool
+	// Stream is the one that a call of fprintf or its kin is given.
+	Stream Stream
 }
+
+// Stream is a standard stream of C, by the number of its file descriptor.
+type Stream uint8
+
+const (
+	UnknownStream Stream = iota
+	StandardOutput
+	StandardError
+)
 
 // If runs one of two regions, and has their result if they have one.
 //

@@ -219,9 +219,21 @@ type Image struct {
 	PTX *Global
 	// Imports and Exports are the routines that it calls in other files, and that those may call.
 	Imports, Exports []string
+	// Needs has an entry for each export, and one named AllKernels.
+	Needs map[string]Needs
 	// Flags are those of an accgo_image.
 	Flags                   int64
 	NeedsLibrary, NeedsMath bool
+}
+
+// AllKernels stands for all the kernels of an image, among the names of its routines.
+const AllKernels = ""
+
+// Needs is what it takes to run some code of an image, with the routines that it calls there.
+type Needs struct {
+	Imports []string
+	// Problem is where and why a GPU cannot run it, or empty.
+	Problem string
 }
 
 // gpuOp checks that the ops which stand for an unfinished kernel are nested as they must be.

@@ -221,6 +221,7 @@ func (p *printer) plainOp(o Op, name, attributes string) {
 		attributes = ""
 	case *Call:
 		text = fmt.Sprintf("%s %s(%s)", name, p.value(o.Callee), p.values(o.Args...))
+		attributes += flag(o.ThroughPointer, "through_pointer") + number("stream", int64(o.Stream))
 	default:
 		text = strings.TrimSpace(name + " " + p.values(operandsOf(o)...))
 	}

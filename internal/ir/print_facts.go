@@ -41,6 +41,9 @@ func functionFacts(f *Function) string {
 		flag(f.Extension != NoExtension, "extension = "+Quote(f.Extension.String())) +
 		list("wider", f.Wider, functionSymbol) + number("vector_bytes", f.VectorBytes)
 	text += gpuRoutineFacts(f)
+	if f.TargetOf != nil {
+		text += ", target_of = " + Quote(f.TargetOf.Host.Name)
+	}
 	if k := f.Kernel; k != nil {
 		text += ", kernel" + flag(k.GangIsThread, "gang_is_thread") + flag(k.Synchronizes, "synchronizes") +
 			flag(k.Reduces, "reduces") +

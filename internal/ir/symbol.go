@@ -84,7 +84,10 @@ type Function struct {
 	HasDirective bool
 	// PerDevice says that a declared routine has a version for each device, in another object.
 	PerDevice bool
-	// HostOnly is why a routine only calls the host's function, and HostOnlyAt where.
+	// TargetOf is the host's function, if a GPU calls this routine for a pointer to that.
+	TargetOf *Global
+	// HostOnly is why a GPU cannot run a routine, and HostOnlyAt where. A front end sets them for one that only calls
+	// the host's function.
 	HostOnly   string
 	HostOnlyAt source.Pos
 	// IsPure says that a declared function depends on its arguments alone, within one region.
@@ -102,7 +105,7 @@ type Global struct {
 	Text  []byte
 	Words []Value
 	Host  *HostSymbol
-	// IsDeviceVariable marks memory of a GPU that starts as zeros.
+	// IsDeviceVariable marks memory of a GPU that starts as its Words, or else as zeros.
 	IsDeviceVariable bool
 	// Writable lets the runtime change a table.
 	Writable bool
@@ -133,6 +136,8 @@ type HostSymbol struct {
 	Arithmetic string
 	// IsLibrary says that a function has the meaning that the C library gives its name, if it gives one.
 	IsLibrary bool
+	// IsOwn says that a function is the program's, whatever a GPU's library has under its name.
+	IsOwn bool
 	// Variable is set when the symbol is one.
 	Variable *Variable
 }

@@ -111,18 +111,16 @@ func (p *modulePrinter) global(g *ir.Global) {
 	case g.Words == nil:
 		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n",
 			p.symbols[g], len(g.Text), ir.Quote(string(g.Text)), g.Elem.Align())
+	case g.Writable:
+		p.table(g, fmt.Sprint("private ", text.Variable))
 	default:
-		p.table(g)
+		p.table(g, fmt.Sprint("private ", text.Constant))
 	}
 }
 
-func (p *modulePrinter) table(g *ir.Global) {
-	kind := text.Constant
-	if g.Writable {
-		kind = text.Variable
-	}
+func (p *modulePrinter) table(g *ir.Global, kind string) {
 	words := list(g.Words, func(word ir.Value) string { return typeOf(word) + " " + p.constant(word) })
-	fmt.Fprintf(&p.out, "%s = private %s { %s } { %s }, align 8\n", p.symbols[g], kind, list(g.Words, typeOf), words)
+	fmt.Fprintf(&p.out, "%s = %s { %s } { %s }, align 8\n", p.symbols[g], kind, list(g.Words, typeOf), words)
 }
 
 // declare declares a function, unless either module has done so. prefix is all that goes before its name.

@@ -51,6 +51,10 @@ func (f *functionPrinter) gpuInstruction(o ir.Op) string {
 
 // deviceVariable defines memory that the runtime may fill, and that modules of one name share.
 func (p *modulePrinter) deviceVariable(g *ir.Global) {
+	if g.Words != nil {
+		p.table(g, "weak externally_initialized global")
+		return
+	}
 	fmt.Fprintf(&p.out, "%s = weak externally_initialized global [%d x i8] zeroinitializer, align 8\n",
 		p.symbols[g], g.Elem.Size())
 }

@@ -51,6 +51,7 @@ var table = []row{
 	{name: "device-versions", run: outline.DeviceVersions},
 
 	// These work on the functions that run on a GPU, or on sim.
+	{name: "gpu-on-device", run: support.FoldOnDevice},
 	{name: "gpu-support", run: support.Check},
 	{name: "gpu-simplify", run: gpu.Simplify},
 	{name: "gpu-cache-hints", run: gpu.SiftCacheHints},

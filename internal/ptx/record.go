@@ -8,6 +8,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"accgo/internal/ir"
 )
 
 // Section is where objects keep their records. Linkers join such sections, and load none of them.
@@ -21,8 +23,10 @@ type Record struct {
 	IR string
 	// Imports and Exports are routines, by the symbols that mark them in the host's code.
 	Imports, Exports []string
-	Flags            int64
-	Capability       int
+	// Needs is as in ir.Image. A record of ABI level 1 has none, and any of its code may then need any import.
+	Needs      map[string]ir.Needs
+	Flags      int64
+	Capability int
 	// NeedsLibrary says that the IR calls the library, and NeedsMath that it calls its math.
 	NeedsLibrary, NeedsMath bool
 	// IsOptional says that the program should rather run on the CPU than fail to link.

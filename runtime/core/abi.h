@@ -20,6 +20,9 @@ enum {
   ACCGO_OMPTARGET = 0x10,
 };
 
+/* The flag of a global that is a function, whose address is the same on every device. */
+enum { ACCGO_FUNCTION_ADDRESS = 0x40000000 };
+
 /* A host variable that routines use. */
 struct accgo_global {
   const char *name;
@@ -30,6 +33,11 @@ struct accgo_global {
 
 /* Flags of an image. */
 enum { ACCGO_USES_HEAP = 0x1, ACCGO_RECURSES = 0x2 };
+enum {
+  ACCGO_USES_MAILBOX = 0x100,   /* the runtime must set its variable accgo1_mailbox */
+  ACCGO_CALLS_POINTERS = 0x200, /* it must be loaded with all images that have targets, listed in accgo1_targets */
+  ACCGO_HAS_TARGETS = 0x400,    /* its variable NAME_targets is a table of routines, which starts with a link */
+};
 
 /* An object's code for NVIDIA GPUs. Its lists of names end with null. */
 struct accgo_image {
@@ -376,6 +384,27 @@ void accgo1_gpu_constant(const void *address, int64_t size);
 
 /* A kernel has freed one block of the heap and allocated another. Either may be null. */
 void accgo1_gpu_heap(const void *freed, const void *memory, int64_t size);
+
+/* A function of the host's, and the routine that sim calls for a pointer to it. */
+struct accgo_target {
+  const void *function;
+  void *routine;
+};
+
+/* The targets of one object. Its constructor adds them, and its destructor removes them. */
+struct accgo_targets {
+  struct accgo_targets *next; /* for the runtime */
+  int64_t count;
+  struct accgo_target pairs[];
+};
+void accgo1_add_targets(struct accgo_targets *targets);
+void accgo1_remove_targets(struct accgo_targets *targets);
+
+/* The routine that a pointer to a function stands for. It stops the program if there is none. */
+void *accgo1_find_routine(const struct accgo_site *site, const void *function);
+
+/* A routine that no GPU can run has been called. That is a warning on sim, and stops the program on a GPU. */
+void accgo1_host_only(const struct accgo_site *site, const char *problem);
 
 /* The struct hook_table of ../check/hooks.h, or null if the runtime in use has no checker. */
 const void *accgo1_checker(void);

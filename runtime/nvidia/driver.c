@@ -56,6 +56,7 @@ static const char *nvidia_why_absent(void) { return why_no_gpu.text; }
 struct gpu *gpu_of(const struct device *device) { return &gpus[device->number]; }
 
 void gpu_check(const struct action *action, const char *call, CUresult result) {
+  nvidia_read_mailbox(action->device, result != CUDA_SUCCESS);
   /* The driver's exit handler may run before ours, and has then finished all work. */
   if (result == CUDA_SUCCESS || result == CUDA_ERROR_DEINITIALIZED)
     return;

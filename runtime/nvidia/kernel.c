@@ -129,6 +129,8 @@ int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo
 /* Null for a variable that must be present and is not. A routine that uses it then stops. */
 static void *address_for(const struct action *synchronous, struct global_slot *slot, uint64_t timestamp) {
   const struct accgo_global *global = slot->global;
+  if (global->flags & ACCGO_FUNCTION_ADDRESS)
+    return global->host;
   size_t size = (size_t)MAXIMUM(global->size, 1);
   void *memory = present_memory_at(synchronous->device, global->host, size, timestamp);
   if (!memory && device_shares(synchronous->device, global->host))

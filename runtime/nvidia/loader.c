@@ -52,6 +52,33 @@ static void add_with_imports(const struct action *action, struct image_set **set
     add_with_imports(action, set, image_with(action, *routine));
 }
 
+static int64_t flags_of(const struct image_set *set) {
+  int64_t flags = 0;
+  for (size_t i = 0; i < set->count; i++)
+    flags |= set->images[i]->flags;
+  return flags;
+}
+
+static bool can_be_linked(const struct accgo_image *image) {
+  for (const char *const *routine = image->imports; *routine; routine++) {
+    const struct accgo_image *other;
+    size_t i = 0;
+    while ((other = modules_image(i)) && !lists(other->exports, *routine))
+      i++;
+    if (!other)
+      return false;
+  }
+  return true;
+}
+
+/* A pointer may lead to a routine of any file. */
+static void add_targets(const struct action *action, struct image_set **set) {
+  const struct accgo_image *image;
+  for (size_t i = 0; (image = modules_image(i)); i++)
+    if (image->flags & ACCGO_HAS_TARGETS && can_be_linked(nvidia_final_image(image)))
+      add_with_imports(action, set, nvidia_final_image(image));
+}
+
 /* The heap's size is fixed by the first kernel that uses it, which may not have been ours. So a refusal is no error. */
 static void raise_limit(CUlimit limit, size_t wanted) {
   size_t present = 0;
@@ -79,6 +106,8 @@ static void check_compilation(const struct action *action, const char *call, CUr
 CUmodule nvidia_load(const struct action *action, const struct accgo_image *image) {
   struct image_set *set = allocate_record(sizeof *set);
   add_with_imports(action, &set, image);
+  if (flags_of(set) & ACCGO_CALLS_POINTERS)
+    add_targets(action, &set);
   for (size_t i = 0; i < set->count; i++)
     raise_limits(set->images[i]->flags);
 
@@ -102,6 +131,7 @@ CUmodule nvidia_load(const struct action *action, const struct accgo_image *imag
     CUDA_COMPILE(cuModuleLoadDataEx, &module, binary, 0, NULL, NULL);
     CUDA_CALL(action, cuLinkDestroy, link);
   }
+  nvidia_provide_services(action, module, flags_of(set));
   free(set);
   return module;
 }

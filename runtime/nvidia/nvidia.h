@@ -62,6 +62,15 @@ void nvidia_launch(const struct action *action, const struct accgo_kernel *kerne
 /* Compiles an image, with those that define the routines it calls. */
 CUmodule nvidia_load(const struct action *action, const struct accgo_image *image);
 
+/* Sets what the library of kernels needs in a new module, given the flags of all its images. */
+void nvidia_provide_services(const struct action *action, CUmodule module, int64_t flags);
+
+/* The address that kernels have for their GPU's struct accgo_mailbox. */
+void *nvidia_mailbox(const struct action *action);
+
+/* Prints what kernels have left for stderr. After a failure, it ends the program if a kernel has asked for that. */
+void nvidia_read_mailbox(const struct device *device, bool has_failed);
+
 /* The image that has an image's kernels: the linker's version of it, or else itself. */
 const struct accgo_image *nvidia_final_image(const struct accgo_image *image);
 

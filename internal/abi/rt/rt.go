@@ -108,3 +108,11 @@ var (
 	GPUHeap        = New("gpu_heap", ir.Void, address, address, long)
 	GPUShuffle     = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)
 )
+
+// These serve calls through pointers, and calls of routines that no GPU can run.
+var (
+	AddTargets    = New("add_targets", ir.Void, address)
+	RemoveTargets = New("remove_targets", ir.Void, address)
+	FindRoutine   = New("find_routine", address, address, address)
+	HostOnly      = New("host_only", ir.Void, address, address)
+)

@@ -77,3 +77,14 @@ func HostFunctionOf(v ir.Value) string {
 	}
 	return ""
 }
+
+// HostSymbolOf returns the symbol of the host's function that a value is the address of, if the source declares it.
+func HostSymbolOf(v ir.Value) *ir.Global {
+	if cast, isCast := v.(*ir.Cast); isCast {
+		return HostSymbolOf(cast.Value)
+	}
+	if global, isGlobal := v.(*ir.Global); isGlobal && HostFunctionOf(v) != "" {
+		return global
+	}
+	return nil
+}

@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
+	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
 )
@@ -48,9 +49,28 @@ func RuntimeCalls(c *pass.Context) {
 	if features != 0 {
 		c.CallRuntime(register, rt.Require, ir.Index(features))
 	}
-	c.CallRuntime(r.addHostFunction(abi.UnregisterFunction), rt.Unregister, r.descriptor)
+	unregister := r.addHostFunction(abi.UnregisterFunction)
+	c.CallRuntime(unregister, rt.Unregister, r.descriptor)
+	if targets := r.simTargets(); targets != nil {
+		c.CallRuntime(register, rt.AddTargets, targets)
+		c.CallRuntime(unregister, rt.RemoveTargets, targets)
+	}
 	dataEnd := r.addHostFunction(abi.DataEndFunction, ir.Address)
 	c.CallRuntime(dataEnd, rt.DataEnd, dataEnd.Region.Params[0])
+}
+
+// simTargets adds the table of the routines that pointers may stand for on sim. It returns nil if there are none.
+func (r *caller) simTargets() *ir.Global {
+	var pairs []abi.Target
+	for _, routine := range r.Targets(device.Sim) {
+		pairs = append(pairs, abi.Target{Function: routine.TargetOf, Routine: routine})
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	table := r.Module.AddTable("accgo.targets", abi.Words(abi.Targets{Count: int64(len(pairs)), Pairs: pairs})...)
+	table.Writable = true
+	return table
 }
 
 // features returns what the module needs of the whole program.

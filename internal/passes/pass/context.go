@@ -110,6 +110,12 @@ func (c *Context) DeviceBodies() iter.Seq[*ir.Region] {
 	}
 }
 
+// Targets returns the routines of one kind of device that pointers to functions may stand for.
+func (c *Context) Targets(kind device.Kind) []*ir.Function {
+	isTarget := func(f *ir.Function) bool { return f.Devices == kind && f.TargetOf != nil && f.Team == ir.OneThread }
+	return slices.Collect(c.Functions(isTarget))
+}
+
 // Launches returns the compute constructs, after outlining.
 func (c *Context) Launches() (launches []*ir.Compute) {
 	for _, function := range c.Module.Functions {

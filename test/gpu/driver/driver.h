@@ -57,6 +57,9 @@ void leave(const CUresult *unused);
 char *backing(CUdeviceptr address, size_t size, bool on_any_device);
 CUdeviceptr allocate(size_t size, bool is_managed);
 
+// The registered host memory that holds an address of a kernel. Its size is 0 if there is none.
+struct ptx_memory find_registered(CUdeviceptr address);
+
 CUstream resolve(CUstream stream);
 
 // A launch that waits in a stream. run_launch runs and frees it.

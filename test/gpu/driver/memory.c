@@ -113,6 +113,8 @@ struct ptx_memory ptx_device_find(uint64_t address) {
   const struct allocation *allocation = find(address);
   if (allocation && allocation->bytes && (allocation->is_managed || allocation->context == current))
     return (struct ptx_memory){allocation->address, allocation->size, allocation->bytes};
+  if (find_registered(address).size > 0)
+    return find_registered(address);
   if (setting("STANDIN_PAGEABLE", 0))
     return (struct ptx_memory){NULL_PAGES, FIRST_ADDRESS / 2, (char *)NULL_PAGES};
   return (struct ptx_memory){0};

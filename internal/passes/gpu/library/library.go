@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"accgo/internal/abi/rt"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/ptx"
@@ -15,9 +16,9 @@ import (
 var nativeIntrinsics = strings.Fields(`fneg sqrt fabs floor ceil trunc rint nearbyint round copysign fma fmuladd
 	fmax fmin ctpop ctlz cttz bswap bitreverse fshl fshr`)
 
-var formatIndexes = map[string]int{"printf": 0, "__printf_chk": 1}
+var formatIndexes = map[string]int{"printf": 0, "__printf_chk": 1, "fprintf": 1, "__fprintf_chk": 2}
 
-// FormatIndex reports whether the driver's printf stands in for a function, and which argument is the format.
+// FormatIndex reports whether a function is printf or its kin, and which argument is the format.
 func FormatIndex(function string) (index int, prints bool) {
 	index, prints = formatIndexes[function]
 	return index, prints
@@ -25,12 +26,18 @@ func FormatIndex(function string) (index int, prints bool) {
 
 // Use is an op that a GPU has to leave to a function.
 type Use struct {
-	// Name is the user's for the function. It is empty for a call through a pointer.
+	// Name is the user's for the function. It is empty for a call through a pointer that cannot be translated.
 	Name string
-	// Symbol is the name that the function would have in the device library.
-	Symbol string
-	Args   []ir.Value
+	// Function is nil unless the device library has the function that is meant.
+	Function *ptx.Function
+	Args     []ir.Value
+	// Stream is that of a function which takes one.
+	Stream ir.Stream
 }
+
+// IsOfRuntime reports whether the function is an entry point of the runtime. The device library has those that kernels
+// call, under their own names.
+func (u *Use) IsOfRuntime() bool { return strings.HasPrefix(u.Name, rt.Prefix) }
 
 // UseOf returns nil for an op that calls nothing but routines.
 func UseOf(o ir.Op) *Use {
@@ -38,7 +45,7 @@ func UseOf(o ir.Op) *Use {
 	case *ir.Intrinsic:
 		if !slices.Contains(nativeIntrinsics, o.Name) {
 			name := o.LibraryName()
-			return &Use{name, ptx.Prefix + name, o.Args}
+			return &Use{Name: name, Function: ptx.Lookup(name), Args: o.Args}
 		}
 	case *ir.Call:
 		return useOfCall(o)
@@ -48,18 +55,33 @@ func UseOf(o ir.Op) *Use {
 
 func useOfCall(call *ir.Call) *Use {
 	name := flow.HostFunctionOf(call.Callee)
-	global, _ := call.Callee.(*ir.Global)
+	global := flow.HostSymbolOf(call.Callee)
 	switch {
-	case name == "" && ir.Is[*ir.Function](call.Callee):
+	case call.ThroughPointer, name == "" && ir.Is[*ir.Function](call.Callee):
 		return nil
 	case global == nil || !global.Host.IsThunk:
-		return &Use{name, ptx.Prefix + name, call.Args}
+		use := &Use{Name: name, Args: call.Args, Stream: call.Stream}
+		if function := libraryFunctionOf(call.Callee); function != nil && function.Accepts(call) {
+			use.Function = function
+		}
+		return use
 	case global.Host.Arithmetic != "":
-		return &Use{"complex arithmetic", ptx.AddressPrefix + global.Host.Arithmetic, call.Args}
+		return &Use{Name: "complex arithmetic", Function: ptx.LookupArithmetic(global.Host.Arithmetic), Args: call.Args}
 	}
 	// Any other thunk takes the address of its result, the function to call, and the addresses of the arguments.
-	name = flow.HostFunctionOf(call.Args[1])
-	return &Use{name, ptx.AddressPrefix + name, slices.Delete(slices.Clone(call.Args), 1, 2)}
+	use := &Use{Name: flow.HostFunctionOf(call.Args[1]), Args: slices.Delete(slices.Clone(call.Args), 1, 2)}
+	if function := libraryFunctionOf(call.Args[1]); function != nil && function.TakesAddresses() {
+		use.Function = function
+	}
+	return use
+}
+
+// libraryFunctionOf returns what the device library has for the address of a host function, or nil.
+func libraryFunctionOf(address ir.Value) *ptx.Function {
+	if global := flow.HostSymbolOf(address); global != nil && global.Host.IsOwn {
+		return nil
+	}
+	return ptx.Lookup(flow.HostFunctionOf(address))
 }
 
 // TakenArm returns the arm that a GPU takes, of a conditional that calls another file's routine if that exists and
@@ -77,15 +99,13 @@ func TakenArm(o ir.Op) (arm *ir.Region, isSuchConditional bool) {
 	if !ok || !routine.PerDevice {
 		return nil, false
 	}
-	if has(routine.SourceName) {
+	if choice.Else.Contains(callsLibrary) {
 		return choice.Else, true
 	}
 	return choice.Then, true
 }
 
-func has(function string) bool {
-	_, prints := FormatIndex(function)
-	takesValues, _ := ptx.Provides(ptx.Prefix + function)
-	takesAddresses, _ := ptx.Provides(ptx.AddressPrefix + function)
-	return prints || takesValues || takesAddresses
+func callsLibrary(o ir.Op) bool {
+	use := UseOf(o)
+	return use != nil && use.Function != nil
 }

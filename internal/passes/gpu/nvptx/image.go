@@ -27,7 +27,9 @@ type imageBuilder struct {
 	*pass.Context
 	image  *ir.Image
 	visits map[ir.Value]visit
-	// variables are the host's that the code uses, and addresses the table of their device copies.
+	// hostNames has the name by which the host's linker knows each function of the module that is in the image.
+	hostNames map[*ir.Function]string
+	// variables are the host's symbols that the code uses, and addresses the table of what the GPU has for them.
 	variables []*ir.Global
 	addresses *ir.Global
 }
@@ -47,8 +49,10 @@ func MakeImage(c *pass.Context) {
 		Context:   c,
 		image:     &ir.Image{Name: name, Module: &ir.Module{File: module.File}},
 		visits:    map[ir.Value]visit{},
+		hostNames: map[*ir.Function]string{},
 		addresses: &ir.Global{Name: name, Elem: ir.ArrayOf(ir.Address, 0), IsDeviceVariable: true},
 	}
+	x.addTargets()
 	for _, function := range slices.Clone(module.Functions) {
 		if function.Devices == device.Nvidia && function.Linkage == ir.Exported {
 			x.add(function)
@@ -63,6 +67,7 @@ func MakeImage(c *pass.Context) {
 	})
 	module.Image = x.image
 	x.markExports()
+	x.describeNeeds()
 	module.Descriptor.Words = abi.Words(abi.ModuleWithImage{Module: abi.ModuleOf(module), Image: x.describe()})
 }
 
@@ -161,6 +166,7 @@ func (x *imageBuilder) addFunction(function *ir.Function) {
 	case function.Linkage == ir.Exported:
 		image.Exports = append(image.Exports, function.Name)
 	}
+	x.hostNames[function] = function.Name
 	function.Name = ptx.Name(function.Name)
 	if function.Body != nil {
 		x.lower(function)

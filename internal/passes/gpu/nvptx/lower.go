@@ -2,7 +2,6 @@ package nvptx
 
 import (
 	"slices"
-	"strings"
 
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
@@ -12,11 +11,16 @@ import (
 	"accgo/internal/ptx"
 )
 
-// The device library's rt.AtomicLock needs a table of locks, which the image defines.
+// The device library needs some variables, which each image that uses them defines.
 const (
-	locksSymbol = rt.Prefix + "locks"
-	locksBytes  = 61 * 4
+	locksSymbol   = rt.Prefix + "locks"
+	locksBytes    = 61 * 4
+	mailboxSymbol = rt.Prefix + "mailbox"
+	targetsSymbol = rt.Prefix + "targets"
 )
+
+// exitSymbol is the device library's exit. The function with the usual name serves objects that have no mailbox.
+const exitSymbol = rt.Prefix + "exit"
 
 // The functions of the driver and of LLVM that kernels call.
 const (
@@ -76,34 +80,56 @@ func (x *imageBuilder) call(b *ir.Builder, symbol string, result *ir.Type, args 
 	return b.Convert(b.Call(x.image.Module.DeclareFunction(symbol, signature), args...), result)
 }
 
-// heapSymbols is the functions of the device library that allocate.
-var heapSymbols = []string{rt.SharedAllocate.Symbol, ptx.Prefix + "malloc", ptx.Prefix + "calloc"}
+// heapFunctions is those of the device library that allocate.
+var heapFunctions = []string{rt.SharedAllocate.Symbol, "malloc", "calloc", "realloc"}
 
 func (x *imageBuilder) callLibrary(b *ir.Builder, use *library.Use, result *ir.Type) ir.Value {
+	symbol, args := use.Name, slices.Clone(use.Args)
+	if use.Function != nil {
+		symbol = use.Function.Symbol
+		x.image.NeedsMath = x.image.NeedsMath || use.Function.NeedsMath
+	}
+	stream := ir.Number(ir.Int, int64(use.Stream))
 	if format, prints := library.FormatIndex(use.Name); prints {
-		return x.call(b, driverPrintf, ir.Int, use.Args[format], abi.Pack(b, use.Args[format+1:]...))
+		values := abi.Pack(b, args[format+1:]...)
+		if use.Stream != ir.StandardError {
+			return x.call(b, driverPrintf, ir.Int, args[format], values)
+		}
+		symbol, args = ptx.Lookup("fprintf").Symbol, []ir.Value{stream, args[format], values}
+	} else if index, hasStream := ptx.StreamIndex(use.Name); hasStream {
+		args[index] = stream
+	} else if use.Name == "exit" {
+		symbol = exitSymbol
 	}
-	symbol := use.Symbol
-	if strings.HasPrefix(use.Name, rt.Prefix) {
-		// The device library has the runtime's entry points under their own names.
-		symbol = use.Name
-	}
-	image := x.image
-	_, isMath := ptx.Provides(symbol)
-	image.NeedsLibrary = true
-	image.NeedsMath = image.NeedsMath || isMath
-	image.Flags |= abi.FlagIf(slices.Contains(heapSymbols, symbol), abi.UsesHeap)
-	if symbol == rt.AtomicLock.Symbol {
-		x.defineLocks()
-	}
-	return x.call(b, symbol, result, use.Args...)
+	x.provideFor(use)
+	return x.call(b, symbol, result, args...)
 }
 
-func (x *imageBuilder) defineLocks() {
+// provideFor gives the image what a function of the library needs.
+func (x *imageBuilder) provideFor(use *library.Use) {
+	image := x.image
+	image.NeedsLibrary = true
+	image.Flags |= abi.FlagIf(slices.Contains(heapFunctions, use.Name), abi.UsesHeap)
+	mayEnd := use.Name == "exit" || use.Name == rt.HostOnly.Symbol || use.Name == rt.FindRoutine.Symbol
+	if mayEnd || use.Stream != ir.UnknownStream {
+		x.defineVariable(mailboxSymbol, ir.Address.Size())
+		image.Flags |= abi.FlagIf(mayEnd || use.Stream == ir.StandardError, abi.UsesMailbox)
+	}
+	switch use.Name {
+	case rt.AtomicLock.Symbol:
+		x.defineVariable(locksSymbol, locksBytes)
+	case rt.FindRoutine.Symbol:
+		x.defineVariable(targetsSymbol, ir.Address.Size())
+		// The driver cannot tell how much stack the routine that is found will need.
+		image.Flags |= abi.CallsPointers | abi.Recurses
+	}
+}
+
+func (x *imageBuilder) defineVariable(name string, bytes int64) {
 	module := x.image.Module
-	if !slices.ContainsFunc(module.Globals, func(g *ir.Global) bool { return g.Name == locksSymbol }) {
-		locks := &ir.Global{Name: locksSymbol, Elem: ir.ArrayOf(ir.Byte, locksBytes), IsDeviceVariable: true}
-		module.Globals = append(module.Globals, locks)
+	if !slices.ContainsFunc(module.Globals, func(g *ir.Global) bool { return g.Name == name }) {
+		variable := &ir.Global{Name: name, Elem: ir.ArrayOf(ir.Byte, bytes), IsDeviceVariable: true}
+		module.Globals = append(module.Globals, variable)
 	}
 }
 

@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
@@ -11,7 +10,6 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/passes/gpu/library"
 	"accgo/internal/passes/pass"
-	"accgo/internal/ptx"
 )
 
 // guardAccesses has the runtime stop a kernel or a routine where a GPU would fault. The host's processors could follow
@@ -182,12 +180,11 @@ func callsHostForMemory(region *ir.Region) (found bool) {
 			return true
 		}
 		// What the runtime gives, such as the workspace of a reduction, is device memory.
-		if strings.HasPrefix(use.Name, rt.Prefix) {
+		if use.IsOfRuntime() {
 			return true
 		}
-		isProvided, _ := ptx.Provides(use.Symbol)
 		mayBeSet := func(v ir.Value) bool { return v.Type().IsDataPointer() && v.Type().Elem.IsDataPointer() }
-		found = found || !isProvided && (call.Type().IsDataPointer() || slices.ContainsFunc(call.Args, mayBeSet))
+		found = found || use.Function == nil && (call.Type().IsDataPointer() || slices.ContainsFunc(call.Args, mayBeSet))
 		return true
 	})
 	return found

@@ -5,8 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"accgo/internal/abi"
+	"accgo/internal/abi/rt"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/device"
 	"accgo/internal/diag"
@@ -20,26 +21,50 @@ import (
 // startOfFile stands in where code has no place of its own.
 const startOfFile source.Pos = 1
 
-// Check follows the calls from constructs and exported routines, and reports what would need a host. sim runs such
-// code all the same, with a warning. For nvidia it is an error, unless that device is optional. Either way, the
-// module loses its code for nvidia.
+// Check follows the calls from constructs, and reports what would need a host. sim runs such code all the same, with a
+// warning. For nvidia it is an error, unless that device is optional. Either way, the module loses its code for nvidia.
 //
 //	acc.parallel { fopen(...) }     =>     error: 'fopen' has no code for a GPU
+//
+// Whether any other routine runs depends on other files, or on a pointer. So one that needs a host is no error here.
+// It keeps the reason, for the link to report, and tells the runtime if it is called.
+//
+//	cir.func @f { fopen(...) }      =>     cir.func @f { cir.call @accgo1_host_only(site, "... 'fopen' has no ...") }
 func Check(c *pass.Context) {
-	kind := c.Module.Kinds() & c.GPUKinds()
-	if kind&device.Nvidia != 0 {
-		kind = device.Nvidia
+	kinds := c.Module.Kinds() & c.GPUKinds()
+	if kinds&device.Sim != 0 {
+		problems := check(c, device.Sim)
+		// Those of nvidia would repeat them.
+		if kinds&device.Nvidia == 0 {
+			report(c, device.Sim, problems)
+		}
 	}
-	s := &checker{Context: c, hasMath: c.GPU.HasMath || kind == device.Sim, visited: map[*ir.Function]bool{}}
-	// Constructs come first, so that a problem in a routine lists the calls that lead to it.
-	for function := range c.Functions(func(f *ir.Function) bool { return f.Devices&kind != 0 && f.IsRegion }) {
+	if kinds&device.Nvidia != 0 {
+		report(c, device.Nvidia, check(c, device.Nvidia))
+	}
+}
+
+// check returns the problems that the constructs for one kind of device reach, and defers the rest.
+func check(c *pass.Context, kind device.Kind) diag.List {
+	s := &checker{
+		Context: c, hasMath: c.GPU.HasMath || kind == device.Sim,
+		visited: map[*ir.Function]bool{}, targets: map[*ir.Global]*ir.Function{},
+	}
+	for _, target := range c.Targets(kind) {
+		s.targets[target.TargetOf] = target
+	}
+	for function := range c.Functions(func(f *ir.Function) bool { return f.Devices == kind && f.IsRegion }) {
 		s.checkFunction(function)
 	}
-	isExported := func(f *ir.Function) bool { return f.Devices&kind != 0 && f.Linkage == ir.Exported }
-	for function := range c.Functions(isExported) {
+	s.defers = true
+	for function := range c.Functions(func(f *ir.Function) bool { return f.Devices == kind }) {
 		s.checkFunction(function)
 	}
-	for _, problem := range s.problems {
+	return s.problems
+}
+
+func report(c *pass.Context, kind device.Kind, problems diag.List) {
+	for _, problem := range problems {
 		if kind == device.Sim || c.GPU.IsOptional {
 			problem.Severity = diag.Warning
 			problem.Name = "acc-host-only"
@@ -49,7 +74,7 @@ func Check(c *pass.Context) {
 		}
 		c.List.Add(problem)
 	}
-	if kind == device.Nvidia && len(s.problems) > 0 {
+	if kind == device.Nvidia && len(problems) > 0 {
 		dropNvidia(c)
 	}
 }
@@ -72,6 +97,10 @@ type checker struct {
 	*pass.Context
 	hasMath bool
 	visited map[*ir.Function]bool
+	// targets has the routine for each of the host's functions that has one.
+	targets map[*ir.Global]*ir.Function
+	// defers is set for the routines that no construct reaches.
+	defers bool
 	// callers has a note for each call that leads to the function being checked, outermost first.
 	callers  []diag.Diagnostic
 	problems diag.List
@@ -93,10 +122,24 @@ func (s *checker) checkFunction(function *ir.Function) {
 	if function.HostOnly != "" {
 		message := fmt.Sprintf("'%s' cannot run on a GPU: %s", function.SourceName, function.HostOnly)
 		f.report(function.HostOnlyAt, message)
-		return
+	} else {
+		function.Body.RemoveUnused()
+		f.checkRegion(function.Body, 0)
 	}
-	function.Body.RemoveUnused()
-	f.checkRegion(function.Body, 0)
+	if s.defers && function.HostOnly != "" {
+		s.announceHostOnly(function)
+	}
+}
+
+// announceHostOnly makes a routine tell the runtime that no GPU can run it. On nvidia that stops the program.
+func (s *checker) announceHostOnly(routine *ir.Function) {
+	b := ir.NewBuilder(routine.HostOnlyAt)
+	message := fmt.Sprintf("the routine '%s' cannot run on the GPU: %s", routine.SourceName, routine.HostOnly)
+	s.CallRuntime(b, rt.HostOnly, abi.SiteOf(s.Module, routine.HostOnlyAt), s.Module.Text(message))
+	if routine.Devices == device.Nvidia {
+		routine.Body.Ops = nil
+	}
+	routine.Body.Prepend(b.Region.Ops...)
 }
 
 // checkRegion checks some ops. place is where to report those that have no position.
@@ -112,23 +155,51 @@ func (f *functionChecker) checkRegion(region *ir.Region, place source.Pos) {
 		}
 		switch o := o.(type) {
 		case *ir.Call:
-			f.checkCallee(o, at)
+			if !o.ThroughPointer {
+				f.follow(flow.RoutineOf(o), at, "'%s' is called here")
+			}
 		case *ir.Private:
 			f.checkRecipe(o.Recipe, at)
 		}
+		f.checkAddresses(o, at)
 		return true
 	})
 }
 
-func (f *functionChecker) checkCallee(call *ir.Call, at source.Pos) {
-	callee := flow.RoutineOf(call)
-	if callee == nil {
+// checkAddresses takes the functions whose addresses an op passes on to be called.
+func (f *functionChecker) checkAddresses(o ir.Op, at source.Pos) {
+	// What uses a cast decides. A comparison can lead to no call, and nor can the library.
+	isCast := ir.Is[*ir.Cast](o) && o.Type().Kind == ir.PointerKind
+	if isCast || ir.Is[*ir.Compare](o) || library.UseOf(o) != nil {
 		return
 	}
-	note := diag.Diagnostic{Position: f.position(at), Message: fmt.Sprintf("'%s' is called here", callee.SourceName)}
+	places := o.Operands()
+	if choice, isChoice := o.(*ir.If); isChoice && choice.Else != nil {
+		places = append(places, &choice.Then.Result, &choice.Else.Result)
+	}
+	for _, place := range places {
+		if target := f.targets[flow.HostSymbolOf(*place)]; target != nil {
+			f.follow(target, at, "the address of '%s' is taken here")
+		} else if name := flow.HostFunctionOf(*place); name != "" {
+			const advice = "it needs a 'routine' directive other than 'gang', or a definition in this file"
+			f.report(at, fmt.Sprintf("a GPU cannot call '%s' through a pointer: %s", name, advice))
+		}
+	}
+}
+
+// follow checks a routine that the function leads to, if that is not nil. how is the format of a note.
+func (f *functionChecker) follow(routine *ir.Function, at source.Pos, how string) {
+	if routine == nil {
+		return
+	}
+	note := diag.Diagnostic{Position: f.position(at), Message: fmt.Sprintf(how, routine.SourceName)}
 	f.callers = append(f.callers, note)
-	f.checkFunction(callee)
+	f.checkFunction(routine)
 	f.callers = f.callers[:len(f.callers)-1]
+	// A deferred problem has no notes, and the inside of a header's function would mean little to the user.
+	if f.defers && routine.HostOnly != "" && f.Module.File.IsInSystemHeader(routine.HostOnlyAt) {
+		f.report(at, noCode(routine.SourceName))
+	}
 }
 
 // checkRecipe checks the regions that compute. Those of a plain recipe only move bytes, but for its combiner.
@@ -146,7 +217,10 @@ func (f *functionChecker) position(at source.Pos) diag.Position {
 }
 
 func (f *functionChecker) report(at source.Pos, message string) {
-	if f.reported[message] {
+	if f.defers && f.function.HostOnly == "" {
+		f.function.HostOnly, f.function.HostOnlyAt = message, cmp.Or(at, f.function.At, startOfFile)
+	}
+	if f.defers || f.reported[message] {
 		return
 	}
 	f.reported[message] = true
@@ -163,15 +237,6 @@ func (s *checker) problemOf(o ir.Op) string {
 	}
 	if use := library.UseOf(o); use != nil {
 		return s.libraryProblem(use)
-	}
-	if ir.Is[*ir.Cast](o) && o.Type().Kind == ir.PointerKind {
-		// What uses the result decides.
-		return ""
-	}
-	for _, place := range o.Operands() {
-		if name := flow.HostFunctionOf(*place); name != "" {
-			return fmt.Sprintf("a GPU cannot use the address of the function '%s'", name)
-		}
 	}
 	return ""
 }
@@ -204,16 +269,22 @@ func (s *checker) typeProblem(o ir.Op) string {
 }
 
 func (s *checker) libraryProblem(use *library.Use) string {
-	_, prints := library.FormatIndex(strings.TrimPrefix(use.Symbol, ptx.Prefix))
-	exists, isMath := ptx.Provides(use.Symbol)
+	_, hasStream := ptx.StreamIndex(use.Name)
 	switch {
+	case use.Name == rt.FindRoutine.Symbol:
 	case use.Name == "":
-		return "a GPU cannot call through a pointer to a function"
-	case !exists && !prints:
-		const advice = "it needs a 'routine' directive, or a definition in this file"
-		return fmt.Sprintf("'%s' has no code for a GPU: %s", use.Name, advice)
-	case isMath && !s.hasMath:
+		return "a GPU cannot call through a pointer to a variadic function"
+	case use.Function == nil:
+		return noCode(use.Name)
+	case hasStream && use.Stream == ir.UnknownStream:
+		return fmt.Sprintf("on a GPU, the stream of '%s' must be written as 'stdout' or 'stderr'", use.Name)
+	case use.Function.NeedsMath && !s.hasMath:
 		return fmt.Sprintf("'%s' needs a math library for the GPU: %s", use.Name, ptx.MathAdvice)
 	}
 	return ""
+}
+
+func noCode(function string) string {
+	const advice = "it needs a 'routine' directive, or a definition in this file"
+	return fmt.Sprintf("'%s' has no code for a GPU: %s", function, advice)
 }

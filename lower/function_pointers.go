@@ -1,0 +1,203 @@
+package lower
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"accgo/internal/abi"
+	"accgo/internal/abi/rt"
+	"accgo/internal/device"
+	"accgo/internal/ir"
+	"accgo/internal/ptx"
+	"accgo/internal/syntax"
+	"accgo/internal/token"
+)
+
+// A pointer to a function holds the host's address on every device, so it can be compared, stored and copied either
+// way. A GPU translates it at the call, to the routine that is the function's target:
+//
+//	p(x)   =>   p == &f ? f.routine(x) : p == &g ? g.routine(x) : accgo1_find_routine(site, p)(x)
+//
+// The comparisons are for the functions of that type whose addresses the file takes. They let LLVM inline those, and
+// the passes see which variables they use. The search finds the targets of every file.
+
+// translatingKinds is the devices that cannot call the host's functions.
+const translatingKinds = device.Sim | device.Nvidia
+
+// pointerTargets is what lowering knows about the functions that pointers may lead to.
+type pointerTargets struct {
+	// routines has each function's target, or nil if it can have none.
+	routines map[*entity]*ir.Function
+	// namedOnDevice is the functions whose addresses device code takes.
+	namedOnDevice []*entity
+	// namedInFile is those whose addresses the file may take anywhere.
+	namedInFile func() []*entity
+}
+
+func (u *unit) newPointerTargets() pointerTargets {
+	return pointerTargets{routines: map[*entity]*ir.Function{}, namedInFile: sync.OnceValue(u.findNamedFunctions)}
+}
+
+// callPointer calls the function that a pointer leads to.
+func (f *function) callPointer(pointer ir.Value, arguments []operand, at token.Pos) operand {
+	t := pointer.Type().Elem
+	kinds := f.module.Kinds() & translatingKinds
+	if !f.onDevice || f.unevaluated || kinds == 0 || t.Variadic {
+		return f.callHost(pointer, arguments, at)
+	}
+	signature := f.convertArguments(t, arguments, at)
+	signature.Variadic = false
+	isOfOtherType := func(e *entity) bool { return !f.hasRoutineType(e) || !arePassedAlike(e.typ, signature) }
+	candidates := slices.DeleteFunc(slices.Clone(f.targets.namedInFile()), isOfOtherType)
+	return f.choose(f.acc.OnDevice(kinds),
+		func() operand { return f.callTarget(pointer, signature, candidates, arguments) },
+		func() operand { return f.callHost(pointer, arguments, at) })
+}
+
+// callTarget tries each candidate, and then the search.
+func (f *function) callTarget(pointer ir.Value, t *ir.Type, candidates []*entity, arguments []operand) operand {
+	call := func(routine ir.Value) operand {
+		result := f.callRoutine(routine, t.Elem, arguments)
+		f.Region.Ops[len(f.Region.Ops)-1].(*ir.Call).ThroughPointer = true
+		return result
+	}
+	for i, e := range candidates {
+		// The loops of any other routine would be shared among threads that may have different pointers.
+		if target := f.targetOf(e); target != nil && target.Level == 0 {
+			return f.choose(f.Compare(ir.Equal, pointer, f.Convert(e.symbol, pointer.Type())),
+				func() operand { return call(target) },
+				func() operand { return f.callTarget(pointer, t, candidates[i+1:], arguments) })
+		}
+	}
+	found := rt.FindRoutine.Call(&f.Builder, f.module, abi.SiteOf(f.module, f.At), pointer)
+	return call(f.Convert(found, ir.PointerTo(routineSignature(t, 0))))
+}
+
+// choose builds a conditional of two expressions with one type.
+func (f *function) choose(condition ir.Value, then, otherwise func() operand) operand {
+	var x, y operand
+	first := f.Block(func() { x = then() })
+	second := f.Block(func() { y = otherwise() })
+	if y.typ.Kind == ir.VoidKind {
+		ir.Do(&f.Builder, &ir.If{Condition: condition, Then: first, Else: second})
+		return nothing
+	}
+	f.Into(first, func() { first.Result = f.Convert(x.value, y.value.Type()) })
+	second.Result = y.value
+	return operand{typ: y.typ, value: f.Ternary(condition, first, second)}
+}
+
+// arePassedAlike reports whether a function of one type can be called as one of another. Programs often cast between
+// types that differ only in what their pointers lead to.
+func arePassedAlike(a, b *ir.Type) bool {
+	areAlike := func(x, y *ir.Type) bool { return ir.Same(x, y) || x.Kind == ir.PointerKind && y.Kind == ir.PointerKind }
+	return areAlike(a.Elem, b.Elem) && slices.EqualFunc(a.Params, b.Params, areAlike)
+}
+
+// findNamedFunctions returns the functions that the user's code names other than to call or declare them. It leaves out
+// other files' routines, which only the host may need, and which have their targets in those files.
+func (u *unit) findNamedFunctions() (functions []*entity) {
+	isNamed, isVariable := map[string]bool{}, map[string]bool{}
+	for p := u.file.Code.Start; p < u.file.Code.End; p++ {
+		if u.file.NamesEntity(p) && !u.file.Is(p+1, "(") && !u.file.IsInSystemHeader(p) {
+			name := u.file.Text(p)
+			isNamed[name] = true
+			isVariable[name] = isVariable[name] || u.file.Is(p+1, "=", "[") || u.file.Is(p-1, "int", "float", "double")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(isNamed)) {
+		declarator := u.outline.Scope.Lookup(name, u.file.Code.End)
+		if declarator == nil || !declarator.IsFunction || declarator.IsTypedef() {
+			continue
+		}
+		// The scopes of host code are not known, and its variables often have names such as y1.
+		e := u.hostEntity(declarator)
+		if e.failed == nil && (u.hasOwnAddress(e) || isOnGPU(e) && !isVariable[name]) {
+			functions = append(functions, e)
+		}
+	}
+	return functions
+}
+
+// hasOwnAddress reports whether the file defines a function, in such a way that it has one address.
+func (u *unit) hasOwnAddress(e *entity) bool {
+	if e.definition == nil || u.hasAttribute(e.definition, "overloadable") {
+		return false
+	}
+	// Some other file may or may not have the external definition of an inline function.
+	specifiers := e.definition.Declaration.Specifiers
+	return u.isStatic(e.name) || u.file.Find(specifiers, "inline") == specifiers.End
+}
+
+// isOnGPU reports whether a function is one of the C library's that a GPU has.
+func isOnGPU(e *entity) bool {
+	return !e.symbol.Host.IsOwn && (ptx.Lookup(e.name) != nil || isMathFunction(e.name) || isFloatMathFunction(e.name))
+}
+
+func isFloatMathFunction(name string) bool {
+	return name[len(name)-1] == 'f' && isMathFunction(name[:len(name)-1])
+}
+
+// targetOf returns the routine that a GPU calls for a pointer to a function, or nil.
+func (u *unit) targetOf(e *entity) *ir.Function {
+	if target, isKnown := u.targets.routines[e]; isKnown {
+		return target
+	}
+	var target *ir.Function
+	switch {
+	case !u.hasRoutineType(e) || u.hasHostDirectives(e):
+	case isOnGPU(e):
+		target = u.libraryTarget(e)
+	default:
+		target = u.routineFor(e)
+	}
+	// A call through a pointer cannot pass what a gang routine needs to know.
+	if target != nil && target.Level == ir.Gang {
+		target = nil
+	}
+	if target != nil {
+		target.TargetOf = e.symbol
+	}
+	u.targets.routines[e] = target
+	return target
+}
+
+// hasHostDirectives reports whether a function with no routine directive has a directive that only the host can run.
+func (u *unit) hasHostDirectives(e *entity) bool {
+	isHosts := func(site *syntax.Site) bool {
+		return site.Function != nil && site.Function.Declarator == e.definition && site.Kind.IsCompute()
+	}
+	return u.routineSites[e.name] == nil && slices.ContainsFunc(u.outline.Sites, isHosts)
+}
+
+// libraryTarget makes a routine that calls a function of the C library.
+func (u *unit) libraryTarget(e *entity) *ir.Function {
+	routine := u.module.AddFunction(e.name+".target", routineSignature(e.typ, 0), ir.DeviceCode)
+	routine.SourceName = e.name
+	u.buildRoutine(&routineState{function: routine, entity: e}, func(f *function, arguments []operand) {
+		if base, t := f.withFloatSuffix(e.name, isMathFunction); t != nil {
+			f.finish(scalar(f.Intrinsic(base, valuesOf(arguments)...)))
+		} else {
+			f.finish(f.callHost(e.symbol, arguments, f.At))
+		}
+	})
+	return routine
+}
+
+// addPointerTargets gives targets to the functions that may be called through pointers in other files.
+func (u *unit) addPointerTargets() {
+	if u.module.Kinds()&translatingKinds == 0 {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(u.routineSites)) {
+		e := u.hostEntity(u.routineSites[name].Subject)
+		if e.failed == nil && u.hasOwnAddress(e) && (!u.isStatic(name) || slices.Contains(u.targets.namedInFile(), e)) {
+			u.targetOf(e)
+		}
+	}
+	// Lowering a target may add to the list.
+	for i := 0; i < len(u.targets.namedOnDevice); i++ {
+		u.targetOf(u.targets.namedOnDevice[i])
+	}
+}
