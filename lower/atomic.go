@@ -9,6 +9,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/tree"
 )
 
 // atomicForms has the statements that each form of atomic allows, for messages.
@@ -41,8 +42,8 @@ func (f *function) atomic(site *syntax.Site, statement *cc.Statement) {
 
 // atomicStatement lowers a statement if it has a form, and reports whether it has.
 func (f *function) atomicStatement(form directive.ClauseName, statement *cc.Statement, at token.Pos) bool {
-	node := expressionOf(unwrap(statement))
-	target, value := simpleAssignment(node)
+	node := tree.ExpressionOf(tree.Unwrap(statement))
+	target, value := tree.SimpleAssignment(node)
 	switch {
 	case form == directive.UpdateClause:
 		return f.atomicCapture(nil, f.readChange(node), false, at)
@@ -69,10 +70,10 @@ func (f *function) atomicBlock(items []*cc.BlockItem, at token.Pos) bool {
 	if len(items) != 2 {
 		return false
 	}
-	first, second := expressionOf(items[0].Statement), expressionOf(items[1].Statement)
-	if v, x := simpleAssignment(first); v != nil {
+	first, second := tree.ExpressionOf(items[0].Statement), tree.ExpressionOf(items[1].Statement)
+	if v, x := tree.SimpleAssignment(first); v != nil {
 		change := f.readChange(second)
-		if target, value := simpleAssignment(second); change == nil && target != nil {
+		if target, value := tree.SimpleAssignment(second); change == nil && target != nil {
 			change = &atomicChange{x: target, prepare: func() update {
 				replacement := f.rvalue(value)
 				return func(operand) operand { return replacement }
@@ -82,7 +83,7 @@ func (f *function) atomicBlock(items []*cc.BlockItem, at token.Pos) bool {
 			return f.atomicCapture(v, change, true, at)
 		}
 	}
-	v, x := simpleAssignment(second)
+	v, x := tree.SimpleAssignment(second)
 	change := f.readChange(first)
 	return v != nil && change != nil && f.sameSpelling(x, change.x) && f.atomicCapture(v, change, false, at)
 }
@@ -126,7 +127,7 @@ func (u *unit) sameSpelling(a, b cc.ExpressionNode) bool {
 
 // readChange matches the forms of atomic update. It returns nil for anything else.
 func (f *function) readChange(node cc.ExpressionNode) *atomicChange {
-	x, operator := modification(node)
+	x, operator := tree.Modification(node)
 	assignment, isAssignment := node.(*cc.AssignmentExpression)
 	switch {
 	case x == nil || f.file.Is(operator, "%="):
@@ -135,7 +136,7 @@ func (f *function) readChange(node cc.ExpressionNode) *atomicChange {
 		_, isPostfix := node.(*cc.PostfixExpression)
 		return &atomicChange{x: x, prepare: func() update { return f.increment(operator) }, yieldsOld: isPostfix}
 	case f.file.Is(operator, "="):
-		return f.readExpandedChange(x, bare(assignment.AssignmentExpression))
+		return f.readExpandedChange(x, tree.Bare(assignment.AssignmentExpression))
 	}
 	prepare := func() update { return f.compound(operator, f.rvalue(assignment.AssignmentExpression)) }
 	return &atomicChange{x: x, prepare: prepare}
@@ -144,7 +145,7 @@ func (f *function) readChange(node cc.ExpressionNode) *atomicChange {
 // readExpandedChange matches "x = expr op x" and "x = x op expr". In the second, expr may continue
 // a chain of an associative operator, as in "x = x + a - b".
 func (f *function) readExpandedChange(x, value cc.ExpressionNode) *atomicChange {
-	left, at, right := binaryParts(value)
+	left, at, right := tree.BinaryParts(value)
 	if !f.file.Is(at, atomicOperatorTexts...) {
 		return nil
 	}
@@ -159,7 +160,7 @@ func (f *function) readExpandedChange(x, value cc.ExpressionNode) *atomicChange 
 			return func(old operand) operand { return f.binary(operator, other, old, at) }
 		}}
 	default:
-		chain := f.readExpandedChange(x, bare(left))
+		chain := f.readExpandedChange(x, tree.Bare(left))
 		if chain == nil || !f.continuesChain(left, at) {
 			return nil
 		}
@@ -173,7 +174,7 @@ func (f *function) readExpandedChange(x, value cc.ExpressionNode) *atomicChange 
 
 // continuesChain reports whether "x op1 a op2 b" equals "x op1 (a op2 b)", given its left operand and op2.
 func (u *unit) continuesChain(left cc.ExpressionNode, outer token.Pos) bool {
-	_, inner, _ := binaryParts(bare(left))
+	_, inner, _ := tree.BinaryParts(tree.Bare(left))
 	isAssociative := u.file.Is(inner, u.file.Text(outer)) && u.file.Is(outer, "+", "*", "&", "^", "|")
 	return isAssociative || u.file.Is(inner, "+") && u.file.Is(outer, "-")
 }

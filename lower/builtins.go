@@ -7,6 +7,7 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/lower/ctype"
+	"accgo/lower/libc"
 )
 
 // Clang's builtins. Each family's function takes a name without "__builtin_", and reports whether it is one of its own.
@@ -46,10 +47,10 @@ func (f *function) prefixedBuiltin(name string, c callSite) operand {
 	if !usesFrame && declarator != nil && declarator.IsFunction && f.hostEntity(declarator).failed == nil {
 		return f.callHost(f.hostEntity(declarator).symbol, f.arguments(c), c.at)
 	}
-	if librarySignatures[name] == nil {
+	if libc.Signatures[name] == nil {
 		f.unsupported(c.at, "'%s'", c.name)
 	}
-	return f.callHost(f.module.DeclareFunction(name, librarySignatures[name]), f.arguments(c), c.at)
+	return f.callHost(f.module.DeclareFunction(name, libc.Signatures[name]), f.arguments(c), c.at)
 }
 
 // operands lowers the arguments of a builtin that takes a number of them.

@@ -9,6 +9,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // callSite is a call whose arguments have not been lowered yet.
@@ -19,11 +20,11 @@ type callSite struct {
 }
 
 func (f *function) call(n *cc.PostfixExpression) operand {
-	c := callSite{at: cmp.Or(identifier(n.PostfixExpression), syntax.At(n.Token))}
+	c := callSite{at: cmp.Or(tree.Identifier(n.PostfixExpression), syntax.At(n.Token))}
 	for list := n.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
 		c.arguments = append(c.arguments, list.AssignmentExpression)
 	}
-	if identifier(n.PostfixExpression) != 0 {
+	if tree.Identifier(n.PostfixExpression) != 0 {
 		c.name = f.file.Text(c.at)
 		f.checkVariants(c)
 		if result, ok := f.builtinCall(c); ok {

@@ -9,6 +9,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // canonicalLoop is a for loop whose trip count is known on entry (section 2.9). It is the construct.CanonicalLoop of C.
@@ -58,13 +59,13 @@ var mirrored = map[ir.Operator]ir.Operator{
 // canonical reads a loop's step and condition, or fails.
 func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
 	at := syntax.At(n.Token)
-	condition, step := forParts(n)
+	condition, step := tree.ForParts(n)
 	l := &canonicalLoop{f: f, node: n}
-	if !l.readStep(bare(step)) {
+	if !l.readStep(tree.Bare(step)) {
 		f.failf(at, "the step of an OpenACC 'for' loop must add to or subtract from one counter, "+
 			"as 'i++' and 'i += n' do")
 	}
-	x, operator, y := binaryParts(bare(condition))
+	x, operator, y := tree.BinaryParts(tree.Bare(condition))
 	test := ir.Operator(f.file.Text(operator))
 	switch {
 	case mirrored[test] != "" && f.isNamed(x, l.counter):
@@ -81,8 +82,8 @@ func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
 // readStep matches "i++", "--i", "i += n", "i = i - n", "i = n + i" and the like.
 func (l *canonicalLoop) readStep(step cc.ExpressionNode) bool {
 	file := l.f.file
-	target, operator := modification(step)
-	l.counter = identifier(target)
+	target, operator := tree.Modification(step)
+	l.counter = tree.Identifier(target)
 	l.subtracts = file.Is(operator, "--", "-=")
 	if assignment, ok := step.(*cc.AssignmentExpression); ok {
 		l.step = assignment.AssignmentExpression
@@ -90,7 +91,7 @@ func (l *canonicalLoop) readStep(step cc.ExpressionNode) bool {
 	if l.counter == 0 || !file.Is(operator, "=") {
 		return l.counter != 0 && file.Is(operator, "++", "--", "+=", "-=")
 	}
-	x, operator, y := binaryParts(bare(l.step))
+	x, operator, y := tree.BinaryParts(tree.Bare(l.step))
 	l.subtracts = file.Is(operator, "-")
 	if !l.subtracts && l.f.isNamed(y, l.counter) {
 		x, y = y, x
@@ -105,11 +106,11 @@ func (f *function) checkCounterIsKept(body *cc.Statement, counter token.Pos) {
 	isHidden := false
 	syntax.Walk(body, func(node cc.Node) bool {
 		if declarator, ok := node.(*cc.Declarator); ok {
-			name, _ := nameOf(declarator)
+			name, _ := tree.NameOf(declarator)
 			isHidden = isHidden || f.file.Is(name, f.file.Text(counter))
 		}
-		if target, _ := modification(node); f.isNamed(target, counter) {
-			changed = identifier(target)
+		if target, _ := tree.Modification(node); f.isNamed(target, counter) {
+			changed = tree.Identifier(target)
 		}
 		return true
 	})
@@ -129,13 +130,13 @@ func (l *canonicalLoop) Start() construct.Start {
 func (l *canonicalLoop) firstValue() operand {
 	f, n := l.f, l.node
 	if only := l.counterDeclarator(); only != nil {
-		name, _ := nameOf(only.Declarator)
+		name, _ := tree.NameOf(only.Declarator)
 		t := f.initDeclaratorType(f.declarationSpecifiers(n.Declaration.DeclarationSpecifiers), only)
-		return f.convert(f.rvalue(onlyExpression(only.Initializer)), t, name)
+		return f.convert(f.rvalue(tree.OnlyExpression(only.Initializer)), t, name)
 	}
 	if n.Declaration == nil {
-		start := bare(n.ExpressionList)
-		if target, value := simpleAssignment(start); f.isNamed(target, l.counter) {
+		start := tree.Bare(n.ExpressionList)
+		if target, value := tree.SimpleAssignment(start); f.isNamed(target, l.counter) {
 			return f.convert(f.rvalue(value), f.lookup(l.counter).typ, l.counter)
 		}
 		if _, isList := start.(*cc.ExpressionList); isList && f.mention(syntax.Extent(start), l.counter) != 0 {
@@ -157,8 +158,8 @@ func (l *canonicalLoop) counterDeclarator() *cc.InitDeclarator {
 		return nil
 	}
 	only := list.InitDeclarator
-	name, _ := nameOf(only.Declarator)
-	hasValue := only.Initializer != nil && onlyExpression(only.Initializer) != nil
+	name, _ := tree.NameOf(only.Declarator)
+	hasValue := only.Initializer != nil && tree.OnlyExpression(only.Initializer) != nil
 	if !hasValue || !l.f.file.Is(name, l.f.file.Text(l.counter)) {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // declaration lowers a declaration inside a region or routine.
@@ -18,7 +19,7 @@ func (f *function) declaration(declaration *cc.Declaration) {
 	var s *specifiers
 	f.guard(func() { s = f.declarationSpecifiers(declaration.DeclarationSpecifiers) })
 	for list := declaration.InitDeclaratorList; list != nil; list = list.InitDeclaratorList {
-		name, _ := nameOf(list.InitDeclarator.Declarator)
+		name, _ := tree.NameOf(list.InitDeclarator.Declarator)
 		f.At = name
 		declare := func() { f.initDeclarator(s, list.InitDeclarator, name, syntax.At(declaration.Token)) }
 		isDeclared := s != nil && f.guard(declare)
@@ -61,7 +62,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 	f.locals.names[f.file.Text(name)] = e
 	// A strict floating value depends on the rounding mode at run time.
 	isStrict := f.Strict && t.Kind == ir.FloatKind
-	if n.Initializer != nil && isConstScalar(t) && !isStrict && !hasStatements(n.Initializer) {
+	if n.Initializer != nil && isConstScalar(t) && !isStrict && !tree.HasStatements(n.Initializer) {
 		e.constant = f.constantInitializer(t, n.Initializer)
 	}
 }

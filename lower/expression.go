@@ -10,6 +10,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 func (f *function) rvalue(node cc.ExpressionNode) operand { return f.load(f.expression(node)) }
@@ -22,7 +23,7 @@ func (f *function) condition(node cc.ExpressionNode) ir.Value {
 func (f *function) integer(node cc.ExpressionNode) ir.Value {
 	o := f.rvalue(node)
 	if !o.typ.IsInteger() {
-		f.failf(start(node), "expected an integer, but the type is '%s'", ctype.Spelling(o.typ))
+		f.failf(tree.Start(node), "expected an integer, but the type is '%s'", ctype.Spelling(o.typ))
 	}
 	return f.promote(o)
 }
@@ -30,7 +31,7 @@ func (f *function) integer(node cc.ExpressionNode) ir.Value {
 func (f *function) constant(node cc.ExpressionNode) (value *ir.IntConst) {
 	f.scratch(func() { value, _ = f.integer(node).(*ir.IntConst) })
 	if value == nil {
-		f.failf(start(node), "expected an integer constant expression")
+		f.failf(tree.Start(node), "expected an integer constant expression")
 	}
 	return value
 }
@@ -45,7 +46,7 @@ func (f *function) typeOf(node cc.ExpressionNode) (t *ir.Type) {
 }
 
 func (f *function) expression(node cc.ExpressionNode) operand {
-	switch n := bare(node).(type) {
+	switch n := tree.Bare(node).(type) {
 	case *cc.PrimaryExpression:
 		return f.primary(n)
 	case *cc.PostfixExpression:
@@ -65,7 +66,7 @@ func (f *function) expression(node cc.ExpressionNode) operand {
 		}
 		return f.rvalue(n.AssignmentExpression)
 	}
-	return f.binaryExpression(binaryParts(bare(node)))
+	return f.binaryExpression(tree.BinaryParts(tree.Bare(node)))
 }
 
 func (f *function) binaryExpression(x cc.ExpressionNode, at token.Pos, y cc.ExpressionNode) operand {
@@ -110,7 +111,7 @@ func (f *function) named(at token.Pos) operand {
 		return nothing
 	default:
 		if f.onDevice && !f.unevaluated && !f.file.Is(at+1, "(") {
-			f.targets.namedOnDevice = append(f.targets.namedOnDevice, e)
+			f.targets.namedOnDevice = append(f.targets.namedOnDevice, functionUse{e, f.visibleAt(at)})
 		}
 		return operand{typ: e.typ, value: e.symbol, function: e}
 	}

@@ -3,6 +3,7 @@ package lower
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"accgo/internal/abi"
@@ -12,6 +13,7 @@ import (
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/libc"
 )
 
 // A pointer to a function holds the host's address on every device, so it can be compared, stored and copied either
@@ -30,9 +32,14 @@ type pointerTargets struct {
 	// routines has each function's target, or nil if it can have none.
 	routines map[*entity]*ir.Function
 	// namedOnDevice is the functions whose addresses device code takes.
-	namedOnDevice []*entity
+	namedOnDevice []functionUse
 	// namedInFile is those whose addresses the file may take anywhere.
 	namedInFile func() []*entity
+}
+
+type functionUse struct {
+	function *entity
+	at       token.Pos
 }
 
 func (u *unit) newPointerTargets() pointerTargets {
@@ -64,7 +71,7 @@ func (f *function) callTarget(pointer ir.Value, t *ir.Type, candidates []*entity
 	}
 	for i, e := range candidates {
 		// The loops of any other routine would be shared among threads that may have different pointers.
-		if target := f.targetOf(e); target != nil && target.Level == 0 {
+		if target := f.targetOf(e, f.At); target != nil && target.Level == 0 {
 			return f.choose(f.Compare(ir.Equal, pointer, f.Convert(e.symbol, pointer.Type())),
 				func() operand { return call(target) },
 				func() operand { return f.callTarget(pointer, t, candidates[i+1:], arguments) })
@@ -113,7 +120,7 @@ func (u *unit) findNamedFunctions() (functions []*entity) {
 		}
 		// The scopes of host code are not known, and its variables often have names such as y1.
 		e := u.hostEntity(declarator)
-		if e.failed == nil && (u.hasOwnAddress(e) || isOnGPU(e) && !isVariable[name]) {
+		if e.failed == nil && (u.hasOwnAddress(e) && !u.launchesRegions(e) || isOnGPU(e) && !isVariable[name]) {
 			functions = append(functions, e)
 		}
 	}
@@ -132,25 +139,21 @@ func (u *unit) hasOwnAddress(e *entity) bool {
 
 // isOnGPU reports whether a function is one of the C library's that a GPU has.
 func isOnGPU(e *entity) bool {
-	return !e.symbol.Host.IsOwn && (ptx.Lookup(e.name) != nil || isMathFunction(e.name) || isFloatMathFunction(e.name))
+	isMath := libc.IsMathFunction(e.name) || libc.IsMathFunction(strings.TrimSuffix(e.name, "f"))
+	return !e.symbol.Host.IsOwn && (isMath || ptx.Lookup(e.name) != nil)
 }
 
-func isFloatMathFunction(name string) bool {
-	return name[len(name)-1] == 'f' && isMathFunction(name[:len(name)-1])
-}
-
-// targetOf returns the routine that a GPU calls for a pointer to a function, or nil.
-func (u *unit) targetOf(e *entity) *ir.Function {
-	if target, isKnown := u.targets.routines[e]; isKnown {
+// targetOf returns the routine that a GPU calls for a pointer to a function, or nil. at is a use of the function.
+func (u *unit) targetOf(e *entity, at token.Pos) *ir.Function {
+	if target, isKnown := u.targets.routines[e]; isKnown || !u.hasRoutineType(e) {
 		return target
 	}
 	var target *ir.Function
-	switch {
-	case !u.hasRoutineType(e) || u.hasHostDirectives(e):
-	case isOnGPU(e):
-		target = u.libraryTarget(e)
-	default:
+	if !isOnGPU(e) {
 		target = u.routineFor(e)
+	}
+	if target == nil {
+		target = u.forwardingTarget(e, at)
 	}
 	// A call through a pointer cannot pass what a gang routine needs to know.
 	if target != nil && target.Level == ir.Gang {
@@ -163,25 +166,31 @@ func (u *unit) targetOf(e *entity) *ir.Function {
 	return target
 }
 
-// hasHostDirectives reports whether a function with no routine directive has a directive that only the host can run.
-func (u *unit) hasHostDirectives(e *entity) bool {
-	isHosts := func(site *syntax.Site) bool {
+// launchesRegions reports whether a function has a compute construct and no routine directive. Such a one is most likely
+// for the host, and may break the rules of routines.
+func (u *unit) launchesRegions(e *entity) bool {
+	isLaunch := func(site *syntax.Site) bool {
 		return site.Function != nil && site.Function.Declarator == e.definition && site.Kind.IsCompute()
 	}
-	return u.routineSites[e.name] == nil && slices.ContainsFunc(u.outline.Sites, isHosts)
+	return u.routineSites[e.name] == nil && slices.ContainsFunc(u.outline.Sites, isLaunch)
 }
 
-// libraryTarget makes a routine that calls a function of the C library.
-func (u *unit) libraryTarget(e *entity) *ir.Function {
+// forwardingTarget makes a routine that calls a function with no routine of its own, such as one of the C library's.
+func (u *unit) forwardingTarget(e *entity, at token.Pos) *ir.Function {
 	routine := u.module.AddFunction(e.name+".target", routineSignature(e.typ, 0), ir.DeviceCode)
 	routine.SourceName = e.name
-	u.buildRoutine(&routineState{function: routine, entity: e}, func(f *function, arguments []operand) {
-		if base, t := f.withFloatSuffix(e.name, isMathFunction); t != nil {
+	routine.At = at
+	state := &routineState{function: routine, entity: e}
+	u.buildRoutine(state, func(f *function, arguments []operand) {
+		if base, t := f.withFloatSuffix(e.name, libc.IsMathFunction); t != nil && isOnGPU(e) {
 			f.finish(scalar(f.Intrinsic(base, valuesOf(arguments)...)))
 		} else {
-			f.finish(f.callHost(e.symbol, arguments, f.At))
+			f.finish(f.callHost(e.symbol, arguments, at))
 		}
 	})
+	if state.failure != nil {
+		return nil
+	}
 	return routine
 }
 
@@ -193,11 +202,12 @@ func (u *unit) addPointerTargets() {
 	for _, name := range slices.Sorted(maps.Keys(u.routineSites)) {
 		e := u.hostEntity(u.routineSites[name].Subject)
 		if e.failed == nil && u.hasOwnAddress(e) && (!u.isStatic(name) || slices.Contains(u.targets.namedInFile(), e)) {
-			u.targetOf(e)
+			u.targetOf(e, e.definition.At)
 		}
 	}
 	// Lowering a target may add to the list.
 	for i := 0; i < len(u.targets.namedOnDevice); i++ {
-		u.targetOf(u.targets.namedOnDevice[i])
+		use := u.targets.namedOnDevice[i]
+		u.targetOf(use.function, use.at)
 	}
 }

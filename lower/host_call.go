@@ -9,6 +9,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/libc"
 )
 
 // Calls of functions that clang compiled. Where the calling convention depends on the platform, as it does for
@@ -35,7 +36,7 @@ func (f *function) callHost(callee ir.Value, arguments []operand, at token.Pos) 
 		callee = ir.Emit(&f.Builder, ir.PointerTo(signature), &ir.Cast{Value: callee})
 	}
 	call := f.Call(callee, valuesOf(arguments)...).(*ir.Call)
-	call.Stream = streamOf(call)
+	call.Stream = libc.StreamOf(call)
 	return scalar(call)
 }
 

@@ -8,6 +8,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // frame is an aggregate that an initialiser list is filling, and the member or element it has reached.
@@ -29,13 +30,13 @@ type filler struct {
 func isAggregate(t *ir.Type) bool { return t.Kind == ir.ArrayKind || t.Kind == ir.RecordKind }
 
 func isStringFor(t *ir.Type, node cc.ExpressionNode) bool {
-	primary, ok := bare(node).(*cc.PrimaryExpression)
+	primary, ok := tree.Bare(node).(*cc.PrimaryExpression)
 	return ok && primary.Case == cc.PrimaryExpressionString && t.Kind == ir.ArrayKind && t.Elem.IsInteger()
 }
 
 // constantInitializer returns the value that a scalar is initialised with, or nil if it is not constant.
 func (f *function) constantInitializer(t *ir.Type, initializer *cc.Initializer) (constant ir.Value) {
-	if node := onlyExpression(initializer); node != nil {
+	if node := tree.OnlyExpression(initializer); node != nil {
 		f.scratch(func() {
 			switch value := f.convert(f.rvalue(node), t, f.At).value.(type) {
 			case *ir.IntConst, *ir.FloatConst:
@@ -73,7 +74,7 @@ func (f *function) clear(object operand) {
 }
 
 func (l *filler) fill(object operand, initializer *cc.Initializer) {
-	node := onlyExpression(initializer)
+	node := tree.OnlyExpression(initializer)
 	list := initializer.InitializerList
 	switch {
 	case object.typ.Kind == ir.ComplexKind && list != nil && list.InitializerList != nil:
@@ -178,7 +179,7 @@ func (l *filler) elideBraces(object operand, node cc.ExpressionNode, value func(
 		}
 		l.descend()
 		if isRecord && l.top().isFull() {
-			l.failf(start(node), "'%s' has no members, so its initialiser needs braces", ctype.Spelling(object.typ))
+			l.failf(tree.Start(node), "'%s' has no members, so its initialiser needs braces", ctype.Spelling(object.typ))
 		}
 		object = l.current()
 	}

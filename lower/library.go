@@ -11,24 +11,8 @@ import (
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/lower/ctype"
+	"accgo/lower/libc"
 )
-
-// mathFunctions gives the number of arguments of each function of <math.h> whose arguments and
-// result have one real type.
-var mathFunctions = func() map[string]int {
-	arities := map[string]int{}
-	for i, names := range []string{
-		`acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor log log10
-		log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc`,
-		`atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder`,
-		`fma`,
-	} {
-		for name := range strings.FieldsSeq(names) {
-			arities[name] = i + 1
-		}
-	}
-	return arities
-}()
 
 // withFloatSuffix finds a name that is a known one plus the suffix for a floating type.
 func (f *function) withFloatSuffix(name string, isKnown func(string) bool) (base string, t *ir.Type) {
@@ -45,32 +29,12 @@ func oneOf(names ...string) func(string) bool {
 	return func(name string) bool { return slices.Contains(names, name) }
 }
 
-func variadic(t *ir.Type) *ir.Type {
-	t.Variadic = true
-	return t
-}
-
-// librarySignatures serves __builtin_NAME where no header has declared NAME.
-var librarySignatures = map[string]*ir.Type{
-	"abort": ir.FunctionOf(ir.Void), "exit": ir.FunctionOf(ir.Void, ir.Int),
-	"malloc": ir.FunctionOf(ir.Address, ir.Size), "free": ir.FunctionOf(ir.Void, ir.Address),
-	"memcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address, ir.Size),
-	"strcmp": ir.FunctionOf(ir.Int, ir.Address, ir.Address), "strlen": ir.FunctionOf(ir.Size, ir.Address),
-	"printf": variadic(ir.FunctionOf(ir.Int, ir.Address)), "puts": ir.FunctionOf(ir.Int, ir.Address),
-}
-
-// typedByClang matches the other library functions that clang, when no header declares them, still
-// gives their real types.
-const typedByClang = `^((str|stp|mem|wcs|wmem)[a-z]+|.*alloca?|bcopy|bzero|bcmp|r?index|f(open|read|write)|` +
-	`v?snprintf|(ldexp|frexp|modf|scalbl?n|l?l(round|rint)|lgamma|ilogb|nan|nexttoward|remquo|sincos|finite|` +
-	`c(abs|arg|exp|log|pow|proj|sqrt|a?(sin|cos|tan)h?))[fl]?)$`
-
 // implicitSignature is the type of a function that is called without a declaration.
 func (f *function) implicitSignature(c callSite) *ir.Type {
-	if signature := librarySignatures[c.name]; signature != nil {
+	if signature := libc.Signatures[c.name]; signature != nil {
 		return signature
 	}
-	if regexp.MustCompile(typedByClang).MatchString(c.name) {
+	if regexp.MustCompile(libc.TypedByClang).MatchString(c.name) {
 		f.failf(c.at, "'%s' must be declared to be called in a region; include its header", c.name)
 	}
 	return &ir.Type{Kind: ir.FunctionKind, Elem: ir.Int, Unprototyped: true}
@@ -124,13 +88,11 @@ var reservedName = regexp.MustCompile(`^(__|acc_)`)
 
 // hasLibraryType reports whether a declaration suits the library's function, and is not for a program's own log or y1.
 func (f *function) hasLibraryType(name string, declared *ir.Type) bool {
-	_, t := f.withFloatSuffix(name, isMathFunction)
+	_, t := f.withFloatSuffix(name, libc.IsMathFunction)
 	t = cmp.Or(t, absoluteTypes[name])
 	isOther := func(part *ir.Type) bool { return !ir.Same(part, t) }
 	return t == nil || !isOther(declared.Elem) && !slices.ContainsFunc(declared.Params, isOther)
 }
-
-func isMathFunction(name string) bool { return mathFunctions[name] > 0 }
 
 var absoluteTypes = map[string]*ir.Type{"abs": ir.Int, "labs": ir.Long, "llabs": ctype.LongLong}
 
@@ -143,7 +105,7 @@ func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
 
 // libraryCall lowers the library functions that have ops of their own.
 func (f *function) libraryCall(name string, c callSite) (operand, bool) {
-	if base, t := f.withFloatSuffix(name, isMathFunction); t != nil && len(c.arguments) == mathFunctions[base] {
+	if base, t := f.withFloatSuffix(name, libc.IsMathFunction); t != nil && len(c.arguments) == libc.MathFunctions[base] {
 		parameters := slices.Repeat([]*ir.Type{t}, len(c.arguments))
 		return scalar(f.Intrinsic(base, f.converted(c, parameters...)...)), true
 	}

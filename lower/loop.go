@@ -6,6 +6,7 @@ import (
 	"accgo/internal/construct"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/tree"
 )
 
 // loopConstruct lowers a loop once for each meaning that device_type clauses give it.
@@ -49,8 +50,8 @@ type forLoop struct {
 // describeStatement takes nil for a declaration.
 func (f *function) describeStatement(statement *cc.Statement, extent token.Range) construct.Statement {
 	described := construct.Statement{At: extent.Start}
-	if statement != nil && f.asFor(unwrap(statement)) != nil {
-		described.Loop = &forLoop{f: f, statement: statement, node: f.asFor(unwrap(statement))}
+	if statement != nil && f.asFor(tree.Unwrap(statement)) != nil {
+		described.Loop = &forLoop{f: f, statement: statement, node: f.asFor(tree.Unwrap(statement))}
 		return described
 	}
 	for p := extent.Start; p < extent.End && described.Directive == 0; p++ {
@@ -62,7 +63,7 @@ func (f *function) describeStatement(statement *cc.Statement, extent token.Range
 }
 
 func (l *forLoop) Statements() (statements []construct.Statement) {
-	body := unwrap(l.node.Statement)
+	body := tree.Unwrap(l.node.Statement)
 	if body.Case != cc.StatementCompound {
 		return []construct.Statement{l.f.describeStatement(body, syntax.Extent(body))}
 	}
@@ -103,17 +104,17 @@ func (f *function) assignedCounter(n *cc.IterationStatement) (token.Pos, *entity
 	if n.Declaration != nil {
 		return 0, nil
 	}
-	starts := []cc.ExpressionNode{bare(n.ExpressionList)}
+	starts := []cc.ExpressionNode{tree.Bare(n.ExpressionList)}
 	for list, _ := starts[0].(*cc.ExpressionList); list != nil; list = list.ExpressionList {
-		starts = append(starts, bare(list.AssignmentExpression))
+		starts = append(starts, tree.Bare(list.AssignmentExpression))
 	}
-	condition, step := forParts(n)
+	condition, step := tree.ForParts(n)
 	controlsLoop := func(name token.Pos) bool {
 		return f.mention(syntax.Extent(condition), name) != 0 && f.mention(syntax.Extent(step), name) != 0
 	}
 	for _, start := range starts {
-		target, _ := simpleAssignment(start)
-		name := identifier(target)
+		target, _ := tree.SimpleAssignment(start)
+		name := tree.Identifier(target)
 		if name == 0 || len(starts) > 1 && !controlsLoop(name) {
 			continue
 		}

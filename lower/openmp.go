@@ -12,6 +12,7 @@ import (
 	"accgo/internal/token"
 	"accgo/lower/ctype"
 	"accgo/lower/pragma"
+	"accgo/lower/tree"
 )
 
 // With -fopenmp, OpenMP's pragmas keep their meaning in device code. An atomic is one of ours, and a parallel,
@@ -47,7 +48,7 @@ func (f *function) underOpenMP(statement *cc.Statement, plain func()) {
 		plain()
 		return
 	}
-	f.underPragmas(f.openMP.Before(start(statement)), statement, plain)
+	f.underPragmas(f.openMP.Before(tree.Start(statement)), statement, plain)
 }
 
 func (f *function) underPragmas(pragmas pragma.OpenMPList, statement *cc.Statement, plain func()) {
@@ -67,10 +68,10 @@ func (f *function) underPragmas(pragmas pragma.OpenMPList, statement *cc.Stateme
 // teamCounters returns the counters of a construct's loops, but for those that the loops declare.
 func (f *function) teamCounters(p pragma.OpenMP, statement *cc.Statement) (names []string) {
 	for range p.Loops() {
-		statement = unwrap(statement)
+		statement = tree.Unwrap(statement)
 		// An OpenACC directive is parsed as a loop around its statement.
-		for statement.IterationStatement != nil && f.outline.SiteAt(start(statement)) != nil {
-			statement = unwrap(statement.IterationStatement.Statement)
+		for statement.IterationStatement != nil && f.outline.SiteAt(tree.Start(statement)) != nil {
+			statement = tree.Unwrap(statement.IterationStatement.Statement)
 		}
 		loop := f.asFor(statement)
 		if loop == nil {

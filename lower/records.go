@@ -12,6 +12,7 @@ import (
 	"accgo/internal/token"
 	"accgo/lower/ctype"
 	"accgo/lower/pragma"
+	"accgo/lower/tree"
 )
 
 // recordInfo is what lowering keeps about a struct or union of the host C.
@@ -165,7 +166,7 @@ func (f *function) layOut(record *ir.Record, specifier *cc.StructOrUnionSpecifie
 			case declarator.Case != cc.StructDeclaratorBitField:
 				layout.Add(f.member(s, declarator))
 			case isMicrosofts:
-				f.unsupported(start(declarator), "a bit-field with Microsoft's layout")
+				f.unsupported(tree.Start(declarator), "a bit-field with Microsoft's layout")
 			default:
 				layout.AddBits(f.member(s, declarator), f.integerConstant(declarator.ConstantExpression))
 			}
@@ -179,7 +180,7 @@ func (f *function) member(s *specifiers, declarator *cc.StructDeclarator) ctype.
 	attributes := append(f.file.AttributesIn(extent), s.attributes...)
 	name, t := "", f.applyTypeAttributes(s.typ, attributes)
 	if declarator.Declarator != nil {
-		at, _ := nameOf(declarator.Declarator)
+		at, _ := tree.NameOf(declarator.Declarator)
 		name = f.file.Text(at)
 		t = f.declarator(t, declarator.Declarator)
 	}

@@ -14,6 +14,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // A function that device code calls gets a device version, a routine. Its body is the function's own if that can be
@@ -195,7 +196,7 @@ func (f *function) definition(arguments []operand) {
 	body := declarator.Declaration.Body
 	definition, err := f.outline.Definition(declarator)
 	f.checkParsed(err)
-	_, parameters := nameOf(definition.Declarator)
+	_, parameters := tree.NameOf(definition.Declarator)
 	f.inScope(token.Range{}, func() {
 		f.eachParameter(parameters.ParameterTypeList, func(name token.Pos, t *ir.Type) {
 			f.At = max(name, declarator.At)

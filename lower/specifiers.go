@@ -10,6 +10,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // specifiers is what comes before the declarators of a declaration.
@@ -81,9 +82,9 @@ func (f *function) addSpecifier(
 func (f *function) addTypeSpecifier(s *specifiers, specifier *cc.TypeSpecifier) {
 	switch {
 	case specifier.StructOrUnionSpecifier != nil:
-		s.typ = f.recordSpecifier(specifier.StructOrUnionSpecifier).Qualified(f.tagQualifiers(start(specifier)))
+		s.typ = f.recordSpecifier(specifier.StructOrUnionSpecifier).Qualified(f.tagQualifiers(tree.Start(specifier)))
 	case specifier.EnumSpecifier != nil:
-		s.typ = f.enumSpecifier(specifier.EnumSpecifier).Qualified(f.tagQualifiers(start(specifier)))
+		s.typ = f.enumSpecifier(specifier.EnumSpecifier).Qualified(f.tagQualifiers(tree.Start(specifier)))
 	case specifier.AtomicTypeSpecifier != nil:
 		s.typ = f.typeName(specifier.AtomicTypeSpecifier.TypeName).Qualified(ir.Atomic)
 	case specifier.Case == cc.TypeSpecifierTypeName:

@@ -6,6 +6,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/tree"
 )
 
 func (f *function) statement(statement *cc.Statement) {
@@ -63,7 +64,7 @@ func (f *function) expressionStatement(statement *cc.ExpressionStatement) operan
 		f.deviceDirective(site, nil)
 		return nothing
 	}
-	f.At = start(statement)
+	f.At = tree.Start(statement)
 	return f.rvalue(statement.ExpressionList)
 }
 
@@ -101,7 +102,7 @@ func (f *function) region(statement *cc.Statement) *ir.Region {
 func (f *function) guardedCondition(node cc.ExpressionNode) ir.Value {
 	condition := ir.Truth(true)
 	if node != nil {
-		f.At = start(node)
+		f.At = tree.Start(node)
 		f.guard(func() { condition = f.condition(node) })
 	}
 	return condition
@@ -142,7 +143,7 @@ func (f *function) iteration(n *cc.IterationStatement) {
 		condition, step := n.ExpressionList, cc.ExpressionNode(nil)
 		if f.file.Is(at, "for") {
 			f.forInit(n)
-			condition, step = forParts(n)
+			condition, step = tree.ForParts(n)
 		}
 		loop := &ir.For{BodyFirst: n.Case == cc.IterationStatementDo}
 		loop.Condition = f.Yielding(func() ir.Value { return f.guardedCondition(condition) })

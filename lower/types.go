@@ -8,6 +8,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // The types that declarators derive from their specifiers, and the sizes of types.
@@ -24,7 +25,7 @@ func (f *function) declaredType(
 ) *ir.Type {
 	if s.typ == nil {
 		var t *ir.Type
-		f.scratch(func() { t = f.rvalue(onlyExpression(initializer())).typ })
+		f.scratch(func() { t = f.rvalue(tree.OnlyExpression(initializer())).typ })
 		return t.Qualified(s.qualifiers)
 	}
 	attributes := append(f.file.AttributesIn(r), s.attributes...)
@@ -143,7 +144,7 @@ func (f *function) eachParameter(list *cc.ParameterTypeList, visit func(name tok
 		parameter := item.ParameterDeclaration
 		s := f.declarationSpecifiers(parameter.DeclarationSpecifiers)
 		if parameter.Declarator != nil {
-			name, _ := nameOf(parameter.Declarator)
+			name, _ := tree.NameOf(parameter.Declarator)
 			t := f.declaredType(s, parameter.Declarator, syntax.Extent(parameter.Declarator), nil)
 			visit(name, t)
 		} else if t := f.abstractDeclarator(s.typ, parameter.AbstractDeclarator); t.Kind != ir.VoidKind {

@@ -6,19 +6,20 @@ import (
 	"accgo/internal/construct"
 	"accgo/internal/directive"
 	"accgo/internal/syntax"
+	"accgo/lower/tree"
 )
 
 // The standard wants a for loop after a loop directive. nvc also takes 'loop seq' before a while or a do loop, where
 // the meaning is plain, since a loop that runs in order needs no trip count.
 
 func (f *function) isSequentialWhile(variant construct.Site, statement *cc.Statement) bool {
-	loop := unwrap(statement)
+	loop := tree.Unwrap(statement)
 	return loop.Case == cc.StatementIteration && f.asFor(loop) == nil && variant.Find(directive.SeqClause) != nil
 }
 
 func (f *function) whileConstruct(site *syntax.Site, variant construct.Site, statement *cc.Statement) {
 	f.Warnf(site.At, "acc-while-loop", "the standard requires a 'for' loop after '%s'; this '%s' loop runs in order",
-		site.Kind, f.text(unwrap(statement).IterationStatement.Token))
+		site.Kind, f.text(tree.Unwrap(statement).IterationStatement.Token))
 	f.inScope(syntax.Extent(statement), func() {
 		f.acc.Loop(variant, construct.Statement{At: site.Statement.Start, Loop: &whileLoop{f, statement}})
 	})

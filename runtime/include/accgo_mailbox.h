@@ -1,6 +1,6 @@
-/* Host memory in which a GPU's kernels leave what the driver cannot pass on: text for stderr, and why they have stopped.
- * The host can still read it after a trap, which makes the GPU's own memory unreachable. This is shared by the runtime
- * and the library of kernels, and is not for programs. Compiled objects depend on its layout. */
+/* Host memory in which a GPU's kernels leave what the driver cannot pass on: text for stderr, and why they have
+ * stopped. The host can still read it after a trap, which makes the GPU's own memory unreachable. This is shared by the
+ * runtime and the library of kernels, and is not for programs. Compiled objects depend on its layout. */
 #ifndef ACCGO_MAILBOX_H
 #define ACCGO_MAILBOX_H
 

@@ -34,7 +34,7 @@ enum {
   ACCGO_XORWOW_STEPPED_BITS = 8
 };
 
-static __inline__ void accgo_xorwow_step(unsigned int v[5]) {
+static inline void accgo_xorwow_step(unsigned int v[5]) {
   unsigned int oldest = v[0] ^ (v[0] >> 2);
   v[0] = v[1];
   v[1] = v[2];
@@ -45,7 +45,7 @@ static __inline__ void accgo_xorwow_step(unsigned int v[5]) {
 
 /* Takes 2^power steps. A step is a linear map of 160 bits, so any power of it is a polynomial in it, of a degree below
  * 160. That takes 160 steps to apply. */
-static __inline__ void accgo_xorwow_jump(unsigned int v[5], int power) {
+static inline void accgo_xorwow_jump(unsigned int v[5], int power) {
   /* x^(2^power) modulo the step's characteristic polynomial, lowest term first. Each is the square of the last. */
   /* clang-format off */
   static const unsigned long accgo_xorwow_jumps[][3] = {
@@ -115,51 +115,48 @@ static __inline__ void accgo_xorwow_jump(unsigned int v[5], int power) {
   /* clang-format on */
   unsigned int sum[5] = {0}, now[5];
   unsigned long terms = 0;
-  int degree, i;
-  for (i = 0; i < 5; i++)
+  for (int i = 0; i < 5; i++)
     now[i] = v[i];
-  for (degree = 0; degree < 160; degree++, terms >>= 1) {
+  for (int degree = 0; degree < 160; degree++, terms >>= 1) {
     if (degree % 64 == 0)
       terms = accgo_xorwow_jumps[power - ACCGO_XORWOW_STEPPED_BITS][degree / 64];
-    for (i = 0; i < 5; i++)
+    for (int i = 0; i < 5; i++)
       sum[i] ^= now[i] & (0 - (unsigned int)(terms & 1));
     accgo_xorwow_step(now);
   }
-  for (i = 0; i < 5; i++)
+  for (int i = 0; i < 5; i++)
     v[i] = sum[i];
 }
 
 /* Takes count * 2^power steps. */
-static __inline__ void accgo_xorwow_skip(unsigned int v[5], unsigned long count, int power) {
+static inline void accgo_xorwow_skip(unsigned int v[5], unsigned long count, int power) {
   for (; count != 0; count >>= 1, power++)
     if (count & 1)
       accgo_xorwow_jump(v, power);
 }
 
 /* Passes over some calls of curand. */
-static __inline__ void skipahead(unsigned long count, curandState_t *state) {
-  unsigned long steps;
-  for (steps = count % (1 << ACCGO_XORWOW_STEPPED_BITS); steps > 0; steps--)
+static inline void skipahead(unsigned long count, curandState_t *state) {
+  for (unsigned long steps = count % (1 << ACCGO_XORWOW_STEPPED_BITS); steps > 0; steps--)
     accgo_xorwow_step(state->v);
   accgo_xorwow_skip(state->v, count >> ACCGO_XORWOW_STEPPED_BITS, ACCGO_XORWOW_STEPPED_BITS);
   state->d += (unsigned int)count * ACCGO_XORWOW_INCREMENT;
 }
 
 /* Passes over whole sequences, after each of which the counter is back where it was. */
-static __inline__ void skipahead_sequence(unsigned long count, curandState_t *state) {
+static inline void skipahead_sequence(unsigned long count, curandState_t *state) {
   accgo_xorwow_skip(state->v, count, ACCGO_XORWOW_SEQUENCE_BITS);
 }
 
 /* SplitMix64, from G. Steele, D. Lea and C. Flood (2014). With it, seeds that are close give unrelated states. */
-static __inline__ unsigned long accgo_split_mix(unsigned long seed, unsigned long index) {
+static inline unsigned long accgo_split_mix(unsigned long seed, unsigned long index) {
   unsigned long bits = seed + index * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
   return bits ^ (bits >> 31);
 }
 
-static __inline__ void curand_init(unsigned long seed, unsigned long sequence, unsigned long offset,
-                                   curandState_t *state) {
+static inline void curand_init(unsigned long seed, unsigned long sequence, unsigned long offset, curandState_t *state) {
   /* At most one of these is 0, so the state is not. */
   unsigned long first = accgo_split_mix(seed, 1), second = accgo_split_mix(seed, 2), third = accgo_split_mix(seed, 3);
   state->v[0] = (unsigned int)first;
@@ -176,79 +173,71 @@ static __inline__ void curand_init(unsigned long seed, unsigned long sequence, u
 }
 
 /* 32 random bits. */
-static __inline__ unsigned int curand(curandState_t *state) {
+static inline unsigned int curand(curandState_t *state) {
   accgo_xorwow_step(state->v);
   state->d += ACCGO_XORWOW_INCREMENT;
   return state->v[4] + state->d;
 }
 
 /* Above 0, and at most 1. It takes one draw. Scaling by a power of two is exact, so all devices agree. */
-static __inline__ float curand_uniform(curandState_t *state) {
-  return ((float)curand(state) + 0.5f) * (1 / 4294967296.0f);
-}
+static inline float curand_uniform(curandState_t *state) { return ((float)curand(state) + 0.5f) * (1 / 4294967296.0f); }
 
 /* Above 0, and at most 1. It takes two draws, for 53 bits. */
-static __inline__ double curand_uniform_double(curandState_t *state) {
+static inline double curand_uniform_double(curandState_t *state) {
   unsigned long high = curand(state), low = curand(state);
   return (double)((high << 21 | low >> 11) + 1) * (1 / 9007199254740992.0);
 }
 
 /* Two independent draws with mean 0 and deviation 1, by the method of Box and Muller. */
-static __inline__ float2 curand_normal2(curandState_t *state) {
+static inline float2 curand_normal2(curandState_t *state) {
   float radius = sqrtf(-2 * logf(curand_uniform(state)));
   float angle = 6.28318531f * curand_uniform(state);
-  float2 pair;
-  pair.x = radius * sinf(angle);
-  pair.y = radius * cosf(angle);
+  float2 pair = {radius * sinf(angle), radius * cosf(angle)};
   return pair;
 }
 
-static __inline__ double2 curand_normal2_double(curandState_t *state) {
+static inline double2 curand_normal2_double(curandState_t *state) {
   double radius = sqrt(-2 * log(curand_uniform_double(state)));
   double angle = 6.283185307179586 * curand_uniform_double(state);
-  double2 pair;
-  pair.x = radius * sin(angle);
-  pair.y = radius * cos(angle);
+  double2 pair = {radius * sin(angle), radius * cos(angle)};
   return pair;
 }
 
-static __inline__ float curand_normal(curandState_t *state) {
-  float2 pair;
+static inline float curand_normal(curandState_t *state) {
   state->has_float = !state->has_float;
   if (!state->has_float)
     return state->next_float;
-  pair = curand_normal2(state);
+  float2 pair = curand_normal2(state);
   state->next_float = pair.y;
   return pair.x;
 }
 
-static __inline__ double curand_normal_double(curandState_t *state) {
-  double2 pair;
+static inline double curand_normal_double(curandState_t *state) {
   state->has_double = !state->has_double;
   if (!state->has_double)
     return state->next_double;
-  pair = curand_normal2_double(state);
+  double2 pair = curand_normal2_double(state);
   state->next_double = pair.y;
   return pair.x;
 }
 
 /* The mean and the deviation are those of the result's logarithm. */
-static __inline__ float curand_log_normal(curandState_t *state, float mean, float deviation) {
+static inline float curand_log_normal(curandState_t *state, float mean, float deviation) {
   return expf(mean + deviation * curand_normal(state));
 }
 
-static __inline__ double curand_log_normal_double(curandState_t *state, double mean, double deviation) {
+static inline double curand_log_normal_double(curandState_t *state, double mean, double deviation) {
   return exp(mean + deviation * curand_normal_double(state));
 }
 
-static __inline__ float2 curand_log_normal2(curandState_t *state, float mean, float deviation) {
+static inline float2 curand_log_normal2(curandState_t *state, float mean, float deviation) {
   float2 pair = curand_normal2(state);
   pair.x = expf(mean + deviation * pair.x);
   pair.y = expf(mean + deviation * pair.y);
   return pair;
 }
 
-static __inline__ double2 curand_log_normal2_double(curandState_t *state, double mean, double deviation) {
+static inline double2 curand_log_normal2_double(curandState_t *state, double mean, double deviation) {
   double2 pair = curand_normal2_double(state);
   pair.x = exp(mean + deviation * pair.x);
   pair.y = exp(mean + deviation * pair.y);

@@ -1,4 +1,5 @@
-/* Sets the variables through which the library of kernels finds the mailbox, and the routines that pointers stand for. */
+/* Sets the variables through which the library of kernels finds the mailbox, and the routines that pointers stand for.
+ */
 #include "../core/modules.h"
 #include "nvidia.h"
 

@@ -128,7 +128,8 @@ void *accgo1_find_routine(const struct site *site, const void *function) {
 #include "libclc.def"
 #endif
 
-/* Most math is written once, for the floating type real. NAMED adds that type's suffix, and LIMIT(MAX) is its DBL_MAX. */
+/* Most math is written once, for the floating type real. NAMED adds that type's suffix, and LIMIT(MAX) is its DBL_MAX.
+ */
 
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)

@@ -40,7 +40,7 @@ enum {
 #define BESSEL(X, name, ulps) X(name, HAS_ZEROS, ulps, a = F(name)(x))
 #define PARTS(value) z = (value), a = __real__ z, b = __imag__ z
 #define COMPLEX(X, name, ulps) X(name, USES_Y | IS_COMPLEX, ulps, PARTS(F(name)(z)))
-#define OTHER __builtin_complex((T)2, (T)0)
+#define OTHER __builtin_complex((T)1, (T)0)
 #define IS_INFINITE(z) (isinf(__real__(z)) || isinf(__imag__(z)))
 // clang-format off
 #define FUNCTIONS(X) \
@@ -78,8 +78,10 @@ enum {
 // Each function gets a kernel of its own. Without the device, the same code gives the reference.
 #define DEFINE(name, traits, ulps, ...) \
   static void F(run_##name)(int count, const struct sample *in, struct result *out, bool on_gpu) { \
-    _Pragma("acc parallel loop if(on_gpu) copyin(in[0:count]) copyout(out[0:count])") \
-    for (int i = 0; i < count; i++) { \
+    _Pragma( \
+        "acc parallel loop if(on_gpu) copyin(in[0:count]) copyout(out[0:count])") for (int i = 0; \
+                                                                                       i < count; \
+                                                                                       i++) { \
       T x = in[i].x, y = in[i].y, a = 0, b = 0; \
       T complex z = __builtin_complex(x, y); \
       int n = in[i].n; \
@@ -111,14 +113,30 @@ static const struct function functions[] = {FUNCTIONS(DESCRIBE)};
 #define COUNT_OF(array) (int)(sizeof(array) / sizeof *(array))
 
 // Each is used with both signs.
-static const double double_edges[] = {
-    0,     DBL_TRUE_MIN, 3e-310, DBL_MIN, 1e-200, 1e-17,  0.5,     1 - DBL_EPSILON / 2,
-    1,     1 + DBL_EPSILON, 2,   2.5,     3,      27,     171.5,   710.25,
-    740,   1070,         0x1p52 + 1, 1e22, 1e300, DBL_MAX, INFINITY, NAN};
-static const double float_edges[] = {
-    0,     FLT_TRUE_MIN, 3e-40f, FLT_MIN, 1e-25f, 1e-9f,  0.5,     1 - FLT_EPSILON / 2,
-    1,     1 + FLT_EPSILON, 2,   2.5,     3,      9.75,   34.5,    89.25,
-    100,   140,          0x1p23 + 1, 1e10f, 1e30f, FLT_MAX, INFINITY, NAN};
+static const double double_edges[] = {0,          DBL_TRUE_MIN,
+                                      3e-310,     DBL_MIN,
+                                      1e-200,     1e-17,
+                                      0.5,        1 - DBL_EPSILON / 2,
+                                      1,          1 + DBL_EPSILON,
+                                      2,          2.5,
+                                      3,          27,
+                                      171.5,      710.25,
+                                      740,        1070,
+                                      0x1p52 + 1, 1e22,
+                                      1e300,      DBL_MAX,
+                                      INFINITY,   NAN};
+static const double float_edges[] = {0,          FLT_TRUE_MIN,
+                                     3e-40f,     FLT_MIN,
+                                     1e-25f,     1e-9f,
+                                     0.5,        1 - FLT_EPSILON / 2,
+                                     1,          1 + FLT_EPSILON,
+                                     2,          2.5,
+                                     3,          9.75,
+                                     34.5,       89.25,
+                                     100,        140,
+                                     0x1p23 + 1, 1e10f,
+                                     1e30f,      FLT_MAX,
+                                     INFINITY,   NAN};
 static const int integer_edges[] = {0, 1, -1, 2, -3, 40, -140, 260, -1060, 2090, INT_MAX, INT_MIN};
 
 enum { EDGES = 2 * COUNT_OF(double_edges) };

@@ -42,7 +42,10 @@ static void taken_in_a_region(int device_bias) {
     y[i] = local[i % 3](i) + (*fixed[i % 2])(0);
   }
   CHECK_EACH(i, N, y[i],
-             (i % 3 == 0 ? i + device_bias : i % 3 == 1 ? -i : 3 * i) + i % 2 * device_bias);
+             (i % 3 == 0   ? i + device_bias
+              : i % 3 == 1 ? -i
+                           : 3 * i) +
+                 i % 2 * device_bias);
 }
 
 static void across_files(int device_bias) {

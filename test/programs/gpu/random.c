@@ -65,7 +65,8 @@ static void devices_agree_with_the_host(void) {
   }
 }
 
-// Each kind of draw is scaled to mean 0 and variance 1. The bounds are at least four standard errors.
+// Each kind of draw is scaled to mean 0 and variance 1. The bounds are at least four standard
+// errors.
 static void distributions(void) {
   double sums[KINDS] = {0}, squares[KINDS] = {0};
 #pragma acc parallel loop reduction(+ : sums, squares)

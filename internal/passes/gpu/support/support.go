@@ -181,7 +181,7 @@ func (f *functionChecker) checkAddresses(o ir.Op, at source.Pos) {
 		if target := f.targets[flow.HostSymbolOf(*place)]; target != nil {
 			f.follow(target, at, "the address of '%s' is taken here")
 		} else if name := flow.HostFunctionOf(*place); name != "" {
-			const advice = "it needs a 'routine' directive other than 'gang', or a definition in this file"
+			const advice = "it must have a fixed list of parameters, and not be a 'gang' routine"
 			f.report(at, fmt.Sprintf("a GPU cannot call '%s' through a pointer: %s", name, advice))
 		}
 	}

@@ -1,4 +1,4 @@
-package lower
+package libc
 
 import (
 	"accgo/internal/analysis/flow"
@@ -8,9 +8,9 @@ import (
 
 var standardStreams = map[string]ir.Stream{"stdout": ir.StandardOutput, "stderr": ir.StandardError}
 
-// streamOf returns the standard stream that a call of a function such as fprintf names. Once variables have been
+// StreamOf returns the standard stream that a call of a function such as fprintf names. Once variables have been
 // captured, that can no longer be seen.
-func streamOf(call *ir.Call) ir.Stream {
+func StreamOf(call *ir.Call) ir.Stream {
 	name := flow.HostFunctionOf(call.Callee)
 	index, hasStream := ptx.StreamIndex(name)
 	if !hasStream || index >= len(call.Args) {
