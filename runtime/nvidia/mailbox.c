@@ -16,15 +16,18 @@ static pthread_mutex_t mailbox_lock = PTHREAD_MUTEX_INITIALIZER;
 /* The memory is the process's and not the driver's, so it is still there after the driver has shut down. The caller
  * holds the lock of the GPU's code. */
 void *nvidia_mailbox(const struct action *action) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (sizeof(struct accgo_mailbox) + page - 1) / page * page;
   struct accgo_mailbox *mailbox = mailboxes[action->device->number];
   if (!mailbox) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (sizeof *mailbox + page - 1) / page * page;
     mailbox = memset(allocate_aligned(size, page), 0, size);
-    CUDA_CALL(action, cuMemHostRegister, mailbox, size, CU_MEMHOSTREGISTER_DEVICEMAP);
     mailboxes[action->device->number] = mailbox;
   }
+  /* It is not registered at first, nor after the context has been reset. */
   CUdeviceptr address = 0;
-  CUDA_CALL(action, cuMemHostGetDevicePointer, &address, mailbox, 0);
+  if (cuda.cuMemHostGetDevicePointer(&address, mailbox, 0) != CUDA_SUCCESS) {
+    CUDA_CALL(action, cuMemHostRegister, mailbox, size, CU_MEMHOSTREGISTER_DEVICEMAP);
+    CUDA_CALL(action, cuMemHostGetDevicePointer, &address, mailbox, 0);
+  }
   return (void *)(uintptr_t)address;
 }
 

@@ -95,7 +95,7 @@ var hostOnly = []string{
 	"async/overlap", "host/old_style", "language/calls", "language/extended_types", "language/floating",
 	"language/initializers", "language/math", "library/cores",
 	"optimiser/environment", "optimiser/errno_across_files", "optimiser/openmp", "optimiser/openmp_copies",
-	"optimiser/whole_bytes",
+	"optimiser/own_library", "optimiser/whole_bytes",
 }
 
 // TestProgramsAssemble has NVIDIA's tools assemble and link the PTX of each behaviour test.

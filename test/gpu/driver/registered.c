@@ -28,6 +28,6 @@ struct ptx_memory find_registered(CUdeviceptr address) {
 CUresult cuMemHostGetDevicePointer(CUdeviceptr *address, void *host, unsigned flags) {
   BEGIN(true);
   *address = DEVICE_VIEW + (uintptr_t)host;
-  require(flags == 0 && find_registered(*address).size > 0, "the memory is not registered");
-  return CUDA_SUCCESS;
+  require(flags == 0, "unknown flags");
+  return find_registered(*address).size > 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }

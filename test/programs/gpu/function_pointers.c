@@ -122,6 +122,40 @@ static void in_kernels(operation *f) {
   CHECK_EACH(i, N, y[i], i % 4 == 3 ? 6 : i % 4 == 2 ? 2 : 1);
 }
 
+#pragma acc routine vector
+static void fill_row(int *row, int value) {
+#pragma acc loop vector
+  for (int i = 0; i < N / 3; i++)
+    row[i] = value + i;
+}
+
+static double _Complex conjugate(double _Complex z) { return ~z; }
+
+static int on_the_device(int x) { return x + 2; }
+
+#pragma acc routine seq bind(on_the_device)
+static int bound(int x) { return x + 1; }
+
+static void other_kinds_of_function(void) {
+  int y[N], agrees;
+  void (*fill)(int *, int) = fill_row;
+#pragma acc parallel loop gang copyout(y)
+  for (int row = 0; row < 3; row++)
+    fill(&y[row * (N / 3)], row * (N / 3));
+  CHECK_EACH(i, N, y[i], i);
+  double _Complex z = __builtin_complex(1.0, 2.0), (*mirror)(double _Complex) = conjugate;
+  operation *f = bound;
+  int is_separate =
+      acc_get_device_type() == acc_device_sim || acc_get_device_type() == acc_device_nvidia;
+#pragma acc serial copy(z) copyout(agrees)
+  {
+    z = mirror(z);
+    agrees = !is_separate || f(0) == 2;
+  }
+  CHECK_EQ(__imag__ z, -2);
+  CHECK(agrees);
+}
+
 int main(void) {
 #pragma acc serial present(bias)
   bias = 50;
@@ -129,5 +163,6 @@ int main(void) {
   across_files(50);
   set_by_the_host(negated, 50);
   in_kernels(factorial);
+  other_kinds_of_function();
   return check_status();
 }
