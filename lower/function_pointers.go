@@ -166,8 +166,8 @@ func (u *unit) targetOf(e *entity, at token.Pos) *ir.Function {
 	return target
 }
 
-// launchesRegions reports whether a function has a compute construct and no routine directive. Such a one is most likely
-// for the host, and may break the rules of routines.
+// launchesRegions reports whether a function has a compute construct and no routine directive. Such a one is most
+// likely for the host, and may break the rules of routines.
 func (u *unit) launchesRegions(e *entity) bool {
 	isLaunch := func(site *syntax.Site) bool {
 		return site.Function != nil && site.Function.Declarator == e.definition && site.Kind.IsCompute()

@@ -105,7 +105,8 @@ func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
 
 // libraryCall lowers the library functions that have ops of their own.
 func (f *function) libraryCall(name string, c callSite) (operand, bool) {
-	if base, t := f.withFloatSuffix(name, libc.IsMathFunction); t != nil && len(c.arguments) == libc.MathFunctions[base] {
+	base, t := f.withFloatSuffix(name, libc.IsMathFunction)
+	if t != nil && len(c.arguments) == libc.MathFunctions[base] {
 		parameters := slices.Repeat([]*ir.Type{t}, len(c.arguments))
 		return scalar(f.Intrinsic(base, f.converted(c, parameters...)...)), true
 	}

@@ -9,8 +9,8 @@ import (
 	"accgo/internal/ir"
 )
 
-// Reached returns the routines that a record's kernels may call in other records, directly or not, with what those need.
-// A routine that no record exports needs nothing.
+// Reached returns the routines that a record's kernels may call in other records, directly or not, with what those
+// need. A routine that no record exports needs nothing.
 func (r *Record) Reached(all []*Record) map[string]ir.Needs {
 	reached := map[string]ir.Needs{}
 	for pending := slices.Clone(r.needsOf(ir.AllKernels).Imports); len(pending) > 0; pending = pending[1:] {

@@ -78,7 +78,7 @@ struct mail_piece {
 };
 
 static struct mail_piece read_mail_piece(struct mail_reader *reader) {
-  struct mail_piece piece = {.format = read_mail_text(reader)};
+  struct mail_piece piece = {.format = read_mail_text(reader), .kind = ACCGO_ITEM_END};
   for (piece.kind = read_mail_byte(reader); piece.kind == ACCGO_ITEM_STAR; piece.kind = read_mail_byte(reader)) {
     int number = (int)read_mail_number(reader);
     if (piece.star_count < (int)COUNT_OF(piece.stars))

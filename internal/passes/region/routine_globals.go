@@ -1,8 +1,10 @@
 package region
 
 import (
+	"slices"
 	"sync"
 
+	"accgo/internal/abi/rt"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
@@ -11,6 +13,7 @@ import (
 // copyRoutineGlobals copies the variables that the construct's routines use with no declare directive.
 func (d *clauseChooser) copyRoutineGlobals() {
 	search := &globalSearch{visited: map[*ir.Function]bool{}, isWritten: map[*ir.Global]bool{}}
+	search.targets = slices.Collect(d.Functions(func(f *ir.Function) bool { return f.TargetOf != nil }))
 	search.region(d.k.Body)
 	for _, global := range search.found {
 		clause := ir.CopyIn
@@ -23,6 +26,8 @@ func (d *clauseChooser) copyRoutineGlobals() {
 
 // globalSearch finds the undeclared globals that a region and its routines use, in the order of their first uses.
 type globalSearch struct {
+	// targets is the routines that pointers to functions may stand for.
+	targets   []*ir.Function
 	visited   map[*ir.Function]bool
 	found     []*ir.Global
 	isWritten map[*ir.Global]bool
@@ -33,11 +38,9 @@ func (s *globalSearch) region(region *ir.Region) {
 	region.EachUse(func(_ ir.Op, place *ir.Value) {
 		switch symbol := (*place).(type) {
 		case *ir.Function:
-			if !s.visited[symbol] {
-				s.visited[symbol] = true
-				s.region(symbol.Body)
-			}
+			s.routine(symbol)
 		case *ir.Global:
+			s.someTargets(func(target *ir.Function) bool { return target.TargetOf == symbol })
 			if !isUndeclared(symbol) || !symbol.Elem.IsComplete() || symbol.Elem.HasVariableSize() {
 				return
 			}
@@ -48,6 +51,26 @@ func (s *globalSearch) region(region *ir.Region) {
 			}
 		}
 	})
+}
+
+func (s *globalSearch) routine(routine *ir.Function) {
+	if s.visited[routine] {
+		return
+	}
+	s.visited[routine] = true
+	s.region(routine.Body)
+	// Another file may call back through a pointer, which is why a function that is not exported is a target.
+	if routine.PerDevice || routine.Name == rt.FindRoutine.Symbol {
+		s.someTargets(func(target *ir.Function) bool { return target.Linkage != ir.Exported })
+	}
+}
+
+func (s *globalSearch) someTargets(mayBeCalled func(*ir.Function) bool) {
+	for _, target := range s.targets {
+		if mayBeCalled(target) {
+			s.routine(target)
+		}
+	}
 }
 
 func isUndeclared(global *ir.Global) bool {

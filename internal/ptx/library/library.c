@@ -31,12 +31,14 @@ void accgo___assert_fail(const char *message, const char *file, unsigned line, c
 
 void accgo_abort(void) { __builtin_trap(); }
 
-/* Where these are called, a gang is a block and has one worker. */
+/* Where these are called, a gang is a block and has one worker. The linter reads this file as the host's C. */
+#ifdef __NVPTX__
 int accgo___pgi_gangidx(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 int accgo___pgi_workeridx(void) { return 0; }
 int accgo___pgi_vectoridx(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 int accgo___pgi_blockidx(int dimension) { return dimension == 1 ? __nvvm_read_ptx_sreg_ctaid_x() : 0; }
 int accgo___pgi_threadidx(int dimension) { return dimension == 1 ? __nvvm_read_ptx_sreg_tid_x() : 0; }
+#endif
 
 int accgo_acc_on_device(acc_device_t type) {
   return type == acc_device_not_host || type == acc_device_nvidia || type == acc_device_current;

@@ -156,6 +156,20 @@ static void other_kinds_of_function(void) {
   CHECK(agrees);
 }
 
+static int total;
+
+static int add_to_total(int x) { return total += x; }
+
+// The region copies the variable, though only the other file calls the function that uses it.
+static void called_back(void) {
+  for (int round = 1; round <= 2; round++) {
+    total = round;
+#pragma acc serial
+    apply_twice(add_to_total, 10);
+    CHECK_EQ(total, 2 * (round + 10));
+  }
+}
+
 int main(void) {
 #pragma acc serial present(bias)
   bias = 50;
@@ -164,5 +178,6 @@ int main(void) {
   set_by_the_host(negated, 50);
   in_kernels(factorial);
   other_kinds_of_function();
+  called_back();
   return check_status();
 }

@@ -1,4 +1,6 @@
 // With -fno-builtin a region calls what the link gives a name. So it does for another signature.
+// A GPU refuses such calls, since the functions are no routines.
+// devices: multicore sim
 // flags: -fno-builtin
 // with: own_library_functions.c
 #include "check.h"

@@ -7,8 +7,8 @@ import (
 	"accgo/internal/ir"
 )
 
-// describeNeeds tells the link what the kernels need of other files, and what each exported routine does. A routine that
-// is missing, or that no GPU can run, then matters only if some kernel reaches it.
+// describeNeeds tells the link what the kernels need of other files, and what each exported routine does. A routine
+// that is missing, or that no GPU can run, then matters only if some kernel reaches it.
 func (x *imageBuilder) describeNeeds() {
 	var kernels []*ir.Function
 	x.image.Needs = map[string]ir.Needs{}
