@@ -9,6 +9,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
+	"accgo/lower/tree"
 )
 
 // callSite is a call whose arguments have not been lowered yet.
@@ -19,11 +20,11 @@ type callSite struct {
 }
 
 func (f *function) call(n *cc.PostfixExpression) operand {
-	c := callSite{at: cmp.Or(identifier(n.PostfixExpression), syntax.At(n.Token))}
+	c := callSite{at: cmp.Or(tree.Identifier(n.PostfixExpression), syntax.At(n.Token))}
 	for list := n.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
 		c.arguments = append(c.arguments, list.AssignmentExpression)
 	}
-	if identifier(n.PostfixExpression) != 0 {
+	if tree.Identifier(n.PostfixExpression) != 0 {
 		c.name = f.file.Text(c.at)
 		f.checkVariants(c)
 		if result, ok := f.builtinCall(c); ok {
@@ -46,7 +47,7 @@ func (f *function) call(n *cc.PostfixExpression) operand {
 	if callee.typ.Kind != ir.PointerKind || callee.typ.Elem.Kind != ir.FunctionKind {
 		f.failf(c.at, "'%s' is not a function", ctype.Spelling(callee.typ))
 	}
-	return f.callHost(callee.value, f.arguments(c), c.at)
+	return f.callPointer(callee.value, f.arguments(c), c.at)
 }
 
 func (f *function) arguments(c callSite) []operand {
@@ -104,9 +105,9 @@ func (f *function) callFunction(e *entity, arguments []operand, at token.Pos) op
 }
 
 // callRoutine calls by the convention of ir.Function.
-func (f *function) callRoutine(routine *ir.Function, result *ir.Type, arguments []operand) operand {
+func (f *function) callRoutine(routine ir.Value, result *ir.Type, arguments []operand) operand {
 	var values []ir.Value
-	if routine.Level&ir.Gang != 0 {
+	if named, isNamed := routine.(*ir.Function); isNamed && named.Level&ir.Gang != 0 {
 		values = append(values, ir.Emit(&f.Builder, ir.GangInfoType, &ir.GangInfo{}))
 	}
 	returned := operand{typ: result}

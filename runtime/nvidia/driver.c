@@ -86,6 +86,7 @@ bool nvidia_is_lost(void) {
 }
 
 void gpu_check(const struct action *action, const char *call, CUresult result) {
+  nvidia_read_mailbox(action->device, result != CUDA_SUCCESS);
   if (result == CUDA_SUCCESS)
     return;
   if (result == CUDA_ERROR_DEINITIALIZED)

@@ -52,6 +52,33 @@ static void add_with_imports(const struct action *action, struct image_set **set
     add_with_imports(action, set, image_with(action, *routine));
 }
 
+static int64_t flags_of(const struct image_set *set) {
+  int64_t flags = 0;
+  for (size_t i = 0; i < set->count; i++)
+    flags |= set->images[i]->flags;
+  return flags;
+}
+
+static bool can_be_linked(const struct accgo_image *image) {
+  for (const char *const *routine = image->imports; *routine; routine++) {
+    const struct accgo_image *other;
+    size_t i = 0;
+    while ((other = modules_image(i)) && !lists(other->exports, *routine))
+      i++;
+    if (!other)
+      return false;
+  }
+  return true;
+}
+
+/* A pointer may lead to a routine of any file. */
+static void add_targets(const struct action *action, struct image_set **set) {
+  const struct accgo_image *image;
+  for (size_t i = 0; (image = modules_image(i)); i++)
+    if (image->flags & ACCGO_HAS_TARGETS && can_be_linked(nvidia_final_image(image)))
+      add_with_imports(action, set, nvidia_final_image(image));
+}
+
 /* Another library's kernels may have fixed the heap's size. The region may still fit, so a refusal is no error. */
 static void raise_limit(const struct action *action, CUlimit limit, const char *name, size_t wanted) {
   size_t present = 0;
@@ -73,9 +100,8 @@ void nvidia_prepare_heap(const struct action *action) {
 }
 
 static bool needs_large_stack(const struct image_set *set) {
-  for (size_t i = 0; i < set->count; i++)
-    if (set->images[i]->flags & ACCGO_RECURSES)
-      return true;
+  if (flags_of(set) & ACCGO_RECURSES)
+    return true;
   bool has_several_files = set->count > 1 || set->images[0]->parts[0];
   return has_several_files && images_recurse(set->images, set->count);
 }
@@ -99,6 +125,8 @@ static void check_compilation(const struct action *action, const char *call, CUr
 CUmodule nvidia_load(const struct action *action, const struct accgo_image *image) {
   struct image_set *set = allocate_record(sizeof *set);
   add_with_imports(action, &set, image);
+  if (flags_of(set) & ACCGO_CALLS_POINTERS)
+    add_targets(action, &set);
   nvidia_prepare_heap(action); /* a library may have been opened since the GPU was */
   prepare_stack(action, set);
 
@@ -122,6 +150,7 @@ CUmodule nvidia_load(const struct action *action, const struct accgo_image *imag
     CUDA_COMPILE(cuModuleLoadDataEx, &module, binary, 0, NULL, NULL);
     CUDA_CALL(action, cuLinkDestroy, link);
   }
+  nvidia_provide_services(action, module, flags_of(set));
   free(set);
   return module;
 }

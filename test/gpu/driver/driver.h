@@ -77,6 +77,9 @@ bool is_pinned(const void *start, size_t size);
 // Makes pinned and managed memory fault, as it does once the driver has gone.
 void withdraw_host_memory(void);
 
+// The registered host memory that holds an address of a kernel. Its size is 0 if there is none.
+struct ptx_memory find_registered(CUdeviceptr address);
+
 CUstream resolve(CUstream stream);
 // Does all the work of the current context, and counts that as a wait.
 void wait_for_context(void);
