@@ -152,6 +152,8 @@ int64_t nvidia_saturating_blocks(const struct action *action, const struct accgo
 /* Null for a variable that must be present and is not. A routine that uses it then stops. */
 static void *address_for(const struct action *synchronous, struct global_slot *slot, uint64_t timestamp) {
   const struct accgo_global *global = slot->global;
+  if (global->flags & ACCGO_FUNCTION_ADDRESS)
+    return global->host;
   size_t size = (size_t)MAXIMUM(global->size, 1);
   void *memory = present_memory_at(synchronous->device, global->host, size, timestamp);
   if (!memory && device_shares(synchronous->device, global->host))
@@ -174,7 +176,7 @@ static void set_slots(const struct action *action, struct loaded_code *code) {
   if (code->timestamp == timestamp + 1)
     return;
   code->timestamp = timestamp + 1;
-  struct action synchronous = synchronous_action(action->device, action->site);
+  struct action synchronous = batched_action(synchronous_action(action->device, action->site));
   for (struct global_slot *slot = code->slots; slot; slot = slot->next) {
     void *address = address_for(&synchronous, slot, timestamp);
     if (address == slot->address)
@@ -184,10 +186,12 @@ static void set_slots(const struct action *action, struct loaded_code *code) {
     slot->address = address;
     submit_store(&synchronous, slot->slot, address);
   }
+  nvidia_flush(&synchronous, action->stream != NULL);
 }
 
 void nvidia_launch(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                    void **parameters) {
+  gpu_begin_work(action);
   struct code_cache *cache = lock_cache(action->device->number);
   const struct loaded_function *loaded = function_of(action, cache, kernel);
   set_slots(action, loaded->code);
@@ -203,8 +207,11 @@ void nvidia_launch(const struct action *action, const struct accgo_kernel *kerne
 
 static void unload(struct device *device, struct loaded_code *code) {
   struct action action = {.device = device};
-  gpu_enter(&action);
-  CUDA_CALL(&action, cuModuleUnload, code->module);
+  if (!nvidia_is_lost()) {
+    gpu_enter(&action);
+    CUDA_CALL(&action, cuModuleUnload, code->module);
+    gpu_leave(&action);
+  }
   while (code->slots) {
     struct global_slot *slot = code->slots;
     code->slots = slot->next;
