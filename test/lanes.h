@@ -20,7 +20,7 @@ struct data {
   const float *floats;
   const double *doubles, *pairs, *padded;
   const struct item *items;
-  unsigned *words, *spaced, *table, *same;
+  unsigned *words, *spaced, *table, *same, *counts;
   unsigned char *triples;
   short *shorts;
   double *reals;
@@ -31,7 +31,7 @@ struct data {
 
 typedef void kernel(int n, int m, struct data *d);
 
-enum { ARRAYS = 15, ARRAY_BYTES = 1 << 17 };
+enum { ARRAYS = 16, ARRAY_BYTES = 1 << 17 };
 
 struct arena {
   char *pages;
@@ -83,7 +83,7 @@ static struct data fill(struct arena *arena, int n, int at_start) {
   d.padded = padded;
   d.words = TAKE(unsigned, n), d.spaced = TAKE(unsigned, 2 * n), d.table = TAKE(unsigned, 3 * n);
   d.shorts = TAKE(short, n), d.reals = TAKE(double, n), d.made = TAKE(struct item, n);
-  d.triples = TAKE(unsigned char, 3 * n), d.same = d.words;
+  d.triples = TAKE(unsigned char, 3 * n), d.same = d.words, d.counts = TAKE(unsigned, n);
   return d;
 }
 
@@ -93,6 +93,7 @@ static const char *difference(const struct data *a, const struct data *b, int n)
     if (a->member != b->member && !(isnan((double)a->member) && isnan((double)b->member))) \
       return #member;
   COMPARE(words[i], n)
+  COMPARE(counts[i], n)
   COMPARE(spaced[i], 2 * n)
   COMPARE(table[i], 3 * n)
   COMPARE(triples[i], 3 * n)

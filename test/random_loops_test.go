@@ -62,7 +62,8 @@ var loopGrammar = grammar{
 		"if (<test>) continue;", "words[i] += <word>;", "same[i] ^= (int)<word>;",
 		"spaced[2 * i] = <word>; spaced[2 * i + 1] = <word>;", "z = (<test> ? z + z : -z) + <real>;",
 		"triples[3 * i + 2] = (unsigned char)<word>; triples[3 * i] = (unsigned char)<word>;",
-		"triples[3 * i + 1]++;", "z *= z + <real>;",
+		"triples[3 * i + 1]++;", "\n#pragma acc atomic\ncounts[<index>] += <word>;",
+		"z *= z + <real>;",
 		"",
 		"if (<test>) <block>", "if (<test>) <block> else <block>", "if (<test>) <block> else <block>", "<loop>",
 		"<loop>", "<loop>", "<loop>",
@@ -71,6 +72,7 @@ var loopGrammar = grammar{
 	"loop": {
 		"for (NEW = 0; NEW < m + 2; NEW++) <body>", "for (NEW = 0; NEW < 3; NEW++) <body>",
 		"for (NEW = 0; NEW < ints[i]; NEW++) <body>", "for (NEW = (int)i; NEW < (int)i + 3 && NEW < n; NEW++) <body>",
+		"for (NEW = 0; NEW < (ints[i] + 4) * 2; NEW++) <body>", "for (NEW = m; NEW > 0; NEW--) <body>",
 		"{ NEW = 0; while (NEW++ < 4 && <test>) <body> }", "{ NEW = 0; do <body> while (++NEW < 3 && <test>); }",
 	},
 	"lone": {
@@ -83,8 +85,26 @@ var loopGrammar = grammar{
 		"for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;",
 		"shorts[i] = (short)(bytes[i] * m);",
+		"<walks>", "<walks>", "<search> words[i] = u;", "<search> <loop> words[i] = u + v + w + flag;",
+		"<search> for (NEW = 0; NEW < ints[i] * 3; NEW++) { v += bytes[(u + NEW) % n]; flag ^= <test>; } words[i] = v + flag;",
+		"for (NEW = 1; NEW < m + 2 && NEW < 3; NEW++) table[3 * i + NEW] = table[3 * i + NEW - 1] / (v | 1) + <word>;",
+		"\n#pragma acc atomic\ncounts[<index>] -= <word>;\nwords[i] = <word>;",
 		"{ unsigned *pair = spaced + 2 * ((i + m) % n); pair[1] = <small>; pair[0] = (unsigned)i; }",
 		"reals[n - 1 - i] = <real>;",
+	},
+	"walks": {
+		"for (k0 = 0; k0 < m + 1; k0++) for (k1 = 0; k1 < m % 3 + 1; k1++) words[i] += <row> * (unsigned)k0;",
+		"for (k0 = m; k0 >= 0; k0--) for (k1 = k0 % 3; k1 < m % 4; k1++) v = 3 * v + <row>; words[i] = v;",
+		"for (k0 = 0; k0 < m + 2; k0++) for (k1 = m % 3; k1 >= 0; k1--) if (<test>) v += <row>; words[i] = v;",
+		"for (k0 = 0; k0 < m + 2; k0++) for (k1 = 0; k1 <= m % 3; k1++) triples[3 * i + k1] += (unsigned char)<row>;",
+	},
+	"row": {
+		"(unsigned)triples[3 * i + k1]", "(unsigned)padded[order[i] + k1]", "(unsigned)(padded + 4)[order[i] - k1]",
+		"(unsigned)ints[(order[i] + k1) % n]", "(unsigned)items[(i + k1 + k0) % n].key",
+	},
+	"search": {
+		"for (u = 0, w = (unsigned)n; w - u > 1;) if (doubles[(u + w) / 2] > x) w = (u + w) / 2; else u = (u + w) / 2;",
+		"for (w = 0; w < (unsigned)m * 3 && ints[u] != 2; w++) u = (unsigned)order[u];",
 	},
 	"block": {"{ <statement> }", "{ <statement> <statement> }"},
 	"body": {
@@ -150,6 +170,7 @@ const kernelText = `static void %s(int n, int m, struct data *d) {
   unsigned *words = d->words, *spaced = d->spaced, *table = d->table, sum = d->sum, mixed = d->mixed, w, local[4];
   // Another name for what is in words.
   int *same = (int *)d->same;
+  unsigned *counts = d->counts;
   unsigned char *triples = d->triples;
   short *shorts = d->shorts;
   double *reals = d->reals;
@@ -199,7 +220,8 @@ func randomLoops(seed uint64, loops int) string {
 			directive += " reduction(+:sum) reduction(^:mixed) reduction(max:largest)"
 		}
 		program += fmt.Sprintf(kernelText, fmt.Sprint("parallel", i), directive, loop)
-		program += "__attribute__((optnone)) " + fmt.Sprintf(kernelText, fmt.Sprint("serial", i), "", loop)
+		serial := strings.ReplaceAll(loop, "#pragma acc atomic", "")
+		program += "__attribute__((optnone)) " + fmt.Sprintf(kernelText, fmt.Sprint("serial", i), "", serial)
 		calls += fmt.Sprintf("  compare(\"parallel%d\", parallel%[1]d, serial%[1]d);\n", i)
 	}
 	return program + "int main(void) {\n" + calls + "}\n"

@@ -327,7 +327,8 @@ struct accgo_tally {
 
 enum { ACCGO_TALLY_INT32, ACCGO_TALLY_INT64, ACCGO_TALLY_FLOAT, ACCGO_TALLY_DOUBLE };
 
-/* These bracket a launch that makes about so many additions of one of those kinds. The end adds the sums to the array. */
+/* These bracket a launch that makes about so many additions of one of those kinds. The end adds the sums to the array.
+ */
 void *accgo1_tally_begin(int64_t kind, int64_t additions);
 void accgo1_tally_end(void *tally);
 

@@ -64,6 +64,10 @@ func (p *Plan) price() {
 		p.Gain *= float64(len(os.Getenv("XGAIN")))
 	}
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
+	if len(p.serial) > 0 {
+		// A few long iterations are better spread over the cores.
+		p.Fewest = max(p.Fewest, p.Lanes/2)
+	}
 	oneRegister := startCost + vector*float64(p.narrow)/lanes
 	p.breakEven = min(int64(math.Ceil(oneRegister/(scalar+1))), 2*p.narrow)
 }

@@ -3,6 +3,7 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/abi/rt"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
@@ -13,6 +14,9 @@ func (s *structurer) inline(b *ir.Builder, call *ir.Call) ir.Value {
 	if ok && callee.IsPure {
 		b.Append(call)
 		return nil
+	}
+	if rt.TallySettle.IsCalledBy(call) {
+		refuse("an iteration may touch again what it has added to atomically")
 	}
 	if s.splitHostArithmetic(b, call) {
 		return nil

@@ -90,7 +90,7 @@ func (p *Plan) registersInFlight() int {
 	loops := p.innermostLoops()
 	switch {
 	case slices.ContainsFunc(loops, p.chasesPointers):
-		return 2 * mostInFlight
+		return min(2*mostInFlight, int(mostPieces*p.widestElement()/p.machine.Bytes))
 	case slices.ContainsFunc(loops, p.wantsSeveralVectors):
 		inFlight := mostInFlight
 		for _, loop := range loops {
