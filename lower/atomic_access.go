@@ -9,7 +9,7 @@ import (
 
 // fitsProcessor reports whether a place can be accessed atomically without a lock.
 func fitsProcessor(place operand) bool {
-	isWholeAndAligned := place.field.Width == 0 && place.access.Align == 0
+	isWholeAndAligned := place.field.Width == 0 && !place.isUnderAligned()
 	return isWholeAndAligned && place.typ.Size() <= 8 && place.typ.Kind != ir.ComplexKind
 }
 

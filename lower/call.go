@@ -53,11 +53,10 @@ func (f *function) arguments(c callSite) []operand {
 	var arguments []operand
 	for _, node := range c.arguments {
 		argument := f.rvalue(node)
-		if argument.typ.Kind == ir.RecordKind && len(c.arguments) > 1 && !f.unevaluated {
-			// A later argument may change the struct.
-			copied := f.Temporary(argument.typ)
-			f.Copy(copied, argument.value)
-			argument.value = copied
+		// A later argument may change a struct.
+		isRecord, mayChange := argument.typ.Kind == ir.RecordKind, len(c.arguments) > 1
+		if isRecord && !f.unevaluated && (mayChange || argument.isUnderAligned()) {
+			argument = f.alignedCopy(argument)
 		}
 		arguments = append(arguments, argument)
 	}

@@ -80,7 +80,9 @@ func (s clauseScope) Place(
 			f.privateElements = outer
 		}
 	}
-	return construct.Place{Address: place.value, IsBitField: place.field.Width > 0, Redirect: redirect}
+	return construct.Place{
+		Address: place.value, Align: place.access.Align, IsBitField: place.field.Width > 0, Redirect: redirect,
+	}
 }
 
 func (s clauseScope) UsesOtherElements(v directive.Variable) bool {

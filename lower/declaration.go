@@ -51,6 +51,7 @@ func (f *function) initDeclarator(s *specifiers, n *cc.InitDeclarator, name, sem
 	case s.isStatic || s.isExtern:
 		// The host C keeps the declaration, so clang lays out the initial value and there is one instance.
 		e.variable = &ir.Variable{Name: e.name, Type: t, At: name, IsStatic: true, Escapes: true}
+		e.variable.IsThreadLocal = e.isThreadLocal
 		e.symbol = f.hostSymbol(e, semicolon)
 	default:
 		e = f.declareLocal(name, t, nil)

@@ -213,8 +213,12 @@ func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, spe
 	}
 	e.variable = variable
 	e.isThreadLocal = specified.isThreadLocal || variable.IsStatic && f.isThreadPrivate(declarator)
+	variable.IsThreadLocal = e.isThreadLocal
 	if declaration.Scope == f.outline.Scope {
 		e.symbol = f.hostSymbol(e, 0)
+	} else if declaration.IsStatic && e.typ.Is(ir.Const) {
+		// Regions are given its address, but it may be a table of pointers that the runtime has to know of.
+		f.hostSymbol(e, declaration.End)
 	}
 	f.declarations[variable] = declaration
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"math/bits"
 
 	"accgo/internal/ir"
@@ -133,7 +134,9 @@ func (f *function) dereference(pointer operand, at token.Pos) operand {
 	if pointer.typ.Kind != ir.PointerKind {
 		f.failf(at, "'%s' is not a pointer", ctype.Spelling(pointer.typ))
 	}
-	return placeAt(pointer.value)
+	target := placeAt(pointer.value)
+	target.access.Align = lesserAlignment(pointer.value, target.typ)
+	return target
 }
 
 // followPath extends an lvalue's path, and takes its private copy if a clause made one.
@@ -144,7 +147,7 @@ func (f *function) followPath(part operand, whole string, step string) operand {
 	part.path = whole + step
 	if private := f.privateParts[part.path]; private != nil {
 		part.value = private
-		part.access = ir.Access{}
+		part.access = ir.Access{Align: lesserAlignment(private, part.typ)}
 	}
 	return part
 }
@@ -206,6 +209,7 @@ func (f *function) subscript(base, index operand, open token.Pos) operand {
 	element := f.dereference(f.binary(ir.Add, start, index, open), open)
 	if base.typ.Kind == ir.ArrayKind {
 		element.access = base.access
+		element.access.Align = cmp.Or(base.access.Align, lesserAlignment(element.value, element.typ))
 	}
 	element = f.followPath(element, base.path, f.file.Spell(token.Range{Start: open, End: f.file.Skip(open)}))
 	if f.privateParts[element.path] != nil {

@@ -110,3 +110,9 @@ func MappedEntries(clauses *ir.Clauses) (entries []*ir.DataEntry) {
 	}
 	return entries
 }
+
+// Flags of a static object.
+const (
+	NeverWritten = 0x1
+	Literal      = 0x2
+)

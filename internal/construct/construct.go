@@ -57,7 +57,9 @@ type Symbol struct {
 
 // Place is a variable, or a part of one.
 type Place struct {
-	Address    ir.Value
+	Address ir.Value
+	// Align is 0 unless the place is less aligned than its type, as in a packed struct.
+	Align      int64
 	IsBitField bool
 	// Redirect makes the code that names the place use another address, until restore is called.
 	Redirect func(address ir.Value) (restore func())

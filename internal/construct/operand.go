@@ -54,7 +54,13 @@ func (l lowering) place(it item, steps []directive.Step) Place {
 func (l lowering) operand(it item, firstBound int) operand {
 	symbol := l.symbol(it)
 	var place Place
-	addressing := l.b.Block(func() { place = l.place(it, it.Steps[:firstBound]) })
+	addressing := l.b.Block(func() {
+		place = l.place(it, it.Steps[:firstBound])
+		if place.Align != 0 && isPrivatizing(it.clause) {
+			// A recipe knows nothing of the original but its type.
+			place.Address = l.b.Convert(place.Address, ir.PointerTo(place.Address.Type().Elem.Packed(place.Align)))
+		}
+	})
 	if place.IsBitField {
 		l.Rejectf(it.Start, "the bit-field '%s' cannot appear in '%s'", it.Text, it.clause.Name)
 	}

@@ -6,7 +6,7 @@ import "math/big"
 func (b *Builder) Convert(v Value, to *Type) Value {
 	from, to := v.Type(), v.Type().WithLane(to.Unqualified())
 	switch {
-	case Same(from, to) && Compatible(from, to) && !variablyModified(to):
+	case Same(from, to) && Compatible(from, to) && !variablyModified(to) && !losesAlignment(from, to):
 		return v
 	case to.Kind == ComplexKind:
 		re, im := b.Parts(v)
@@ -125,4 +125,9 @@ func (b *Builder) Larger(x, y Value) Value { return b.Select(b.Compare(Greater, 
 // DivideUp divides a count by a positive number, rounding up.
 func (b *Builder) DivideUp(x, y Value) Value {
 	return b.Binary(Div, b.Binary(Add, x, b.Binary(Sub, y, Number(y.Type(), 1))), y)
+}
+
+// losesAlignment reports whether a conversion makes a pointer say that its target may be misaligned.
+func losesAlignment(from, to *Type) bool {
+	return to.Kind == PointerKind && to.Elem.Innermost().IsPacked() && to.Elem.Align() < from.Elem.Align()
 }

@@ -64,6 +64,8 @@ type Access struct {
 	Through string
 	// Streams asks that a store of an aligned vector pass the caches by. A Fence must follow such stores.
 	Streams bool
+	// AnyWins says that other threads may store here at the same time, and that any one's value will do.
+	AnyWins bool
 	// ReadOnly says that nothing writes this memory while the kernel runs.
 	ReadOnly bool
 	// InSharedMemory keeps LLVM from merging a load with one from another of a GPU's address spaces.

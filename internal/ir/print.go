@@ -96,6 +96,8 @@ func (p *printer) global(g *Global) {
 	kind, value := "constant", "["+join(g.Words, p.word)+"]"
 	if g.Host != nil {
 		kind, value = "host", p.typ(g.Elem)
+	} else if g.ListsStatics {
+		kind = "statics"
 	} else if g.Text != nil {
 		value = Quote(string(g.Text))
 	}

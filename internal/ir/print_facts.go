@@ -23,7 +23,7 @@ func variableName(v *Variable) string { return Quote(v.Name) }
 func (a Access) String() string {
 	text := flag(a.Volatile, "volatile") + flag(a.Ordering != NotAtomic, "atomic") + flag(a.MayAlias, "may_alias") +
 		flag(a.Independent, "independent") + flag(a.ReadOnly, "readonly") + flag(a.Streams, "streams") +
-		flag(a.InSharedMemory, "shared") + number("align", a.Align)
+		flag(a.InSharedMemory, "shared") + flag(a.AnyWins, "any_wins") + number("align", a.Align)
 	text += flag(a.Through != "", "through = "+Quote(a.Through))
 	if a.Origin != nil {
 		text += ", origin = " + Quote(a.Origin.Name)

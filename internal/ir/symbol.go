@@ -104,6 +104,9 @@ type Global struct {
 	Host  *HostSymbol
 	// IsDeviceVariable marks memory of a GPU that starts as zeros.
 	IsDeviceVariable bool
+	// ListsStatics says that Words are constants of the host's. The table is to describe those and all that they point
+	// to, which only the host's compiler knows.
+	ListsStatics bool
 	// Writable lets the runtime change a table.
 	Writable bool
 }
@@ -150,6 +153,8 @@ type Variable struct {
 	Bytes *Variable
 	// IsStatic is true of static storage, at file scope or not.
 	IsStatic bool
+	// IsThreadLocal says that each of the host's threads has its own.
+	IsThreadLocal bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
 	// HasOtherName says that the linker may make it one object with another variable of the file.

@@ -163,6 +163,26 @@ func (t *Type) Aligned(align int64) *Type {
 	return &aligned
 }
 
+// Packed returns the type with at most some alignment, which goes for an array's elements too.
+func (t *Type) Packed(align int64) *Type {
+	packed := t.Aligned(min(align, t.Align()))
+	if t.Kind == ArrayKind {
+		packed.Elem = t.Elem.Packed(align)
+	}
+	return packed
+}
+
+// IsPacked reports whether a scalar or a struct is less aligned than its kind of data is by nature.
+func (t *Type) IsPacked() bool {
+	switch t.Kind {
+	case RecordKind:
+		return t.Align() < t.Record.Align
+	case ComplexKind:
+		return t.Align() < t.Elem.Size()
+	}
+	return t.IsScalar() && t.Align() < t.size&-t.size
+}
+
 // Qualified returns the type with more qualifiers. Those of an array go to its elements.
 func (t *Type) Qualified(qualifiers Qualifiers) *Type {
 	if qualifiers == 0 {

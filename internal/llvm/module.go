@@ -108,6 +108,8 @@ func (p *modulePrinter) global(g *ir.Global) {
 		// The host's module defines or declares it.
 	case g.IsDeviceVariable:
 		p.deviceVariable(g)
+	case g.ListsStatics:
+		p.listStatics(g)
 	case g.Words == nil:
 		fmt.Fprintf(&p.out, "%s = private unnamed_addr constant [%d x i8] c%s, align %d\n",
 			p.symbols[g], len(g.Text), ir.Quote(string(g.Text)), g.Elem.Align())

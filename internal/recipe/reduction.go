@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"math/big"
+	"slices"
 
 	"accgo/internal/ir"
 )
@@ -138,6 +139,12 @@ func (b *builder) eachScalar(objects []scalar, visit func([]scalar)) {
 			})
 		}
 	default:
+		objects = slices.Clone(objects)
+		for i := range objects {
+			if objects[i].address.Type().Elem.IsPacked() {
+				objects[i].access.Align = 1
+			}
+		}
 		visit(objects)
 	}
 }

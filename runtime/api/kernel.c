@@ -88,6 +88,14 @@ void *rt_accgo1_workspace_allocate(int64_t count, int64_t size) {
   return memory;
 }
 
+void *rt_accgo1_workspace_copy(const void *host, int64_t size) {
+  void *memory = rt_accgo1_workspace_allocate(1, size);
+  /* No queued work uses a new workspace, and the host's memory may not last until the queue gets here. */
+  struct action at_once = synchronous_action(this_thread.running->device, this_thread.running->site);
+  submit(&at_once, (struct operation){OPERATION_UPLOAD, memory, host, (size_t)size, NULL});
+  return memory;
+}
+
 struct workspace {
   struct device *device;
   void *memory;

@@ -53,6 +53,26 @@ struct accgo_module {
   const struct accgo_image *image; /* there only if devices has ACCGO_NVIDIA; it may be null */
 };
 
+/* Flags of a static object. */
+enum {
+  ACCGO_NEVER_WRITTEN = 0x1,
+  ACCGO_LITERAL = 0x2, /* it is never written, and no code can name it */
+};
+
+/* A constant table of pointers, or an object that one leads to. */
+struct accgo_static {
+  char *host;
+  int64_t size; /* 0 if it is not known */
+  int64_t flags;
+  int64_t pointer_count; /* 0 for an object that may be written */
+  const struct accgo_static_pointer *pointers;
+};
+
+struct accgo_static_pointer {
+  void **slot;
+  const struct accgo_static *target;
+};
+
 /* The source location of a directive. */
 struct accgo_site {
   const char *file;
@@ -223,6 +243,10 @@ struct accgo_launch {
 void accgo1_register(const struct accgo_module *module);
 void accgo1_unregister(const struct accgo_module *module);
 
+/* Lists the constant tables of pointers that a module's device code may use, and all that they lead to. The list ends
+ * with null. */
+void accgo1_register_statics(const struct accgo_module *module, const struct accgo_static *const *statics);
+
 /* What a module needs of the whole program. Its constructor says so, after accgo1_register. */
 enum {
   ACCGO_UNIFIED = 0x1,      /* -gpu=mem:unified */
@@ -348,6 +372,9 @@ void accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *g
 void *accgo1_workspace_allocate(int64_t count, int64_t size);
 void accgo1_workspace_release(void *memory);
 
+/* A workspace that starts as a copy of some of the host's memory. */
+void *accgo1_workspace_copy(const void *host, int64_t size);
+
 /* Waits for the kernels launched so far, and reads device memory. */
 void accgo1_fetch(void *host, const void *memory, int64_t size);
 
@@ -366,12 +393,12 @@ void accgo1_gpu_barrier(int64_t place);
 void accgo1_gpu_warp_barrier(int64_t place);
 uint32_t accgo1_gpu_shuffle(int64_t place, uint32_t value, uint32_t source_lane);
 
-/* Stops the program unless a GPU could reach some bytes. The site's name is that of the pointer or the array, base,
- * that the address was computed from. */
+/* Stops the program unless a GPU could reach some bytes, and they are aligned as the code assumes. The site's name is
+ * that of the pointer or the array, base, that the address was computed from. */
 void accgo1_gpu_access(const struct accgo_site *site, const void *address, const void *base, int64_t size,
-                       int64_t is_write);
+                       int64_t alignment, int64_t is_write);
 
-/* Lets kernels read a constant that their code names. A size of 0 stands for all of the program's constants. */
+/* Lets kernels read a constant that their code names. */
 void accgo1_gpu_constant(const void *address, int64_t size);
 
 /* A kernel has freed one block of the heap and allocated another. Either may be null. */

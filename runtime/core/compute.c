@@ -2,6 +2,7 @@
  * firstprivate variables are copied, the host addresses in its argument block become device addresses, and it is
  * submitted to the device. */
 #include "checker_table.h"
+#include "constants.h"
 #include "data.h"
 #include "entry_points.h"
 #include "error.h"
@@ -69,7 +70,9 @@ static void *translate_argument(struct pending_launch *pending, const struct pla
     span = span_of_item(mapped, argument->item);
   if (span)
     return device_address(span, host);
-  void *memory = present_translate(device, host);
+  void *memory = constant_memory(device, host, 1);
+  if (!memory || present_first(device, host, 1))
+    memory = present_translate(device, host);
   if (memory)
     return memory;
   bool may_be_dereferenced = host && argument->flags & ACCGO_PRESENT;
@@ -171,6 +174,7 @@ static struct pending_launch *prepare_launch(const struct data_region *data, con
     plan_snapshots(&pending->snapshots, directive);
 
   pthread_mutex_lock(&device->lock);
+  constants_update(&data->action);
   take_snapshots(data, pending);
   /* A foreign table changes without advancing the clock, so each region needs a timestamp of its own. */
   if (device->driver->foreign_table)

@@ -2,6 +2,7 @@
 #include "data.h"
 #include "bare_pointers.h"
 #include "checker_table.h"
+#include "constants.h"
 #include "entry_points.h"
 #include "error.h"
 #include "events.h"
@@ -26,7 +27,7 @@ void data_region_enter(struct data_region *region, const struct accgo_directive 
     FOR_EACH_SPAN(span, &region->plan)
       span->flags |= region->counter;
     if (region->launch)
-      correct_implicit_spans(action->device, &region->plan, directive, region->launch);
+      correct_implicit_spans(action, &region->plan, directive, region->launch);
     map_enter(action, &region->plan);
   }
   event_plain(action, acc_ev_enter_data_end, region->launch != NULL, tool_info);
@@ -129,6 +130,8 @@ static void *look_up_global(const struct execution *execution, void *host, size_
     pthread_mutex_unlock(&device->lock);
   }
   void *memory = present_memory_at(device, host, MAXIMUM(size, 1), execution->timestamp);
+  if (!memory)
+    memory = constant_memory(device, host, size);
   if (!memory && checker())
     checker()->allow(host, size);
   if (!memory && device->driver->allow_reading)

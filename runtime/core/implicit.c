@@ -1,4 +1,5 @@
 #include "implicit.h"
+#include "constants.h"
 #include "present.h"
 #include "readable.h"
 
@@ -13,6 +14,12 @@ static bool is_missing_struct(struct device *device, const struct span *span) {
   if (present_first(device, span->host, span->size) || device->driver->owns(device, span->host))
     return false;
   return readable_bytes(span->host, 1) == 0;
+}
+
+static bool has_lasting_copy(struct device *device, const struct span *span) {
+  bool is_implicit = span->flags & ACCGO_IMPLICIT && span->size > 0;
+  return is_implicit && constant_memory(device, span->host, span->size) &&
+         !present_first(device, span->host, span->size);
 }
 
 /* Mapped by itself, such a struct would pass for all that is present of a range around it. */
@@ -102,11 +109,13 @@ static bool has_one_way_span(const struct plan *plan) {
   return false;
 }
 
-void correct_implicit_spans(struct device *device, struct plan *plan, const struct accgo_directive *directive,
+void correct_implicit_spans(const struct action *action, struct plan *plan, const struct accgo_directive *directive,
                             const struct accgo_launch *launch) {
+  struct device *device = action->device;
   pthread_mutex_lock(&device->lock);
+  constants_load(action);
   FOR_EACH_SPAN(span, plan) {
-    if (is_missing_struct(device, span))
+    if (is_missing_struct(device, span) || has_lasting_copy(device, span))
       span->size = 0;
     else if (is_struct_in_range(device, plan, span))
       span->flags |= ACCGO_INFERRED;

@@ -8,7 +8,7 @@
 /* Empties the span of each struct that does not exist. Then each span that is to be copied only one way, since
  * its own name only reads it or only writes it, is made to go both ways if another pointer of the region leads to it.
  */
-void correct_implicit_spans(struct device *device, struct plan *plan, const struct accgo_directive *directive,
+void correct_implicit_spans(const struct action *action, struct plan *plan, const struct accgo_directive *directive,
                             const struct accgo_launch *launch);
 
 #endif

@@ -1,5 +1,6 @@
 #include "modules.h"
 #include "checker_table.h"
+#include "constants.h"
 #include "entry_points.h"
 #include "error.h"
 #include "items.h"
@@ -212,6 +213,7 @@ void rt_accgo1_unregister(const struct accgo_module *module) {
     return; /* later destructors may still run regions */
   pthread_mutex_lock(&setup_lock);
   remove_declarations(module);
+  constants_unregister(module);
   remove_registration(module);
   for (int type = 0; type < DRIVER_COUNT; type++) {
     const struct driver *driver = driver_at(type);

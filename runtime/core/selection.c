@@ -1,5 +1,6 @@
 #include "selection.h"
 #include "checker_table.h"
+#include "constants.h"
 #include "environment.h"
 #include "error.h"
 #include "events.h"
@@ -183,6 +184,7 @@ void device_close(struct device *device, const struct accgo_site *site) {
     pthread_mutex_lock(&device->lock);
     queues_finish(device, site);
     present_clear(&action);
+    constants_unload(device, NULL);
     device->shutdowns++;
     device->is_open = false;
     pthread_mutex_unlock(&device->lock);

@@ -69,7 +69,7 @@ void gpu_check(const struct action *action, const char *call, CUresult result) {
     message_add(&message, "\naccgo: %s:%" PRId64 ": note: this region was the last to be launched", gpu->last_file,
                 gpu->last_line);
   if (result == CUDA_ERROR_ILLEGAL_ADDRESS && gpu->last_absent[0])
-    message_add(&message, ", and '%s' was not present", gpu->last_absent);
+    message_add(&message, ", and '%s' was not present; it needs a data clause with its length", gpu->last_absent);
   acc_error_t code = is_execution ? acc_error_execution : acc_error_other;
   fail(action->site, gpu->context ? code : acc_error_device_init, "%s", message.text);
 }

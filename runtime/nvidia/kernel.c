@@ -1,4 +1,5 @@
 /* Launches kernels on a GPU. An image is loaded when one of its kernels is first needed. */
+#include "../core/constants.h"
 #include "../core/modules.h"
 #include "../core/needs.h"
 #include "../core/present.h"
@@ -131,6 +132,8 @@ static void *address_for(const struct action *synchronous, struct global_slot *s
   const struct accgo_global *global = slot->global;
   size_t size = (size_t)MAXIMUM(global->size, 1);
   void *memory = present_memory_at(synchronous->device, global->host, size, timestamp);
+  if (!memory)
+    memory = constant_memory(synchronous->device, global->host, size);
   if (!memory && device_shares(synchronous->device, global->host))
     return global->host;
   if (memory || global->flags & ACCGO_PRESENT)

@@ -8,7 +8,7 @@
 #include "../core/sanitizer.h"
 #include "sim.h"
 
-#include <link.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* Host memory that stands for a GPU's own: its heap, and its copies of constants. */
@@ -20,7 +20,6 @@ struct lent_memory {
 
 static struct tree lent_memories;
 static pthread_mutex_t lent_lock = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool lends_all_constants;
 
 /* Ranges that were found valid, by the site that last used them and by their pages. */
 enum { CACHED_RANGES = 64 };
@@ -75,9 +74,7 @@ void rt_accgo1_gpu_constant(const void *address, int64_t size) {
   if (*slot == address)
     return;
   *slot = address;
-  if (size == 0)
-    lends_all_constants = true;
-  else
+  if (size > 0)
     sim_allow_reading(address, (size_t)size);
 }
 
@@ -94,22 +91,6 @@ void rt_accgo1_gpu_heap(const void *freed, const void *memory, int64_t size) {
     lend(memory, (size_t)size, true);
 }
 
-/* A callback of dl_iterate_phdr. It widens a range to the read-only segment that holds its start. */
-static int find_read_only_segment(struct dl_phdr_info *library, size_t size, void *argument) {
-  struct sim_range *range = argument;
-  (void)size;
-  for (int i = 0; i < library->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-    uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-    bool is_constant = segment->p_type == PT_GNU_RELRO || (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
-    if (is_constant && range->start - start < segment->p_memsz) {
-      *range = (struct sim_range){start, start + segment->p_memsz};
-      return true;
-    }
-  }
-  return false;
-}
-
 /* The memory that a device may use around an address, or an empty range. */
 static struct valid_range find_valid_range(const struct device *device, const void *address) {
   uintptr_t at = (uintptr_t)address;
@@ -120,9 +101,6 @@ static struct valid_range find_valid_range(const struct device *device, const vo
   }
   struct valid_range found = lent_before(address);
   if (range_holds(found.range, at, 1))
-    return found;
-  found = (struct valid_range){{at, at}, false};
-  if (lends_all_constants && dl_iterate_phdr(find_read_only_segment, &found.range))
     return found;
   uintptr_t page = at & -SMALLEST_PAGE;
   if (device_shares(device, address) && !is_managed(address) && readable_bytes(address, 1) == 1)
@@ -160,18 +138,35 @@ static void describe_address(struct message *message, const struct device *devic
     message_add(message, "at %p, which is not valid on the device", (const void *)address);
 }
 
+static void describe_access(struct message *message, const struct accgo_site *site, bool is_write) {
+  message_add(message, "a region on sim device %d %s '%s', ", this_thread.running->device->number,
+              is_write ? "writes" : "reads", site->name);
+}
+
+static _Noreturn void fail_in_region(struct message *message, const struct accgo_site *site) {
+  const struct accgo_site *region = this_thread.running->site;
+  message_add(message, "\naccgo: ");
+  message_add_site(message, region);
+  message_add(message, ": note: in this '%s'", region->name);
+  fail(site, acc_error_execution, "%s", message->text);
+}
+
 static _Noreturn void fail_on_access(const struct accgo_site *site, const char *address, const char *base,
                                      bool is_write) {
   const struct execution *execution = this_thread.running;
   sim_fail_if_absent(execution->site, address);
   struct message message = {0};
-  message_add(&message, "a region on sim device %d %s '%s', ", execution->device->number, is_write ? "writes" : "reads",
-              site->name);
+  describe_access(&message, site, is_write);
   describe_address(&message, execution->device, address, base);
-  message_add(&message, "\naccgo: ");
-  message_add_site(&message, execution->site);
-  message_add(&message, ": note: in this '%s'", execution->site->name);
-  fail(site, acc_error_execution, "%s", message.text);
+  fail_in_region(&message, site);
+}
+
+__attribute__((noinline)) static _Noreturn void fail_on_alignment(const struct accgo_site *site, const void *address,
+                                                                  int64_t alignment, bool is_write) {
+  struct message message = {0};
+  describe_access(&message, site, is_write);
+  message_add(&message, "at %p, which is not aligned to %" PRId64 " bytes as its type requires", address, alignment);
+  fail_in_region(&message, site);
 }
 
 __attribute__((noinline)) static void check_uncached(const struct accgo_site *site, const char *address,
@@ -191,7 +186,7 @@ __attribute__((noinline)) static void check_uncached(const struct accgo_site *si
 }
 
 void rt_accgo1_gpu_access(const struct accgo_site *site, const void *address, const void *base, int64_t size,
-                          int64_t is_write) {
+                          int64_t alignment, int64_t is_write) {
   struct range_cache *cache = &range_cache;
   const struct device *device = this_thread.running->device;
   uint64_t releases = atomic_load_explicit(&sim_releases, memory_order_relaxed);
@@ -200,4 +195,6 @@ void rt_accgo1_gpu_access(const struct accgo_site *site, const void *address, co
   struct valid_range *of_site = &cache->by_site[(uintptr_t)site / sizeof *site % CACHED_RANGES];
   if (!range_allows(of_site, (uintptr_t)address, (size_t)size, is_write))
     check_uncached(site, address, base, (size_t)size, is_write, of_site);
+  if ((uintptr_t)address & (uintptr_t)(alignment - 1))
+    fail_on_alignment(site, address, alignment, is_write);
 }

@@ -46,6 +46,7 @@ var address, long = ir.Address, ir.Long
 // These are called by directives, on the host.
 var (
 	Register        = New("register", ir.Void, address)
+	RegisterStatics = New("register_statics", ir.Void, address, address)
 	Unregister      = New("unregister", ir.Void, address)
 	Require         = New("require", ir.Void, long)
 	ShapeMember     = New("shape_member", ir.Void, address, address)
@@ -89,6 +90,7 @@ var (
 	PlanGrid          = New("plan_grid", ir.Void, address, address)
 	Launch            = New("launch", ir.Void, address, address, address)
 	WorkspaceAllocate = New("workspace_allocate", address, long, long)
+	WorkspaceCopy     = New("workspace_copy", address, address, long)
 	WorkspaceRelease  = New("workspace_release", ir.Void, address)
 	Fetch             = New("fetch", ir.Void, address, address, long)
 	PresentRange      = New("present_range", ir.Void, address, address)
@@ -103,7 +105,7 @@ var (
 	GPUShared      = New("gpu_shared", address)
 	GPUBarrier     = New("gpu_barrier", ir.Void, long)
 	GPUWarpBarrier = New("gpu_warp_barrier", ir.Void, long)
-	GPUAccess      = New("gpu_access", ir.Void, address, address, address, long, long)
+	GPUAccess      = New("gpu_access", ir.Void, address, address, address, long, long, long)
 	GPUConstant    = New("gpu_constant", ir.Void, address, long)
 	GPUHeap        = New("gpu_heap", ir.Void, address, address, long)
 	GPUShuffle     = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)

@@ -83,6 +83,7 @@ func (g *code) outlineKernel() {
 	inlineScope(l.gangs.Body, kernel.At)
 	kernel.Body.Ops = l.gangs.Body.Ops
 	l.gangs.Body = &ir.Region{}
+	l.spillParameters(kernel)
 	g.CallRuntime(l.planned, rt.Launch, kernel.Kernel.Descriptor, record, passParameters(l.planned, kernel))
 	g.remarkOnKernel()
 }

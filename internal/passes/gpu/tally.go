@@ -28,7 +28,7 @@ var tallyOperators = []ir.Operator{ir.Add, ir.And, ir.Or, ir.Xor}
 func tallyUpdates(body *ir.Region, private *ir.Private) map[*ir.Store]flow.Update {
 	operator, element := private.Recipe.Operator, private.Element().Innermost()
 	isContiguous := len(private.Bounds) <= 1 && hasUnitStrides(private.Operand)
-	hasAtomics := element.Kind == ir.IntKind && element.Size() >= 4 && element.Size() <= 8
+	hasAtomics := element.Kind == ir.IntKind && element.Size() >= 4 && element.Size() <= 8 && !element.IsPacked()
 	if !private.Recipe.IsPlain || !isContiguous || !hasAtomics || !slices.Contains(tallyOperators, operator) {
 		return nil
 	}

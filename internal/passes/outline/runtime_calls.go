@@ -45,6 +45,7 @@ func RuntimeCalls(c *pass.Context) {
 	}
 	register := r.addHostFunction(abi.RegisterFunction)
 	c.CallRuntime(register, rt.Register, r.descriptor)
+	r.registerStatics(register)
 	if features != 0 {
 		c.CallRuntime(register, rt.Require, ir.Index(features))
 	}

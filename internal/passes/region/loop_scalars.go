@@ -127,10 +127,19 @@ func (p *parallelizer) writeThrough(loop *ir.Loop, scalar ir.Value) {
 		b.Append(o)
 		// A reduction writes its original when its loop ends.
 		if !ir.Is[*ir.Private](o) && writesTo(o, local) || hasCopyOf(o, local) {
-			b.Copy(scalar, local)
+			storeAmongOthers(b, b.Load(local), scalar)
 		}
 		return nil
 	})
+}
+
+// storeAmongOthers stores a value so that it cannot mix with one that another thread stores at the same time.
+func storeAmongOthers(b *ir.Builder, value, address ir.Value) {
+	if t := value.Type(); t.Kind == ir.ComplexKind || t.Size() > 8 || t.IsPacked() {
+		ir.Do(b, &ir.Critical{Address: address, Body: b.Block(func() { b.Store(value, address) })})
+		return
+	}
+	ir.Do(b, &ir.Store{Value: value, Address: address, Access: ir.Access{AnyWins: true}})
 }
 
 // isSetByAllOrNone reports whether a scalar that any iteration sets is set by all.

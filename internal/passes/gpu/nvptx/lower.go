@@ -144,6 +144,10 @@ func (a atomicLowering) lowerRelaxed(b *ir.Builder, o ir.Op) ir.Value {
 	case *ir.Load:
 		relaxedAsVolatile(&o.Access)
 	case *ir.Store:
+		if o.AnyWins && !flow.IsLocal(flow.Root(o.Address)) {
+			// PTX defines the outcome of a race only among relaxed stores.
+			o.Ordering = ir.Relaxed
+		}
 		relaxedAsVolatile(&o.Access)
 	case *ir.AtomicUpdate:
 		return a.lowerUpdate(b, o)

@@ -17,7 +17,7 @@ import (
 // guardAccesses has the runtime stop a kernel or a routine where a GPU would fault. The host's processors could follow
 // any pointer.
 //
-//	%x = cir.load %p {through = "s.v"}      =>      cir.call @accgo1_gpu_access(site, %p, base, 8, 0)
+//	%x = cir.load %p {through = "s.v"}      =>      cir.call @accgo1_gpu_access(site, %p, base, 8, 8, 0)
 //	                                                %x = cir.load %p
 func guardAccesses(c *pass.Context, function *ir.Function) {
 	g := &guarder{Context: c, function: function, names: map[ir.Value]string{}, sites: map[siteKey]ir.Value{}}
@@ -53,29 +53,36 @@ type siteKey struct {
 
 type access struct {
 	address, bytes ir.Value
-	isWrite        bool
-	name           string
+	// alignment is what the code assumes of the address.
+	alignment int64
+	isWrite   bool
+	name      string
 }
 
 func accessesOf(o ir.Op) []access {
-	whole := func(address ir.Value, isWrite bool, name string) []access {
-		return []access{{address, ir.Index(address.Type().Elem.Size()), isWrite, name}}
+	scalar := func(address ir.Value, alignment int64, isWrite bool, name string) []access {
+		return []access{{address, ir.Index(address.Type().Elem.Size()), alignment, isWrite, name}}
 	}
 	switch o := o.(type) {
 	case *ir.Load:
-		return whole(o.Address, false, o.Through)
+		return scalar(o.Address, assumedAlignment(o.Access, o.Type()), false, o.Through)
 	case *ir.Store:
-		return whole(o.Address, true, o.Through)
+		return scalar(o.Address, assumedAlignment(o.Access, o.Value.Type()), true, o.Through)
 	case *ir.AtomicUpdate:
-		return whole(o.Address, true, o.Through)
+		return scalar(o.Address, o.Type().Size(), true, o.Through)
 	case *ir.Fill:
-		return []access{{o.Address, o.Bytes, true, o.Through}}
+		return []access{{o.Address, o.Bytes, 1, true, o.Through}}
 	case *ir.Copy:
-		return []access{{o.From, o.Bytes, false, o.FromName}, {o.To, o.Bytes, true, o.ToName}}
+		return []access{{o.From, o.Bytes, 1, false, o.FromName}, {o.To, o.Bytes, 1, true, o.ToName}}
 	case *ir.Call:
 		return readsOf(o)
 	}
 	return nil
+}
+
+// assumedAlignment returns what the instructions of an access need, which is never more than its size.
+func assumedAlignment(access ir.Access, t *ir.Type) int64 {
+	return min(cmp.Or(access.Align, t.Align()), t.Size()&-t.Size())
 }
 
 // readsOf returns the first byte of each string or block that a function of the library surely reads.
@@ -83,11 +90,11 @@ func readsOf(call *ir.Call) (reads []access) {
 	switch name := flow.HostFunctionOf(call.Callee); name {
 	case "strlen", "strcmp", "puts":
 		for _, text := range call.Args {
-			reads = append(reads, access{text, ir.Index(1), false, "the argument of " + name})
+			reads = append(reads, access{text, ir.Index(1), 1, false, "the argument of " + name})
 		}
 	case "memcmp":
 		for _, block := range call.Args[:2] {
-			reads = append(reads, access{block, call.Args[2], false, "the argument of " + name})
+			reads = append(reads, access{block, call.Args[2], 1, false, "the argument of " + name})
 		}
 	}
 	return reads
@@ -122,7 +129,7 @@ func (g *guarder) guard(b *ir.Builder, o ir.Op, a access) {
 		site := abi.Site{File: text(file), Function: text(""), Name: text(key.name), Line: int64(line)}
 		g.sites[key] = g.Module.AddTable("accgo.access", abi.Words(site)...)
 	}
-	g.CallRuntime(b, rt.GPUAccess, g.sites[key], a.address, base, a.bytes, ir.Truth(a.isWrite))
+	g.CallRuntime(b, rt.GPUAccess, g.sites[key], a.address, base, a.bytes, ir.Index(a.alignment), ir.Truth(a.isWrite))
 }
 
 // passedConstants builds the calls that announce each constant whose address may reach a guarded access.
@@ -136,21 +143,11 @@ func (g *guarder) passedConstants() *ir.Region {
 			return
 		}
 		seen[global] = true
-		switch {
-		case global.Elem.Innermost().Is(ir.Const) && holdsPointers(global.Elem):
-			// What a constant table points to is as much the code's own, but cannot be listed.
-			g.CallRuntime(b, rt.GPUConstant, global, ir.Index(0))
-		case !global.HasDeviceCopy() && global.Elem.IsComplete() && uses.Through(global).Escapes:
+		if !global.HasDeviceCopy() && global.Elem.IsComplete() && uses.Through(global).Escapes {
 			g.CallRuntime(b, rt.GPUConstant, global, ir.Index(global.Elem.Size()))
 		}
 	})
 	return b.Region
-}
-
-func holdsPointers(t *ir.Type) bool {
-	t = t.Innermost()
-	holds := func(field ir.Field) bool { return holdsPointers(field.Type) }
-	return t.IsDataPointer() || t.Kind == ir.RecordKind && slices.ContainsFunc(t.Record.Fields, holds)
 }
 
 // appendWithHeap appends an op, and tells the runtime of what it takes from the device's heap or gives back.
