@@ -33,7 +33,7 @@ bench: bin/accgo-cc
 
 gpu-bundle: bin/accgo-cc
 	@scripts/install-tools gpu-bundle
-	CGO_ENABLED=0 go run ./internal/cmd/gpubundle build
+	CUDA_HOME=$${CUDA_HOME:-$$(scripts/conda-tool nvcc)} CGO_ENABLED=0 go run ./internal/cmd/gpubundle build
 
 test: lint
 	go test -count 1 -timeout 70m ./...

@@ -16,7 +16,7 @@ import (
 var (
 	firstCsmithSeed = flag.Int("csmith.seed", 1, "the seed of the first Csmith program")
 	csmithPrograms  = flag.Int("csmith.programs", 6, "how many Csmith programs to run on multicore")
-	csmithOnSim     = flag.Int("csmith.sim", 2, "how many Csmith programs to run on sim")
+	csmithOnSim     = flag.Int("csmith.sim", 2, "how many Csmith programs to run on sim, or on nvidia")
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 // TestCsmith runs random C programs inside a region, and compares their checksums with clang's.
 func TestCsmith(t *testing.T) {
 	t.Parallel()
-	for device, programs := range map[string]int{"multicore": *csmithPrograms, "sim": *csmithOnSim} {
+	for device, programs := range map[string]int{"multicore": *csmithPrograms, gpuDevice(): *csmithOnSim} {
 		end := *firstCsmithSeed + programs
 		for first := *firstCsmithSeed; first < end; first += csmithBatch {
 			t.Run(fmt.Sprint(device, "/", first), func(t *testing.T) {
@@ -53,7 +53,7 @@ func csmithSource(t *testing.T, device string, first, end int) []byte {
 	for seed := first; seed < end; seed++ {
 		command := exec.Command("csmith", "--seed", fmt.Sprint(seed), "--max-funcs", "4", "--no-argc")
 		command.Dir = t.TempDir()
-		if device == "sim" {
+		if device == gpuDevice() {
 			// A global that holds a pointer would need a deep copy.
 			command.Args = append(command.Args, "--no-pointers")
 		}
@@ -80,8 +80,8 @@ func checkCsmithPrograms(t *testing.T, device string, first, end int) {
 	}
 	reference := build(t, with("-fno-openacc")...)
 	programs := map[string]string{
-		"-O0": build(t, with("-acc="+device, "-O0")...),
-		"-O2": build(t, with("-acc="+device, "-O2")...),
+		"-O0": build(t, with(accOption(device), "-O0")...),
+		"-O2": build(t, with(accOption(device), "-O2")...),
 	}
 	for seed := first; seed < end; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {

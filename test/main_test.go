@@ -2,6 +2,7 @@
 package test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,10 +12,29 @@ import (
 
 	// With this, a change to the compiler makes go test drop its cached results.
 	_ "accgo/driver"
+	"accgo/test/gpu/standin"
 )
 
 // compiler is the path of the accgo-cc under test.
 var compiler string
+
+var onNvidia = flag.Bool("nvidia", false, "run the random programs' PTX on the stand-in driver, and not on sim")
+
+// gpuDevice returns the device that stands for a GPU in the random tests.
+func gpuDevice() string {
+	if *onNvidia {
+		return "nvidia"
+	}
+	return "sim"
+}
+
+// accOption returns the option that builds for a device.
+func accOption(device string) string {
+	if device == "nvidia" {
+		return "-acc=gpu"
+	}
+	return "-acc=" + device
+}
 
 func TestMain(m *testing.M) {
 	if err := buildAndRun(m); err != nil {
@@ -32,6 +52,14 @@ func buildAndRun(m *testing.M) error {
 	compiler, err = findCompiler(dir)
 	if err != nil {
 		return err
+	}
+	flag.Parse()
+	if *onNvidia {
+		tools, err := standin.Build(dir)
+		if err != nil {
+			return err
+		}
+		tools.Use()
 	}
 	for _, setting := range os.Environ() {
 		// The user's own choice of device, cores or tools would change the results.

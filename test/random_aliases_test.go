@@ -163,11 +163,11 @@ func TestRandomAliases(t *testing.T) {
 				t.Fatal(err)
 			}
 			options := strings.Fields(aliasOptions[seed%uint64(len(aliasOptions))])
-			options = append(options, "-acc=sim", "-w", "-I.", source, "-lm", "-o", program)
+			options = append(options, accOption(gpuDevice()), "-w", "-I.", source, "-lm", "-o", program)
 			if output, err := exec.Command(compiler, options...).CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, output)
 			}
-			for _, device := range []string{"sim", "multicore"} {
+			for _, device := range []string{gpuDevice(), "multicore"} {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
 				cmd := exec.CommandContext(ctx, program)

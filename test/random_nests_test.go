@@ -16,7 +16,7 @@ import (
 var (
 	firstNestSeed = flag.Uint64("nests.seed", 1, "the seed of the first program of random nests")
 	nestPrograms  = flag.Uint64("nests.programs", 4, "how many programs of random nests to run")
-	nestOptions   = flag.String("nests.options", "-acc=sim", "the options to build them with")
+	nestOptions   = flag.String("nests.options", "", "more options to build them with")
 )
 
 const nestsPerProgram = 12
@@ -117,7 +117,8 @@ func TestRandomNests(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomNests(seed)), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			arguments := append(strings.Fields(*nestOptions), "-O1", "-w", "-Minfo", "-I.", source, "-o", program)
+			arguments := append([]string{accOption(gpuDevice())}, strings.Fields(*nestOptions)...)
+			arguments = append(arguments, "-O1", "-w", "-Minfo", "-I.", source, "-o", program)
 			remarks, err := exec.Command(compiler, arguments...).CombinedOutput()
 			if err != nil {
 				t.Fatalf("%v\n%s", err, remarks)
@@ -125,7 +126,7 @@ func TestRandomNests(t *testing.T) {
 			if !strings.Contains(string(remarks), "independent by analysis") {
 				t.Error("no loop was found independent")
 			}
-			for _, device := range []string{"sim", "multicore"} {
+			for _, device := range []string{gpuDevice(), "multicore"} {
 				cmd := exec.Command(program)
 				cmd.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+device)
 				if output, err := cmd.CombinedOutput(); err != nil {

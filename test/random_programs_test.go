@@ -22,7 +22,7 @@ var (
 // TestRandomPrograms holds race-free programs against their serial builds, on every device that runs here.
 func TestRandomPrograms(t *testing.T) {
 	t.Parallel()
-	devices := []string{"host", "multicore", "sim"}
+	devices := []string{"host", "multicore", gpuDevice()}
 	t.Run("libomptarget", func(t *testing.T) {
 		offloadTarget(t)
 		devices = append(devices, "omptarget")

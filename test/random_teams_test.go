@@ -1,6 +1,7 @@
 package test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,11 @@ import (
 	"time"
 
 	"accgo/internal/suite"
+)
+
+var (
+	firstTeamSeed = flag.Uint64("teams.seed", 0, "the seed of the first program of random teams")
+	teamPrograms  = flag.Uint64("teams.programs", 2, "how many programs of random teams to run")
 )
 
 const teamsPrelude = `#include <stdio.h>
@@ -94,9 +100,7 @@ func randomTeams(seed uint64) string {
 // TestRandomTeams holds the GPU's mapping of random nests against the serial program.
 func TestRandomTeams(t *testing.T) {
 	t.Parallel()
-	seeds := uint64(2)
-	fmt.Sscan(os.Getenv("ACCGO_TEST_SEEDS"), &seeds)
-	for seed := range seeds {
+	for seed := *firstTeamSeed; seed < *firstTeamSeed+*teamPrograms; seed++ {
 		code := randomTeams(seed)
 		path := filepath.Join(t.TempDir(), "teams.c")
 		if err := os.WriteFile(path, []byte(code), 0o666); err != nil {
@@ -110,7 +114,7 @@ func TestRandomTeams(t *testing.T) {
 		config := suite.Config{
 			Compiler: compiler,
 			Flags:    []string{"-O0", "-w"},
-			Devices:  []string{"sim"},
+			Devices:  []string{gpuDevice()},
 			Timeout:  time.Minute,
 		}
 		reportResults(t, config.Run(t.Context(), program, nil))

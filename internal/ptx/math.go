@@ -49,12 +49,15 @@ func cudaHomes() []string {
 	return append(homes, "/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda")
 }
 
+// IsLibdevice reports whether a result of FindMath is NVIDIA's library.
+func IsLibdevice(math string) bool { return strings.HasPrefix(filepath.Base(math), "libdevice") }
+
 // MathMacro returns the option that tells the library's source which math it is linked with.
 func MathMacro(math string) string {
 	switch {
 	case math == "":
 		return "-DNO_MATH"
-	case strings.HasPrefix(filepath.Base(math), "libdevice"):
+	case IsLibdevice(math):
 		return "-DLIBDEVICE"
 	}
 	return "-DLIBCLC"

@@ -21,6 +21,8 @@ type Program struct {
 
 	// Devices ("devices") limits the devices that the program runs on.
 	Devices []string
+	// Needs ("needs") are what the program asks of a GPU's machine that not every one gives, such as fork.
+	Needs []string
 	// Flags ("flags") follow the suite's own, and so override them.
 	Flags []string
 	// Variants ("also") are further builds, one for each line, with these flags added.
@@ -93,6 +95,8 @@ func (p *Program) set(key, value string) {
 	switch key {
 	case "devices":
 		p.Devices = append(p.Devices, words...)
+	case "needs":
+		p.Needs = append(p.Needs, words...)
 	case "flags":
 		p.Flags = append(p.Flags, words...)
 	case "also":
@@ -123,6 +127,7 @@ func (p *Program) Builds() [][]string {
 	return append([][]string{nil}, p.Variants...)
 }
 
-func (p *Program) runsOn(device string) bool {
+// RunsOn reports whether the program is for a device.
+func (p *Program) RunsOn(device string) bool {
 	return len(p.Devices) == 0 || slices.Contains(p.Devices, device)
 }

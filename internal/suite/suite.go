@@ -25,6 +25,8 @@ type Config struct {
 	Flags []string
 	// Devices are values of ACC_DEVICE_TYPE. One executable serves them all.
 	Devices []string
+	// Environment is added to that of each run.
+	Environment []string
 	// Timeout limits each command.
 	Timeout time.Duration
 }
@@ -71,7 +73,7 @@ func (c Config) RunAll(ctx context.Context, programs []*Program, jobs int) []Res
 func (c Config) Run(ctx context.Context, p *Program, variant []string) []Result {
 	var results []Result
 	for _, device := range c.Devices {
-		if p.runsOn(device) {
+		if p.RunsOn(device) {
 			results = append(results, Result{Program: p, Variant: variant, Device: device, Outcome: Passed})
 		}
 	}
@@ -103,7 +105,7 @@ func (r *Result) fail(outcome Outcome, err error) {
 
 // The files that a build leaves in its folder.
 const (
-	executableName = "program"
+	ExecutableName = "program"
 	referenceName  = "reference"
 	toolName       = "tool.so"
 )
@@ -126,7 +128,7 @@ func (c Config) Build(ctx context.Context, p *Program, variant []string, dir str
 			return fmt.Errorf("the reference build: %w", err)
 		}
 	}
-	return compile(executableName, sources)
+	return compile(ExecutableName, sources)
 }
 
 // deviceOption names the devices whose code is not in every object.
@@ -149,13 +151,9 @@ func (c Config) deviceOption() string {
 
 // RunOn runs a program that has been built in dir, and judges the runs.
 func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error {
-	base := []string{"ACC_DEVICE_TYPE=" + device}
+	base := append([]string{"ACC_DEVICE_TYPE=" + device}, c.Environment...)
 	if p.Tool != "" {
 		base = append(base, "ACC_PROFLIB="+filepath.Join(dir, toolName))
-	}
-	environments := p.Environments
-	if len(environments) == 0 {
-		environments = [][]string{nil}
 	}
 	// Each run must print what the model does.
 	var model *execution
@@ -168,8 +166,8 @@ func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error
 			return fmt.Errorf("%s: %w", modelName, err)
 		}
 	}
-	for _, env := range environments {
-		run := c.execute(ctx, dir, slices.Concat(base, env), filepath.Join(dir, executableName))
+	for _, env := range p.environmentsOn(device) {
+		run := c.execute(ctx, dir, slices.Concat(base, env), filepath.Join(dir, ExecutableName))
 		model = cmp.Or(model, &run)
 		err := cmp.Or(p.judge(run), difference(run.stdout, model.stdout, modelName))
 		if err != nil && len(env) > 0 {

@@ -4,6 +4,7 @@
 #include "error.h"
 #include "needs.h"
 #include "present.h"
+#include "queue.h"
 
 #include <stdlib.h>
 #include <string.h>

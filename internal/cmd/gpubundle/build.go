@@ -8,10 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
+	"accgo/internal/ptx"
 	"accgo/internal/suite"
 )
 
@@ -24,6 +24,10 @@ func buildBundle() error {
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err
+	}
+	if !ptx.IsLibdevice(ptx.FindMath(0)) {
+		return errors.New("the bundle is built with NVIDIA's libdevice, which was not found: " +
+			"set CUDA_HOME to a CUDA toolkit, and unset ACCGO_GPU_MATH")
 	}
 	work, err := os.MkdirTemp("", "accgo-bundle-")
 	if err != nil {
@@ -85,41 +89,23 @@ func buildTests(folder string, wanted *regexp.Regexp) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range programs {
-		if !wanted.MatchString(p.Name) {
-			continue
-		}
-		if err := buildTest(p, filepath.Join(folder, testBuilds, p.Name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// buildTest leaves in a folder either a test's program, or the reason why it is not for a GPU.
-func buildTest(p *suite.Program, folder string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	refuse := func(reason string) error {
-		return os.WriteFile(filepath.Join(folder, refusalFile), []byte(reason), 0o666)
-	}
-	// A test that is for both of these holds on any device with memory of its own.
-	isForSeparateMemory := slices.Contains(p.Devices, "sim") && slices.Contains(p.Devices, "omptarget")
-	if len(p.Devices) > 0 && !isForSeparateMemory {
-		return refuse(aboutOtherDevice)
-	}
 	config := suite.Config{
 		Compiler: *compiler,
-		Flags:    strings.Fields("-O2 -w -s -DFOR_GPU -Itest -pthread -lm"),
+		Flags:    append([]string{"-s", "-Itest"}, suite.GPUFlags...),
 		Devices:  []string{"nvidia", "sim"},
 		Timeout:  5 * time.Minute,
 	}
-	err := config.Build(context.Background(), p, nil, folder)
-	if err != nil && strings.Contains(err.Error(), " GPU") {
-		return refuse(aboutHost)
+	for _, p := range programs {
+		isForAnyGPU := p.RunsOn("nvidia") && len(p.GPUNeeds(nil)) == 0
+		if !isForAnyGPU || !wanted.MatchString(p.Name) {
+			continue
+		}
+		built := filepath.Join(folder, testBuilds, p.Name)
+		if err := errors.Join(os.MkdirAll(built, 0o777), config.Build(context.Background(), p, nil, built)); err != nil {
+			return fmt.Errorf("%s: %w", p.Name, err)
+		}
 	}
-	return err
+	return nil
 }
 
 // buildBenchmarks builds each with accgo and, where that can, with gcc. nvcc runs later, on the GPU's machine.

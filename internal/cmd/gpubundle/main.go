@@ -16,8 +16,9 @@ var (
 	compiler = flag.String("cc", "bin/accgo-cc", "build: the compiler")
 	output   = flag.String("o", "dist/accgo-gpu.tar.gz", "build: the archive")
 	only     = flag.String("only", "", "build: only the tests and benchmarks whose names match this regular expression")
-	device   = flag.String("device", "nvidia",
-		"run: the device; with sim, the sizes are small and only accgo's programs run")
+	device   = flag.String("device", "nvidia", "run: the device; sim implies -small")
+	small    = flag.Bool("small", false,
+		"run: for an interpreter; use small sizes and long time limits, and run only accgo's programs")
 )
 
 // The folders of the bundle.
@@ -28,15 +29,9 @@ const (
 	gccRuntime  = "gcc"
 )
 
-// refusalFile stands in a test's folder, in place of its program, and says why it is not for a GPU.
-const (
-	refusalFile      = "not-for-gpu"
-	aboutHost        = "of what only a host can run"
-	aboutOtherDevice = "of another device"
-)
-
 func main() {
 	flag.Parse()
+	*small = *small || *device != "nvidia"
 	action := runBundle
 	if flag.Arg(0) == "build" {
 		action = buildBundle

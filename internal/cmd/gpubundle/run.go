@@ -23,6 +23,15 @@ const (
 	commandLimit    = 30 * time.Second
 )
 
+// limit returns one of those, or much more for an interpreter.
+func limit(onGPU time.Duration) time.Duration {
+	const slowdown = 20
+	if *small {
+		return slowdown * onGPU
+	}
+	return onGPU
+}
+
 // tolerance allows for sums in float, which each compiler orders as it likes.
 const tolerance = 1e-4
 
@@ -54,8 +63,11 @@ func runBundle() error {
 // deviceName returns the GPU's model and driver if they can be had, and else the type of the device.
 func deviceName() string {
 	query := exec.Command("nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader", "--id=0")
-	if name, err := commandOutput(query); err == nil && *device == "nvidia" {
+	if name, err := commandOutput(query); err == nil && !*small {
 		return name
+	}
+	if *small {
+		return *device + ", small sizes"
 	}
 	return *device
 }
@@ -65,33 +77,30 @@ func (r *report) runTests() error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), testsLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), limit(testsLimit))
 	defer cancel()
+	config := suite.Config{Timeout: limit(commandLimit)}
 	passed := 0
-	left := map[string][]string{} // the tests that did not pass, by reason
+	var failed []string
 	for _, p := range programs {
 		folder := filepath.Join(r.folder, testBuilds, p.Name)
-		if _, err := os.Stat(folder); err != nil {
+		if _, err := os.Stat(folder); err != nil || !p.RunsOn(*device) {
 			continue
 		}
-		if reason, err := os.ReadFile(filepath.Join(folder, refusalFile)); err == nil {
-			left[string(reason)] = append(left[string(reason)], p.Name)
-		} else if err := (suite.Config{Timeout: commandLimit}).RunOn(ctx, p, *device, folder); err != nil {
-			left["FAILED"] = append(left["FAILED"], p.Name)
+		if err := config.RunOn(ctx, p, *device, folder); err != nil {
+			failed = append(failed, p.Name)
 			r.failures = append(r.failures, fmt.Errorf("%s: %w", p.Name, err))
 		} else {
 			passed++
 		}
 	}
 	r.row("tests passed", fmt.Sprint(passed))
-	for _, reason := range []string{"FAILED", aboutHost, aboutOtherDevice} {
-		r.row("tests "+reason, strings.TrimSpace(fmt.Sprint(len(left[reason]), " ", strings.Join(left[reason], " "))))
-	}
+	r.row("tests failed", strings.TrimSpace(fmt.Sprint(len(failed), " ", strings.Join(failed, " "))))
 	return nil
 }
 
 func (r *report) runBenchmarks() {
-	ctx, cancel := context.WithTimeout(context.Background(), benchmarksLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), limit(benchmarksLimit))
 	defer cancel()
 	programs, _ := filepath.Glob(filepath.Join(r.folder, benchmarks, "*.accgo"))
 	copyRate := math.NaN()
@@ -101,7 +110,7 @@ func (r *report) runBenchmarks() {
 		name := filepath.Base(stem)
 		own := r.measure(ctx, program)
 		cuda, gcc := math.NaN(), math.NaN()
-		if *device == "nvidia" {
+		if !*small {
 			cuda = r.against(own, r.measure(ctx, r.buildTwin(ctx, stem)), name, "CUDA")
 			gcc = r.against(own, r.measure(ctx, stem+".gcc"), name, "gcc")
 		} else {
@@ -145,12 +154,12 @@ func (r *report) measure(ctx context.Context, program string, environment ...str
 	if _, err := os.Stat(program); err != nil {
 		return result
 	}
-	ctx, cancel := context.WithTimeout(ctx, commandLimit)
+	ctx, cancel := context.WithTimeout(ctx, limit(commandLimit))
 	defer cancel()
 	command := exec.CommandContext(ctx, program, "0.3")
 	libraries := strings.TrimSuffix(filepath.Join(r.folder, gccRuntime)+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
 	command.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+*device, "LD_LIBRARY_PATH="+libraries)
-	if *device != "nvidia" {
+	if *small {
 		command.Env = append(command.Env, "SMALL=1")
 	}
 	command.Env = append(command.Env, environment...)

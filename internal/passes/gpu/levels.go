@@ -115,7 +115,7 @@ func isSpreadWithinGang(o ir.Op) bool {
 // canTakeLanes reports whether the lone gang loop of a body may be spread over warps or threads as well.
 func canTakeLanes(lone *ir.Loop, body *ir.Region) bool {
 	return lone.Level == ir.Gang && !body.Contains(isTeamCall) && sharesNoGangVariable(lone) &&
-		!lacksLaneCopies(lone) && isOnlyEffect(lone, body)
+		!lacksLaneCopies(lone) && isOnlyEffect(lone, body) && !writesGangMemory(lone, body)
 }
 
 // isOnlyEffect reports whether a body has no effect but through one loop, so that nothing can tell its gangs apart.

@@ -56,6 +56,27 @@ func sharesNoGangVariable(loop *ir.Loop) bool {
 	return !slices.ContainsFunc(loop.Body.Free(), func(v ir.Value) bool { return carriesValue(loop, uses, v) })
 }
 
+// writesGangMemory reports whether a loop in a gang's body may write the gang's own variables without naming them,
+// through a pointer that was made from one.
+func writesGangMemory(loop *ir.Loop, body *ir.Region) bool {
+	uses, inside := flow.UsesIn(body), definedWithin(loop.Body, loop.Privates)
+	var escaping []ir.Value
+	for v := range uses {
+		if !inside[v] && flow.IsLocal(v) && !ir.IsReduction(v) && storageEscapes(uses, v) {
+			escaping = append(escaping, v)
+		}
+	}
+	return len(escaping) > 0 && flow.Spread(body, escaping).IsWrittenIn(loop.Body)
+}
+
+// storageEscapes reports whether the address of a variable, or of a private section, goes out of sight.
+func storageEscapes(uses flow.Uses, variable ir.Value) bool {
+	if private, ok := variable.(*ir.Private); ok && private.IsSectionOfPointer() {
+		return slices.ContainsFunc(uses[variable], func(user ir.Op) bool { return uses.Through(user).Escapes })
+	}
+	return uses.Through(variable).Escapes
+}
+
 // carriesValue reports whether v leads to a gang's variable through which one iteration may affect another.
 func carriesValue(loop *ir.Loop, uses flow.Uses, v ir.Value) bool {
 	variable := flow.Origin(v)

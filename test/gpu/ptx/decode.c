@@ -171,6 +171,21 @@ static void read_operands(struct reader *r, struct instruction *instruction) {
   }
 }
 
+// These are valid PTX, made of parts that mean something elsewhere.
+static void refuse_missing_forms(struct reader *r, const struct instruction *instruction) {
+  const char *name = instruction->opcode->name;
+  if (instruction->flags & SATURATES && instruction->type.kind != FLOATING &&
+      strcmp(name, "cvt") != 0)
+    reject(r, "the interpreter lacks integer arithmetic that saturates");
+  if (strncmp(name, "bar", 3) != 0)
+    return;
+  const struct operand *first = instruction->operands;
+  bool is_whole_warp =
+      first->register_number == ZERO_REGISTER && (uint32_t)first->constant == UINT32_MAX;
+  if (instruction->flags & IS_FOR_WARP ? !is_whole_warp : instruction->operand_count > 1)
+    reject(r, "the interpreter lacks barriers for a part of a warp or of a block");
+}
+
 struct instruction read_instruction(struct reader *r) {
   struct instruction instruction = {.guard = {.constant = 1},
                                     .second_result = {SINK_REGISTER},
@@ -183,5 +198,6 @@ struct instruction read_instruction(struct reader *r) {
     instruction.call = read_call(r);
   else
     read_operands(r, &instruction);
+  refuse_missing_forms(r, &instruction);
   return instruction;
 }

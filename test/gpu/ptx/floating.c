@@ -58,6 +58,12 @@ static void set_float(struct thread *thread, const struct instruction *instructi
   set(thread, &instruction->operands[0], bits);
 }
 
+uint64_t add_atomically(uint64_t a, uint64_t b, struct type type, enum space space) {
+  int flags = type.bits == 32 && space == GLOBAL ? FLUSHES : 0;
+  double sum = flushed(to_double(a, type), type, flags) + flushed(to_double(b, type), type, flags);
+  return from_double(flushed(sum, type, flags), type);
+}
+
 static void begin_rounding(const struct instruction *instruction) {
   static const int modes[] = {
       [TOWARD_ZERO] = FE_TOWARDZERO, [DOWNWARD] = FE_DOWNWARD, [UPWARD] = FE_UPWARD};
@@ -113,7 +119,9 @@ static void compare(struct thread *thread, const struct instruction *instruction
   bool truths[] = {
       [EQ] = a == b,
       [NE] = a < b || a > b,
-      [LT] = a<b, [LE] = a <= b, [GT] = a> b,
+      [LT] = isless(a, b),
+      [LE] = a <= b,
+      [GT] = isgreater(a, b),
       [GE] = a >= b,
       [EQU] = a == b || is_unordered,
       [NEU] = a != b,
@@ -148,6 +156,11 @@ static uint64_t clamped(long double value, struct type type) {
   return is_signed ? (uint64_t)(int64_t)value : (uint64_t)value;
 }
 
+static uint64_t integer_for_nan(const struct instruction *instruction) {
+  bool has_wide_side = instruction->source_type.bits == 64 || instruction->type.bits == 64;
+  return has_wide_side ? UINT64_C(1) << (instruction->type.bits - 1) % 64 : 0;
+}
+
 static void convert_float(struct thread *thread, const struct instruction *instruction) {
   double value = float_input(thread, instruction, 1);
   if (instruction->flags & ROUNDS_TO_INTEGER)
@@ -155,7 +168,8 @@ static void convert_float(struct thread *thread, const struct instruction *instr
   if (instruction->type.kind == FLOATING)
     set_float(thread, instruction, value);
   else
-    set_result(thread, instruction, isnan(value) ? 0 : clamped(value, instruction->type));
+    set_result(thread, instruction,
+               isnan(value) ? integer_for_nan(instruction) : clamped(value, instruction->type));
 }
 
 static void convert_integer(struct thread *thread, const struct instruction *instruction) {

@@ -2,9 +2,12 @@
 #include "machine.h"
 
 void compute_integer(struct thread *thread, const struct instruction *instruction) {
-  struct integers x = {input(thread, instruction, 1), input(thread, instruction, 2),
-                       input(thread, instruction, 3), input(thread, instruction, 4),
-                       instruction->type};
+  struct integers x = {input(thread, instruction, 1),
+                       input(thread, instruction, 2),
+                       input(thread, instruction, 3),
+                       input(thread, instruction, 4),
+                       instruction->type,
+                       (uint32_t)value_of(thread, &instruction->operands[2])};
   set_result(thread, instruction, instruction->opcode->on_integers(&x));
 }
 
@@ -51,11 +54,11 @@ static uint64_t divide(const struct integers *x) {
 static uint64_t modulo(const struct integers *x) { return x->a - divide(x) * x->b; }
 
 static uint64_t shift_left(const struct integers *x) {
-  return (uint32_t)x->b < 64 ? x->a << (uint32_t)x->b : 0;
+  return x->shift < 64 ? x->a << x->shift : 0;
 }
 
 static uint64_t shift_right(const struct integers *x) {
-  uint32_t count = (uint32_t)x->b;
+  uint32_t count = x->shift;
   if (x->type.kind == SIGNED)
     return (int64_t)x->a >> (count < 64 ? count : 63);
   return count < 64 ? x->a >> count : 0;
@@ -65,7 +68,7 @@ static uint64_t extract_field(const struct integers *x) {
   unsigned start = x->b & 0xff, length = x->c & 0xff;
   if (length == 0)
     return 0;
-  uint64_t field = shift_right(&(struct integers){x->a, start, .type = x->type});
+  uint64_t field = shift_right(&(struct integers){x->a, .type = x->type, .shift = start});
   return extend(field, (struct type){x->type.kind, length < 64 ? (int)length : 64});
 }
 
@@ -215,22 +218,25 @@ static uint64_t special_register(const struct thread *thread, uint64_t number) {
 
 // With a vector on one side, it packs or unpacks.
 static void move(struct thread *thread, const struct instruction *instruction) {
-  int results = instruction->first_operand_width, sources = instruction->operand_count - results;
+  unsigned results = instruction->first_operand_width,
+           sources = instruction->operand_count - results;
+  unsigned bits = instruction->type.bits;
   const struct operand *source = &instruction->operands[results];
   uint64_t value = value_of(thread, source);
   if (source->symbol && source->symbol->kind == SPECIAL_REGISTER)
     value = special_register(thread, value);
-  for (int i = 1; i < sources; i++) {
-    int start = instruction->type.bits / sources * i;
+  for (unsigned i = 1; i < sources; i++) {
+    unsigned start = bits / sources * i % 64;
     value = (value & low_bits(start)) | value_of(thread, source + i) << start;
   }
   if (results == 1) {
     set_result(thread, instruction, value);
     return;
   }
-  int bits = instruction->type.bits / results;
-  for (int i = 0; i < results; i++)
-    set(thread, &instruction->operands[i], value >> bits * i & low_bits(bits));
+  for (unsigned i = 0; i < results; i++) {
+    unsigned start = bits / results * i % 64;
+    set(thread, &instruction->operands[i], value >> start & low_bits(bits / results));
+  }
 }
 
 const struct opcode integer_opcodes[] = {

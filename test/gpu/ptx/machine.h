@@ -16,8 +16,8 @@ struct frame {
   const struct ptx_function *function;
   const struct instruction *call; // in the caller
   size_t first_register, first_byte;
-  size_t
-      dynamic_bytes; // of the stack up to here, from the first call that a compiler could not bound
+  // Of the stack up to here, from the first call that a compiler could not bound.
+  size_t dynamic_bytes;
 };
 
 enum thread_state {
@@ -82,6 +82,8 @@ void set_predicates(struct thread *thread, const struct instruction *instruction
 void compute_float(struct thread *thread, const struct instruction *instruction);
 double to_double(uint64_t bits, struct type type);
 uint64_t from_double(double value, struct type type);
+// The sum that atom.add makes. In global memory, that of floats has no subnormal numbers.
+uint64_t add_atomically(uint64_t a, uint64_t b, struct type type, enum space space);
 
 // memory.c
 
@@ -107,7 +109,15 @@ bool find_builtin(struct ptx_function *function);
 
 // shadow.c
 
-enum access { READ, READ_NON_COHERENT, WRITE, WRITE_SAME_VALUE, ATOMIC_READ, ATOMIC_WRITE };
+enum access {
+  READ,
+  READ_NON_COHERENT,
+  WRITE,
+  WRITE_SAME_VALUE,
+  ATOMIC_READ,
+  ATOMIC_WRITE,
+  GUESS, // a read whose value a compare-and-swap confirms, so that it races with nothing
+};
 
 // The address is a generic one, of global or shared memory.
 void shadow_access(const struct thread *thread, uint64_t address, size_t size, enum access access);

@@ -109,6 +109,8 @@ static void load(struct thread *thread, const struct instruction *instruction) {
     if (thread->last_polled == place.generic)
       thread->state = SPINNING;
     thread->last_polled = place.generic;
+  } else if (instruction->flags & IS_FOR_PART_OF_WORD) {
+    note_access(thread, place, GUESS);
   } else {
     note_access(thread, place, instruction->flags & IS_NON_COHERENT ? READ_NON_COHERENT : READ);
   }
@@ -135,14 +137,13 @@ static void store(struct thread *thread, const struct instruction *instruction) 
 }
 
 static uint64_t updated(const struct thread *thread, const struct instruction *instruction,
-                        uint64_t old, int first) {
+                        enum space space, uint64_t old, int first) {
   struct type type = instruction->type;
   uint64_t b = input(thread, instruction, first);
   bool is_less = type.kind == SIGNED ? (int64_t)b < (int64_t)old : b < old;
   switch (instruction->variant) {
   case ADD:
-    return type.kind == FLOATING ? from_double(to_double(old, type) + to_double(b, type), type)
-                                 : old + b;
+    return type.kind == FLOATING ? add_atomically(old, b, type, space) : old + b;
   case AND:
     return old & b;
   case OR:
@@ -166,6 +167,14 @@ static uint64_t updated(const struct thread *thread, const struct instruction *i
   }
 }
 
+// The other bytes of the word may belong to other threads.
+static void note_changed_bytes(const struct thread *thread, struct place word, uint64_t changes) {
+  note_access(thread, word, GUESS);
+  for (size_t i = 0; i < word.size; i++)
+    if (changes >> 8 * i & 0xff)
+      shadow_access(thread, word.generic + i, 1, ATOMIC_WRITE);
+}
+
 // Returns the old value. index is that of the address among the operands.
 static uint64_t update(struct thread *thread, const struct instruction *instruction, int index) {
   struct place place = place_of(thread, instruction, index);
@@ -173,8 +182,11 @@ static uint64_t update(struct thread *thread, const struct instruction *instruct
     stop(thread, PTX_ILLEGAL_ADDRESS, "%s memory is the wrong address space for an atomic",
          space_names[place.space]);
   uint64_t old = extend(read_bytes(place.bytes, place.size), instruction->type);
-  uint64_t value = updated(thread, instruction, old, index + 1);
-  note_access(thread, place, ATOMIC_WRITE);
+  uint64_t value = updated(thread, instruction, place.space, old, index + 1);
+  if (instruction->flags & IS_FOR_PART_OF_WORD)
+    note_changed_bytes(thread, place, old ^ value);
+  else
+    note_access(thread, place, ATOMIC_WRITE);
   memcpy(place.bytes, &value, place.size);
   if (value == old && (instruction->variant == EXCH || instruction->variant == CAS))
     thread->state = SPINNING;

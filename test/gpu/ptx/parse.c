@@ -149,6 +149,27 @@ static void read_local_declaration(struct reader *r, enum space space) {
   }
 }
 
+// PTX has no atomics on bytes. LLVM loads the word plainly, changes a part, and tries to swap it
+// in.
+static void find_update_of_part(struct ptx_function *function) {
+  enum { MOST_BETWEEN = 16 };
+  size_t last = function->instruction_count - 1;
+  struct instruction *swap = &function->instructions[last];
+  if (swap->variant != CAS || swap->type.bits != 32)
+    return;
+  for (size_t distance = 1; distance <= last && distance <= MOST_BETWEEN; distance++) {
+    struct instruction *load = swap - distance;
+    const struct operand *from = &load->operands[1], *to = &swap->operands[1];
+    bool is_plain_load = strcmp(load->opcode->name, "ld") == 0 && load->flags == 0;
+    if (is_plain_load && from->register_number == to->register_number &&
+        from->constant == to->constant && from->symbol == to->symbol) {
+      load->flags |= IS_FOR_PART_OF_WORD;
+      swap->flags |= IS_FOR_PART_OF_WORD;
+      return;
+    }
+  }
+}
+
 static void read_block(struct reader *r) {
   const struct symbol *last = r->module->symbols;
   size_t frame_bytes = r->frame_bytes;
@@ -167,6 +188,7 @@ static void read_block(struct reader *r) {
     } else {
       struct instruction instruction = read_instruction(r);
       APPEND(r->function->instructions, r->function->instruction_count, instruction);
+      find_update_of_part(r->function);
     }
   }
   close_scope(r, last, true);

@@ -101,6 +101,9 @@ enum flag {
   FROM_GENERIC = 1 << 7,
   WRAPS = 1 << 8,
   IS_FOR_WARP = 1 << 9,
+  // The load or the compare-and-swap of a whole word, by which LLVM updates one or two of its
+  // bytes.
+  IS_FOR_PART_OF_WORD = 1 << 10,
 };
 
 enum { MOST_OPERANDS = 6 };
@@ -112,6 +115,7 @@ struct instruction;
 struct integers {
   uint64_t a, b, c, d;
   struct type type;
+  uint32_t shift; // the second input, which for a shift has 32 bits whatever the type
 };
 
 // An opcode has the general function, or one or both of the others for plain arithmetic.
@@ -175,10 +179,10 @@ static inline void *zeroed(size_t size) {
 }
 
 static inline void *resized(void *memory, size_t size) {
-  memory = realloc(memory, size);
-  if (!memory)
+  void *moved = realloc(memory, size);
+  if (!moved)
     abort();
-  return memory;
+  return moved;
 }
 
 // An array doubles whenever its count reaches a power of two.

@@ -71,7 +71,10 @@ uint64_t read_number(struct reader *r) {
   if (!isdigit(*digits))
     reject(r, "expected a number before '%.*s'", r->length, r->token);
   bool is_floating = digits[0] == '0' && r->length > 2 && strchr("fFdD", digits[1]);
-  uint64_t value = is_floating ? strtoull(digits + 2, NULL, 16) : strtoull(digits, NULL, 0);
+  char *end;
+  uint64_t value = is_floating ? strtoull(digits + 2, &end, 16) : strtoull(digits, &end, 0);
+  if (end + (*end == 'U') != digits + r->length)
+    reject(r, "the interpreter cannot read the number '%.*s'", r->length, digits);
   advance(r);
   return is_negative ? -value : value;
 }

@@ -106,7 +106,7 @@ static void check_cell(const struct thread *thread, struct cell *cell, enum acce
   cell->is_read_non_coherently |= access == READ_NON_COHERENT;
   if (cell->is_written && cell->is_read_non_coherently)
     stop(thread, PTX_UNDEFINED, "ld.global.nc reads data that the kernel writes");
-  if (access == READ_NON_COHERENT)
+  if (access == READ_NON_COHERENT || access == GUESS)
     return;
   if (access == WRITE_SAME_VALUE) {
     // Whichever of the two stores a reader follows, it finds this value.

@@ -64,6 +64,8 @@ static void after_fork(void) {
 int main(void) {
   FILL(i, N, common, 1);
   threads();
+#ifndef FOR_GPU // A child cannot use its parent's GPU.
   after_fork();
+#endif
   return check_status();
 }

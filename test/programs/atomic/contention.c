@@ -45,6 +45,19 @@ static void floating(void) {
   CHECK_TYPE(WIDEST complex);
 }
 
+static void beside_plain_stores(void) {
+  struct {
+    unsigned char count, own[3];
+  } s[N / 100] = {{0}};
+#pragma acc parallel loop
+  for (int i = 0; i < N / 100 * 3; i++) {
+#pragma acc atomic
+    s[i / 3].count += 2;
+    s[i / 3].own[i % 3] = 1;
+  }
+  CHECK_EACH(i, N / 100, s[i].count + s[i].own[0] + s[i].own[2], 8);
+}
+
 static void booleans(void) {
   _Bool odd = 0, any = 0;
 #pragma acc parallel loop copy(odd, any)
@@ -139,6 +152,7 @@ static void host_threads(void) {
 int main(void) {
   integers();
   floating();
+  beside_plain_stores();
   booleans();
   bit_fields();
   pointers();

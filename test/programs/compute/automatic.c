@@ -302,6 +302,13 @@ __attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
     }
   CHECK_EACH(i, N, cells[i], i % 2 * 2 * M);
   CHECK_EQ(used_elsewhere, 2 * M);
+  // A value that takes two stores is that of one iteration.
+  static double _Complex pair;
+#pragma acc kernels loop independent
+  for (int i = 0; i < N; i++)
+    if (cells[i] > 0)
+      pair = __builtin_complex(1.0 * i, -1.0 * i);
+  CHECK(__real__ pair > 0 && __real__ pair == -__imag__ pair);
 }
 
 static void running_sum_called_independent(void) {

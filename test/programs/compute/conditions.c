@@ -4,26 +4,28 @@
 
 static int on_sim(void) { return acc_get_device_type() == acc_device_sim; }
 
-// Whether each region ran on sim.
+#define ON_ACCELERATOR (acc_on_device(acc_device_sim) || acc_on_device(acc_device_nvidia))
+
 static void where_regions_run(void) {
+  int is_accelerator = on_sim() || acc_get_device_type() == acc_device_nvidia;
   for (int yes = 0; yes < 2; yes++) {
     int ran[7];
 #pragma acc parallel num_gangs(1) if(yes)
-    ran[0] = acc_on_device(acc_device_sim);
+    ran[0] = ON_ACCELERATOR;
 #pragma acc serial self(yes)
-    ran[1] = acc_on_device(acc_device_sim);
+    ran[1] = ON_ACCELERATOR;
 #pragma acc kernels self
-    ran[2] = acc_on_device(acc_device_sim);
+    ran[2] = ON_ACCELERATOR;
 #pragma acc serial if(yes) self(0)
-    ran[3] = acc_on_device(acc_device_sim);
+    ran[3] = ON_ACCELERATOR;
 #pragma acc serial if(0)
-    ran[4] = acc_on_device(acc_device_sim);
+    ran[4] = ON_ACCELERATOR;
 #pragma acc serial if(yes * 0x100000000)
     ran[5] = acc_on_device(acc_device_not_host) && !acc_on_device(acc_device_multicore);
 #pragma acc serial if(!yes) self(0)
-    ran[6] = acc_on_device(acc_device_sim);
+    ran[6] = ON_ACCELERATOR;
     int expected[7] = {yes, !yes, 0, yes, 0, yes, !yes};
-    CHECK_EACH(i, 7, !!ran[i], expected[i] && on_sim());
+    CHECK_EACH(i, 7, !!ran[i], expected[i] && is_accelerator);
   }
   CHECK(acc_on_device(acc_device_host));
   CHECK(!acc_on_device(acc_device_not_host));

@@ -1,6 +1,7 @@
 // Constructs in the C of 1989.
 // flags: -std=gnu89 -Wno-deprecated-non-prototype -Wno-implicit-int
 // also: -O0 -g
+// devices: multicore sim
 #include <stdlib.h>
 
 static double half(x)

@@ -1,5 +1,6 @@
-// sim answers as acc_device_nvidia, so a program that counts and chooses its GPUs runs as it is.
-// devices: sim
+// A program that counts and chooses its GPUs runs as it is on sim, which answers as nvidia.
+// devices: sim nvidia
+// needs: two-gpus
 #include "check.h"
 #include <openacc.h>
 

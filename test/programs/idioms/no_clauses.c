@@ -1,6 +1,6 @@
 // What is mapped with no clause: rows, cast pointers, tables of pointers, and the first values of
 // declared globals.
-// devices: sim
+// devices: sim nvidia
 #include "transfers.h"
 #include <stdlib.h>
 

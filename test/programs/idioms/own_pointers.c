@@ -1,6 +1,6 @@
 // accgo attaches the pointers that a region reads, but never replaces one that the program has set
 // on the device.
-// devices: sim
+// devices: sim nvidia
 #include "check.h"
 #include <openacc.h>
 #include <stdlib.h>

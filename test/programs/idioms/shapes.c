@@ -50,7 +50,7 @@ static void each_clause(void) {
 #pragma acc update self(x)
   CHECK_EQ(in[1], 16);
 #pragma acc exit data delete(x)
-  CHECK(acc_get_device_type() != acc_device_sim || !acc_is_present(in, 1));
+  CHECK(acc_get_device_type() == acc_device_multicore || !acc_is_present(in, 1));
 #pragma acc serial
   x.v[2] = total(&y);
   CHECK_EQ(in[2], 36);

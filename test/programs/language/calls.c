@@ -1,5 +1,6 @@
 // Calls from a region, to functions of this file, of another file and of the C library.
 // with: calls_host.c
+// devices: multicore sim
 // reference: -fno-openacc -w
 // also: -O0 -g
 // also: -fsanitize=function -fno-sanitize-recover=all

@@ -15,8 +15,10 @@ static void wide_integers(void) {
     SHOW_WIDE(big + 1);
     SHOW_WIDE(-big / 3);
     SHOW_WIDE(product % (big - 1));
+#ifndef FOR_GPU // A GPU cannot convert between __int128 and floating types.
     SHOW_WIDE((__int128_t)-1e30);
     SHOW((double)product);
+#endif
     SHOW(-big < factor);
     SHOW(sizeof(big + 1) + _Alignof(__int128));
   }

@@ -15,7 +15,7 @@
 static void arithmetic(void) {
   float f = 1.0f / 3;
   double d = 1.0 / 7;
-  long double l = 1.0L / 9;
+  WIDEST l = (WIDEST)1 / 9;
 #pragma acc serial
   {
     SHOW_TYPED(f * f);
@@ -36,20 +36,22 @@ static void constants(void) {
   {
     SHOW_TYPED(0.1f);
     SHOW_TYPED(0.1);
-    SHOW_TYPED(0.1L);
     SHOW_TYPED(0x1.8p-3f);
-    SHOW_TYPED(0x1.fffffffffffffffep0L);
     SHOW_TYPED(.5e+3F);
-    SHOW_TYPED(1e4000L);
     // Rounding to double first would round this down.
     SHOW_TYPED(1.00000005960464477539062500001f);
     SHOW_TYPED(FLT_TRUE_MIN);
     SHOW_TYPED(DBL_TRUE_MIN);
-    SHOW_TYPED(LDBL_TRUE_MIN);
-    SHOW_TYPED(LDBL_MAX);
     SHOW_TYPED(-0.0);
     SHOW_TYPED(HUGE_VAL);
     SHOW_TYPED(-INFINITY);
+#ifndef FOR_GPU
+    SHOW_TYPED(0.1L);
+    SHOW_TYPED(0x1.fffffffffffffffep0L);
+    SHOW_TYPED(1e4000L);
+    SHOW_TYPED(LDBL_TRUE_MIN);
+    SHOW_TYPED(LDBL_MAX);
+#endif
   }
 }
 
@@ -68,7 +70,7 @@ static void conversions(void) {
     SHOW((int)negative);
     SHOW((signed char)negative);
     SHOW((float)negative);
-    SHOW((long long)(long double)(top / 2));
+    SHOW((long long)(WIDEST)(top / 2));
   }
 }
 
@@ -92,18 +94,18 @@ static void special_values(void) {
 static void complex_arithmetic(void) {
   float complex f = CMPLXF(1, 2);
   double complex d = 3 - 4 * I;
-  long double complex l = -2 + 0.5L * I;
+  WIDEST complex l = -2 + (WIDEST)0.5 * I;
 #pragma acc serial
   {
     SHOW_COMPLEX(f + d);
     SHOW_COMPLEX(f * 0.1);
-    SHOW_COMPLEX(0.1L * d);
+    SHOW_COMPLEX((WIDEST)0.1L * d);
     SHOW_COMPLEX(f * 2);
     SHOW_COMPLEX(1 - f);
     SHOW_COMPLEX(d * l);
     SHOW_COMPLEX(d / (2 * I));
     SHOW_COMPLEX(f / 4);
-    SHOW_COMPLEX(8 / (l - 0.5L * I));
+    SHOW_COMPLEX(8 / (l - (WIDEST)0.5 * I));
     SHOW_COMPLEX(-d);
     SHOW_COMPLEX(~d);
     SHOW_COMPLEX(CMPLX(creal(d), 7));
@@ -155,11 +157,13 @@ static void complex_functions(void) {
   {
     SHOW_TYPED(cabs(z));
     SHOW_TYPED(cimagf(z));
-    SHOW_TYPED(creall(z));
     SHOW_COMPLEX(conj(z));
     SHOW_COMPLEX(csqrt(z));
     SHOW_COMPLEX(csqrtf(z));
+#ifndef FOR_GPU
+    SHOW_TYPED(creall(z));
     SHOW_COMPLEX(csqrtl(z));
+#endif
     SHOW_COMPLEX(cexp(z - z));
   }
 }

@@ -140,7 +140,9 @@ static void wide_strings(void) {
     SHOW_EACH(wide);
     SHOW_EACH(pairs);
     SHOW_EACH(points);
+#ifndef FOR_GPU
     SHOW(wcslen(L"three"));
+#endif
     SHOW_TYPED(u"x"[0]);
   }
 }

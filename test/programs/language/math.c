@@ -8,13 +8,12 @@
 #include <tgmath.h>
 
 // Libraries may differ in the last places.
-#define SHOW_ROUNDED(e) \
-  printf("line %d: %s = (%s)%.5Lg\n", __LINE__, #e, TYPE_NAME(e), (long double)(e))
+#define SHOW_ROUNDED(e) printf("line %d: %s = (%s)%.5g\n", __LINE__, #e, TYPE_NAME(e), (double)(e))
 
 static void generic_functions(void) {
   float f = 0.75f;
   double d = 2.5;
-  long double l = 1.25L;
+  WIDEST l = 1.25;
   int n = 9;
   double complex z = 3 + 4 * I;
 #pragma acc serial
@@ -46,7 +45,9 @@ static void plain_functions(void) {
     SHOW_ROUNDED((exp)(x) + (exp2)(x) + (expm1)(x) + (log)(x) + (log2)(x) + (log10)(x));
     SHOW_ROUNDED((tanh)(x) + (cbrt)(x) + (hypot)(x, y) + (erf)(x) + (tgamma)(x));
     SHOW_ROUNDED(sinf(x) + expf(x) + powf(x, y));
+#ifndef FOR_GPU
     SHOW_ROUNDED(cosl(x) + logl(x));
+#endif
     SHOW((floor)(y) + 10 * (ceil)(y) + 100 * (trunc)(y) + 1000 * (round)(y) + 10000 * (rint)(y));
     SHOW((fmod)(y, 2) + (copysign)(x, y) + (fdim)(x, y));
     SHOW((fmax)(NAN, y) + fminf(x, NAN));
@@ -62,7 +63,7 @@ static void classification(void) {
   for (int i = 0; i < 6; i++) {
     double v = values[i];
     printf("%d %d %d %d %d %d", fpclassify(v), !!isnan((float)v), isinf(v), !!isfinite(v),
-           !!isnormal((long double)v), !!signbit(v));
+           !!isnormal((WIDEST)v), !!signbit(v));
     printf(" %d %d %d %d\n", isless(v, 1.0f), isgreaterequal(v, 0), islessgreater(v, 1),
            isunordered(v, 1));
   }

@@ -1,5 +1,5 @@
 // What profiling callbacks learn about directives (chapter 5).
-// devices: sim
+// devices: sim nvidia
 #include "check.h"
 #include <acc_callback.h>
 #include <openacc.h>
@@ -58,7 +58,7 @@ static void compute_construct(void) {
   CHECK(start->info.src_file && strstr(start->info.src_file, "callbacks.c"));
   CHECK(start->info.func_name && strcmp(start->info.func_name, __func__) == 0);
   CHECK_EQ(start->info.version, _OPENACC);
-  CHECK_EQ(start->info.device_type, acc_device_sim);
+  CHECK_EQ(start->info.device_type, acc_get_device_type());
   CHECK_EQ(start->info.async, acc_async_sync);
   CHECK_EQ(start->event.other_event.parent_construct, acc_construct_parallel);
 
@@ -132,7 +132,7 @@ static void switching_off(void) {
 }
 
 static inline void record_everything(void) {
-  acc_init(acc_device_sim);
+  acc_init(acc_get_device_type());
   for (acc_event_t type = acc_ev_create; type <= acc_ev_wait_end; type++)
     acc_callback_register(type, record, acc_reg);
 }

@@ -1,5 +1,5 @@
 // The routines that manage memory work together with directives.
-// devices: sim
+// devices: sim nvidia
 #include "transfers.h"
 
 enum { N = 10 };

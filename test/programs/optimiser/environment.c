@@ -2,6 +2,7 @@
 // flags: -D_GNU_SOURCE
 // also: -O3 -march=native
 // also: -march=native -ffp-model=strict
+// devices: multicore sim
 #include "check.h"
 #include <errno.h>
 #include <fenv.h>

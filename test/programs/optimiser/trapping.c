@@ -1,6 +1,7 @@
 // With -ftrapv, signed overflow in a region stops the program, and nothing else does.
 // flags: -ftrapv
 // also: -O0
+// needs: fork
 #include "stops.h"
 #include <limits.h>
 
@@ -24,7 +25,9 @@ OVERFLOWS(atomic_sum, parallel loop copy(limit), ACC(atomic) limit += i)
 
 static int traps(void (*function)(void)) {
   char output[1024];
-  return WIFSIGNALED(run_in_child(function, output, sizeof output));
+  int status = run_in_child(function, output, sizeof output);
+  // The driver reports a GPU's trap, and the runtime then exits.
+  return WIFSIGNALED(status) || (WEXITSTATUS(status) == 1 && strstr(output, "on nvidia device"));
 }
 
 static void stays_in_range(int n, int *p) {

@@ -1,5 +1,6 @@
 // A range that cannot be mapped as it is stops the program.
-// devices: sim
+// devices: sim nvidia
+// needs: fork
 #include "stops.h"
 
 static double pool[64];

@@ -77,6 +77,7 @@ static void endless_tiles(long size) {
   CHECK_EACH(i, N / 2 * 2, out[i], 3);
 }
 
+#ifndef FOR_GPU // The host's linker cannot replace a GPU's code.
 #pragma acc routine seq
 __attribute__((weak)) int replaced(int i) { return i; }
 
@@ -86,6 +87,7 @@ static void weak_routine(void) {
     out[i] = replaced(i);
   CHECK_EACH(i, N, out[i], 2 * i);
 }
+#endif
 
 int main(int argc, char **argv) {
   (void)argv;
@@ -94,6 +96,8 @@ int main(int argc, char **argv) {
   aligned_scratch();
   reused_buffer(argc - 1, 500);
   endless_tiles(LONG_MAX - argc + 1);
+#ifndef FOR_GPU
   weak_routine();
+#endif
   return check_status();
 }

@@ -52,6 +52,22 @@ static void one_too_far(void) {
 #pragma acc wait
 }
 
+static void misaligned(void) {
+  int *p = (int *)((char *)values + past_the_end + 2);
+  WILL_SAY("writes 'p'"), WILL_SAY("not aligned to 4 bytes"), WILL_NAME_NEXT_LINE();
+#pragma acc serial copy(values)
+  *p = 1;
+}
+
+static int *const to_variable[] = {values};
+
+static void table_to_absent_variable(void) {
+  int i = past_the_end - N;
+  WILL_SAY("writes 'to_variable[i]'"), WILL_NAME_NEXT_LINE();
+#pragma acc serial
+  *to_variable[i] = 1;
+}
+
 static void after_acc_free(void) {
   int *d = acc_malloc(sizeof values);
 #pragma acc serial deviceptr(d)
@@ -112,6 +128,8 @@ int main(void) {
   CHECK_STOPS(routine_to_constant);
   CHECK_STOPS(routine_to_null);
   CHECK_STOPS(one_too_far);
+  CHECK_STOPS(misaligned);
+  CHECK_STOPS(table_to_absent_variable);
   CHECK_STOPS(after_acc_free);
   CHECK_STOPS(on_another_device);
   CHECK_STOPS(range_runs_off);

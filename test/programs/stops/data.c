@@ -1,6 +1,7 @@
 // Mistakes with data stop the program with the directive's place and the variable as spelled.
 // devices: sim omptarget nvidia
 // env: ACCGO_SIM_MEMORY=1000000
+// needs: fork host-pointers
 #include "stops.h"
 
 enum { N = 10 };
@@ -127,8 +128,10 @@ int main(void) {
   CHECK_STOPS(partly_present_in_update);
   CHECK_STOPS(section_with_gaps);
   CHECK_STOPS(negative_length);
+#ifndef FOR_GPU // Asking would start the driver, which children could then not use.
   if (acc_get_device_type() == acc_device_sim)
     CHECK_STOPS(out_of_memory);
+#endif
   CHECK_STOPS(mapped_twice);
   CHECK_STOPS(null_argument);
   return check_status();

@@ -1,4 +1,5 @@
 // Values that only the running program can check stop it on every device.
+// needs: fork
 #include "stops.h"
 
 static int values[10];

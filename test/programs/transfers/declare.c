@@ -38,7 +38,7 @@ static void file_scope(void) {
 }
 
 static void on_every_device(void) {
-  acc_set_device_num(1, acc_get_device_type());
+  acc_set_device_num(acc_get_num_devices(acc_get_device_type()) - 1, acc_get_device_type());
   CHECK(PRESENT(created) && PRESENT(copied));
   acc_set_device_num(0, acc_get_device_type());
   forget_transfers();
