@@ -306,8 +306,10 @@ __attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
   static double _Complex pair;
 #pragma acc kernels loop independent
   for (int i = 0; i < N; i++)
-    if (cells[i] > 0)
+    if (cells[i] > 0) {
       pair = __builtin_complex(1.0 * i, -1.0 * i);
+      cells[i] = pair;
+    }
   CHECK(__real__ pair > 0 && __real__ pair == -__imag__ pair);
 }
 

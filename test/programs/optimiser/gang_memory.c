@@ -5,7 +5,12 @@
 
 #include "check.h"
 
-enum { N = 20000, WIDTH = 16, MOST_GANGS = 1 << 18 };
+#ifdef FOR_GPU // The interpreter is slow.
+enum { N = 2000 };
+#else
+enum { N = 20000 };
+#endif
+enum { WIDTH = 16, MOST_GANGS = 1 << 18 };
 static double out[N];
 static volatile int width = WIDTH;
 
