@@ -138,7 +138,7 @@ static void describe_address(struct message *message, const struct device *devic
     message_add(message, "at %p, which is not valid on the device", (const void *)address);
 }
 
-static void describe_access(struct message *message, const struct accgo_site *site, bool is_write) {
+static void name_the_access(struct message *message, const struct accgo_site *site, bool is_write) {
   message_add(message, "a region on sim device %d %s '%s', ", this_thread.running->device->number,
               is_write ? "writes" : "reads", site->name);
 }
@@ -156,7 +156,7 @@ static _Noreturn void fail_on_access(const struct accgo_site *site, const char *
   const struct execution *execution = this_thread.running;
   sim_fail_if_absent(execution->site, address);
   struct message message = {0};
-  describe_access(&message, site, is_write);
+  name_the_access(&message, site, is_write);
   describe_address(&message, execution->device, address, base);
   fail_in_region(&message, site);
 }
@@ -164,7 +164,7 @@ static _Noreturn void fail_on_access(const struct accgo_site *site, const char *
 __attribute__((noinline)) static _Noreturn void fail_on_alignment(const struct accgo_site *site, const void *address,
                                                                   int64_t alignment, bool is_write) {
   struct message message = {0};
-  describe_access(&message, site, is_write);
+  name_the_access(&message, site, is_write);
   message_add(&message, "at %p, which is not aligned to %" PRId64 " bytes as its type requires", address, alignment);
   fail_in_region(&message, site);
 }

@@ -122,7 +122,7 @@ func (p *parallelizer) trust(
 			if mayRunInOrder {
 				return nil
 			}
-		case !p.Sanitize && flow.UsesIn(loop.Body).Through(c.scalar).Reads:
+		case !p.Sanitize:
 			shareable = append(shareable, scalarUse{scalar: c.scalar, needsAny: true})
 		}
 	}

@@ -31,7 +31,7 @@ static int indirectly(int n) { return by_name(n); }
 
 static void on_the_device(void) {
   int out[5], want[5] = {101, 202, 303, 204, 105};
-  if (acc_get_device_type() == acc_device_nvidia)
+  if (acc_get_device_type() != acc_device_sim)
     want[3] = 104;
 #pragma acc serial
   {
