@@ -1,5 +1,6 @@
 #include "attach_spans.h"
 #include "attach.h"
+#include "constants.h"
 #include "error.h"
 #include "present.h"
 #include "readable.h"
@@ -55,6 +56,7 @@ static void watch_data(struct device *device, const struct plan *plan, const str
   struct entry *entry = present_target(device, span->pointer);
   if (!entry || entry->is_watched)
     return;
+  entry->is_watched = constants_are_copied(device);
   FOR_EACH_SPAN(source, plan) {
     entry->is_watched = entry->is_watched || has_implicit_pointer(device, source);
   }

@@ -58,7 +58,7 @@ void rt_accgo1_register_statics(const struct accgo_module *module, const struct 
 }
 
 /* omptarget's regions run where the host's constants are. */
-static bool needs_copies(const struct device *device) {
+bool constants_are_copied(const struct device *device) {
   return has_statics && has_separate_memory(device) && !device->driver->foreign_table && !program_needs(ACCGO_UNIFIED);
 }
 
@@ -86,13 +86,42 @@ void *constant_memory(const struct device *device, const void *host, size_t size
   return memory;
 }
 
+static void *host_in_pool(const struct constant_pool *pool, size_t offset) {
+  size_t low = 0, high = pool->count;
+  while (high - low > 1) {
+    size_t middle = low + (high - low) / 2;
+    if (pool->copies[middle].offset <= offset)
+      low = middle;
+    else
+      high = middle;
+  }
+  return pool->copies[low].original->host + (offset - pool->copies[low].offset);
+}
+
+void *constant_host_at(const struct device *device, const void *memory) {
+  if (!has_statics)
+    return NULL;
+  void *host = NULL;
+  pthread_mutex_lock(&constants_lock);
+  for (const struct constant_pool *pool = constant_pools; pool && !host; pool = pool->next) {
+    size_t offset = (uintptr_t)memory - (uintptr_t)pool->memory;
+    if (pool->device == device && offset < pool->size)
+      host = host_in_pool(pool, offset);
+  }
+  pthread_mutex_unlock(&constants_lock);
+  return host;
+}
+
 /* The device's address for an object, or null. A constant that is only partly present keeps its lasting copy. */
 static char *memory_of_static(struct device *device, const struct accgo_static *object) {
   size_t size = (size_t)MAXIMUM(object->size, 1);
   bool is_present = !(object->flags & ACCGO_LITERAL) && present_check(device, object->host, size) == PRESENCE_WHOLE;
-  if (is_present)
-    return entry_translate(present_first(device, object->host, size), object->host);
-  return constant_memory(device, object->host, size);
+  if (!is_present)
+    return constant_memory(device, object->host, size);
+  struct entry *entry = present_first(device, object->host, size);
+  if (!entry->is_implicit_target)
+    present_mark_implicit_target(entry);
+  return entry_translate(entry, object->host);
 }
 
 /* What a pointer is to hold on the device. That is the host's value if its target is absent. */
@@ -140,7 +169,8 @@ static struct constant_pool *lay_out_pool(struct device *device, const struct st
     uintptr_t bits = (uintptr_t)object->host | MOST_ALIGNMENT, alignment = bits & -bits;
     size_t offset = (pool->size + alignment - 1) & -alignment;
     pool->copies[pool->count++] = (struct constant_copy){.device = device, .original = object, .offset = offset};
-    pool->size = offset + (size_t)object->size;
+    /* A pointer just past the object must not be one to the next. */
+    pool->size = offset + (size_t)object->size + 1;
   }
   return pool;
 }
@@ -163,6 +193,10 @@ static void load_pool(const struct action *action, struct constant_pool *pool) {
   pthread_mutex_unlock(&constants_lock);
   aim_pointers(pool, true);
   device_move_bytes(action, OPERATION_UPLOAD, pool->memory, pool->contents, pool->size);
+  struct present_table *table = &device->table;
+  uintptr_t start = (uintptr_t)pool->memory;
+  table->implicit_start = table->implicit_start ? MINIMUM(table->implicit_start, start) : start;
+  table->implicit_end = MAXIMUM(table->implicit_end, start + pool->size);
   /* Addresses of globals are cached for as long as the clock stands. */
   device->table.clock++;
 }
@@ -193,7 +227,7 @@ static struct constant_pool *missing_pool(struct device *device) {
 }
 
 void constants_load(const struct action *action) {
-  if (!needs_copies(action->device))
+  if (!constants_are_copied(action->device))
     return;
   for (struct constant_pool *pool = missing_pool(action->device); pool; pool = missing_pool(action->device))
     load_pool(action, pool);
@@ -214,7 +248,7 @@ static void attach_table(const struct action *action, const struct accgo_static 
 
 void constants_update(const struct action *action) {
   struct device *device = action->device;
-  if (!needs_copies(device))
+  if (!constants_are_copied(device))
     return;
   for (struct constant_pool *pool = next_pool(device, NULL); pool; pool = next_pool(device, pool)) {
     if (pool->timestamp != device->table.clock && aim_pointers(pool, false))

@@ -15,8 +15,14 @@ void constants_update(const struct action *action);
 /* Releases the device's copies of a module's constants, or with null those of all modules. No work may be queued. */
 void constants_unload(struct device *device, const struct accgo_module *module);
 
+/* Whether regions on a device may come by pointers from such tables. */
+bool constants_are_copied(const struct device *device);
+
 /* The address of some bytes in a lasting copy, or null. It needs no lock. */
 void *constant_memory(const struct device *device, const void *host, size_t size);
+
+/* The reverse, for a pointer that a region has copied out of a table. */
+void *constant_host_at(const struct device *device, const void *memory);
 
 /* Forgets a module that is being unloaded. */
 void constants_unregister(const struct accgo_module *module);

@@ -1,5 +1,6 @@
 #include "transfer.h"
 #include "attach.h"
+#include "constants.h"
 #include "error.h"
 #include "foreign_table.h"
 #include "present.h"
@@ -69,6 +70,8 @@ static void finish_pointer(void *argument) {
   char *value = pointer->value;
   if (!value || value != pointer->unchanged) {
     char *target = present_host_at(pointer->device, value, pointer->timestamp);
+    if (!target)
+      target = constant_host_at(pointer->device, value);
     if (!target && value) { /* it may point just past an array */
       char *last = present_host_at(pointer->device, value - 1, pointer->timestamp);
       target = last ? last + 1 : value;
@@ -203,6 +206,8 @@ static void translate_watched(void *argument) {
     if ((uintptr_t)value < download->lowest || (uintptr_t)value > download->highest)
       continue;
     char *target = present_implicit_target_at(download->device, value, download->timestamp);
+    if (!target)
+      target = constant_host_at(download->device, value);
     if (!target) { /* it may point just past an array */
       char *last = present_implicit_target_at(download->device, value - 1, download->timestamp);
       target = last ? last + 1 : NULL;

@@ -81,6 +81,21 @@ static void to_variables(void) {
   }
 }
 
+static void copied_back(void) {
+  const char *chosen[2], *last = NULL;
+  struct element elements[2];
+  int *places[2];
+#pragma acc parallel loop copyin(left, right)
+  for (int i = 0; i < 2; i++)
+    chosen[i] = days[1 - i], elements[i] = ring[i], places[i] = sides[i];
+  CHECK(chosen[0] == days[1] && chosen[1] == days[0]);
+  CHECK(elements[1].masses == helium && elements[1].next == ring);
+  CHECK(places[0] == left && places[1] == right + 1);
+#pragma acc kernels
+  last = days[3] + 1;
+  CHECK(last == days[3] + 1);
+}
+
 static const char *const declared[] = {"x", "y"};
 #pragma acc declare copyin(declared)
 
@@ -115,5 +130,6 @@ int main(void) {
     acc_init(acc_get_device_type());
   }
   to_variables();
+  copied_back();
   return check_status();
 }
