@@ -59,7 +59,7 @@ var (
 		base, ir, conventions, llvm, passContext, passTable, cTokens, directives, cFrontEnd)
 	driver = newLayer("cmd/... driver internal/clang internal/cmdline internal/rtbuild/... runtime/...",
 		base, utilities, conventions, llvm, hostCheck, passContext, cTokens, compiler)
-	tools = newLayer("internal/cmd/... internal/suite test/...", base, utilities, compiler, driver)
+	tools = newLayer("internal/cmd/... internal/suite test/...", base, utilities, conventions, compiler, driver)
 )
 
 var (
