@@ -51,6 +51,7 @@ var table = []row{
 	{name: "device-versions", run: outline.DeviceVersions},
 
 	// These work on the functions that run on a GPU, or on sim.
+	{name: "gpu-on-device", run: support.FoldOnDevice},
 	{name: "gpu-support", run: support.Check},
 	{name: "gpu-simplify", run: gpu.Simplify},
 	{name: "gpu-cache-hints", run: gpu.SiftCacheHints},
@@ -59,6 +60,7 @@ var table = []row{
 	{name: "gpu-split", run: gpu.Split},
 	{name: "gpu-levels", run: gpu.ChooseLevels},
 	{name: "gpu-tiles", run: gpu.Tile},
+	{name: "gpu-shapes", run: gpu.ChooseShapes},
 	{name: "gpu-gangs", run: gpu.PlaceGangs},
 	{name: "gpu-copies", run: gpu.ExpandCopies},
 	{name: "gpu-read-only", run: gpu.MarkReadOnly},

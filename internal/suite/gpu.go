@@ -59,7 +59,8 @@ func (p *Program) environmentsOn(device string) (runs [][]string) {
 		if device == "nvidia" {
 			settings = slices.DeleteFunc(slices.Clone(settings), isForHost)
 		}
-		if len(settings) > 0 {
+		isRepeat := slices.ContainsFunc(runs, func(run []string) bool { return slices.Equal(run, settings) })
+		if device != "nvidia" || !isRepeat {
 			runs = append(runs, settings)
 		}
 	}

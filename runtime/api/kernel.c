@@ -9,59 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-  DEFAULT_BLOCK_THREADS = 128,
-  /* Where the number of gangs is free, their private data takes no more memory than this. */
-  WORKSPACE_BUDGET = 256 << 20,
-};
-
 static struct action running_action(void) {
   const struct execution *execution = this_thread.running;
-  return (struct action){execution->device, execution->site, ACCGO_ASYNC_SYNC, execution->stream};
+  return (struct action){
+      .device = execution->device, .site = execution->site, .async = ACCGO_ASYNC_SYNC, .stream = execution->stream};
 }
 
-static int64_t divide_up(int64_t count, int64_t size) { return (count - 1) / size + 1; }
-
-/* Whether the shared memory and the private data of a block are within their limits. */
-static bool block_fits(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t threads) {
-  return shared_bytes(kernel, threads) <= MAX_SHARED_BYTES && grid->thread_bytes <= WORKSPACE_BUDGET / threads;
-}
-
-static int64_t choose_threads(const struct action *action, const struct accgo_kernel *kernel,
-                              const struct accgo_grid *grid) {
-  int64_t most = action->device->driver->max_threads(action, kernel);
-  int64_t requested = MINIMUM(grid->threads > 0 ? grid->threads : DEFAULT_BLOCK_THREADS, most);
-  int64_t threads = MINIMUM(divide_up(requested, WARP_SIZE), most / WARP_SIZE) * WARP_SIZE;
-  while (threads > WARP_SIZE && !block_fits(kernel, grid, threads))
-    threads -= WARP_SIZE;
-  return threads;
-}
-
-static int64_t choose_gangs(const struct action *action, const struct accgo_kernel *kernel,
-                            const struct accgo_grid *grid) {
-  bool is_thread = kernel->flags & ACCGO_GANG_IS_THREAD;
-  int64_t gangs = action->device->driver->saturating_blocks(action, kernel, grid->threads);
-  gangs = MINIMUM(is_thread ? gangs * grid->threads : gangs, grid->trips);
-  int64_t bytes = MINIMUM(grid->gang_bytes, WORKSPACE_BUDGET) +
-                  MINIMUM(grid->thread_bytes, WORKSPACE_BUDGET) * (is_thread ? 1 : grid->threads);
-  if (bytes > 0)
-    gangs = MINIMUM(gangs, WORKSPACE_BUDGET / bytes);
-  return MAXIMUM(gangs, 1);
-}
-
-void rt_accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid) {
+void *rt_accgo1_block_counter(void) {
   struct action action = running_action();
-  grid->threads = choose_threads(&action, kernel, grid);
-  if (grid->gangs == 0)
-    grid->gangs = choose_gangs(&action, kernel, grid);
-  if (grid->gangs < 0 || grid->gangs > INT32_MAX)
-    rt_accgo1_bad_value(action.site, "the number of gangs", grid->gangs, "less than 2^31");
-  grid->blocks = grid->gangs;
-  if (kernel->flags & ACCGO_GANG_IS_THREAD) {
-    int64_t unit = kernel->flags & ACCGO_SYNCHRONIZES ? WARP_SIZE : 1;
-    grid->threads = MINIMUM(grid->threads, divide_up(grid->gangs, unit) * unit);
-    grid->blocks = divide_up(grid->gangs, grid->threads);
-  }
+  return action.device->driver->block_counter(&action);
 }
 
 void rt_accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters) {
@@ -109,13 +65,19 @@ static void release_workspace(void *argument) {
 
 void rt_accgo1_workspace_release(void *memory) {
   struct action action = running_action();
+  /* The driver puts whatever uses the memory next behind the synchronous work so far. */
+  if (!action.stream && action.device->driver->launches_synchronously) {
+    action.device->driver->release(action.device, memory);
+    return;
+  }
   struct workspace *workspace = allocate_record(sizeof *workspace);
   *workspace = (struct workspace){action.device, memory};
   submit_call(&action, release_workspace, workspace);
 }
 
 /* The host's original of a scalar that was just uploaded and that the region only reads, or null. Reading the device's
- * copy back would stall the queue. */
+ * copy back would stall the queue. A scalar that an earlier region is still to copy out has no value on the host yet.
+ */
 static const char *unchanged_original(const struct plan *plan, const void *memory, size_t size) {
   if (!plan)
     return NULL;
@@ -123,7 +85,7 @@ static const char *unchanged_original(const struct plan *plan, const void *memor
     bool is_read_only = (span->flags & (ACCGO_IMPLICIT | ACCGO_FROM | ACCGO_POINTER)) == ACCGO_IMPLICIT;
     bool is_same_data = span->host == span->base && span->device_base == memory && span->size == size;
     if (span->is_new_copy && is_read_only && is_same_data)
-      return span->host;
+      return present_has_retired(this_thread.running->device, span->host, size) ? NULL : span->host;
   }
   return NULL;
 }
@@ -143,6 +105,8 @@ void rt_accgo1_fetch(void *host, const void *memory, int64_t size) {
     submit(&action, (struct operation){OPERATION_DOWNLOAD, host, memory, (size_t)size, NULL});
   if (action.stream)
     action.device->driver->finish(&action);
+  else
+    action_complete(&action);
   if (is_hosts)
     memcpy(host, memory, (size_t)size);
 }

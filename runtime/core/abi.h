@@ -20,6 +20,9 @@ enum {
   ACCGO_OMPTARGET = 0x10,
 };
 
+/* The flag of a global that is a function, whose address is the same on every device. */
+enum { ACCGO_FUNCTION_ADDRESS = 0x40000000 };
+
 /* A host variable that routines use. */
 struct accgo_global {
   const char *name;
@@ -30,6 +33,11 @@ struct accgo_global {
 
 /* Flags of an image. */
 enum { ACCGO_USES_HEAP = 0x1, ACCGO_RECURSES = 0x2 };
+enum {
+  ACCGO_USES_MAILBOX = 0x100,   /* the runtime must set its variable accgo1_mailbox */
+  ACCGO_CALLS_POINTERS = 0x200, /* it must be loaded with all images that have targets, listed in accgo1_targets */
+  ACCGO_HAS_TARGETS = 0x400,    /* its variable NAME_targets is a table of routines, which starts with a link */
+};
 
 /* An object's code for NVIDIA GPUs. Its lists of names end with null. */
 struct accgo_image {
@@ -340,6 +348,8 @@ enum {
   ACCGO_GANG_IS_THREAD = 0x1, /* otherwise a gang is a block */
   ACCGO_SYNCHRONIZES = 0x2,   /* it has barriers or shuffles, so a block is made of whole warps */
   ACCGO_REDUCES = 0x4,        /* each block leaves a partial result, so fewer are better */
+  ACCGO_REUSES = 0x8,         /* the threads of a block read the same data, so more are better */
+  ACCGO_HAS_AXES = 0x10,      /* blocks and threads are laid out in three dimensions, and every thread is a gang */
 };
 
 /* A function that a grid of threads runs. */
@@ -359,6 +369,9 @@ struct accgo_grid {
   /* Device memory that the launch will need for each gang and each thread. */
   int64_t gang_bytes, thread_bytes;
   int64_t blocks;
+  /* These are there only with ACCGO_HAS_AXES. Given the iterations along each axis, accgo1_plan_grid chooses the
+   * threads along each side of a block, and the span of iterations that one block steps through. */
+  int64_t extents[3], sides[3], spans[3];
 };
 
 /* Chooses gangs, threads and blocks. */
@@ -366,6 +379,10 @@ void accgo1_plan_grid(const struct accgo_kernel *kernel, struct accgo_grid *grid
 
 /* parameters has the address of each value. The kernel follows the region's earlier ones. */
 void accgo1_launch(const struct accgo_kernel *kernel, const struct accgo_grid *grid, void **parameters);
+
+/* A uint32_t in device memory that is 0, for the next kernel to count its finished blocks in. That kernel must leave it
+ * as 0. */
+void *accgo1_block_counter(void);
 
 /* Device memory for count things of a size, aligned to 256 bytes and never null. Its release takes effect after the
  * kernels launched so far. */
@@ -388,6 +405,10 @@ int64_t accgo1_gpu_thread(void);
 int64_t accgo1_gpu_threads(void);
 int64_t accgo1_gpu_block(void);
 int64_t accgo1_gpu_blocks(void);
+int64_t accgo1_gpu_thread_along(int64_t axis);
+int64_t accgo1_gpu_threads_along(int64_t axis);
+int64_t accgo1_gpu_block_along(int64_t axis);
+int64_t accgo1_gpu_blocks_along(int64_t axis);
 void *accgo1_gpu_shared(void);
 void accgo1_gpu_barrier(int64_t place);
 void accgo1_gpu_warp_barrier(int64_t place);
@@ -403,6 +424,27 @@ void accgo1_gpu_constant(const void *address, int64_t size);
 
 /* A kernel has freed one block of the heap and allocated another. Either may be null. */
 void accgo1_gpu_heap(const void *freed, const void *memory, int64_t size);
+
+/* A function of the host's, and the routine that sim calls for a pointer to it. */
+struct accgo_target {
+  const void *function;
+  void *routine;
+};
+
+/* The targets of one object. Its constructor adds them, and its destructor removes them. */
+struct accgo_targets {
+  struct accgo_targets *next; /* for the runtime */
+  int64_t count;
+  struct accgo_target pairs[];
+};
+void accgo1_add_targets(struct accgo_targets *targets);
+void accgo1_remove_targets(struct accgo_targets *targets);
+
+/* The routine that a pointer to a function stands for. It stops the program if there is none. */
+void *accgo1_find_routine(const struct accgo_site *site, const void *function);
+
+/* A routine that no GPU can run has been called. That is a warning on sim, and stops the program on a GPU. */
+void accgo1_host_only(const struct accgo_site *site, const char *problem);
 
 /* The struct hook_table of ../check/hooks.h, or null if the runtime in use has no checker. */
 const void *accgo1_checker(void);

@@ -24,7 +24,7 @@ enum operation_kind {
   OPERATION_STORE,    /* the value of source itself, into the pointer at target */
   OPERATION_LAUNCH,   /* the kernel at source */
   OPERATION_AWAIT,    /* what has been submitted so far to the stream at target */
-  OPERATION_CALL,     /* function(target), on the host */
+  OPERATION_CALL,     /* function(target), on the host, which may write size bytes at source */
 };
 
 struct operation {
@@ -66,7 +66,7 @@ struct driver {
 
   /* Whether an address is in the device's memory, or just past an allocation. */
   bool (*owns)(struct device *device, const void *address);
-  /* With no stream, the operation is complete on return. */
+  /* With no stream, the operation is complete on return, unless the action is batched. */
   void (*submit)(const struct action *action, const struct operation *operation);
 
   /* A device that shares the host's memory does all work synchronously, and needs none of the fields below. */
@@ -74,8 +74,20 @@ struct driver {
   /* Whether new memory may hold what an earlier allocation left there. */
   bool recycles_memory;
 
+  /* Whether the rows of a table should share an allocation: see row_groups.h. */
+  bool groups_rows;
+
   void (*open)(const struct action *action);
-  /* Makes the device the one that other libraries use on this thread. It may be null. */
+  /* Gives back the memory that the driver keeps for later. It may be null. */
+  void (*close)(const struct action *action);
+  /* Like release, but lets other libraries have a large block. It may be null. */
+  bool (*give_back)(const struct action *action, void *memory);
+  /* Whether this process can no longer use the devices: it is a forked child, or is ending. It may be null. */
+  bool (*is_lost)(void);
+  /* Starts what submit has held back for a batched action. If waits is set and the action has no stream, the calling
+   * thread's operations are complete on return. It is null if submit treats batched actions like any other. */
+  void (*flush)(const struct action *action, bool waits);
+  /* Makes the device the one that other libraries use on this thread, though it need not be open. It may be null. */
   void (*make_current)(const struct action *action);
   /* Memory that the host can use too, or null. release takes it. */
   void *(*allocate_managed)(const struct action *action, size_t size);
@@ -101,13 +113,16 @@ struct driver {
   bool launches_synchronously;
   /* The most threads that a block of a kernel can have. */
   int64_t (*max_threads)(const struct action *action, const struct accgo_kernel *kernel);
+  int64_t (*multiprocessors)(struct device *device);
+  /* What accgo1_block_counter returns. Kernels that may run at the same time get different ones. */
+  void *(*block_counter)(const struct action *action);
   /* How many blocks of a size keep the device busy. */
   int64_t (*saturating_blocks)(const struct action *action, const struct accgo_kernel *kernel, int64_t threads);
   void (*launch)(const struct action *action, const struct accgo_kernel *kernel, const struct accgo_grid *grid,
                  void **parameters);
 };
 
-enum { WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
+enum { AXIS_COUNT = 3, WARP_SIZE = 32, MAX_BLOCK_THREADS = 1024, MAX_SHARED_BYTES = 48 << 10 };
 
 static inline int device_count(const struct driver *driver) {
   return driver->count_devices ? driver->count_devices() : driver->max_devices;
@@ -115,6 +130,19 @@ static inline int device_count(const struct driver *driver) {
 
 static inline int64_t shared_bytes(const struct accgo_kernel *kernel, int64_t threads) {
   return kernel->block_shared_bytes + kernel->warp_shared_bytes * (threads / WARP_SIZE);
+}
+
+/* A flat grid lies along the first axis. */
+static inline int64_t threads_along(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t axis) {
+  if (kernel->flags & ACCGO_HAS_AXES)
+    return grid->sides[axis];
+  return axis == 0 ? grid->threads : 1;
+}
+
+static inline int64_t blocks_along(const struct accgo_kernel *kernel, const struct accgo_grid *grid, int64_t axis) {
+  if (kernel->flags & ACCGO_HAS_AXES)
+    return (MAXIMUM(grid->extents[axis], 1) - 1) / grid->spans[axis] + 1;
+  return axis == 0 ? grid->blocks : 1;
 }
 
 /* Runs a region whose code is ACCGO_CODE_CPU, on the calling thread. */

@@ -4,12 +4,13 @@
 
 #include "device.h"
 
-/* One allocation of device memory, which mirrors a range of host memory. */
+/* A piece of device memory, which mirrors a range of host memory. */
 struct block {
   struct node node;
   char *host, *memory;
   size_t size;
-  bool is_reserved; /* for a whole struct, whose other members may be mapped into it later */
+  bool is_reserved;        /* for a whole struct, whose other members may be mapped into it later */
+  struct row_group *group; /* the allocation that its memory is a part of, or null */
   int present_entries;
   int users; /* the present entries and the retired ones */
 };
@@ -47,6 +48,7 @@ struct entry {
   size_t size;
   int64_t structured, dynamic;     /* the reference counters */
   uint64_t created_at, removed_at; /* on the table's clock */
+  struct entry *next_removed;      /* among those that are released together */
   char *copied_until;              /* keeps overlapping items of one directive from copying twice */
   /* Copies of the name and the site's strings, since their library may be unloaded first. */
   struct accgo_site site;

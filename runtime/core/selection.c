@@ -185,6 +185,8 @@ void device_close(struct device *device, const struct accgo_site *site) {
     queues_finish(device, site);
     present_clear(&action);
     constants_unload(device, NULL);
+    if (device->driver->close)
+      device->driver->close(&action);
     device->shutdowns++;
     device->is_open = false;
     pthread_mutex_unlock(&device->lock);

@@ -89,6 +89,7 @@ var (
 var (
 	PlanGrid          = New("plan_grid", ir.Void, address, address)
 	Launch            = New("launch", ir.Void, address, address, address)
+	BlockCounter      = New("block_counter", address)
 	WorkspaceAllocate = New("workspace_allocate", address, long, long)
 	WorkspaceCopy     = New("workspace_copy", address, address, long)
 	WorkspaceRelease  = New("workspace_release", ir.Void, address)
@@ -98,15 +99,27 @@ var (
 
 // These stand in for a GPU's instructions on sim.
 var (
-	GPUThread      = New("gpu_thread", long)
-	GPUThreads     = New("gpu_threads", long)
-	GPUBlock       = New("gpu_block", long)
-	GPUBlocks      = New("gpu_blocks", long)
-	GPUShared      = New("gpu_shared", address)
-	GPUBarrier     = New("gpu_barrier", ir.Void, long)
-	GPUWarpBarrier = New("gpu_warp_barrier", ir.Void, long)
-	GPUAccess      = New("gpu_access", ir.Void, address, address, address, long, long, long)
-	GPUConstant    = New("gpu_constant", ir.Void, address, long)
-	GPUHeap        = New("gpu_heap", ir.Void, address, address, long)
-	GPUShuffle     = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)
+	GPUThread       = New("gpu_thread", long)
+	GPUThreads      = New("gpu_threads", long)
+	GPUBlock        = New("gpu_block", long)
+	GPUBlocks       = New("gpu_blocks", long)
+	GPUThreadAlong  = New("gpu_thread_along", long, long)
+	GPUThreadsAlong = New("gpu_threads_along", long, long)
+	GPUBlockAlong   = New("gpu_block_along", long, long)
+	GPUBlocksAlong  = New("gpu_blocks_along", long, long)
+	GPUShared       = New("gpu_shared", address)
+	GPUBarrier      = New("gpu_barrier", ir.Void, long)
+	GPUWarpBarrier  = New("gpu_warp_barrier", ir.Void, long)
+	GPUAccess       = New("gpu_access", ir.Void, address, address, address, long, long, long)
+	GPUConstant     = New("gpu_constant", ir.Void, address, long)
+	GPUHeap         = New("gpu_heap", ir.Void, address, address, long)
+	GPUShuffle      = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)
+)
+
+// These serve calls through pointers, and calls of routines that no GPU can run.
+var (
+	AddTargets    = New("add_targets", ir.Void, address)
+	RemoveTargets = New("remove_targets", ir.Void, address)
+	FindRoutine   = New("find_routine", address, address, address)
+	HostOnly      = New("host_only", ir.Void, address, address)
 )

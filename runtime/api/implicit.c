@@ -1,7 +1,7 @@
 #include "implicit.h"
-#include "constants.h"
-#include "present.h"
-#include "readable.h"
+#include "../core/constants.h"
+#include "../core/present.h"
+#include "../core/readable.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef ACCGO_BARE_POINTERS_H
 #define ACCGO_BARE_POINTERS_H
 
-#include "device.h"
-#include "plan.h"
+#include "../core/device.h"
+#include "../core/plan.h"
 
 void resolve_pointers_to_unmap(struct device *device, struct plan *plan);
 void resolve_pointers_to_update(const struct action *action, struct plan *plan);

@@ -2,8 +2,8 @@
 #ifndef ACCGO_IMPLICIT_H
 #define ACCGO_IMPLICIT_H
 
-#include "device.h"
-#include "plan.h"
+#include "../core/device.h"
+#include "../core/plan.h"
 
 /* Empties the span of each struct that does not exist. Then each span that is to be copied only one way, since
  * its own name only reads it or only writes it, is made to go both ways if another pointer of the region leads to it.
