@@ -1,18 +1,19 @@
 /* The data directives. */
 #include "data_directives.h"
-#include "../core/bare_pointers.h"
 #include "../core/checker_table.h"
+#include "../core/constants.h"
 #include "../core/entry_points.h"
 #include "../core/error.h"
 #include "../core/events.h"
 #include "../core/foreign_table.h"
-#include "../core/implicit.h"
 #include "../core/items.h"
 #include "../core/needs.h"
 #include "../core/present.h"
 #include "../core/present_error.h"
 #include "../core/queue.h"
 #include "../core/selection.h"
+#include "bare_pointers.h"
+#include "implicit.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,7 @@ void data_region_enter(struct data_region *region, const struct accgo_directive 
     FOR_EACH_SPAN(span, &region->plan)
       span->flags |= region->counter;
     if (region->launch)
-      correct_implicit_spans(action->device, &region->plan, directive, region->launch);
+      correct_implicit_spans(action, &region->plan, directive, region->launch);
     map_enter(action, &region->plan);
   }
   event_plain(action, acc_ev_enter_data_end, region->launch != NULL, tool_info);
@@ -129,6 +130,8 @@ static void *look_up_global(const struct execution *execution, void *host, size_
     pthread_mutex_unlock(&device->lock);
   }
   void *memory = present_memory_at(device, host, MAXIMUM(size, 1), execution->timestamp);
+  if (!memory)
+    memory = constant_memory(device, host, size);
   if (!memory && checker())
     checker()->allow(host, size);
   if (!memory && device->driver->allow_reading)

@@ -47,6 +47,7 @@ var address, long = ir.Address, ir.Long
 // These are called by directives, on the host.
 var (
 	Register        = New("register", ir.Void, address)
+	RegisterStatics = New("register_statics", ir.Void, address, address)
 	Unregister      = New("unregister", ir.Void, address)
 	Require         = New("require", ir.Void, long)
 	ShapeMember     = New("shape_member", ir.Void, address, address)
@@ -101,6 +102,7 @@ var (
 	Launch            = New("launch", ir.Void, address, address, address)
 	BlockCounter      = New("block_counter", address)
 	WorkspaceAllocate = New("workspace_allocate", address, long, long)
+	WorkspaceCopy     = New("workspace_copy", address, address, long)
 	WorkspaceRelease  = New("workspace_release", ir.Void, address)
 	Fetch             = New("fetch", ir.Void, address, address, long)
 	PresentRange      = New("present_range", ir.Void, address, address)
@@ -119,7 +121,7 @@ var (
 	GPUShared       = New("gpu_shared", address)
 	GPUBarrier      = New("gpu_barrier", ir.Void, long)
 	GPUWarpBarrier  = New("gpu_warp_barrier", ir.Void, long)
-	GPUAccess       = New("gpu_access", ir.Void, address, address, address, long, long)
+	GPUAccess       = New("gpu_access", ir.Void, address, address, address, long, long, long)
 	GPUConstant     = New("gpu_constant", ir.Void, address, long)
 	GPUHeap         = New("gpu_heap", ir.Void, address, address, long)
 	GPUShuffle      = New("gpu_shuffle", ir.Unsigned, long, ir.Unsigned, ir.Unsigned)

@@ -89,6 +89,7 @@ func (g *code) outlineKernel() {
 		flattenCoordinates(kernel.Body)
 	}
 	l.gangs.Body = &ir.Region{}
+	l.spillParameters(kernel)
 	g.CallRuntime(l.planned, rt.Launch, kernel.Kernel.Descriptor, record, passParameters(l.planned, kernel))
 	g.remarkOnKernel()
 }

@@ -1,7 +1,7 @@
 #include "bare_pointers.h"
-#include "attach.h"
-#include "present.h"
-#include "queue.h"
+#include "../core/attach.h"
+#include "../core/present.h"
+#include "../core/queue.h"
 
 #include <string.h>
 
