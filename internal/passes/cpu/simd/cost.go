@@ -1,9 +1,7 @@
 package simd
 
 import (
-	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -59,10 +57,6 @@ func (p *Plan) price() {
 	}
 	// Either loop pays 1 to count.
 	p.Gain = busy * (scalar + 1) / (vector + 1)
-	if os.Getenv("XGAIN") != "" {
-		fmt.Fprintln(os.Stderr, "lanes", p.Lanes, "scalar", scalar, "vector", vector, "gain", p.Gain)
-		p.Gain *= float64(len(os.Getenv("XGAIN")))
-	}
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
 	if len(p.serial) > 0 {
 		// A few long iterations are better spread over the cores.

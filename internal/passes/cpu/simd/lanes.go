@@ -2,9 +2,7 @@ package simd
 
 import (
 	"math/bits"
-	"os"
 	"slices"
-	"strconv"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
@@ -31,9 +29,6 @@ func (p *Plan) chooseLanes() {
 	p.Lanes = min(perRegister<<doublings, mostLanes)
 	for p.Lanes > perRegister && p.Lanes*p.objectBytes() > cachedObjectBytes {
 		p.Lanes /= 2
-	}
-	if n, _ := strconv.Atoi(os.Getenv("XLANES")); n > 0 {
-		p.Lanes = int64(n)
 	}
 	count, isKnown := p.tripCount()
 	if isKnown && count == 2*p.Lanes && count <= 2*perRegister {
