@@ -22,7 +22,7 @@ import (
 type build struct {
 	line  *cmdline.Line
 	color bool
-	// units has one entry for each C file whose directives matter to the command.
+	// units has one entry for each source whose directives matter to the command.
 	units []*unit
 	// stdin is the input named "-", kept because several runs of clang read it.
 	stdin []byte
@@ -49,7 +49,7 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		}
 	}
 	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
-		return nil, errors.New("-emit-acc and -emit-mlir take only C files, with OpenACC on")
+		return nil, errors.New("-emit-acc and -emit-mlir take only files of C and C++, with OpenACC on")
 	}
 	return b, nil
 }
@@ -57,16 +57,16 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 // directivesMatter reports whether a command has anything to do with the directives of an input.
 func directivesMatter(line *cmdline.Line, in *cmdline.Input) bool {
 	isAlreadyDone := in.IsPreprocessed() && line.Mode == cmdline.Preprocess
-	return in.IsC() && line.OpenACC && line.Mode < cmdline.Other && !isAlreadyDone
+	return in.MayHaveDirectives() && line.OpenACC && line.Mode < cmdline.Other && !isAlreadyDone
 }
 
-// readSource returns the text of a C file. A pipe can be read only once, so it becomes standard input.
+// readSource returns the text of a source. A pipe can be read only once, so it becomes standard input.
 func (b *build) readSource(in *cmdline.Input) (source []byte, err error) {
 	if in.Path == "-" {
 		b.stdin, err = io.ReadAll(os.Stdin)
 		return b.stdin, err
 	}
-	if !in.IsC() {
+	if !in.MayHaveDirectives() {
 		return nil, nil
 	}
 	// Clang reports a file that cannot be read.
@@ -117,6 +117,9 @@ func (b *build) run(ctx context.Context) error {
 
 func (b *build) chooseCommonFlags() error {
 	var flags []string
+	if b.line.IsCXX {
+		flags = append(flags, "--driver-mode=g++")
+	}
 	if b.color {
 		// Clang's messages often pass through a buffer, where it cannot see the terminal.
 		flags = append(flags, "-fcolor-diagnostics")
@@ -131,10 +134,9 @@ func (b *build) chooseCommonFlags() error {
 			// Clang would warn that it does not redirect a program's own static getline. That has no narrower name.
 			flags = append(flags, "-Wno-pragmas", "-Wignored-pragmas")
 		}
-		// Clang is to warn of the directives that it drops, as in C++. Those of a precompiled C
+		// Clang is to warn of the directives that it drops, as in Objective-C. Those of a precompiled
 		// header are not lost, since the preprocessor reads its source again.
-		isHeader := func(in *cmdline.Input) bool { return in.Language == "c-header" }
-		if b.line.Mode < cmdline.Other && !slices.ContainsFunc(b.line.Inputs, isHeader) {
+		if b.line.Mode < cmdline.Other && !slices.ContainsFunc(b.line.Inputs, (*cmdline.Input).IsHeader) {
 			flags = append(flags, "-Wsource-uses-openacc")
 		}
 	}

@@ -1,7 +1,7 @@
 // Package driver is accgo-cc: it reads the command line of cc, plans jobs and runs clang.
 //
 // A command whose sources show no sign of a directive goes to clang whole, and the files that clang
-// read are scanned afterwards (speculate.go). Otherwise each C file becomes a unit with jobs of its
+// read are scanned afterwards (speculate.go). Otherwise each file of C or C++ becomes a unit with jobs of its
 // own (unit.go), and clang gets what is left of the command (plan.go). As a launcher, it first
 // decides whether the command goes to the real compiler instead (launcher.go).
 package driver
@@ -26,6 +26,11 @@ const release = "0.1.0"
 
 // specificationDate is the value of _OPENACC for version 3.3.
 const specificationDate = "202211"
+
+// MainAs is Main for a program whose name gives its defaults, as accgo-c++ does.
+func MainAs(program string, arguments []string) int {
+	return Main(cmdline.ForProgram(program, arguments))
+}
 
 // Main carries out a command line, given without the program's name, and returns the exit status.
 // After an interrupt it removes its files and ends the process with the same signal.

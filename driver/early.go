@@ -18,9 +18,10 @@ const longestCheckDelay = 100 * time.Millisecond
 
 // startsEarly reports whether the runs of clang start before their input is ready. Starting takes
 // clang as long as compiling a small file does. With several files the processors are busy anyway.
-// Only the main output can be held back until the check has passed.
+// Only the main output can be held back until the check has passed. For C++ the host step is part of the translation.
 func (u *unit) startsEarly() bool {
 	makesCode := u.line.Mode != cmdline.SyntaxOnly && u.line.Mode != cmdline.EmitACC
+	makesCode = makesCode && !u.input.IsCXX()
 	return makesCode && len(u.units) == 1 && !u.line.Verbose && !u.line.WritesSideFiles && !u.hasOpenMPOffload()
 }
 

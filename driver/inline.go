@@ -10,15 +10,13 @@ import (
 // Before C99, a function that a .c file defined with a bare inline was external, and programs written for pgcc count
 // on that. Under NVHPC's options such a function keeps its C99 meaning, and also gets a weak external definition.
 
-// mayExportInlines reports whether source text may hold such a function.
-func (b *build) mayExportInlines(source []byte) bool {
-	return b.isLenientCompile() && pptext.HasBareInline(source)
-}
+// mayExportInlines reports whether the unit's source may hold such a function.
+func (u *unit) mayExportInlines() bool { return u.isLenientC() && pptext.HasBareInline(u.source) }
 
 // findExportedInlines names such functions in the preprocessed unit.
 func (u *unit) findExportedInlines() []string {
 	p := u.preprocessed
-	if !u.isLenientCompile() || p.err != nil {
+	if !u.isLenientC() || p.err != nil {
 		return nil
 	}
 	standard, _ := p.settings.Joined("-std=")

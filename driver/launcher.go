@@ -73,11 +73,11 @@ func (c *realCompiler) run(ctx context.Context, arguments []string, stdout, stde
 // needsAccgo reports whether a file has directives or includes the runtime's headers. The real compiler
 // preprocesses it, since clang may not be able to. If that fails, the real compiler gets the file and says why.
 func (c *realCompiler) needsAccgo(ctx context.Context, u *unit) bool {
-	if u.line.Mode == cmdline.EmitACC || u.isInstrumented() || u.mayExportInlines(u.source) {
+	if u.line.Mode == cmdline.EmitACC || u.isInstrumented() || u.mayExportInlines() {
 		return true
 	}
 	var text bytes.Buffer
-	arguments := append(c.line.Flags(cmdline.PreprocessStep), "-E", "-w", "-x", "c", u.input.Path)
+	arguments := append(c.line.Flags(cmdline.PreprocessStep), "-E", "-w", "-x", u.input.SourceLanguage(), u.input.Path)
 	isRuntimeHeader := func(file string) bool { return filepath.Dir(file) == c.headers }
 	if c.run(ctx, arguments, &text, io.Discard) != nil {
 		return false

@@ -44,12 +44,12 @@ func (u *unit) preprocess(ctx context.Context) error {
 	}
 	needsAccgo := u.line.Mode == cmdline.EmitACC || u.isInstrumented() ||
 		slices.ContainsFunc(p.pragmas, pptext.Pragma.IsDirective)
-	if u.line.Mode != cmdline.Preprocess && (needsAccgo || u.line.NVHPC) {
+	if u.line.Mode != cmdline.Preprocess && !u.input.IsCXX() && (needsAccgo || u.line.NVHPC) {
 		p.misplacedRestricts = pptext.BlankMisplacedRestrict(p.text)
 	}
 	p.settings, p.err = clang.ReadSettings(p.stderr)
 	p.exportedInlines = u.findExportedInlines()
-	mayAliasCommon := u.isLenientCompile() && p.err == nil && pptext.HasAlias(p.text)
+	mayAliasCommon := u.isLenientC() && p.err == nil && pptext.HasAlias(p.text)
 	u.isPlain = !needsAccgo && !mayAliasCommon && len(p.misplacedRestricts) == 0 && len(p.exportedInlines) == 0
 	return nil
 }
@@ -84,7 +84,7 @@ func (u *unit) expandPragmas(ctx context.Context) error {
 }
 
 func (u *unit) runPreprocessor(ctx context.Context, stdout, stderr io.Writer, options ...string) error {
-	arguments := append(options, "-E", "-w", "-x", "c", u.input.Path)
+	arguments := append(options, "-E", "-w", "-x", u.input.SourceLanguage(), u.input.Path)
 	step := cmdline.PreprocessStep
 	if u.input.IsPreprocessed() {
 		// The text may still have comments, but no macro or forced include applies to it again.

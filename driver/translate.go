@@ -42,7 +42,7 @@ func (u *unit) translate(ctx context.Context, check *jobs.Job) error {
 	finished := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = guarded(u, u.runFrontEnd)
+		result, err = guarded(u, func() (translated, error) { return u.runFrontEnd(ctx) })
 		finished <- err
 	}()
 	checked := check.Done()
@@ -79,30 +79,36 @@ func (u *unit) accept(result translated) error {
 	return nil
 }
 
-func (u *unit) runFrontEnd() (result translated, err error) {
+func (u *unit) runFrontEnd(ctx context.Context) (result translated, err error) {
 	text := u.expand(u.preprocessed.text)
 	if u.line.Mode == cmdline.EmitACC && !u.line.EmitPTX {
-		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(), u.line.EmitAfter)
+		result.printedIR, result.diagnostics = compile.PrintIR(text, u.options(ctx), u.line.EmitAfter)
 		return result, nil
 	}
 	if !u.line.EmitPTX && !slices.ContainsFunc(u.preprocessed.pragmas, pptext.Pragma.IsDirective) {
 		return translated{translation: &compile.Translation{HostC: text}}, nil
 	}
-	result.translation, result.diagnostics = compile.Translate(text, u.options())
+	result.translation, result.diagnostics = compile.Translate(text, u.options(ctx))
 	if result.translation == nil && !result.diagnostics.HasErrors() {
 		return result, errors.New("the front end gave neither a result nor an error")
 	}
 	return result, nil
 }
 
-func (u *unit) options() compile.Options {
+func (u *unit) options(ctx context.Context) compile.Options {
 	settings := u.preprocessed.settings
 	standard, _ := settings.Joined("-std=")
 	_, hasDebugInfo := settings.Joined("-debug-info-kind=")
 	longDouble, _ := settings.Joined("-mlong-double-")
 	packing, _ := settings.Joined("-fpack-struct=")
 	packLimit, _ := strconv.ParseInt(packing, 10, 64)
+	var compileCXX func([]byte) ([]byte, string)
+	if u.input.IsCXX() {
+		compileCXX = func(source []byte) ([]byte, string) { return u.compileMarked(ctx, source) }
+	}
 	return compile.Options{
+		CXX:                  compileCXX,
+		DebugLevel:           u.debugLevel(),
 		Devices:              u.line.Devices,
 		Triple:               settings.Separate("-triple"),
 		Standard:             standard,

@@ -20,7 +20,7 @@ import (
 	"accgo/internal/pptext"
 )
 
-// unit is one C file. Each of its jobs fills in one group of fields.
+// unit is one file of C or C++. Each of its jobs fills in one group of fields.
 type unit struct {
 	*build
 	input  *cmdline.Input
@@ -51,20 +51,23 @@ type unit struct {
 }
 
 func newUnit(b *build, input *cmdline.Input, source []byte) *unit {
-	isSuspect := b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source) ||
-		b.leniencyNeedsAccgo(source)
-	return &unit{build: b, input: input, source: source, index: len(b.units), isSuspect: isSuspect}
+	u := &unit{build: b, input: input, source: source, index: len(b.units)}
+	u.isSuspect = b.line.Mode == cmdline.EmitACC || b.isInstrumented() || pptext.MayMakeDirective(source) ||
+		u.leniencyNeedsAccgo()
+	return u
 }
 
 // isInstrumented reports whether files with no directives go through accgo too.
 func (b *build) isInstrumented() bool { return b.line.Sanitize && b.line.Mode <= cmdline.Assembly }
 
-// isLenientCompile reports whether the command makes code with nvc's leniency.
-func (b *build) isLenientCompile() bool { return b.line.NVHPC && b.line.Mode <= cmdline.Assembly }
+// isLenientC reports whether the unit is C that is made into code with nvc's leniency.
+func (u *unit) isLenientC() bool {
+	return u.line.NVHPC && u.line.Mode <= cmdline.Assembly && !u.input.IsCXX()
+}
 
-// leniencyNeedsAccgo reports whether source text may have C that clang alone would get wrong in such a command.
-func (b *build) leniencyNeedsAccgo(source []byte) bool {
-	return b.mayExportInlines(source) || b.isLenientCompile() && pptext.HasAlias(source)
+// leniencyNeedsAccgo reports whether such a unit may have C that clang alone would get wrong.
+func (u *unit) leniencyNeedsAccgo() bool {
+	return u.mayExportInlines() || u.isLenientC() && pptext.HasAlias(u.source)
 }
 
 func (u *unit) hasDirectives() bool { return u.preprocessed != nil && !u.isPlain }

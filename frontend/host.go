@@ -22,17 +22,11 @@ import (
 //	    a[i] = 0;
 //	}                                    } }
 
-// edit replaces the bytes from start to end. Edits at one place apply in the order they were made.
-type edit struct {
-	start, end int32
-	text       string
-}
-
 type hostWriter struct {
 	unit  *syntax.Unit
 	file  *token.File
 	plan  *syntax.Plan
-	edits []edit
+	edits []syntax.Edit
 	// declarations go before the user's text, and constructors after it.
 	declarations, constructors strings.Builder
 	// replaced has the index of the edit of each identifier that a host_data construct has rewritten.
@@ -73,11 +67,11 @@ func (w *hostWriter) inPlaceOfRegister(specifiers token.Range) string {
 }
 
 func (w *hostWriter) replace(at token.Pos, text string) {
-	w.edits = append(w.edits, edit{w.file.Tokens[at].Offset, w.file.Tokens[at].End, text})
+	w.edits = append(w.edits, syntax.Edit{Start: w.file.Tokens[at].Offset, End: w.file.Tokens[at].End, Text: text})
 }
 
 func (w *hostWriter) insertAfter(at token.Pos, text string) {
-	w.edits = append(w.edits, edit{w.file.Tokens[at].End, w.file.Tokens[at].End, text})
+	w.edits = append(w.edits, syntax.Edit{Start: w.file.Tokens[at].End, End: w.file.Tokens[at].End, Text: text})
 }
 
 // site rewrites a directive and those inside it.
@@ -111,10 +105,8 @@ func (w *hostWriter) site(site *syntax.Site) {
 	}
 }
 
-// Formats of the C that accgo adds. A file is registered at priority 101, before its directives run at 102.
+// Formats of the C that accgo adds. A file's directives run at priority 102, after it has been registered.
 const (
-	registration = "__attribute__((constructor(101), nodebug)) static void __accgo_start(void) { %s(); }\n" +
-		"__attribute__((destructor(101), nodebug)) static void __accgo_stop(void) { %s(); }\n"
 	fileScopeConstructor = "__attribute__((constructor(102), nodebug)) static void %s_start(void) { %s; }\n"
 	onlyOnce             = "{ static int __accgo_done; if (!__sync_lock_test_and_set(&__accgo_done, 1)) %s; }"
 	probe                = "__attribute__((nodebug)) void %s(void) {\n%s\n}\n"
@@ -148,7 +140,7 @@ func (w *hostWriter) children(site *syntax.Site) {
 
 // wrap puts a site's statement in a block that starts with the opening text.
 func (w *hostWriter) wrap(site *syntax.Site, opening string) {
-	w.dropLoopHints(site)
+	w.edits = append(w.edits, syntax.WithoutLoopHints(w.file, site.Pragma)...)
 	w.replace(site.Pragma, opening)
 	w.children(site)
 	w.insertAfter(site.Statement.End-1, " }")
@@ -163,10 +155,10 @@ func (w *hostWriter) construct(site *syntax.Site, call string) {
 			return
 		}
 	}
-	w.dropLoopHints(site)
+	w.edits = append(w.edits, syntax.WithoutLoopHints(w.file, site.Pragma)...)
 	w.replace(site.Pragma, call+";")
 	start, end := w.file.Tokens[site.Pragma].End, w.file.Tokens[site.Statement.End-1].End
-	w.edits = append(w.edits, edit{start, end, blankLines(w.file.Source[start:end])})
+	w.edits = append(w.edits, syntax.Edit{Start: start, End: end, Text: blankLines(w.file.Source[start:end])})
 }
 
 // blankLines empties each line of some text, but for those whose effect goes on after it.
@@ -192,39 +184,17 @@ func hasLastingEffect(line string) bool {
 	return isMarker || words[0] == "#pragma" && strings.HasPrefix(words[1], "pack")
 }
 
-// dropLoopHints removes the pragmas just before a construct that demand a loop after them.
-func (w *hostWriter) dropLoopHints(site *syntax.Site) {
-	comparePlace := func(p token.Pragma, at token.Pos) int { return cmp.Compare(p.Before, at) }
-	first, _ := slices.BinarySearchFunc(w.file.Pragmas, site.Pragma, comparePlace)
-	for _, pragma := range w.file.Pragmas[first:] {
-		if pragma.Before != site.Pragma {
-			break
-		}
-		if isLoopHint(pragma) {
-			w.edits = append(w.edits, edit{pragma.Offset, pragma.End, ""})
-		}
-	}
-}
-
-// isLoopHint recognises such pragmas as "unroll", "GCC unroll" and "clang loop".
-func isLoopHint(pragma token.Pragma) bool {
-	name := pragma.Words[:min(2, len(pragma.Words))]
-	return slices.ContainsFunc(name, func(word string) bool {
-		return word == "loop" || strings.Contains(word, "unroll")
-	})
-}
-
 func (w *hostWriter) text() []byte {
 	var out bytes.Buffer
 	w.writePrologue(&out)
-	w.writeEditedSource(&out)
+	out.Write(syntax.Edited(w.file, w.edits))
 	w.writeEpilogue(&out)
 	return out.Bytes()
 }
 
 func (w *hostWriter) writePrologue(out *bytes.Buffer) {
 	// The first line marker names the main file, so it has to stay first.
-	marker := w.firstMarker()
+	marker := syntax.FirstMarker(w.file)
 	fmt.Fprintf(out, "%s\nvoid %s(void **), %s(void), %s(void); %s\n",
 		marker, abi.DataEndFunction, abi.RegisterFunction, abi.UnregisterFunction, w.declarations.String())
 	if marker == "" {
@@ -232,36 +202,9 @@ func (w *hostWriter) writePrologue(out *bytes.Buffer) {
 	}
 }
 
-// writeEditedSource applies the edits, but for those within text that another edit replaces.
-func (w *hostWriter) writeEditedSource(out *bytes.Buffer) {
-	slices.SortStableFunc(w.edits, compareEdits)
-	written := int32(0)
-	for _, e := range w.edits {
-		if e.start >= written {
-			out.WriteString(w.file.Source[written:e.start])
-			out.WriteString(e.text)
-			written = e.end
-		}
-	}
-	out.WriteString(w.file.Source[written:])
-}
-
-// compareEdits orders edits by their starts. An insertion comes before a replacement at the same place.
-func compareEdits(a, b edit) int {
-	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(min(a.end-a.start, 1), min(b.end-b.start, 1)))
-}
-
 func (w *hostWriter) writeEpilogue(out *bytes.Buffer) {
 	fmt.Fprintf(out, "\n#pragma pack()\n%s\n", strings.Join(w.plan.Epilogue, "\n"))
-	fmt.Fprintf(out, registration, abi.RegisterFunction, abi.UnregisterFunction)
+	out.WriteString(syntax.Registration(abi.RegisterFunction, abi.UnregisterFunction))
 	out.WriteString(w.constructors.String())
 	fmt.Fprintf(out, probe, abi.ProbeFunction, strings.Join(w.plan.References, "\n"))
-}
-
-func (w *hostWriter) firstMarker() string {
-	line, _, _ := strings.Cut(w.file.Source, "\n")
-	if strings.HasPrefix(line, "# ") && !strings.Contains(line, "pragma") {
-		return line
-	}
-	return ""
 }

@@ -41,8 +41,8 @@ func (w *hostWriter) rewriteUses(site *syntax.Site, substitute syntax.Substitute
 				w.replaced[p] = len(w.edits)
 				w.replace(p, "")
 			}
-			w.edits[w.replaced[p]].text = ""
+			w.edits[w.replaced[p]].Text = ""
 		}
-		w.edits[w.replaced[use.Start]].text = text
+		w.edits[w.replaced[use.Start]].Text = text
 	}
 }

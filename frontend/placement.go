@@ -50,12 +50,10 @@ func (s *scanner) reportStrayDirectives() {
 // checkPlacement applies the restrictions on which directive may be inside which, and on jumps in.
 func (s *scanner) checkPlacement(site *syntax.Site) {
 	kind := site.Kind
-	runsOnDevice := kind == directive.Loop || kind == directive.Atomic || kind == directive.Cache
-	isHostOnly := !runsOnDevice && kind != directive.Routine && !kind.IsCompute()
 	switch {
 	case site.Parent != nil && site.Parent.Kind == directive.Atomic:
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside an 'atomic' construct", kind)
-	case isHostOnly && site.InCompute():
+	case !directive.MayBeInCompute(kind) && site.InCompute():
 		s.Errorf(site.At, "OpenACC '%s' directive cannot be inside a compute construct", kind)
 	}
 	forbidsJumps := kind.IsCompute() || kind == directive.Data || kind == directive.HostData

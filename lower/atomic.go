@@ -12,14 +12,6 @@ import (
 	"accgo/lower/tree"
 )
 
-// atomicForms has the statements that each form of atomic allows, for messages.
-var atomicForms = map[directive.ClauseName]string{
-	directive.ReadClause:    "'v = x;'",
-	directive.WriteClause:   "'x = expr;'",
-	directive.UpdateClause:  "'x++;', 'x op= expr;', 'x = x op expr;' or 'x = expr op x;'",
-	directive.CaptureClause: "'v = x++;', 'v = x op= expr;', or a block of an update of x and 'v = x;'",
-}
-
 var atomicOperatorTexts = []string{"+", "-", "*", "/", "&", "^", "|", "<<", ">>"}
 
 // atomicChange is a statement of section 2.12 that changes x.
@@ -36,7 +28,7 @@ func (f *function) atomic(site *syntax.Site, statement *cc.Statement) {
 	at := site.Statement.Start
 	f.At = at
 	if !f.atomicStatement(form, statement, at) {
-		f.reject(at, "the statement of 'atomic %s' must have the form %s", form, atomicForms[form])
+		f.reject(at, "the statement of 'atomic %s' must have the form %s", form, directive.AtomicStatements[form])
 	}
 }
 

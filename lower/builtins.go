@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
+	"accgo/internal/libc"
 	"accgo/lower/ctype"
-	"accgo/lower/libc"
 )
 
 // Clang's builtins. Each family's function takes a name without "__builtin_", and reports whether it is one of its own.

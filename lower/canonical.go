@@ -3,6 +3,7 @@ package lower
 import (
 	"modernc.org/cc/v4"
 
+	"accgo/internal/analysis/loops"
 	"accgo/internal/construct"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
@@ -50,12 +51,6 @@ func (l *forLoop) Canonical(outer []construct.Loop) construct.CanonicalLoop {
 	return form
 }
 
-// mirrored has the tests of a canonical loop, each with the test that has its operands swapped.
-var mirrored = map[ir.Operator]ir.Operator{
-	ir.Less: ir.Greater, ir.LessEqual: ir.GreaterEqual, ir.Greater: ir.Less, ir.GreaterEqual: ir.LessEqual,
-	ir.NotEqual: ir.NotEqual,
-}
-
 // canonical reads a loop's step and condition, or fails.
 func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
 	at := syntax.At(n.Token)
@@ -68,10 +63,10 @@ func (f *function) canonical(n *cc.IterationStatement) *canonicalLoop {
 	x, operator, y := tree.BinaryParts(tree.Bare(condition))
 	test := ir.Operator(f.file.Text(operator))
 	switch {
-	case mirrored[test] != "" && f.isNamed(x, l.counter):
+	case loops.Mirrored(test) != "" && f.isNamed(x, l.counter):
 		l.test, l.bound = test, y
-	case mirrored[test] != "" && f.isNamed(y, l.counter):
-		l.test, l.bound = mirrored[test], x
+	case loops.Mirrored(test) != "" && f.isNamed(y, l.counter):
+		l.test, l.bound = loops.Mirrored(test), x
 	default:
 		f.failf(at, "the condition of an OpenACC 'for' loop must compare its counter '%s' with a bound",
 			f.file.Text(l.counter))

@@ -6,17 +6,11 @@ import (
 	"accgo/internal/construct"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
 
 // What package construct needs from C to lower a directive's clauses.
-
-// language is the construct.Language of C.
-type language struct{ *token.Reporter }
-
-func (l language) Spell(r token.Range) string { return l.File.Spell(r) }
-
-func (language) LoopKeyword() string { return "for" }
 
 // clauseScope is the construct.FrontEnd of C. It looks names up from the function's current site.
 type clauseScope struct{ f *function }
@@ -86,26 +80,7 @@ func (s clauseScope) Place(
 }
 
 func (s clauseScope) UsesOtherElements(v directive.Variable) bool {
-	file, statement := s.f.file, s.f.site.Statement
-	spells := func(at token.Pos, r token.Range) bool {
-		end := at + r.End - r.Start
-		return end <= statement.End && file.Spell(token.Range{Start: at, End: end}) == file.Spell(r)
-	}
-	array := token.Range{Start: v.Start, End: v.Steps[v.TrailingSubscripts()].At}
-	var namesIt, namesOther bool
-	for at := statement.Start; at < statement.End; at++ {
-		switch {
-		case !file.NamesEntity(at) || array.Empty() || !spells(at, array):
-		case spells(at, v.Range):
-			namesIt = true
-		case file.Is(at+array.End-array.Start, "["):
-			namesOther = true
-		default:
-			// Code that is given the array reaches the copy only if that is a section.
-			return false
-		}
-	}
-	return namesIt && namesOther
+	return syntax.UsesOtherElements(s.f.file, s.f.site.Statement, v)
 }
 
 func (s clauseScope) IsComplete(t *ir.Type) bool { return s.f.complete(t).IsComplete() }

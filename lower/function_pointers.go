@@ -10,10 +10,10 @@ import (
 	"accgo/internal/abi/rt"
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/libc"
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
-	"accgo/lower/libc"
 )
 
 // A pointer to a function holds the host's address on every device, so it can be compared, stored and copied either

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
+	"accgo/internal/libc"
 	"accgo/internal/token"
 	"accgo/lower/ctype"
-	"accgo/lower/libc"
 )
 
 // Calls of functions that clang compiled. Where the calling convention depends on the platform, as it does for

@@ -8,10 +8,10 @@ import (
 
 	"accgo/internal/device"
 	"accgo/internal/ir"
+	"accgo/internal/libc"
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/lower/ctype"
-	"accgo/lower/libc"
 )
 
 // withFloatSuffix finds a name that is a known one plus the suffix for a floating type.

@@ -14,6 +14,7 @@ import (
 	"accgo/internal/syntax"
 	"accgo/internal/target"
 	"accgo/internal/token"
+	"accgo/lower/ctype"
 	"accgo/lower/pragma"
 	"accgo/lower/uses"
 )
@@ -74,12 +75,12 @@ type unit struct {
 func newUnit(report *token.Reporter, outline *syntax.Unit, c target.C, devices []device.Kind) *unit {
 	file := outline.File
 	module := &ir.Module{
-		File: syntax.NewSource(file), Notation: notation{}, Devices: devices, IsFastMath: c.Floating.FastMath,
+		File: syntax.NewSource(file), Notation: ctype.Notation{}, Devices: devices, IsFastMath: c.Floating.FastMath,
 	}
 	u := &unit{
 		Reporter: report, outline: outline, file: file, c: c, module: module,
 		plan:            &syntax.Plan{Calls: map[*syntax.Site]*syntax.HostCall{}, After: map[token.Pos][]string{}},
-		constructs:      construct.NewUnit(module, &report.Reporter, language{report}),
+		constructs:      construct.NewUnit(module, &report.Reporter, syntax.Language{Reporter: report}),
 		entities:        map[token.Pos]*entity{},
 		specified:       map[*syntax.Declaration]*specifiers{},
 		declarations:    map[*ir.Variable]*syntax.Declaration{},
@@ -113,17 +114,7 @@ func (u *unit) lower() {
 	u.lowerShapes()
 	u.assertLayouts()
 	u.constructs.WarnOfBarePointers()
-	u.module.KnowsOnlyNvidia = u.isNamedByUser("acc_device_nvidia") && !u.isNamedByUser("acc_device_sim")
-}
-
-// isNamedByUser reports whether the user's own code has a name.
-func (u *unit) isNamedByUser(name string) bool {
-	for p := u.file.Code.Start; p < u.file.Code.End; p++ {
-		if u.file.Is(p, name) && !u.file.IsInSystemHeader(p) {
-			return true
-		}
-	}
-	return false
+	u.module.KnowsOnlyNvidia = syntax.KnowsOnlyNvidia(u.file)
 }
 
 // function is the state of lowering one function, or one host declaration.

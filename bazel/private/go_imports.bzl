@@ -4,6 +4,7 @@
 
 OUTSIDE_IMPORTS = [
     "github.com/google/go-cmp/cmp",
+    "github.com/ianlancetaylor/demangle",
     "github.com/modern-go/reflect2",
     "github.com/rogpeppe/go-internal/testscript",
     "golang.org/x/sys/unix",

@@ -1,4 +1,4 @@
-// Accgo-cc is a C compiler that runs OpenACC. It takes the command line of cc.
+// Accgo-cc is a compiler that runs OpenACC. It takes the command line of cc, or under the name accgo-c++ that of c++.
 package main
 
 import (
@@ -11,5 +11,5 @@ import (
 func main() {
 	// A compilation is short, and its heap is small beside clang's.
 	debug.SetGCPercent(400)
-	os.Exit(driver.Main(os.Args[1:]))
+	os.Exit(driver.MainAs(os.Args[0], os.Args[1:]))
 }

@@ -43,6 +43,7 @@ func setEmitAfter(l *Line, use *optionUse) error {
 	return nil
 }
 
+func setCXX(l *Line, _ *optionUse) error         { l.IsCXX = true; return nil }
 func setEmitLLVM(l *Line, _ *optionUse) error    { l.EmitLLVM = true; return nil }
 func setLanguage(l *Line, use *optionUse) error  { l.language = use.value; return nil }
 func setOutput(l *Line, use *optionUse) error    { l.Output = use.value; return nil }

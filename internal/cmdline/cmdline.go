@@ -67,6 +67,9 @@ type Line struct {
 	// Compiler is the command of the real compiler if accgo-cc is its launcher, and else empty.
 	Compiler []string
 
+	// IsCXX says that the command is that of c++, which links the C++ library.
+	IsCXX bool
+
 	Mode   Mode
 	Inputs []*Input
 	// Output is the value of -o, or empty.
@@ -138,22 +141,38 @@ type Input struct {
 	Path string
 	// Language is as -x names it. It is empty for a file that goes straight to the linker.
 	Language string
+
+	// needsLanguage says that clang would take it for another language.
+	needsLanguage bool
 }
 
 var languageOfExtension = map[string]string{
 	".c": "c", ".i": "cpp-output", ".h": "c-header",
-	".C": "c++", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++", ".ii": "c++-cpp-output",
-	".m": "objective-c", ".s": "assembler", ".S": "assembler-with-cpp", ".ll": "ir", ".bc": "ir",
+	".C": "c++", ".cc": "c++", ".cpp": "c++", ".cxx": "c++", ".c++": "c++", ".cp": "c++", ".CPP": "c++",
+	".ii": "c++-cpp-output",
+	".m":  "objective-c", ".s": "assembler", ".S": "assembler-with-cpp", ".ll": "ir", ".bc": "ir",
 	".H": "c++-header", ".hh": "c++-header", ".hpp": "c++-header", ".hxx": "c++-header",
 }
 
-// IsC reports whether accgo compiles the input's directives.
-func (in *Input) IsC() bool { return in.Language == "c" || in.IsPreprocessed() }
+// MayHaveDirectives reports whether the input is in a language whose directives accgo compiles.
+func (in *Input) MayHaveDirectives() bool { return in.SourceLanguage() == "c" || in.IsCXX() }
+
+// IsCXX reports whether the input is C++.
+func (in *Input) IsCXX() bool { return in.SourceLanguage() == "c++" }
+
+// SourceLanguage is the language that the input was in before any preprocessing.
+func (in *Input) SourceLanguage() string {
+	if in.Language == "cpp-output" {
+		return "c"
+	}
+	return strings.TrimSuffix(in.Language, "-cpp-output")
+}
 
 // IsPreprocessed reports whether the input is the output of -E.
-func (in *Input) IsPreprocessed() bool { return in.Language == "cpp-output" }
+func (in *Input) IsPreprocessed() bool { return strings.HasSuffix(in.Language, "cpp-output") }
 
-func (in *Input) isHeader() bool { return strings.HasSuffix(in.Language, "-header") }
+// IsHeader reports whether the input is one to precompile.
+func (in *Input) IsHeader() bool { return strings.HasSuffix(in.Language, "-header") }
 
 // Stem is the input's name without folder or extension.
 func (in *Input) Stem() string {
@@ -170,7 +189,7 @@ func (l *Line) Append(words ...string) { l.arguments = append(l.arguments, argum
 
 // Links reports whether clang will run the linker.
 func (l *Line) Links() bool {
-	isLinked := func(in *Input) bool { return !in.isHeader() }
+	isLinked := func(in *Input) bool { return !in.IsHeader() }
 	return l.Mode == Link && (l.hasLinkerInput || slices.ContainsFunc(l.Inputs, isLinked))
 }
 
@@ -197,7 +216,7 @@ func (l *Line) OutputOf(in *Input) string {
 		return ""
 	case l.Output != "":
 		return l.Output
-	case in.isHeader() && l.Mode < SyntaxOnly:
+	case in.IsHeader() && l.Mode < SyntaxOnly:
 		return in.Path + ".pch"
 	case l.Mode == Link:
 		return "a.out"
@@ -232,6 +251,8 @@ func (l *Line) Whole(replacements map[*Input][]string) []string {
 		switch {
 		case replaced:
 			words = append(words, replacement...)
+		case a.input != nil && a.input.needsLanguage:
+			words = append(words, "-x", a.input.Language, a.input.Path, "-x", "none")
 		case a.input != nil:
 			words = append(words, a.input.Path)
 		default:

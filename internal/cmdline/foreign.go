@@ -10,7 +10,7 @@ import (
 	"accgo/internal/diag"
 )
 
-// nvhpcOptions holds the options of nvc and pgcc. Any of them also allows the old C of oldCFlags.
+// nvhpcOptions holds the options of nvc, nvc++ and pgcc. Any of them also brings the leniencies.
 var nvhpcOptions = []option{
 	{spellings: "-acc", apply: preferGPU,
 		help: "Unless other options choose devices, build for `gpu` where the file can run there, and for `multicore`"},
@@ -41,6 +41,17 @@ var nvhpcOptions = []option{
 	{spellings: "-c99 -c9x", becomes: "-std=gnu99"},
 	{spellings: "-c11 -c1x", becomes: "-std=gnu11"},
 	{spellings: "-c17 -c18", becomes: "-std=gnu17"},
+	{spellings: "--c++11 --c++0x", becomes: "-std=gnu++11"},
+	{spellings: "--c++14", becomes: "-std=gnu++14"},
+	{spellings: "--c++17", becomes: "-std=gnu++17"},
+	{spellings: "--c++20", becomes: "-std=gnu++20"},
+	{spellings: "--c++23", becomes: "-std=gnu++23"},
+	{spellings: "--restrict", becomes: "-Drestrict=__restrict"},
+	{spellings: "--exceptions", becomes: "-fexceptions"},
+	{spellings: "--no_exceptions", becomes: "-fno-exceptions"},
+	{spellings: "--rtti", becomes: "-frtti"},
+	{spellings: "--no_rtti", becomes: "-fno-rtti"},
+	{spellings: "-c++libs -pgc++libs", becomes: "-lstdc++"},
 	{spellings: "-Mnofma", becomes: "-ffp-contract=off"},
 	{spellings: "-Muchar", becomes: "-funsigned-char"},
 	{spellings: "-Mschar", becomes: "-fsigned-char"},
@@ -62,7 +73,8 @@ var nvhpcOptions = []option{
 		"-Mcache_align -Mlre* -Mpre -Mfma -Mfprelaxed* -Mnofprelaxed -Mfpapprox* -Mnofpapprox " +
 		"-Mnoflushz -Mnodaz -Mnoframe -Mbuiltin -Mm128 " +
 		"-Mllvm -Mnollvm -Mprof* -Kieee -Knoieee -Bdynamic -Bstatic_pgi -static-nvidia -acclibs -traceback " +
-		"--diag_suppress: --diag_suppress=* --display_error_number", help: "No effect"},
+		"--diag_suppress: --diag_suppress=* --display_error_number " +
+		"--no_restrict --gnu_extensions --no_gnu_extensions --brief_diagnostics --zc_eh", help: "No effect"},
 	{spellings: "-M*", usage: "-MOTHER", loses: "accgo-cc does not know it"},
 }
 
@@ -79,6 +91,19 @@ var oldCFlags = []string{
 	"-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int", "-Wno-error=int-conversion",
 	"-Wno-error=incompatible-pointer-types", "-Wno-error=incompatible-function-pointer-types",
 	"-Wno-error=return-mismatch", "-fcommon",
+}
+
+// looseCXXFlags does the same for nvc++.
+var looseCXXFlags = []string{
+	"-Wno-missing-template-arg-list-after-template-kw", "-Wno-error=register", "-Wno-error=c++11-narrowing",
+	"-Wno-error=reserved-user-defined-literal",
+}
+
+func (l *Line) leniencies() []string {
+	if slices.ContainsFunc(l.Inputs, (*Input).IsCXX) {
+		return slices.Concat(oldCFlags, looseCXXFlags)
+	}
+	return oldCFlags
 }
 
 // WarnIgnored reports an option whose loss can change what a program does.

@@ -30,9 +30,30 @@ func isCompiler(word string) bool {
 	return err == nil
 }
 
-// IsMPIWrapper reports whether a program is MPI's mpicc, under its own name or one of Debian's.
+var mpiCXXWrappers = []string{"mpicxx", "mpic++", "mpiCC"}
+
+// mpiName returns the name of a program, without what Debian adds to those of MPI.
+func mpiName(program string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".openmpi"), ".mpich")
+}
+
+// IsMPIWrapper reports whether a program is MPI's mpicc or mpicxx.
 func IsMPIWrapper(program string) bool {
-	return slices.Contains([]string{"mpicc", "mpicc.openmpi", "mpicc.mpich"}, filepath.Base(program))
+	return mpiName(program) == "mpicc" || slices.Contains(mpiCXXWrappers, mpiName(program))
+}
+
+func isCXXCompiler(program string) bool {
+	name := strings.TrimRight(filepath.Base(program), "-.0123456789")
+	return strings.HasSuffix(name, "++") || slices.Contains(mpiCXXWrappers, mpiName(program))
+}
+
+// ForProgram returns the arguments of a program that is accgo under some name, with the defaults of that name.
+func ForProgram(name string, arguments []string) []string {
+	if !isCXXCompiler(name) {
+		return arguments
+	}
+	compiler, rest := cutCompiler(arguments)
+	return slices.Concat(compiler, []string{"--driver-mode=g++"}, rest)
 }
 
 // CrossTarget returns the triple that the real compiler's name starts with, or nothing.

@@ -46,6 +46,8 @@ var options = []option{
 			"The compiler is then as lenient as under NVHPC's options"},
 	{spellings: "-fno-openacc-implicit-reduction", apply: clearImplicitReductions,
 		help: "Do not make a reduction of a scalar that a loop in `parallel` only updates"},
+	{spellings: "--driver-mode=g++", apply: setCXX,
+		help: "Link the C++ library. This is the default of `accgo-c++`, and of any other name that ends in `++`"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false),
 		help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},

@@ -3,6 +3,7 @@ package cmdline
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"accgo/internal/device"
@@ -26,10 +27,11 @@ func Parse(arguments []string, extra string) (*Line, error) {
 			in.Language = "c"
 		}
 	}
+	line.settleLanguages()
 	line.settleSanitizer()
 	if line.NVHPC {
 		if len(line.Compiler) == 0 {
-			line.Prepend(oldCFlags...)
+			line.Prepend(line.leniencies()...)
 		}
 		if line.LinksLibC() {
 			// As nvc does.
@@ -38,6 +40,21 @@ func Parse(arguments []string, extra string) (*Line, error) {
 	}
 	line.settleGPU()
 	return line, nil
+}
+
+// settleLanguages decides what a file of C is to c++. A real compiler takes it for C++, and so does a command that
+// names a version of that language. Otherwise each file is in the language of its extension.
+func (l *Line) settleLanguages() {
+	l.IsCXX = l.IsCXX || len(l.Compiler) > 0 && isCXXCompiler(l.Compiler[len(l.Compiler)-1])
+	namesCXX := slices.ContainsFunc(l.Flags(HostStep), func(word string) bool {
+		return strings.HasPrefix(word, "-std=") && strings.Contains(word, "++")
+	})
+	for _, in := range l.Inputs {
+		in.needsLanguage = in.needsLanguage && in.SourceLanguage() == "c" && l.IsCXX
+		if in.needsLanguage && (namesCXX || len(l.Compiler) > 0) {
+			in.Language, in.needsLanguage = strings.TrimSuffix("c++-"+in.Language, "-c"), false
+		}
+	}
 }
 
 func (l *Line) parse(words []string) error {
@@ -68,7 +85,7 @@ func (l *Line) addInput(path string) {
 	}
 	in := &Input{Path: path, Language: l.language}
 	if l.language == "" || l.language == "none" {
-		in.Language = languageOfExtension[filepath.Ext(path)]
+		in.Language, in.needsLanguage = languageOfExtension[filepath.Ext(path)], true
 	}
 	l.Inputs = append(l.Inputs, in)
 	l.arguments = append(l.arguments, argument{words: []string{path}, skip: everyStep, input: in})

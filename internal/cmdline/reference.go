@@ -59,9 +59,10 @@ func describe(rows []option) []Entry {
 
 // PrintHelp describes accgo's own options.
 func PrintHelp(out io.Writer) {
-	fmt.Fprint(out, `OVERVIEW: accgo-cc, a C compiler that runs OpenACC
+	fmt.Fprint(out, `OVERVIEW: accgo-cc and accgo-c++, compilers of C and C++ that run OpenACC
 
 USAGE: accgo-cc [options] file...
+       accgo-c++ [options] file...
        accgo-cc COMPILER [options] file...
 
 Every option that is not listed here is clang's. With a COMPILER, files that have no use for OpenACC go to it.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"accgo/frontend"
+	"accgo/internal/cxx"
 	"accgo/internal/device"
 	"accgo/internal/diag"
 	"accgo/internal/ir"
@@ -69,6 +70,11 @@ type Options struct {
 	MLIR bool
 	// Verify checks the IR after lowering and after every pass.
 	Verify bool
+	// CXX is set for a file of C++. It runs clang's front end, as cxx.Options.Clang does.
+	CXX func(source []byte) (module []byte, messages string)
+	// DebugLevel is what the host's module keeps of the debug information that C++ needs.
+	DebugLevel cxx.DebugLevel
+
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
 	ReadSource func(name string) ([]byte, error)
 }
@@ -77,6 +83,8 @@ type Options struct {
 type Translation struct {
 	// HostC is preprocessed C in which each directive has become a call.
 	HostC []byte
+	// HostModule takes its place for C++, and is LLVM IR already.
+	HostModule []byte
 
 	module   *ir.Module
 	optimize bool
@@ -124,13 +132,15 @@ func PrintIR(preprocessed []byte, options Options, afterPass string) ([]byte, di
 
 // Unit is a file whose directives have been lowered, and that no pass has seen yet.
 type Unit struct {
-	// Module may be edited before Translate. It is nil if the file is too large or the target is not supported.
+	// Module may be edited before Translate. It is nil after an error that keeps the file from being read.
 	Module *ir.Module
 
 	report  *token.Reporter
 	options Options
 	outline *syntax.Unit
 	plan    *syntax.Plan
+	// raised takes the place of those two for C++.
+	raised *cxx.Unit
 }
 
 // maxFileBytes limits the preprocessed text of a file with directives. Its tokens take several times that.
@@ -140,6 +150,9 @@ const maxFileBytes = 256 << 20
 func Lower(preprocessed []byte, options Options) *Unit {
 	u := &Unit{options: options, report: &token.Reporter{}}
 	dialect := token.ParseDialect(options.Standard)
+	if options.CXX != nil {
+		dialect = token.Dialect{CXX: true}
+	}
 	if len(preprocessed) > maxFileBytes {
 		start := token.Lex(string(pptext.FirstLineMarker(preprocessed)), dialect, nil)
 		const tooLarge = "a file with directives has more than %d MiB after preprocessing, which is accgo's limit"
@@ -147,17 +160,20 @@ func Lower(preprocessed []byte, options Options) *Unit {
 		return u
 	}
 	u.report = token.NewReporter(token.Lex(string(preprocessed), dialect, options.ReadSource), options.Remarks)
-	u.outline = frontend.Outline(u.report, dialect)
 	c, err := u.language()
 	if err != nil {
 		u.reject(u.report.File.MainFile(), err)
 		return u
 	}
-	u.Module, u.plan = lower.Lower(u.report, u.outline, c, options.Devices)
-	u.Module.ProgramNames, u.Module.DebugNames = options.ProgramNames, options.DebugNames
-	if options.OpenMPOffload {
-		frontend.CheckOffloading(u.report, u.outline, u.plan)
+	if dialect.CXX {
+		u.lowerCXX(c)
+	} else {
+		u.lowerC(c, dialect)
 	}
+	if u.Module == nil {
+		return u
+	}
+	u.Module.ProgramNames, u.Module.DebugNames = options.ProgramNames, options.DebugNames
 	if options.Verify && !u.report.List.HasErrors() {
 		if err := u.Module.Verify(); err != nil {
 			panic("after lowering: " + err.Error())
@@ -166,15 +182,36 @@ func Lower(preprocessed []byte, options Options) *Unit {
 	return u
 }
 
+func (u *Unit) lowerC(c target.C, dialect token.Dialect) {
+	u.outline = frontend.Outline(u.report, dialect)
+	u.Module, u.plan = lower.Lower(u.report, u.outline, c, u.options.Devices)
+	if u.options.OpenMPOffload {
+		frontend.CheckOffloading(u.report, u.outline, u.plan)
+	}
+}
+
+func (u *Unit) lowerCXX(c target.C) {
+	o := u.options
+	u.raised = cxx.Lower(u.report, cxx.Options{C: c, Devices: o.Devices, Optimize: o.Optimize, Clang: o.CXX})
+	if u.raised != nil {
+		u.Module = u.raised.Module
+	}
+}
+
 // Translate runs the passes. Its messages include those of Lower. The result is nil if there are errors.
 func (u *Unit) Translate() (*Translation, diag.List) {
 	u.runPasses("")
 	if u.report.List.HasErrors() {
 		return nil, u.report.List
 	}
-	lower.Complete(u.plan, u.outline, u.Module)
-	hostC := frontend.HostC(u.outline, u.plan)
-	return &Translation{HostC: hostC, module: u.Module, optimize: u.options.Optimize}, u.report.List
+	t := &Translation{module: u.Module, optimize: u.options.Optimize}
+	if u.raised != nil {
+		t.HostModule = u.raised.HostModule(u.options.DebugLevel)
+	} else {
+		lower.Complete(u.plan, u.outline, u.Module)
+		t.HostC = frontend.HostC(u.outline, u.plan)
+	}
+	return t, u.report.List
 }
 
 // reject reports an error about a whole file.

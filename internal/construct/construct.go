@@ -9,6 +9,7 @@ package construct
 import (
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/recipe"
 	"accgo/internal/source"
 )
 
@@ -61,6 +62,8 @@ type Place struct {
 	// Align is 0 unless the place is less aligned than its type, as in a packed struct.
 	Align      int64
 	IsBitField bool
+	// Class is for the private copies of a place that holds objects of a class.
+	Class recipe.Class
 	// Redirect makes the code that names the place use another address, until restore is called.
 	Redirect func(address ir.Value) (restore func())
 }

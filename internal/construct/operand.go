@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/recipe"
 	"accgo/internal/source"
 )
 
@@ -25,6 +26,7 @@ type operand struct {
 	isWhole bool
 	// element is the type under all the bounds.
 	element  *ir.Type
+	class    recipe.Class
 	redirect func(ir.Value) (restore func())
 }
 
@@ -69,6 +71,7 @@ func (l lowering) operand(it item, firstBound int) operand {
 		root:     symbol.Variable,
 		isWhole:  firstBound == 0,
 		element:  place.Address.Type().Elem,
+		class:    place.Class,
 		redirect: place.Redirect,
 	}
 	if firstBound < len(it.Steps) {

@@ -62,7 +62,8 @@ func (l lowering) private(it item) private {
 			o.Name, it.clause.Name)
 	}
 	op := &ir.Private{Operand: o.Operand}
-	op.Recipe = recipe.For(l.module, recipeKinds[it.clause.Name], it.clause.Operator, o.Var.Type().Elem, len(o.Bounds))
+	kind := recipeKinds[it.clause.Name]
+	op.Recipe = recipe.ForClass(l.module, kind, it.clause.Operator, o.Var.Type().Elem, len(o.Bounds), o.class)
 	if o.isWhole {
 		op.Variable = &ir.Variable{Name: o.root.Name, Type: o.root.Type, At: l.Extent.Start, Scope: l.Extent}
 	}
@@ -129,7 +130,7 @@ func (l lowering) checkReduction(o operand, operator ir.Operator) {
 		l.Failf(o.At, "'%s' is in a reduction and has more than %d members, which is accgo's limit",
 			o.Name, recipe.MostMembers)
 	}
-	if unsuitable := recipe.Unsuitable(operator, o.element); unsuitable != nil {
+	if unsuitable := recipe.Unsuitable(operator, o.element); unsuitable != nil && o.class.Combine == nil {
 		l.Rejectf(o.At, "'%s' cannot be in a reduction with '%s', which does not apply to '%s'",
 			o.Name, operator, l.typeName(unsuitable))
 	}

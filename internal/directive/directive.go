@@ -45,7 +45,7 @@ type Directive struct {
 	At source.Pos
 	// Clauses has the arguments of wait, cache and shape as a clause of that name.
 	Clauses []*Clause
-	// Name is the function in routine(name), or 0.
+	// Name is the function in routine(name), without any qualifiers, or 0.
 	Name source.Pos
 }
 

@@ -92,3 +92,16 @@ func excludes(kind Kind, a, b ClauseName) bool {
 	holdsBoth := func(set []ClauseName) bool { return a != b && slices.Contains(set, a) && slices.Contains(set, b) }
 	return slices.ContainsFunc(exclusiveClauses, holdsBoth) || kind == Routine && holdsBoth(RoutineLevels)
 }
+
+// MayBeInCompute reports whether a directive may stand inside a compute construct.
+func MayBeInCompute(kind Kind) bool {
+	return kind == Loop || kind == Atomic || kind == Cache || kind == Routine || kind.IsCompute()
+}
+
+// AtomicStatements has the statements that each form of atomic allows, for messages.
+var AtomicStatements = map[ClauseName]string{
+	ReadClause:    "'v = x;'",
+	WriteClause:   "'x = expr;'",
+	UpdateClause:  "'x++;', 'x op= expr;', 'x = x op expr;' or 'x = expr op x;'",
+	CaptureClause: "'v = x++;', 'v = x op= expr;', or a block of an update of x and 'v = x;'",
+}

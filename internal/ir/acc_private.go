@@ -35,6 +35,9 @@ type Recipe struct {
 	Init, Copy, Combiner, Destroy *Region
 }
 
+// Regions returns the places of the recipe's regions.
+func (r *Recipe) Regions() []**Region { return []**Region{&r.Init, &r.Copy, &r.Combiner, &r.Destroy} }
+
 // Private is the address of a private copy, within the construct that lists it.
 //
 //	%p = acc.reduction varPtr(%sum) recipe(@name) {name = "sum"}

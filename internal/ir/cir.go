@@ -373,4 +373,4 @@ func (o *For) Regions() []*Region    { return []*Region{o.Condition, o.Body, o.S
 func (o *Switch) Regions() []*Region { return []*Region{o.Body} }
 
 // LibraryName returns the name of the C library's function that does the same.
-func (o *Intrinsic) LibraryName() string { return o.Name + formats[o.Type().Format].librarySuffix }
+func (o *Intrinsic) LibraryName() string { return o.Name + o.Type().Format.LibrarySuffix() }

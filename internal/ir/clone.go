@@ -26,9 +26,18 @@ func (r *Region) Clone(values map[Value]Value) *Region {
 
 // CloneOp copies an op as Clone copies a region.
 func CloneOp(o Op, values map[Value]Value) Op {
+	return cloneOp(o, values, func(inner *Region) *Region { return inner.Clone(values) })
+}
+
+// CloneShallow is CloneOp with an empty region in place of each of the op's.
+func CloneShallow(o Op, values map[Value]Value) Op {
+	return cloneOp(o, values, func(*Region) *Region { return &Region{} })
+}
+
+func cloneOp(o Op, values map[Value]Value, cloneRegion func(*Region) *Region) Op {
 	copied := reflect.New(reflect.TypeOf(o).Elem())
 	copied.Elem().Set(reflect.ValueOf(o).Elem())
-	unshare(copied.Elem(), values)
+	unshare(copied.Elem(), cloneRegion)
 	clone := copied.Interface().(Op)
 	for _, place := range clone.Operands() {
 		if mapped := values[*place]; mapped != nil {
@@ -40,16 +49,16 @@ func CloneOp(o Op, values map[Value]Value) Op {
 }
 
 // unshare gives a copied op its own slices and regions.
-func unshare(structure reflect.Value, values map[Value]Value) {
+func unshare(structure reflect.Value, cloneRegion func(*Region) *Region) {
 	for _, field := range structure.Fields() {
 		switch {
 		case !field.CanSet():
 		case field.Kind() == reflect.Struct:
-			unshare(field, values)
+			unshare(field, cloneRegion)
 		case field.Kind() == reflect.Slice && !field.IsNil():
 			field.Set(reflect.AppendSlice(reflect.MakeSlice(field.Type(), 0, field.Len()), field))
-		case field.Type() == reflect.TypeFor[*Region]():
-			field.Set(reflect.ValueOf(field.Interface().(*Region).Clone(values)))
+		case field.Type() == reflect.TypeFor[*Region]() && !field.IsNil():
+			field.Set(reflect.ValueOf(cloneRegion(field.Interface().(*Region))))
 		}
 	}
 }

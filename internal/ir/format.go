@@ -17,8 +17,7 @@ const (
 var formats = []struct {
 	name                   string
 	precision, maxExponent int
-	// librarySuffix is the letter by which the C library tells a function for the format from that for double.
-	librarySuffix string
+	librarySuffix          string
 }{
 	NoFormat:   {},
 	Binary16:   {"half", 11, 15, ""},
@@ -36,3 +35,6 @@ func (f Format) Precision() int { return formats[f].precision }
 
 // MaxExponent returns the exponent of the largest power of two.
 func (f Format) MaxExponent() int { return formats[f].maxExponent }
+
+// LibrarySuffix returns the letter by which the C library tells a function for the format from that for double.
+func (f Format) LibrarySuffix() string { return formats[f].librarySuffix }

@@ -164,6 +164,10 @@ type Variable struct {
 	IsThreadLocal bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
+	// IsReferent says that it is whatever a reference is bound to, which may be any other object or a part of one.
+	IsReferent bool
+	// IsShared says that the directives cannot name it, so it is never firstprivate unless that changes nothing.
+	IsShared bool
 	// HasOtherName says that the linker may make it one object with another variable of the file.
 	HasOtherName bool
 	// IsKeptParameter says that it is a parameter which keeps the caller's value.

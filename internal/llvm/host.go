@@ -44,7 +44,9 @@ func readHost(source string) (*hostModule, error) {
 	// The probe is external so that clang emits it. Once it is internal, LLVM drops it.
 	module.Replace(probe.Prefix, "define internal void ")
 	h.attributes = module.AttributeGroups[probe.AttributeGroup]
-	h.unit = module.Node("!llvm.dbg.cu").At(0)
+	if unit := module.Node("!llvm.dbg.cu").At(0); module.Node(unit).Get("emissionKind") != "NoDebug" {
+		h.unit = unit
+	}
 	return h, nil
 }
 

@@ -143,6 +143,11 @@ func (p *modulePrinter) declareFunction(function *ir.Function) {
 	p.declare(prefix, p.symbols[function], parameterTypes(function.Signature))
 }
 
+// Declaration returns the line that declares a function.
+func Declaration(name string, signature *ir.Type) string {
+	return fmt.Sprintf("declare %s %s(%s)\n", resultType(signature.Elem), symbolName(name), parameterTypes(signature))
+}
+
 // avx2Features is what the runtime tests for before it chooses a version for AVX2, and a hint for tuning.
 const avx2Features = "+avx2,+bmi,+bmi2,+popcnt,+fast-gather"
 

@@ -28,7 +28,7 @@ func Footprint(b *ir.Builder, r *ir.Recipe, bounds []ir.Value, unit int64) ir.Va
 
 // CombineAtomically is a reduction's combiner for an original that other threads update too.
 func CombineAtomically(outer *ir.Builder, r *ir.Recipe, original, private ir.Value, bounds []ir.Value) {
-	b := &builder{*outer, r}
+	b := &builder{Builder: *outer, recipe: r}
 	b.eachElement([]ir.Value{original, private}, bounds, func(elements []ir.Value) {
 		b.eachScalar([]scalar{{address: elements[0]}, {address: elements[1]}}, func(at []scalar) {
 			partial, target := b.read(at[1]), at[0]

@@ -52,6 +52,7 @@ func mangle(t *ir.Type) string {
 type builder struct {
 	ir.Builder
 	recipe *ir.Recipe
+	class  Class
 }
 
 // region builds one of the recipe's regions, given its addresses and its bounds, innermost first.
@@ -71,8 +72,11 @@ func (b *builder) build() {
 	r.Init = b.region(1, func(original, bounds []ir.Value) {
 		private := b.allocateVariable(bounds)
 		b.allocateRows(private, bounds)
+		if b.class.Construct != nil && r.Kind != ir.FirstprivateRecipe {
+			b.callOnEach(b.class.Construct, []ir.Value{private}, bounds)
+		}
 		switch {
-		case r.Kind != ir.ReductionRecipe:
+		case r.Kind != ir.ReductionRecipe || b.class.Combine != nil:
 		case hasIdentity(r.Operator):
 			b.eachElement([]ir.Value{private}, bounds, func(at []ir.Value) { b.setIdentity(at[0]) })
 		default:
@@ -83,15 +87,26 @@ func (b *builder) build() {
 	switch r.Kind {
 	case ir.FirstprivateRecipe:
 		r.Copy = b.region(2, func(addresses, bounds []ir.Value) {
+			if b.class.Construct != nil {
+				b.callOnEach(b.class.Construct, []ir.Value{addresses[1], addresses[0]}, bounds)
+				return
+			}
 			b.eachElement(addresses, bounds, func(at []ir.Value) { b.Copy(at[1], at[0]) })
 		})
 	case ir.ReductionRecipe:
 		r.Combiner = b.region(2, func(addresses, bounds []ir.Value) {
+			if b.class.Combine != nil {
+				b.callOnEach(b.class.Combine, addresses, bounds)
+				return
+			}
 			b.eachElement(addresses, bounds, func(at []ir.Value) { b.combineInto(at[0], at[1]) })
 		})
 	}
 	if ir.Has[*ir.Allocate](r.Init) {
 		r.Destroy = b.region(2, func(addresses, bounds []ir.Value) {
+			if b.class.Destroy != nil {
+				b.callOnEach(b.class.Destroy, addresses[1:], bounds)
+			}
 			b.releaseRows(addresses[1], bounds)
 			b.releaseVariable(addresses[1], bounds)
 		})

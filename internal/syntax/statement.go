@@ -19,6 +19,8 @@ const (
 	LabeledStatement
 	// DirectiveStatement is an OpenACC directive, with the statement after it.
 	DirectiveStatement
+	// TryStatement is C++'s. Its block and those of its handlers are its sub-statements.
+	TryStatement
 )
 
 var statementKinds = map[string]StatementKind{
@@ -59,9 +61,11 @@ func NewStatementCursor(file *token.File, r token.Range) StatementCursor {
 		} else {
 			c.moveTo(file.Skip(r.Start))
 		}
-	case IfStatement, SwitchStatement, WhileStatement, ForStatement:
+	case IfStatement:
+		c.moveTo(afterCondition(file, r.Start+1))
+	case SwitchStatement, WhileStatement, ForStatement:
 		c.moveTo(file.Skip(r.Start + 1))
-	case DoStatement, DirectiveStatement:
+	case DoStatement, DirectiveStatement, TryStatement:
 		c.moveTo(r.Start + 1)
 	case LabeledStatement:
 		c.moveTo(labelColon(file, r) + 1)
@@ -82,6 +86,8 @@ func (c *StatementCursor) Resume(end token.Pos) {
 	case c.Kind == IfStatement && !c.isInElse && !c.rest.Empty() && c.file.Is(end, "else"):
 		c.isInElse = true
 		c.moveTo(end + 1)
+	case c.Kind == TryStatement && !c.rest.Empty() && c.file.Is(end, "catch"):
+		c.moveTo(c.file.Skip(end + 1))
 	case c.Kind == DoStatement:
 		c.finishAtSemicolon()
 	default:
@@ -104,8 +110,18 @@ func statementKind(file *token.File, r token.Range) StatementKind {
 		return DirectiveStatement
 	case file.Kind(r.Start) == token.Identifier && file.Is(r.Start+1, ":"):
 		return LabeledStatement
+	case file.Is(r.Start, "try") && file.Is(r.Start+1, "{"):
+		return TryStatement
 	}
 	return statementKinds[file.Text(r.Start)]
+}
+
+// afterCondition passes over what follows "if", which in C++ may be "constexpr (...)" or "! consteval".
+func afterCondition(file *token.File, p token.Pos) token.Pos {
+	if file.Is(p, "constexpr", "!") {
+		p++
+	}
+	return file.Skip(p)
 }
 
 // labelColon returns the colon that ends the label at the start of r, or r.End. The value of a case may have

@@ -35,8 +35,8 @@ var c23Keywords = map[string]string{
 	"thread_local": "_Thread_local", "true": "true", "typeof": "typeof", "typeof_unqual": "typeof_unqual",
 }
 
-// Dialect is the version of C that -std= names.
-type Dialect struct{ C99, C23, GNU bool }
+// Dialect is the version of C that -std= names, or C++. Of C++'s own keywords, the lexer needs to know none.
+type Dialect struct{ C99, C23, GNU, CXX bool }
 
 // ParseDialect reads the value of -std=. The empty string is clang's default.
 func ParseDialect(standard string) Dialect {

@@ -40,7 +40,12 @@ func Lex(source string, dialect Dialect, read func(name string) ([]byte, error))
 		text, _, _ := strings.Cut(source[start:], "\n")
 		end := start + len(text)
 		file.lines.starts = append(file.lines.starts, int32(start))
-		l.line(start, end)
+		if last := file.Tokens[len(file.Tokens)-1]; int(last.End) > start {
+			// A raw string has run on from an earlier line.
+			file.Tokens = l.scan(file.Tokens, int(last.End), end)
+		} else {
+			l.line(start, end)
+		}
 		start = end + 1
 	}
 	l.finish()
@@ -99,7 +104,10 @@ func (l *lexer) scan(tokens []Token, start, end int) []Token {
 			continue
 		}
 		kind, length := l.measure(source[start:])
-		text := source[start : start+length]
+		if l.dialect.CXX {
+			kind, length = measureCXX(l.file.Source[start:], kind, length)
+		}
+		text := l.file.Source[start : start+length]
 		if kind == Identifier {
 			if word, ok := l.keywords[text]; ok {
 				kind, text = Keyword, word
@@ -148,7 +156,7 @@ func (l *lexer) numberLength(text string) int {
 	for ; length < len(text); length++ {
 		c := text[length]
 		isSign := (c == '+' || c == '-') && strings.IndexByte("eEpP", text[length-1]) >= 0
-		isSeparator := c == '\'' && l.dialect.C23
+		isSeparator := c == '\'' && (l.dialect.C23 || l.dialect.CXX)
 		if !isWordByte(c) && c != '.' && !isSign && !isSeparator {
 			break
 		}

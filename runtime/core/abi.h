@@ -471,6 +471,9 @@ void *accgo1_find_routine(const struct accgo_site *site, const void *function);
 /* A routine that no GPU can run has been called. That is a warning on sim, and stops the program on a GPU. */
 void accgo1_host_only(const struct accgo_site *site, const char *problem);
 
+/* Device code cannot go on, as where it would throw an exception. This stops the program on every device. */
+void accgo1_stop(const struct accgo_site *site, const char *problem);
+
 /* The struct hook_table of ../check/hooks.h, or null if the runtime in use has no checker. */
 const void *accgo1_checker(void);
 

@@ -129,3 +129,7 @@ void *allocate_aligned(size_t size, size_t alignment) {
 void rt_accgo1_bad_value(const struct accgo_site *site, const char *what, int64_t value, const char *requirement) {
   fail(site, acc_error_invalid_argument, "%s is %" PRId64 ", but must be %s", what, value, requirement);
 }
+
+void rt_accgo1_stop(const struct accgo_site *site, const char *problem) {
+  fail(site, acc_error_execution, "%s", problem);
+}

@@ -50,15 +50,19 @@ var (
 	cTokens    = newLayer("internal/token internal/pptext", base, utilities)
 	cParser    = newLayer("modernc.org/cc/v4")
 	directives = newLayer("internal/directive", base, utilities, ir)
-	constructs = newLayer("internal/construct/...", base, utilities, ir, conventions, analysis, directives)
-	cFrontEnd  = newLayer("frontend/... lower/... internal/syntax internal/directive/cparse",
+	constructs = newLayer("internal/construct/... internal/structure internal/libc",
+		base, utilities, ir, conventions, analysis, directives)
+	cFrontEnd = newLayer("frontend/... lower/... internal/syntax internal/directive/cparse",
 		base, utilities, ir, conventions, analysis, cTokens, cParser, directives, constructs)
+	// C++ shares C's tokens, statements and directives.
+	cxxFrontEnd = newLayer("internal/cxx/...",
+		base, utilities, ir, conventions, analysis, llvm, cTokens, directives, constructs, cFrontEnd)
 
 	// What puts them together.
 	compiler = newLayer("internal/compile/...",
-		base, ir, conventions, llvm, passContext, passTable, cTokens, directives, cFrontEnd)
+		base, ir, conventions, llvm, passContext, passTable, cTokens, directives, cFrontEnd, cxxFrontEnd)
 	driver = newLayer("cmd/... driver internal/clang internal/cmdline internal/rtbuild/... runtime/...",
-		base, utilities, conventions, llvm, hostCheck, passContext, cTokens, compiler)
+		base, utilities, conventions, llvm, hostCheck, passContext, cTokens, cxxFrontEnd, compiler)
 	tools = newLayer("internal/cmd/... internal/suite test/...", base, utilities, conventions, compiler, driver)
 )
 
@@ -66,7 +70,7 @@ var (
 	stages    = []*layer{region, check, outline, cpu, gpu}
 	passes    = append([]*layer{passContext, passTable}, stages...)
 	middle    = append([]*layer{ir, conventions, analysis, llvm, hostCheck}, passes...)
-	frontEnds = []*layer{cTokens, cParser, directives, constructs, cFrontEnd}
+	frontEnds = []*layer{cTokens, cParser, directives, constructs, cFrontEnd, cxxFrontEnd}
 	layers    = slices.Concat([]*layer{base, utilities, compiler, driver, tools}, middle, frontEnds)
 )
 

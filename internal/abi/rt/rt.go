@@ -28,7 +28,7 @@ func All() []*Function { return all }
 func (f *Function) Call(b *ir.Builder, module *ir.Module, args ...ir.Value) ir.Value {
 	declaration := module.DeclareFunction(f.Symbol, f.Signature)
 	declaration.IsPure = f == GlobalAddress
-	declaration.IsCold = f == TallyExtend || f == TallySettle
+	declaration.IsCold = f == TallyExtend || f == TallySettle || f == Stop
 	return b.Call(declaration, args...)
 }
 
@@ -134,3 +134,6 @@ var (
 	FindRoutine   = New("find_routine", address, address, address)
 	HostOnly      = New("host_only", ir.Void, address, address)
 )
+
+// Stop ends the program from device code, with a line and a message.
+var Stop = New("stop", ir.Void, address, address)

@@ -79,8 +79,22 @@ func (a *Analysis) Relate(x, y Reference) Relation {
 	case x.root() == y.root() || areSameVariable(x.root(), y.root()):
 		return SameRoot
 	case flow.IsObject(x.root()) && flow.IsObject(y.root()):
-		return relateObjects(x.root(), y.root())
+		return a.relateAccessesOfObjects(x, y)
 	case a.keepsOut(x, y) || a.keepsOut(y, x):
+		return Apart
+	case haveOtherTypes(x, y):
+		return OtherType
+	}
+	return MayOverlap
+}
+
+// relateAccessesOfObjects is for two different roots. One that has no declaration in sight is much like a pointer.
+func (a *Analysis) relateAccessesOfObjects(x, y Reference) Relation {
+	isHidden := func(r Reference) bool { return hostObject(r.root()) != nil && !a.escapes(r.root()) }
+	switch relation := relateObjects(x.root(), y.root()); {
+	case relation == Apart || !isReferent(x.root()) && !isReferent(y.root()):
+		return relation
+	case isHidden(x) || isHidden(y):
 		return Apart
 	case haveOtherTypes(x, y):
 		return OtherType

@@ -18,6 +18,14 @@ func (a *Analysis) Effects(region *ir.Region) (references []Reference) {
 		for _, r := range Of(o) {
 			add(r)
 		}
+		for _, routine := range flow.RoutinesOfRecipe(o) {
+			// What goes through its parameters is the copy's, or among the effects of the op itself.
+			for _, r := range a.summary(routine) {
+				if !ir.Is[*ir.Param](r.Address) {
+					add(r)
+				}
+			}
+		}
 		if call, ok := o.(*ir.Call); ok && flow.RoutineOf(call) != nil {
 			routine := flow.RoutineOf(call)
 			for _, r := range a.summary(routine) {

@@ -5,12 +5,15 @@ import (
 	"accgo/internal/ir"
 )
 
-// hostObject returns the host's variable that a root is the address of, or nil.
+// hostObject returns the host's variable that a root is the address of, or nil if its declaration is not in sight.
 func hostObject(root ir.Value) *ir.Variable {
 	if flow.IsLocal(root) || !flow.IsObject(root) {
 		return nil
 	}
-	return flow.VariableAt(root)
+	if variable := flow.VariableAt(root); variable != nil && !variable.IsReferent {
+		return variable
+	}
+	return nil
 }
 
 func isStatic(root ir.Value) bool { return hostObject(root) != nil && hostObject(root).IsStatic }
@@ -46,9 +49,9 @@ func relateObjects(x, y ir.Value) Relation {
 	return Apart
 }
 
-// isPartOfHostObject reports whether an object is a member or an element in a clause, with no variable of its own.
+// isPartOfHostObject reports whether an object is a referent, or a member or an element in a clause.
 func isPartOfHostObject(object ir.Value) bool {
-	_, isOfHost := object.(*ir.DevicePointer)
+	isOfHost := ir.Is[*ir.DevicePointer](object) || ir.Is[*ir.HostVariable](object)
 	return isOfHost && hostObject(object) == nil
 }
 
@@ -99,4 +102,9 @@ func keepsDeclaredType(r Reference) bool {
 		}
 	}
 	return true
+}
+
+func isReferent(object ir.Value) bool {
+	variable := flow.VariableAt(object)
+	return variable != nil && variable.IsReferent
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"regexp"
 
+	"accgo/internal/abi/rt"
 	"accgo/internal/ir"
 )
 
@@ -44,7 +45,7 @@ func TouchesOnlyArguments(call *ir.Call) bool {
 	if callee, ok := call.Callee.(*ir.Global); ok && callee.Host != nil && callee.Host.Arithmetic != "" {
 		return true
 	}
-	return selfContainedLibrary.MatchString(LibraryName(call))
+	return rt.Stop.IsCalledBy(call) || selfContainedLibrary.MatchString(LibraryName(call))
 }
 
 // WithRoutines returns a region, and the body of each routine that it may call, directly or not.
@@ -87,4 +88,20 @@ func HostSymbolOf(v ir.Value) *ir.Global {
 		return global
 	}
 	return nil
+}
+
+// RoutinesOfRecipe returns what the recipe of a private copy calls, such as constructors. Any other op has none.
+func RoutinesOfRecipe(o ir.Op) (routines []*ir.Function) {
+	private, isPrivate := o.(*ir.Private)
+	if !isPrivate || private.Recipe.IsPlain {
+		return nil
+	}
+	for _, region := range private.Recipe.Regions() {
+		for _, call := range ir.All[*ir.Call](*region) {
+			if routine := RoutineOf(call); routine != nil {
+				routines = append(routines, routine)
+			}
+		}
+	}
+	return routines
 }

@@ -29,6 +29,9 @@ var mirrored = map[ir.Operator]ir.Operator{
 	ir.NotEqual:     ir.NotEqual,
 }
 
+// Mirrored returns a test with its operands swapped, or "" if the test cannot end a counted loop.
+func Mirrored(test ir.Operator) ir.Operator { return mirrored[test] }
+
 // matchHeading returns the form of a loop's test and step, or nil. It does not look at the body.
 func matchHeading(loop *ir.For, scalars flow.Scalars) *countedForm {
 	form := matchStep(loop.Step, scalars)

@@ -85,8 +85,8 @@ func (p *parser) defaultWord(clause *directive.Clause, r token.Range) bool {
 }
 
 func (p *parser) bindName(clause *directive.Clause, r token.Range) bool {
-	kind := p.file.Kind(r.Start)
-	if r.End != r.Start+1 || kind != token.Identifier && kind != token.String {
+	isString := r.End == r.Start+1 && p.file.Kind(r.Start) == token.String
+	if !isString && !p.isName(r) {
 		return p.fail(r.Start, "expected a function name or a string in 'bind'")
 	}
 	clause.Arguments = []directive.Argument{{Expression: r}}

@@ -1,4 +1,4 @@
-// Package cparse parses OpenACC directives from the tokens of C. Expressions stay ranges of tokens, which lowering
+// Package cparse parses OpenACC directives from the tokens of C and C++. Expressions stay ranges of tokens, which lowering
 // reads in the directive's scope.
 package cparse
 
@@ -69,14 +69,16 @@ func (p *parser) directiveArguments(r token.Range) token.Pos {
 		return p.clause(clause, r)
 	case d.Kind != directive.Routine || !p.file.Is(r.Start, "("):
 		return r.Start
-	case p.file.Kind(r.Start+1) != token.Identifier || p.file.Closer(r.Start) != r.Start+2:
+	case !p.isName(p.file.Inside(r.Start)):
 		p.Errorf(r.Start+1, "expected a function name in the parentheses of 'routine'")
 		d.Name = d.At
 		return r.End
 	}
-	d.Name = r.Start + 1
-	return r.Start + 3
+	d.Name = p.file.Closer(r.Start) - 1
+	return p.file.Skip(r.Start)
 }
+
+func (p *parser) isName(r token.Range) bool { return !r.Empty() && p.nameEnd(r) == r.End }
 
 func (p *parser) newClause(at token.Pos) (clause *directive.Clause, isKnown bool) {
 	name, isKnown := directive.ClauseNamed(p.file.Text(at))

@@ -49,10 +49,28 @@ func (p *parser) primary(clause *directive.Clause, r token.Range, mayNest bool) 
 	case p.file.Is(r.Start, "(") && p.file.Closer(r.Start) != 0 && mayNest:
 		v, ok := p.variable(clause, p.file.Inside(r.Start))
 		return v, p.file.Skip(r.Start), ok
-	case p.file.Kind(r.Start) == token.Identifier:
-		return directive.Variable{Name: token.Range{Start: r.Start, End: r.Start + 1}}, r.Start + 1, true
+	case p.nameEnd(r) > r.Start:
+		name := token.Range{Start: r.Start, End: p.nameEnd(r)}
+		return directive.Variable{Name: name}, name.End, true
 	}
 	return directive.Variable{}, r.End, p.fail(r.Start, expectedVariable, clause.Name)
+}
+
+// nameEnd returns the end of the name at the start of r, or r.Start if there is none. In C++ it may be qualified, as
+// ::space::table<int>::rows is.
+func (p *parser) nameEnd(r token.Range) token.Pos {
+	end, next := r.Start, r.Start
+	if p.file.Is(next, "::") {
+		next++
+	}
+	for next < r.End && p.file.Kind(next) == token.Identifier {
+		end = max(next+1, p.file.SkipTemplateArguments(token.Range{Start: next + 1, End: r.End}))
+		if !p.file.Is(end, "::") {
+			break
+		}
+		next = end + 1
+	}
+	return end
 }
 
 // step adds the ".m", "->m", "[i]" or "[lower:length]" at a token to a variable, and returns what follows it.

@@ -22,22 +22,14 @@ func appendPointers(found []Pointer, path []int, part Operand) []Pointer {
 	if !strings.Contains(part.Value, "@") {
 		return found
 	}
-	tokens := tokensOf(part.Value)
 	if part.Type == "ptr" {
-		if target := firstGlobal(tokens); target != "" {
+		if target := firstGlobal(tokensOf(part.Value)); target != "" {
 			found = append(found, Pointer{slices.Clone(path), target})
 		}
 		return found
 	}
-	if tokens[0].kind != groupToken {
-		return found
-	}
-	members := tokens[0].contents()
-	if isPackedStruct := len(members) == 1 && members[0].isGroup('{'); isPackedStruct {
-		members = members[0].contents()
-	}
-	for i, member := range splitAtCommas(members) {
-		found = appendPointers(found, append(path, i), readOperand(member))
+	for i, member := range Members(part.Value) {
+		found = appendPointers(found, append(path, i), member)
 	}
 	return found
 }
@@ -60,5 +52,5 @@ func firstGlobal(tokens []token) string {
 
 // HasSize is false of a function's type, and of a struct whose members the module does not know.
 func (m *Module) HasSize(typ string) bool {
-	return !strings.HasSuffix(typ, ")") && !strings.Contains(m.source, "\n"+typ+" = type opaque")
+	return !strings.HasSuffix(typ, ")") && m.types[typ] != "opaque"
 }

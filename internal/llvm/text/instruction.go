@@ -48,6 +48,8 @@ type Instruction struct {
 	// Targets is the blocks that an invoke or callbr goes on to, and Bundles the operands in a call's bundles.
 	Targets, Bundles []Operand
 	Attachments      Fields
+	// Record is the arguments of a debug record, as they are written.
+	Record []string
 }
 
 var (
@@ -88,6 +90,7 @@ func (m *Module) readInstruction(span Span, line []token) (*Instruction, error) 
 func (in *Instruction) readForm(c *cursor) bool {
 	switch {
 	case strings.HasPrefix(string(in.Opcode), "#"):
+		in.readRecord(c)
 		return true
 	case in.Opcode == Call || in.Opcode == Invoke || in.Opcode == CallBr:
 		return in.readCall(c)
@@ -118,6 +121,15 @@ func (in *Instruction) readParts(c *cursor) {
 		default:
 			in.Keywords = append(in.Keywords, c.readAttribute())
 		}
+	}
+}
+
+func (in *Instruction) readRecord(c *cursor) {
+	if !c.peek().isGroup('(') {
+		return
+	}
+	for _, item := range splitAtCommas(c.take().contents()) {
+		in.Record = append(in.Record, join(item))
 	}
 }
 

@@ -42,22 +42,27 @@ type Node struct {
 // numberedNode is a node that has not been taken apart. A module with debug information has very many.
 type numberedNode struct {
 	number int
-	text   string
+	span   Span
 }
 
 func compareNodes(a, b numberedNode) int { return cmp.Compare(a.number, b.number) }
 
 // Node returns the node with a name such as !7 or !llvm.dbg.cu. One that the module lacks has no fields.
 func (m *Module) Node(name string) Node {
+	if named, isNamed := m.namedNodes[name]; isNamed {
+		return readNode(named)
+	}
+	return readNode(m.Source(m.SpanOfNode(name)))
+}
+
+// SpanOfNode returns where a numbered node has its contents. The span is empty if the module lacks the node.
+func (m *Module) SpanOfNode(name string) Span {
 	number, isNumbered := numberAfter("!", name)
-	if !isNumbered {
-		return readNode(m.namedNodes[name])
-	}
 	i, found := slices.BinarySearchFunc(m.numberedNodes, numberedNode{number: number}, compareNodes)
-	if !found {
-		return Node{}
+	if !isNumbered || !found {
+		return Span{}
 	}
-	return readNode(m.numberedNodes[i].text)
+	return m.numberedNodes[i].span
 }
 
 // NextNode returns the number from which all are free for new nodes.

@@ -19,6 +19,8 @@ type Module struct {
 	AttributeGroups map[int]Attributes
 
 	source string
+	// types has the definition of each named type, by the name as it is written.
+	types map[string]string
 	// numberedNodes is sorted by number.
 	numberedNodes []numberedNode
 	namedNodes    map[string]string
@@ -49,7 +51,8 @@ type Global struct {
 	Kind     GlobalKind
 	Type     string
 	// Value is the initialiser, the target of an alias or the resolver of an ifunc. It is empty in a declaration.
-	Value string
+	Value       string
+	Attachments Fields
 }
 
 // IsString reports whether the initialiser is written as a string.
@@ -60,7 +63,10 @@ func (g *Global) Bytes() string { return Unquote(strings.TrimPrefix(g.Value, "c"
 
 // Parse reads a module. Its error is an *Error.
 func Parse(source string) (*Module, error) {
-	m := &Module{source: source, AttributeGroups: map[int]Attributes{}, namedNodes: map[string]string{}}
+	m := &Module{
+		source: source, AttributeGroups: map[int]Attributes{},
+		namedNodes: map[string]string{}, types: map[string]string{},
+	}
 	l := lexer{source: source}
 	var line []token
 	for !l.isDone() {
@@ -88,7 +94,7 @@ func (m *Module) NextAttributeGroup() (next int) {
 	return next
 }
 
-// skippedEntities start the lines, other than types and comdats, that nothing needs taken apart. ^ starts a summary.
+// skippedEntities start the lines, other than comdats, that nothing needs taken apart. ^ starts a summary.
 var skippedEntities = wordSet("source_filename target module uselistorder uselistorder_bb ^")
 
 // readEntity reads one line of the top level, which for a function includes its body.
@@ -97,14 +103,16 @@ func (m *Module) readEntity(span Span, line []token) error {
 	isAssignment := len(line) > 2 && line[1].kind == equalsToken
 	switch {
 	case first.kind == metadataToken && isAssignment:
-		m.addNode(first.text, m.source[line[2].start:line[len(line)-1].end()])
+		m.addNode(first.text, Span{line[2].start, line[len(line)-1].end()})
 	case first.kind == globalToken && isAssignment:
 		return m.readGlobal(span, GlobalName(first.text), cursor{line[2:]})
 	case first.text == "define" || first.text == "declare":
 		return m.readFunction(span, line)
 	case first.text == "attributes":
 		return m.readAttributeGroup(span, line)
-	case (first.kind == localToken || first.kind == comdatToken) && isAssignment, skippedEntities[first.text]:
+	case first.kind == localToken && isAssignment:
+		m.types[first.text] = line[len(line)-1].text
+	case first.kind == comdatToken && isAssignment, skippedEntities[first.text]:
 	default:
 		return m.errorAt(span, "unexpected '%.40s'", first.text)
 	}
@@ -115,16 +123,17 @@ func (m *Module) errorAt(span Span, format string, args ...any) error {
 	return errorAt(m.source, span.Start, format, args...)
 }
 
-func (m *Module) addNode(name, text string) {
+func (m *Module) addNode(name string, span Span) {
 	if number, isNumbered := numberAfter("!", name); isNumbered {
-		m.numberedNodes = append(m.numberedNodes, numberedNode{number, text})
+		m.numberedNodes = append(m.numberedNodes, numberedNode{number, span})
 	} else {
-		m.namedNodes[name] = text
+		m.namedNodes[name] = m.Source(span)
 	}
 }
 
 func (m *Module) readGlobal(span Span, name string, c cursor) error {
 	g := &Global{Span: span, Name: name}
+	c.rest, g.Attachments = cutAttachments(c.rest)
 	for !c.isDone() && !slices.Contains(globalKinds, GlobalKind(c.peek().text)) {
 		g.Keywords = append(g.Keywords, c.readAttribute())
 	}

@@ -61,9 +61,19 @@ func cloneFor(c *pass.Context, kind device.Kind, suffix string, originals []*ir.
 		versionOf[original] = &version
 		versions = append(versions, &version)
 	}
+	recipes := map[*ir.Recipe]*ir.Recipe{}
 	for _, version := range versions {
 		version.Body = version.Body.Clone(map[ir.Value]ir.Value{})
 		version.Body.Replace(versionOf)
+		for _, private := range ir.All[*ir.Private](version.Body) {
+			if len(flow.RoutinesOfRecipe(private)) == 0 {
+				continue
+			}
+			if recipes[private.Recipe] == nil {
+				recipes[private.Recipe] = cloneRecipe(c.Module, private.Recipe, suffix, versionOf)
+			}
+			private.Recipe = recipes[private.Recipe]
+		}
 	}
 	for _, call := range c.Module.HostCalls {
 		for _, compute := range ir.All[*ir.Compute](call.Function.Body) {
@@ -72,6 +82,18 @@ func cloneFor(c *pass.Context, kind device.Kind, suffix string, originals []*ir.
 	}
 	c.Module.Functions = append(c.Module.Functions, versions...)
 	return versions
+}
+
+// cloneRecipe adds a version of a recipe that calls the versions of its routines.
+func cloneRecipe(module *ir.Module, original *ir.Recipe, suffix string, versionOf map[ir.Value]ir.Value) *ir.Recipe {
+	version := *original
+	version.Name = module.UniqueName(abi.VariantName(original.Name, suffix))
+	for _, region := range version.Regions() {
+		*region = (*region).Clone(map[ir.Value]ir.Value{})
+		(*region).Replace(versionOf)
+	}
+	module.Recipes = append(module.Recipes, &version)
+	return &version
 }
 
 // foldDeviceTests also drops the branches that are then never taken, unless a jump leads into them.

@@ -21,6 +21,8 @@ func (d *clauseChooser) scalar(v *ir.HostVariable, clause ir.Clause) {
 	switch {
 	case isHidden(variable) && clause == ir.NoClause, isPointer && clause == ir.DevicePtr:
 		d.byValue(v)
+	case variable.IsShared && clause == ir.NoClause && d.uses.Through(v).Writes:
+		d.byAddress(v, clause)
 	case isPointer && (clause == ir.NoClause || clause == ir.Present) && !d.isChangedByKernels(v):
 		d.pointer(v)
 	case clause != ir.NoClause:
@@ -79,7 +81,7 @@ func (d *clauseChooser) inParallel(v *ir.HostVariable) {
 	switch {
 	case len(reducers) > 0:
 		d.byAddress(v, ir.NoClause)
-	case d.awaitsQueue(v):
+	case d.awaitsQueue(v) || v.Variable.IsShared:
 		d.snapshot(v)
 	default:
 		d.warnOfLostValue(v)
@@ -166,7 +168,7 @@ func (d *clauseChooser) isLiveIn(v *ir.HostVariable) bool {
 
 // isOnlyOnHost reports whether a scalar cannot be present, or on its way back, so that it can go by value.
 func (d *clauseChooser) isOnlyOnHost(variable *ir.Variable) bool {
-	if variable.Type.Is(ir.Volatile|ir.Atomic) || variable.IsInDataClause {
+	if variable.Type.Is(ir.Volatile|ir.Atomic) || variable.IsInDataClause || variable.IsReferent {
 		return false
 	}
 	return variable.Type.Is(ir.Const) || !variable.IsStatic && !variable.Escapes && !d.queuedResults[variable]

@@ -15,6 +15,9 @@ func (d *clauseChooser) copyRoutineGlobals() {
 	search := &globalSearch{visited: map[*ir.Function]bool{}, isWritten: map[*ir.Global]bool{}}
 	search.targets = slices.Collect(d.Functions(func(f *ir.Function) bool { return f.TargetOf != nil }))
 	search.region(d.k.Body)
+	for _, private := range flow.PrivatesOf(d.k.Compute) {
+		search.recipe(private)
+	}
 	for _, global := range search.found {
 		clause := ir.CopyIn
 		if search.isWritten[global] {
@@ -34,6 +37,9 @@ type globalSearch struct {
 }
 
 func (s *globalSearch) region(region *ir.Region) {
+	for _, private := range ir.All[*ir.Private](region) {
+		s.recipe(private)
+	}
 	uses := sync.OnceValue(func() flow.Uses { return flow.UsesIn(region) })
 	region.EachUse(func(_ ir.Op, place *ir.Value) {
 		switch symbol := (*place).(type) {
@@ -51,6 +57,12 @@ func (s *globalSearch) region(region *ir.Region) {
 			}
 		}
 	})
+}
+
+func (s *globalSearch) recipe(private *ir.Private) {
+	for _, routine := range flow.RoutinesOfRecipe(private) {
+		s.routine(routine)
+	}
 }
 
 func (s *globalSearch) routine(routine *ir.Function) {

@@ -110,7 +110,7 @@ func (x *imageBuilder) provideFor(use *library.Use) {
 	image := x.image
 	image.NeedsLibrary = true
 	image.Flags |= abi.FlagIf(slices.Contains(heapFunctions, use.Name), abi.UsesHeap)
-	mayEnd := use.Name == "exit" || use.Name == rt.HostOnly.Symbol || use.Name == rt.FindRoutine.Symbol
+	mayEnd := slices.Contains([]string{"exit", rt.HostOnly.Symbol, rt.FindRoutine.Symbol, rt.Stop.Symbol}, use.Name)
 	if mayEnd || use.Stream != ir.UnknownStream {
 		x.defineVariable(mailboxSymbol, ir.Address.Size())
 		image.Flags |= abi.FlagIf(mayEnd || use.Stream == ir.StandardError, abi.UsesMailbox)

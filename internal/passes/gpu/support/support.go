@@ -271,7 +271,7 @@ func (s *checker) typeProblem(o ir.Op) string {
 func (s *checker) libraryProblem(use *library.Use) string {
 	_, hasStream := ptx.StreamIndex(use.Name)
 	switch {
-	case use.Name == rt.FindRoutine.Symbol:
+	case use.Name == rt.FindRoutine.Symbol || use.Name == rt.Stop.Symbol:
 	case use.Name == "":
 		return "a GPU cannot call through a pointer to a variadic function"
 	case use.Function == nil:

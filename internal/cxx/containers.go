@@ -1,0 +1,173 @@
+package cxx
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/cxx/mark"
+	"accgo/internal/cxx/program"
+	"accgo/internal/cxx/raise"
+	"accgo/internal/ir"
+)
+
+// A construct cannot resize the host's containers, so it takes their pointers and sizes from the host, by value. A
+// vector then works as a pointer does: its elements may be present, be named by a section, or have their range inferred.
+
+// prepareClauses makes a section of a container one of its elements, and notes the objects that get private copies.
+func (s *splitter) prepareClauses(d *raise.Directive) {
+	for i, part := range d.Marked.Parts {
+		if part.Role != mark.Stem || part.IsThis {
+			continue
+		}
+		region := d.Parts[i]
+		if part.IsIndexed {
+			openContainer(s.host.Program, region)
+		}
+		class, p := s.classAt(region.Result), s.pathOf(region.Result)
+		isSection := part.IsIndexed && s.holderOf(region.Result) != nil
+		if part.IsPrivate && p != nil && !isSection && (class == nil || !class.IsClosure) {
+			s.isPrivate[objectKey{p.address, region.Result.Type().Elem.String()}] = true
+		}
+	}
+}
+
+// openContainer makes a part that yields the address of a container yield that of its array, or of its pointer.
+func openContainer(p *program.Program, part *ir.Region) {
+	t := part.Result.Type().Elem
+	class := p.ClassOf(t)
+	if class == nil || !class.IsHolder() && class.Library != "array" || strings.HasPrefix(t.Record.Tag, "vector<bool") {
+		return
+	}
+	var descend func(b *ir.Builder, address ir.Value) ir.Value
+	descend = func(b *ir.Builder, address ir.Value) ir.Value {
+		t := address.Type().Elem
+		if t.Kind == ir.ArrayKind || t.IsDataPointer() {
+			return address
+		}
+		for i := 0; t.Kind == ir.RecordKind && i < len(t.Record.Fields); i++ {
+			if found := descend(b, b.Member(address, i)); found != nil {
+				return found
+			}
+		}
+		return nil
+	}
+	part.Result = cmp.Or(descend(&ir.Builder{Region: part}, part.Result), part.Result)
+}
+
+// holderOf returns the outermost of the library's containers that an address is of a member of, or nil.
+func (s *splitter) holderOf(address ir.Value) (holder ir.Value) {
+	for member, _ := address.(*ir.GetMember); member != nil; member, _ = member.Base.(*ir.GetMember) {
+		if s.classAt(member.Base).IsHolder() {
+			holder = member.Base
+		}
+	}
+	return holder
+}
+
+// mayChangeHolders reports whether some code may resize or assign a container that is not its own.
+func (s *splitter) mayChangeHolders(region *ir.Region, visited map[*ir.Function]bool) bool {
+	isOthers := func(address ir.Value) bool {
+		return address.Type().Kind == ir.PointerKind && !flow.IsLocal(flow.Root(address)) && !s.hasPrivateRoot(address) &&
+			(s.holderOf(address) != nil || s.holdsHolder(address.Type().Elem))
+	}
+	return region.Contains(func(o ir.Op) bool {
+		call, isCall := o.(*ir.Call)
+		if !isCall {
+			return flow.Written(o) != nil && isOthers(flow.Written(o))
+		}
+		routine := flow.RoutineOf(call)
+		if routine == nil {
+			return slices.ContainsFunc(call.Args, isOthers)
+		}
+		if !slices.ContainsFunc(call.Args, isOthers) || visited[routine] {
+			return false
+		}
+		visited[routine] = true
+		return routine.HostOnly != "" || s.mayChangeHolders(routine.Body, visited)
+	}) || s.passesHolderToThunk(region, isOthers)
+}
+
+// passesHolderToThunk finds the arguments of a host function that go by their addresses.
+func (s *splitter) passesHolderToThunk(region *ir.Region, isOthers func(ir.Value) bool) bool {
+	uses := flow.UsesIn(region)
+	return region.Contains(func(o ir.Op) bool {
+		store, isStore := o.(*ir.Store)
+		return isStore && isOthers(store.Value) && flow.IsLocal(store.Address) && uses.Through(store.Address).Escapes
+	})
+}
+
+func (s *splitter) hasPrivateRoot(address ir.Value) bool {
+	root := flow.Root(address)
+	return ir.Is[*ir.HostVariable](root) && s.pathOf(root) == nil
+}
+
+func (s *splitter) holdsHolder(t *ir.Type) bool {
+	class := s.host.ClassOf(t.Innermost())
+	holds := func(field ir.Field) bool { return s.holdsHolder(field.Type) }
+	return class != nil && (class.IsHolder() || slices.ContainsFunc(t.Innermost().Record.Fields, holds))
+}
+
+// word returns a variable that holds the host's value of a container's pointer or size, or nil. It is a temporary, so
+// that no clause ever attaches it.
+func (s *splitter) word(address ir.Value, at ir.Op) *ir.Variable {
+	p, t := s.pathOf(address), address.Type().Elem
+	if p == nil || s.holderOf(address) == nil || !t.IsScalar() || t.Size() != ir.Address.Size() {
+		return nil
+	}
+	variable := s.variable(program.Spilled{Value: wordAt(p)}, p.name, t.Unqualified(), at)
+	if t.Kind != ir.PointerKind {
+		variable.Name, variable.At = "size of "+p.name, 0
+	}
+	return variable
+}
+
+func wordAt(p *path) program.Word {
+	return program.Word{Address: p.address, MayBeAbsent: p.mayBeAbsent}
+}
+
+// ends is the members of a vector that point past its elements, where nothing need be present. Its first is the start.
+var ends = []string{"_M_finish", "_M_end_of_storage"}
+
+func (s *splitter) splitHolder(b *ir.Builder, o ir.Op) ir.Value {
+	load, isLoad := o.(*ir.Load)
+	if !isLoad {
+		return nil
+	}
+	member, isMember := load.Address.(*ir.GetMember)
+	if !isMember || s.pathOf(member) == nil || s.holderOf(member) == nil {
+		return nil
+	}
+	if !slices.Contains(ends, member.Field().Name) || member.Index == 0 || !load.Type().IsDataPointer() {
+		if variable := s.word(member, load); variable != nil {
+			return b.Load(s.host.Variable(variable))
+		}
+		return nil
+	}
+	first := b.Member(member.Base, 0)
+	start := s.word(first, load)
+	if start == nil {
+		return nil
+	}
+	distance := program.Distance{
+		From: wordAt(s.pathOf(first)), To: wordAt(s.pathOf(member)), ElementSize: max(load.Type().Elem.Size(), 1),
+	}
+	count := s.variable(program.Spilled{Value: distance}, "size of "+start.Name, ir.Long, load)
+	count.At = 0
+	return b.Stride(b.Load(s.host.Variable(start)), b.Load(s.host.Variable(count)))
+}
+
+// splitSections makes the sections of containers name the same variables as the code does.
+func (s *splitter) splitSections() {
+	for _, d := range ir.All[*raise.Directive](s.region) {
+		for i, part := range d.Marked.Parts {
+			if part.Role != mark.Stem || part.IsThis {
+				continue
+			}
+			if variable := s.word(d.Parts[i].Result, d); variable != nil {
+				d.Parts[i].Result = s.host.Variable(variable)
+			}
+		}
+	}
+}

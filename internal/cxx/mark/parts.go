@@ -1,0 +1,197 @@
+package mark
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"accgo/internal/directive"
+	"accgo/internal/ir"
+	"accgo/internal/token"
+)
+
+// Role is what a part of a directive yields.
+type Role uint8
+
+const (
+	// Value is an expression's own.
+	Value Role = iota
+	// Root is the address of the name that a variable starts with.
+	Root
+	// Stem is the address of a variable without its last subscripts and sections.
+	Stem
+	// Size is the bytes in the stem after some subscripts, for an array that may have a variable length.
+	Size
+	// DeclaredLength is that of a parameter which is declared as an array.
+	DeclaredLength
+	// Construct, Destroy, Identity and Combine are functions for private copies of a class, or else 0.
+	Construct
+	Destroy
+	Identity
+	Combine
+	// Slots is two words for a variable of host_data. The site leaves in the second the address that stands for the
+	// variable's own, and may keep a pointer in the first.
+	Slots
+)
+
+// Key identifies a part within its directive.
+type Key struct {
+	Role Role
+	// At is where the expression or the variable starts.
+	At token.Pos
+	// Level counts the subscripts of a Size.
+	Level int
+}
+
+// Part is something that clang is to evaluate for a directive.
+type Part struct {
+	Key
+	// IsThis says that a Root or a Stem is "this", which has no address. The part yields its value.
+	IsThis bool
+	// IsIndexed says that subscripts follow a Stem, and IsPrivate that its clause makes copies.
+	IsIndexed, IsPrivate bool
+
+	// declaration initialises ValueName.
+	declaration string
+	array       arrayDeclarator
+}
+
+// IndexOf returns the place of a part in Parts, or -1.
+func (s *Site) IndexOf(key Key) int {
+	return slices.IndexFunc(s.Parts, func(p Part) bool { return p.Key == key })
+}
+
+func (f *finder) source(r token.Range) string {
+	return f.file.Source[f.file.Tokens[r.Start].Offset:f.file.Tokens[r.End-1].End]
+}
+
+func (f *finder) listParts(site *Site) {
+	if site.Kind == directive.Routine {
+		return
+	}
+	for _, clause := range site.Clauses {
+		for i := range clause.Variables {
+			v := &clause.Variables[i]
+			if v.Text == "this" && clause.Name != directive.DevicePtrClause {
+				// nvc++ takes it for this[0:1].
+				v.Steps = []directive.Step{{At: v.End}}
+			}
+			f.addVariable(site, clause, *v)
+		}
+		for _, argument := range clause.Arguments {
+			if argument.Asterisk {
+				continue
+			}
+			format := "+(%s)"
+			if clause.Name == directive.IfClause || clause.Name == directive.SelfClause {
+				format = "static_cast<bool>(%s)"
+			}
+			f.addExpression(site, argument.Expression, format)
+		}
+	}
+}
+
+func (f *finder) addExpression(site *Site, r token.Range, format string) {
+	if !r.Empty() {
+		site.add(Key{Role: Value, At: r.Start}, format, f.source(r))
+	}
+}
+
+func (s *Site) add(key Key, format string, args ...any) *Part {
+	s.Parts = append(s.Parts, Part{Key: key, declaration: "auto " + ValueName + " = " + fmt.Sprintf(format, args...)})
+	return &s.Parts[len(s.Parts)-1]
+}
+
+// addAddress spells out the type, since no template can take that of a variable-length array.
+func (s *Site) addAddress(key Key, lvalue string) *Part {
+	if lvalue == "this" {
+		part := s.add(key, "this")
+		part.IsThis = true
+		return part
+	}
+	part := s.add(key, "")
+	part.declaration = fmt.Sprintf("__typeof__(%s) *%s = __builtin_addressof(%[1]s)", lvalue, ValueName)
+	return part
+}
+
+// spell writes a variable's name with some of its steps, none of which is a section.
+func (f *finder) spell(v directive.Variable, steps []directive.Step) string {
+	text := f.source(v.Name)
+	for _, step := range steps {
+		switch {
+		case step.Member != 0:
+			text += f.source(token.Range{Start: step.At, End: step.Member + 1})
+		case step.Lower.Empty():
+			text = "(*" + text + ")"
+		default:
+			text += "[" + f.source(step.Lower) + "]"
+		}
+	}
+	return text
+}
+
+func (f *finder) addVariable(site *Site, clause *directive.Clause, v directive.Variable) {
+	first := v.TrailingSubscripts()
+	stem, subscripts := f.spell(v, v.Steps[:first]), len(v.Steps)-first
+	isPrivate := slices.Contains(privatizing, clause.Name)
+	if first > 0 {
+		site.addAddress(Key{Role: Root, At: v.Start}, f.source(v.Name))
+	}
+	part := site.addAddress(Key{Role: Stem, At: v.Start}, stem)
+	part.IsIndexed, part.IsPrivate = subscripts > 0 && clause.Name != directive.UseDeviceClause, isPrivate
+	for _, step := range v.Steps[first:] {
+		f.addExpression(site, step.Lower, "+(%s)")
+		f.addExpression(site, step.Length, "+(%s)")
+	}
+	if first == 0 && site.Scope == BlockScope {
+		subscripts = max(subscripts, f.addArray(site, v, stem))
+	}
+	if isPrivate {
+		addClass(site, clause, v.Start, stem+strings.Repeat("[0]", subscripts))
+	}
+	if clause.Name == directive.UseDeviceClause {
+		site.add(Key{Role: Slots, At: v.Start}, "+%s", slotsName(v))
+	}
+}
+
+var privatizing = []directive.ClauseName{
+	directive.PrivateClause, directive.FirstprivateClause, directive.ReductionClause,
+}
+
+// addArray adds what debug information does not tell of an array. It returns the number of dimensions.
+func (f *finder) addArray(site *Site, v directive.Variable, name string) int {
+	array := f.findArray(name, site.Pragma)
+	if array.levels == 0 {
+		return 0
+	}
+	for level := array.firstLevel; level <= array.levels; level++ {
+		site.add(Key{Size, v.Start, level}, "sizeof(%s%s)", name, strings.Repeat("[0]", level))
+	}
+	if array.body != 0 {
+		site.add(Key{Role: DeclaredLength, At: v.Start}, "+%s", lengthName(array)).array = array
+	}
+	return array.levels
+}
+
+func lengthName(array arrayDeclarator) string {
+	return fmt.Sprint("__accgo_length_", array.length.Start)
+}
+
+func slotsName(v directive.Variable) string { return fmt.Sprint("__accgo_slots_", v.Start) }
+
+// addClass adds the functions for the copies of an element. The prelude has the templates.
+func addClass(site *Site, clause *directive.Clause, at token.Pos, element string) {
+	add := func(role Role, template, member string) {
+		site.add(Key{Role: role, At: at}, "__accgo_%s<__accgo_object<__typeof__(%s)> >::%s", template, element, member)
+	}
+	if clause.Name == directive.FirstprivateClause {
+		add(Construct, "copy", "construct")
+	} else {
+		add(Construct, "private", "construct")
+	}
+	add(Destroy, "end", "destroy")
+	if clause.Operator == ir.Mul {
+		add(Identity, "product", "construct")
+		add(Combine, "product", "combine")
+	}
+}

@@ -1,0 +1,128 @@
+package raise
+
+import (
+	"slices"
+
+	"accgo/internal/cxx/program"
+	"accgo/internal/directive"
+	"accgo/internal/ir"
+)
+
+// These are in instructions of unoptimised LLVM IR, of which a line of arithmetic has some 20.
+const (
+	// largestInlined is the size of a function of the user's beyond which it becomes a routine, as in C.
+	largestInlined = 400
+	// inliningBudget is for all that one construct or routine inlines.
+	inliningBudget = 30_000
+)
+
+func (f *frame) shouldInline(function *program.Function) bool {
+	if !f.hasOwnCode(function) || f.isNotRaised[function] || f.mustBeRoutine(function) {
+		return false
+	}
+	for active := f; active != nil; active = active.caller {
+		if active.function == function {
+			return false
+		}
+	}
+	switch {
+	case f.takesHostObject(function):
+		return f.inlined < 10*inliningBudget
+	case function.IsUsers() && (!f.Optimize || function.Body().Size > largestInlined):
+		return false
+	}
+	return f.inlined < inliningBudget
+}
+
+// mustBeRoutine reports whether a function's directives would mean something else in its caller.
+func (u *Unit) mustBeRoutine(function *program.Function) bool {
+	if site := u.RoutineSite(function); site != nil && (site.Has(directive.BindClause) || u.Levels[site].Level != 0) {
+		return true
+	}
+	for _, marker := range function.Body().Markers {
+		site := u.Sites[program.MarkerIndex(marker)]
+		isInOrder := site.Kind == directive.Loop && site.Has(directive.SeqClause) && !site.Has(directive.DeviceTypeClause)
+		if site.Kind != directive.Atomic && !isInOrder {
+			return true
+		}
+	}
+	return false
+}
+
+// takesHostObject reports whether a function is given a lambda, a container of the library or a reference member.
+// What those lead to gets to a device with its own memory only where the construct itself is seen to use it.
+func (u *Unit) takesHostObject(function *program.Function) bool {
+	for _, t := range u.parameterTypes(function) {
+		if t.Kind == ir.PointerKind {
+			t = t.Elem
+		}
+		if u.leadsToHost(t) {
+			return true
+		}
+	}
+	return false
+}
+
+func (u *Unit) leadsToHost(t *ir.Type) bool {
+	class := u.ClassOf(t)
+	if class == nil {
+		return false
+	}
+	leads := func(field ir.Field) bool { return u.leadsToHost(field.Type) }
+	return class.IsClosure || class.IsHolder() || len(class.References) > 0 || slices.ContainsFunc(t.Record.Fields, leads)
+}
+
+// parameterTypes returns those in a definition's debug information, with that of "this".
+func (u *Unit) parameterTypes(function *program.Function) (types []*ir.Type) {
+	if all := u.typesIn(function.Subprogram().Get("type")); len(all) > 0 {
+		return all[1:]
+	}
+	return nil
+}
+
+// typesIn returns the result and the parameters of the type of a function.
+func (u *Unit) typesIn(subroutine string) (types []*ir.Type) {
+	for _, each := range u.Node(u.Node(subroutine).Get("types")).Fields {
+		types = append(types, u.DebugType(each.Value))
+	}
+	return types
+}
+
+// inline raises a function's body here, and returns its result.
+func (f *frame) inline(function *program.Function, args []ir.Value) ir.Value {
+	callee := f.newFrame(function, f.At)
+	callee.caller, callee.near = f, f.near
+	f.inlined += callee.body.Size
+	f.wasInlined[function] = true
+	callee.run(args)
+	f.Append(callee.Region.Ops...)
+	f.hasStopped = !callee.returns
+	return callee.result
+}
+
+// run raises the frame's function, given a value for each of its parameters.
+func (f *frame) run(args []ir.Value) {
+	if f.function.Mentions("__cxa_begin_catch") {
+		f.unsupported("'catch'")
+	}
+	for i, parameter := range f.function.Parameters {
+		arg := args[i]
+		declared := ir.Void
+		if d := f.body.Declarations[parameter.Value]; d != nil {
+			declared = f.DebugType(d.Type)
+		}
+		if byValue := parameter.Attributes.Argument("byval"); byValue != "" {
+			if declared.Kind == ir.VoidKind {
+				declared = f.LLVMType(byValue)
+			}
+			arg = f.local(parameter.Value, declared)
+			f.copy(arg, args[i], ir.Index(declared.Size()), nil)
+		} else if declared.Kind == ir.RecordKind {
+			arg = f.pointerTo(arg, declared)
+		} else if parameter.Attributes.Argument("sret") != "" {
+			arg = f.asDeclared(arg, ir.PointerTo(f.resultType(f.function)))
+		}
+		f.values[parameter.Value] = arg
+	}
+	f.Append(f.graph(f.body.Blocks[0], nil)...)
+}
