@@ -119,12 +119,15 @@ func OnStack(r *ir.Recipe) bool {
 	return r.IsPlain && (r.Elem.IsScalar() || isSmall)
 }
 
+// isSectionOfArray reports whether the variable itself is only as large as its section. A pointer is whole.
+func (b *builder) isSectionOfArray() bool { return b.recipe.Rank > 0 && b.recipe.Elem.Kind == ir.ArrayKind }
+
 func (b *builder) allocateVariable(bounds []ir.Value) ir.Value {
 	t := b.recipe.Elem
 	switch {
 	case OnStack(b.recipe):
 		return b.Temporary(t)
-	case len(bounds) > 0:
+	case b.isSectionOfArray():
 		return b.Convert(b.allocateSection(t.Elem, bounds), ir.PointerTo(t))
 	}
 	return ir.Emit(&b.Builder, ir.PointerTo(t), &ir.Allocate{Bytes: ir.Index(t.Size())})
@@ -133,7 +136,7 @@ func (b *builder) allocateVariable(bounds []ir.Value) ir.Value {
 func (b *builder) releaseVariable(private ir.Value, bounds []ir.Value) {
 	switch {
 	case OnStack(b.recipe):
-	case len(bounds) > 0:
+	case b.isSectionOfArray():
 		b.releaseSection(b.Decay(private), bounds)
 	default:
 		ir.Do(&b.Builder, &ir.Release{Memory: private})

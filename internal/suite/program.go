@@ -10,12 +10,12 @@ import (
 	"strings"
 )
 
-// Program is a C file with a main function, and the options that its header sets.
+// Program is a C or C++ file with a main function, and the options that its header sets.
 //
 // The header is the run of "//" lines that opens the file. A line of the form "// key: value" sets
 // the field whose comment names that key. Other lines are prose.
 type Program struct {
-	// Name is the path below the suite's folder, with slashes and without ".c".
+	// Name is the path below the suite's folder, with slashes and without its extension.
 	Name string
 	Path string
 
@@ -35,11 +35,15 @@ type Program struct {
 	Tool string
 	// Environments ("env") are runs, one for each line. All must print the same on one device.
 	Environments [][]string
+	// IsOnlyC ("language: c") says that a C file is not valid C++, or means something else there.
+	IsOnlyC bool
 	// Prints ("prints") are texts that standard output must contain.
 	Prints []string
 	// Fails ("fails") are texts that standard error must contain. With any, the status must be 1.
 	Fails []string
 }
+
+var extensions = []string{".c", ".cpp"}
 
 // Find returns the programs below dir in order of name. It leaves out the sources that another
 // program's header names.
@@ -47,7 +51,7 @@ func Find(dir string) ([]*Program, error) {
 	var programs []*Program
 	parts := map[string]bool{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || filepath.Ext(path) != ".c" {
+		if err != nil || entry.IsDir() || !slices.Contains(extensions, filepath.Ext(path)) {
 			return err
 		}
 		p, err := load(dir, path)
@@ -78,7 +82,7 @@ func load(dir, path string) (*Program, error) {
 	if name == "." {
 		name = filepath.Base(path)
 	}
-	p := &Program{Name: strings.TrimSuffix(filepath.ToSlash(name), ".c"), Path: path}
+	p := &Program{Name: strings.TrimSuffix(filepath.ToSlash(name), filepath.Ext(name)), Path: path}
 	for line := range strings.Lines(string(text)) {
 		if !strings.HasPrefix(line, "//") {
 			break
@@ -111,6 +115,8 @@ func (p *Program) set(key, value string) {
 		p.Tool = p.sibling(value)
 	case "env":
 		p.Environments = append(p.Environments, words)
+	case "language":
+		p.IsOnlyC = value == "c"
 	case "prints":
 		p.Prints = append(p.Prints, value)
 	case "fails":
@@ -126,6 +132,9 @@ func (p *Program) sibling(name string) string {
 func (p *Program) Builds() [][]string {
 	return append([][]string{nil}, p.Variants...)
 }
+
+// IsCXX reports whether the program is written in C++.
+func (p *Program) IsCXX() bool { return filepath.Ext(p.Path) == ".cpp" }
 
 // RunsOn reports whether the program is for a device.
 func (p *Program) RunsOn(device string) bool {

@@ -1,4 +1,4 @@
-// Runsuite builds and runs a folder of self-checking C programs on several devices.
+// Runsuite builds and runs a folder of self-checking C and C++ programs on several devices.
 //
 //	go run ./internal/cmd/runsuite -cc bin/accgo-cc -flags '-O2 -lm' -devices sim,multicore DIR
 //
@@ -26,6 +26,7 @@ var (
 	devices  = flag.String("devices", "sim,multicore", "device `types`, separated by commas")
 	timeout  = flag.Duration("timeout", time.Minute, "the limit for each build and each run")
 	jobs     = flag.Int("jobs", runtime.NumCPU(), "how many programs to work on at once")
+	asCXX    = flag.Bool("cxx", false, "compile C files as C++")
 	table    = flag.String("tsv", "", "write every result to this `file`, as tab-separated values")
 )
 
@@ -59,6 +60,7 @@ func run(paths []string) error {
 	config := suite.Config{
 		Compiler: *compiler,
 		Flags:    strings.Fields(*flags),
+		AsCXX:    *asCXX,
 		Devices:  strings.Split(*devices, ","),
 		Timeout:  *timeout,
 	}
