@@ -1,19 +1,33 @@
-# Makes accgo-cc the C compiler: cmake --toolchain THIS_FILE
+# Makes accgo the compiler of C and C++: cmake --toolchain THIS_FILE
 include("${CMAKE_CURRENT_LIST_DIR}/find-accgo-cc.cmake")
 if(NOT ACCGO_CC)
   message(FATAL_ERROR "accgo-cc is not on PATH. Install it, or name it with -DACCGO_CC=FILE.")
 endif()
 set(CMAKE_C_COMPILER "${ACCGO_CC}")
+set(accgo_languages C)
 
-# FindOpenACC in CMake 3 knows no option for a compiler that calls itself Clang.
-set(OpenACC_C_FLAGS -fopenacc CACHE STRING "The C compiler's option for OpenACC")
+# The user may name another C++ compiler. `go install` makes no accgo-c++.
+get_filename_component(accgo_folder "${ACCGO_CC}" DIRECTORY)
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND EXISTS "${accgo_folder}/accgo-c++")
+  set(CMAKE_CXX_COMPILER "${accgo_folder}/accgo-c++")
+endif()
+if("${CMAKE_CXX_COMPILER};$ENV{CXX}" MATCHES "accgo-c\\+\\+")
+  list(APPEND accgo_languages CXX)
+endif()
 
-# Link-time optimisation needs an archiver that reads clang's bitcode, and CMake looks beside accgo-cc.
-foreach(accgo_tool IN ITEMS AR RANLIB)
-  if(NOT CMAKE_C_COMPILER_${accgo_tool})
-    string(TOLOWER ${accgo_tool} accgo_name)
-    execute_process(COMMAND "${ACCGO_CC}" -print-prog-name=llvm-${accgo_name}
-      OUTPUT_VARIABLE accgo_path OUTPUT_STRIP_TRAILING_WHITESPACE)
-    find_program(CMAKE_C_COMPILER_${accgo_tool} NAMES "${accgo_path}" ${accgo_name})
+foreach(accgo_language IN LISTS accgo_languages)
+  if(NOT CMAKE_USER_MAKE_RULES_OVERRIDE_${accgo_language})
+    set(CMAKE_USER_MAKE_RULES_OVERRIDE_${accgo_language} "${CMAKE_CURRENT_LIST_DIR}/openacc-flags.cmake")
   endif()
+
+  # Link-time optimisation needs an archiver that reads clang's bitcode, and CMake looks beside accgo-cc.
+  foreach(accgo_tool IN ITEMS AR RANLIB)
+    set(accgo_variable CMAKE_${accgo_language}_COMPILER_${accgo_tool})
+    if(NOT ${accgo_variable})
+      string(TOLOWER ${accgo_tool} accgo_name)
+      execute_process(COMMAND "${ACCGO_CC}" -print-prog-name=llvm-${accgo_name}
+        OUTPUT_VARIABLE accgo_path OUTPUT_STRIP_TRAILING_WHITESPACE)
+      find_program(${accgo_variable} NAMES "${accgo_path}" ${accgo_name})
+    endif()
+  endforeach()
 endforeach()

@@ -101,7 +101,7 @@ func (b *build) interposerArguments(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rtbuild.Interposer(ctx, request, b.line.IsStatic())
+	return rtbuild.Interposer(ctx, request, b.line.IsStatic(), b.line.IsCXX || b.line.Has("-lstdc++"))
 }
 
 // linkerInput names a file for the linker in a way that no earlier -x applies to.

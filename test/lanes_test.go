@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,7 +36,7 @@ func TestRandomLoops(t *testing.T) {
 				t.Fatal(err)
 			}
 			compile := func(options ...string) string {
-				arguments := append([]string{"-O2", processor, "-w", "-I.", source}, options...)
+				arguments := slices.Concat([]string{"-O2", processor, "-w", "-I.", source}, languageFlags(), options)
 				output, err := exec.Command(compiler, arguments...).CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v\n%s", err, output)

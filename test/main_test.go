@@ -1,4 +1,4 @@
-// Package test runs accgo-cc on the C files below it. README.md describes them.
+// Package test runs accgo-cc on the C and C++ files below it. README.md describes them.
 package test
 
 import (
@@ -19,6 +19,20 @@ import (
 var compiler string
 
 var onNvidia = flag.Bool("nvidia", false, "run the random programs' PTX on the stand-in driver, and not on sim")
+
+var asCXX = flag.Bool("cxx", false, "compile the random programs, and every behaviour test that can be, as C++")
+
+// cxxFlags make accgo-cc read a test that is written in C as C++.
+var cxxFlags = strings.Fields("--driver-mode=g++ -std=gnu++20 -w -Wno-c++11-narrowing -Wno-register " +
+	"-Wno-address-of-temporary -Ias_cxx -include prelude.h")
+
+// languageFlags returns the options that choose the language of the random programs.
+func languageFlags() []string {
+	if *asCXX {
+		return cxxFlags
+	}
+	return nil
+}
 
 // gpuDevice returns the device that stands for a GPU in the random tests.
 func gpuDevice() string {

@@ -23,6 +23,22 @@ func runFolder(t *testing.T, folder string) {
 	}
 }
 
+// TestProgramsAsCXX holds the front end for C++ to the tests of that for C. Without -cxx it takes every fifth.
+func TestProgramsAsCXX(t *testing.T) {
+	t.Parallel()
+	for i, p := range findPrograms(t, "programs") {
+		if p.IsCXX() || p.IsOnlyC || !*asCXX && i%5 != 0 {
+			continue
+		}
+		p.Flags = append(p.Flags, cxxFlags...)
+		for _, variant := range p.Builds() {
+			if variant == nil || *asCXX {
+				startProgram(t, p, variant...)
+			}
+		}
+	}
+}
+
 // TestSanitizers runs the programs in which threads meet, and those that make the most copies.
 func TestSanitizers(t *testing.T) {
 	t.Parallel()

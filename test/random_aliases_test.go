@@ -162,7 +162,7 @@ func TestRandomAliases(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomAliases(seed)), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			options := strings.Fields(aliasOptions[seed%uint64(len(aliasOptions))])
+			options := append(strings.Fields(aliasOptions[seed%uint64(len(aliasOptions))]), languageFlags()...)
 			options = append(options, accOption(gpuDevice()), "-w", "-I.", source, "-lm", "-o", program)
 			if output, err := exec.Command(compiler, options...).CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, output)

@@ -117,7 +117,7 @@ func TestRandomNests(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomNests(seed)), 0o666); err != nil {
 				t.Fatal(err)
 			}
-			arguments := append([]string{accOption(gpuDevice())}, strings.Fields(*nestOptions)...)
+			arguments := slices.Concat([]string{accOption(gpuDevice())}, strings.Fields(*nestOptions), languageFlags())
 			arguments = append(arguments, "-O1", "-w", "-Minfo", "-I.", source, "-o", program)
 			remarks, err := exec.Command(compiler, arguments...).CombinedOutput()
 			if err != nil {

@@ -42,7 +42,7 @@ func TestRandomPrograms(t *testing.T) {
 			flags := "-w -I. -ffp-contract=off -lm " + []string{"-O0", "-O2 -march=native", "-O1"}[seed%3]
 			config := suite.Config{
 				Compiler: compiler,
-				Flags:    strings.Fields(flags),
+				Flags:    append(strings.Fields(flags), languageFlags()...),
 				Devices:  devices,
 				Timeout:  2 * time.Minute,
 			}

@@ -113,7 +113,7 @@ func TestRandomTeams(t *testing.T) {
 		}
 		config := suite.Config{
 			Compiler: compiler,
-			Flags:    []string{"-O0", "-w"},
+			Flags:    append([]string{"-O0", "-w"}, languageFlags()...),
 			Devices:  []string{gpuDevice()},
 			Timeout:  time.Minute,
 		}

@@ -147,10 +147,17 @@ func (u *Unit) tidyOptions() tidy.Options {
 }
 
 func (u *Unit) tidyRoutine(routine *ir.Function) {
-	if !u.isTidy[routine] {
-		u.isTidy[routine] = true
-		tidy.Region(routine.Body, u.tidyOptions())
+	if u.isTidy[routine] {
+		return
 	}
+	u.isTidy[routine] = true
+	// A compute construct shares a struct, where it would copy the scalars that splitting makes of that.
+	isCompute := func(d *raise.Directive) bool { return d.Marked.Kind.IsCompute() }
+	options := u.tidyOptions()
+	if slices.ContainsFunc(ir.All[*raise.Directive](routine.Body), isCompute) {
+		options.KeepsVariables = true
+	}
+	tidy.Region(routine.Body, options)
 }
 
 func (u *Unit) expandRoutine(routine *ir.Function) {

@@ -24,6 +24,8 @@ type function struct {
 	current *raise.Directive
 	// item is the last variable of a clause whose place was asked for.
 	item item
+	// passedOver has the directives in a routine that act only on the host.
+	passedOver map[*mark.Site]*raise.Directive
 
 	// copies has the latest copy of each raised value.
 	copies map[ir.Value]ir.Value
@@ -49,6 +51,7 @@ func (u *Unit) newFunction(name string, body *ir.Region) *function {
 	f := &function{
 		Unit: u, Builder: ir.Builder{Region: body},
 		copies: map[ir.Value]ir.Value{}, labels: map[*ir.Target]*ir.Target{},
+		passedOver: map[*mark.Site]*raise.Directive{},
 	}
 	f.addresses = map[string]ir.Value{}
 	f.acc = u.Constructs.NewFunction(name, &f.Builder, clauseScope{f})
@@ -251,13 +254,26 @@ func (f *function) deviceDirective(d *raise.Directive) {
 		case site.Kind == directive.Cache:
 			f.acc.Cache(accSite(site), site.Block.End)
 		case site.Kind.IsCompute():
-			f.acc.NestedCompute(accSite(site), func() { f.constructBody(d) })
+			f.nestedCompute(d, site.Parent)
 		case site.Kind == directive.Shape:
 			f.acc.Shape(accSite(site), func(string) bool { return true })
 		default:
 			f.hostDirectiveInRoutine(d)
 		}
 	})
+}
+
+// nestedCompute expands a compute construct that device code meets, with the clauses in force of the data constructs
+// from outer outwards.
+func (f *function) nestedCompute(d *raise.Directive, outer *mark.Site) {
+	switch data := f.passedOver[outer]; {
+	case outer == nil:
+		f.at(d, func() { f.acc.NestedCompute(accSite(d.Marked), func() { f.constructBody(d) }) })
+	case data != nil && outer.Kind == directive.Data:
+		f.at(data, func() { f.acc.NestedData(accSite(outer), func() { f.nestedCompute(d, outer.Parent) }) })
+	default:
+		f.nestedCompute(d, outer.Parent)
+	}
 }
 
 func (f *function) constructBody(d *raise.Directive) {
@@ -272,6 +288,7 @@ func (f *function) constructBody(d *raise.Directive) {
 // data is where it is wanted already.
 func (f *function) hostDirectiveInRoutine(d *raise.Directive) {
 	site := d.Marked
+	f.passedOver[site] = d
 	if f.acc.Routine != nil && f.acc.Routine.HasDirective {
 		f.Report.Warnf(site.At, "acc-host-directive",
 			"'%s' in a routine is not standard OpenACC; it has no effect when a region calls the routine", site.Kind)

@@ -23,11 +23,6 @@ func isCall(in *text.Instruction) bool { return in.Opcode == text.Call || in.Opc
 
 func isMustTail(in *text.Instruction) bool { return in.Keywords.Has("musttail") }
 
-// allowsCodeAfter is false of an invoke, which ends its block, and of a call that must be the function's last.
-func allowsCodeAfter(call *text.Instruction) bool {
-	return call.Opcode == text.Call && !isMustTail(call)
-}
-
 // byValueType returns the type of the struct that an argument is a copy of, or "".
 func byValueType(argument text.Operand) string { return argument.Attributes.Argument("byval") }
 
@@ -93,7 +88,7 @@ func (f *function) belongsInCallStack(call *text.Instruction) bool {
 	if definition := f.definitions[name]; definition != nil && !hasLines(definition) {
 		return false
 	}
-	if !allowsCodeAfter(call) || isOfRuntime(name) || returnsTwice(name) {
+	if f.offsetAfter(call) == 0 || isOfRuntime(name) || returnsTwice(name) {
 		return false
 	}
 	return f.mayReachDirective(call) && f.currentPlace().file != ""
@@ -140,12 +135,12 @@ func (f *function) libraryCall(call *text.Instruction, effects []effect) {
 			f.report(e, call)
 		}
 	}
-	if call.Opcode == text.Invoke {
+	if f.offsetAfter(call) == 0 {
 		// What it writes cannot be reported after it, so the checker is left to find that later.
 		f.lend(call.Operands)
 	}
 	for _, e := range effects {
-		if e.followsCall() && allowsCodeAfter(call) {
+		if e.followsCall() && f.offsetAfter(call) != 0 {
 			f.after(func() { f.report(e, call) })
 		}
 	}

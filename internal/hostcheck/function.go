@@ -18,6 +18,9 @@ type function struct {
 	// escapes has the values that are used other than as the address of a load or store. A variable that is not
 	// among them cannot be mapped.
 	escapes map[string]bool
+	// blocks has each block by its label, and entries counts the jumps to it.
+	blocks  map[string]*text.Block
+	entries map[string]int
 	// variables is the allocas so far that escape, and that last until the function returns.
 	variables []*text.Instruction
 	// current is the instruction being instrumented, and loopLine its entry in loopLines.
@@ -32,17 +35,24 @@ func (m *instrumenter) instrument(definition *text.Function) error {
 	}
 	f := &function{
 		instrumenter: m,
-		name:         definition.Name,
+		name:         text.SourceName(definition.Name),
+		blocks:       map[string]*text.Block{},
+		entries:      map[string]int{},
 		results:      map[string]*text.Instruction{},
 		escapes:      map[string]bool{},
 	}
 	var body []*text.Instruction
 	for _, block := range blocks {
-		body = append(body, block.Instructions...)
+		body, f.blocks[block.Label] = append(body, block.Instructions...), block
 	}
 	for _, in := range body {
 		if in.Result != "" {
 			f.results[in.Result] = in
+		}
+		for _, operand := range slices.Concat(in.Operands, in.Targets) {
+			if operand.Type == "label" && in.Opcode != text.Phi {
+				f.entries[text.LocalName(operand.Value)]++
+			}
 		}
 		for _, operand := range escapingOperands(in) {
 			f.escapes[operand.Value] = true
@@ -83,7 +93,7 @@ func (f *function) instruction(in *text.Instruction) {
 		f.alloca(in)
 	case text.Call, text.Invoke:
 		f.call(in)
-	case text.Ret:
+	case text.Ret, "resume":
 		f.endVariables()
 	}
 	f.placeCode(in.Start)
@@ -100,7 +110,22 @@ func (f *function) placeCode(offset int) {
 func (f *function) after(write func()) {
 	f.placeCode(f.current.Start)
 	write()
-	f.placeCode(f.current.End)
+	f.placeCode(f.offsetAfter(f.current))
+}
+
+// offsetAfter returns where code runs just after an instruction and at no other time, or 0 if there is no such place.
+func (f *function) offsetAfter(in *text.Instruction) int {
+	switch {
+	case isMustTail(in):
+		return 0
+	case in.Opcode != text.Invoke:
+		return in.End
+	}
+	label := text.LocalName(in.Targets[0].Value)
+	if first := f.blocks[label].Instructions[0]; f.entries[label] == 1 && first.Opcode != text.Phi {
+		return first.Start
+	}
+	return 0
 }
 
 func (f *function) currentPlace() place { return f.locate(f.current.Attachments.Get("dbg")) }
@@ -174,6 +199,9 @@ func (f *function) nameOf(address string) string {
 	}
 	if f.opcodeOf(address) == text.Alloca {
 		return sourceName(text.LocalName(address))
+	}
+	if symbol := text.GlobalName(address); text.IsMangled(symbol) {
+		return text.SourceName(symbol)
 	}
 	return sourceName(text.GlobalName(address))
 }

@@ -86,6 +86,13 @@ var libraryEffects = func() map[string][]effect {
 		"MPI_Gather MPI_Gatherv":            {sends(1, 2), lends(3)},
 		"MPI_Allgather MPI_Allgatherv":      {sends(1, 2), lends(3)},
 		"MPI_Alltoall":                      {sends(1, 2), lends(3)},
+
+		// These are C++'s operators new and delete.
+		"_Znwm _ZnwmSt11align_val_t _ZnwmRKSt9nothrow_t": {begins(0)},
+		"_Znam _ZnamSt11align_val_t _ZnamRKSt9nothrow_t": {begins(0)},
+		"_ZdlPv _ZdlPvm _ZdaPv _ZdaPvm":                  {ends()},
+		"_ZdlPvSt11align_val_t _ZdlPvmSt11align_val_t":   {ends()},
+		"_ZdaPvSt11align_val_t _ZdaPvmSt11align_val_t":   {ends()},
 	} {
 		for name := range strings.FieldsSeq(names) {
 			byName[name] = effects

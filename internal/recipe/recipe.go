@@ -120,7 +120,9 @@ func OnStack(r *ir.Recipe) bool {
 }
 
 // isSectionOfArray reports whether the variable itself is only as large as its section. A pointer is whole.
-func (b *builder) isSectionOfArray() bool { return b.recipe.Rank > 0 && b.recipe.Elem.Kind == ir.ArrayKind }
+func (b *builder) isSectionOfArray() bool {
+	return b.recipe.Rank > 0 && b.recipe.Elem.Kind == ir.ArrayKind
+}
 
 func (b *builder) allocateVariable(bounds []ir.Value) ir.Value {
 	t := b.recipe.Elem

@@ -9,12 +9,16 @@ import (
 )
 
 // Interposer returns the arguments that make the linker replace free and realloc in a program with managed memory.
-func Interposer(ctx context.Context, r Request, isStatic bool) ([]string, error) {
+// For C++ they also replace operator new.
+func Interposer(ctx context.Context, r Request, isStatic, isCXX bool) ([]string, error) {
 	sources, flags := embedded("include", "core", "interpose"), compileFlags
 	var arguments []string
 	if isStatic {
 		flags = slices.Concat(flags, []string{"-DACCGO_STATIC"})
 		arguments = []string{"-Wl,--wrap=free,--wrap=realloc,--wrap=malloc_usable_size"}
+	}
+	if isCXX {
+		flags = slices.Concat(flags, []string{"-fexceptions", "-include", "interpose/new.c"})
 	}
 	recipe := fmt.Appendf(nil, "%q %q %q %q", digestFiles(sources), flags, r.ClangIdentity, r.TargetFlags)
 	object, err := cached(ctx, r.TempDir, "interposer-"+digest(recipe), func() ([]byte, error) {

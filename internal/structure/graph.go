@@ -3,7 +3,7 @@
 //
 // It first joins blocks that form a sequence, a conditional or a chain of && and ||. The dominator tree then gives
 // the nesting of the rest. A jump that no break or continue can make sets a flag, which guards the code that it passes
-// over. Only a graph that has a loop with several entries keeps its gotos.
+// over. A loop with several entries gets a header that chooses among them.
 package structure
 
 import (
@@ -56,7 +56,7 @@ type graph struct {
 func (g *graph) number() {
 	g.blocks = ReversePostorder(g.entry, func(b *Block) []*Block { return b.Next })
 	for i, b := range g.blocks {
-		b.order, b.previous = i, nil
+		b.order, b.previous, b.dominator = i, nil, nil
 	}
 	for _, b := range g.blocks {
 		for _, next := range b.Next {

@@ -17,8 +17,9 @@ func Build(entry, exit *Block) []ir.Op {
 		joins: map[*Block][]*Block{}, follows: map[*Block][]*Block{},
 	}
 	if !g.findDominators() {
-		n.flat()
-		return n.Region.Ops
+		g.giveLoopsOneEntry(g.blocks)
+		g.number()
+		g.findDominators()
 	}
 	g.findLoops()
 	n.place()
@@ -202,24 +203,4 @@ func (n *nester) label(b *Block) {
 	if n.labels[b] != nil {
 		ir.Do(&n.Builder, &ir.Label{Target: n.labels[b]})
 	}
-}
-
-// flat emits the blocks one after another, with a goto for each edge.
-func (n *nester) flat() {
-	jump := func(to *Block) { ir.Do(&n.Builder, &ir.Goto{Target: n.targetOf(to)}) }
-	for _, b := range n.blocks {
-		if b == n.exit {
-			continue
-		}
-		n.At = b.At
-		ir.Do(&n.Builder, &ir.Label{Target: n.targetOf(b)})
-		n.Append(b.Ops...)
-		if len(b.Next) == 2 {
-			n.If(b.Condition, func() { jump(b.Next[0]) }, nil)
-		}
-		if len(b.Next) > 0 {
-			jump(b.Next[len(b.Next)-1])
-		}
-	}
-	n.label(n.exit)
 }

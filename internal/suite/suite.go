@@ -23,8 +23,6 @@ type Config struct {
 	Compiler string
 	// Flags follow the sources, so they may name libraries.
 	Flags []string
-	// AsCXX compiles C files as C++.
-	AsCXX bool
 	// Devices are values of ACC_DEVICE_TYPE. One executable serves them all.
 	Devices []string
 	// Environment is added to that of each run.
@@ -116,7 +114,10 @@ const (
 func (c Config) Build(ctx context.Context, p *Program, variant []string, dir string) error {
 	compile := func(output string, inputs []string, flags ...string) error {
 		start := []string{c.deviceOption(), "-o", filepath.Join(dir, output)}
-		arguments := slices.Concat(start, c.languageOptions(p), inputs, c.Flags, p.Flags, variant, flags)
+		if p.IsCXX() {
+			start = append(start, "--driver-mode=g++")
+		}
+		arguments := slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)
 		return c.execute(ctx, "", nil, c.Compiler, arguments...).failure()
 	}
 	sources := append([]string{p.Path}, p.Companions...)
@@ -131,20 +132,6 @@ func (c Config) Build(ctx context.Context, p *Program, variant []string, dir str
 		}
 	}
 	return compile(ExecutableName, sources)
-}
-
-// CXXFlags make accgo-cc read C files as C++, with the words of C that most of them use.
-var CXXFlags = strings.Fields("--driver-mode=g++ -x c++ -std=gnu++20 -w -Drestrict=__restrict -D_Bool=bool " +
-	"-Wno-c++11-narrowing -Wno-register")
-
-func (c Config) languageOptions(p *Program) []string {
-	switch {
-	case p.IsCXX():
-		return []string{"--driver-mode=g++"}
-	case c.AsCXX:
-		return CXXFlags
-	}
-	return nil
 }
 
 // deviceOption names the devices whose code is not in every object.

@@ -26,7 +26,6 @@ var (
 	devices  = flag.String("devices", "sim,multicore", "device `types`, separated by commas")
 	timeout  = flag.Duration("timeout", time.Minute, "the limit for each build and each run")
 	jobs     = flag.Int("jobs", runtime.NumCPU(), "how many programs to work on at once")
-	asCXX    = flag.Bool("cxx", false, "compile C files as C++")
 	table    = flag.String("tsv", "", "write every result to this `file`, as tab-separated values")
 )
 
@@ -60,7 +59,6 @@ func run(paths []string) error {
 	config := suite.Config{
 		Compiler: *compiler,
 		Flags:    strings.Fields(*flags),
-		AsCXX:    *asCXX,
 		Devices:  strings.Split(*devices, ","),
 		Timeout:  *timeout,
 	}

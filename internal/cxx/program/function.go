@@ -27,7 +27,7 @@ func (f *Function) At() token.Pos { return f.program.Place(f.Attachments.Get("db
 func (f *Function) IsUsers() bool { return f.At() != 0 && !f.program.File.IsInSystemHeader(f.At()) }
 
 // SourceName returns what messages call the function.
-func (f *Function) SourceName() string { return SourceName(f.Name) }
+func (f *Function) SourceName() string { return text.SourceName(f.Name) }
 
 // Mentions reports whether the function's text has a symbol. It reads no body.
 func (f *Function) Mentions(symbol string) bool {

@@ -3,11 +3,8 @@
 package program
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"accgo/internal/ir"
 	"accgo/internal/llvm/text"
@@ -102,21 +99,6 @@ func (p *Program) Place(name string, near token.Range) token.Pos {
 	}
 	return places[0]
 }
-
-var decorations = regexp.MustCompile(`\[abi:\w+\]|__cxx11::|\(anonymous namespace\)::`)
-
-// SourceName returns a symbol as the user would name it, without parameters or the arguments of templates.
-func SourceName(symbol string) string {
-	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams)
-	name = decorations.ReplaceAllString(name, "")
-	if strings.Contains(name, "{lambda") || strings.Contains(name, "$_") {
-		return "lambda"
-	}
-	return name
-}
-
-// IsMangled reports whether a symbol has C++'s linkage.
-func IsMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
 // Annotations returns the texts of the annotate attributes of each function, and the table that holds them.
 func (p *Program) Annotations() (texts map[*Function][]string, table *text.Global) {

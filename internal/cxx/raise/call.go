@@ -143,7 +143,7 @@ var heapFunctions = map[string]string{
 
 // callDeclared calls a function that has no routine.
 func (f *frame) callDeclared(function *program.Function, c callSite) ir.Value {
-	mayThrow := program.IsMangled(function.Name) && !function.HasAttribute("nounwind")
+	mayThrow := text.IsMangled(function.Name) && !function.HasAttribute("nounwind")
 	callHost := func() ir.Value { return f.callHost(f.hostFunction(function), c, mayThrow) }
 	onGPU := heapFunctions[function.Name]
 	if onGPU == "" {

@@ -141,7 +141,7 @@ func isVisibleToOthers(function *program.Function) bool {
 
 // typesForC returns the result and the parameters of a function that has C's linkage, or nil.
 func (u *Unit) typesForC(function *program.Function) []*ir.Type {
-	if program.IsMangled(function.Name) {
+	if text.IsMangled(function.Name) {
 		return nil
 	}
 	if function.IsDefinition {
@@ -318,7 +318,7 @@ func (f *frame) callBound(bound *program.Function, c callSite, clause *directive
 func (f *frame) boundFunction(clause *directive.Clause) *program.Function {
 	suffix := fmt.Sprint(mark.BindPrefix, clause.At)
 	for _, each := range f.Functions {
-		if strings.Contains(each.Name, suffix) && strings.HasSuffix(program.SourceName(each.Name), suffix) {
+		if strings.Contains(each.Name, suffix) && strings.HasSuffix(text.SourceName(each.Name), suffix) {
 			finder := f.newRaiser(clause.At).newFrame(f.Function(each.Name), clause.At)
 			finder.run(nil)
 			return f.FunctionAt(finder.result)

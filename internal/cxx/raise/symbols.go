@@ -101,7 +101,7 @@ func (u *Unit) hostFunction(function *program.Function) *ir.Global {
 	if u.globals[function.Name] == nil {
 		host := &ir.HostSymbol{Name: function.SourceName(), Address: program.Symbol(function.Name)}
 		host.IsLibrary = u.isLibrary(function)
-		host.IsOwn = program.IsMangled(function.Name) || function.IsDefinition && !isStandIn(function)
+		host.IsOwn = text.IsMangled(function.Name) || function.IsDefinition && !isStandIn(function)
 		global := &ir.Global{Name: host.Name, Elem: u.signatureOf(function), Host: host}
 		u.globals[function.Name], u.functions[global] = u.Module.AddGlobal(global), function
 	}
@@ -116,7 +116,7 @@ func isStandIn(function *program.Function) bool {
 // isLibrary reports whether a function has the meaning that the C library gives its name, if it gives one.
 func (u *Unit) isLibrary(function *program.Function) bool {
 	isBuiltin := !u.C.NoBuiltins && !slices.Contains(u.C.NotBuiltin, function.Name)
-	return !program.IsMangled(function.Name) && (!function.IsDefinition || isStandIn(function)) && isBuiltin
+	return !text.IsMangled(function.Name) && (!function.IsDefinition || isStandIn(function)) && isBuiltin
 }
 
 // global returns a variable. used is a place that names it.
@@ -154,7 +154,7 @@ func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable
 	}
 	typeNode := node.Get("type")
 	if variable.Name == "" {
-		variable.Name, typeNode = program.SourceName(defined.Name), u.externTypes[defined.Name]
+		variable.Name, typeNode = text.SourceName(defined.Name), u.externTypes[defined.Name]
 	}
 	if variable.At == 0 {
 		variable.At = u.firstMention(variable.Name, used)

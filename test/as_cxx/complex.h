@@ -1,0 +1,3 @@
+// C++'s header takes this macro back.
+#include_next <complex.h>
+#define complex _Complex
