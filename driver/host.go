@@ -39,18 +39,6 @@ func (u *unit) compileMarked(ctx context.Context, source []byte) (module []byte,
 	return u.hostModule, ""
 }
 
-// debugLevel returns how much of the debug information of that step is wanted in the object.
-func (u *unit) debugLevel() cxx.DebugLevel {
-	kind, isWanted := u.preprocessed.settings.Joined("-debug-info-kind=")
-	switch {
-	case isWanted && !strings.HasPrefix(kind, "line-"):
-		return cxx.FullDebug
-	case isWanted || u.line.Sanitize:
-		return cxx.LineTablesOnly
-	}
-	return cxx.NoDebug
-}
-
 func (u *unit) hostSource() []byte {
 	return append(u.named(u.translation.HostC), compile.ExternalDeclarations(u.preprocessed.exportedInlines)...)
 }

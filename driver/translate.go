@@ -108,7 +108,6 @@ func (u *unit) options(ctx context.Context) compile.Options {
 	}
 	return compile.Options{
 		CXX:                  compileCXX,
-		DebugLevel:           u.debugLevel(),
 		Devices:              u.line.Devices,
 		Triple:               settings.Separate("-triple"),
 		Standard:             standard,

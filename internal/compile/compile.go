@@ -72,8 +72,6 @@ type Options struct {
 	Verify bool
 	// CXX is set for a file of C++. It runs clang's front end, as cxx.Options.Clang does.
 	CXX func(source []byte) (module []byte, messages string)
-	// DebugLevel is what the host's module keeps of the debug information that C++ needs.
-	DebugLevel cxx.DebugLevel
 
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
 	ReadSource func(name string) ([]byte, error)
@@ -206,7 +204,7 @@ func (u *Unit) Translate() (*Translation, diag.List) {
 	}
 	t := &Translation{module: u.Module, optimize: u.options.Optimize}
 	if u.raised != nil {
-		t.HostModule = u.raised.HostModule(u.options.DebugLevel)
+		t.HostModule = u.raised.HostModule(u.options.Debug)
 	} else {
 		lower.Complete(u.plan, u.outline, u.Module)
 		t.HostC = frontend.HostC(u.outline, u.plan)

@@ -13,18 +13,10 @@ import (
 	"accgo/internal/llvm/text"
 )
 
-// DebugLevel is how much debug information the user has asked for, by LLVM's name.
-type DebugLevel string
-
-const (
-	NoDebug        DebugLevel = "NoDebug"
-	LineTablesOnly DebugLevel = "LineTablesOnly"
-	FullDebug      DebugLevel = "FullDebug"
-)
-
 // HostModule returns clang's module with a call in place of each site's marker, once the passes have outlined the
 // sites. The branch after each marker becomes a jump, and LLVM drops the blocks that are then never reached.
-func (u *Unit) HostModule(debug DebugLevel) []byte {
+// Unless the user wants some debug information, none is emitted. LLVM cannot cut it down to the lines alone.
+func (u *Unit) HostModule(wantsDebugInfo bool) []byte {
 	module := u.Program.Module
 	indexes := map[*text.Instruction]int{}
 	for index, call := range u.calls {
@@ -47,8 +39,9 @@ func (u *Unit) HostModule(debug DebugLevel) []byte {
 		}
 	}
 	for _, unit := range module.Node("!llvm.dbg.cu").Fields {
-		span := module.SpanOfNode(unit.Value)
-		module.Replace(span, strings.Replace(module.Source(span), string(FullDebug), string(debug), 1))
+		if span := module.SpanOfNode(unit.Value); !wantsDebugInfo {
+			module.Replace(span, strings.Replace(module.Source(span), "emissionKind: FullDebug", "emissionKind: NoDebug", 1))
+		}
 	}
 	return []byte(module.String())
 }

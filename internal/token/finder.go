@@ -66,6 +66,10 @@ func (f *Finder) tokenAt(index, column int) (at Pos, isExact bool) {
 	file := f.file
 	code := file.Tokens[:file.Code.End]
 	offset := file.lines.starts[index] + int32(max(column-1, 0))
+	if index+1 < len(file.lines.starts) {
+		// What takes the place of a directive may be longer.
+		offset = min(offset, file.lines.starts[index+1]-1)
+	}
 	next, isExact := slices.BinarySearchFunc(code, offset, func(t Token, o int32) int { return cmp.Compare(t.Offset, o) })
 	isOnLine := func(p int) bool { return p > 0 && p < len(code) && file.lines.index(code[p].Offset) == index }
 	switch {

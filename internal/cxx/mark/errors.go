@@ -1,6 +1,8 @@
 package mark
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -74,19 +76,16 @@ var needs = map[Role]string{
 
 func (m *Marked) explainAtSite(report *token.Reporter, site *Site, column int, text string) {
 	after, _ := slices.BinarySearch(m.columns[site], column+1)
-	switch {
-	case strings.HasPrefix(text, "cannot jump"):
-		report.Errorf(site.At, "cannot branch into an OpenACC '%s' construct", site.Kind)
-	case after == 0:
-		report.Errorf(site.At, "%s", text)
-	case needs[site.Parts[after-1].Role] == "":
-		// The parts of a variable repeat its name.
-		report.Errorf(site.Parts[after-1].At, "%s", text)
-	default:
+	at := site.At
+	if strings.HasPrefix(text, "cannot jump") {
+		text = fmt.Sprintf("cannot branch into an OpenACC '%s' construct", site.Kind)
+	} else if after > 0 {
 		part := site.Parts[after-1]
-		isSaid := func(d diag.Diagnostic) bool { return d.Position == m.file.Position(part.At) }
-		if !slices.ContainsFunc(report.List, isSaid) {
-			report.Errorf(part.At, "%s", needs[part.Role])
-		}
+		at, text = part.At, cmp.Or(needs[part.Role], text)
+	}
+	// The parts of a variable repeat its name.
+	isSaid := func(d diag.Diagnostic) bool { return d.Position == m.file.Position(at) }
+	if !slices.ContainsFunc(report.List, isSaid) {
+		report.Errorf(at, "%s", text)
 	}
 }

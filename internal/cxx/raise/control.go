@@ -66,7 +66,13 @@ type graphRaiser struct {
 	end    *program.Block
 	exit   *structure.Block
 	blocks map[node]*structure.Block
-	work   []node
+	work   []pending
+}
+
+// pending is a node that has yet to be raised into its block.
+type pending struct {
+	node
+	block *structure.Block
 }
 
 // graph raises the code from a block up to another, or else to the function's return.
@@ -77,7 +83,7 @@ func (f *frame) graph(entry, end *program.Block) []ir.Op {
 	g := &graphRaiser{frame: f, end: end, exit: &structure.Block{}, blocks: map[node]*structure.Block{}}
 	first := g.blockFor(entry)
 	for i := 0; i < len(g.work); i++ {
-		g.raise(g.work[i])
+		g.raise(g.work[i].node, g.work[i].block)
 	}
 	return structure.Build(first, g.exit)
 }
@@ -98,15 +104,15 @@ func (g *graphRaiser) blockFor(block *program.Block) *structure.Block {
 	if g.readsDestination(block) {
 		n.destination = g.destination
 	}
-	if g.blocks[n] == nil {
+	// Clang shares one trap among a function's checks. A jump to that would look like a way out of a loop.
+	if g.blocks[n] == nil || strings.HasPrefix(block.Label, "trap") {
 		g.blocks[n] = &structure.Block{At: g.At, Hint: hints[strings.TrimRight(block.Label, "0123456789")]}
-		g.work = append(g.work, n)
+		g.work = append(g.work, pending{n, g.blocks[n]})
 	}
 	return g.blocks[n]
 }
 
-func (g *graphRaiser) raise(n node) {
-	block := g.blocks[n]
+func (g *graphRaiser) raise(n node, block *structure.Block) {
 	g.Region, g.At = &ir.Region{}, block.At
 	g.current, g.destination, g.hasStopped = n, n.destination, false
 	defer func() { block.Ops, block.At = g.Region.Ops, g.At }()

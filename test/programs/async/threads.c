@@ -26,7 +26,7 @@ struct job {
 };
 
 static void *work(void *argument) {
-  struct job *job = argument;
+  struct job *job = (struct job *)argument;
   acc_set_default_async(job->number);
   for (int round = 0; round < ROUNDS; round++) {
     int queue = round % 2 ? acc_async_noval : acc_async_sync;

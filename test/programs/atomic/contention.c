@@ -136,7 +136,7 @@ static void histogram_in_vector_lanes(void) {
 
 static void *count_on_the_host(void *bin) {
   for (int i = 0; i < N; i++)
-    count_in(bin);
+    count_in((int *)bin);
   return NULL;
 }
 

@@ -3,6 +3,7 @@
 // flags: -lm -Wno-acc-implicit-reduction -Wno-acc-loop-dependence
 // also: -O0 -g
 // also: -Msafeptr -DNO_OVERLAP
+// language: c
 #include "check.h"
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 // Sections of each kind of array reach the device and come back (2.7.1).
+// language: c
 #include "check.h"
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 // env: ACCGO_SIM_SEED=0
 // env: ACCGO_SIM_SEED=1 ACCGO_SIM_BLOCKS=2
 // also: -O0 -g
+// language: c
 #include "check.h"
 
 enum { ROWS = 9, N = 333, SUM = N * (N - 1) / 2 };

@@ -2,6 +2,7 @@
 // env: ACCGO_SIM_SEED=0
 // env: ACCGO_SIM_SEED=1 ACCGO_SIM_BLOCKS=2
 // also: -O0 -g
+// language: c
 #include "check.h"
 
 enum { N = 1000, ROWS = 21, COLUMNS = 150, TILE = 64 };

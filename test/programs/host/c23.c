@@ -1,6 +1,7 @@
 // C23 in the same function as a construct.
 // flags: -std=c23
 // also: -O0 -g
+// language: c
 #include "check.h"
 
 static_assert(sizeof(int) >= 4);

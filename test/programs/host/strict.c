@@ -3,6 +3,7 @@
 // flags: -Wmissing-prototypes -Wstrict-prototypes -Wdeclaration-after-statement
 // flags: -Wreserved-identifier -Wunreachable-code -Wextra-semi-stmt -Wmissing-variable-declarations
 // also: -O0 -g
+// language: c
 #include <stdlib.h>
 
 // Clang warns about what these expand to, except where it comes from a macro.

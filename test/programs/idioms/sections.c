@@ -1,5 +1,6 @@
 // Sections of parameters, of flexible members, of corners, and at the end of any path.
 // flags: -Wno-acc-array-parameter
+// language: c
 #include "check.h"
 #include <stdlib.h>
 

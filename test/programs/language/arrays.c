@@ -2,6 +2,7 @@
 // flags: -Wno-sizeof-array-decay -Wno-pointer-arith
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <stddef.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 // reference: -fno-openacc -w
 // also: -O0 -g
 // also: -fsanitize=function -fno-sanitize-recover=all
+// language: c
 #include "calls.h"
 #include "show.h"
 #include <assert.h>

@@ -1,6 +1,7 @@
 // Real and complex floating types in a region.
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <complex.h>
 #include <float.h>

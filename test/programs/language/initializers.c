@@ -3,6 +3,7 @@
 // flags: -Wno-unknown-warning-option -Wno-unterminated-string-initialization
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <string.h>
 #include <uchar.h>

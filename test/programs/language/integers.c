@@ -2,6 +2,7 @@
 // flags: -Wno-sign-compare -Wno-unevaluated-expression -Wno-unused-value
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <limits.h>
 #include <stdint.h>

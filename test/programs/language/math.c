@@ -1,6 +1,7 @@
 // <math.h>, <tgmath.h> and the common builtins in a region.
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <float.h>
 #include <limits.h>

@@ -1,6 +1,7 @@
 // Storage classes and qualifiers in a region.
 // reference: -fno-openacc -w
 // also: -O0 -g
+// language: c
 #include "show.h"
 #include <stdatomic.h>
 

@@ -1,5 +1,6 @@
 // What profiling callbacks learn about directives (chapter 5).
 // devices: sim nvidia
+// language: c
 #include "check.h"
 #include <acc_callback.h>
 #include <openacc.h>

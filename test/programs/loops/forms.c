@@ -59,13 +59,15 @@ static void inequality(void) {
 
 static void counter_types(void) {
   int n = 200;
-  enum day { FIRST, LAST = 6 };
   CHECK_LOOP(c, signed char c = -128; c < 127; c++);
   CHECK_LOOP(c, unsigned char c = 3; c < n; c += 7);
   CHECK_LOOP(s, short s = 30000; s > -30000; s -= 999);
   CHECK_LOOP(u, unsigned u = n; u > 0; u--);
   CHECK_LOOP(u, size_t u = n; u >= 5; u -= 5);
+#ifndef __cplusplus
+  enum day { FIRST, LAST = 6 };
   CHECK_LOOP(d, enum day d = FIRST; d <= LAST; d++);
+#endif
   CHECK_LOOP(i, int i = 0; i < (size_t)n; i++);
   CHECK_LOOP(i, int i = -1; i < (unsigned)n; i++);
   CHECK_LOOP(u, unsigned u = 0; u < -1L * n; u++);

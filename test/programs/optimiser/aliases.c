@@ -84,8 +84,8 @@ static void sum_that_is_also_read(void) {
 
 static void conversion_in_place(void) {
   void *memory = malloc(sizeof(double[N]));
-  double *wide = memory;
-  float *narrow = memory;
+  double *wide = (double *)memory;
+  float *narrow = (float *)memory;
   FILL(i, N, wide, i);
 #pragma acc kernels num_gangs(8) copy(wide[0 : N])
   for (int i = 0; i < N; i++)

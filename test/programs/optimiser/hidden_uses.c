@@ -1,5 +1,6 @@
 // Uses of a variable or a type that its tokens do not show at a glance.
 // flags: -Wno-sign-compare -Wno-implicit-fallthrough
+// language: c
 #include "check.h"
 #include <stdlib.h>
 

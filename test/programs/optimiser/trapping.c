@@ -2,6 +2,7 @@
 // flags: -ftrapv
 // also: -O0
 // needs: fork
+// language: c
 #include "stops.h"
 #include <limits.h>
 

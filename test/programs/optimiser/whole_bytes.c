@@ -16,7 +16,7 @@ static void padding(void) {
     int key;
     double value;
   } cleared[N], copies[N], filled[N];
-  static const char zeros[sizeof cleared];
+  static const char zeros[sizeof cleared] = {0};
   memset(cleared, 0xff, sizeof cleared);
   memset(filled, 0x11, sizeof filled);
 #pragma acc parallel loop copy(cleared, copies)

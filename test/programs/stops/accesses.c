@@ -1,5 +1,6 @@
 // sim stops, with the line and the name, wherever a GPU would fault.
 // devices: sim
+// language: c
 #include "stops.h"
 
 enum { N = 16 };

@@ -1,5 +1,6 @@
 // What moves for a pointer that is in no clause, and is not present.
 // devices: sim omptarget nvidia
+// language: c
 #include "transfers.h"
 
 enum { N = 10, M = 6, SIZE = sizeof(int) };
