@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"accgo/internal/directive"
-	"accgo/internal/directive/cparse"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -12,7 +11,7 @@ func (s *scanner) directive(pragma, limit token.Pos, inBlock bool) token.Pos {
 	s.seen[pragma] = true
 	s.attachRoutine(nil)
 	rest := token.Range{Start: pragma + 1, End: limit}
-	parsed := cparse.Parse(s.Reporter, pragma)
+	parsed := s.parser.Parse(pragma)
 	if parsed == nil || !s.mayStand(parsed, rest, inBlock) {
 		// The directive is dropped. Where C needs a statement, the next one takes its place.
 		if inBlock || s.function == nil {

@@ -5,6 +5,7 @@
 package frontend
 
 import (
+	"accgo/internal/directive/cparse"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -16,6 +17,7 @@ func Outline(report *token.Reporter, dialect token.Dialect) *syntax.Unit {
 	unit.Scope.Range = file.Code
 	s := &scanner{
 		Reporter: report,
+		parser:   cparse.NewParser(report),
 		unit:     unit,
 		file:     file,
 		scope:    unit.Scope,
@@ -48,8 +50,9 @@ func hasUnclosedBracket(file *token.File) bool {
 // scanner builds the outline. Its methods take the first token of something and return the next.
 type scanner struct {
 	*token.Reporter
-	unit *syntax.Unit
-	file *token.File
+	parser cparse.Parser
+	unit   *syntax.Unit
+	file   *token.File
 	// scope, function and site are the innermost of each around the current token. The last two may be nil.
 	scope    *syntax.Scope
 	function *syntax.Function

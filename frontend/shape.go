@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"accgo/internal/directive/cparse"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -15,7 +14,7 @@ func (s *scanner) shape(pragma token.Pos) bool {
 	if s.unit.Shapes == nil {
 		s.unit.Shapes = map[token.Pos][]*syntax.Site{}
 	}
-	site := &syntax.Site{Directive: cparse.Parse(s.Reporter, pragma), Pragma: pragma}
+	site := &syntax.Site{Directive: s.parser.Parse(pragma), Pragma: pragma}
 	s.unit.Shapes[brace] = append(s.unit.Shapes[brace], site)
 	return true
 }

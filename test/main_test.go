@@ -24,7 +24,7 @@ var asCXX = flag.Bool("cxx", false, "compile the random programs, and every beha
 
 // cxxFlags make accgo-cc read a test that is written in C as C++.
 var cxxFlags = strings.Fields("--driver-mode=g++ -std=gnu++20 -w -Wno-c++11-narrowing -Wno-register " +
-	"-Wno-address-of-temporary -Ias_cxx -include prelude.h")
+	"-Ias_cxx -include prelude.h")
 
 // languageFlags returns the options that choose the language of the random programs.
 func languageFlags() []string {

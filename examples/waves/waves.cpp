@@ -1,4 +1,5 @@
-// A wave on a drum, in the style of many C++ codes: a class owns its device data, and the loops are lambdas.
+// A wave on a drum, in the style of many C++ codes: a class owns its device data, and the loops are
+// lambdas.
 #include <cmath>
 #include <cstdio>
 #include <utility>
@@ -47,10 +48,13 @@ int main() {
   Field now(side), before(side);
 
   auto force = [&](int i, int j) {
-    return stiffness * (now(i - 1, j) + now(i + 1, j) + now(i, j - 1) + now(i, j + 1) - 4 * now(i, j));
+    return stiffness *
+           (now(i - 1, j) + now(i + 1, j) + now(i, j - 1) + now(i, j + 1) - 4 * now(i, j));
   };
   // The leapfrog scheme keeps this sum constant.
-  auto energy = [&](int i, int j) { return std::pow(now(i, j) - before(i, j), 2) - before(i, j) * force(i, j); };
+  auto energy = [&](int i, int j) {
+    return std::pow(now(i, j) - before(i, j), 2) - before(i, j) * force(i, j);
+  };
 
   for_inner_points(side, [&](int i, int j) {
     double distance = std::hypot(i - side / 3, j - side / 2);
@@ -58,12 +62,14 @@ int main() {
   });
   double first = sum_over_inner_points(side, energy);
   for (int step = 0; step < steps; step++) {
-    for_inner_points(side, [&](int i, int j) { before(i, j) = 2 * now(i, j) - before(i, j) + force(i, j); });
+    for_inner_points(
+        side, [&](int i, int j) { before(i, j) = 2 * now(i, j) - before(i, j) + force(i, j); });
     now.swap(before);
   }
   double last = sum_over_inner_points(side, energy);
 
   bool is_kept = std::abs(last - first) < 1e-9 * first;
-  std::printf("energy %s: %.6f at first, and %.6f after %d steps\n", is_kept ? "kept" : "lost", first, last, steps);
+  std::printf("energy %s: %.6f at first, and %.6f after %d steps\n", is_kept ? "kept" : "lost",
+              first, last, steps);
   return !is_kept;
 }

@@ -18,7 +18,7 @@ var (
 	compiler = flag.String("cc", "bin/accgo-cc", "the accgo-cc to measure")
 	only     = flag.String("kernels", "", "measure only the kernels whose name matches this `regexp`")
 	sets     = flag.String("sets", "textbook,application", "which sets of kernels to measure")
-	parts    = flag.String("parts", "speed,threads,compile", "what to measure")
+	parts    = flag.String("parts", "speed,threads,compile,cxx", "what to measure")
 	rounds   = flag.Int("rounds", 12, "how many turns each build gets")
 	duration = flag.Float64("seconds", 0.05, "how long each turn lasts")
 	oneCore  = flag.Bool("one-core", false,
@@ -81,10 +81,12 @@ func run() (err error) {
 	if _, err := execute(nil, b.clang, "-O2", "-c", "bench/harness.c", "-o", b.harness()); err != nil {
 		return err
 	}
-	measurements := map[string]func() error{"speed": b.speed, "threads": b.threads, "compile": b.compileTimes}
+	measurements := map[string]func() error{
+		"speed": b.speed, "threads": b.threads, "compile": b.compileTimes, "cxx": b.cxxTwins,
+	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if measurements[part] == nil {
-			return fmt.Errorf("-parts takes speed, threads and compile, not '%s'", part)
+			return fmt.Errorf("-parts takes speed, threads, compile and cxx, not '%s'", part)
 		}
 		if *oneCore && part == "threads" {
 			continue

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math"
@@ -26,6 +27,8 @@ type build struct {
 	mayFail bool
 	// peer says that accgo-cc has no part in it, so that its executables can be kept between runs.
 	peer bool
+	// twin is a source to compile in place of the kernel's own, or empty.
+	twin string
 }
 
 // tolerance returns the relative error that a kernel's checksum may have.
@@ -117,7 +120,7 @@ func (b *bench) program(source string, v build, inputs ...string) (string, error
 	}
 	// An interrupted run must not leave half an executable for the next to find.
 	partial := fmt.Sprint(path, ".", os.Getpid())
-	command := slices.Concat(v.command, []string{source}, inputs, []string{"-lm", "-o", partial})
+	command := slices.Concat(v.command, []string{cmp.Or(v.twin, source)}, inputs, []string{"-lm", "-o", partial})
 	if _, err := execute(nil, command...); err != nil {
 		return "", err
 	}

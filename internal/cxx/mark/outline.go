@@ -174,6 +174,10 @@ func (o *outline) isDeclared(name token.Pos) bool {
 	}
 	if file.Is(p, ",") && file.Is(o.around[p], "{") {
 		start := o.header(p).Start
+		for file.Is(start-1, "}") && file.Is(start, ",") {
+			// An earlier declarator has an initialiser.
+			start = o.header(o.before(start)).Start
+		}
 		return isType(start) && (isType(start+1) || file.Is(start+1, "*", "::", "<"))
 	}
 	for file.Is(p, "*", "restrict") {

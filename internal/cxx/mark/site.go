@@ -81,8 +81,9 @@ func Find(report *token.Reporter) (sites []*Site) {
 	f := &finder{Reporter: report, file: report.File, parsed: map[token.Pos]*directive.Directive{}}
 	f.outline = newOutline(f.file)
 	pragmas := slices.Sorted(maps.Keys(f.file.Directives))
+	parser := cparse.NewParser(report)
 	for _, pragma := range pragmas {
-		f.parsed[pragma] = cparse.Parse(report, pragma)
+		f.parsed[pragma] = parser.Parse(pragma)
 	}
 	var open []*Site
 	for _, pragma := range pragmas {

@@ -52,6 +52,7 @@ func simplerCast(b *ir.Builder, cast *ir.Cast) ir.Value {
 			return b.Convert(inner.Value, to)
 		}
 	case from.Kind == ir.BoolKind && middle.Kind == ir.IntKind,
+		from.Kind == ir.PointerKind && middle.Kind == ir.IntKind && to.Kind == ir.IntKind && to.Size() == middle.Size(),
 		from.Kind == ir.IntKind && middle.Kind == ir.IntKind && to.Kind == ir.IntKind && to.Size() <= middle.Size():
 		return b.Convert(inner.Value, to)
 	}

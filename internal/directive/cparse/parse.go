@@ -17,11 +17,21 @@ type parser struct {
 	directive *directive.Directive
 	// lostClause says that a clause had an error and was dropped.
 	lostClause bool
+	// lengthSubscript is what findLengthSubscript says.
+	lengthSubscript token.Pos
+}
+
+// Parser reads the directives of one file.
+type Parser struct{ blank parser }
+
+// NewParser starts on the file of a reporter.
+func NewParser(report *token.Reporter) Parser {
+	return Parser{parser{Reporter: report, file: report.File, lengthSubscript: findLengthSubscript(report.File)}}
 }
 
 // Parse parses and checks the directive at a Directive token. It returns nil if the name is unknown.
-func Parse(report *token.Reporter, pragma token.Pos) *directive.Directive {
-	p := &parser{Reporter: report, file: report.File}
+func (file Parser) Parse(pragma token.Pos) *directive.Directive {
+	p := file.blank
 	rest := p.file.Directives[pragma]
 	kind, words := p.name(rest)
 	if kind == ir.NoDirective {
@@ -31,7 +41,7 @@ func Parse(report *token.Reporter, pragma token.Pos) *directive.Directive {
 	rest.Start += words
 	rest.Start = p.directiveArguments(rest)
 	p.clauses(rest)
-	p.directive.Check(report, p.lostClause)
+	p.directive.Check(p.Reporter, p.lostClause)
 	return p.directive
 }
 

@@ -20,9 +20,14 @@ func (p *parser) variables(clause *directive.Clause, r token.Range) bool {
 		return p.fail(r.Start, "expected a variable in '%s'", clause.Name)
 	}
 	for _, part := range p.file.Split(r) {
-		if v, ok := p.variable(clause, part); ok {
-			clause.Variables = append(clause.Variables, v)
+		v, ok := p.variable(clause, part)
+		if !ok {
+			continue
 		}
+		if p.lengthSubscript != 0 {
+			p.readAsLengths(clause, &v)
+		}
+		clause.Variables = append(clause.Variables, v)
 	}
 	return true
 }

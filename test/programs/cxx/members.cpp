@@ -1,4 +1,5 @@
-// Members through this, bases, references, namespaces and qualified names, in clauses and in regions.
+// Members through this, bases, references, namespaces and qualified names, in clauses and in
+// regions.
 // also: -O0 -g
 // also: -std=c++11
 #include "check.h"

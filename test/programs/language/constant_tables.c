@@ -1,6 +1,7 @@
 // A constant table of pointers leads to the device's copies of strings, tables and variables.
 // with: constant_tables_library.c
 // also: -O0 -g
+// language: c
 #include "check.h"
 #include <openacc.h>
 #include <stddef.h>
