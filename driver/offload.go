@@ -42,7 +42,8 @@ func (u *unit) compileDevices(ctx context.Context) error {
 	}
 	object := u.tempPath(".offload.o")
 	// The object's own code is not used, so it is native whatever -flto says, and has no side files.
-	arguments := []string{"-w", "-fno-lto", "-gno-split-dwarf", "-c", "-o", object, "-x", u.input.SourceLanguage(), u.input.Path}
+	arguments := []string{"-w", "-fno-lto", "-gno-split-dwarf", "-c", "-o", object}
+	arguments = append(arguments, "-x", u.input.SourceLanguage(), u.input.Path)
 	err := u.runClang(ctx, clang.Command{
 		Arguments: slices.Concat(u.line.Flags(cmdline.PreprocessStep), []string{"-Qunused-arguments"}, arguments),
 		Stderr:    &u.hostErrors,

@@ -139,7 +139,8 @@ func (a *atomic) underLock(address ir.Value, isAccess func(ir.Op) bool) {
 // it, for a capture.
 func (a *atomic) update(store *ir.Store, isLoad func(ir.Op) bool) {
 	t := store.Value.Type()
-	update := &ir.AtomicUpdate{Address: store.Address, Ordering: ir.Relaxed, MayAlias: store.MayAlias, Body: ir.NewRegion(t)}
+	update := &ir.AtomicUpdate{Address: store.Address, Ordering: ir.Relaxed, MayAlias: store.MayAlias}
+	update.Body = ir.NewRegion(t)
 	depends, at := a.dependents(isLoad), slices.Index(a.body.Ops, ir.Op(store))
 	inside, after, values := map[ir.Value]ir.Value{}, &ir.Region{}, map[ir.Value]ir.Value{}
 	for _, o := range a.body.Ops[:at] {

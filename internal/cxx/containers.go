@@ -13,7 +13,7 @@ import (
 )
 
 // A construct cannot resize the host's containers, so it takes their pointers and sizes from the host, by value. A
-// vector then works as a pointer does: its elements may be present, be named by a section, or have their range inferred.
+// vector then works as a pointer does: its elements may be present, be in a section, or have their range inferred.
 
 // prepareClauses makes a section of a container one of its elements, and notes the objects that get private copies.
 func (s *splitter) prepareClauses(d *raise.Directive) {

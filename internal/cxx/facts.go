@@ -77,7 +77,8 @@ func (h *hostFunction) noteParameter(variable *ir.Variable) {
 	}
 	isUsedOtherwise := func(in *text.Instruction) bool { return in.Opcode == text.Load && !onlyReachesNumbers(in.Result) }
 	pointsToNumbers := variable.Type.IsDataPointer() && variable.Type.Elem.IsArithmetic()
-	variable.IsOnlyIndexed = variable.IsKeptParameter && pointsToNumbers && !slices.ContainsFunc(body.Users[slot], isUsedOtherwise)
+	variable.IsOnlyIndexed = variable.IsKeptParameter && pointsToNumbers &&
+		!slices.ContainsFunc(body.Users[slot], isUsedOtherwise)
 }
 
 // laterUse says whether what a construct leaves in a variable may be read.

@@ -159,10 +159,14 @@ func (s *splitter) splitReference(_ *ir.Builder, o ir.Op) ir.Value {
 			return s.referent(o, variable.Name, true)
 		}
 		member, _ := o.Address.(*ir.GetMember)
-		if member == nil || s.classAt(member.Base) == nil || !slices.Contains(s.classAt(member.Base).References, member.Index) {
+		if member == nil {
 			return nil
 		}
-		isNamed := s.classAt(member.Base).IsClosure && isOwnClosure(member.Base) && !isInOuterClause(s.site, member.Field().Name)
+		class := s.classAt(member.Base)
+		if class == nil || !slices.Contains(class.References, member.Index) {
+			return nil
+		}
+		isNamed := class.IsClosure && isOwnClosure(member.Base) && !isInOuterClause(s.site, member.Field().Name)
 		return s.referent(o, member.Field().Name, isNamed)
 	}
 	return nil

@@ -28,7 +28,8 @@ func (f *function) loopConstruct(d *raise.Directive) {
 
 func (f *function) loopVariant(d *raise.Directive, variant construct.Site) {
 	keywords := []string{"for"}
-	if first := f.unwrapped(d.Marked.Statement).Start; variant.Has(directive.SeqClause) && f.File.Is(first, "while", "do") {
+	first := f.unwrapped(d.Marked.Statement).Start
+	if variant.Has(directive.SeqClause) && f.File.Is(first, "while", "do") {
 		f.Report.Warnf(d.Marked.At, "acc-while-loop",
 			"the standard requires a 'for' loop after '%s'; this '%s' loop runs in order", variant.Kind, f.File.Text(first))
 		keywords = append(keywords, f.File.Text(first))

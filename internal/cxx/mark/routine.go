@@ -84,6 +84,7 @@ func (w *writer) bind(site *Site, clause *directive.Clause) {
 	// An error here is reported at the directive.
 	path, line := file.Locate(site.Pragma)
 	fmt.Fprintf(&w.epilogue, "\n# %d %q\n", line, path)
-	fmt.Fprintf(&w.epilogue, "__attribute__((used)) static void *%s%d() { return (void *)+%s; }", BindPrefix, clause.At, name)
+	const form = "__attribute__((used)) static void *%s%d() { return (void *)+%s; }"
+	fmt.Fprintf(&w.epilogue, form, BindPrefix, clause.At, name)
 	w.epilogue.WriteString(strings.Repeat(" }", len(namespaces)) + ownFile)
 }

@@ -163,7 +163,7 @@ func (f *frame) getElementPtr(in *text.Instruction) ir.Value {
 
 // moved adds bytes to an address, as clang does to reach a base or a part of a static variable.
 func (f *frame) moved(address ir.Value, bytes int64) ir.Value {
-	if elem := address.Type().Elem; elem.Kind == ir.RecordKind || elem.Kind == ir.ArrayKind || elem.Kind == ir.ComplexKind {
+	if kind := address.Type().Elem.Kind; kind == ir.RecordKind || kind == ir.ArrayKind || kind == ir.ComplexKind {
 		if found := f.anyPart(address, bytes); found != nil {
 			return found
 		}

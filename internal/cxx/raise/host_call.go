@@ -119,7 +119,8 @@ func (f *frame) callThroughThunk(callee ir.Value, c callSite, mayThrow bool) ir.
 			t.addArgument(2, pair[0].Type().Size())
 		}
 	} else {
-		addresses = append(addresses, f.argumentsOfThunk(t, f.conventionOf(c.operands, c.resultType, f.complexTypes(name, c)))...)
+		convention := f.conventionOf(c.operands, c.resultType, f.complexTypes(name, c))
+		addresses = append(addresses, f.argumentsOfThunk(t, convention)...)
 	}
 	if mayThrow {
 		t.parameters = append(t.parameters, "ptr %site", "ptr %message")

@@ -178,7 +178,8 @@ func (f *frame) load(pointer ir.Value, t *ir.Type, access ir.Access) ir.Value {
 		}
 	}
 	address := f.part(pointer, 0, t)
-	v := ir.Emit(&f.Builder, address.Type().Elem.Unqualified(), &ir.Load{Address: address, Access: settled(access, address)})
+	load := &ir.Load{Address: address, Access: settled(access, address)}
+	v := ir.Emit(&f.Builder, address.Type().Elem.Unqualified(), load)
 	if v.Type().Kind == ir.BoolKind && t.Kind != ir.BoolKind {
 		return f.Convert(v, ir.Byte)
 	}

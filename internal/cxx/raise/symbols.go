@@ -185,7 +185,8 @@ func (u *Unit) hasAlias(defined *text.Global) bool {
 // firstMention returns where the last part of a name first occurs, or else a given place.
 func (u *Unit) firstMention(name string, otherwise token.Pos) token.Pos {
 	name = name[strings.LastIndexByte(name, ':')+1:]
-	if at := slices.IndexFunc(u.File.Tokens[:u.File.Code.End], func(t token.Token) bool { return t.Text == name }); at > 0 {
+	isName := func(t token.Token) bool { return t.Text == name }
+	if at := slices.IndexFunc(u.File.Tokens[:u.File.Code.End], isName); at > 0 {
 		return token.Pos(at)
 	}
 	return otherwise

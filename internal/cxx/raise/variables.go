@@ -156,7 +156,8 @@ func (f *frame) mayBind(slot string) bool {
 	if d != nil && f.IsReference(d.Type) {
 		return true
 	}
-	return f.body.StoredParameter(slot) != "" && (f.caller != nil || d == nil || d.Type == "" || d.Name == "this" && f.Optimize)
+	isUnseen := f.caller != nil || d == nil || d.Type == "" || d.Name == "this" && f.Optimize
+	return isUnseen && f.body.StoredParameter(slot) != ""
 }
 
 func (f *frame) bind(slot string, v ir.Value) {

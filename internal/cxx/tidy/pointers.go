@@ -13,7 +13,7 @@ import (
 //
 //	for (p = first; p != last; p += n) *p   =>   for (i = 0; first + i != last; i += n) first[i]
 func countByIndex(region *ir.Region) {
-	uses, replacements := flow.UsesIn(region), map[ir.Op]func(*ir.Builder) ir.Value{}
+	uses, replacements := flow.UsesIn(region), map[ir.Op]replacement{}
 	for _, loop := range ir.All[*ir.For](region) {
 		for _, o := range loop.Step.Ops {
 			if step, isStore := o.(*ir.Store); isStore && isPointerStep(step, uses) {
@@ -34,6 +34,9 @@ func countByIndex(region *ir.Region) {
 	region.RemoveUnused()
 }
 
+// replacement builds what takes the place of an op.
+type replacement func(*ir.Builder) ir.Value
+
 func isPointerStep(store *ir.Store, uses flow.Uses) bool {
 	pointer, _ := store.Address.(*ir.Alloca)
 	next, _ := store.Value.(*ir.PtrStride)
@@ -45,7 +48,7 @@ func isPointerStep(store *ir.Store, uses flow.Uses) bool {
 }
 
 // planIndex needs the pointer to be set once before its loop, once in the step, and used only in the loop.
-func planIndex(before []ir.Op, loop *ir.For, step *ir.Store, uses flow.Uses, plan map[ir.Op]func(*ir.Builder) ir.Value) {
+func planIndex(before []ir.Op, loop *ir.For, step *ir.Store, uses flow.Uses, plan map[ir.Op]replacement) {
 	users, inside := uses[step.Address], flow.Alone(loop).Defined()
 	start, _ := users[0].(*ir.Store)
 	isOther := func(user ir.Op) bool { return !inside[user] || user != ir.Op(step) && !ir.Is[*ir.Load](user) }

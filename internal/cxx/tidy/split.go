@@ -151,7 +151,8 @@ func nameOf(address ir.Value, whole *ir.Variable) string {
 	}
 	name := nameOf(flow.Base(address), whole)
 	// A name that starts with an underscore is the library's.
-	if member, isMember := address.(*ir.GetMember); isMember && member.Field().Name != "" && member.Field().Name[0] != '_' {
+	member, isMember := address.(*ir.GetMember)
+	if isMember && member.Field().Name != "" && member.Field().Name[0] != '_' {
 		name += "." + member.Field().Name
 	}
 	return name

@@ -1,5 +1,5 @@
-// Package cparse parses OpenACC directives from the tokens of C and C++. Expressions stay ranges of tokens, which lowering
-// reads in the directive's scope.
+// Package cparse parses OpenACC directives from the tokens of C and C++. Expressions stay ranges of tokens, which
+// lowering reads in the directive's scope.
 package cparse
 
 import (

@@ -1,6 +1,6 @@
 // An exception that leaves a data construct ends it. One that is thrown in a region stops the
 // program.
-// fails: exceptions.cpp:34: error: an exception is thrown here
+// fails: exceptions.cpp:35: error: an exception is thrown here
 #include "check.h"
 #include <openacc.h>
 
