@@ -120,7 +120,8 @@ func (f *frame) libraryOp(name string, c callSite) (result ir.Value, hasOp bool)
 	case (name == "abs" || name == "labs" || name == "llabs") && len(c.args) == 1:
 		return f.absolute(f.unpacked(c.args[0])), true
 	case (name == "memcpy" || name == "memmove") && len(c.args) == 3:
-		ir.Do(&f.Builder, &ir.Copy{To: c.args[0], From: c.args[1], Bytes: f.convert(c.args[2], ir.Long)})
+		to, from := f.asBytes(c.args[0]), f.asBytes(c.args[1])
+		ir.Do(&f.Builder, &ir.Copy{To: to, From: from, Bytes: f.convert(c.args[2], ir.Long)})
 		return c.args[0], true
 	case name == "memset" && len(c.args) == 3:
 		f.fill(c.args[0], c.args[1], c.args[2])

@@ -291,6 +291,9 @@ func (f *frame) copy(to, from, bytes ir.Value, in *text.Instruction) {
 		leaves = f.scalarsToMove(from, to, size, isAssignment)
 	}
 	if leaves == nil {
+		if !isAssignment {
+			to, from = f.asBytes(to), f.asBytes(from)
+		}
 		ir.Do(&f.Builder, &ir.Copy{To: to, From: from, Bytes: f.convert(bytes, ir.Long)})
 		return
 	}
@@ -303,11 +306,15 @@ func (f *frame) copy(to, from, bytes ir.Value, in *text.Instruction) {
 	f.store(f.loadEach(from, nil, leaves, access(1)), to, access(0))
 }
 
+// asBytes takes the type off an address. A copy or a fill of a struct may leave out its padding.
+func (f *frame) asBytes(address ir.Value) ir.Value { return f.Convert(address, ir.Address) }
+
 // fill is memset.
 func (f *frame) fill(address, pattern, bytes ir.Value) {
 	size, _ := ir.AsInt(bytes)
 	leaves := f.scalarsToMove(address, nil, size, false)
 	if leaves == nil || !ir.IsInt(pattern, 0) {
+		address = f.asBytes(address)
 		ir.Do(&f.Builder, &ir.Fill{Address: address, Byte: f.convert(pattern, ir.Byte), Bytes: f.convert(bytes, ir.Long)})
 		return
 	}
