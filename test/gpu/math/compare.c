@@ -221,8 +221,9 @@ static int compare(const struct function *f, int sweep, bool prints_largest) {
 }
 
 int main(int count, char **arguments) {
+  int samples = count > 1 ? (int)strtol(arguments[1], NULL, 10) : 300;
   int wrong = 0;
   for (int i = 0; i < COUNT_OF(functions); i++)
-    wrong += compare(&functions[i], count > 1 ? atoi(arguments[1]) : 300, count > 1);
+    wrong += compare(&functions[i], samples, count > 1);
   return wrong != 0;
 }
