@@ -2,14 +2,15 @@
 // process at any misuse. It is compiled against the real cuda.h, whose macros give its functions
 // their versioned names.
 //
-//   STANDIN_DEVICES   how many GPUs there are: 2
-//   STANDIN_MAJOR     their compute capability: 8
-//   STANDIN_MEMORY    the MiB that each has: 4096
-//   STANDIN_PAGEABLE  1 if they can use all of the host's memory: 0
-//   STANDIN_FAIL      FUNCTION:CODE makes that function fail
-//   STANDIN_LOG       if set, allocations, loads and launches are listed on standard error
-//   STANDIN_KEEP      a file to write each loaded module to
-//   STANDIN_COUNTS    if set, standin_report is called at exit, with the label "calls"
+//   STANDIN_DEVICES     how many GPUs there are: 2
+//   STANDIN_MAJOR       their compute capability: 8
+//   STANDIN_PROCESSORS  the multiprocessors that each has: 10
+//   STANDIN_MEMORY      the MiB that each has: 4096
+//   STANDIN_PAGEABLE    1 if they can use all of the host's memory: 0
+//   STANDIN_FAIL        FUNCTION:CODE makes that function fail
+//   STANDIN_LOG         if set, allocations, loads and launches are listed on standard error
+//   STANDIN_KEEP        a file to write each loaded module to
+//   STANDIN_COUNTS      if set, standin_report is called at exit, with the label "calls"
 //
 // Like the real one, it shuts down in an exit handler that cuInit registers, and is of no use to
 // the child of a fork.
