@@ -27,11 +27,12 @@ static inline struct box box_of_one(const struct copy_piece *piece) {
   return (struct box){piece, 1, piece->size, 1, 1, piece->size, piece->size};
 }
 
-/* Orders pieces by device address, unless some overlap, when the order of submission matters. */
-void pieces_sort(struct copy_piece *pieces, size_t count);
+/* Orders pieces by device address, and returns true, unless some overlap, when the order of submission matters. */
+bool pieces_sort(struct copy_piece *pieces, size_t count);
 
-/* The box of as many of the first pieces as fit in some bytes. It always has the first. */
-struct box box_find(const struct copy_piece *pieces, size_t count, size_t most_bytes);
+/* A box that starts with the first piece, and has as many more as fit in some bytes. Sorted pieces may be those of
+ * several sections in turn, as for two columns, so then the box's own are picked out and moved to the front. */
+struct box box_find(struct copy_piece *pieces, size_t count, bool are_sorted, size_t most_bytes);
 
 /* The least range that has all of a box's host memory. */
 struct host_range box_host_range(const struct box *box);

@@ -144,9 +144,10 @@ static void copy_asynchronously(const struct action *action, enum operation_kind
 }
 
 void gpu_copy_pieces(const struct action *action, enum operation_kind kind, struct copy_piece *pieces, size_t count) {
-  pieces_sort(pieces, count);
+  bool are_sorted = pieces_sort(pieces, count);
+  size_t most_bytes = kind == OPERATION_ZERO ? SIZE_MAX : PINNED_BUFFER_BYTES;
   for (size_t done = 0; done < count;) {
-    struct box box = box_find(pieces + done, count - done, kind == OPERATION_ZERO ? SIZE_MAX : PINNED_BUFFER_BYTES);
+    struct box box = box_find(pieces + done, count - done, are_sorted, most_bytes);
     if (kind == OPERATION_ZERO)
       box_zero(action, &box);
     else if (action->stream)

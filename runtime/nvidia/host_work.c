@@ -12,6 +12,8 @@ struct host_work {
 /* The driver's thread takes this, so CUDA is never called under it. */
 static pthread_mutex_t host_work_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct host_work *pending_host_work;
+/* Has all that the pending work writes, so that most uploads need no search. */
+static struct host_range pending_writes;
 
 static struct host_work *new_host_work(void (*function)(void *), void *argument, struct host_range written) {
   struct host_work *work = allocate_record(sizeof *work);
@@ -19,6 +21,10 @@ static struct host_work *new_host_work(void (*function)(void *), void *argument,
   *work = (struct host_work){pending_host_work, &pending_host_work, written, function, argument};
   if (work->next)
     work->next->link = &work->next;
+  else
+    pending_writes = (struct host_range){0};
+  if (written.end)
+    host_range_add(&pending_writes, (const void *)written.start, written.end - written.start);
   pending_host_work = work;
   pthread_mutex_unlock(&host_work_lock);
   return work;
@@ -48,10 +54,12 @@ void host_work_note_download(const struct action *action, struct host_range writ
   gpu_queue_call(action, do_host_work, new_host_work(NULL, NULL, written));
 }
 
+static bool ranges_overlap(struct host_range a, struct host_range b) { return a.start < b.end && b.start < a.end; }
+
 bool host_work_may_write(struct host_range range) {
   pthread_mutex_lock(&host_work_lock);
-  const struct host_work *work = pending_host_work;
-  while (work && (work->written.end <= range.start || range.end <= work->written.start))
+  const struct host_work *work = ranges_overlap(pending_writes, range) ? pending_host_work : NULL;
+  while (work && !ranges_overlap(work->written, range))
     work = work->next;
   pthread_mutex_unlock(&host_work_lock);
   return work != NULL;

@@ -1,6 +1,7 @@
 /* Reads what kernels leave for the host: text for stderr, and why they have ended the program. */
-#include "../include/accgo_mailbox.h"
 #include "nvidia.h"
+
+#include "../include/accgo_mailbox.h"
 
 #include <stdio.h>
 #include <stdlib.h>
