@@ -99,17 +99,17 @@ void nvidia_prepare_heap(const struct action *action) {
     raise_limit(action, CU_LIMIT_MALLOC_HEAP_SIZE, "heap", environment_size("ACCGO_GPU_HEAP", DEFAULT_GPU_HEAP));
 }
 
-static bool needs_large_stack(const struct image_set *set) {
-  if (flags_of(set) & ACCGO_RECURSES)
-    return true;
-  bool has_several_files = set->count > 1 || set->images[0]->parts[0];
-  return has_several_files && images_recurse(set->images, set->count);
-}
-
-/* Every thread that the card can hold gets a stack, so a large one costs gigabytes. */
+/* Every thread that the card can hold gets a stack, so a large one costs gigabytes. The driver works out the size
+ * itself unless calls recurse or go through pointers. */
 static void prepare_stack(const struct action *action, const struct image_set *set) {
-  if (needs_large_stack(set))
-    raise_limit(action, CU_LIMIT_STACK_SIZE, "stack", environment_size("ACCGO_GPU_STACK", DEFAULT_GPU_STACK));
+  bool is_unbounded = flags_of(set) & ACCGO_RECURSES;
+  bool has_several_files = set->count > 1 || set->images[0]->parts[0];
+  if (!is_unbounded && !has_several_files)
+    return;
+  struct stack_use use = stack_use_of(set->images, set->count);
+  size_t bytes = environment_size("ACCGO_GPU_STACK", DEFAULT_GPU_STACK + use.longest_chain);
+  if (is_unbounded || use.recurses)
+    raise_limit(action, CU_LIMIT_STACK_SIZE, "stack", bytes);
 }
 
 static void check_compilation(const struct action *action, const char *call, CUresult result, const char *log) {

@@ -136,7 +136,11 @@ CUmodule nvidia_load(const struct action *action, const struct accgo_image *imag
 /* Raises the size of the current GPU's heap if any of the program's code uses it. */
 void nvidia_prepare_heap(const struct action *action);
 
-bool images_recurse(const struct accgo_image *const *images, size_t count);
+struct stack_use {
+  bool recurses;
+  size_t longest_chain; /* the most bytes of local variables along a chain of calls that repeats no function */
+};
+struct stack_use stack_use_of(const struct accgo_image *const *images, size_t count);
 
 /* Sets what the library of kernels needs in a new module, given the flags of all its images. */
 void nvidia_provide_services(const struct action *action, CUmodule module, int64_t flags);

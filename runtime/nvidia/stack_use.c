@@ -1,5 +1,5 @@
-/* Finds cycles of calls in PTX. The compiler sees those within a file, but one through several files shows only when
- * their code is put together. */
+/* Finds cycles of calls in PTX, and the stack that chains of calls take. The compiler sees the cycles within a file,
+ * but one through several files shows only when their code is put together. */
 #include "nvidia.h"
 
 #include <ctype.h>
@@ -10,6 +10,7 @@
 struct graph_function {
   struct node node;
   struct graph_call *calls;
+  size_t frame_bytes, chain_bytes; /* of its own local variables, and with those of its deepest callee */
   enum { UNVISITED, ON_PATH, VISITED } state;
 };
 
@@ -68,19 +69,26 @@ static void add_calls(struct tree *functions, const char *ptx) {
       struct graph_call *call = allocate_record(sizeof *call);
       *call = (struct graph_call){caller->calls, function_after(functions, token)};
       caller->calls = call;
+    } else if (caller && token_is(token, ".local")) {
+      /* LLVM declares all of a frame as one array of bytes. */
+      caller->frame_bytes += strtoul(token.start + strcspn(token.start, "[;") + 1, NULL, 10);
     }
   }
 }
 
-static bool reaches_cycle(struct graph_function *function) {
+static void visit_calls(struct graph_function *function, struct stack_use *use) {
+  use->recurses |= function->state == ON_PATH;
   if (function->state != UNVISITED)
-    return function->state == ON_PATH;
+    return;
   function->state = ON_PATH;
-  for (const struct graph_call *call = function->calls; call; call = call->next)
-    if (reaches_cycle(call->callee))
-      return true;
+  size_t deepest = 0;
+  for (const struct graph_call *call = function->calls; call; call = call->next) {
+    visit_calls(call->callee, use);
+    deepest = MAXIMUM(deepest, call->callee->chain_bytes);
+  }
   function->state = VISITED;
-  return false;
+  function->chain_bytes = function->frame_bytes + deepest;
+  use->longest_chain = MAXIMUM(use->longest_chain, function->chain_bytes);
 }
 
 static void free_call_graph(struct tree *functions) {
@@ -95,14 +103,13 @@ static void free_call_graph(struct tree *functions) {
   }
 }
 
-bool images_recurse(const struct accgo_image *const *images, size_t count) {
+struct stack_use stack_use_of(const struct accgo_image *const *images, size_t count) {
   struct tree functions = {0};
   for (size_t i = 0; i < count; i++)
     add_calls(&functions, images[i]->ptx);
-  struct node *node = tree_at_or_above(&functions, NULL);
-  while (node && !reaches_cycle((struct graph_function *)node))
-    node = tree_next(&functions, node);
-  bool has_cycle = node != NULL;
+  struct stack_use use = {0};
+  for (struct node *node = tree_at_or_above(&functions, NULL); node; node = tree_next(&functions, node))
+    visit_calls((struct graph_function *)node, &use);
   free_call_graph(&functions);
-  return has_cycle;
+  return use;
 }
