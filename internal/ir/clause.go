@@ -79,6 +79,7 @@ const (
 	// MayChange says that the construct may write the pointer that is implicitly attached.
 	MayChange
 	// Receives makes an implicit attach say only that the construct may copy attached pointers into the data there.
+	// With Uncertain, they need not be aligned.
 	Receives
 
 	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives

@@ -54,28 +54,38 @@ static void release_pending_launch(void *argument) {
   free(pending);
 }
 
-static const struct span *span_of_item(const struct plan *plan, int64_t item) {
+static const struct span *span_of_item(struct device *device, const struct plan *plan, int64_t item) {
   for (const struct span *span = plan->spans; item >= 0 && span != plan_end(plan); span++)
-    if (span->item == item && span->is_mapped)
+    if (span->item == item && (span->is_mapped || (span->is_constant && !present_first(device, span->host, 1))))
       return span;
   return NULL;
+}
+
+/* Looks in present data and in the lasting copies of constants. A pointer that is not followed may well mark the end of
+ * an array, which is where the next constant starts. */
+static void *look_up_pointer(struct device *device, const char *host, bool may_be_dereferenced) {
+  bool may_be_end = host && !may_be_dereferenced;
+  char *constant = constant_memory(device, host, 1);
+  if (constant && !present_first(device, host, 1) && !(may_be_end && present_first(device, host - 1, 1)))
+    return constant;
+  void *memory = present_translate(device, host);
+  char *last = !memory && may_be_end ? constant_memory(device, host - 1, 1) : NULL;
+  return last ? last + 1 : memory;
 }
 
 static void *translate_argument(struct pending_launch *pending, const struct plan *mapped,
                                 const struct accgo_argument *argument, void *host) {
   struct execution *execution = &pending->kernel.execution;
   struct device *device = execution->device;
-  const struct span *span = span_of_item(&pending->snapshots, argument->item);
+  const struct span *span = span_of_item(device, &pending->snapshots, argument->item);
   if (!span)
-    span = span_of_item(mapped, argument->item);
+    span = span_of_item(device, mapped, argument->item);
   if (span)
     return device_address(span, host);
-  void *memory = constant_memory(device, host, 1);
-  if (!memory || present_first(device, host, 1))
-    memory = present_translate(device, host);
+  bool may_be_dereferenced = host && argument->flags & ACCGO_PRESENT;
+  void *memory = look_up_pointer(device, host, may_be_dereferenced);
   if (memory)
     return memory;
-  bool may_be_dereferenced = host && argument->flags & ACCGO_PRESENT;
   if (!may_be_dereferenced || device->driver->owns(device, host))
     return host;
   execution->absent[execution->absent_count++] = (struct absent_pointer){argument->name, host};

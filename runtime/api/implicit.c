@@ -22,6 +22,12 @@ static bool has_lasting_copy(struct device *device, const struct span *span) {
          !present_first(device, span->host, span->size);
 }
 
+static void use_lasting_copy(struct device *device, struct span *span) {
+  span->device_base = (char *)constant_memory(device, span->host, span->size) - (span->host - span->base);
+  span->is_constant = true;
+  span->size = 0;
+}
+
 /* Mapped by itself, such a struct would pass for all that is present of a range around it. */
 static bool is_struct_in_range(struct device *device, const struct plan *plan, const struct span *span) {
   if (!(span->flags & ACCGO_UNCERTAIN) || span->flags & (ACCGO_INFERRED | ACCGO_PRESENT) || span->size == 0)
@@ -115,8 +121,10 @@ void correct_implicit_spans(const struct action *action, struct plan *plan, cons
   pthread_mutex_lock(&device->lock);
   constants_load(action);
   FOR_EACH_SPAN(span, plan) {
-    if (is_missing_struct(device, span) || has_lasting_copy(device, span))
+    if (is_missing_struct(device, span))
       span->size = 0;
+    else if (has_lasting_copy(device, span))
+      use_lasting_copy(device, span);
     else if (is_struct_in_range(device, plan, span))
       span->flags |= ACCGO_INFERRED;
   }

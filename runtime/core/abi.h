@@ -118,7 +118,8 @@ enum {
    * both the pointer and its target are present, and never replaces what the program has put in the device's copy.
    * ACCGO_FROM then says that the region may change the pointer. With one dimension it stands for a row of pointers,
    * which are attached only if the directive makes them present. With ACCGO_TO, nothing is attached: address
-   * leads to data that the region may copy attached pointers into, which are translated when that is copied back. */
+   * leads to data that the region may copy attached pointers into, which are translated when that is copied back.
+   * ACCGO_UNCERTAIN then says that they need not be aligned. */
   ACCGO_ATTACH = 0x40000,
   /* The item is one whole pointer. With ACCGO_PRESENT, it is enough that its target is present or that it is null.
    * Otherwise, when the item is copied to the device and its target is present, the device copy gets the device

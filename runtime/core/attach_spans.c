@@ -53,7 +53,10 @@ static bool has_implicit_pointer(struct device *device, const struct span *span)
 
 static void watch_data(struct device *device, const struct plan *plan, const struct span *span) {
   struct entry *entry = present_target(device, span->pointer);
-  if (!entry || entry->is_watched)
+  if (!entry)
+    return;
+  entry->has_packed_pointers |= (span->flags & ACCGO_UNCERTAIN) != 0;
+  if (entry->is_watched)
     return;
   entry->is_watched = constants_are_copied(device);
   FOR_EACH_SPAN(source, plan) {

@@ -62,16 +62,23 @@ bool constants_are_copied(const struct device *device) {
   return has_statics && has_separate_memory(device) && !device->driver->foreign_table && !program_needs(ACCGO_UNIFIED);
 }
 
-/* Several modules may have copied an object. Only the one that defines it knows its pointers. */
+/* Objects overlap where the linker has merged one string with the tail of another, and then the longest is taken.
+ * Several modules may have copied an object. Only the one that defines it knows its pointers. */
 static const struct constant_copy *copy_holding(const struct device *device, const char *host, size_t size) {
-  const struct node *nearest = tree_at_or_below(&constant_copies, host);
   const struct constant_copy *best = NULL;
-  for (struct node *node = nearest ? tree_at_or_above(&constant_copies, nearest->key) : NULL;
-       node && node->key == nearest->key; node = tree_next(&constant_copies, node)) {
-    const struct constant_copy *copy = (struct constant_copy *)node;
-    bool holds = copy->device == device && (size_t)(host - node->key) + size <= (size_t)copy->original->size;
-    if (holds && (!best || copy->original->pointer_count > best->original->pointer_count))
-      best = copy;
+  const struct node *nearest = tree_at_or_below(&constant_copies, host);
+  for (bool is_inside = true; nearest && is_inside; nearest = tree_at_or_below(&constant_copies, nearest->key - 1)) {
+    is_inside = false;
+    for (struct node *node = tree_at_or_above(&constant_copies, nearest->key); node && node->key == nearest->key;
+         node = tree_next(&constant_copies, node)) {
+      const struct constant_copy *copy = (struct constant_copy *)node;
+      bool holds = (size_t)(host - node->key) + size <= (size_t)copy->original->size;
+      bool is_better =
+          !best || best->node.key != node->key || copy->original->pointer_count > best->original->pointer_count;
+      if (holds && is_better && copy->device == device)
+        best = copy;
+      is_inside |= holds;
+    }
   }
   return best;
 }
@@ -155,6 +162,28 @@ static bool aim_pointers(struct constant_pool *pool, bool includes_literals) {
   return has_changed;
 }
 
+static int compare_originals(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t)((const struct constant_copy *)left)->original->host;
+  uintptr_t b = (uintptr_t)((const struct constant_copy *)right)->original->host;
+  return (a > b) - (a < b);
+}
+
+/* Objects that touch or overlap on the host do so in the pool, since a pointer to where they meet may be meant for
+ * either. Gaps shrink by multiples of the alignment, but never close. */
+static void place_copies(struct constant_pool *pool) {
+  qsort(pool->copies, pool->count, sizeof *pool->copies, compare_originals);
+  uintptr_t shift = 0, end = 0;
+  for (struct constant_copy *copy = pool->copies; copy != pool->copies + pool->count; copy++) {
+    uintptr_t start = (uintptr_t)copy->original->host;
+    if (start > end)
+      shift += (start - end - 1) / MOST_ALIGNMENT * MOST_ALIGNMENT;
+    copy->offset = start - shift;
+    end = MAXIMUM(end, start + (size_t)copy->original->size);
+  }
+  /* A pointer just past the last object is still in the pool. */
+  pool->size = end - shift + 1;
+}
+
 static struct constant_pool *lay_out_pool(struct device *device, const struct static_list *list) {
   size_t count = 0;
   while (list->statics[count])
@@ -164,14 +193,10 @@ static struct constant_pool *lay_out_pool(struct device *device, const struct st
   pool->module = list->module;
   for (size_t i = 0; i < count; i++) {
     const struct accgo_static *object = list->statics[i];
-    if (!(object->flags & ACCGO_NEVER_WRITTEN) || !object->host || object->size == 0)
-      continue;
-    uintptr_t bits = (uintptr_t)object->host | MOST_ALIGNMENT, alignment = bits & -bits;
-    size_t offset = (pool->size + alignment - 1) & -alignment;
-    pool->copies[pool->count++] = (struct constant_copy){.device = device, .original = object, .offset = offset};
-    /* A pointer just past the object must not be one to the next. */
-    pool->size = offset + (size_t)object->size + 1;
+    if (object->flags & ACCGO_NEVER_WRITTEN && object->host && object->size > 0)
+      pool->copies[pool->count++] = (struct constant_copy){.device = device, .original = object};
   }
+  place_copies(pool);
   return pool;
 }
 

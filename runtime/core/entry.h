@@ -40,6 +40,8 @@ struct entry {
   bool is_implicit_target;                /* one has pointed here */
   bool has_implicit_pointer;              /* one has been attached here */
   bool is_watched;                        /* a region may have copied one here */
+  bool has_packed_pointers;               /* it may have done so at any byte */
+  bool has_given_pointers;                /* the host may have got one from here */
   struct moving_pointer *moving_pointers; /* those that a region may have advanced or swapped to point here */
   uint64_t visited_at;                    /* on the table's clock, so that a walk along pointers ends at a cycle */
   struct device *device;

@@ -41,6 +41,7 @@ struct span {
   bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
   bool is_attached;  /* its pointer was attached, and is to be detached */
   bool is_new_copy;  /* this directive has just made its device copy from the host's value */
+  bool is_constant;  /* it is left unmapped, since a lasting copy of a constant has it */
   char *device_base; /* the device address for base */
   char *before;      /* for an ACCGO_UNCERTAIN span, what the device held before the region ran; or null */
 };

@@ -52,7 +52,8 @@ void fail_on_data(struct device *device, const struct accgo_site *site, acc_erro
   if (code == acc_error_out_of_memory)
     message_add(&message, ", where %zu of %zu bytes are in use", device->driver->used_memory(device),
                 device->driver->total_memory(device));
-  note_neighbours(&message, &device->table, host, size);
+  else
+    note_neighbours(&message, &device->table, host, size);
   fail(site, code, "%s", message.text);
 }
 

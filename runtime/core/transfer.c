@@ -6,6 +6,7 @@
 #include "present.h"
 #include "readable.h"
 #include "sanitizer.h"
+#include "watched.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -187,47 +188,8 @@ static void copy_around_pointers(const struct action *action, enum operation_kin
   }
 }
 
-/* Host memory that has been copied from an entry which may hold implicit pointers anywhere. */
-struct watched_download {
-  struct device *device;
-  uint64_t timestamp;
-  uintptr_t lowest, highest; /* that such a pointer can be */
-  char *host;
-  size_t size;
-};
-
-static void translate_watched(void *argument) {
-  struct watched_download *download = argument;
-  char *end = download->host + readable_bytes(download->host, download->size);
-  size_t misalignment = -(uintptr_t)download->host % sizeof(void *);
-  for (char *word = download->host + misalignment; word + sizeof(void *) <= end; word += sizeof(void *)) {
-    char *value;
-    memcpy(&value, word, sizeof value);
-    if ((uintptr_t)value < download->lowest || (uintptr_t)value > download->highest)
-      continue;
-    char *target = present_implicit_target_at(download->device, value, download->timestamp);
-    if (!target)
-      target = constant_host_at(download->device, value);
-    if (!target) { /* it may point just past an array */
-      char *last = present_implicit_target_at(download->device, value - 1, download->timestamp);
-      target = last ? last + 1 : NULL;
-    }
-    if (target)
-      memcpy(word, &target, sizeof target);
-  }
-  free(download);
-}
-
-static void translate_after_download(const struct action *action, char *host, size_t size) {
-  const struct present_table *table = &action->device->table;
-  struct watched_download *download = allocate_record(sizeof *download);
-  *download =
-      (struct watched_download){action->device, table->clock, table->implicit_start, table->implicit_end, host, size};
-  submit_download_call(action, translate_watched, download, host, size);
-}
-
-void transfer_span(const struct action *action, enum operation_kind kind, const struct span *span,
-                   const struct entry *entry, char *host, char *end) {
+void transfer_span(const struct action *action, enum operation_kind kind, const struct span *span, struct entry *entry,
+                   char *host, char *end) {
   char *memory = entry_translate(entry, host);
   struct data_event data = {span->name, span->flags & ACCGO_IMPLICIT, host, memory, (size_t)(end - host)};
   void *tool_info = begin_transfer(action, kind, &data);
@@ -236,6 +198,8 @@ void transfer_span(const struct action *action, enum operation_kind kind, const 
   else
     transfer_pointer(action, kind, kind == OPERATION_UPLOAD && span->initial ? span->initial : host, memory);
   if (kind == OPERATION_DOWNLOAD && entry->is_watched)
-    translate_after_download(action, host, data.size);
+    watched_after_download(action, entry, host, data.size);
+  else if (entry->is_watched)
+    watched_after_upload(action, entry, host, data.size);
   end_transfer(action, kind, &data, tool_info);
 }

@@ -19,7 +19,8 @@ func (d *clauseChooser) watchPointers(name string, roots []ir.Value, onHost func
 		case *ir.Store:
 			return isInData(o.Address) && mayComeFromData(o.Value)
 		case *ir.Copy:
-			return isInData(o.To) && holdsPointers(o.To.Type().Elem)
+			isUntyped := o.To.Type().Elem.Kind == ir.VoidKind
+			return isInData(o.To) && (isUntyped || holdsPointers(o.To.Type().Elem))
 		case *ir.Call:
 			return slices.ContainsFunc(o.Args, func(argument ir.Value) bool {
 				return argument.Type().IsDataPointer() && isInData(argument) && holdsPointers(argument.Type().Elem)
@@ -29,7 +30,11 @@ func (d *clauseChooser) watchPointers(name string, roots []ir.Value, onHost func
 	}
 	if d.SeparateKinds() != 0 && holdsPointers(roots[0].Type().Elem) && d.k.Body.Contains(receives) {
 		operand := ir.Operand{Var: d.b.Convert(onHost(), ir.PointerTo(ir.Address)), Name: name}
-		d.add(ir.Attach, operand).Modifiers = ir.Receives
+		entry := d.add(ir.Attach, operand)
+		entry.Modifiers = ir.Receives
+		if hasPackedPointer(roots[0].Type().Elem) {
+			entry.Modifiers |= ir.Uncertain
+		}
 	}
 }
 
@@ -86,4 +91,16 @@ func holdsPointers(t *ir.Type) bool {
 		}
 	}
 	return false
+}
+
+// hasPackedPointer reports whether an object of a type may hold a pointer at an address that is not aligned for one.
+func hasPackedPointer(t *ir.Type) bool {
+	t = t.Innermost()
+	if t.Kind != ir.RecordKind || !holdsPointers(t) {
+		return false
+	}
+	alignment := ir.Address.Align()
+	return t.Align() < alignment || slices.ContainsFunc(t.Record.Fields, func(field ir.Field) bool {
+		return holdsPointers(field.Type) && field.Offset%alignment != 0 || hasPackedPointer(field.Type)
+	})
 }

@@ -96,6 +96,73 @@ static void copied_back(void) {
   CHECK(last == days[3] + 1);
 }
 
+static void copied_as_bytes(void) {
+  struct element elements[2];
+  struct __attribute__((packed)) {
+    char tag;
+    const char *text;
+  } packed[2];
+#pragma acc parallel loop copyout(elements, packed)
+  for (int i = 0; i < 2; i++) {
+    memcpy(&elements[i], &ring[i], sizeof *ring);
+    packed[i].text = days[i];
+  }
+  CHECK(elements[1].name == ring[1].name && elements[1].next == ring);
+  CHECK(packed[0].text == days[0] && packed[1].text == days[1]);
+}
+
+static void there_and_back(int queue) {
+  const char *chosen[2];
+  char got[2];
+#pragma acc data create(chosen)
+  {
+#pragma acc parallel loop async(queue)
+    for (int i = 0; i < 2; i++)
+      chosen[i] = days[i];
+#pragma acc update self(chosen) async(queue)
+#pragma acc update device(chosen) async(queue)
+#pragma acc parallel loop async(queue) copyout(got)
+    for (int i = 0; i < 2; i++)
+      got[i] = chosen[i] == days[i] ? chosen[i][0] : 0;
+#pragma acc wait
+  }
+  CHECK(got[0] == 'm' && got[1] == 't' && chosen[1] == days[1]);
+}
+
+static const int ones[] = {1, 2, 3, 4}, tens[] = {10, 20, 30, 40},
+                 hundreds[] = {100, 200, 300, 400};
+static const int *const scales[] = {ones, tens, hundreds};
+
+// The end of one of these arrays is likely to be the start of another.
+static void ends_of_arrays(void) {
+  for (int k = 0; k < 3; k++) {
+    const int *begin = scales[k], *end = begin + 4;
+    int mapped = 0, lasting = 0;
+#pragma acc serial copyin(begin[0:4]) copy(mapped)
+    for (const int *p = begin; p < end; p++)
+      mapped += *p;
+#pragma acc parallel loop reduction(+:lasting)
+    for (int i = 0; i < end - begin; i++)
+      lasting += begin[i] * scales[0][0];
+    CHECK_EQ(mapped, 10 * *begin);
+    CHECK_EQ(lasting, 10 * *begin);
+#pragma acc parallel loop reduction(+:lasting)
+    for (int i = 1; i <= 4; i++)
+      lasting += end[-i];
+    CHECK_EQ(lasting, 20 * *begin);
+  }
+}
+
+// The linker makes one of these strings the tail of the other.
+static void merged_strings(void) {
+  static const char *const types[] = {"unsigned int", "int"};
+  const char *word = strchr(types[0], ' ') + 1;
+  long got[2];
+#pragma acc serial
+  got[0] = word - types[0], got[1] = word[-1];
+  CHECK(got[0] == 9 && got[1] == ' ');
+}
+
 static const char *const declared[] = {"x", "y"};
 #pragma acc declare copyin(declared)
 
@@ -131,5 +198,10 @@ int main(void) {
   }
   to_variables();
   copied_back();
+  copied_as_bytes();
+  there_and_back(acc_async_sync);
+  there_and_back(1);
+  ends_of_arrays();
+  merged_strings();
   return check_status();
 }
