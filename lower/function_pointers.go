@@ -3,7 +3,6 @@ package lower
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"accgo/internal/abi"
@@ -13,7 +12,6 @@ import (
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
-	"accgo/lower/libc"
 )
 
 // A pointer to a function holds the host's address on every device, so it can be compared, stored and copied either
@@ -105,26 +103,46 @@ func arePassedAlike(a, b *ir.Type) bool {
 // findNamedFunctions returns the functions that the user's code names other than to call or declare them. It leaves out
 // other files' routines, which only the host may need, and which have their targets in those files.
 func (u *unit) findNamedFunctions() (functions []*entity) {
-	isNamed, isVariable := map[string]bool{}, map[string]bool{}
-	for p := u.file.Code.Start; p < u.file.Code.End; p++ {
-		if u.file.NamesEntity(p) && !u.file.Is(p+1, "(") && !u.file.IsInSystemHeader(p) {
-			name := u.file.Text(p)
-			isNamed[name] = true
-			isVariable[name] = isVariable[name] || u.file.Is(p+1, "=", "[") || u.file.Is(p-1, "int", "float", "double")
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(isNamed)) {
+	mayBeFunction := u.namesNotCalled()
+	for _, name := range slices.Sorted(maps.Keys(mayBeFunction)) {
 		declarator := u.outline.Scope.Lookup(name, u.file.Code.End)
 		if declarator == nil || !declarator.IsFunction || declarator.IsTypedef() {
 			continue
 		}
-		// The scopes of host code are not known, and its variables often have names such as y1.
 		e := u.hostEntity(declarator)
-		if e.failed == nil && (u.hasOwnAddress(e) && !u.launchesRegions(e) || isOnGPU(e) && !isVariable[name]) {
+		if e.failed == nil && (u.hasOwnAddress(e) && !u.launchesRegions(e) || isOnGPU(e) && mayBeFunction[name]) {
 			functions = append(functions, e)
 		}
 	}
 	return functions
+}
+
+// namesNotCalled returns the names that the user's code has other than in calls. The scopes of host code are not known,
+// and its variables often have names such as y1. So each is true only if some function or other declaration of the
+// file has it, and never treats it as a variable.
+func (u *unit) namesNotCalled() map[string]bool {
+	file := u.file
+	names, isVariable := map[string]bool{}, map[string]bool{}
+	depth := 0
+	for p := file.Code.Start; p < file.Code.End; p++ {
+		switch {
+		case file.Is(p, "{"):
+			depth++
+		case file.Is(p, "}"):
+			depth--
+		case file.NamesEntity(p) && !file.Is(p+1, "(") && !file.IsInSystemHeader(p):
+			isOperand := file.Is(p+1, "=", "[", "+", "-", "*", "/", "<", ">") || file.Is(p-1, "+", "-", "/")
+			isDeclared := file.Is(p-1, "int", "float", "double") || file.Is(p-1, ",") && file.Is(p+1, ";")
+			isVariable[file.Text(p)] = isVariable[file.Text(p)] || isOperand || isDeclared
+		}
+		if depth == 0 && file.Is(p, "}", ";") {
+			for name := range isVariable {
+				names[name] = names[name] || !isVariable[name]
+			}
+			clear(isVariable)
+		}
+	}
+	return names
 }
 
 // hasOwnAddress reports whether the file defines a function, in such a way that it has one address.
@@ -139,8 +157,7 @@ func (u *unit) hasOwnAddress(e *entity) bool {
 
 // isOnGPU reports whether a function is one of the C library's that a GPU has.
 func isOnGPU(e *entity) bool {
-	isMath := libc.IsMathFunction(e.name) || libc.IsMathFunction(strings.TrimSuffix(e.name, "f"))
-	return !e.symbol.Host.IsOwn && (isMath || ptx.Lookup(e.name) != nil)
+	return !e.symbol.Host.IsOwn && (hasLibraryOp(e.name) || ptx.Lookup(e.name) != nil)
 }
 
 // targetOf returns the routine that a GPU calls for a pointer to a function, or nil. at is a use of the function.
@@ -182,11 +199,17 @@ func (u *unit) forwardingTarget(e *entity, at token.Pos) *ir.Function {
 	routine.At = at
 	state := &routineState{function: routine, entity: e}
 	u.buildRoutine(state, func(f *function, arguments []operand) {
-		if base, t := f.withFloatSuffix(e.name, libc.IsMathFunction); t != nil && isOnGPU(e) {
-			f.finish(scalar(f.Intrinsic(base, valuesOf(arguments)...)))
-		} else {
-			f.finish(f.callHost(e.symbol, arguments, at))
+		result, hasOp := nothing, false
+		if isOnGPU(e) {
+			result, hasOp = f.libraryOp(e.name, len(arguments), at, func(types ...*ir.Type) []ir.Value {
+				f.convertArguments(ir.FunctionOf(ir.Void, types...), arguments, at)
+				return valuesOf(arguments)
+			})
 		}
+		if !hasOp {
+			result = f.callHost(e.symbol, arguments, at)
+		}
+		f.finish(result)
 	})
 	if state.failure != nil {
 		return nil

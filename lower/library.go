@@ -10,6 +10,7 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
+	"accgo/internal/token"
 	"accgo/lower/ctype"
 	"accgo/lower/libc"
 )
@@ -105,29 +106,46 @@ func (f *function) converted(c callSite, types ...*ir.Type) []ir.Value {
 
 // libraryCall lowers the library functions that have ops of their own.
 func (f *function) libraryCall(name string, c callSite) (operand, bool) {
+	return f.libraryOp(name, len(c.arguments), c.at, func(types ...*ir.Type) []ir.Value {
+		return f.converted(c, types...)
+	})
+}
+
+// hasLibraryOp reports whether libraryOp knows a function for float or double, or one with no floating type.
+func hasLibraryOp(name string) bool {
+	isFloating := func(base string) bool { return libc.IsMathFunction(base) || isComplexPart(base) }
+	isForBytes := oneOf("memcpy", "memmove", "memset")(name)
+	return isFloating(name) || isFloating(strings.TrimSuffix(name, "f")) || absoluteTypes[name] != nil || isForBytes
+}
+
+var isComplexPart = oneOf("creal", "cimag", "conj")
+
+// libraryOp builds the op for a call with count arguments. converted gives those, with the types that it is told.
+func (f *function) libraryOp(
+	name string, count int, at token.Pos, converted func(...*ir.Type) []ir.Value,
+) (operand, bool) {
 	base, t := f.withFloatSuffix(name, libc.IsMathFunction)
-	if t != nil && len(c.arguments) == libc.MathFunctions[base] {
-		parameters := slices.Repeat([]*ir.Type{t}, len(c.arguments))
-		return scalar(f.Intrinsic(base, f.converted(c, parameters...)...)), true
+	if t != nil && count == libc.MathFunctions[base] {
+		return scalar(f.Intrinsic(base, converted(slices.Repeat([]*ir.Type{t}, count)...)...)), true
 	}
-	if base, t := f.withFloatSuffix(name, oneOf("creal", "cimag", "conj")); t != nil {
-		z := scalar(f.converted(c, ir.ComplexOf(t))[0])
+	if base, t := f.withFloatSuffix(name, isComplexPart); t != nil {
+		z := scalar(converted(ir.ComplexOf(t))[0])
 		if base == "conj" {
-			return f.complement(z, c.at), true
+			return f.complement(z, at), true
 		}
 		return f.complexPart(z, base == "cimag"), true
 	}
 	switch name {
 	case "abs", "labs", "llabs":
-		x := f.converted(c, absoluteTypes[name])[0]
+		x := converted(absoluteTypes[name])[0]
 		f.checkOverflow(ir.Sub, ir.Number(x.Type(), 0), x)
 		return scalar(f.Larger(x, f.Binary(ir.Sub, ir.Number(x.Type(), 0), x))), true
 	case "memcpy", "memmove":
-		values := f.converted(c, ir.Address, ir.Address, ir.Long)
+		values := converted(ir.Address, ir.Address, ir.Long)
 		ir.Do(&f.Builder, &ir.Copy{To: values[0], From: values[1], Bytes: values[2]})
 		return scalar(values[0]), true
 	case "memset":
-		values := f.converted(c, ir.Address, ir.Byte, ir.Long)
+		values := converted(ir.Address, ir.Byte, ir.Long)
 		ir.Do(&f.Builder, &ir.Fill{Address: values[0], Byte: values[1], Bytes: values[2]})
 		return scalar(values[0]), true
 	}

@@ -12,21 +12,34 @@ import (
 
 // copyRoutineGlobals copies the variables that the construct's routines use with no declare directive.
 func (d *clauseChooser) copyRoutineGlobals() {
-	search := &globalSearch{visited: map[*ir.Function]bool{}, isWritten: map[*ir.Global]bool{}}
-	search.targets = slices.Collect(d.Functions(func(f *ir.Function) bool { return f.TargetOf != nil }))
-	search.region(d.k.Body)
+	search := d.searchGlobals(true)
+	byName := sync.OnceValue(func() *globalSearch { return d.searchGlobals(false) })
 	for _, global := range search.found {
-		clause := ir.CopyIn
-		if search.isWritten[global] {
-			clause = ir.CopyClause
+		operand := ir.Operand{Var: global, Name: global.Host.Variable.Name}
+		if !search.isWritten[global] {
+			d.add(ir.CopyIn, operand)
+			continue
 		}
-		d.add(clause, ir.Operand{Var: global, Name: global.Host.Variable.Name})
+		entry := d.add(ir.CopyClause, operand)
+		// Perhaps no pointer leads to the writer, and the host writes the variable while the construct runs.
+		if len(search.targets) > 0 && !byName().isWritten[global] {
+			entry.Modifiers = ir.Uncertain
+		}
 	}
+}
+
+func (d *clauseChooser) searchGlobals(followsPointers bool) *globalSearch {
+	search := &globalSearch{visited: map[*ir.Function]bool{}, isWritten: map[*ir.Global]bool{}}
+	if followsPointers {
+		search.targets = slices.Collect(d.Functions(func(f *ir.Function) bool { return f.TargetOf != nil }))
+	}
+	search.region(d.k.Body)
+	return search
 }
 
 // globalSearch finds the undeclared globals that a region and its routines use, in the order of their first uses.
 type globalSearch struct {
-	// targets is the routines that pointers to functions may stand for.
+	// targets is the routines that pointers to functions may stand for. With none, only calls by name count.
 	targets   []*ir.Function
 	visited   map[*ir.Function]bool
 	found     []*ir.Global
@@ -35,10 +48,13 @@ type globalSearch struct {
 
 func (s *globalSearch) region(region *ir.Region) {
 	uses := sync.OnceValue(func() flow.Uses { return flow.UsesIn(region) })
-	region.EachUse(func(_ ir.Op, place *ir.Value) {
+	region.EachUse(func(user ir.Op, place *ir.Value) {
 		switch symbol := (*place).(type) {
 		case *ir.Function:
-			s.routine(symbol)
+			call, isCall := user.(*ir.Call)
+			if len(s.targets) > 0 || !isCall || !call.ThroughPointer {
+				s.routine(symbol)
+			}
 		case *ir.Global:
 			s.someTargets(func(target *ir.Function) bool { return target.TargetOf == symbol })
 			if !isUndeclared(symbol) || !symbol.Elem.IsComplete() || symbol.Elem.HasVariableSize() {

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <openacc.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 96 };
 
@@ -170,6 +171,37 @@ static void called_back(void) {
   }
 }
 
+// The pointer could lead to add_to_total, but does not, so the host's own calls of that count.
+static void beside_the_host(operation *f) {
+  int y[N];
+  total = 0;
+#pragma acc parallel loop copyout(y) async
+  for (int i = 0; i < N; i++)
+    y[i] = f(i);
+  add_to_total(5);
+#pragma acc wait
+  CHECK_EACH(i, N, y[i], -i);
+  CHECK_EQ(total, 5);
+}
+
+static int exponent_of(double x) {
+  int exp;
+  frexp(x, &exp);
+  return exp;
+}
+
+static void of_the_library(void) {
+  double (*grow)(double) = exp, got[3];
+  long long (*size)(long long) = llabs;
+  void *(*copy)(void *, const void *, size_t) = memcpy;
+#pragma acc serial copyout(got)
+  {
+    got[0] = grow(0), got[1] = (double)size(-4);
+    copy(&got[2], &got[1], sizeof *got);
+  }
+  CHECK(got[0] == exponent_of(1) && got[1] == 4 && got[2] == 4);
+}
+
 int main(void) {
 #pragma acc serial present(bias)
   bias = 50;
@@ -179,5 +211,7 @@ int main(void) {
   in_kernels(factorial);
   other_kinds_of_function();
   called_back();
+  beside_the_host(negated);
+  of_the_library();
   return check_status();
 }
