@@ -39,7 +39,7 @@ void *rt_accgo1_find_routine(const struct accgo_site *site, const void *function
   if (!routine)
     fail(site, acc_error_execution,
          "the pointer that is called here leads to a function with no code for the GPU: "
-         "give its definition a 'routine' directive");
+         "give its definition a 'routine' directive, or point to a routine that calls it");
   return routine;
 }
 

@@ -1,7 +1,6 @@
 package gpu
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,9 +8,6 @@ import (
 	"accgo/internal/ir"
 	"accgo/internal/passes/gpu/library"
 )
-
-// conversionPattern matches the flags, the length and the letter of one of printf's conversions.
-var conversionPattern = regexp.MustCompile(`%([-+ #0-9.*]*)(hh|ll|[hljzt]|)(.)`)
 
 // narrowLengths gives the bytes of the integer that a length stands for.
 var narrowLengths = map[string]int64{"hh": 1, "h": 2}
@@ -23,11 +19,11 @@ func simplifyFormat(module *ir.Module, b *ir.Builder, call *ir.Call) {
 	if !prints || len(call.Args) <= formatIndex {
 		return
 	}
-	text := literalText(call.Args[formatIndex])
+	text := library.LiteralText(call.Args[formatIndex])
 	args := slices.Clone(call.Args)
 	current := formatIndex
-	simpler := conversionPattern.ReplaceAllStringFunc(text, func(conversion string) string {
-		parts := conversionPattern.FindStringSubmatch(conversion)
+	simpler := library.Conversion.ReplaceAllStringFunc(text, func(conversion string) string {
+		parts := library.Conversion.FindStringSubmatch(conversion)
 		flags, length, letter := parts[1], parts[2], parts[3]
 		if letter == "%" {
 			return conversion
@@ -47,17 +43,4 @@ func simplifyFormat(module *ir.Module, b *ir.Builder, call *ir.Call) {
 		args[formatIndex] = b.Convert(module.AddString(simpler), args[formatIndex].Type())
 		call.Args = args
 	}
-}
-
-// literalText returns the constant string that a value points to, or nothing.
-func literalText(v ir.Value) string {
-	if cast, ok := v.(*ir.Cast); ok {
-		v = cast.Value
-	}
-	literal, ok := v.(*ir.Global)
-	if !ok {
-		return ""
-	}
-	text, _, _ := strings.Cut(string(literal.Text), "\x00")
-	return text
 }

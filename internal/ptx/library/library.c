@@ -122,7 +122,7 @@ void *accgo1_find_routine(const struct site *site, const void *function) {
       if (table->addresses[i] == function)
         return table->routines[i];
   accgo1_host_only(site, function ? "the pointer that is called here leads to a function with no code for the GPU: "
-                                    "give its definition a 'routine' directive"
+                                    "give its definition a 'routine' directive, or point to a routine that calls it"
                                   : "the pointer that is called here is null");
 }
 

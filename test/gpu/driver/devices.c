@@ -119,7 +119,7 @@ CUresult cuGetErrorName(CUresult error, const char **name) {
 
 CUresult cuGetErrorString(CUresult error, const char **meaning) {
   (void)error;
-  *meaning = "as the test asked";
+  *meaning = "an error of the stand-in driver";
   return CUDA_SUCCESS;
 }
 

@@ -95,6 +95,15 @@ static void range_runs_off(void) {
     page[i] = 1;
 }
 
+static void printed_from_table(void) {
+  static const char *labels[] = {"first", NULL};
+#pragma acc serial
+  printf("<%s>\n", labels[1]);
+  WILL_SAY("the argument of printf"), WILL_NAME_NEXT_LINE();
+#pragma acc serial
+  printf("%*d%% %s\n", 2, 3, labels[0]);
+}
+
 static void swapped_copy(void) {
   WILL_SAY("acc_memcpy_to_device"), WILL_SAY("destination");
   acc_memcpy_to_device(values, acc_malloc(sizeof values), sizeof values);
@@ -133,6 +142,7 @@ int main(void) {
   CHECK_STOPS(after_acc_free);
   CHECK_STOPS(on_another_device);
   CHECK_STOPS(range_runs_off);
+  CHECK_STOPS(printed_from_table);
   CHECK_STOPS(swapped_copy);
   CHECK_STOPS(error_routine);
   warning_is_given_once();

@@ -16,14 +16,6 @@ import (
 var nativeIntrinsics = strings.Fields(`fneg sqrt fabs floor ceil trunc rint nearbyint round copysign fma fmuladd
 	fmax fmin ctpop ctlz cttz bswap bitreverse fshl fshr`)
 
-var formatIndexes = map[string]int{"printf": 0, "__printf_chk": 1, "fprintf": 1, "__fprintf_chk": 2}
-
-// FormatIndex reports whether a function is printf or its kin, and which argument is the format.
-func FormatIndex(function string) (index int, prints bool) {
-	index, prints = formatIndexes[function]
-	return index, prints
-}
-
 // Use is an op that a GPU has to leave to a function.
 type Use struct {
 	// Name is the user's for the function. It is empty for a call through a pointer that cannot be translated.

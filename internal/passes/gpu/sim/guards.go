@@ -50,6 +50,7 @@ type siteKey struct {
 }
 
 type access struct {
+	// bytes is nil for a string that is printed. One byte of that is read, unless it is null.
 	address, bytes ir.Value
 	// alignment is what the code assumes of the address.
 	alignment int64
@@ -85,7 +86,11 @@ func assumedAlignment(access ir.Access, t *ir.Type) int64 {
 
 // readsOf returns the first byte of each string or block that a function of the library surely reads.
 func readsOf(call *ir.Call) (reads []access) {
-	switch name := flow.HostFunctionOf(call.Callee); name {
+	name := flow.HostFunctionOf(call.Callee)
+	for _, text := range library.PrintedStrings(call) {
+		reads = append(reads, access{text, nil, 1, false, "the argument of " + name})
+	}
+	switch name {
 	case "strlen", "strcmp", "puts":
 		for _, text := range call.Args {
 			reads = append(reads, access{text, ir.Index(1), 1, false, "the argument of " + name})
@@ -126,6 +131,9 @@ func (g *guarder) guard(b *ir.Builder, o ir.Op, a access) {
 		text := g.Module.Text
 		site := abi.Site{File: text(file), Function: text(""), Name: text(key.name), Line: int64(line)}
 		g.sites[key] = g.Module.AddTable("accgo.access", abi.Words(site)...)
+	}
+	if a.bytes == nil {
+		a.bytes = b.Convert(b.Convert(a.address, ir.Bool), ir.Long)
 	}
 	g.CallRuntime(b, rt.GPUAccess, g.sites[key], a.address, base, a.bytes, ir.Index(a.alignment), ir.Truth(a.isWrite))
 }

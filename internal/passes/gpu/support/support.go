@@ -284,7 +284,13 @@ func (s *checker) libraryProblem(use *library.Use) string {
 	return ""
 }
 
+// randomFunctions keep one state for the whole process, so no definition of them could serve a GPU's threads.
+var randomFunctions = []string{"rand", "srand", "random", "srandom", "drand48", "lrand48", "mrand48", "srand48"}
+
 func noCode(function string) string {
-	const advice = "it needs a 'routine' directive, or a definition in this file"
+	advice := "it needs a 'routine' directive, or a definition in this file; a GPU has only a part of the C library"
+	if slices.Contains(randomFunctions, function) {
+		advice = "draw random numbers with <openacc_curand.h>"
+	}
 	return fmt.Sprintf("'%s' has no code for a GPU: %s", function, advice)
 }
