@@ -2,6 +2,7 @@
 #include "attach.h"
 #include "checker_table.h"
 #include "constants.h"
+#include "error.h"
 #include "present.h"
 #include "readable.h"
 

@@ -94,7 +94,7 @@ static void take_planes(struct piece_cursor *cursor, struct box *box) {
 
 /* Extends a box of one row. */
 static void take_rows_and_planes(struct piece_cursor *cursor, struct box *box, size_t pitch) {
-  if (pitch < box->width || pitch > MAX_PITCH)
+  if (pitch == 0 || pitch < box->width || pitch > MAX_PITCH)
     return;
   box->row_pitch = pitch;
   while (take_row(cursor, box->pieces->device + box->height * pitch, box->width))
