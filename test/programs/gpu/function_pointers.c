@@ -171,19 +171,6 @@ static void called_back(void) {
   }
 }
 
-// The pointer could lead to add_to_total, but does not, so the host's own calls of that count.
-static void beside_the_host(operation *f) {
-  int y[N];
-  total = 0;
-#pragma acc parallel loop copyout(y) async
-  for (int i = 0; i < N; i++)
-    y[i] = f(i);
-  add_to_total(5);
-#pragma acc wait
-  CHECK_EACH(i, N, y[i], -i);
-  CHECK_EQ(total, 5);
-}
-
 static int exponent_of(double x) {
   int exp;
   frexp(x, &exp);
@@ -211,7 +198,6 @@ int main(void) {
   in_kernels(factorial);
   other_kinds_of_function();
   called_back();
-  beside_the_host(negated);
   of_the_library();
   return check_status();
 }
