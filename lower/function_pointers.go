@@ -12,6 +12,8 @@ import (
 	"accgo/internal/ptx"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/libc"
+	"accgo/lower/uses"
 )
 
 // A pointer to a function holds the host's address on every device, so it can be compared, stored and copied either
@@ -103,7 +105,7 @@ func arePassedAlike(a, b *ir.Type) bool {
 // findNamedFunctions returns the functions that the user's code names other than to call or declare them. It leaves out
 // other files' routines, which only the host may need, and which have their targets in those files.
 func (u *unit) findNamedFunctions() (functions []*entity) {
-	mayBeFunction := u.namesNotCalled()
+	mayBeFunction := uses.NamesNotCalled(u.file)
 	for _, name := range slices.Sorted(maps.Keys(mayBeFunction)) {
 		declarator := u.outline.Scope.Lookup(name, u.file.Code.End)
 		if declarator == nil || !declarator.IsFunction || declarator.IsTypedef() {
@@ -115,34 +117,6 @@ func (u *unit) findNamedFunctions() (functions []*entity) {
 		}
 	}
 	return functions
-}
-
-// namesNotCalled returns the names that the user's code has other than in calls. The scopes of host code are not known,
-// and its variables often have names such as y1. So each is true only if some function or other declaration of the
-// file has it, and never treats it as a variable.
-func (u *unit) namesNotCalled() map[string]bool {
-	file := u.file
-	names, isVariable := map[string]bool{}, map[string]bool{}
-	depth := 0
-	for p := file.Code.Start; p < file.Code.End; p++ {
-		switch {
-		case file.Is(p, "{"):
-			depth++
-		case file.Is(p, "}"):
-			depth--
-		case file.NamesEntity(p) && !file.Is(p+1, "(") && !file.IsInSystemHeader(p):
-			isOperand := file.Is(p+1, "=", "[", "+", "-", "*", "/", "<", ">") || file.Is(p-1, "+", "-", "/")
-			isDeclared := file.Is(p-1, "int", "float", "double") || file.Is(p-1, ",") && file.Is(p+1, ";")
-			isVariable[file.Text(p)] = isVariable[file.Text(p)] || isOperand || isDeclared
-		}
-		if depth == 0 && file.Is(p, "}", ";") {
-			for name := range isVariable {
-				names[name] = names[name] || !isVariable[name]
-			}
-			clear(isVariable)
-		}
-	}
-	return names
 }
 
 // hasOwnAddress reports whether the file defines a function, in such a way that it has one address.
@@ -157,7 +131,7 @@ func (u *unit) hasOwnAddress(e *entity) bool {
 
 // isOnGPU reports whether a function is one of the C library's that a GPU has.
 func isOnGPU(e *entity) bool {
-	return !e.symbol.Host.IsOwn && (hasLibraryOp(e.name) || ptx.Lookup(e.name) != nil)
+	return !e.symbol.Host.IsOwn && (libc.HasOp(e.name) || ptx.Lookup(e.name) != nil)
 }
 
 // targetOf returns the routine that a GPU calls for a pointer to a function, or nil. at is a use of the function.

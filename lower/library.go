@@ -111,16 +111,7 @@ func (f *function) libraryCall(name string, c callSite) (operand, bool) {
 	})
 }
 
-// hasLibraryOp reports whether libraryOp knows a function for float or double, or one with no floating type.
-func hasLibraryOp(name string) bool {
-	isFloating := func(base string) bool { return libc.IsMathFunction(base) || isComplexPart(base) }
-	isForBytes := oneOf("memcpy", "memmove", "memset")(name)
-	return isFloating(name) || isFloating(strings.TrimSuffix(name, "f")) || absoluteTypes[name] != nil || isForBytes
-}
-
-var isComplexPart = oneOf("creal", "cimag", "conj")
-
-// libraryOp builds the op for a call with count arguments. converted gives those, with the types that it is told.
+// libraryOp builds the op, as libc.HasOp foretells. converted gives the count arguments the types that it is told.
 func (f *function) libraryOp(
 	name string, count int, at token.Pos, converted func(...*ir.Type) []ir.Value,
 ) (operand, bool) {
@@ -128,7 +119,7 @@ func (f *function) libraryOp(
 	if t != nil && count == libc.MathFunctions[base] {
 		return scalar(f.Intrinsic(base, converted(slices.Repeat([]*ir.Type{t}, count)...)...)), true
 	}
-	if base, t := f.withFloatSuffix(name, isComplexPart); t != nil {
+	if base, t := f.withFloatSuffix(name, libc.IsComplexPart); t != nil {
 		z := scalar(converted(ir.ComplexOf(t))[0])
 		if base == "conj" {
 			return f.complement(z, at), true

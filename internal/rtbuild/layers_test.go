@@ -26,7 +26,7 @@ var layers = []struct {
 	{"core", []string{"include"}},
 	{"api", []string{"core"}},
 	{"cpu", []string{"core"}},
-	{"nvidia", []string{"core"}},
+	{"nvidia", []string{"include", "core"}},
 	{"profile", []string{"core"}},
 	{"sim", []string{"core", "cpu"}},
 	{"omptarget", []string{"core", "cpu", "sim"}},

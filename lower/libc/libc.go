@@ -2,6 +2,7 @@
 package libc
 
 import (
+	"slices"
 	"strings"
 
 	"accgo/internal/ir"
@@ -26,6 +27,16 @@ var MathFunctions = func() map[string]int {
 
 // IsMathFunction reports whether MathFunctions has a name.
 func IsMathFunction(name string) bool { return MathFunctions[name] > 0 }
+
+// IsComplexPart reports whether a function only picks or negates a part of a complex double.
+func IsComplexPart(name string) bool { return name == "creal" || name == "cimag" || name == "conj" }
+
+// HasOp reports whether lowering has ops for a function, other than one for long double.
+func HasOp(name string) bool {
+	isFloating := func(base string) bool { return IsMathFunction(base) || IsComplexPart(base) }
+	others := []string{"abs", "labs", "llabs", "memcpy", "memmove", "memset"}
+	return isFloating(name) || isFloating(strings.TrimSuffix(name, "f")) || slices.Contains(others, name)
+}
 
 func variadic(t *ir.Type) *ir.Type {
 	t.Variadic = true

@@ -129,7 +129,10 @@ void *nvidia_block_counter(const struct action *action) {
   struct block_counter *counter = (struct block_counter *)tree_find(&cache->counters, key);
   if (!counter) {
     counter = allocate_record(sizeof *counter);
-    counter->memory = rt_accgo1_workspace_allocate(1, sizeof(uint32_t));
+    counter->memory = nvidia_allocate(action, sizeof(uint32_t), NULL);
+    if (!counter->memory)
+      fail(action->site, acc_error_out_of_memory,
+           "a reduction's counter does not fit: out of memory on nvidia device %d", action->device->number);
     submit(action, (struct operation){.kind = OPERATION_ZERO, .target = counter->memory, .size = sizeof(uint32_t)});
     tree_insert(&cache->counters, &counter->node, key);
   }
