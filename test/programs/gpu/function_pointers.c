@@ -6,6 +6,7 @@
 #include <math.h>
 #include <openacc.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 96 };
 
@@ -170,6 +171,24 @@ static void called_back(void) {
   }
 }
 
+static int exponent_of(double x) {
+  int exp;
+  frexp(x, &exp);
+  return exp;
+}
+
+static void of_the_library(void) {
+  double (*grow)(double) = exp, got[3];
+  long long (*size)(long long) = llabs;
+  void *(*copy)(void *, const void *, size_t) = memcpy;
+#pragma acc serial copyout(got)
+  {
+    got[0] = grow(0), got[1] = (double)size(-4);
+    copy(&got[2], &got[1], sizeof *got);
+  }
+  CHECK(got[0] == exponent_of(1) && got[1] == 4 && got[2] == 4);
+}
+
 int main(void) {
 #pragma acc serial present(bias)
   bias = 50;
@@ -179,5 +198,6 @@ int main(void) {
   in_kernels(factorial);
   other_kinds_of_function();
   called_back();
+  of_the_library();
   return check_status();
 }
