@@ -30,6 +30,7 @@ func (u *unit) vectors() target.Vectors {
 	settings := u.preprocessed.settings
 	vectors := target.VectorsFor(u.macros)
 	vectors.InexactMath = settings.Has("-ffast-math") || u.line.Fast
+	vectors.NoBudget = u.line.NoCodeBudget
 	if library, _ := settings.Joined("-fveclib="); library == "none" {
 		vectors.Libmvec = 0
 	}

@@ -13,14 +13,15 @@ struct item {
   short tag;
 };
 
-/* Each array has n elements, but padded has n+4, pairs and spaced 2n, and table and triples 3n. */
+/* Each array has n elements, but padded has n+4, pairs and spaced 2n, table and triples 3n, and
+ * wide 7n. */
 struct data {
   const int *ints, *order, *absent;
   const unsigned char *bytes;
   const float *floats;
   const double *doubles, *pairs, *padded;
   const struct item *items;
-  unsigned *words, *spaced, *table, *same, *counts;
+  unsigned *words, *spaced, *table, *same, *counts, *wide;
   unsigned char *triples;
   short *shorts;
   double *reals;
@@ -31,7 +32,7 @@ struct data {
 
 typedef void kernel(int n, int m, struct data *d);
 
-enum { ARRAYS = 16, ARRAY_BYTES = 1 << 17 };
+enum { ARRAYS = 17, ARRAY_BYTES = 1 << 17 };
 
 struct arena {
   char *pages;
@@ -84,6 +85,9 @@ static struct data fill(struct arena *arena, int n, int at_start) {
   d.words = TAKE(unsigned, n), d.spaced = TAKE(unsigned, 2 * n), d.table = TAKE(unsigned, 3 * n);
   d.shorts = TAKE(short, n), d.reals = TAKE(double, n), d.made = TAKE(struct item, n);
   d.triples = TAKE(unsigned char, 3 * n), d.same = d.words, d.counts = TAKE(unsigned, n);
+  d.wide = TAKE(unsigned, 7 * n);
+  for (int i = 0; i < 7 * n; i++)
+    d.wide[i] = (unsigned)rand();
   return d;
 }
 
@@ -96,6 +100,7 @@ static const char *difference(const struct data *a, const struct data *b, int n)
   COMPARE(counts[i], n)
   COMPARE(spaced[i], 2 * n)
   COMPARE(table[i], 3 * n)
+  COMPARE(wide[i], 7 * n)
   COMPARE(triples[i], 3 * n)
   COMPARE(shorts[i], n)
   COMPARE(reals[i], n)

@@ -16,7 +16,7 @@ var (
 	seedCount = flag.Uint64("lanes.programs", 8, "how many programs of random loops to run")
 )
 
-const loopsPerProgram = 10
+const loopsPerProgram = 12
 
 // TestRandomLoops checks that vectorised loops do what clang's serial code does, and touch nothing else.
 func TestRandomLoops(t *testing.T) {
@@ -36,6 +36,10 @@ func TestRandomLoops(t *testing.T) {
 			}
 			compile := func(options ...string) string {
 				arguments := append([]string{"-O2", processor, "-w", "-I.", source}, options...)
+				// The budget leaves most loops of such a file scalar, and gives the others their shortest form.
+				if seed%5 != 0 {
+					arguments = append(arguments, "-fno-openacc-code-budget")
+				}
 				output, err := exec.Command(compiler, arguments...).CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v\n%s", err, output)

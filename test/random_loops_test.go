@@ -34,7 +34,7 @@ var loopGrammar = grammar{
 		"(unsigned)__builtin_popcount(<word>)", "(unsigned)held.tag", "(unsigned)((int)<word> / (m + 7))",
 		"<word> % (unsigned)(K * 49 + 3)", "spaced[2 * i]",
 		"(ints[i] ? (unsigned)((long)(int)<word> % ints[i]) : 1u)", "(unsigned)((size_t)i / (size_t)(m + 1))",
-		"(unsigned)same[i]", "(unsigned)triples[3 * i + K % 3]",
+		"(unsigned)same[i]", "(unsigned)triples[3 * i + K % 3]", "(wide[7 * i + 2] - wide[7 * i + 1])",
 	},
 	"real": {
 		"x", "y", "(double)i", "0.5", "doubles[<index>]", "(double)floats[<index>]", "pairs[2 * i + 1]",
@@ -45,6 +45,8 @@ var loopGrammar = grammar{
 		"(i > m ? (padded + 1)[order[i] + 1] : 0)", "(double)((float)<real> * floats[i])", "fmod(<real>, 3)",
 		"(pairs[2 * i] - pairs[2 * i + 1])", "__imag__ z",
 		"(padded[i + 4] - padded[i] * padded[i + 2] - padded[i + 1])", "rint(4 * exp(ints[i]))",
+		"(padded[order[i] + 1] - 2 * padded[order[i]])", "(double)(long)(<word> * 0x9e3779b97f4a7c15u)",
+		"(double)(<word> * 0x9e3779b97f4a7c15u)",
 	},
 	"test": {
 		"(m > 2)", "(i % 3 == 0)", "(i < m * 9)", "(ints[i] > 0)", "(K == 1)", "flag",
@@ -63,7 +65,7 @@ var loopGrammar = grammar{
 		"spaced[2 * i] = <word>; spaced[2 * i + 1] = <word>;", "z = (<test> ? z + z : -z) + <real>;",
 		"triples[3 * i + 2] = (unsigned char)<word>; triples[3 * i] = (unsigned char)<word>;",
 		"triples[3 * i + 1]++;", "\n#pragma acc atomic\ncounts[<index>] += <word>;",
-		"z *= z + <real>;",
+		"z *= z + <real>;", "wide[7 * i + 1] = <word>; wide[7 * i + 2] += <word>;",
 		"",
 		"if (<test>) <block>", "if (<test>) <block> else <block>", "if (<test>) <block> else <block>", "<loop>",
 		"<loop>", "<loop>", "<loop>",
@@ -91,6 +93,43 @@ var loopGrammar = grammar{
 		"\n#pragma acc atomic\ncounts[<index>] -= <word>;\nwords[i] = <word>;",
 		"{ unsigned *pair = spaced + 2 * ((i + m) % n); pair[1] = <small>; pair[0] = (unsigned)i; }",
 		"reals[n - 1 - i] = <real>;",
+		"{ unsigned *own = wide + 7 * <owner>; <member> <member> <member> <member> <member> words[i] = u + v; }",
+		"{ unsigned *own = wide + 7 * <owner>; u = own[1] * own[0] + own[2] * own[3]; v = u * u; <member> " +
+			"own[4] = u; own[3] = v; own[5] = u * v; own[2] = u + v; <member> }",
+		"<chance> words[i] = u + v;", "if (<test>) { x = <real>; <chance> local[u % 4] = v; } words[i] = u + local[1];",
+	},
+	"owner": {"i", "order[i]"},
+	"member": {
+		"u += own[0] * own[1];", "v ^= own[3] * own[2] + own[1] * own[4];", "own[1] = u; own[2] = v;",
+		"own[2] += v;", "own[5] = u * v; own[4] = u - v; own[6] = 1; own[3] = v * v;", "own[m] = u;",
+		"u *= own[m + 1];", "if (<test>) { own[0] = own[1] * u; own[1] = own[2] * v; }",
+	},
+	"chance": {
+		"for (k0 = 0; k0 < ints[i]; k0++) { v += (unsigned)rint(4 * exp(u++ % 5)); <chancy> }",
+		"while (advance(&state) >> 29) { u += (unsigned)rint(exp(state >> 30)); if (u % 7 == 0) break; <chancy> }",
+		"do { v += (unsigned)rint(8 * log(u + 1.5)); <chancy> } while (advance(&state) >> 30);",
+		"for (k0 = 0; k0 < items[i].key % 7; k0++) { x = doubles[k0 % n] + ints[i]; <search> v += u; }",
+	},
+	"chancy": {";", "sum += v;", "local[v & 3] += u;", "if (<test>) break;", "spaced[2 * i] += v;"},
+	// These are whole nests.
+	"rows": {
+		"for (int j = 0; j < m + 3; j++)\n#pragma acc loop\nfor (<head>) { unsigned u = <start>, v = 1; " +
+			"for (int k = 0; k < 3 * m; k++) { <product> } wide[j * n + i] = u + v; }",
+		"for (int j = m + 2; j >= 0; j--)\n#pragma acc loop\nfor (<head>) " +
+			"for (int k = 0; k < m; k++) wide[j * n + i] += (unsigned)(padded[i + k] * ints[(j + k) % n] + 99);",
+		"for (<head>) { unsigned u = (unsigned)ints[i], v = 0; int length = n < 70 ? n : 70;\n" +
+			"#pragma acc loop reduction(+:u) reduction(^:v)\n" +
+			"for (int k = m; k < length; k++) { <sum> } words[i] += u * 3 + v; }",
+	},
+	"start": {"0", "wide[j * n + i]", "(unsigned)j", "(unsigned)ints[i]"},
+	"product": {
+		"u += (unsigned)ints[(j + k) % n] * table[k % 3 * n + i] + (unsigned)padded[i + k % 5];",
+		"u = u * 3 + (unsigned)padded[i + k % 5] * (unsigned)j; v += (unsigned)k;",
+		"if (k > m) u ^= (unsigned)padded[i + k % 5] + (unsigned)j; else v += bytes[j % n];",
+	},
+	"sum": {
+		"u += wide[6 * i + k] * (unsigned)ints[k];", "u += wide[i + k] * bytes[k]; v ^= wide[k] + (unsigned)i;",
+		"u += wide[k] * (unsigned)order[i] + (unsigned)ints[k] * wide[2 * i + k];",
 	},
 	"walks": {
 		"for (k0 = 0; k0 < m + 1; k0++) for (k1 = 0; k1 < m % 3 + 1; k1++) words[i] += <row> * (unsigned)k0;",
@@ -170,7 +209,7 @@ const kernelText = `static void %s(int n, int m, struct data *d) {
   unsigned *words = d->words, *spaced = d->spaced, *table = d->table, sum = d->sum, mixed = d->mixed, w, local[4];
   // Another name for what is in words.
   int *same = (int *)d->same;
-  unsigned *counts = d->counts;
+  unsigned *counts = d->counts, *wide = d->wide;
   unsigned char *triples = d->triples;
   short *shorts = d->shorts;
   double *reals = d->reals;
@@ -207,7 +246,14 @@ var loopEnds = []string{`
     <lone>
   }`}
 
-const loopDirective = "#pragma acc parallel loop private(local)"
+const (
+	loopDirective = "#pragma acc parallel loop private(local)"
+	nestDirective = "#pragma acc parallel loop"
+	// nestEvery is how often a function has a nest whose rows can share their loads.
+	nestEvery = 6
+)
+
+var innerDirective = regexp.MustCompile(`#pragma acc .*`)
 
 // randomLoops returns a program that compares some random loops with their serial twins.
 func randomLoops(seed uint64, loops int) string {
@@ -216,11 +262,13 @@ func randomLoops(seed uint64, loops int) string {
 	for i := range loops {
 		loop := loopGrammar.expand(random, loopStart+loopEnds[i%2], 1+2*(i%2), 0)
 		directive := loopDirective
-		if strings.Contains(loop, "sum +=") || i%2 == 0 {
+		if i%nestEvery == nestEvery-1 {
+			loop, directive = loopGrammar.expand(random, "<rows>", 0, 0), nestDirective
+		} else if strings.Contains(loop, "sum +=") || i%2 == 0 {
 			directive += " reduction(+:sum) reduction(^:mixed) reduction(max:largest)"
 		}
 		program += fmt.Sprintf(kernelText, fmt.Sprint("parallel", i), directive, loop)
-		serial := strings.ReplaceAll(loop, "#pragma acc atomic", "")
+		serial := innerDirective.ReplaceAllString(loop, "")
 		program += "__attribute__((optnone)) " + fmt.Sprintf(kernelText, fmt.Sprint("serial", i), "", serial)
 		calls += fmt.Sprintf("  compare(\"parallel%d\", parallel%[1]d, serial%[1]d);\n", i)
 	}

@@ -51,8 +51,10 @@ func hideIncludes(l *Line, _ *optionUse) error   { l.HiddenIncludes = true; retu
 func noteSideFiles(l *Line, _ *optionUse) error  { l.WritesSideFiles = true; return nil }
 func addLinkerInput(l *Line, _ *optionUse) error { l.hasLinkerInput = true; return nil }
 
-func setSanitize(l *Line, _ *optionUse) error             { l.Sanitize = true; return nil }
-func setEmitPTX(l *Line, _ *optionUse) error              { l.EmitPTX = true; return nil }
+func setSanitize(l *Line, _ *optionUse) error     { l.Sanitize = true; return nil }
+func setEmitPTX(l *Line, _ *optionUse) error      { l.EmitPTX = true; return nil }
+func clearCodeBudget(l *Line, _ *optionUse) error { l.NoCodeBudget = true; return nil }
+
 func clearImplicitReductions(l *Line, _ *optionUse) error { l.NoImplicitReductions = true; return nil }
 func setRuntimeFolder(l *Line, use *optionUse) error      { l.RuntimeFolder = use.value; return nil }
 

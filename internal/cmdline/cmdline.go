@@ -100,6 +100,8 @@ type Line struct {
 	Fast bool
 	// NoImplicitReductions keeps to the standard in a parallel construct.
 	NoImplicitReductions bool
+	// NoCodeBudget lifts the bound on a file's vector code.
+	NoCodeBudget bool
 
 	EmitLLVM bool
 	Verbose  bool

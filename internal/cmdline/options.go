@@ -46,6 +46,8 @@ var options = []option{
 			"The compiler is then as lenient as under NVHPC's options"},
 	{spellings: "-fno-openacc-implicit-reduction", apply: clearImplicitReductions,
 		help: "Do not make a reduction of a scalar that a loop in `parallel` only updates"},
+	{spellings: "-fno-openacc-code-budget", apply: clearCodeBudget,
+		help: "Vectorise every loop that gains, however long the file then takes to compile"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false),
 		help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},

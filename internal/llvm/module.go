@@ -3,6 +3,7 @@
 package llvm
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -146,6 +147,9 @@ func (p *modulePrinter) declareFunction(function *ir.Function) {
 // avx2Features is what the runtime tests for before it chooses a version for AVX2, and a hint for tuning.
 const avx2Features = "+avx2,+bmi,+bmi2,+popcnt,+fast-gather"
 
+// mostOpsTunedForZen is there because that tuning schedules each block once more, in time that grows with its square.
+const mostOpsTunedForZen = 1000
+
 func (p *modulePrinter) attributesOf(function *ir.Function) string {
 	attributes := p.attributes
 	switch function.Extension {
@@ -157,6 +161,10 @@ func (p *modulePrinter) attributesOf(function *ir.Function) string {
 	if function.Body.Contains(func(o ir.Op) bool { return o.Type().Kind == ir.VectorKind }) {
 		// Otherwise LLVM splits vectors that are wider than it would choose itself.
 		attributes = attributes.WithValue("min-legal-vector-width", fmt.Sprint(8*function.VectorBytes))
+	}
+	tuning := cmp.Or(attributes.Value("tune-cpu"), attributes.Value("target-cpu"))
+	if strings.HasPrefix(tuning, "znver") && len(ir.All[ir.Op](function.Body)) > mostOpsTunedForZen {
+		attributes = append(attributes.Without(`"tune-cpu"="`+tuning+`"`), `"tune-cpu"="generic"`)
 	}
 	if function.Body.Contains(p.isStrict) {
 		return attributes.String() + " strictfp"

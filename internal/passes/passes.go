@@ -36,6 +36,7 @@ var table = []row{
 	{name: "places", run: region.KeepPlaces},
 	{name: "implied-reductions", run: region.ImpliedReductions},
 	{name: "implicit-data", run: region.ImplicitData, isLastCheck: true},
+	{name: "unused-routines", run: region.DropUnusedRoutines},
 	{name: "capture", run: region.Capture, reaches: ir.Captured},
 	{name: "forward", run: region.Forward},
 	{name: "implicit-ranges", run: region.ImplicitRanges},

@@ -17,6 +17,8 @@ type Vectors struct {
 	Libmvec int
 	// InexactMath allows the functions of it that may miss an exact result.
 	InexactMath bool
+	// NoBudget lifts the bound on how much vector code a file may have.
+	NoBudget bool
 	// MayFind is the widest register of an extension that the processor may turn out to have, though the
 	// command line does not promise it, or 0. Such a build has no fused multiply-add.
 	MayFind int64

@@ -31,9 +31,19 @@ func (n *Nest) findRecurrence(loop *ir.Loop, gangsHaveOwn bool) *Conflict {
 			reads[a.group()] = append(reads[a.group()], a)
 		}
 	}
+	offsets := map[*access][]poly{}
 	for _, write := range writes {
-		for _, read := range reads[write.group()] {
-			if slices.ContainsFunc(counters, func(c *counter) bool { return n.recurs(write, read, c) }) {
+		candidates := reads[write.group()]
+		if len(candidates) == 0 {
+			continue
+		}
+		isOneOf := n.neighboursOf(write, counters)
+		for _, read := range candidates {
+			if offsets[read] == nil {
+				offsets[read] = read.offsets()
+			}
+			isScratch := func(c *counter) bool { return c.repeats() && n.isScratch(write, read, c) }
+			if isOneOf(offsets[read]) || slices.ContainsFunc(counters, isScratch) {
 				return n.conflict(SameElement, write, read)
 			}
 		}
@@ -52,12 +62,10 @@ func isPlain(o ir.Op) bool {
 	return false
 }
 
-// recurs reports whether a read meets a write of another iteration of a counter.
-func (n *Nest) recurs(write, read *access, c *counter) bool {
-	if last, isConstant := c.high.asConstant(); isConstant && last < 1 {
-		return false
-	}
-	return n.isScratch(write, read, c) || n.meetsAt(write, read, c, -1) || n.meetsAt(write, read, c, 1)
+// repeats reports whether a counter may have more than one iteration.
+func (c *counter) repeats() bool {
+	last, isConstant := c.high.asConstant()
+	return !isConstant || last >= 1
 }
 
 // isScratch reports whether every iteration of a counter fills the same elements of an array, and reads some.
@@ -66,19 +74,44 @@ func (n *Nest) isScratch(write, read *access, c *counter) bool {
 		isInnerWithFixedRange := s.isCounter() && s != c.symbol && n.depthOf(s.high) < c.depth
 		return s.depth >= c.depth && !isInnerWithFixedRange
 	}
+	if len(n.counters[c.loop]) != 1 || !isObject(write.place) {
+		return false
+	}
 	written := write.last().offset().poly
-	if len(n.counters[c.loop]) != 1 || !isObject(write.place) || n.depthOf(written) <= c.depth {
+	if n.depthOf(written) <= c.depth {
 		return false
 	}
 	return !slices.ContainsFunc(n.symbolsOf(written, read.last().offset().poly), differsByIteration)
 }
 
-// meetsAt reports whether a read is where a write is some iterations of a counter later.
-func (n *Nest) meetsAt(write, read *access, c *counter, distance int64) bool {
-	isUnknown := func(s *symbol) bool { return !s.isCounter() && s.depth >= c.depth }
-	return slices.EqualFunc(write.levels, read.levels, func(x, y level) bool {
-		offset := x.offset().poly
-		moved := offset.with(c.symbol, c.poly().shifted(distance))
-		return !slices.ContainsFunc(n.symbolsOf(offset), isUnknown) && moved.equals(y.offset().poly)
-	})
+// offsets returns the offset at each level of an access.
+func (a *access) offsets() (all []poly) {
+	for _, each := range a.levels {
+		all = append(all, each.offset().poly)
+	}
+	return all
+}
+
+// neighboursOf returns a test for the offsets that a write has one iteration earlier or later, of any of some counters.
+func (n *Nest) neighboursOf(write *access, counters []*counter) func([]poly) bool {
+	var neighbours [][]poly
+	own := write.offsets()
+	for _, c := range counters {
+		isUnknown := func(s *symbol) bool { return !s.isCounter() && s.depth >= c.depth }
+		if !c.repeats() || slices.ContainsFunc(n.symbolsOf(own...), isUnknown) {
+			continue
+		}
+		for _, distance := range []int64{-1, 1} {
+			var moved []poly
+			for _, offset := range own {
+				moved = append(moved, offset.with(c.symbol, c.poly().shifted(distance)))
+			}
+			neighbours = append(neighbours, moved)
+		}
+	}
+	return func(offsets []poly) bool {
+		return slices.ContainsFunc(neighbours, func(moved []poly) bool {
+			return slices.EqualFunc(moved, offsets, poly.equals)
+		})
+	}
 }

@@ -12,8 +12,8 @@ import (
 	"accgo/internal/target"
 )
 
-// ChooseLanes decides which loop of each nest gets the SIMD lanes, from the outside in. It leaves its plan on the loop,
-// for Partition to build.
+// ChooseLanes decides which loop of each nest gets the SIMD lanes, from the outside in and within the file's budget. It
+// leaves its plan on the loop, for Partition to build, and drops the processor versions that do not fit.
 //
 //	acc.loop independent { ... }    =>    acc.loop independent { ... } {lanes = {count = 8, gain = 5.10, ...}}
 func ChooseLanes(c *pass.Context) {
@@ -22,22 +22,50 @@ func ChooseLanes(c *pass.Context) {
 		owners:   map[*ir.Loop]*ir.Function{},
 		scopes:   map[*ir.Function]*simd.Scope{},
 		verdicts: map[*ir.Loop]verdict{},
+		budget:   newBudget(c),
+		isPaid:   map[*ir.Function]bool{},
 	}
 	for _, function := range c.Module.Functions {
 		for _, loop := range ir.All[*ir.Loop](function.Body) {
 			ch.owners[loop] = function
 		}
 	}
+	var first, widest []*ir.Function
 	for _, function := range c.Module.Functions {
-		if bytes := vectorsOf(c, function).Bytes; bytes > 0 {
-			function.VectorBytes = bytes
-			function.Body.Walk(ch.choose)
+		function.VectorBytes = vectorsOf(c, function).Bytes
+		switch {
+		case function.Extension == ir.AVX512:
+			widest = append(widest, function)
+		case function.VectorBytes > 0:
+			first = append(first, function)
+		}
+	}
+	whole, inlining := ch.budget.code, ch.budget.inlining
+	ch.allot(first)
+	// The widest versions are built only if all that the others have would fit again.
+	if ch.budget.code >= whole/2 {
+		ch.budget.inlining = inlining
+		ch.allot(widest)
+		first = append(first, widest...)
+	}
+	for _, function := range first {
+		function.Body.Walk(ch.choose)
+		ch.jamAround(function)
+	}
+	ch.dropUnpaidVersions()
+	for _, function := range c.Module.Functions {
+		if function.Devices&device.Cores != 0 && len(function.Wider) == 0 {
+			ch.restrainFallbacks(function)
 		}
 	}
 }
 
-// leastGain is what the vectoriser must expect before it takes a loop from LLVM.
-const leastGain = 1.2
+const (
+	// leastGain is what the vectoriser must expect before it takes a loop from LLVM.
+	leastGain = 1.2
+	// ampleGain is that of an inner loop whose outer loops are not worth analysing in a large file.
+	ampleGain = 2
+)
 
 // vectorsOf returns the SIMD unit that a function's loops are vectorised for.
 func vectorsOf(c *pass.Context, function *ir.Function) target.Vectors {
@@ -55,10 +83,11 @@ func vectorsOf(c *pass.Context, function *ir.Function) target.Vectors {
 
 // planOf returns the vectoriser's plan for a loop, or nil.
 func planOf(loop *ir.Loop) *simd.Plan {
-	if loop == nil || loop.Lanes == nil {
+	if loop == nil {
 		return nil
 	}
-	return loop.Lanes.(*simd.Plan)
+	plan, _ := loop.Lanes.(*simd.Plan)
+	return plan
 }
 
 // isVectorized reports whether a plan is good enough to be built.
@@ -73,6 +102,9 @@ type chooser struct {
 	owners   map[*ir.Loop]*ir.Function
 	scopes   map[*ir.Function]*simd.Scope
 	verdicts map[*ir.Loop]verdict
+	budget   *budget
+	// isPaid holds the functions that the budget has room for.
+	isPaid map[*ir.Function]bool
 }
 
 // verdict is a loop's plan, or why it has none. Both are nil for a loop that is no candidate.
@@ -125,7 +157,14 @@ func (ch *chooser) judge(loop *ir.Loop, vectors target.Vectors) verdict {
 	if !loop.MayUseLanes() {
 		return refused("its iterations may share memory that belongs to their gang")
 	}
+	if ch.budget.isTight && ch.hasAmpleLanesInside(loop) {
+		return verdict{}
+	}
+	if reason := ch.payToAnalyse(loop); reason != "" {
+		return refused(reason)
+	}
 	candidate := simd.Loop{Loop: loop, Scope: ch.scopeOf(loop), KeepsOrder: !mayRearrange(loop), Gain: ch.gain}
+	candidate.IsLean = ch.budget.isTight
 	for _, private := range loop.Copies {
 		if !addCopy(&candidate, private) {
 			return refused("each lane would need its own '" + private.Name + "'")
@@ -133,6 +172,11 @@ func (ch *chooser) judge(loop *ir.Loop, vectors target.Vectors) verdict {
 	}
 	plan, refusal := simd.Consider(candidate, vectors)
 	return verdict{plan, refusal}
+}
+
+func (ch *chooser) hasAmpleLanesInside(loop *ir.Loop) bool {
+	isAmple := func(inner *ir.Loop) bool { return ch.gain(inner) >= ampleGain }
+	return slices.ContainsFunc(ir.All[*ir.Loop](loop.Body), isAmple)
 }
 
 func hasStrictArithmetic(region *ir.Region) bool { return region.Contains(ir.IsStrict) }

@@ -14,14 +14,13 @@ import (
 //
 //	func @f { body }    =>    func @f { if (vector_bytes() >= 32) return @f.avx2(); body }
 func ChooseVersion(c *pass.Context, original *ir.Function) {
-	isEntryPoint := original.IsRegion || original.Linkage == ir.Exported
-	if len(original.Wider) == 0 || !isEntryPoint {
+	if len(original.Wider) == 0 || !isEntryPoint(original) {
 		return
 	}
 	b := ir.NewBuilder(original.At)
 	found := c.CallRuntime(b, rt.VectorBytes)
-	for i, version := range slices.Backward(original.Wider) {
-		if i > 0 && !gainsFromWidth(version) {
+	for _, version := range slices.Backward(original.Wider) {
+		if version.Extension == ir.AVX512 && !gainsFromWidth(version) {
 			continue
 		}
 		b.If(b.Compare(ir.GreaterEqual, found, ir.Index(extensionOf(version).Bytes)), func() {
@@ -33,6 +32,10 @@ func ChooseVersion(c *pass.Context, original *ir.Function) {
 		}, nil)
 	}
 	original.Body.Prepend(b.Region.Ops...)
+}
+
+func isEntryPoint(function *ir.Function) bool {
+	return function.IsRegion || function.Linkage == ir.Exported
 }
 
 // gainsFromWidth reports whether a function, or a routine that it calls, has a vector loop that memory does not limit.

@@ -49,7 +49,7 @@ func (p *partitioner) scalarLoop(counters []ir.Value, row span) *ir.For {
 // adviseLLVM marks a loop that is left to LLVM's vectoriser and unroller.
 func (p *partitioner) adviseLLVM(loop *ir.For) {
 	loop.Independent = p.loop.MayUseLanes()
-	loop.AsWritten = p.isFallback
+	loop.AsWritten = p.isFallback || p.loop.Lanes == ir.LanePlan(asWritten{})
 	// LLVM is too ready to gather and scatter.
 	loop.Scalar = p.plan != nil && (p.plan.Gain < 1 || p.plan.HasSerialUpdates())
 	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {

@@ -16,6 +16,8 @@ const (
 	shortRow = 64
 	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
 	usualCores = 4
+	// mostRefills is how many iterations a lane is given in a share, if there are plenty.
+	mostRefills = 64
 	// smallestCache spares the loops over fewer bytes from asking for the real size.
 	smallestCache = 8 << 20
 )
@@ -50,7 +52,7 @@ func Partition(c *pass.Context, function *ir.Function) {
 			loop:        loop,
 			plan:        planOf(loop),
 			isJoined:    isJoined[loop],
-			isFallback:  isBaseline && c.Vectors.MayFind > 0,
+			isFallback:  len(function.Wider) > 0,
 			isFew:       ir.Truth(false),
 			mayUseLanes: ir.Truth(true),
 		}
@@ -170,6 +172,10 @@ func (p *partitioner) elements() {
 			p.count(rows, func(row ir.Value) { p.innermost(append(outer, row), span{ir.Index(0), width}) })
 		})
 		return
+	case isVectorized(p.plan) && p.plan.Refills():
+		// The lanes run dry at the end of each share.
+		unit = p.Smaller(p.Binary(ir.Div, width, ir.Index(unknownGangs)), ir.Index(mostRefills*p.plan.Lanes))
+		unit = p.Larger(unit, ir.Index(p.plan.Lanes))
 	case isVectorized(p.plan) && last == 0 && p.plan.LeavesRest():
 		p.isFew = p.Compare(ir.Less, width, ir.Index(usualCores*p.plan.Fewest))
 		unit = p.Select(p.isFew, ir.Index(1), ir.Index(p.plan.Lanes))

@@ -1,6 +1,10 @@
 package cpu
 
-import "accgo/internal/ir"
+import (
+	"slices"
+
+	"accgo/internal/ir"
+)
 
 // defaultTile is the size of a tile that a clause leaves to the compiler.
 const defaultTile = 32
@@ -52,7 +56,35 @@ func (p *partitioner) tiles(sizes []ir.Value) {
 				end := p.Smaller(p.Exact(ir.Add, first, sizes[i]), p.dimensions[i].Count)
 				spans = append(spans, span{first, end})
 			}
+			if usesPlannedTiles(p.loop) && isVectorized(p.plan) && p.plan.Jammed != nil {
+				p.jammedRows(spans)
+			}
 			p.nest(spans, nil, p.innermost)
 		})
 	})
+}
+
+// jammedRows runs as many rows of a tile as it can in step, and takes them out of its spans. The tile is one iteration
+// deep in any third dimension.
+func (p *partitioner) jammedRows(spans []span) {
+	jammed, last := p.plan.Jammed, len(spans)-1
+	across := slices.Index(p.order, jammed.Across)
+	rows, each := spans[across], ir.Index(jammed.Rows())
+	groups := p.Select(p.mayUseLanes, p.Binary(ir.Div, p.Exact(ir.Sub, rows.end, rows.first), each), ir.Index(0))
+	rowOf := func(group ir.Value) ir.Value { return p.Exact(ir.Add, rows.first, p.Exact(ir.Mul, group, each)) }
+	p.count(span{ir.Index(0), groups}, func(group ir.Value) {
+		counters := make([]ir.Value, len(spans))
+		for i, s := range spans[:last] {
+			counters[p.order[i]] = p.CounterAt(p.dimensions[i], s.first)
+		}
+		counterOf := func(row int64) ir.Value {
+			return p.CounterAt(p.dimensions[across], p.Exact(ir.Add, rowOf(group), ir.Index(row)))
+		}
+		counters[jammed.Across] = counterOf(0)
+		for row := int64(1); row < jammed.Rows(); row++ {
+			counters = append(counters, counterOf(row))
+		}
+		jammed.Emit(p.Builder, p.module, counters, spans[last].first, spans[last].end, ir.Truth(false))
+	})
+	spans[across].first = rowOf(groups)
 }

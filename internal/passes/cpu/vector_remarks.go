@@ -94,6 +94,12 @@ func (ch *chooser) describePlan(loop *ir.Loop, plan *simd.Plan) string {
 		}
 		parts = append(parts, "in tiles of "+strings.Join(sizes, " by "))
 	}
+	if usesPlannedTiles(loop) && plan.Jammed != nil {
+		parts = append(parts, fmt.Sprint(plan.Jammed.Rows(), " rows at a time"))
+	}
+	if plan.Refills() {
+		parts = append(parts, "each taking the next iteration as soon as it is free")
+	}
 	if plan.CallsVectorMath() {
 		parts = append(parts, "calling libmvec")
 	}

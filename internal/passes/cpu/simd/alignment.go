@@ -41,7 +41,7 @@ func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func())
 
 // streamed returns the store that fills an array which the loop does not read, if it has no other, or nil.
 func (p *Plan) streamed() *ir.Store {
-	if p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.Tile != nil {
+	if p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.isOnlyWhole() || p.Tile != nil {
 		return nil
 	}
 	stores := slices.DeleteFunc(ir.All[*ir.Store](p.region), func(o *ir.Store) bool { return p.isVariable(o.Address) })

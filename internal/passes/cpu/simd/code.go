@@ -20,6 +20,8 @@ type code struct {
 	// locals has both, in order.
 	locals  []ir.Value
 	aliases *alias.Analysis
+	// isOlder holds the values from before the loop.
+	isOlder map[ir.Value]bool
 
 	reductions    []accumulator
 	reducesArrays bool
@@ -31,6 +33,10 @@ type code struct {
 	hostParts map[string]hostPart
 	// unrolled counts the ops that unrolling has added.
 	unrolled int
+	// refill is set where the body is a loop that takes iterations for itself.
+	refill *refill
+	// rows is how many iterations of another dimension the body runs in step, or 0 for just one.
+	rows int
 }
 
 // accumulator is the variable in which each lane collects its part of a reduction.
@@ -59,12 +65,33 @@ func prepare(loop Loop) *code {
 	c.analyseAliases()
 	c.simplify(loop)
 	c.checkLocals()
+	c.liftInvariants()
 	c.removeDeadCode()
 	for _, r := range c.reductions {
 		c.checkPartialResults(r)
 	}
 	c.initialize()
 	return c
+}
+
+// clone returns code that can be changed, and the copy of each op.
+func (c *code) clone() (*code, map[ir.Value]ir.Value) {
+	copies, d := map[ir.Value]ir.Value{}, *c
+	d.region = c.region.Clone(copies)
+	d.locals = slices.Clone(c.locals)
+	d.variables, d.gains, d.results = flow.Variables{}, map[ir.Op]float64{}, map[ir.Op]bool{}
+	for _, variable := range c.variables.List {
+		d.variables.Add(variable)
+	}
+	for _, o := range ir.All[ir.Op](c.region) {
+		if gain, isConstruct := c.gains[o]; isConstruct {
+			d.gains[copies[o].(ir.Op)] = gain
+		}
+		if c.results[o] {
+			d.results[copies[o].(ir.Op)] = true
+		}
+	}
+	return &d, copies
 }
 
 // copyBody makes the region, with a local in place of each private copy.
@@ -92,12 +119,12 @@ func (c *code) copyBody(loop Loop) {
 
 // analyseAliases adds to the usual rules that no pointer from before the loop leads to an iteration's own object.
 func (c *code) analyseAliases() {
-	isOlder := map[ir.Value]bool{}
+	c.isOlder = map[ir.Value]bool{}
 	for _, v := range c.region.Free() {
-		isOlder[v] = !slices.Contains(c.locals, v)
+		c.isOlder[v] = !slices.Contains(c.locals, v)
 	}
 	c.aliases = alias.Outlined(false, func(pointer, object ir.Value) bool {
-		return c.objects[object] && isOlder[pointer]
+		return c.objects[object] && c.isOlder[pointer]
 	})
 }
 
@@ -152,7 +179,7 @@ func (c *code) collectLocals() {
 	})
 	uses := NewScope(c.region, false)
 	for _, local := range c.locals {
-		if uses.isVariable(local) {
+		if uses.IsVariable(local) {
 			c.addVariable(local)
 		} else {
 			c.objects[local] = true
@@ -168,7 +195,7 @@ func (c *code) adoptOuterVariables(loop Loop) {
 	copies, values := map[ir.Value]ir.Value{}, map[ir.Value]ir.Value{}
 	for _, address := range c.region.Free() {
 		switch {
-		case slices.Contains(c.locals, address) || !loop.Scope.isVariable(address):
+		case slices.Contains(c.locals, address) || !loop.Scope.IsVariable(address):
 		case inside.stored[address] == nil:
 			values[address] = (&ir.Builder{Region: c.invariants}).Load(address)
 		default:

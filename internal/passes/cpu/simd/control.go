@@ -23,11 +23,13 @@ type emitter struct {
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
 	// indexes holds the parts of addresses that have been taken out of vectors, and are in scope.
-	indexes map[laneIndexes][]ir.Value
+	indexes map[laneIndexes]func(int64) ir.Value
 	slots   map[slotKey]ir.Value
 	// storage receives the Allocas.
 	storage *ir.Builder
 
+	// next is the address of the first iteration that has not run, and end the first that is not to.
+	next, end ir.Value
 	// mask is the active lanes, and whole the lanes that have an iteration. nil means all.
 	mask, whole ir.Value
 	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
@@ -53,7 +55,7 @@ func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
 		slots:   map[slotKey]ir.Value{},
 		storage: ir.NewBuilder(at),
 		memos:   map[*ir.Load]memo{},
-		indexes: map[laneIndexes][]ir.Value{},
+		indexes: map[laneIndexes]func(int64) ir.Value{},
 		tables:  map[*ir.Load]table{},
 	}
 }
@@ -155,6 +157,8 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.store(o)
 		case *update:
 			e.update(o)
+		case *ticket:
+			e.setVector(o, e.takeTickets())
 		default:
 			e.compute(o)
 		}

@@ -13,6 +13,8 @@ const (
 	vectorCost        = 1.3
 	gatherLaneCost    = 3
 	scatterLaneCost   = 4
+	bundleLaneCost    = 1.5
+	ticketCost        = 12
 	divisionCost      = 8
 	libraryCost       = 45
 	vectorLibraryCost = 60
@@ -32,6 +34,8 @@ const (
 	// idleFactor allows for lanes that wait while others finish a loop.
 	// More do where the loop has several ways out, or a length from a table, which mostly means that chance decides.
 	idleFactor, chanceIdleFactor = 1.5, 2.5
+	// refillIdleFactor is for lanes that wait only when no iterations are left.
+	refillIdleFactor = 1.1
 	// llvmGain is the guess for a plain inner loop that LLVM may vectorise by itself.
 	llvmGain = 2.5
 )
@@ -44,12 +48,20 @@ func (p *Plan) price() {
 	if len(p.serial) > 0 {
 		p.chooseLanes()
 	}
-	lanes := float64(p.Lanes)
 	// A serial loop costs the same either way, and its length is a guess. So where a search gains from the lanes, that
 	// decides.
 	skipsSerial := slices.ContainsFunc(p.innermostLoops(), p.chasesPointers)
 	scalar := (&pricer{Plan: p, lanes: 1, skipsSerial: skipsSerial}).region(p.region)
-	vector := (&pricer{Plan: p, lanes: lanes, skipsSerial: skipsSerial}).region(p.region)
+	p.compareWith(scalar, p.vectorCost(skipsSerial))
+}
+
+func (p *Plan) vectorCost(skipsSerial bool) float64 {
+	return (&pricer{Plan: p, lanes: float64(p.Lanes), skipsSerial: skipsSerial}).region(p.region)
+}
+
+// compareWith takes the costs of an iteration of scalar code, and of a vector of them.
+func (p *Plan) compareWith(scalar, vector float64) {
+	lanes := float64(p.Lanes)
 	// busy is the average number of lanes that have an iteration.
 	busy := lanes
 	if count, isKnown := p.tripCount(); isKnown && count > 0 {
@@ -57,6 +69,7 @@ func (p *Plan) price() {
 	}
 	// Either loop pays 1 to count.
 	p.Gain = busy * (scalar + 1) / (vector + 1)
+	p.Saving = (scalar + 1) * (1 - 1/p.Gain)
 	p.Fewest = min(int64(math.Ceil((vector+1)/(scalar+1))), p.Lanes)
 	if len(p.serial) > 0 {
 		// A few long iterations are better spread over the cores.
@@ -150,6 +163,9 @@ func (p *pricer) loop(o *ir.For) float64 {
 	trips := tripsOf(o)
 	gain, isConstruct := p.gains[o]
 	switch {
+	case p.refill != nil && o == p.refill.loop:
+		trips = p.refill.trips
+		each *= refillIdleFactor
 	case p.lanes > 1 && p.divergent[o]:
 		each = p.idleFactorOf(o) * (each + branchCost + 2*p.registers(ir.Int))
 	case p.lanes > 1:
@@ -236,7 +252,14 @@ func (p *pricer) registers(t *ir.Type) float64 {
 
 // op prices an op that has no regions.
 func (p *pricer) op(o ir.Op) float64 {
+	if b := p.bundleOf(o, int64(p.lanes)); b != nil {
+		r, _ := p.referenceOf(o)
+		width := float64(len(b.members))
+		return bundleLaneCost*p.lanes/width + p.plainVector(r.address.Type().Elem)*math.Log2(width)
+	}
 	switch o := o.(type) {
+	case *ticket:
+		return ticketCost * p.plainVector(ir.Int)
 	case *ir.Load:
 		if p.isWalk(o) && p.lanes > 1 {
 			return branchCost + p.plainVector(o.Type()) + gatherLaneCost*p.lanes/usualWalks
@@ -281,6 +304,9 @@ func (p *pricer) arithmetic(o ir.Op) (scalar, vector float64) {
 		from, to := o.Value.Type(), o.Type()
 		if to.Kind != ir.FloatKind && from.Kind != ir.FloatKind {
 			return 0.1, plain / 4
+		}
+		if p.convertsByHalves(o) {
+			return 1, 5 * plain
 		}
 		if !p.machine.HasMasks && (isLongInteger(to) || isLongInteger(from)) {
 			// Only AVX-512 converts vectors of 64-bit integers.

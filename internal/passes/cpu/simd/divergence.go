@@ -95,6 +95,8 @@ func (a *analysis) propagate(r *ir.Region, s state) state {
 			if a.isVariable(o.Address) {
 				s[a.variables.Number(o.Address)] = a.shapes[o.Value].stored()
 			}
+		case *ticket:
+			a.shapes[o] = shape{varying: true}
 		case *ir.If:
 			s = a.propagateBranch(o, s)
 		case *ir.For:

@@ -17,7 +17,8 @@ func (p *Plan) Emit(
 	}
 	e.Append(p.invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
-	r := &runner{emitter: e, next: e.Slot(first), end: end, overflowsCache: overflowsCache}
+	e.next, e.end = e.Slot(first), end
+	r := &runner{emitter: e, overflowsCache: overflowsCache}
 	e.If(e.Compare(ir.Less, first, end), r.runAll, nil)
 	rest = e.Load(r.next)
 
@@ -57,8 +58,6 @@ func (p *Plan) splitInvariants() (early, rest []ir.Op) {
 // runner builds the loops over vectors of iterations.
 type runner struct {
 	*emitter
-	// next is the address of the first iteration that has not run.
-	next, end ir.Value
 	// body is the ops that run for each vector.
 	body           []ir.Op
 	overflowsCache ir.Value
@@ -70,6 +69,10 @@ func (r *runner) runAll() {
 	early, r.body = r.splitInvariants()
 	r.ops(early)
 	switch {
+	case r.refill != nil:
+		r.startReductions()
+		r.preserved = r.accumulators()
+		r.ops(r.body)
 	case r.isOnlyWhole():
 		r.startReductions()
 		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
@@ -159,7 +162,7 @@ func (r *runner) wideThenNarrow() {
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
-		w := &runner{emitter: &wide, next: r.next, end: r.end, body: r.body}
+		w := &runner{emitter: &wide, body: r.body}
 		w.startReductions()
 		w.whileAtLeast(w.Lanes, func() { w.run(nil) })
 		for _, reduction := range r.reductions {

@@ -71,7 +71,7 @@ func (p *Plan) widestElement() int64 {
 		ops = ir.All[ir.Op](p.region)
 	}
 	for _, o := range ops {
-		if store, ok := o.(*ir.Store); ok && p.shapes[store.Value].varying {
+		if store, ok := o.(*ir.Store); ok && (p.shapes[store.Value].varying || !p.shapes[store.Address].isUniform()) {
 			widest = max(widest, store.Value.Type().Size())
 		} else if p.shapes[o].varying && (o.Type().Kind == ir.FloatKind || is[*ir.Load](o)) {
 			widest = max(widest, o.Type().Size())
@@ -86,6 +86,8 @@ func (p *Plan) registersInFlight() int {
 	switch {
 	case slices.ContainsFunc(loops, p.chasesPointers):
 		return min(2*mostInFlight, int(mostPieces*p.widestElement()/p.machine.Bytes))
+	case slices.ContainsFunc(loops, p.waitsForLibrary):
+		return mostInFlight
 	case slices.ContainsFunc(loops, p.wantsSeveralVectors):
 		inFlight := mostInFlight
 		for _, loop := range loops {
@@ -95,7 +97,7 @@ func (p *Plan) registersInFlight() int {
 	case p.isOneLongChain() || p.CallsVectorMath() && len(loops) == 0:
 		return 2
 	case len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region):
-		return min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+2))
+		return min(mostInFlight, p.machine.Registers/min(2*len(p.reductions)+2, len(p.reductions)+4))
 	}
 	return 1
 }
@@ -122,6 +124,12 @@ func (p *Plan) isOneLongChain() bool {
 // does. That takes so long that it is worth spilling registers.
 func (p *Plan) chasesPointers(loop *ir.For) bool {
 	return p.recurrenceLatency(loop, true) > p.recurrenceLatency(loop, false)
+}
+
+// waitsForLibrary reports whether each iteration of a loop that refills its lanes has a call, which is slow and
+// spills all registers anyway.
+func (p *Plan) waitsForLibrary(loop *ir.For) bool {
+	return p.refill != nil && loop.Body.Contains(isLibraryCall)
 }
 
 // wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.

@@ -8,10 +8,14 @@ func (e *emitter) load(o *ir.Load) {
 		e.loadVariable(o)
 	case !e.shapes[o].varying:
 		e.Append(ir.CloneOp(o, e.scalars))
+	case e.vectors[o] != nil:
+		// The leader of its bundle has made it.
 	case e.isWalk(o):
 		e.setVector(o, e.Convert(e.loadThroughTable(o), o.Type()))
 	case e.memos[o] != memo{}:
 		e.setVector(o, e.loadOnce(o, e.memos[o]))
+	case e.bundleOf(o, e.Lanes) != nil && e.bundles[o].leader == ir.Op(o):
+		e.loadBundle(e.bundles[o])
 	default:
 		e.setVector(o, e.Convert(e.loadLanes(o), o.Type()))
 	}
@@ -116,8 +120,10 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 // gather loads from any addresses.
 func (e *emitter) gather(o *ir.Load) ir.Value {
 	t := inMemory(o.Type())
+	// Where LLVM takes a gather apart, as it does for AMD's AVX2, a mask costs a branch for each lane.
+	suitsInstruction := t.Size() == 4 && (e.mask == nil || e.machine.HasMasks)
 	switch {
-	case t.Size() != 4 && e.mayUsePieces(o.Address):
+	case !suitsInstruction && e.mayUsePieces(o.Address):
 		return e.loadPieces(o)
 	case e.machine.Bytes >= 32 && t.Size() >= 4:
 		return e.vectorLoad(o, e.pointers(o.Address), e.mask, e.Lanes)

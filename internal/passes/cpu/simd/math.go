@@ -97,17 +97,13 @@ func (e *emitter) callLibmvec(o *ir.Intrinsic, args []ir.Value, register int64) 
 	t := ir.VectorOf(o.Type(), lanes)
 	function := e.module.DeclareFunction(name, ir.FunctionOf(t, slices.Repeat([]*ir.Type{t}, len(args))...))
 	function.IsPure = true
-	var piece func(first, count int64) ir.Value
-	piece = func(first, count int64) ir.Value {
-		if count > lanes {
-			low, high := piece(first, count/2), piece(first+count/2, count/2)
-			return e.Shuffle(low, high, count, func(i int64) int64 { return i })
-		}
+	var results []ir.Value
+	for first := int64(0); first < e.Lanes; first += lanes {
 		var parts []ir.Value
 		for _, arg := range args {
 			parts = append(parts, e.Slice(arg, first, lanes))
 		}
-		return e.Call(function, parts...)
+		results = append(results, e.Call(function, parts...))
 	}
-	return piece(0, e.Lanes)
+	return e.concatenate(results)
 }

@@ -35,16 +35,52 @@ type numberer struct {
 // available is the values that are at hand at one point.
 type available struct {
 	variables flow.Held
-	memory    map[reference]ir.Value
-	computed  map[expression]ir.Value
+	memory    map[reference]content
+	// computed has a table for each region around the point, outermost first.
+	computed []map[expression]ir.Value
 }
 
+// content is what some memory holds. It keeps the root of the address, which most stores need look no further than.
+type content struct{ value, root ir.Value }
+
 func newAvailable() available {
-	return available{flow.Held{}, map[reference]ir.Value{}, map[expression]ir.Value{}}
+	return available{flow.Held{}, map[reference]content{}, []map[expression]ir.Value{{}}}
 }
 
 func (a available) clone() available {
-	return available{maps.Clone(a.variables), maps.Clone(a.memory), maps.Clone(a.computed)}
+	computed := append(slices.Clip(a.computed), map[expression]ir.Value{})
+	return available{maps.Clone(a.variables), maps.Clone(a.memory), computed}
+}
+
+// mostRemembered bounds the places in memory whose contents are known, since each store is compared with them all.
+const mostRemembered = 256
+
+func (a available) remember(r reference, value ir.Value) {
+	if len(a.memory) >= mostRemembered {
+		clear(a.memory)
+	}
+	a.memory[r] = content{value, flow.Root(r.address)}
+}
+
+// load returns what some memory holds, and appends the load only if that is not known.
+func (a available) load(b *ir.Builder, o *ir.Load) ir.Value {
+	r := reference{o.Address, o.Access}
+	if held := a.memory[r].value; held != nil && ir.Same(held.Type(), o.Type()) {
+		return held
+	}
+	b.Append(o)
+	a.remember(r, o)
+	return o
+}
+
+// compute returns the value of an expression, and appends its op only if that is not known.
+func (a available) compute(b *ir.Builder, o ir.Op, key expression) ir.Value {
+	for _, table := range a.computed {
+		if held := table[key]; held != nil && ir.Same(held.Type(), o.Type()) {
+			return held
+		}
+	}
+	return reuse(b, o, a.computed[len(a.computed)-1], key)
 }
 
 // expression is equal for ops that give the same result, if their types are the same.
@@ -109,7 +145,7 @@ func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
 		if n.isVariable(o.Address) {
 			n.replaced[o] = reuse(b, o, known.variables, o.Address)
 		} else {
-			n.replaced[o] = reuse(b, o, known.memory, reference{o.Address, o.Access})
+			n.replaced[o] = known.load(b, o)
 		}
 	case *ir.Store:
 		n.forget(o, known)
@@ -117,7 +153,7 @@ func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
 		if n.isVariable(o.Address) {
 			known.variables[o.Address] = o.Value
 		} else {
-			known.memory[reference{o.Address, o.Access}] = o.Value
+			known.remember(reference{o.Address, o.Access}, o.Value)
 		}
 	case *update:
 		n.forget(o, known)
@@ -128,7 +164,7 @@ func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
 		n.visitLoop(b, o, known)
 	default:
 		if key, ok := expressionOf(o); ok {
-			n.replaced[o] = reuse(b, o, known.computed, key)
+			n.replaced[o] = known.compute(b, o, key)
 		} else {
 			b.Append(o)
 		}
@@ -146,7 +182,10 @@ func reuse[Key comparable](b *ir.Builder, o ir.Op, table map[Key]ir.Value, key K
 // forget drops the values that the stores in an op may change.
 func (n *numberer) forget(o ir.Op, known available) {
 	for _, written := range n.writtenBy(o) {
-		maps.DeleteFunc(known.memory, func(held reference, _ ir.Value) bool { return n.mayOverlap(held, written) })
+		root := flow.Root(written.address)
+		maps.DeleteFunc(known.memory, func(r reference, held content) bool {
+			return !n.arePlainlyApart(held.root, root) && n.mayOverlap(r, written)
+		})
 	}
 	known.variables.Forget(o)
 }

@@ -58,3 +58,8 @@ func (c *code) mayOverwrite(first, second reference) bool {
 func (c *code) mayReadAny(read reference, written []reference) bool {
 	return slices.ContainsFunc(written, func(other reference) bool { return c.mayOverlap(read, other) })
 }
+
+// arePlainlyApart is a quick test of two roots: one is an iteration's own object, which the other cannot lead to.
+func (c *code) arePlainlyApart(x, y ir.Value) bool {
+	return x != y && (c.objects[x] && (c.objects[y] || c.isOlder[y]) || c.objects[y] && c.isOlder[x])
+}

@@ -9,8 +9,12 @@ import (
 // Gathers and scatters as a scalar access for each lane. With data of 8 bytes that is near the speed of the gather
 // instruction at its best, and twice as fast where microcode has slowed it down, as on many Xeons.
 
-// mostPieces bounds the lanes that get code of their own.
-const mostPieces = 32
+const (
+	// mostPieces bounds the lanes that get code of their own.
+	mostPieces = 32
+	// mostHeldIndexes is how many lanes' indexes fit the registers. More are loaded where they are used.
+	mostHeldIndexes = 8
+)
 
 // term is an integer times a number of bytes.
 type term struct {
@@ -88,37 +92,28 @@ func (e *emitter) bytesOf(value ir.Value, scale int64) ir.Value {
 	return e.Binary(ir.Mul, e.Convert(value, ir.Long), ir.Index(scale))
 }
 
-// pieces returns an address for each lane. The inactive ones have that of the last active one.
-func (e *emitter) pieces(address ir.Value) (lanes []ir.Value) {
+// pieces returns what builds the address of each lane. The inactive ones have that of the last active one.
+func (e *emitter) pieces(address ir.Value) func(lane int64) ir.Value {
 	t := ir.PointerTo(inMemory(address.Type().Elem))
-	add := func(pointer, bytes ir.Value) {
-		lanes = append(lanes, e.Convert(e.advance(e.asBytes(pointer), bytes), t))
-	}
+	add := func(pointer, bytes ir.Value) ir.Value { return e.Convert(e.advance(e.asBytes(pointer), bytes), t) }
 	if s := e.shapes[address]; !s.varying && !s.guarded && e.mask == nil {
-		for lane := range e.Lanes {
-			add(e.scalar(address), ir.Index(lane*s.stride))
-		}
-		return lanes
+		return func(lane int64) ir.Value { return add(e.scalar(address), ir.Index(lane*s.stride)) }
 	}
 	s, offset := e.split(address), ir.Index(0)
 	for _, each := range s.uniform {
 		offset = e.Binary(ir.Add, offset, e.bytesOf(e.scalar(each.value), each.scale))
 	}
 	if s.index.value == nil {
-		for _, pointer := range e.indexesOf(s.pointer) {
-			add(pointer, offset)
-		}
-		return lanes
+		pointerOf := e.indexesOf(s.pointer)
+		return func(lane int64) ir.Value { return add(pointerOf(lane), offset) }
 	}
-	base := e.advance(e.asBytes(e.scalar(s.pointer)), offset)
-	for _, index := range e.indexesOf(s.index.value) {
+	base, indexOf := e.advance(e.asBytes(e.scalar(s.pointer)), offset), e.indexesOf(s.index.value)
+	return func(lane int64) ir.Value {
 		if s.index.scale == t.Elem.Size() {
-			lanes = append(lanes, e.advance(e.Convert(base, t), e.Convert(index, ir.Long)))
-		} else {
-			add(base, e.bytesOf(index, s.index.scale))
+			return e.advance(e.Convert(base, t), e.Convert(indexOf(lane), ir.Long))
 		}
+		return add(base, e.bytesOf(indexOf(lane), s.index.scale))
 	}
-	return lanes
 }
 
 // eachLane returns a value in each lane. The inactive ones have that of the last active one.
@@ -144,18 +139,28 @@ type laneIndexes struct {
 
 // indexesOf is like eachLane, for the part of an address that differs. It goes through memory, and by volatile loads,
 // or else LLVM would put the addresses back into vectors only to take them out again.
-func (e *emitter) indexesOf(v ir.Value) []ir.Value {
+func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
+	key := laneIndexes{v, e.mask}
+	if e.indexes[key] != nil {
+		return e.indexes[key]
+	}
+	var lanes []ir.Value
 	if load, isLoad := v.(*ir.Load); isLoad && e.accessOf(load.Address) == consecutive && !e.isVariable(load.Address) {
 		// LLVM loads these one by one from where they are.
-		return e.eachLane(v)
+		lanes = e.eachLane(v)
+		return func(lane int64) ir.Value { return lanes[lane] }
 	}
-	key := laneIndexes{v, e.mask}
-	if e.indexes[key] == nil {
-		spilled := e.spill(e.withoutInactive(v))
+	spilled := e.Slot(e.withoutInactive(v))
+	reload := func(lane int64) ir.Value {
+		load := &ir.Load{Address: lanePlace{e.Builder, spilled}.at(ir.Index(lane)), Access: ir.Access{Volatile: true}}
+		return ir.Emit(e.Builder, v.Type().Unqualified(), load)
+	}
+	e.indexes[key] = reload
+	if e.Lanes <= mostHeldIndexes {
 		for lane := range e.Lanes {
-			load := &ir.Load{Address: spilled.at(ir.Index(lane)), Access: ir.Access{Volatile: true}}
-			e.indexes[key] = append(e.indexes[key], ir.Emit(e.Builder, v.Type().Unqualified(), load))
+			lanes = append(lanes, reload(lane))
 		}
+		e.indexes[key] = func(lane int64) ir.Value { return lanes[lane] }
 	}
 	return e.indexes[key]
 }
@@ -165,10 +170,11 @@ func (e *emitter) mayUsePieces(address ir.Value) bool {
 }
 
 func (e *emitter) loadPieces(o *ir.Load) (all ir.Value) {
-	for lane, at := range e.pieces(o.Address) {
-		loaded := e.Splat(e.scalarLoad(o, at), e.Lanes)
+	addressOf := e.pieces(o.Address)
+	for lane := range e.Lanes {
+		loaded := e.Splat(e.scalarLoad(o, addressOf(lane)), e.Lanes)
 		all = e.Shuffle(cmp.Or(all, loaded), loaded, e.Lanes, func(i int64) int64 {
-			if i == int64(lane) {
+			if i == lane {
 				return e.Lanes
 			}
 			return i
@@ -179,8 +185,8 @@ func (e *emitter) loadPieces(o *ir.Load) (all ir.Value) {
 
 // storePieces has the inactive lanes repeat the store of the last active one.
 func (e *emitter) storePieces(o *ir.Store) {
-	values := e.eachLane(o.Value)
-	for lane, at := range e.pieces(o.Address) {
-		e.scalarStore(o, e.Convert(values[lane], inMemory(o.Value.Type())), at)
+	values, addressOf := e.eachLane(o.Value), e.pieces(o.Address)
+	for lane := range e.Lanes {
+		e.scalarStore(o, e.Convert(values[lane], inMemory(o.Value.Type())), addressOf(lane))
 	}
 }

@@ -34,8 +34,8 @@ func NewScope(r *ir.Region, isRoutine bool) *Scope {
 	return s
 }
 
-// isVariable reports whether an address is that of a local scalar that no pointer leads to.
-func (s *Scope) isVariable(address ir.Value) bool {
+// IsVariable reports whether an address is that of a local scalar that no pointer leads to.
+func (s *Scope) IsVariable(address ir.Value) bool {
 	local, ok := address.(*ir.Alloca)
 	return ok && !s.escapes[local] && fitsLane(local.Type().Elem) && !local.Type().Elem.Is(ir.Volatile|ir.Atomic)
 }
@@ -59,7 +59,7 @@ func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool
 	case *ir.Load:
 		sources = []ir.Value{o.Address}
 		for _, s := range scopes {
-			if s.isVariable(o.Address) && s.stored[o.Address] != nil {
+			if s.IsVariable(o.Address) && s.stored[o.Address] != nil {
 				sources = s.stored[o.Address]
 			}
 		}

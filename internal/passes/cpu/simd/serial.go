@@ -17,7 +17,7 @@ func (p *Plan) maySerialize(loop *ir.For) bool {
 	return !flow.Alone(loop).Contains(func(o ir.Op) bool {
 		_, callsHost := p.hostPartOf(o)
 		// A result must not depend on whether vector math made it.
-		needsLanes := callsHost || isLibraryCall(o) || is[*update](o) || p.gains[o] > 1
+		needsLanes := callsHost || isLibraryCall(o) || is[*update](o) || is[*ticket](o) || p.gains[o] > 1
 		return needsLanes || anyOperand(o, func(v ir.Value) bool { return p.shapes[v].interleaved })
 	})
 }

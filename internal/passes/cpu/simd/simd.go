@@ -9,11 +9,12 @@
 // Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
 //
 // First, prepare copies the body into a canonical form and simplifies it (code.go, structure.go, inline.go,
-// numbering.go, objects.go, promote.go, updates.go).
+// numbering.go, objects.go, promote.go, invariants.go, updates.go).
 //
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
-// cost.go). Any of this may give the loop up with a Refusal.
+// cost.go). Any of this may give the loop up with a Refusal. The best plan may then be made again, for a body whose
+// lanes do not wait for each other (refill.go), or one that runs several rows in step (jam.go).
 //
 // Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
@@ -39,6 +40,8 @@ type Loop struct {
 	ReducedArrays []ir.Value
 	// KeepsOrder says that only the last dimension may get the lanes.
 	KeepsOrder bool
+	// IsLean says that the file has so much code that a short body is built only once too.
+	IsLean bool
 	// Gain tells how many times faster a loop inside would run with the lanes for itself.
 	Gain func(*ir.Loop) float64
 }
@@ -56,15 +59,20 @@ type Plan struct {
 	Lanes     int64
 	// Gain is how many times faster that should be than leaving the lanes to inner loops.
 	Gain float64
+	// Saving is the cost that the lanes take off an iteration.
+	Saving float64
 	// Fewest is how many lanes must have work for a vector to be faster than scalar code.
 	Fewest int64
 	// Tile has a size for each dimension, or is nil where tiles would not help the caches.
 	Tile []int64
+	// Jammed runs several rows of a tile in step, or is nil.
+	Jammed *Jammed
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
+	bundles map[ir.Op]*bundle
 	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
 	walks   map[*ir.Load]rowWalk
 	walksOf map[*ir.For][]*ir.Load
@@ -79,6 +87,7 @@ type Plan struct {
 	breakEven int64
 	// ops is the number of ops in the body.
 	ops     int
+	isLean  bool
 	source  *ir.Loop
 	machine target.Vectors
 }
@@ -90,6 +99,12 @@ func (p *Plan) Attributes() []string {
 	}
 	if p.Tile != nil {
 		attributes = append(attributes, "tile = "+strings.ReplaceAll(fmt.Sprint(p.Tile), " ", ", "))
+	}
+	if p.Jammed != nil {
+		attributes = append(attributes, fmt.Sprint("rows = ", p.Jammed.Rows()))
+	}
+	if p.Refills() {
+		attributes = append(attributes, "refills")
 	}
 	return attributes
 }
@@ -144,7 +159,12 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 	if best == nil {
 		return nil, refusal
 	}
+	refilled := best.withRefill(loop)
+	if refilled != nil && refilled.Gain > outerHandicap*best.Gain {
+		return refilled, nil
+	}
 	best.chooseTile(plans)
+	best.chooseRows(loop, plans)
 	return best, nil
 }
 
@@ -154,11 +174,13 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		Dimension: dimension,
 		groups:    map[*ir.Store][]*ir.Store{},
 		windows:   map[*ir.Load]window{},
+		bundles:   map[ir.Op]*bundle{},
 		walks:     map[*ir.Load]rowWalk{},
 		walksOf:   map[*ir.For][]*ir.Load{},
 		serial:    map[*ir.For]bool{},
 		latencies: map[latencyKey]float64{},
 		ops:       len(ir.All[ir.Op](c.region)),
+		isLean:    loop.IsLean,
 		source:    loop.Loop,
 		machine:   machine,
 	}
@@ -168,6 +190,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.groupStores(c.region)
 	p.groupLoads(c.region)
 	p.findRowWalks(c.region)
+	p.findBundles(c.region)
 	p.price()
 	return p
 }

@@ -8,6 +8,10 @@ func (e *emitter) store(o *ir.Store) {
 		e.storeVariable(o)
 	case isGrouped:
 		e.storeGroup(group)
+	case e.mask == nil && e.bundleOf(o, e.Lanes) != nil:
+		if e.bundles[o].leader == ir.Op(o) {
+			e.storeBundle(e.bundles[o])
+		}
 	case e.accessOf(o.Address) == single && !e.shapes[o.Address].guarded:
 		// The last iteration's value is the one that stays.
 		e.scalarStore(o, e.lastActive(o.Value), e.scalar(o.Address))

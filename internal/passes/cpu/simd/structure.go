@@ -6,9 +6,6 @@ import (
 	"accgo/internal/ir"
 )
 
-// mostOps bounds a body with its routines inlined, and so the time that compiling it takes.
-const mostOps = 6000
-
 // structurer copies code into the canonical form.
 type structurer struct {
 	gain func(*ir.Loop) float64
@@ -17,7 +14,6 @@ type structurer struct {
 	hostParts map[string]hostPart
 	// callers is the routines that are being inlined, outermost first.
 	callers []*ir.Function
-	ops     int
 }
 
 func (s *structurer) copyOf(source *ir.Region, values map[ir.Value]ir.Value) *ir.Region {
@@ -30,10 +26,6 @@ func (s *structurer) copyOf(source *ir.Region, values map[ir.Value]ir.Value) *ir
 }
 
 func (s *structurer) canonical(b *ir.Builder, o ir.Op) ir.Value {
-	s.ops++
-	if s.ops > mostOps {
-		refuse("its body is too large")
-	}
 	switch o := o.(type) {
 	case *ir.Describe:
 	case *ir.Call:

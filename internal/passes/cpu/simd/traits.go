@@ -49,25 +49,31 @@ func (p *Plan) IsStreaming() bool {
 // LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
 // math they are not, so that an element's result does not depend on where it stands.
 func (p *Plan) LeavesRest() bool {
-	return p.isOnlyWhole() || p.Fewest > 3 && p.isLong() && !p.CallsVectorMath()
+	isWorthACopy := p.Fewest > 3 && p.isLong() && !p.CallsVectorMath()
+	return p.isOnlyWhole() || isWorthACopy && p.rows == 0 && p.refill == nil
 }
 
 // mostLeftOver is the lanes up to which a scalar remainder costs less than masks on all vectors do.
 const mostLeftOver = 8
 
-// isOnlyWhole reports whether a long body is built once, with no mask.
+// isOnlyWhole reports whether the body is built once, with no mask.
 func (p *Plan) isOnlyWhole() bool {
 	count, isKnown := p.tripCount()
 	leavesFew := p.Lanes <= mostLeftOver && (!isKnown || count >= 4*p.Lanes) || isKnown && count%p.Lanes == 0
-	return p.isLong() && leavesFew && !p.machine.HasMasks && !p.CallsVectorMath()
+	mayLeaveRest := !p.CallsVectorMath() && p.rows == 0 && p.refill == nil
+	return (p.isLong() || p.isLean) && leavesFew && mayLeaveRest && !p.machine.HasMasks
 }
+
+// Refills reports whether each lane takes another iteration as soon as it has ended one.
+func (p *Plan) Refills() bool { return p.refill != nil }
 
 // masksInnerLoops reports whether a short body has inner loops whose accesses a mask would slow down.
 func (p *Plan) masksInnerLoops() bool {
 	isAlongMemory := func(address ir.Value) bool {
 		return !p.isVariable(address) && !p.shapes[address].interleaved && p.accessOf(address) == consecutive
 	}
-	return !p.machine.HasMasks && p.ops <= mostOpsTwice && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
+	isShort := p.ops <= mostOpsTwice*max(p.rows, 1)
+	return !p.machine.HasMasks && isShort && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
 		return !p.divergent[loop] && anyAccess(loop.Body, isAlongMemory)
 	})
 }
@@ -78,7 +84,7 @@ func (p *Plan) ShortestRow() int64 {
 	startsOnce := p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1
 	hasKnownLength := ir.IsConstant(p.source.Dimensions[p.Dimension].Count)
 	hasOverhead := len(p.reductions) > 0 || p.scatters(p.region)
-	if startsOnce || p.isLong() || hasKnownLength || !hasOverhead {
+	if startsOnce || p.isLong() || p.isOnlyWhole() || hasKnownLength || !hasOverhead {
 		return 1
 	}
 	return p.breakEven

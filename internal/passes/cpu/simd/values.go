@@ -232,6 +232,9 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 	case *ir.PtrStride, *ir.GetMember:
 		return e.widenAddress(o)
 	case *ir.Cast:
+		if e.convertsByHalves(o) {
+			return e.longsAsDoubles(e.vector(o.Value))
+		}
 		return ir.Emit(e.Builder, t, &ir.Cast{Value: e.vector(o.Value), KeepsBits: o.KeepsBits})
 	case *ir.Compare:
 		return e.Compare(o.Operator, e.vector(o.X), e.vector(o.Y))

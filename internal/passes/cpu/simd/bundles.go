@@ -1,0 +1,221 @@
+package simd
+
+import (
+	"cmp"
+	"slices"
+
+	"accgo/internal/analysis/alias"
+	"accgo/internal/ir"
+)
+
+// Where each lane accesses neighbours at an address of its own, it moves them together, and shuffles transpose them.
+//
+//	x = p[k[i]].x;    =>    for each lane: pair[lane] = p[k[i + lane]].{x, y}
+//	y = p[k[i]].y;          x, y = transpose(pair)
+
+// bundleBytes is the most that a lane moves at once. Shuffles are cheap within that part of a register.
+const bundleBytes = 16
+
+// bundle is two or four loads, or stores, of neighbouring scalars.
+type bundle struct {
+	// members is in the order of their addresses.
+	members []ir.Op
+	// leader does the work of all. It is the first of the loads to run, or the last of the stores.
+	leader ir.Op
+}
+
+// findBundles goes through each run of ops that the same lanes execute.
+func (p *Plan) findBundles(r *ir.Region) {
+	start := 0
+	for i, o := range r.Ops {
+		for _, inner := range o.Regions() {
+			p.findBundles(inner)
+		}
+		if o.Regions() != nil || mayJump(o) {
+			p.bundleRun(r.Ops[start:i])
+			start = i + 1
+		}
+	}
+	p.bundleRun(r.Ops[start:])
+}
+
+// access is a load or a store, with its place among those of a run.
+type access struct {
+	op ir.Op
+	reference
+	position int
+}
+
+func (p *Plan) bundleRun(ops []ir.Op) {
+	type family struct {
+		element alias.Element
+		isLoad  bool
+	}
+	var all []access
+	var open [][]access
+	latest := map[family][]int{}
+	for _, o := range ops {
+		r, isMemory := p.referenceOf(o)
+		if !isMemory {
+			continue
+		}
+		next := access{o, r, len(all)}
+		all = append(all, next)
+		if size := r.address.Type().Elem.Size(); size < 4 || !p.isLaneByLane(o, r.address) {
+			continue
+		}
+		element, _ := alias.Locate(r.address)
+		key := family{element, is[*ir.Load](o)}
+		i := slices.IndexFunc(latest[key], func(i int) bool { return p.mayJoin(open[i], next, all) })
+		if i >= 0 {
+			open[latest[key][i]] = append(open[latest[key][i]], next)
+			continue
+		}
+		recent := latest[key][:min(len(latest[key]), mostOpenBundles)]
+		latest[key] = append([]int{len(open)}, recent...)
+		open = append(open, []access{next})
+	}
+	for _, each := range open {
+		p.addBundle(each)
+	}
+}
+
+const (
+	// mostOpenBundles and farthestMove bound the search.
+	mostOpenBundles = 8
+	farthestMove    = 32
+)
+
+func (p *Plan) isLaneByLane(o ir.Op, address ir.Value) bool {
+	return p.accessOf(address) == scattered && !p.shapes[address].interleaved && !is[*update](o) && !p.isWalk(o)
+}
+
+// mayJoin reports whether an access lies next to some earlier ones, and can be made together with them.
+func (p *Plan) mayJoin(earlier []access, next access, all []access) bool {
+	t := next.address.Type().Elem
+	isAt := func(offset int64) bool {
+		return slices.ContainsFunc(earlier, func(a access) bool { return offsetOf(a.address) == offset })
+	}
+	own := offsetOf(next.address)
+	isNeighbour := !isAt(own) && (isAt(own-t.Size()) || isAt(own+t.Size()))
+	hasRoom := int64(len(earlier)+1)*t.Size() <= bundleBytes && next.position-earlier[0].position <= farthestMove
+	if !isNeighbour || !hasRoom || !ir.Same(t, earlier[0].address.Type().Elem) {
+		return false
+	}
+	if is[*ir.Load](next.op) {
+		return p.mayPass(next, all[earlier[0].position+1:next.position])
+	}
+	return !slices.ContainsFunc(earlier, func(a access) bool { return !p.mayPass(a, all[a.position+1:next.position]) })
+}
+
+// mayPass reports whether an access may change places with some others.
+func (p *Plan) mayPass(moved access, others []access) bool {
+	return !slices.ContainsFunc(others, func(other access) bool {
+		switch movedLoads, otherLoads := is[*ir.Load](moved.op), is[*ir.Load](other.op); {
+		case movedLoads && otherLoads:
+			return false
+		case movedLoads:
+			return p.mayOverlap(moved.reference, other.reference)
+		case otherLoads:
+			return p.mayOverlap(other.reference, moved.reference)
+		}
+		return p.mayOverwrite(other.reference, moved.reference)
+	})
+}
+
+// addBundle takes the accesses in the order in which they run, and keeps a power of two of them.
+func (p *Plan) addBundle(accesses []access) {
+	accesses = accesses[:len(accesses)&^1]
+	if len(accesses) == 0 {
+		return
+	}
+	b := &bundle{leader: accesses[0].op}
+	if !is[*ir.Load](b.leader) {
+		b.leader = accesses[len(accesses)-1].op
+	}
+	slices.SortFunc(accesses, func(x, y access) int { return cmp.Compare(offsetOf(x.address), offsetOf(y.address)) })
+	for _, each := range accesses {
+		b.members = append(b.members, each.op)
+		p.bundles[each.op] = b
+	}
+}
+
+// bundleOf returns an op's bundle, if there are the right number of lanes for it.
+func (p *Plan) bundleOf(o ir.Op, lanes int64) *bundle {
+	if b := p.bundles[o]; b != nil && int64(len(b.members)) <= lanes && lanes <= mostPieces {
+		return b
+	}
+	return nil
+}
+
+// bundlePieces returns what builds each lane's address of the lowest member, and how it is accessed.
+func (e *emitter) bundlePieces(b *bundle) (addressOf func(lane int64) ir.Value, access ir.Access) {
+	own, _ := e.referenceOf(b.leader)
+	lowest, _ := e.referenceOf(b.members[0])
+	t := own.address.Type().Elem
+	back := ir.Index((offsetOf(lowest.address) - offsetOf(own.address)) / t.Size())
+	ownOf := e.pieces(own.address)
+	access = laneAccess(lowest.Access, t)
+	for _, member := range b.members {
+		r, _ := e.referenceOf(member)
+		access.MayAlias = access.MayAlias || r.MayAlias
+	}
+	return func(lane int64) ir.Value { return e.advance(ownOf(lane), back) }, access
+}
+
+func (e *emitter) loadBundle(b *bundle) {
+	addressOf, access := e.bundlePieces(b)
+	width := int64(len(b.members))
+	t := ir.VectorOf(inMemory(b.leader.Type()), width)
+	parts := make([][]ir.Value, width)
+	for lane := range e.Lanes {
+		part := ir.Emit(e.Builder, t, &ir.VectorLoad{Address: addressOf(lane), Access: access})
+		parts[lane%width] = append(parts[lane%width], part)
+	}
+	var rows []ir.Value
+	for _, row := range parts {
+		rows = append(rows, e.concatenate(row))
+	}
+	for i, lanes := range e.transposeBlocks(rows) {
+		e.setVector(b.members[i], e.Convert(lanes, b.members[i].Type()))
+	}
+}
+
+// storeBundle is for when all lanes are active.
+func (e *emitter) storeBundle(b *bundle) {
+	var rows []ir.Value
+	for _, member := range b.members {
+		rows = append(rows, e.storedLanes(member.(*ir.Store)))
+	}
+	rows, width := e.transposeBlocks(rows), int64(len(rows))
+	addressOf, access := e.bundlePieces(b)
+	for lane := range e.Lanes {
+		part := e.Slice(rows[lane%width], lane-lane%width, width)
+		ir.Do(e.Builder, &ir.VectorStore{Value: part, Address: addressOf(lane), Access: access})
+	}
+}
+
+// concatenate joins a power of two of vectors.
+func (e *emitter) concatenate(parts []ir.Value) ir.Value {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	low, high := e.concatenate(parts[:len(parts)/2]), e.concatenate(parts[len(parts)/2:])
+	return e.Shuffle(low, high, 2*low.Type().Len, func(i int64) int64 { return i })
+}
+
+// transposeBlocks takes some vectors for the rows of squares that stand side by side, and transposes each square.
+func (e *emitter) transposeBlocks(rows []ir.Value) []ir.Value {
+	for distance := int64(1); distance < int64(len(rows)); distance *= 2 {
+		for upper := range int64(len(rows)) {
+			if upper&distance != 0 {
+				continue
+			}
+			x, y := rows[upper], rows[upper+distance]
+			fromLower := func(i int64) int64 { return i & distance / distance * e.Lanes }
+			rows[upper] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return i&^distance + fromLower(i) })
+			rows[upper+distance] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return fromLower(i) + (i | distance) })
+		}
+	}
+	return rows
+}
