@@ -208,6 +208,7 @@ func (f *function) resolveVariable(e *entity, declarator *syntax.Declarator, spe
 	variable.IsStatic = declaration.Scope == f.outline.Scope || declaration.IsStatic || declaration.IsExtern
 	variable.Escapes = f.escapes(declarator)
 	variable.HasOtherName = variable.IsStatic && f.hasOtherName(declarator)
+	variable.IsWeak = variable.IsStatic && (f.isWeak(declarator) || f.hasAttribute(declarator, "weak"))
 	if e.typ.HasVariableSize() {
 		variable.Bytes = hostSize("sizeof("+e.name+")", "size of "+e.name)
 	}

@@ -120,7 +120,13 @@ var loopGrammar = grammar{
 		"for (<head>) { unsigned u = (unsigned)ints[i], v = 0; int length = n < 70 ? n : 70;\n" +
 			"#pragma acc loop reduction(+:u) reduction(^:v)\n" +
 			"for (int k = m; k < length; k++) { <sum> } words[i] += u * 3 + v; }",
+		"for (<head>) { int low = <low>, high = <high>, length = n < 70 ? n : 70;\n#pragma acc loop\n" +
+			"for (int j = low; j < high; j++) { unsigned u = (unsigned)j, v = 0;\n" +
+			"#pragma acc loop reduction(+:u)\nfor (int k = 0; k < length; k++) " +
+			"u += table[i + k] * (unsigned)ints[k] * table[2 * j % n + k]; wide[7 * i + j] += u + v; } }",
 	},
+	"low":   {"0", "m % 3", "(int)i % 3", "ints[i] & 7"},
+	"high":  {"m + 3", "(int)i % 8", "7 - (ints[i] & 1)"},
 	"start": {"0", "wide[j * n + i]", "(unsigned)j", "(unsigned)ints[i]"},
 	"product": {
 		"u += (unsigned)ints[(j + k) % n] * table[k % 3 * n + i] + (unsigned)padded[i + k % 5];",

@@ -54,7 +54,8 @@ func lifetime(o Op, function *Function) (first, last Stage) {
 		return Lowered, Partitioned
 	case *GridValue, *Barrier, *Exchange:
 		return Outlined, Partitioned
-	case *Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *Fence, *VectorLoad, *VectorStore:
+	case *Splat, *LaneNumbers, *Shuffle, *Extract, *MaskBits, *FirstLanes, *Fence, *Prefetch,
+		*VectorLoad, *VectorStore:
 		return Mapped, Final
 	}
 	return Lowered, Final

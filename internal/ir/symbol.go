@@ -162,6 +162,8 @@ type Variable struct {
 	IsStatic bool
 	// IsThreadLocal says that each of the host's threads has its own.
 	IsThreadLocal bool
+	// IsWeak says that the link may leave it with no storage.
+	IsWeak bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
 	// HasOtherName says that the linker may make it one object with another variable of the file.

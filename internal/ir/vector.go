@@ -78,6 +78,14 @@ type FirstLanes struct {
 //	cir.vec.fence
 type Fence struct{ op }
 
+// Prefetch asks the caches for the line at an address, which need not be valid.
+//
+//	cir.vec.prefetch %address
+type Prefetch struct {
+	op
+	Address Value
+}
+
 // VectorLoad reads consecutive elements from a pointer, or one through each of a vector of pointers.
 // Lanes that Mask turns off touch no memory and are zero. Mask may be nil.
 //
@@ -102,6 +110,7 @@ func (o *Shuffle) Operands() []*Value     { return []*Value{&o.X, &o.Y} }
 func (o *Extract) Operands() []*Value     { return []*Value{&o.Vector, &o.Index} }
 func (o *MaskBits) Operands() []*Value    { return []*Value{&o.Mask} }
 func (o *FirstLanes) Operands() []*Value  { return []*Value{&o.Count} }
+func (o *Prefetch) Operands() []*Value    { return []*Value{&o.Address} }
 func (o *VectorLoad) Operands() []*Value  { return []*Value{&o.Address, &o.Mask} }
 func (o *VectorStore) Operands() []*Value { return []*Value{&o.Value, &o.Address, &o.Mask} }
 
@@ -148,6 +157,8 @@ func describeVector(o Op) (name, attributes string) {
 		return "vec.first_lanes", ""
 	case *Fence:
 		return "vec.fence", ""
+	case *Prefetch:
+		return "vec.prefetch", ""
 	case *VectorLoad:
 		return "vec.load", ""
 	case *VectorStore:

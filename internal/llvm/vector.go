@@ -26,6 +26,9 @@ func (f *functionPrinter) vectorInstruction(o ir.Op) string {
 		return f.vectorLoad(o)
 	case *ir.VectorStore:
 		f.vectorStore(o)
+	case *ir.Prefetch:
+		// For reading, into every level, and as data.
+		f.callIntrinsic("prefetch.p0", f.typed(o.Address), "i32 0", "i32 3", "i32 1")
 	case *ir.Fence:
 		f.callIntrinsic("x86.sse.sfence")
 	default:

@@ -25,11 +25,18 @@ func TestShapesOfVectorCode(t *testing.T) {
 		{"rows of a tile", `for (int i = 0; i < n; i++)
 			#pragma acc loop
 			for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];`,
-			"choose-lanes", "rows = 4"},
+			"choose-lanes", "rows = 6"},
 		{"sums in step", `for (int i = 0; i < n; i++) { double s = 0;
 			#pragma acc loop reduction(+:s)
 			for (int k = 0; k < n; k++) s += a[i * n + k] * b[k];
 			c[i] = s; }`, "choose-lanes", `", "s in `},
+		{"triangle", `for (int i = 0; i < n; i++)
+			#pragma acc loop
+			for (int j = i; j < n; j++) { double s = 0;
+			#pragma acc loop reduction(+:s)
+			for (int k = 0; k < n; k++) s += a[i * n + k] * a[j * n + k];
+			c[i * n + j] = s; }`, "choose-lanes", `", "s in `},
+		{"prefetch", `for (int i = 0; i < n; i++) c[i] += a[i];`, "partition", "cir.vec.prefetch"},
 		{"bundles", `for (int i = 0; i < n; i++) { double x = a[9 * i], y = a[9 * i + 1]; c[i] = x * x / y + y / x; }`,
 			"partition", "!cir.vector<2 x !cir.double>"},
 	}

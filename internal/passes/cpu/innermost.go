@@ -60,7 +60,7 @@ func (p *partitioner) adviseLLVM(loop *ir.For) {
 
 // vectorLoop returns the first iteration that it leaves.
 func (p *partitioner) vectorLoop(counters []ir.Value, row span) ir.Value {
-	return p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.overflowsCache)
+	return p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.volume)
 }
 
 // lanesIfLong runs a whole row in vectors if it is long enough to pay for them, and else in scalar code.

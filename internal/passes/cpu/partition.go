@@ -18,8 +18,6 @@ const (
 	usualCores = 4
 	// mostRefills is how many iterations a lane is given in a share, if there are plenty.
 	mostRefills = 64
-	// smallestCache spares the loops over fewer bytes from asking for the real size.
-	smallestCache = 8 << 20
 )
 
 // Partition turns each loop construct into ordinary loops over the running gang's share of its iterations, and builds
@@ -35,6 +33,7 @@ func Partition(c *pass.Context, function *ir.Function) {
 			isJoined[loop] = true
 		}
 	}
+	around := outerCounts(function.Body)
 	top := ir.NewBuilder(function.At)
 	hasDefaultModes := sync.OnceValue(func() ir.Value {
 		return top.Convert(c.CallRuntime(top, rt.HasDefaultModes), ir.Bool)
@@ -59,28 +58,11 @@ func Partition(c *pass.Context, function *ir.Function) {
 		if isBaseline && isVectorized(p.plan) && p.plan.UsesFloatingPoint() {
 			p.mayUseLanes = hasDefaultModes()
 		}
-		p.overflowsCache = overflowsCache(c, b, loop)
+		p.volume = volumeOf(c, b, loop, around[loop])
 		p.build()
 		return nil
 	})
 	function.Body.Prepend(top.Region.Ops...)
-}
-
-// overflowsCache builds the test that a loop fills an array of which little would be left in the caches.
-func overflowsCache(c *pass.Context, b *ir.Builder, loop *ir.Loop) ir.Value {
-	plan := planOf(loop)
-	if !isVectorized(plan) || loop.Level&ir.Gang == 0 || plan.StreamedBytes() == 0 {
-		return ir.Truth(false)
-	}
-	bytes := ir.Index(plan.StreamedBytes())
-	for _, dimension := range loop.Dimensions {
-		bytes = b.Binary(ir.Mul, bytes, dimension.Count)
-	}
-	isLarge := b.Compare(ir.Greater, bytes, ir.Index(smallestCache))
-	isTwiceTheCache := b.Yielding(func() ir.Value {
-		return b.Compare(ir.Greater, b.Binary(ir.Div, bytes, ir.Index(2)), c.CallRuntime(b, rt.CacheBytes))
-	})
-	return b.Ternary(isLarge, isTwiceTheCache, &ir.Region{Result: ir.Truth(false)})
 }
 
 // mayJoin reports whether a thread may run the shares of consecutive gangs as one, since nothing can tell them apart.
@@ -116,9 +98,8 @@ type partitioner struct {
 	isFallback bool
 
 	// isFew tests that the iterations are faster on a core each than as the lanes of one vector.
-	isFew ir.Value
-	// overflowsCache tests that the loop's stores should pass the caches by.
-	overflowsCache ir.Value
+	isFew  ir.Value
+	volume simd.Volume
 	// mayUseLanes is false under traps, which idle lanes would set off, and under another rounding mode, which vector
 	// math ignores.
 	mayUseLanes ir.Value
@@ -135,7 +116,7 @@ func (p *partitioner) build() {
 	} else {
 		p.elements()
 	}
-	p.If(p.overflowsCache, func() { ir.Do(p.Builder, &ir.Fence{}) }, nil)
+	p.If(p.volume.OverflowsCache, func() { ir.Do(p.Builder, &ir.Fence{}) }, nil)
 }
 
 // interchange puts innermost the dimension that runs along memory.

@@ -172,10 +172,11 @@ func asAddition(update *ir.AtomicUpdate, uses flow.Uses) bool {
 // findSettled lists the accesses that must wait for a tally's sums, and reports whether each is a plain load or store.
 // A load that comes before all additions in its iteration can only find those of other iterations, which is a race.
 func (t *tallier) findSettled(each *tally) (arePlain bool) {
-	target := alias.Of(each.updates[0])[1]
 	mayTouch := func(r alias.Reference) bool {
-		relation := t.aliases.Relate(target, r)
-		return relation > alias.OtherType || relation == alias.OtherType && r.Writes
+		return slices.ContainsFunc(each.updates, func(update *ir.AtomicUpdate) bool {
+			relation := t.aliases.Relate(alias.Of(update)[1], r)
+			return relation > alias.OtherType || relation == alias.OtherType && r.Writes
+		})
 	}
 	isUpdate := func(o ir.Op) bool {
 		update, ok := o.(*ir.AtomicUpdate)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd"
 )
 
 // defaultTile is the size of a tile that a clause leaves to the compiler.
@@ -84,7 +85,7 @@ func (p *partitioner) jammedRows(spans []span) {
 		for row := int64(1); row < jammed.Rows(); row++ {
 			counters = append(counters, counterOf(row))
 		}
-		jammed.Emit(p.Builder, p.module, counters, spans[last].first, spans[last].end, ir.Truth(false))
+		jammed.Emit(p.Builder, p.module, counters, spans[last].first, spans[last].end, simd.Small())
 	})
 	spans[across].first = rowOf(groups)
 }

@@ -11,15 +11,15 @@ import (
 const fewestAligned = 8
 
 // aligned starts the whole vectors where a store's address, given for the first iteration, is aligned.
-func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func()) {
+func (r *runner) aligned(store *ir.Store, address ir.Value) {
 	size := store.Value.Type().Size()
 	gap := r.Binary(ir.And, r.Binary(ir.Sub, ir.Index(0), address), ir.Index(r.Lanes*size-1))
 	isLong := r.Compare(ir.GreaterEqual, r.left(), ir.Index(fewestAligned*r.Lanes))
 	before := r.Slot(r.Select(isLong, r.Binary(ir.Div, gap, ir.Index(size)), ir.Index(0)))
 	streams := ir.Truth(false)
-	if r.streamed() == store && !ir.IsInt(r.overflowsCache, 0) {
+	if r.streamed() == store && !ir.IsInt(r.OverflowsCache, 0) {
 		// An array in a packed struct may never be aligned.
-		isLarge := r.both(isLong, r.overflowsCache)
+		isLarge := r.both(isLong, r.OverflowsCache)
 		canAlign := r.Compare(ir.Equal, r.Binary(ir.Rem, gap, ir.Index(size)), ir.Index(0))
 		streams = r.both(isLarge, canAlign)
 	}
@@ -29,9 +29,9 @@ func (r *runner) aligned(store *ir.Store, address ir.Value, wholeVectors func())
 		r.If(isAligned, func() {
 			r.If(streams, func() {
 				r.streaming = store
-				wholeVectors()
+				r.wholeVectors()
 				r.streaming = nil
-			}, wholeVectors)
+			}, r.wholeVectors)
 		}, nil)
 		count := r.Select(isAligned, r.left(), r.Load(before))
 		r.Store(ir.Index(0), before)

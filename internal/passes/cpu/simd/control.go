@@ -37,6 +37,8 @@ type emitter struct {
 	// memos holds the loads of inner loops that each lane need make only once.
 	memos  map[*ir.Load]memo
 	tables map[*ir.Load]table
+	// tableMemory holds the vectors of all the tables.
+	tableMemory ir.Value
 	// streaming is the store that is aligned and is to pass the caches by, or nil.
 	streaming *ir.Store
 	// masks belongs to the innermost loop, or is nil if its lanes keep together.

@@ -5,11 +5,21 @@ import (
 	"accgo/internal/recipe"
 )
 
+// Volume has tests of how much memory all of a loop's nest passes through.
+type Volume struct {
+	// OverflowsCore says that it pays to prefetch.
+	OverflowsCore ir.Value
+	// OverflowsCache says that stores should pass the caches by, after which the caller builds a Fence.
+	OverflowsCache ir.Value
+}
+
+// Small is the volume of a loop whose data stays in the caches.
+func Small() Volume { return Volume{ir.Truth(false), ir.Truth(false)} }
+
 // Emit builds the iterations from first up to end of the plan's dimension. counters has the values of the other
-// dimensions' counters. overflowsCache tests whether stores should pass the caches by, after which the caller builds a
-// Fence. It returns the first iteration that it leaves, which is end unless LeavesRest.
+// dimensions' counters. It returns the first iteration that it leaves, which is end unless LeavesRest.
 func (p *Plan) Emit(
-	b *ir.Builder, module *ir.Module, counters []ir.Value, first, end, overflowsCache ir.Value,
+	b *ir.Builder, module *ir.Module, counters []ir.Value, first, end ir.Value, volume Volume,
 ) (rest ir.Value) {
 	e := newEmitter(p, module, b.At)
 	for i, counter := range counters {
@@ -17,8 +27,9 @@ func (p *Plan) Emit(
 	}
 	e.Append(p.invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
+	e.placeTables()
 	e.next, e.end = e.Slot(first), end
-	r := &runner{emitter: e, overflowsCache: overflowsCache}
+	r := &runner{emitter: e, Volume: volume}
 	e.If(e.Compare(ir.Less, first, end), r.runAll, nil)
 	rest = e.Load(r.next)
 
@@ -59,8 +70,8 @@ func (p *Plan) splitInvariants() (early, rest []ir.Op) {
 type runner struct {
 	*emitter
 	// body is the ops that run for each vector.
-	body           []ir.Op
-	overflowsCache ir.Value
+	body []ir.Op
+	Volume
 }
 
 // runAll builds the iterations, of which there is at least one, and then combines each reduction into its scalar.
@@ -129,7 +140,7 @@ func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lan
 // allMasked builds the body with a mask, and also without one where that would cost much.
 func (r *runner) allMasked() {
 	r.startReductions()
-	if r.masksInnerLoops() {
+	if r.masksInnerLoops() || r.masksLibraryCalls() {
 		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
 	}
 	fewest := int64(1)
@@ -141,14 +152,13 @@ func (r *runner) allMasked() {
 
 // mostlyWhole builds the body twice, and masks only the vectors at the ends.
 func (r *runner) mostlyWhole() {
-	wholeVectors := func() { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
 	if store, address := r.storeToAlign(); store != nil {
-		r.aligned(store, address, wholeVectors)
+		r.aligned(store, address)
 		return
 	}
 	if r.Lanes == r.narrow {
 		r.startReductions()
-		wholeVectors()
+		r.wholeVectors()
 		r.If(r.Compare(ir.Greater, r.left(), ir.Index(0)), func() { r.run(r.left()) }, nil)
 		return
 	}
@@ -162,9 +172,9 @@ func (r *runner) wideThenNarrow() {
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
-		w := &runner{emitter: &wide, body: r.body}
+		w := &runner{emitter: &wide, body: r.body, Volume: r.Volume}
 		w.startReductions()
-		w.whileAtLeast(w.Lanes, func() { w.run(nil) })
+		w.wholeVectors()
 		for _, reduction := range r.reductions {
 			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.lanes, vectorSlot))
 		}

@@ -22,8 +22,8 @@ type Jam struct {
 	Variables []ir.Value
 }
 
-// JammedRows is how many iterations run in step. The sums of more would not fit the registers.
-const JammedRows = 4
+// tileRows is how many rows of a tile run in step. Two registers of sums for each leave room for the operands.
+const tileRows = 6
 
 // mostJammedOps bounds the body, and mostJammedSums the sums of one iteration.
 const mostJammedOps, mostJammedSums = 150, 2
@@ -103,7 +103,7 @@ func (j *Jammed) Rows() int64 { return int64(j.rows) }
 // chooseRows jams the rows of a tile that read the same vectors in an inner loop, as in a product of matrices.
 func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 	i := slices.IndexFunc(others, func(other *Plan) bool { return other != p && p.sharesReads(other) })
-	if i < 0 || p.Tile == nil || p.Tile[others[i].Dimension] < JammedRows || !p.suitsJam() {
+	if i < 0 || p.Tile == nil || p.Tile[others[i].Dimension] < tileRows || !p.suitsJam() {
 		return
 	}
 	across := others[i].Dimension
@@ -114,7 +114,7 @@ func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 		return
 	}
 	var rows []map[ir.Value]ir.Value
-	for range JammedRows - 1 {
+	for range tileRows - 1 {
 		own := map[ir.Value]ir.Value{counter: c.region.AddParam(counter.Type())}
 		for _, variable := range j.Variables {
 			own[variable] = c.newVariable(variable.Type().Elem)
@@ -122,7 +122,7 @@ func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 		rows = append(rows, own)
 	}
 	j.Apply(rows)
-	c.rows = JammedRows
+	c.rows = tileRows
 	attempt(func() { p.Jammed = &Jammed{newPlan(loop, c, c.removeDeadCode(), p.Dimension, p.machine), across} })
 	if p.Jammed != nil {
 		p.Tile[p.Dimension] = max(p.Tile[p.Dimension], p.Jammed.Lanes)

@@ -31,7 +31,7 @@ func (p *Plan) chooseLanes() {
 		p.Lanes /= 2
 	}
 	count, isKnown := p.tripCount()
-	if isKnown && count == 2*p.Lanes && count <= 2*perRegister {
+	if isKnown && count == 2*p.Lanes && count <= min(2*perRegister, mostLanes) {
 		// One vector needs no loop, and its uniform operands no registers.
 		p.Lanes = count
 	}

@@ -51,7 +51,7 @@ func (c *code) isSpeculable(o ir.Op) bool {
 // isInVariable reports whether a load is of a member of a struct variable, or of a constant element of a local array.
 func isInVariable(load *ir.Load) bool {
 	address := load.Address
-	if member, isMember := address.(*ir.GetMember); isMember && load.Origin != nil && load.Origin.IsObject {
+	if member, isMember := address.(*ir.GetMember); isMember && isSurelyDefined(load.Origin) {
 		if flow.Base(member.Base) == nil && isPlain(member.Base.Type().Elem.Record) {
 			return true
 		}
@@ -72,6 +72,10 @@ func isInVariable(load *ir.Load) bool {
 		offset += bytes
 		address = flow.Base(address)
 	}
+}
+
+func isSurelyDefined(origin *ir.DevicePointer) bool {
+	return origin != nil && origin.IsObject && !origin.Variable.IsWeak
 }
 
 func divides(o *ir.Binary) bool { return o.Operator == ir.Div || o.Operator == ir.Rem }

@@ -63,3 +63,9 @@ func (c *code) mayReadAny(read reference, written []reference) bool {
 func (c *code) arePlainlyApart(x, y ir.Value) bool {
 	return x != y && (c.objects[x] && (c.objects[y] || c.isOlder[y]) || c.objects[y] && c.isOlder[x])
 }
+
+// mayEverOverlap is like mayOverlap, for accesses in different iterations of an inner loop.
+func (c *code) mayEverOverlap(read, written reference) bool {
+	x, y := alias.Scalar(read.address, read.Access, false), alias.Scalar(written.address, written.Access, true)
+	return c.aliases.Relate(x, y) > alias.OtherType
+}

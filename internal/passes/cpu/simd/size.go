@@ -9,7 +9,11 @@ func (p *Plan) Size(module *ir.Module) (size int) {
 	for _, counter := range p.region.Params {
 		counters = append(counters, unknown.AddParam(counter.Type()))
 	}
-	p.Emit(&ir.Builder{Region: unknown}, module, counters, unknown.Params[0], unknown.Params[1], ir.Truth(false))
+	volume := Small()
+	if p.PrefetchedBytes() > 0 {
+		volume.OverflowsCore = unknown.AddParam(ir.Bool)
+	}
+	p.Emit(&ir.Builder{Region: unknown}, module, counters, unknown.Params[0], unknown.Params[1], volume)
 	unknown.Walk(func(o ir.Op) bool {
 		switch t := o.Type(); {
 		case is[*ir.Alloca](o) || is[*ir.Cast](o) && t.Lane().Kind == ir.PointerKind:

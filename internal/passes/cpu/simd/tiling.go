@@ -10,7 +10,7 @@ const (
 	// In a tile of these sides a walk down the columns stays in the cache, and one along the rows is prefetched.
 	crossingRows, crossingColumns = 64, 256
 	// reuseRows is how many rows in turn use the strip of data that one vector of iterations reads.
-	reuseRows = 32
+	reuseRows = 6 * tileRows
 )
 
 // chooseTile compares how the accesses move along the lanes and along each other dimension.

@@ -78,6 +78,12 @@ func (p *Plan) masksInnerLoops() bool {
 	})
 }
 
+// masksLibraryCalls reports whether a body is long only because it calls vector math.
+func (p *Plan) masksLibraryCalls() bool {
+	isShort := p.ops <= 2*mostOpsTwice && !p.region.Contains(isTrueLoop)
+	return isShort && !p.isLean && !p.machine.HasMasks && p.CallsVectorMath()
+}
+
 // ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
 // where a loop starts often, as over the rows of a sparse matrix.
 func (p *Plan) ShortestRow() int64 {

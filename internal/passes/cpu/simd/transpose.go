@@ -16,7 +16,6 @@ import (
 const (
 	// tableBytes bounds a table, so that it stays in the second cache. The rest of a longer row is gathered each time.
 	tableBytes = 32 << 10
-	// mostTables bounds the stack that they take.
 	mostTables = 8
 )
 
@@ -26,6 +25,8 @@ type rowWalk struct {
 	position *ir.Load
 	// direction is 1 or -1.
 	direction int64
+	// number tells its table from the others.
+	number int64
 }
 
 // findRowWalks finds the walks that a loop repeats, for the outermost loop that does.
@@ -65,6 +66,7 @@ func (f walkFinder) search(r *ir.Region, inner *ir.For) {
 			}
 		case *ir.Load:
 			if walk, ok := f.asWalk(o, inner); ok && len(f.walks) < mostTables {
+				walk.number = int64(len(f.walks))
 				f.walks[o] = walk
 				f.walksOf[f.outer] = append(f.walksOf[f.outer], o)
 			}
@@ -75,7 +77,11 @@ func (f walkFinder) search(r *ir.Region, inner *ir.For) {
 func (f walkFinder) asWalk(load *ir.Load, inner *ir.For) (walk rowWalk, ok bool) {
 	read, isMemory := f.referenceOf(load)
 	_, isFound := f.walks[load]
-	if inner == nil || !isMemory || isFound || f.accessOf(load.Address) < spaced || f.mayReadAny(read, f.written) {
+	if inner == nil || !isMemory || isFound || f.accessOf(load.Address) < spaced {
+		return walk, false
+	}
+	// A table outlasts the position, so a store to a neighbour changes what it holds.
+	if slices.ContainsFunc(f.written, func(written reference) bool { return f.mayEverOverlap(read, written) }) {
 		return walk, false
 	}
 	if !f.findPosition(load.Address, &walk) || walk.position == nil {
@@ -127,11 +133,19 @@ func stepOf(loop *ir.For, variable ir.Value) int64 {
 // table holds the addresses of the vectors that a walk has gathered, of the position of the first, and of their number.
 type table struct{ vectors, start, filled ir.Value }
 
+// placeTables makes one block for all the tables. It is too large for a stack, so it comes from the thread's arena.
+func (e *emitter) placeTables() {
+	if len(e.walks) > 0 {
+		bytes := ir.ArrayOf(ir.Byte, int64(max(len(e.walks), 2))*tableBytes)
+		e.tableMemory = e.storage.Decay(e.storage.Temporary(bytes.Aligned(lineBytes)))
+	}
+}
+
 // startTables makes an empty table for each walk that a loop repeats.
 func (e *emitter) startTables(loop *ir.For) {
 	for _, load := range e.walksOf[loop] {
 		t := ir.VectorOf(inMemory(load.Type()), e.Lanes)
-		vectors := e.Decay(e.storage.Temporary(ir.ArrayOf(t, tableBytes/t.Size())))
+		vectors := e.Offset(e.tableMemory, ir.Index(e.walks[load].number*tableBytes), t)
 		e.tables[load] = table{vectors: vectors, start: e.Slot(ir.Index(0)), filled: e.Slot(ir.Index(0))}
 	}
 }
