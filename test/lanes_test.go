@@ -16,7 +16,7 @@ var (
 	seedCount = flag.Uint64("lanes.programs", 8, "how many programs of random loops to run")
 )
 
-const loopsPerProgram = 12
+const loopsPerProgram = 15
 
 // TestRandomLoops checks that vectorised loops do what clang's serial code does, and touch nothing else.
 func TestRandomLoops(t *testing.T) {

@@ -88,7 +88,8 @@ var loopGrammar = grammar{
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;",
 		"shorts[i] = (short)(bytes[i] * m);",
 		"<walks>", "<walks>", "<search> words[i] = u;", "<search> <loop> words[i] = u + v + w + flag;",
-		"<search> for (NEW = 0; NEW < ints[i] * 3; NEW++) { v += bytes[(u + NEW) % n]; flag ^= <test>; } words[i] = v + flag;",
+		"<search> for (NEW = 0; NEW < ints[i] * 3; NEW++) { v += bytes[(u + NEW) % n]; flag ^= <test>; } " +
+			"words[i] = v + flag;",
 		"for (NEW = 1; NEW < m + 2 && NEW < 3; NEW++) table[3 * i + NEW] = table[3 * i + NEW - 1] / (v | 1) + <word>;",
 		"\n#pragma acc atomic\ncounts[<index>] -= <word>;\nwords[i] = <word>;",
 		"{ unsigned *pair = spaced + 2 * ((i + m) % n); pair[1] = <small>; pair[0] = (unsigned)i; }",
@@ -96,7 +97,8 @@ var loopGrammar = grammar{
 		"{ unsigned *own = wide + 7 * <owner>; <member> <member> <member> <member> <member> words[i] = u + v; }",
 		"{ unsigned *own = wide + 7 * <owner>; u = own[1] * own[0] + own[2] * own[3]; v = u * u; <member> " +
 			"own[4] = u; own[3] = v; own[5] = u * v; own[2] = u + v; <member> }",
-		"<chance> words[i] = u + v;", "if (<test>) { x = <real>; <chance> local[u % 4] = v; } words[i] = u + local[1];",
+		"<chance> words[i] = u + v;",
+		"if (<test>) { x = <real>; <chance> local[u % 4] = v; } words[i] = u + local[1];",
 	},
 	"owner": {"i", "order[i]"},
 	"member": {
@@ -105,14 +107,22 @@ var loopGrammar = grammar{
 		"u *= own[m + 1];", "if (<test>) { own[0] = own[1] * u; own[1] = own[2] * v; }",
 	},
 	"chance": {
-		"for (k0 = 0; k0 < ints[i]; k0++) { v += (unsigned)rint(4 * exp(u++ % 5)); <chancy> }",
-		"while (advance(&state) >> 29) { u += (unsigned)rint(exp(state >> 30)); if (u % 7 == 0) break; <chancy> }",
-		"do { v += (unsigned)rint(8 * log(u + 1.5)); <chancy> } while (advance(&state) >> 30);",
+		"for (k0 = 0; k0 < ints[i]; k0++) { <costly> <chancy> }",
+		"while (advance(&state) >> 29) { <costly> if (u % 8 == 0) break; if (v % 16 == 1) break; <chancy> }",
+		"do { <costly> if (v % 8 == 0) break; <chancy> if (u % 32 == 1) break; } while (advance(&state) >> 30);",
 		"for (k0 = 0; k0 < items[i].key % 7; k0++) { x = doubles[k0 % n] + ints[i]; <search> v += u; }",
 	},
-	"chancy": {";", "sum += v;", "local[v & 3] += u;", "if (<test>) break;", "spaced[2 * i] += v;"},
+	"costly": {
+		"v += (unsigned)(int)rint(4 * exp((int)(u++ & 3)) + 8 * log((int)(v & 7) + 2));",
+		"x = rint(9 * sin((int)(u & 7)) + 9 * cos((int)(v & 7))); u += (unsigned)(int)x; v++;",
+	},
+	"chancy": {";", "local[1] += u;", "v += bytes[i];", "if (u % 5 == m) break;", "spaced[2 * i] += v;"},
 	// These are whole nests.
 	"rows": {
+		"for (<head>) { unsigned u = (unsigned)i, v = 3, state = u, local[2] = {0}; double x = 0; <chance> " +
+			"words[i] += u + v + local[1]; }",
+		"for (<head>) { unsigned u = 1, v = (unsigned)i, state = v, local[2] = {0}; double x = 0; " +
+			"if (ints[i] != m) { <chance> v += local[1]; } words[i] = u ^ v; }",
 		"for (int j = 0; j < m + 3; j++)\n#pragma acc loop\nfor (<head>) { unsigned u = <start>, v = 1; " +
 			"for (int k = 0; k < 3 * m; k++) { <product> } wide[j * n + i] = u + v; }",
 		"for (int j = m + 2; j >= 0; j--)\n#pragma acc loop\nfor (<head>) " +
@@ -123,10 +133,10 @@ var loopGrammar = grammar{
 		"for (<head>) { int low = <low>, high = <high>, length = n < 70 ? n : 70;\n#pragma acc loop\n" +
 			"for (int j = low; j < high; j++) { unsigned u = (unsigned)j, v = 0;\n" +
 			"#pragma acc loop reduction(+:u)\nfor (int k = 0; k < length; k++) " +
-			"u += table[i + k] * (unsigned)ints[k] * table[2 * j % n + k]; wide[7 * i + j] += u + v; } }",
+			"u += table[i * (m % 3) + k] * table[j * m % n + k]; wide[7 * i + j] += u + v; } }",
 	},
-	"low":   {"0", "m % 3", "(int)i % 3", "ints[i] & 7"},
-	"high":  {"m + 3", "(int)i % 8", "7 - (ints[i] & 1)"},
+	"low":   {"0", "m % 3", "(int)i % 3", "(int)i * 5 % 7"},
+	"high":  {"m + 3", "(int)i % 8", "7 - ((int)i & 1)"},
 	"start": {"0", "wide[j * n + i]", "(unsigned)j", "(unsigned)ints[i]"},
 	"product": {
 		"u += (unsigned)ints[(j + k) % n] * table[k % 3 * n + i] + (unsigned)padded[i + k % 5];",
@@ -134,8 +144,8 @@ var loopGrammar = grammar{
 		"if (k > m) u ^= (unsigned)padded[i + k % 5] + (unsigned)j; else v += bytes[j % n];",
 	},
 	"sum": {
-		"u += wide[6 * i + k] * (unsigned)ints[k];", "u += wide[i + k] * bytes[k]; v ^= wide[k] + (unsigned)i;",
-		"u += wide[k] * (unsigned)order[i] + (unsigned)ints[k] * wide[2 * i + k];",
+		"u += wide[m * i + k] * (unsigned)ints[k];", "u += wide[m * i + k] * bytes[k]; v ^= wide[k] + (unsigned)i;",
+		"u += wide[k] * (unsigned)order[i] + (unsigned)ints[k] * wide[order[i] + k];",
 	},
 	"walks": {
 		"for (k0 = 0; k0 < m + 1; k0++) for (k1 = 0; k1 < m % 3 + 1; k1++) words[i] += <row> * (unsigned)k0;",
@@ -254,9 +264,9 @@ var loopEnds = []string{`
 
 const (
 	loopDirective = "#pragma acc parallel loop private(local)"
-	nestDirective = "#pragma acc parallel loop"
-	// nestEvery is how often a function has a nest whose rows can share their loads.
-	nestEvery = 6
+	nestDirective = "#pragma acc parallel loop private(w)"
+	// nestEvery is how often a function has a nest that suits jamming or refilling.
+	nestEvery = 3
 )
 
 var innerDirective = regexp.MustCompile(`#pragma acc .*`)

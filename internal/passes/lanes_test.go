@@ -37,6 +37,12 @@ func TestShapesOfVectorCode(t *testing.T) {
 			for (int k = 0; k < n; k++) s += a[i * n + k] * a[j * n + k];
 			c[i * n + j] = s; }`, "choose-lanes", `", "s in `},
 		{"prefetch", `for (int i = 0; i < n; i++) c[i] += a[i];`, "partition", "cir.vec.prefetch"},
+		{"own atomics", `for (int i = 0; i < n; i++) { int bins[4] = {0};
+			#pragma acc loop vector
+			for (int k = 0; k < n; k++) {
+			#pragma acc atomic
+			bins[(int)a[k]]++; }
+			c[i] = bins[0]; }`, "own-atomics", "shares_gang_memory"},
 		{"bundles", `for (int i = 0; i < n; i++) { double x = a[9 * i], y = a[9 * i + 1]; c[i] = x * x / y + y / x; }`,
 			"partition", "!cir.vector<2 x !cir.double>"},
 	}

@@ -78,6 +78,7 @@ var table = []row{
 	{name: "gang-count", run: cpu.EachFunction(cpu.GangCount)},
 	{name: "mark-independent", run: cpu.EachFunction(cpu.MarkIndependent)},
 	{name: "recipes", run: cpu.EachFunction(cpu.ExpandRecipes)},
+	{name: "own-atomics", run: cpu.EachFunction(cpu.PlainOwnAtomics)},
 	{name: "choose-lanes", run: cpu.ChooseLanes},
 	{name: "choose-version", run: cpu.EachFunction(cpu.ChooseVersion)},
 	{name: "partition", run: cpu.EachFunction(cpu.Partition)},

@@ -116,7 +116,8 @@ func spansApart(module *ir.Module) *ir.Function {
 	if i := slices.IndexFunc(module.Functions, func(f *ir.Function) bool { return f.Name == spansApartName }); i >= 0 {
 		return module.Functions[i]
 	}
-	function := module.AddFunction(spansApartName, ir.FunctionOf(ir.Bool, ir.PointerTo(ir.Long), ir.Long), ir.DeviceCode)
+	signature := ir.FunctionOf(ir.Bool, ir.PointerTo(ir.Long), ir.Long)
+	function := module.AddFunction(spansApartName, signature, ir.DeviceCode)
 	b := &ir.Builder{Region: function.Body}
 	spans, count := function.Body.Params[0], function.Body.Params[1]
 	sortSpans(b, spans, count)

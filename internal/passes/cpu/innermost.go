@@ -81,7 +81,7 @@ func (p *partitioner) lanesThenRest(counters []ir.Value, row span) {
 		return row.end
 	})
 	rest := p.Ternary(p.mayUseLanes, inLanes, &ir.Region{Result: row.first})
-	if !p.plan.LeavesRest() && ir.IsConstant(p.mayUseLanes) {
+	if !p.plan.LeavesRest() && ir.IsInt(p.mayUseLanes, 1) {
 		return
 	}
 	for _, loop := range ir.All[*ir.For](flow.Alone(p.scalarLoop(counters, span{rest, row.end}))) {

@@ -46,7 +46,7 @@ func (ch *chooser) jamAround(function *ir.Function) {
 		ch.replan(function, loop)
 		inJammed = loop.Body.Defined()
 		if hasRemarks(function) && !loop.IsQuiet {
-			ch.remarkForCPU(loop.At, fmt.Sprint(jammedRows, " iterations at a time share the loop inside, and its loads"))
+			ch.remarkForCPU(loop.At, fmt.Sprint(jammedRows, " iterations at a time share the loop inside"))
 		}
 	}
 }

@@ -16,6 +16,8 @@ const (
 	shortRow = 64
 	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
 	usualCores = 4
+	// narrowestProduct is the fewest columns at which a product of matrices gains from lanes.
+	narrowestProduct = 4
 	// mostRefills is how many iterations a lane is given in a share, if there are plenty.
 	mostRefills = 64
 )
@@ -57,6 +59,10 @@ func Partition(c *pass.Context, function *ir.Function) {
 		}
 		if isBaseline && isVectorized(p.plan) && p.plan.UsesFloatingPoint() {
 			p.mayUseLanes = hasDefaultModes()
+		}
+		if isVectorized(p.plan) && p.plan.Jammed != nil {
+			isWide := b.Compare(ir.GreaterEqual, loop.Dimensions[p.plan.Dimension].Count, ir.Index(narrowestProduct))
+			p.mayUseLanes = b.Select(isWide, p.mayUseLanes, ir.Truth(false))
 		}
 		p.volume = volumeOf(c, b, loop, around[loop])
 		p.build()

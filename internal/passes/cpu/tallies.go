@@ -43,10 +43,11 @@ func TallyAtomics(c *pass.Context, function *ir.Function) {
 	})
 }
 
-// suitsTallies reports whether a loop is the last thing that its gangs do, and its iterations cannot wait for each other
-// or lend each other memory.
+// suitsTallies reports whether a loop is the last thing that its gangs do, and its iterations cannot wait for each
+// other or lend each other memory.
 func suitsTallies(gangs *ir.Gangs, loop *ir.Loop) bool {
-	if gangs.IsSingle() || !gangs.HasFreeCount() || !loop.MayUseLanes() || gangs.Body.Ops[len(gangs.Body.Ops)-1] != loop {
+	isLast := gangs.Body.Ops[len(gangs.Body.Ops)-1] == loop
+	if gangs.IsSingle() || !gangs.HasFreeCount() || !loop.MayUseLanes() || !isLast {
 		return false
 	}
 	uses := flow.UsesIn(gangs.Body)
@@ -92,7 +93,8 @@ func (t *tallier) build(b *ir.Builder) {
 		t.gangs.Body.Prepend(start.Region.Ops...)
 		for _, update := range each.updates {
 			update.Tally = own
-			t.Remark(update.Pos(), source.LoopTopic, "each thread adds to a copy of its own, which is merged after the loop")
+			const remark = "where it pays, each thread adds to a copy of its own, which is merged before it is read"
+			t.Remark(update.Pos(), source.LoopTopic, remark)
 		}
 		t.settleBefore(each.settled, own)
 	}

@@ -70,6 +70,45 @@ static void reads_second_member(int n, struct cell *cells, struct cell *same, in
   CHECK_EACH(i, n, out[i], 5);
 }
 
+// Only one gang sees these bins, but the iterations of its vector loop meet in them.
+static void counts_in_own_bins(int d, int *out) {
+  int shared[2];
+#pragma acc parallel loop gang private(shared)
+  for (int row = 0; row < N; row++) {
+    int bins[3] = {0}, last = 0;
+    shared[0] = shared[1] = 0;
+#pragma acc loop vector reduction(max : last)
+    for (int i = 0; i < 6 * d; i++) {
+      int before;
+#pragma acc atomic update
+      bins[(i + row) % 3]++;
+#pragma acc atomic capture
+      before = shared[i & 1]++;
+      last = before > last ? before : last;
+    }
+    out[row] = bins[0] + bins[1] * bins[2] + shared[1] + last;
+  }
+  CHECK_EACH(i, N, out[i], 24 + 24 * 24 + 36 + 35);
+}
+
+// A product with fewer columns than lanes.
+static void narrow_product(int d, int columns, double *c, const double *a) {
+#pragma acc parallel loop collapse(2)
+  for (int i = 0; i < 100; i++)
+    for (int j = 0; j < columns; j++) {
+      double sum = 0;
+      for (int k = 0; k < d; k++)
+        sum += a[i * d + k] * a[k * columns + j];
+      c[i * columns + j] = sum;
+    }
+  for (int i = 0; i < 100 * columns; i++) {
+    want[i] = 0;
+    for (int k = 0; k < d; k++)
+      want[i] += a[i / columns * d + k] * a[k * columns + i % columns];
+  }
+  CHECK_EACH(i, 100 * columns, c[i], want[i]);
+}
+
 extern struct cell absent __attribute__((weak));
 
 static void skips_absent_variable(double *a) {
@@ -133,8 +172,11 @@ int main(void) {
   sweeps_in_place(width, got);
   scales_by_first(width, got, factors);
   reads_second_member(CELLS, cells, cells, weights);
+  counts_in_own_bins(width, weights);
+  for (int columns = 1; columns < 20; columns++)
+    narrow_product(width, columns, got, factors);
   skips_absent_variable(got);
   mixes_bytes();
   runs_on_small_stack();
-  return check_failures != 0;
+  return check_status();
 }

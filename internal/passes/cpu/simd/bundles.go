@@ -212,9 +212,9 @@ func (e *emitter) transposeBlocks(rows []ir.Value) []ir.Value {
 				continue
 			}
 			x, y := rows[upper], rows[upper+distance]
-			fromLower := func(i int64) int64 { return i & distance / distance * e.Lanes }
-			rows[upper] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return i&^distance + fromLower(i) })
-			rows[upper+distance] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return fromLower(i) + (i | distance) })
+			inY := func(i int64) int64 { return (i & distance) / distance * e.Lanes }
+			rows[upper] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return inY(i) + i&^distance })
+			rows[upper+distance] = e.Shuffle(x, y, e.Lanes, func(i int64) int64 { return inY(i) + (i | distance) })
 		}
 	}
 	return rows

@@ -20,6 +20,7 @@ const (
 	vectorLibraryCost = 60
 	updateCost        = 3
 	tallyCost         = 6
+	stallCost         = 60
 	atomicCost        = 30
 	branchCost        = 2
 	// mispredictionCost is the average for a branch that differs between iterations.
@@ -44,6 +45,11 @@ const (
 func (p *Plan) price() {
 	p.chooseLanes()
 	p.findWidened()
+	p.loadOffsets = map[carrier][]int64{}
+	for _, load := range ir.All[*ir.Load](p.region) {
+		array := p.carrierOf(load.Address)
+		p.loadOffsets[array] = append(p.loadOffsets[array], offsetOf(load.Address))
+	}
 	p.chooseSerialLoops()
 	if len(p.serial) > 0 {
 		p.chooseLanes()
@@ -269,6 +275,9 @@ func (p *pricer) op(o ir.Op) float64 {
 		if group, isGrouped := p.groups[o]; isGrouped && p.lanes > 1 {
 			return p.access(o.Address, o.Value.Type(), 0) * float64(1+len(group)) / 2
 		}
+		if p.lanes > 1 && p.isReadBack(o) {
+			return stallCost * p.registers(o.Value.Type())
+		}
 		return p.access(o.Address, o.Value.Type(), scatterLaneCost)
 	case *update:
 		each := float64(updateCost)
@@ -284,6 +293,18 @@ func (p *pricer) op(o ir.Op) float64 {
 		return scalar
 	}
 	return vector
+}
+
+// isReadBack reports whether the next vector loads part of what a store has written, as in a red-black sweep that
+// tests the colour. The load then waits until the store has reached the cache.
+func (p *pricer) isReadBack(store *ir.Store) bool {
+	if p.isVariable(store.Address) || p.shapes[store.Address].interleaved || p.accessOf(store.Address) != consecutive {
+		return false
+	}
+	return slices.ContainsFunc(p.loadOffsets[p.carrierOf(store.Address)], func(offset int64) bool {
+		behind := offsetOf(store.Address) - offset
+		return behind > 0 && behind < p.machine.Bytes
+	})
 }
 
 // plainVector is the cost of one cheap instruction for each register that the lanes of a type fill.

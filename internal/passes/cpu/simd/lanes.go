@@ -16,7 +16,7 @@ const (
 	mostInFlight = 4
 	// longChain is the number of dependent ops that a processor does not look past.
 	longChain = 16
-	// cachedObjectBytes is how much the private arrays of all lanes may take, before more lanes cost more than they hide.
+	// cachedObjectBytes is what the private arrays of all lanes may take, before more lanes cost more than they hide.
 	cachedObjectBytes = 64 << 10
 )
 

@@ -79,6 +79,8 @@ type Plan struct {
 	// serial holds the inner loops that run one lane at a time.
 	serial    map[*ir.For]bool
 	latencies map[latencyKey]float64
+	// loadOffsets has the constant parts of the addresses that are loaded, by the rest.
+	loadOffsets map[carrier][]int64
 	// widened holds the ops that are computed for each lane.
 	widened map[ir.Value]bool
 	// narrow is the lanes that fill one register with the widest data.
