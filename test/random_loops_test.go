@@ -121,7 +121,7 @@ var loopGrammar = grammar{
 	"rows": {
 		"for (<head>) { unsigned u = (unsigned)i, v = 3, state = u, local[2] = {0}; double x = 0; <chance> " +
 			"words[i] += u + v + local[1]; }",
-		"for (<head>) { unsigned u = 1, v = (unsigned)i, state = v, local[2] = {0}; double x = 0; " +
+		"for (<head>) { unsigned u = (unsigned)i, v = 1, state = ~u, local[2] = {0}; double x = 0; " +
 			"if (ints[i] != m) { <chance> v += local[1]; } words[i] = u ^ v; }",
 		"for (int j = 0; j < m + 3; j++)\n#pragma acc loop\nfor (<head>) { unsigned u = <start>, v = 1; " +
 			"for (int k = 0; k < 3 * m; k++) { <product> } wide[j * n + i] = u + v; }",

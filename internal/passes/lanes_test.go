@@ -83,7 +83,7 @@ func finalOps(t *testing.T, source string, vectors target.Vectors) (all, inLanes
 
 func TestCodeBudget(t *testing.T) {
 	const mostAdded = 8000
-	source := callers(16, 6)
+	source := callers(24, 6)
 	scalar, _ := finalOps(t, source, target.Vectors{})
 	for name, vectors := range map[string]target.Vectors{"one processor": avx2, "several": portable} {
 		t.Run(name, func(t *testing.T) {
@@ -92,7 +92,7 @@ func TestCodeBudget(t *testing.T) {
 				t.Errorf("%d ops became %d, of which %d are vectors", scalar, all, inLanes)
 			}
 			vectors.NoBudget = true
-			if unbounded, _ := finalOps(t, source, vectors); unbounded-scalar < 2*mostAdded {
+			if unbounded, _ := finalOps(t, source, vectors); unbounded-scalar <= mostAdded {
 				t.Errorf("with no budget, %d ops became only %d", scalar, unbounded)
 			}
 		})

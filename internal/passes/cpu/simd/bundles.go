@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // Where each lane accesses neighbours at an address of its own, it moves them together, and shuffles transpose them.
@@ -31,7 +32,7 @@ func (p *Plan) findBundles(r *ir.Region) {
 		for _, inner := range o.Regions() {
 			p.findBundles(inner)
 		}
-		if o.Regions() != nil || mayJump(o) {
+		if o.Regions() != nil || canonical.MayJump(o) {
 			p.bundleRun(r.Ops[start:i])
 			start = i + 1
 		}

@@ -6,6 +6,7 @@ import (
 	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // code is a loop's body in the canonical form: If with no result, For, Break, Continue, and ops on scalars. Its Allocas
@@ -30,7 +31,7 @@ type code struct {
 	// gains holds what each inner loop construct would gain from having the lanes itself.
 	gains map[ir.Op]float64
 	// hostParts says what each Intrinsic that LLVM does not know stands for.
-	hostParts map[string]hostPart
+	hostParts map[string]canonical.HostPart
 	// unrolled counts the ops that unrolling has added.
 	unrolled int
 	// refill is set where the body is a loop that takes iterations for itself.
@@ -48,15 +49,13 @@ type accumulator struct {
 // prepare copies a loop's body into the canonical form, and simplifies it.
 func prepare(loop Loop) *code {
 	if nestsDeeper(loop.Body, mostInnerLoops) {
-		refuse("its inner loops are nested too deeply")
+		canonical.Refuse("its inner loops are nested too deeply")
 	}
 	c := &code{
 		invariants:    &ir.Region{},
 		objects:       map[ir.Value]bool{},
 		reducesArrays: len(loop.ReducedArrays) > 0,
 		results:       map[ir.Op]bool{},
-		gains:         map[ir.Op]float64{},
-		hostParts:     map[string]hostPart{},
 	}
 	c.copyBody(loop)
 	c.checkOps()
@@ -104,15 +103,7 @@ func (c *code) copyBody(loop Loop) {
 		own[r.Address] = c.newLocal(r.Address.Type().Elem)
 		c.reductions = append(c.reductions, accumulator{r, own[r.Address]})
 	}
-	s := &structurer{gain: loop.Gain, gains: c.gains, hostParts: c.hostParts}
-	c.region = s.copyOf(loop.Body, own)
-	removeFinalContinues(c.region)
-	if hasJump[*ir.Continue](c.region) {
-		body := &ir.Region{Ops: c.region.Ops}
-		c.region.Ops = nil
-		breakableBlock(&ir.Builder{Region: c.region}, body)
-	}
-	splitComplex(c.region)
+	c.region, c.gains, c.hostParts = canonical.Copy(loop.Body, own, loop.Gain)
 	simplifyAtomics(c.region)
 	c.region.RemoveUnused()
 }
@@ -213,7 +204,7 @@ func (c *code) adoptOuterVariables(loop Loop) {
 	carried := c.liveness().Entry[c.region]
 	for _, address := range adopted {
 		if carried.Has(c.variables.Number(copies[address])) {
-			refuse("a variable carries a value from one iteration to the next")
+			canonical.Refuse("a variable carries a value from one iteration to the next")
 		}
 		if isReadOutside := loop.Scope.loads[address] > original.loads[address]; isReadOutside {
 			c.keepLastValue(copies[address], address)
@@ -232,7 +223,7 @@ func (c *code) keepLastValue(variable, original ir.Value) {
 		return nil
 	})
 	b := &ir.Builder{Region: c.region}
-	when(b, b.Load(isSet), func() {
+	canonical.When(b, b.Load(isSet), func() {
 		store := ir.Do(b, &ir.Store{Value: b.Load(variable), Address: original})
 		c.results[store] = true
 	})

@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 	"accgo/internal/source"
 )
 
@@ -144,7 +145,7 @@ func (e *emitter) ops(ops []ir.Op) {
 		switch o := o.(type) {
 		case *ir.If:
 			e.branch(o)
-			if e.masks != nil && mayJump(o) {
+			if e.masks != nil && canonical.MayJump(o) {
 				// The rest is for the lanes that did not jump.
 				e.underMask(e.activeAnd(e.Load(e.masks.iterating)), ops[i+1:])
 				return
@@ -240,7 +241,7 @@ func (e *emitter) divergentIteration(o *ir.For) {
 		e.divergentTest(o)
 	}
 	e.scoped(func() {
-		if hasJump[*ir.Continue](o.Body) {
+		if canonical.HasJump[*ir.Continue](o.Body) {
 			e.preserved = e.preserved.Union(e.live.Entry[o.Step])
 		}
 		e.Store(e.mask, e.masks.iterating)
@@ -250,7 +251,7 @@ func (e *emitter) divergentIteration(o *ir.For) {
 		return
 	}
 	e.mask = e.Load(e.masks.running)
-	if hasJump[*ir.Break](o.Body) {
+	if canonical.HasJump[*ir.Break](o.Body) {
 		e.breakIfIdle()
 	}
 	e.ops(o.Step.Ops)

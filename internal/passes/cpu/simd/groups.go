@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // window is how many elements on each side of its own a load takes, so that the loads of the members of
@@ -20,7 +21,7 @@ func (p *Plan) groupLoads(r *ir.Region) {
 		for _, inner := range o.Regions() {
 			p.groupLoads(inner)
 		}
-		if mayJump(o) {
+		if canonical.MayJump(o) {
 			clear(members)
 		}
 		if load, ok := o.(*ir.Load); ok && p.accessOf(load.Address) == spaced {
@@ -81,7 +82,7 @@ func (p *Plan) closeGroupsBefore(o ir.Op, groups [][]*ir.Store) (open [][]*ir.St
 		return p.mayOverlap(touched, delayed) || !is[*ir.Load](o) && p.mayOverwrite(touched, delayed)
 	}
 	for _, group := range groups {
-		if o.Regions() != nil || mayJump(o) || isMemory && slices.ContainsFunc(group, conflicts) {
+		if o.Regions() != nil || canonical.MayJump(o) || isMemory && slices.ContainsFunc(group, conflicts) {
 			p.closeGroup(group)
 		} else {
 			open = append(open, group)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // Jam makes a body run several independent iterations in step, so that they share their inner loops and what those
@@ -123,7 +124,8 @@ func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 	}
 	j.Apply(rows)
 	c.rows = tileRows
-	attempt(func() { p.Jammed = &Jammed{newPlan(loop, c, c.removeDeadCode(), p.Dimension, p.machine), across} })
+	live := c.removeDeadCode()
+	canonical.Attempt(func() { p.Jammed = &Jammed{newPlan(loop, c, live, p.Dimension, p.machine), across} })
 	if p.Jammed != nil {
 		p.Tile[p.Dimension] = max(p.Tile[p.Dimension], p.Jammed.Lanes)
 	}

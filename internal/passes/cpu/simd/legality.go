@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // The checks that refuse a loop whose iterations cannot run in step.
@@ -39,40 +40,40 @@ func (c *code) checkOps() {
 const orderedAccess = "it has an atomic or volatile access"
 
 func checkOp(o ir.Op) {
-	if t := o.Type(); t.Kind != ir.VoidKind && !fitsLane(t) {
-		refuseType("it computes with", t)
+	if t := o.Type(); t.Kind != ir.VoidKind && !canonical.FitsLane(t) {
+		canonical.RefuseType("it computes with", t)
 	}
 	switch o := o.(type) {
 	case *ir.Load:
 		checkAccess(o.Access)
 	case *ir.Store:
-		if !fitsLane(o.Value.Type()) {
-			refuseType("it stores a", o.Value.Type())
+		if !canonical.FitsLane(o.Value.Type()) {
+			canonical.RefuseType("it stores a", o.Value.Type())
 		}
 		checkAccess(o.Access)
 	case *ir.Alloca:
 		if o.Bytes != nil {
-			refuse("it declares an array of variable length")
+			canonical.Refuse("it declares an array of variable length")
 		}
 	case *ir.AtomicUpdate, *ir.Critical:
-		refuse(orderedAccess)
+		canonical.Refuse(orderedAccess)
 	case *ir.Allocate:
-		refuse("it has private storage of large or variable size")
+		canonical.Refuse("it has private storage of large or variable size")
 	case *ir.For:
-		if slices.ContainsFunc(slices.Concat(o.Condition.Ops, o.Step.Ops), mayJump) {
-			refuse("it jumps out of the heading of a loop")
+		if slices.ContainsFunc(slices.Concat(o.Condition.Ops, o.Step.Ops), canonical.MayJump) {
+			canonical.Refuse("it jumps out of the heading of a loop")
 		}
 	case *ir.If, *ir.Break, *ir.Continue, *ir.Call, *update:
 	default:
 		if !ir.IsPure(o) {
-			refuse("it has an effect that must happen in order")
+			canonical.Refuse("it has an effect that must happen in order")
 		}
 	}
 }
 
 func checkAccess(access ir.Access) {
 	if access.Volatile || access.Ordering != ir.NotAtomic {
-		refuse(orderedAccess)
+		canonical.Refuse(orderedAccess)
 	}
 }
 
@@ -87,11 +88,11 @@ func (c *code) objectBytes() (bytes int64) {
 // checkLocals refuses what simplifying has left in memory, and should not be there.
 func (c *code) checkLocals() {
 	if c.objectBytes() > mostObjectBytes {
-		refuse("its private arrays are too large")
+		canonical.Refuse("its private arrays are too large")
 	}
 	for _, r := range c.reductions {
 		if !c.isVariable(r.lanes) {
-			refuse("a reduction in it is not of a plain scalar")
+			canonical.Refuse("a reduction in it is not of a plain scalar")
 		}
 	}
 }
@@ -128,11 +129,11 @@ func (t *partialTaint) spread(region *ir.Region, underTaintedTest bool) {
 		switch store, isStore := o.(*ir.Store); {
 		case isStore && depends && store.Address != t.accumulator:
 			if !t.isVariable(store.Address) || t.accumulators().Has(t.variables.Number(store.Address)) {
-				refuse(reason)
+				canonical.Refuse(reason)
 			}
 			t.tainted[store.Address] = true
 		case is[*update](o) && depends:
-			refuse(reason)
+			canonical.Refuse(reason)
 		case usesTainted:
 			t.tainted[o] = true
 		}
@@ -147,17 +148,17 @@ func (a *analysis) checkMemory(loop Loop) {
 		switch o := o.(type) {
 		case *ir.Call:
 			if !a.shapes[o].isUniform() || slices.ContainsFunc(o.Args, isInterleaved) {
-				refuse("it calls a function that is not compiled with it")
+				canonical.Refuse("it calls a function that is not compiled with it")
 			}
 		case *ir.Cast, *ir.GetMember:
 			_, isDeclaredPart := constantOffset(o)
 			if anyOperand(o, isInterleaved) && !isDeclaredPart && o.Type().Kind != ir.BoolKind {
-				refuse("it views a private object as another type")
+				canonical.Refuse("it views a private object as another type")
 			}
 		case *update:
 			isConsecutive := a.accessOf(o.Address) == consecutive && !a.shapes[o.Address].guarded
 			if isInterleaved(o.Address) || o.Ordering == ir.NotAtomic && isConsecutive {
-				refuse("it updates consecutive elements of a private array")
+				canonical.Refuse("it updates consecutive elements of a private array")
 			}
 		case *ir.Store:
 			a.checkStore(o, loop, inside)
@@ -172,12 +173,12 @@ func (a *analysis) checkStore(o *ir.Store, loop Loop, inside *Scope) {
 	switch {
 	case a.isVariable(o.Address):
 	case a.shapes[o.Value].interleaved:
-		refuse("it stores the address of a private object")
+		canonical.Refuse("it stores the address of a private object")
 	case a.results[o] || address.interleaved:
 	case mayReusePlace && mayBeLocal(o.Address, map[ir.Value]bool{}, loop.Scope, inside):
-		refuse("its iterations write to the same private storage")
+		canonical.Refuse("its iterations write to the same private storage")
 	case address.isUniform() && a.readsUniform(o.Value.Type()):
-		refuse("its iterations write to one place, and may read it")
+		canonical.Refuse("its iterations write to one place, and may read it")
 	}
 }
 

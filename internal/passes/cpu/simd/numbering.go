@@ -8,6 +8,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // mostSpeculated bounds the ops of a branch that run whatever its condition.
@@ -191,7 +192,7 @@ func (n *numberer) forget(o ir.Op, known available) {
 }
 
 func (n *numberer) visitLoop(b *ir.Builder, loop *ir.For, known available) {
-	removeFinalContinues(loop.Body)
+	canonical.RemoveFinalContinues(loop.Body)
 	entry := maps.Clone(known.variables)
 	n.forget(loop, known)
 	for _, part := range loop.Regions() {

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // part is a scalar at a constant offset in a local object.
@@ -24,7 +25,7 @@ func (c *code) splitObjects() bool {
 		}
 		switch {
 		case variables[at] != nil:
-		case fitsLane(at.object.Type().Elem):
+		case canonical.FitsLane(at.object.Type().Elem):
 			variables[at] = c.addVariable(at.object)
 		default:
 			variables[at] = c.newVariable((*place).Type().Elem)
@@ -47,7 +48,7 @@ func (c *code) findParts() (parts map[ir.Value]part, staysWhole map[ir.Value]boo
 		if !isPart {
 			return
 		}
-		if t := (*place).Type().Elem; isAddressOf(user, place) && fitsLane(t) && !t.Is(ir.Volatile) {
+		if t := (*place).Type().Elem; isAddressOf(user, place) && canonical.FitsLane(t) && !t.Is(ir.Volatile) {
 			return
 		}
 		if offset, ok := constantOffset(user); ok {
@@ -63,7 +64,7 @@ func (c *code) findParts() (parts map[ir.Value]part, staysWhole map[ir.Value]boo
 func constantOffset(o ir.Op) (bytes int64, ok bool) {
 	switch o := o.(type) {
 	case *ir.GetMember:
-		return o.Field().Offset, isPlain(o.Base.Type().Elem.Record)
+		return o.Field().Offset, canonical.IsPlain(o.Base.Type().Elem.Record)
 	case *ir.PtrStride:
 		index, ok := ir.AsInt(o.Index)
 		return index * o.Type().Elem.Size(), ok

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // Small questions about ops and types.
@@ -52,7 +53,7 @@ func (c *code) isSpeculable(o ir.Op) bool {
 func isInVariable(load *ir.Load) bool {
 	address := load.Address
 	if member, isMember := address.(*ir.GetMember); isMember && isSurelyDefined(load.Origin) {
-		if flow.Base(member.Base) == nil && isPlain(member.Base.Type().Elem.Record) {
+		if flow.Base(member.Base) == nil && canonical.IsPlain(member.Base.Type().Elem.Record) {
 			return true
 		}
 	}
@@ -103,14 +104,6 @@ func isPowerOfTwo(v ir.Value) bool {
 }
 
 func isLongInteger(t *ir.Type) bool { return t.IsInteger() && t.Size() == 8 }
-
-// fitsLane reports whether processors have vectors of a type.
-func fitsLane(t *ir.Type) bool {
-	if t.Kind == ir.FloatKind {
-		return t.Format == ir.Binary32 || t.Format == ir.Binary64
-	}
-	return t.Kind == ir.PointerKind || t.IsInteger() && t.Size() <= 8 && t.Size()&(t.Size()-1) == 0
-}
 
 // isTrueLoop reports whether an op is a loop that may repeat.
 func isTrueLoop(o ir.Op) bool {

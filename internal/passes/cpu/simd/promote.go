@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // promoteMemory gives a variable to each place in memory that every iteration of an inner loop updates, and loads
@@ -24,7 +25,7 @@ func (c *code) promoteMemory() (changed bool) {
 			return nil
 		}
 		changed = true
-		when(b, b.Inline(loop.Condition), func() { p.rebuild(b, updates, constants) })
+		canonical.When(b, b.Inline(loop.Condition), func() { p.rebuild(b, updates, constants) })
 		return nil
 	})
 	return changed
@@ -42,7 +43,7 @@ type promoter struct {
 func (c *code) newPromoter(loop *ir.For) *promoter {
 	whole := flow.Alone(loop)
 	p := &promoter{code: c, loop: loop, hoister: flow.NewHoister(whole), leading: loop.Body.Ops}
-	if i := slices.IndexFunc(p.leading, mayJump); i >= 0 {
+	if i := slices.IndexFunc(p.leading, canonical.MayJump); i >= 0 {
 		p.leading = p.leading[:i]
 	}
 	whole.Walk(func(o ir.Op) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // Where chance decides how long an inner loop runs, most lanes would wait for the longest. Instead, a lane that leaves
@@ -44,7 +45,7 @@ func (p *Plan) withRefill(loop Loop) (refilled *Plan) {
 	c.refill = &refill{loop: r.build(loop.Dimensions[p.Dimension], p.Dimension), trips: tripsOf(inner)}
 	c.region.Ops = append(early, c.refill.loop)
 	c.initialize()
-	attempt(func() { refilled = newPlan(loop, c, c.removeDeadCode(), p.Dimension, p.machine) })
+	canonical.Attempt(func() { refilled = newPlan(loop, c, c.removeDeadCode(), p.Dimension, p.machine) })
 	if refilled != nil {
 		refilled.compareWith((&pricer{Plan: p, lanes: 1}).region(p.region), refilled.vectorCost(false))
 	}
@@ -69,7 +70,8 @@ func (p *Plan) loopToRefill() *ir.For {
 		return !p.isVariable(store.Address) && p.accessOf(store.Address) == single
 	})
 	count, isKnown := p.tripCount()
-	if len(found) != 1 || hasJump[*ir.Continue](found[0].Body) || storesToOnePlace || isKnown && count < 4*p.Lanes {
+	isShort := isKnown && count < 4*p.Lanes
+	if len(found) != 1 || canonical.HasJump[*ir.Continue](found[0].Body) || storesToOnePlace || isShort {
 		return nil
 	}
 	return found[0]
@@ -86,15 +88,15 @@ func (r *refiller) build(d ir.Dimension, dimension int) *ir.For {
 	b := ir.NewBuilder(r.inner.Pos())
 	hasStarted := r.newVariable(ir.Bool)
 	before, after := r.split(r.region.Ops)
-	when(b, b.Not(b.Load(r.inLoop)), func() {
-		when(b, b.Load(hasStarted), func() { b.Append(after...) })
+	canonical.When(b, b.Not(b.Load(r.inLoop)), func() {
+		canonical.When(b, b.Load(hasStarted), func() { b.Append(after...) })
 		number := ir.Emit(b, ir.Long, &ticket{})
-		when(b, b.Compare(ir.Less, number, ir.Index(0)), func() { ir.Do(b, &ir.Break{}) })
+		canonical.When(b, b.Compare(ir.Less, number, ir.Index(0)), func() { ir.Do(b, &ir.Break{}) })
 		b.Store(ir.Truth(true), hasStarted)
 		r.region.Result = b.CounterAt(d, number)
 		b.Append(before...)
 	})
-	when(b, b.Load(r.inLoop), func() { r.step(b) })
+	canonical.When(b, b.Load(r.inLoop), func() { r.step(b) })
 	b.Region.Replace(map[ir.Value]ir.Value{r.region.Params[dimension]: r.region.Result})
 	r.region.Result = nil
 	r.carryValues(b.Region)
@@ -114,7 +116,7 @@ func (r *refiller) split(ops []ir.Op) (before, after []ir.Op) {
 	case isBranch:
 		branch.Then.Ops, after = r.split(branch.Then.Ops)
 		start.Append(branch)
-		when(end, branch.Condition, func() { end.Append(after...) })
+		canonical.When(end, branch.Condition, func() { end.Append(after...) })
 	case r.inner.BodyFirst:
 		start.Store(ir.Truth(true), r.inLoop)
 	default:
@@ -130,8 +132,8 @@ func (r *refiller) step(b *ir.Builder) {
 		b.Append(slices.Concat(r.inner.Body.Ops, r.inner.Step.Ops, r.inner.Condition.Ops)...)
 		b.Store(r.inner.Condition.Result, r.inLoop)
 	})
-	if hasJump[*ir.Break](iteration) {
-		breakableBlock(b, iteration)
+	if canonical.HasJump[*ir.Break](iteration) {
+		canonical.BreakableBlock(b, iteration)
 	} else {
 		b.Append(iteration.Ops...)
 	}

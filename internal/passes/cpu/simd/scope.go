@@ -1,6 +1,9 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
+)
 
 // Scope is how the code around some loops uses its local variables.
 type Scope struct {
@@ -37,7 +40,10 @@ func NewScope(r *ir.Region, isRoutine bool) *Scope {
 // IsVariable reports whether an address is that of a local scalar that no pointer leads to.
 func (s *Scope) IsVariable(address ir.Value) bool {
 	local, ok := address.(*ir.Alloca)
-	return ok && !s.escapes[local] && fitsLane(local.Type().Elem) && !local.Type().Elem.Is(ir.Volatile|ir.Atomic)
+	if !ok || s.escapes[local] {
+		return false
+	}
+	return canonical.FitsLane(local.Type().Elem) && !local.Type().Elem.Is(ir.Volatile|ir.Atomic)
 }
 
 // mayBeLocal reports whether a pointer may lead to memory that the running gang made. scopes holds the

@@ -3,6 +3,7 @@ package simd
 import (
 	"accgo/internal/analysis/stride"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // shape says how a value differs between the active lanes. Unless it is varying, lane k holds a base plus k times the
@@ -37,7 +38,7 @@ func (s shape) stored() shape {
 // join is the shape of a value that has either of two.
 func join(a, b shape) shape {
 	if a.interleaved != b.interleaved {
-		refuse("a pointer in it leads to a private array only sometimes")
+		canonical.Refuse("a pointer in it leads to a private array only sometimes")
 	}
 	if a.varying || b.varying || a.stride != b.stride {
 		return a.asVarying()

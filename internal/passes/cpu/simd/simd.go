@@ -8,7 +8,7 @@
 //
 // Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
 //
-// First, prepare copies the body into a canonical form and simplifies it (code.go, structure.go, inline.go,
+// First, prepare copies the body into a canonical form and simplifies it (code.go, the package canonical,
 // numbering.go, objects.go, promote.go, invariants.go, updates.go).
 //
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
@@ -25,6 +25,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 	"accgo/internal/target"
 )
 
@@ -111,29 +112,8 @@ func (p *Plan) Attributes() []string {
 	return attributes
 }
 
-// Refusal is the panic with which any step gives a loop up.
-type Refusal struct {
-	// Reason completes "the loop is not vectorised because". The name of Type follows it, unless that is nil.
-	Reason string
-	Type   *ir.Type
-}
-
-func refuse(reason string) { refuseType(reason, nil) }
-
-func refuseType(reason string, t *ir.Type) { panic(&Refusal{reason, t}) }
-
-// attempt runs a step, and returns the refusal that ended it, if any.
-func attempt(step func()) (refusal *Refusal) {
-	defer func() {
-		cause := recover()
-		refusal, _ = cause.(*Refusal)
-		if cause != nil && refusal == nil {
-			panic(cause)
-		}
-	}()
-	step()
-	return nil
-}
+// Refusal is why a loop has no plan.
+type Refusal = canonical.Refusal
 
 // outerHandicap keeps the lanes in the innermost dimension unless another is clearly better.
 const outerHandicap = 1.2
@@ -141,14 +121,14 @@ const outerHandicap = 1.2
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
 func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
-	refusal = attempt(func() { c = prepare(loop) })
+	refusal = canonical.Attempt(func() { c = prepare(loop) })
 	if refusal != nil {
 		return nil, refusal
 	}
 	live := c.removeDeadCode()
 	var plans []*Plan
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
-		refusal = attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
+		refusal = canonical.Attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
 		if loop.KeepsOrder {
 			break
 		}

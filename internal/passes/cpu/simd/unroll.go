@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 // unroll replaces a short loop of constant length by copies of its body, so that the private arrays and tables that it
 // indexes become variables and constants. entry is the variables before the loop. It reports whether it did.
 func (n *numberer) unroll(b *ir.Builder, loop *ir.For, entry flow.Held, known available) bool {
-	hasJumps := hasJump[*ir.Break](loop.Body) || hasJump[*ir.Continue](loop.Body)
+	hasJumps := canonical.HasJump[*ir.Break](loop.Body) || canonical.HasJump[*ir.Continue](loop.Body)
 	if loop.BodyFirst || hasJumps || loop.Body.Contains(isTrueLoop) {
 		return false
 	}

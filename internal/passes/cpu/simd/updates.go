@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // update combines a value into memory that other lanes may update too, so the lanes take turns. It stands
@@ -23,7 +24,7 @@ func simplifyAtomics(r *ir.Region) {
 		old := o.Body.Params[0]
 		operator, operand := flow.OtherOperand(o.Body.Result, old)
 		isValueUsed := len(uses[o]) > 0 || len(uses[old]) > 1 || len(uses[o.Body.Result]) > 1
-		if operand == nil || isValueUsed || o.Ordering != ir.Relaxed || !fitsLane(o.Type()) {
+		if operand == nil || isValueUsed || o.Ordering != ir.Relaxed || !canonical.FitsLane(o.Type()) {
 			b.Append(o)
 			return nil
 		}
@@ -49,7 +50,7 @@ func (c *code) leadingTo(addresses []ir.Value) map[ir.Value]bool {
 			case isStore && place == &store.Value && c.isVariable(store.Address):
 				leads[store.Address] = true
 			case isStore && place == &store.Value || is[*ir.Cast](user) && user.Type().Kind == ir.IntKind:
-				refuse("it passes on the address of a reduction's array")
+				canonical.Refuse("it passes on the address of a reduction's array")
 			case user.Type().Kind == ir.PointerKind:
 				leads[user] = true
 			}
@@ -86,7 +87,7 @@ func (c *code) findUpdates(arrays []ir.Value) {
 	})
 	c.region.RemoveUnused()
 	if c.region.Contains(isElement) {
-		refuse("it does more with a reduction's array than combine values into it")
+		canonical.Refuse("it does more with a reduction's array than combine values into it")
 	}
 }
 

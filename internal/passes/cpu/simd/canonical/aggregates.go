@@ -1,4 +1,4 @@
-package simd
+package canonical
 
 import (
 	"slices"
@@ -18,12 +18,12 @@ func wholeObject(address, bytes ir.Value) ir.Value {
 	for !ir.IsInt(bytes, address.Type().Elem.Size()) {
 		cast, ok := address.(*ir.Cast)
 		if !ok || cast.Value.Type().Kind != ir.PointerKind {
-			refuse("it copies or fills part of an object")
+			Refuse("it copies or fills part of an object")
 		}
 		address = cast.Value
 	}
 	if isUntyped && hasPadding(address.Type().Elem) {
-		refuse("it copies or fills the padding of a struct")
+		Refuse("it copies or fills the padding of a struct")
 	}
 	return address
 }
@@ -48,7 +48,7 @@ func scalarsAt(b *ir.Builder, address ir.Value) (scalars []ir.Value) {
 	add := func(part ir.Value) {
 		scalars = append(scalars, scalarsAt(b, part)...)
 		if len(scalars) > mostScalars {
-			refuse("it copies a large object")
+			Refuse("it copies a large object")
 		}
 	}
 	switch t := address.Type().Elem; {
@@ -56,7 +56,7 @@ func scalarsAt(b *ir.Builder, address ir.Value) (scalars []ir.Value) {
 		for i := range t.Len {
 			add(b.Stride(b.Decay(address), ir.Index(i)))
 		}
-	case t.Kind == ir.RecordKind && isPlain(t.Record):
+	case t.Kind == ir.RecordKind && IsPlain(t.Record):
 		for i := range t.Record.Fields {
 			add(b.Member(address, i))
 		}
@@ -64,16 +64,16 @@ func scalarsAt(b *ir.Builder, address ir.Value) (scalars []ir.Value) {
 		re, im := partsAt(b, address)
 		add(re)
 		add(im)
-	case fitsLane(t) && !t.Is(ir.Volatile):
+	case FitsLane(t) && !t.Is(ir.Volatile):
 		return []ir.Value{address}
 	default:
-		refuseType("it copies a", t)
+		RefuseType("it copies a", t)
 	}
 	return scalars
 }
 
-// isPlain reports whether each byte of a record belongs to at most one member.
-func isPlain(record *ir.Record) bool {
+// IsPlain reports whether each byte of a record belongs to at most one member.
+func IsPlain(record *ir.Record) bool {
 	return !record.IsUnion && !slices.ContainsFunc(record.Fields, func(field ir.Field) bool { return field.Width > 0 })
 }
 
@@ -83,7 +83,7 @@ var anyBytes = ir.Access{Align: 1, MayAlias: true}
 func expandCopy(b *ir.Builder, o *ir.Copy) {
 	to, from := wholeObject(o.To, o.Bytes), wholeObject(o.From, o.Bytes)
 	if !ir.Same(to.Type(), from.Type()) {
-		refuse("it copies bytes between different types")
+		Refuse("it copies bytes between different types")
 	}
 	var values []ir.Value
 	for _, address := range scalarsAt(b, from) {
@@ -97,7 +97,7 @@ func expandCopy(b *ir.Builder, o *ir.Copy) {
 
 func expandFill(b *ir.Builder, o *ir.Fill) {
 	if !ir.IsInt(o.Byte, 0) {
-		refuse("it fills memory with a byte other than zero")
+		Refuse("it fills memory with a byte other than zero")
 	}
 	storeZeros(b, wholeObject(o.Address, o.Bytes))
 }

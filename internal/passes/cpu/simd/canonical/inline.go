@@ -1,4 +1,4 @@
-package simd
+package canonical
 
 import (
 	"slices"
@@ -16,7 +16,7 @@ func (s *structurer) inline(b *ir.Builder, call *ir.Call) ir.Value {
 		return nil
 	}
 	if rt.TallySettle.IsCalledBy(call) {
-		refuse("an iteration may touch again what it has added to atomically")
+		Refuse("an iteration may touch again what it has added to atomically")
 	}
 	if s.splitHostArithmetic(b, call) {
 		return nil
@@ -47,10 +47,10 @@ func (s *structurer) inline(b *ir.Builder, call *ir.Call) ir.Value {
 func (s *structurer) copyCallee(call *ir.Call) *ir.Region {
 	callee := flow.RoutineOf(call)
 	if callee == nil {
-		refuse("it calls a function that is not compiled with it")
+		Refuse("it calls a function that is not compiled with it")
 	}
 	if slices.Contains(s.callers, callee) {
-		refuse("it calls the recursive function '" + callee.SourceName + "'")
+		Refuse("it calls the recursive function '" + callee.SourceName + "'")
 	}
 	values := map[ir.Value]ir.Value{}
 	for i, param := range callee.Body.Params {
@@ -78,9 +78,9 @@ func returnByBreaking(b *ir.Builder, body *ir.Region, yield func(*ir.Builder, *i
 		}
 		b.Append(o)
 		if loop, ok := o.(*ir.For); ok && loop.Body.Contains(setsFlag) {
-			when(b, b.Load(returned), func() { ir.Do(b, &ir.Break{}) })
+			When(b, b.Load(returned), func() { ir.Do(b, &ir.Break{}) })
 		}
 		return nil
 	})
-	breakableBlock(b, body)
+	BreakableBlock(b, body)
 }

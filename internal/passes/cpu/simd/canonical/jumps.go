@@ -1,4 +1,4 @@
-package simd
+package canonical
 
 import (
 	"slices"
@@ -7,24 +7,24 @@ import (
 	"accgo/internal/ir"
 )
 
-// breakableBlock makes a block that Break and Continue leave.
-func breakableBlock(b *ir.Builder, body *ir.Region) {
+// BreakableBlock makes a block that Break and Continue leave.
+func BreakableBlock(b *ir.Builder, body *ir.Region) {
 	never := &ir.Region{Result: ir.Truth(false)}
 	ir.Do(b, &ir.For{BodyFirst: true, Condition: never, Body: body, Step: &ir.Region{}})
 }
 
-// hasJump reports whether a loop's body has a jump of one kind that belongs to that loop.
-func hasJump[Jump ir.Op](body *ir.Region) (found bool) {
+// HasJump reports whether a loop's body has a jump of one kind that belongs to that loop.
+func HasJump[Jump ir.Op](body *ir.Region) (found bool) {
 	body.Walk(func(o ir.Op) bool {
-		found = found || is[Jump](o)
-		return !is[*ir.For](o)
+		found = found || ir.Is[Jump](o)
+		return !ir.Is[*ir.For](o)
 	})
 	return found
 }
 
-// mayJump reports whether an op may leave the innermost loop's iteration.
-func mayJump(o ir.Op) bool {
-	return hasJump[*ir.Break](flow.Alone(o)) || hasJump[*ir.Continue](flow.Alone(o))
+// MayJump reports whether an op may leave the innermost loop's iteration.
+func MayJump(o ir.Op) bool {
+	return HasJump[*ir.Break](flow.Alone(o)) || HasJump[*ir.Continue](flow.Alone(o))
 }
 
 // removeFinalJumps turns "if (c) { a; jump; } b" into "if (c) a; else b", in code that ends where the jump goes.
@@ -58,10 +58,11 @@ func removeFinalJumps[Jump ir.Op](r *ir.Region, replace func(*ir.Builder, Jump))
 func alwaysJumps[Jump ir.Op](r *ir.Region) bool {
 	return slices.ContainsFunc(r.Ops, func(o ir.Op) bool {
 		branch, ok := o.(*ir.If)
-		return is[Jump](o) || ok && alwaysJumps[Jump](branch.Then) && alwaysJumps[Jump](branch.Else)
+		return ir.Is[Jump](o) || ok && alwaysJumps[Jump](branch.Then) && alwaysJumps[Jump](branch.Else)
 	})
 }
 
-func removeFinalContinues(body *ir.Region) {
+// RemoveFinalContinues drops the jumps to where a loop's body would go anyway.
+func RemoveFinalContinues(body *ir.Region) {
 	removeFinalJumps(body, func(*ir.Builder, *ir.Continue) {})
 }

@@ -1,4 +1,6 @@
-package simd
+// Package canonical copies a loop's body into the form that the vectoriser works on: If with no result, For, Break,
+// Continue, and ops on scalars, with its routines inlined.
+package canonical
 
 import (
 	"slices"
@@ -6,12 +8,29 @@ import (
 	"accgo/internal/ir"
 )
 
+// Copy returns a loop's body in the canonical form, with values in place of those from outside. It also returns what
+// each loop that was a construct would gain from the lanes, and what each Intrinsic that LLVM does not know stands for.
+func Copy(
+	body *ir.Region, values map[ir.Value]ir.Value, gain func(*ir.Loop) float64,
+) (*ir.Region, map[ir.Op]float64, map[string]HostPart) {
+	s := &structurer{gain: gain, gains: map[ir.Op]float64{}, hostParts: map[string]HostPart{}}
+	region := s.copyOf(body, values)
+	RemoveFinalContinues(region)
+	if HasJump[*ir.Continue](region) {
+		inner := &ir.Region{Ops: region.Ops}
+		region.Ops = nil
+		BreakableBlock(&ir.Builder{Region: region}, inner)
+	}
+	splitComplex(region)
+	return region, s.gains, s.hostParts
+}
+
 // structurer copies code into the canonical form.
 type structurer struct {
 	gain func(*ir.Loop) float64
 	// gains holds what each loop that was an ir.Loop would gain from having the lanes itself.
 	gains     map[ir.Op]float64
-	hostParts map[string]hostPart
+	hostParts map[string]HostPart
 	// callers is the routines that are being inlined, outermost first.
 	callers []*ir.Function
 }
@@ -41,7 +60,7 @@ func (s *structurer) canonical(b *ir.Builder, o ir.Op) ir.Value {
 	case *ir.If:
 		return withoutResult(b, o)
 	case *ir.Goto, *ir.Label:
-		refuse("it has a 'goto'")
+		Refuse("it has a 'goto'")
 	default:
 		return b.Refold(o)
 	}
@@ -66,8 +85,8 @@ func withoutResult(b *ir.Builder, branch *ir.If) ir.Value {
 	return b.Load(result)
 }
 
-// when builds a branch with an empty second arm.
-func when(b *ir.Builder, condition ir.Value, then func()) {
+// When builds a branch with an empty second arm.
+func When(b *ir.Builder, condition ir.Value, then func()) {
 	ir.Do(b, &ir.If{Condition: condition, Then: b.Block(then), Else: &ir.Region{}})
 }
 
@@ -96,7 +115,7 @@ func (s *structurer) sequential(b *ir.Builder, loop *ir.Loop) {
 // expandSwitch makes each case a block that runs if it matches or the one before it ran to its end.
 func expandSwitch(b *ir.Builder, choice *ir.Switch) {
 	matches, anyMatches := matchCases(b, choice)
-	breakableBlock(b, b.Block(func() {
+	BreakableBlock(b, b.Block(func() {
 		isEntered := ir.Truth(false)
 		// What stands before the first case never runs.
 		block := &ir.Region{}
@@ -122,8 +141,8 @@ func expandSwitch(b *ir.Builder, choice *ir.Switch) {
 func matchCases(b *ir.Builder, choice *ir.Switch) (matches map[*ir.Case]ir.Value, anyMatches ir.Value) {
 	matches, anyMatches = map[*ir.Case]ir.Value{}, ir.Truth(false)
 	for _, label := range ir.All[*ir.Case](choice.Body) {
-		if !slices.Contains(choice.Body.Ops, ir.Op(label)) || hasJump[*ir.Continue](choice.Body) {
-			refuse("it has a 'switch' that is not a plain list of cases")
+		if !slices.Contains(choice.Body.Ops, ir.Op(label)) || HasJump[*ir.Continue](choice.Body) {
+			Refuse("it has a 'switch' that is not a plain list of cases")
 		}
 		if label.Low == nil {
 			continue
