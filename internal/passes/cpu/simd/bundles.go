@@ -2,6 +2,7 @@ package simd
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"accgo/internal/analysis/alias"
@@ -26,18 +27,18 @@ type bundle struct {
 }
 
 // findBundles goes through each run of ops that the same lanes execute.
-func (p *Plan) findBundles(r *ir.Region) {
+func (p *Plan) findBundles(r *ir.Region, isLeftOut map[carrier]bool) {
 	start := 0
 	for i, o := range r.Ops {
 		for _, inner := range o.Regions() {
-			p.findBundles(inner)
+			p.findBundles(inner, isLeftOut)
 		}
 		if o.Regions() != nil || canonical.MayJump(o) {
-			p.bundleRun(r.Ops[start:i])
+			p.bundleRun(r.Ops[start:i], isLeftOut)
 			start = i + 1
 		}
 	}
-	p.bundleRun(r.Ops[start:])
+	p.bundleRun(r.Ops[start:], isLeftOut)
 }
 
 // access is a load or a store, with its place among those of a run.
@@ -47,7 +48,7 @@ type access struct {
 	position int
 }
 
-func (p *Plan) bundleRun(ops []ir.Op) {
+func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
 	type family struct {
 		element alias.Element
 		isLoad  bool
@@ -62,7 +63,7 @@ func (p *Plan) bundleRun(ops []ir.Op) {
 		}
 		next := access{o, r, len(all)}
 		all = append(all, next)
-		if size := r.address.Type().Elem.Size(); size < 4 || !p.isLaneByLane(o, r.address) {
+		if r.address.Type().Elem.Size() < 4 || !p.isLaneByLane(o, r.address) || isLeftOut[p.carrierOf(r.address)] {
 			continue
 		}
 		element, _ := alias.Locate(r.address)
@@ -89,6 +90,16 @@ const (
 
 func (p *Plan) isLaneByLane(o ir.Op, address ir.Value) bool {
 	return p.accessOf(address) == scattered && !p.shapes[address].interleaved && !is[*update](o) && !p.isWalk(o)
+}
+
+// recurrences returns the arrays of which an inner loop reads what it has just stored. A wider load would have to wait
+// until that store had reached the cache.
+func (p *Plan) recurrences() map[carrier]bool {
+	all := map[carrier]bool{}
+	for _, loop := range p.innermostLoops() {
+		maps.Copy(all, p.carriersOf(loop))
+	}
+	return all
 }
 
 // mayJoin reports whether an access lies next to some earlier ones, and can be made together with them.

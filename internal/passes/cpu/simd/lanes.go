@@ -98,8 +98,16 @@ func (p *Plan) registersInFlight() int {
 		return 2
 	case len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region):
 		return min(mostInFlight, p.machine.Registers/min(2*len(p.reductions)+2, len(p.reductions)+4))
+	case p.isMostlyCounting():
+		return 2
 	}
 	return 1
+}
+
+// isMostlyCounting reports whether a body is so short that the loop's own instructions take much of its time.
+func (p *Plan) isMostlyCounting() bool {
+	const fewAccesses = 4
+	return !p.isLean && !p.machine.HasMasks && p.IsStreaming() && p.accesses() <= fewAccesses
 }
 
 // isOneLongChain reports whether most of the body's arithmetic waits for the op before, for longer than a

@@ -12,8 +12,8 @@ import (
 const (
 	// mostPieces bounds the lanes that get code of their own.
 	mostPieces = 32
-	// mostHeldIndexes is how many lanes' indexes fit the registers. More are loaded where they are used.
-	mostHeldIndexes = 8
+	// mostHeldIndexes is about how many lanes' indexes fit the registers. More are loaded where they are used.
+	mostHeldIndexes = 16
 )
 
 // term is an integer times a number of bytes.

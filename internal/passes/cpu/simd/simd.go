@@ -172,7 +172,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.groupStores(c.region)
 	p.groupLoads(c.region)
 	p.findRowWalks(c.region)
-	p.findBundles(c.region)
+	p.findBundles(c.region, p.recurrences())
 	p.price()
 	return p
 }
