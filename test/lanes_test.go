@@ -34,10 +34,11 @@ func TestRandomLoops(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomLoops(seed, loopsPerProgram)), 0o666); err != nil {
 				t.Fatal(err)
 			}
+			// The budget leaves most loops of such a file scalar, and gives the others their shortest form.
+			hasBudget := seed%5 == 0
 			compile := func(options ...string) string {
 				arguments := append([]string{"-O2", processor, "-w", "-I.", source}, options...)
-				// The budget leaves most loops of such a file scalar, and gives the others their shortest form.
-				if seed%5 != 0 {
+				if !hasBudget {
 					arguments = append(arguments, "-fno-openacc-code-budget")
 				}
 				output, err := exec.Command(compiler, arguments...).CombinedOutput()
@@ -47,7 +48,7 @@ func TestRandomLoops(t *testing.T) {
 				return string(output)
 			}
 			vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised")
-			if vectorised < loopsPerProgram/5 {
+			if !hasBudget && vectorised < loopsPerProgram/5 {
 				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
 			if output, err := exec.Command(program).CombinedOutput(); err != nil {
