@@ -17,7 +17,7 @@ var (
 	seedCount = flag.Uint64("lanes.programs", 8, "how many programs of random loops to run")
 )
 
-const loopsPerProgram = 10
+const loopsPerProgram = 15
 
 // TestRandomLoops checks that vectorised loops do what clang's serial code does, and touch nothing else.
 func TestRandomLoops(t *testing.T) {
@@ -35,8 +35,13 @@ func TestRandomLoops(t *testing.T) {
 			if err := os.WriteFile(source, []byte(randomLoops(seed, loopsPerProgram)), 0o666); err != nil {
 				t.Fatal(err)
 			}
+			// The budget leaves most loops of such a file scalar, and gives the others their shortest form.
+			hasBudget := seed%5 == 0
 			compile := func(options ...string) string {
 				arguments := slices.Concat([]string{"-O2", processor, "-w", "-I.", source}, languageFlags(), options)
+				if !hasBudget {
+					arguments = append(arguments, "-fno-openacc-code-budget")
+				}
 				output, err := exec.Command(compiler, arguments...).CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v\n%s", err, output)
@@ -44,7 +49,7 @@ func TestRandomLoops(t *testing.T) {
 				return string(output)
 			}
 			vectorised := strings.Count(compile("-Minfo", "-lm", "-o", program), "loop vectorised")
-			if vectorised < loopsPerProgram/5 {
+			if !hasBudget && vectorised < loopsPerProgram/5 {
 				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
 			if output, err := exec.Command(program).CombinedOutput(); err != nil {

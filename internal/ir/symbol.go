@@ -162,6 +162,8 @@ type Variable struct {
 	IsStatic bool
 	// IsThreadLocal says that each of the host's threads has its own.
 	IsThreadLocal bool
+	// IsWeak says that the link may leave it with no storage.
+	IsWeak bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
 	// IsReferent says that it is whatever a reference is bound to, which may be any other object or a part of one.

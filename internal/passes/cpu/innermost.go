@@ -49,7 +49,7 @@ func (p *partitioner) scalarLoop(counters []ir.Value, row span) *ir.For {
 // adviseLLVM marks a loop that is left to LLVM's vectoriser and unroller.
 func (p *partitioner) adviseLLVM(loop *ir.For) {
 	loop.Independent = p.loop.MayUseLanes()
-	loop.AsWritten = p.isFallback
+	loop.AsWritten = p.isFallback || p.loop.Lanes == ir.LanePlan(asWritten{})
 	// LLVM is too ready to gather and scatter.
 	loop.Scalar = p.plan != nil && (p.plan.Gain < 1 || p.plan.HasSerialUpdates())
 	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
@@ -60,7 +60,7 @@ func (p *partitioner) adviseLLVM(loop *ir.For) {
 
 // vectorLoop returns the first iteration that it leaves.
 func (p *partitioner) vectorLoop(counters []ir.Value, row span) ir.Value {
-	return p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.overflowsCache)
+	return p.plan.Emit(p.Builder, p.module, counters, row.first, row.end, p.volume)
 }
 
 // lanesIfLong runs a whole row in vectors if it is long enough to pay for them, and else in scalar code.
@@ -81,7 +81,7 @@ func (p *partitioner) lanesThenRest(counters []ir.Value, row span) {
 		return row.end
 	})
 	rest := p.Ternary(p.mayUseLanes, inLanes, &ir.Region{Result: row.first})
-	if !p.plan.LeavesRest() && ir.IsConstant(p.mayUseLanes) {
+	if !p.plan.LeavesRest() && ir.IsInt(p.mayUseLanes, 1) {
 		return
 	}
 	for _, loop := range ir.All[*ir.For](flow.Alone(p.scalarLoop(counters, span{rest, row.end}))) {

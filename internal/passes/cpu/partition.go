@@ -16,8 +16,10 @@ const (
 	shortRow = 64
 	// usualCores stands for the number of threads, which the order of a reduction must not depend on.
 	usualCores = 4
-	// smallestCache spares the loops over fewer bytes from asking for the real size.
-	smallestCache = 8 << 20
+	// narrowestProduct is the fewest columns at which a product of matrices gains from lanes.
+	narrowestProduct = 4
+	// mostRefills is how many iterations a lane is given in a share, if there are plenty.
+	mostRefills = 64
 )
 
 // Partition turns each loop construct into ordinary loops over the running gang's share of its iterations, and builds
@@ -33,6 +35,7 @@ func Partition(c *pass.Context, function *ir.Function) {
 			isJoined[loop] = true
 		}
 	}
+	around := outerCounts(function.Body)
 	top := ir.NewBuilder(function.At)
 	hasDefaultModes := sync.OnceValue(func() ir.Value {
 		return top.Convert(c.CallRuntime(top, rt.HasDefaultModes), ir.Bool)
@@ -50,35 +53,22 @@ func Partition(c *pass.Context, function *ir.Function) {
 			loop:        loop,
 			plan:        planOf(loop),
 			isJoined:    isJoined[loop],
-			isFallback:  isBaseline && c.Vectors.MayFind > 0,
+			isFallback:  len(function.Wider) > 0,
 			isFew:       ir.Truth(false),
 			mayUseLanes: ir.Truth(true),
 		}
 		if isBaseline && isVectorized(p.plan) && p.plan.UsesFloatingPoint() {
 			p.mayUseLanes = hasDefaultModes()
 		}
-		p.overflowsCache = overflowsCache(c, b, loop)
+		if isVectorized(p.plan) && p.plan.Jammed != nil {
+			isWide := b.Compare(ir.GreaterEqual, loop.Dimensions[p.plan.Dimension].Count, ir.Index(narrowestProduct))
+			p.mayUseLanes = b.Select(isWide, p.mayUseLanes, ir.Truth(false))
+		}
+		p.volume = volumeOf(c, b, loop, around[loop])
 		p.build()
 		return nil
 	})
 	function.Body.Prepend(top.Region.Ops...)
-}
-
-// overflowsCache builds the test that a loop fills an array of which little would be left in the caches.
-func overflowsCache(c *pass.Context, b *ir.Builder, loop *ir.Loop) ir.Value {
-	plan := planOf(loop)
-	if !isVectorized(plan) || loop.Level&ir.Gang == 0 || plan.StreamedBytes() == 0 {
-		return ir.Truth(false)
-	}
-	bytes := ir.Index(plan.StreamedBytes())
-	for _, dimension := range loop.Dimensions {
-		bytes = b.Binary(ir.Mul, bytes, dimension.Count)
-	}
-	isLarge := b.Compare(ir.Greater, bytes, ir.Index(smallestCache))
-	isTwiceTheCache := b.Yielding(func() ir.Value {
-		return b.Compare(ir.Greater, b.Binary(ir.Div, bytes, ir.Index(2)), c.CallRuntime(b, rt.CacheBytes))
-	})
-	return b.Ternary(isLarge, isTwiceTheCache, &ir.Region{Result: ir.Truth(false)})
 }
 
 // mayJoin reports whether a thread may run the shares of consecutive gangs as one, since nothing can tell them apart.
@@ -114,9 +104,8 @@ type partitioner struct {
 	isFallback bool
 
 	// isFew tests that the iterations are faster on a core each than as the lanes of one vector.
-	isFew ir.Value
-	// overflowsCache tests that the loop's stores should pass the caches by.
-	overflowsCache ir.Value
+	isFew  ir.Value
+	volume simd.Volume
 	// mayUseLanes is false under traps, which idle lanes would set off, and under another rounding mode, which vector
 	// math ignores.
 	mayUseLanes ir.Value
@@ -133,7 +122,7 @@ func (p *partitioner) build() {
 	} else {
 		p.elements()
 	}
-	p.If(p.overflowsCache, func() { ir.Do(p.Builder, &ir.Fence{}) }, nil)
+	p.If(p.volume.OverflowsCache, func() { ir.Do(p.Builder, &ir.Fence{}) }, nil)
 }
 
 // interchange puts innermost the dimension that runs along memory.
@@ -170,6 +159,10 @@ func (p *partitioner) elements() {
 			p.count(rows, func(row ir.Value) { p.innermost(append(outer, row), span{ir.Index(0), width}) })
 		})
 		return
+	case isVectorized(p.plan) && p.plan.Refills():
+		// The lanes run dry at the end of each share.
+		unit = p.Smaller(p.Binary(ir.Div, width, ir.Index(unknownGangs)), ir.Index(mostRefills*p.plan.Lanes))
+		unit = p.Larger(unit, ir.Index(p.plan.Lanes))
 	case isVectorized(p.plan) && last == 0 && p.plan.LeavesRest():
 		p.isFew = p.Compare(ir.Less, width, ir.Index(usualCores*p.plan.Fewest))
 		unit = p.Select(p.isFew, ir.Index(1), ir.Index(p.plan.Lanes))

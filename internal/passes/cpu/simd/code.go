@@ -6,6 +6,7 @@ import (
 	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 )
 
 // code is a loop's body in the canonical form: If with no result, For, Break, Continue, and ops on scalars. Its Allocas
@@ -20,6 +21,8 @@ type code struct {
 	// locals has both, in order.
 	locals  []ir.Value
 	aliases *alias.Analysis
+	// isOlder holds the values from before the loop.
+	isOlder map[ir.Value]bool
 
 	reductions    []accumulator
 	reducesArrays bool
@@ -28,9 +31,13 @@ type code struct {
 	// gains holds what each inner loop construct would gain from having the lanes itself.
 	gains map[ir.Op]float64
 	// hostParts says what each Intrinsic that LLVM does not know stands for.
-	hostParts map[string]hostPart
+	hostParts map[string]canonical.HostPart
 	// unrolled counts the ops that unrolling has added.
 	unrolled int
+	// refill is set where the body is a loop that takes iterations for itself.
+	refill *refill
+	// rows is how many iterations of another dimension the body runs in step, or 0 for just one.
+	rows int
 }
 
 // accumulator is the variable in which each lane collects its part of a reduction.
@@ -42,15 +49,13 @@ type accumulator struct {
 // prepare copies a loop's body into the canonical form, and simplifies it.
 func prepare(loop Loop) *code {
 	if nestsDeeper(loop.Body, mostInnerLoops) {
-		refuse("its inner loops are nested too deeply")
+		canonical.Refuse("its inner loops are nested too deeply")
 	}
 	c := &code{
 		invariants:    &ir.Region{},
 		objects:       map[ir.Value]bool{},
 		reducesArrays: len(loop.ReducedArrays) > 0,
 		results:       map[ir.Op]bool{},
-		gains:         map[ir.Op]float64{},
-		hostParts:     map[string]hostPart{},
 	}
 	c.copyBody(loop)
 	c.checkOps()
@@ -59,12 +64,33 @@ func prepare(loop Loop) *code {
 	c.analyseAliases()
 	c.simplify(loop)
 	c.checkLocals()
+	c.liftInvariants()
 	c.removeDeadCode()
 	for _, r := range c.reductions {
 		c.checkPartialResults(r)
 	}
 	c.initialize()
 	return c
+}
+
+// clone returns code that can be changed, and the copy of each op.
+func (c *code) clone() (*code, map[ir.Value]ir.Value) {
+	copies, d := map[ir.Value]ir.Value{}, *c
+	d.region = c.region.Clone(copies)
+	d.locals = slices.Clone(c.locals)
+	d.variables, d.gains, d.results = flow.Variables{}, map[ir.Op]float64{}, map[ir.Op]bool{}
+	for _, variable := range c.variables.List {
+		d.variables.Add(variable)
+	}
+	for _, o := range ir.All[ir.Op](c.region) {
+		if gain, isConstruct := c.gains[o]; isConstruct {
+			d.gains[copies[o].(ir.Op)] = gain
+		}
+		if c.results[o] {
+			d.results[copies[o].(ir.Op)] = true
+		}
+	}
+	return &d, copies
 }
 
 // copyBody makes the region, with a local in place of each private copy.
@@ -77,27 +103,19 @@ func (c *code) copyBody(loop Loop) {
 		own[r.Address] = c.newLocal(r.Address.Type().Elem)
 		c.reductions = append(c.reductions, accumulator{r, own[r.Address]})
 	}
-	s := &structurer{gain: loop.Gain, gains: c.gains, hostParts: c.hostParts}
-	c.region = s.copyOf(loop.Body, own)
-	removeFinalContinues(c.region)
-	if hasJump[*ir.Continue](c.region) {
-		body := &ir.Region{Ops: c.region.Ops}
-		c.region.Ops = nil
-		breakableBlock(&ir.Builder{Region: c.region}, body)
-	}
-	splitComplex(c.region)
+	c.region, c.gains, c.hostParts = canonical.Copy(loop.Body, own, loop.Gain)
 	simplifyAtomics(c.region)
 	c.region.RemoveUnused()
 }
 
 // analyseAliases adds to the usual rules that no pointer from before the loop leads to an iteration's own object.
 func (c *code) analyseAliases() {
-	isOlder := map[ir.Value]bool{}
+	c.isOlder = map[ir.Value]bool{}
 	for _, v := range c.region.Free() {
-		isOlder[v] = !slices.Contains(c.locals, v)
+		c.isOlder[v] = !slices.Contains(c.locals, v)
 	}
 	c.aliases = alias.Outlined(false, func(pointer, object ir.Value) bool {
-		return c.objects[object] && isOlder[pointer]
+		return c.objects[object] && c.isOlder[pointer]
 	})
 }
 
@@ -152,7 +170,7 @@ func (c *code) collectLocals() {
 	})
 	uses := NewScope(c.region, false)
 	for _, local := range c.locals {
-		if uses.isVariable(local) {
+		if uses.IsVariable(local) {
 			c.addVariable(local)
 		} else {
 			c.objects[local] = true
@@ -168,7 +186,7 @@ func (c *code) adoptOuterVariables(loop Loop) {
 	copies, values := map[ir.Value]ir.Value{}, map[ir.Value]ir.Value{}
 	for _, address := range c.region.Free() {
 		switch {
-		case slices.Contains(c.locals, address) || !loop.Scope.isVariable(address):
+		case slices.Contains(c.locals, address) || !loop.Scope.IsVariable(address):
 		case inside.stored[address] == nil:
 			values[address] = (&ir.Builder{Region: c.invariants}).Load(address)
 		default:
@@ -186,7 +204,7 @@ func (c *code) adoptOuterVariables(loop Loop) {
 	carried := c.liveness().Entry[c.region]
 	for _, address := range adopted {
 		if carried.Has(c.variables.Number(copies[address])) {
-			refuse("a variable carries a value from one iteration to the next")
+			canonical.Refuse("a variable carries a value from one iteration to the next")
 		}
 		if isReadOutside := loop.Scope.loads[address] > original.loads[address]; isReadOutside {
 			c.keepLastValue(copies[address], address)
@@ -205,7 +223,7 @@ func (c *code) keepLastValue(variable, original ir.Value) {
 		return nil
 	})
 	b := &ir.Builder{Region: c.region}
-	when(b, b.Load(isSet), func() {
+	canonical.When(b, b.Load(isSet), func() {
 		store := ir.Do(b, &ir.Store{Value: b.Load(variable), Address: original})
 		c.results[store] = true
 	})

@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 	"accgo/internal/source"
 )
 
@@ -23,11 +24,13 @@ type emitter struct {
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
 	// indexes holds the parts of addresses that have been taken out of vectors, and are in scope.
-	indexes map[laneIndexes][]ir.Value
+	indexes map[laneIndexes]func(int64) ir.Value
 	slots   map[slotKey]ir.Value
 	// storage receives the Allocas.
 	storage *ir.Builder
 
+	// next is the address of the first iteration that has not run, and end the first that is not to.
+	next, end ir.Value
 	// mask is the active lanes, and whole the lanes that have an iteration. nil means all.
 	mask, whole ir.Value
 	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
@@ -35,6 +38,8 @@ type emitter struct {
 	// memos holds the loads of inner loops that each lane need make only once.
 	memos  map[*ir.Load]memo
 	tables map[*ir.Load]table
+	// tableMemory holds the vectors of all the tables.
+	tableMemory ir.Value
 	// streaming is the store that is aligned and is to pass the caches by, or nil.
 	streaming *ir.Store
 	// masks belongs to the innermost loop, or is nil if its lanes keep together.
@@ -53,7 +58,7 @@ func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
 		slots:   map[slotKey]ir.Value{},
 		storage: ir.NewBuilder(at),
 		memos:   map[*ir.Load]memo{},
-		indexes: map[laneIndexes][]ir.Value{},
+		indexes: map[laneIndexes]func(int64) ir.Value{},
 		tables:  map[*ir.Load]table{},
 	}
 }
@@ -140,7 +145,7 @@ func (e *emitter) ops(ops []ir.Op) {
 		switch o := o.(type) {
 		case *ir.If:
 			e.branch(o)
-			if e.masks != nil && mayJump(o) {
+			if e.masks != nil && canonical.MayJump(o) {
 				// The rest is for the lanes that did not jump.
 				e.underMask(e.activeAnd(e.Load(e.masks.iterating)), ops[i+1:])
 				return
@@ -155,6 +160,8 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.store(o)
 		case *update:
 			e.update(o)
+		case *ticket:
+			e.setVector(o, e.takeTickets())
 		default:
 			e.compute(o)
 		}
@@ -234,7 +241,7 @@ func (e *emitter) divergentIteration(o *ir.For) {
 		e.divergentTest(o)
 	}
 	e.scoped(func() {
-		if hasJump[*ir.Continue](o.Body) {
+		if canonical.HasJump[*ir.Continue](o.Body) {
 			e.preserved = e.preserved.Union(e.live.Entry[o.Step])
 		}
 		e.Store(e.mask, e.masks.iterating)
@@ -244,7 +251,7 @@ func (e *emitter) divergentIteration(o *ir.For) {
 		return
 	}
 	e.mask = e.Load(e.masks.running)
-	if hasJump[*ir.Break](o.Body) {
+	if canonical.HasJump[*ir.Break](o.Body) {
 		e.breakIfIdle()
 	}
 	e.ops(o.Step.Ops)

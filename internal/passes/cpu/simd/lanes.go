@@ -16,7 +16,7 @@ const (
 	mostInFlight = 4
 	// longChain is the number of dependent ops that a processor does not look past.
 	longChain = 16
-	// cachedObjectBytes is how much the private arrays of all lanes may take, before more lanes cost more than they hide.
+	// cachedObjectBytes is what the private arrays of all lanes may take, before more lanes cost more than they hide.
 	cachedObjectBytes = 64 << 10
 )
 
@@ -31,7 +31,7 @@ func (p *Plan) chooseLanes() {
 		p.Lanes /= 2
 	}
 	count, isKnown := p.tripCount()
-	if isKnown && count == 2*p.Lanes && count <= 2*perRegister {
+	if isKnown && count == 2*p.Lanes && count <= min(2*perRegister, mostLanes) {
 		// One vector needs no loop, and its uniform operands no registers.
 		p.Lanes = count
 	}
@@ -71,7 +71,7 @@ func (p *Plan) widestElement() int64 {
 		ops = ir.All[ir.Op](p.region)
 	}
 	for _, o := range ops {
-		if store, ok := o.(*ir.Store); ok && p.shapes[store.Value].varying {
+		if store, ok := o.(*ir.Store); ok && (p.shapes[store.Value].varying || !p.shapes[store.Address].isUniform()) {
 			widest = max(widest, store.Value.Type().Size())
 		} else if p.shapes[o].varying && (o.Type().Kind == ir.FloatKind || is[*ir.Load](o)) {
 			widest = max(widest, o.Type().Size())
@@ -86,6 +86,8 @@ func (p *Plan) registersInFlight() int {
 	switch {
 	case slices.ContainsFunc(loops, p.chasesPointers):
 		return min(2*mostInFlight, int(mostPieces*p.widestElement()/p.machine.Bytes))
+	case slices.ContainsFunc(loops, p.waitsForLibrary):
+		return mostInFlight
 	case slices.ContainsFunc(loops, p.wantsSeveralVectors):
 		inFlight := mostInFlight
 		for _, loop := range loops {
@@ -95,9 +97,17 @@ func (p *Plan) registersInFlight() int {
 	case p.isOneLongChain() || p.CallsVectorMath() && len(loops) == 0:
 		return 2
 	case len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region):
-		return min(mostInFlight, p.machine.Registers/(2*len(p.reductions)+2))
+		return min(mostInFlight, p.machine.Registers/min(2*len(p.reductions)+2, len(p.reductions)+4))
+	case p.isMostlyCounting():
+		return 2
 	}
 	return 1
+}
+
+// isMostlyCounting reports whether a body is so short that the loop's own instructions take much of its time.
+func (p *Plan) isMostlyCounting() bool {
+	const fewAccesses = 4
+	return !p.isLean && !p.machine.HasMasks && p.IsStreaming() && p.accesses() <= fewAccesses
 }
 
 // isOneLongChain reports whether most of the body's arithmetic waits for the op before, for longer than a
@@ -122,6 +132,12 @@ func (p *Plan) isOneLongChain() bool {
 // does. That takes so long that it is worth spilling registers.
 func (p *Plan) chasesPointers(loop *ir.For) bool {
 	return p.recurrenceLatency(loop, true) > p.recurrenceLatency(loop, false)
+}
+
+// waitsForLibrary reports whether each iteration of a loop that refills its lanes has a call, which is slow and
+// spills all registers anyway.
+func (p *Plan) waitsForLibrary(loop *ir.For) bool {
+	return p.refill != nil && loop.Body.Contains(isLibraryCall)
 }
 
 // wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.

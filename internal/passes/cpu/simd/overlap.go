@@ -58,3 +58,14 @@ func (c *code) mayOverwrite(first, second reference) bool {
 func (c *code) mayReadAny(read reference, written []reference) bool {
 	return slices.ContainsFunc(written, func(other reference) bool { return c.mayOverlap(read, other) })
 }
+
+// arePlainlyApart is a quick test of two roots: one is an iteration's own object, which the other cannot lead to.
+func (c *code) arePlainlyApart(x, y ir.Value) bool {
+	return x != y && (c.objects[x] && (c.objects[y] || c.isOlder[y]) || c.objects[y] && c.isOlder[x])
+}
+
+// mayEverOverlap is like mayOverlap, for accesses in different iterations of an inner loop.
+func (c *code) mayEverOverlap(read, written reference) bool {
+	x, y := alias.Scalar(read.address, read.Access, false), alias.Scalar(written.address, written.Access, true)
+	return c.aliases.Relate(x, y) > alias.OtherType
+}

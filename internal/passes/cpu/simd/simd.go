@@ -8,12 +8,13 @@
 //
 // Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
 //
-// First, prepare copies the body into a canonical form and simplifies it (code.go, structure.go, inline.go,
-// numbering.go, objects.go, promote.go, updates.go).
+// First, prepare copies the body into a canonical form and simplifies it (code.go, the package canonical,
+// numbering.go, objects.go, promote.go, invariants.go, updates.go).
 //
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
-// cost.go). Any of this may give the loop up with a Refusal.
+// cost.go). Any of this may give the loop up with a Refusal. The best plan may then be made again, for a body whose
+// lanes do not wait for each other (refill.go), or one that runs several rows in step (jam.go).
 //
 // Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
@@ -24,6 +25,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/canonical"
 	"accgo/internal/target"
 )
 
@@ -39,6 +41,8 @@ type Loop struct {
 	ReducedArrays []ir.Value
 	// KeepsOrder says that only the last dimension may get the lanes.
 	KeepsOrder bool
+	// IsLean says that the file has so much code that a short body is built only once too.
+	IsLean bool
 	// Gain tells how many times faster a loop inside would run with the lanes for itself.
 	Gain func(*ir.Loop) float64
 }
@@ -56,21 +60,28 @@ type Plan struct {
 	Lanes     int64
 	// Gain is how many times faster that should be than leaving the lanes to inner loops.
 	Gain float64
+	// Saving is the cost that the lanes take off an iteration.
+	Saving float64
 	// Fewest is how many lanes must have work for a vector to be faster than scalar code.
 	Fewest int64
 	// Tile has a size for each dimension, or is nil where tiles would not help the caches.
 	Tile []int64
+	// Jammed runs several rows of a tile in step, or is nil.
+	Jammed *Jammed
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
+	bundles map[ir.Op]*bundle
 	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
 	walks   map[*ir.Load]rowWalk
 	walksOf map[*ir.For][]*ir.Load
 	// serial holds the inner loops that run one lane at a time.
 	serial    map[*ir.For]bool
 	latencies map[latencyKey]float64
+	// loadOffsets has the constant parts of the addresses that are loaded, by the rest.
+	loadOffsets map[carrier][]int64
 	// widened holds the ops that are computed for each lane.
 	widened map[ir.Value]bool
 	// narrow is the lanes that fill one register with the widest data.
@@ -79,6 +90,7 @@ type Plan struct {
 	breakEven int64
 	// ops is the number of ops in the body.
 	ops     int
+	isLean  bool
 	source  *ir.Loop
 	machine target.Vectors
 }
@@ -91,32 +103,17 @@ func (p *Plan) Attributes() []string {
 	if p.Tile != nil {
 		attributes = append(attributes, "tile = "+strings.ReplaceAll(fmt.Sprint(p.Tile), " ", ", "))
 	}
+	if p.Jammed != nil {
+		attributes = append(attributes, fmt.Sprint("rows = ", p.Jammed.Rows()))
+	}
+	if p.Refills() {
+		attributes = append(attributes, "refills")
+	}
 	return attributes
 }
 
-// Refusal is the panic with which any step gives a loop up.
-type Refusal struct {
-	// Reason completes "the loop is not vectorised because". The name of Type follows it, unless that is nil.
-	Reason string
-	Type   *ir.Type
-}
-
-func refuse(reason string) { refuseType(reason, nil) }
-
-func refuseType(reason string, t *ir.Type) { panic(&Refusal{reason, t}) }
-
-// attempt runs a step, and returns the refusal that ended it, if any.
-func attempt(step func()) (refusal *Refusal) {
-	defer func() {
-		cause := recover()
-		refusal, _ = cause.(*Refusal)
-		if cause != nil && refusal == nil {
-			panic(cause)
-		}
-	}()
-	step()
-	return nil
-}
+// Refusal is why a loop has no plan.
+type Refusal = canonical.Refusal
 
 // outerHandicap keeps the lanes in the innermost dimension unless another is clearly better.
 const outerHandicap = 1.2
@@ -124,14 +121,14 @@ const outerHandicap = 1.2
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
 func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
-	refusal = attempt(func() { c = prepare(loop) })
+	refusal = canonical.Attempt(func() { c = prepare(loop) })
 	if refusal != nil {
 		return nil, refusal
 	}
 	live := c.removeDeadCode()
 	var plans []*Plan
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
-		refusal = attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
+		refusal = canonical.Attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
 		if loop.KeepsOrder {
 			break
 		}
@@ -144,7 +141,12 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 	if best == nil {
 		return nil, refusal
 	}
+	refilled := best.withRefill(loop)
+	if refilled != nil && refilled.Gain > outerHandicap*best.Gain {
+		return refilled, nil
+	}
 	best.chooseTile(plans)
+	best.chooseRows(loop, plans)
 	return best, nil
 }
 
@@ -154,11 +156,13 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		Dimension: dimension,
 		groups:    map[*ir.Store][]*ir.Store{},
 		windows:   map[*ir.Load]window{},
+		bundles:   map[ir.Op]*bundle{},
 		walks:     map[*ir.Load]rowWalk{},
 		walksOf:   map[*ir.For][]*ir.Load{},
 		serial:    map[*ir.For]bool{},
 		latencies: map[latencyKey]float64{},
 		ops:       len(ir.All[ir.Op](c.region)),
+		isLean:    loop.IsLean,
 		source:    loop.Loop,
 		machine:   machine,
 	}
@@ -168,6 +172,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.groupStores(c.region)
 	p.groupLoads(c.region)
 	p.findRowWalks(c.region)
+	p.findBundles(c.region, p.recurrences())
 	p.price()
 	return p
 }
