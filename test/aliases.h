@@ -84,8 +84,13 @@ static void *one_of(int is_wild, int count, void *const *targets) {
   return targets[below(is_wild ? 3 : 16) < 2 ? below(count) : 0];
 }
 
+// C++ has its own, in as_cxx/prelude.h.
+#ifndef ANY_POINTER
+#define ANY_POINTER(pointer) (pointer)
+#endif
 #define ONE_OF(...) \
-  one_of(layout % 2, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *), (void *[]){__VA_ARGS__})
+  ANY_POINTER(one_of(layout % 2, sizeof((void *[]){__VA_ARGS__}) / sizeof(void *), \
+                     (void *[]){__VA_ARGS__}))
 
 static void fill_memory(unsigned layout) {
   for (int i = 0; i < POOL; i++)

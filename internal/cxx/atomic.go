@@ -31,7 +31,7 @@ func (f *function) atomic(d *raise.Directive) {
 		if form == directive.ReadClause {
 			a.read()
 		} else {
-			a.change(site.Atomic.ReadsX)
+			a.change(site.Atomic.Reads)
 		}
 	})
 	structure.Repair(result)
@@ -92,20 +92,20 @@ func (a *atomic) sourceOf(v ir.Value, store *ir.Store) *ir.Load {
 }
 
 // change expands a write, an update or a capture.
-func (a *atomic) change(readsX bool) {
+func (a *atomic) change(reads int) {
 	store := a.stores[len(a.stores)-1]
 	isAccess := func(o ir.Op) bool {
 		return slices.ContainsFunc(a.stores, func(s *ir.Store) bool { return a.isAccess(o, s.Address) })
 	}
 	isLoad := func(o ir.Op) bool { return ir.Is[*ir.Load](o) && isAccess(o) }
-	hasLoad := slices.ContainsFunc(a.body.Ops, isLoad)
+	loads := slices.DeleteFunc(slices.Clone(a.body.Ops), func(o ir.Op) bool { return !isLoad(o) })
 	switch {
-	case readsX && !hasLoad:
+	case len(loads) < reads:
 		a.Constructs.Rejectf(store.Pos(), "'atomic' cannot tell that what is read here is what is written; "+
 			"bind a reference to it before the directive")
 	case len(a.stores) > 1 || !fitsProcessor(store.Address, store.Access):
 		a.underLock(a.stores[0].Address, isAccess)
-	case hasLoad:
+	case len(loads) > 0:
 		a.update(store, isLoad)
 	default:
 		store.Ordering = ir.Relaxed

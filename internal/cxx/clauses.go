@@ -200,8 +200,7 @@ func (f *function) classOf(v directive.Variable) (class recipe.Class) {
 		return f.Routine(f.FunctionAt(part.Result))
 	}
 	class = recipe.Class{Construct: routine(mark.Construct), Destroy: routine(mark.Destroy)}
-	// The members of std::complex are one complex number, which a plain recipe multiplies as such.
-	if combine := routine(mark.Combine); combine != nil && f.libraryOf(combine.Signature.Params[0].Elem) != "complex" {
+	if combine := routine(mark.Combine); combine != nil && !f.combinesPlainly(combine) {
 		class.Construct, class.Combine = routine(mark.Identity), combine
 	}
 	isReduced := func(clause *directive.Clause) bool {
@@ -215,11 +214,23 @@ func (f *function) classOf(v directive.Variable) (class recipe.Class) {
 	return class
 }
 
-func (u *Unit) libraryOf(t *ir.Type) string {
-	if class := u.ClassOf(t); class != nil {
-		return class.Library
+// combinesPlainly reports whether a plain recipe, which is faster, is as good as a class's own operator. That holds for
+// the library's classes: such a recipe multiplies complex numbers as such, and compares arrays element by element.
+func (u *Unit) combinesPlainly(combine *ir.Function) bool {
+	if class := u.ClassOf(combine.Signature.Params[0].Elem); class != nil && class.Library != "" {
+		return true
 	}
-	return ""
+	u.tidyRoutine(combine)
+	doesMoreThanAdd := func(o ir.Op) bool {
+		switch o := o.(type) {
+		case *ir.Binary:
+			return o.Operator != ir.Add
+		case *ir.Store:
+			return !ir.Is[*ir.Binary](o.Value) && !ir.Is[*ir.Alloca](o.Address)
+		}
+		return len(o.Regions()) > 0 || ir.Is[*ir.Call](o) || ir.Is[*ir.Copy](o)
+	}
+	return !combine.Body.Contains(doesMoreThanAdd)
 }
 
 func (u *Unit) onlySetsMembers(constructor *ir.Function) bool {

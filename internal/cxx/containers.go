@@ -1,9 +1,7 @@
 package cxx
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/cxx/mark"
@@ -14,47 +12,6 @@ import (
 
 // A construct cannot resize the host's containers, so it takes their pointers and sizes from the host, by value. A
 // vector then works as a pointer does: its elements may be present, be in a section, or have their range inferred.
-
-// prepareClauses makes a section of a container one of its elements, and notes the objects that get private copies.
-func (s *splitter) prepareClauses(d *raise.Directive) {
-	for i, part := range d.Marked.Parts {
-		if part.Role != mark.Stem || part.IsThis {
-			continue
-		}
-		region := d.Parts[i]
-		if part.IsIndexed {
-			openContainer(s.host.Program, region)
-		}
-		class, p := s.classAt(region.Result), s.pathOf(region.Result)
-		isSection := part.IsIndexed && s.holderOf(region.Result) != nil
-		if part.IsPrivate && p != nil && !isSection && (class == nil || !class.IsClosure) {
-			s.isPrivate[objectKey{p.address, region.Result.Type().Elem.String()}] = true
-		}
-	}
-}
-
-// openContainer makes a part that yields the address of a container yield that of its array, or of its pointer.
-func openContainer(p *program.Program, part *ir.Region) {
-	t := part.Result.Type().Elem
-	class := p.ClassOf(t)
-	if class == nil || !class.IsHolder() && class.Library != "array" || strings.HasPrefix(t.Record.Tag, "vector<bool") {
-		return
-	}
-	var descend func(b *ir.Builder, address ir.Value) ir.Value
-	descend = func(b *ir.Builder, address ir.Value) ir.Value {
-		t := address.Type().Elem
-		if t.Kind == ir.ArrayKind || t.IsDataPointer() {
-			return address
-		}
-		for i := 0; t.Kind == ir.RecordKind && i < len(t.Record.Fields); i++ {
-			if found := descend(b, b.Member(address, i)); found != nil {
-				return found
-			}
-		}
-		return nil
-	}
-	part.Result = cmp.Or(descend(&ir.Builder{Region: part}, part.Result), part.Result)
-}
 
 // holderOf returns the outermost of the library's containers that an address is of a member of, or nil.
 func (s *splitter) holderOf(address ir.Value) (holder ir.Value) {
@@ -81,11 +38,11 @@ func (s *splitter) mayChangeHolders(region *ir.Region, visited map[*ir.Function]
 		if routine == nil {
 			return slices.ContainsFunc(call.Args, isOthers)
 		}
-		if !slices.ContainsFunc(call.Args, isOthers) || visited[routine] {
+		if visited[routine] {
 			return false
 		}
 		visited[routine] = true
-		return routine.HostOnly != "" || s.mayChangeHolders(routine.Body, visited)
+		return routine.HostOnly != "" && slices.ContainsFunc(call.Args, isOthers) || s.mayChangeHolders(routine.Body, visited)
 	}) || s.passesHolderToThunk(region, isOthers)
 }
 
@@ -117,6 +74,7 @@ func (s *splitter) word(address ir.Value, at ir.Op) *ir.Variable {
 		return nil
 	}
 	variable := s.variable(program.Spilled{Value: wordAt(p)}, p.name, t.Unqualified(), at)
+	s.hasContainers = true
 	if t.Kind != ir.PointerKind {
 		variable.Name, variable.At = "size of "+p.name, 0
 	}
@@ -170,4 +128,25 @@ func (s *splitter) splitSections() {
 			}
 		}
 	}
+}
+
+// splitLength makes a variable of an integer member of "this" that the construct only reads. The range of a container
+// may depend on it. A copy on the device still comes first.
+func (s *splitter) splitLength(b *ir.Builder, o ir.Op) ir.Value {
+	load, isLoad := o.(*ir.Load)
+	if !isLoad || !load.Type().IsInteger() || !ir.IsPure(load) || !ir.Is[*ir.GetMember](load.Address) {
+		return nil
+	}
+	pointer, _ := flow.Root(load.Address).(*ir.Load)
+	p := s.pathOf(load.Address)
+	if pointer == nil || p == nil || p.mayBeAbsent || !ir.Is[*ir.HostVariable](pointer.Address) {
+		return nil
+	}
+	mayWrite := func(this ir.Op) bool { return s.uses.Through(this).Writes }
+	if slices.ContainsFunc(s.uses[pointer.Address], mayWrite) {
+		return nil
+	}
+	variable := s.variable(p.address, p.name, load.Type(), load)
+	variable.IsReferent, variable.IsShared, variable.Escapes = true, true, true
+	return b.Load(s.host.Variable(variable))
 }

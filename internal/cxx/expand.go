@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/construct"
 	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/raise"
@@ -77,6 +78,12 @@ func (k keys) compute(v ir.Value) (key string) {
 		return o.Value.String()
 	case *ir.GetMember:
 		key = fmt.Sprint(k.of(o.Base), ".", o.Index)
+		if o.Base.Type().Elem.Record.IsUnion {
+			// A member of a union is also reached by a conversion.
+			key = k.of(o.Base) + " as " + o.Type().String()
+		}
+	case *ir.FloatConst:
+		return fmt.Sprintf("%x", o.Value)
 	case *ir.PtrStride:
 		key = k.of(o.Base) + "[" + k.of(o.Index) + "]"
 	case *ir.Load:
@@ -98,6 +105,11 @@ func (k keys) compute(v ir.Value) (key string) {
 		from := o.Value.Type()
 		if key = k.of(o.Value); !from.IsInteger() || !o.Type().IsInteger() || o.Type().Size() < from.Size() {
 			key += " as " + o.Type().String()
+		}
+	case ir.Op:
+		key = flow.Operation(o)
+		for i := 0; key != "" && i < len(o.Operands()); i++ {
+			key += "(" + k.of(*o.Operands()[i]) + ")"
 		}
 	}
 	if key == "" || len(key) > longestKey {

@@ -48,7 +48,7 @@ func (u *Unit) HostModule(wantsDebugInfo bool) []byte {
 
 func (u *Unit) editFunction(function *program.Function, indexes map[*text.Instruction]int) {
 	body, module := function.Body(), u.Program.Module
-	code := &program.Code{Prefix: "accgo"}
+	code := &program.Code{Prefix: "accgo.site"}
 	jump := func(marker *text.Instruction, replacement string, target int) {
 		branch := body.ArmOf(marker).Branch
 		module.Replace(marker.Span, replacement)

@@ -9,7 +9,9 @@ import (
 	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/program"
 	"accgo/internal/cxx/raise"
+	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/token"
 )
 
 // C++ hides addresses where no clause can name them: in references, in the captures of a lambda, and in the library's
@@ -50,14 +52,32 @@ type splitter struct {
 	site   *mark.Site
 	region *ir.Region
 	uses   flow.Uses
+	// writes has the ops, in routines too, that write anything but a local variable.
+	writes []ir.Op
 	// isPrivate has the objects that some clause makes copies of.
 	isPrivate map[objectKey]bool
 	changed   bool
+	// isCopy has the objects whose members may be passed by value.
+	isCopy map[*ir.Variable]bool
+	// privateSections has the containers that have a private copy of a section.
+	privateSections []privateSection
+	// hasContainers says that the pointer of some container has become a variable.
+	hasContainers bool
 }
 
 // split reports whether it has changed anything.
 func (h *hostObjects) split(d *raise.Directive) bool {
 	s := &splitter{hostObjects: h, site: d.Marked, region: flow.Alone(d), isPrivate: map[objectKey]bool{}}
+	for _, body := range flow.WithRoutines(s.region) {
+		body.Walk(func(o ir.Op) bool {
+			if written := flow.Written(o); written != nil && !flow.IsLocal(flow.Root(written)) {
+				s.writes = append(s.writes, o)
+			}
+			return true
+		})
+	}
+	s.isCopy = h.unmappedParameters()
+	s.notePrivateClosures(d)
 	s.rewrite(s.splitReference)
 	for _, directive := range ir.All[*raise.Directive](s.region) {
 		s.prepareClauses(directive)
@@ -67,12 +87,51 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 		s.splitSections()
 	}
 	s.rewrite(s.splitCapture)
+	if s.hasContainers && !d.Marked.Has(directive.DefaultClause) {
+		s.rewrite(s.splitLength)
+	}
+	s.checkPrivateSections()
 	return s.changed
+}
+
+// unmappedParameters returns the objects that the function takes by value, and names in no clause. Being new, and
+// having no constructor that could have mapped them, they cannot be present.
+func (h *hostObjects) unmappedParameters() map[*ir.Variable]bool {
+	parameters := map[*ir.Variable]bool{}
+	for variable, slot := range h.host.Slots {
+		declaration, class := h.host.Function.Body().Declarations[slot], h.host.ClassOf(variable.Type)
+		isMapped := func(site *mark.Site) bool { return namesPartOf(h.host.File, site, variable.Name) }
+		parameters[variable] = declaration != nil && declaration.IsParameter && class != nil && class.IsPassedInPlace &&
+			!slices.ContainsFunc(h.host.SitesIn(h.host.Function), isMapped)
+	}
+	return parameters
+}
+
+func namesPartOf(file *token.File, site *mark.Site, name string) bool {
+	isPart := func(v directive.Variable) bool { return file.Spell(v.Name) == name }
+	hasPart := func(clause *directive.Clause) bool { return slices.ContainsFunc(clause.Variables, isPart) }
+	return slices.ContainsFunc(site.Clauses, hasPart)
+}
+
+// notePrivateClosures keeps whole the lambdas that change their private copies.
+func (s *splitter) notePrivateClosures(outermost *raise.Directive) {
+	for _, d := range ir.All[*raise.Directive](flow.Alone(outermost)) {
+		for i, part := range d.Marked.Parts {
+			if !part.IsPrivate || part.IsThis {
+				continue
+			}
+			address := d.Parts[i].Result
+			class, p := s.classAt(address), s.pathOf(address)
+			if class != nil && class.IsClosure && p != nil && flow.UsesIn(d.Body).Through(address).Writes {
+				s.isPrivate[objectKey{p.address, address.Type().Elem.String()}] = true
+			}
+		}
+	}
 }
 
 // rewrite replaces each op for which a function gives a value.
 func (s *splitter) rewrite(replace func(*ir.Builder, ir.Op) ir.Value) {
-	s.uses = flow.UsesIn(s.region)
+	s.uses = usesInCode(s.region)
 	s.region.Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
 		v := replace(b, o)
 		if v == nil {
@@ -125,10 +184,10 @@ func (s *splitter) nameOf(address ir.Value, base *path) string {
 func (s *splitter) pathThrough(load *ir.Load) *path {
 	slot := s.pathOf(load.Address)
 	assignsIt := func(o ir.Op) bool {
-		store, isStore := o.(*ir.Store)
-		return isStore && ir.Same(store.Value.Type(), load.Type()) && !flow.IsLocal(flow.Root(store.Address))
+		t := flow.Written(o).Type().Elem
+		return ir.Same(t, load.Type()) || ir.Is[*ir.Copy](o) && (t.Kind == ir.VoidKind || t.HoldsPointers())
 	}
-	if slot == nil || slot.name != "this" && s.region.Contains(assignsIt) {
+	if slot == nil || slot.name != "this" && slices.ContainsFunc(s.writes, assignsIt) {
 		return nil
 	}
 	target := program.Word{Address: slot.address, MayBeAbsent: slot.mayBeAbsent}
@@ -147,7 +206,7 @@ func isOwnClosure(address ir.Value) bool {
 }
 
 // splitReference makes a variable of what a reference is bound to, and of each copy that a lambda holds.
-func (s *splitter) splitReference(_ *ir.Builder, o ir.Op) ir.Value {
+func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 	switch o := o.(type) {
 	case *ir.GetMember:
 		class := s.classAt(o.Base)
@@ -156,7 +215,7 @@ func (s *splitter) splitReference(_ *ir.Builder, o ir.Op) ir.Value {
 		}
 	case *ir.Load:
 		if variable := flow.HostVariableAt(o.Address); s.host.References[variable] {
-			return s.referent(o, variable.Name, true)
+			return s.referent(b, o, variable.Name, true)
 		}
 		member, _ := o.Address.(*ir.GetMember)
 		if member == nil {
@@ -167,7 +226,7 @@ func (s *splitter) splitReference(_ *ir.Builder, o ir.Op) ir.Value {
 			return nil
 		}
 		isNamed := class.IsClosure && isOwnClosure(member.Base) && !isInOuterClause(s.site, member.Field().Name)
-		return s.referent(o, member.Field().Name, isNamed)
+		return s.referent(b, o, member.Field().Name, isNamed)
 	}
 	return nil
 }
@@ -178,38 +237,61 @@ func (s *splitter) capturedCopy(member *ir.GetMember, name string, isNamed bool)
 		return nil
 	}
 	variable := s.variable(p.address, cmp.Or(name, "capture"), raise.WithoutConst(member.Field().Type), member)
-	isWritten := s.uses.Through(member).Writes && !slices.ContainsFunc(s.uses[member], isDirective)
+	isWritten := s.uses.Through(member).Writes
 	variable.IsShared = variable.IsShared || isWritten && !isNamed
 	variable.Escapes = variable.Escapes || isWritten
 	s.isCaptured[variable] = true
+	variable.PointsToOne = name == "this"
 	return s.host.Variable(variable)
 }
 
-func isDirective(o ir.Op) bool { return ir.Is[*raise.Directive](o) }
+// usesInCode leaves out the clauses that name a value.
+func usesInCode(region *ir.Region) flow.Uses {
+	uses := flow.UsesIn(region)
+	for v, users := range uses {
+		uses[v] = slices.DeleteFunc(users, func(user ir.Op) bool { return ir.Is[*raise.Directive](user) })
+	}
+	return uses
+}
 
 // referent takes the load of a reference. isNamed says that the directive's clauses could name it.
-func (s *splitter) referent(load *ir.Load, name string, isNamed bool) ir.Value {
+func (s *splitter) referent(b *ir.Builder, load *ir.Load, name string, isNamed bool) ir.Value {
 	slot, t := s.pathOf(load.Address), load.Type().Elem
 	if slot == nil || slot.mayBeAbsent || !t.IsComplete() || t.HasVariableSize() {
 		return nil
 	}
+	if t.Innermost().Kind == ir.RecordKind {
+		// It may have a mutable member.
+		t = raise.WithoutConst(s.host.MostDerived(t))
+	}
 	variable := s.variable(program.Word{Address: slot.address}, name, t, load)
 	// A reference to one element may be used to reach the others.
-	isStepped := slices.ContainsFunc(s.uses[load], func(user ir.Op) bool { return ir.Is[*ir.PtrStride](user) })
+	isStepped := slices.ContainsFunc(s.uses[load], func(user ir.Op) bool {
+		store, isStore := user.(*ir.Store)
+		return isStore && store.Value == ir.Value(load) || ir.Is[*ir.PtrStride](user)
+	})
 	variable.IsReferent, variable.Escapes = true, true
 	variable.IsShared = variable.IsShared || !isNamed || isStepped
-	return s.host.Variable(variable)
+	return s.addressOf(b, variable, load.Type())
 }
 
-// splitCapture goes on to the members of what a lambda holds and the construct only reads. They are then passed by
-// value, and so outlive a lambda that is gone before its queue has run.
+// addressOf returns a variable's address as some type of pointer.
+func (s *splitter) addressOf(b *ir.Builder, variable *ir.Variable, t *ir.Type) ir.Value {
+	if ir.Same(variable.Type, t.Elem) {
+		return s.host.Variable(variable)
+	}
+	return b.Convert(s.host.Variable(variable), t)
+}
+
+// splitCapture goes on to the members of a functor, or of what a lambda holds, that the construct only reads. They are
+// then passed by value, and so outlive an object that is gone before its queue has run.
 func (s *splitter) splitCapture(_ *ir.Builder, o ir.Op) ir.Value {
 	member, isMember := o.(*ir.GetMember)
 	if !isMember || member.Base.Type().Elem.Record.IsUnion {
 		return nil
 	}
 	whole := flow.HostVariableAt(member.Base)
-	if !s.isCaptured[whole] || whole.Escapes || s.uses.Through(member.Base).Writes {
+	if !s.isCopy[whole] && (!s.isCaptured[whole] || whole.Escapes) || s.uses.Through(member.Base).Writes {
 		return nil
 	}
 	return s.capturedCopy(member, s.nameOf(member, &path{name: whole.Name}), true)

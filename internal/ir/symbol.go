@@ -166,6 +166,8 @@ type Variable struct {
 	IsWeak bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
+	// PointsToOne says that a pointer's target is one whole object, as that of C++'s this is.
+	PointsToOne bool
 	// IsReferent says that it is whatever a reference is bound to, which may be any other object or a part of one.
 	IsReferent bool
 	// IsShared says that the directives cannot name it, so it is never firstprivate unless that changes nothing.

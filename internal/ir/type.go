@@ -286,3 +286,12 @@ func Same(a, b *Type) bool {
 	return a == b || a.Kind == b.Kind && a.size == b.size && a.Signed == b.Signed && a.Format == b.Format &&
 		a.Len == b.Len && a.Record == b.Record && (a.Elem == nil || Same(a.Elem, b.Elem))
 }
+
+// HoldsPointers reports whether a type is a pointer to data, or has one among its elements or members.
+func (t *Type) HoldsPointers() bool {
+	t = t.Innermost()
+	if t.Kind != RecordKind || !t.IsComplete() {
+		return t.IsDataPointer()
+	}
+	return slices.ContainsFunc(t.Record.Fields, func(field Field) bool { return field.Type.HoldsPointers() })
+}

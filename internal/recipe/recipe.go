@@ -76,7 +76,10 @@ func (b *builder) build() {
 			b.callOnEach(b.class.Construct, []ir.Value{private}, bounds)
 		}
 		switch {
-		case r.Kind != ir.ReductionRecipe || b.class.Combine != nil:
+		case r.Kind != ir.ReductionRecipe || b.class.Combine != nil && b.class.Construct != nil:
+		case b.class.Combine != nil:
+			// A minimum or a maximum may start from the original.
+			b.eachElement([]ir.Value{private, original[0]}, bounds, func(at []ir.Value) { b.Copy(at[0], at[1]) })
 		case hasIdentity(r.Operator):
 			b.eachElement([]ir.Value{private}, bounds, func(at []ir.Value) { b.setIdentity(at[0]) })
 		default:

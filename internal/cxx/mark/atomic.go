@@ -11,8 +11,8 @@ import (
 type Atomic struct {
 	// Operator is the assignment or the increment that writes x. For a read it is the assignment to v.
 	Operator token.Pos
-	// ReadsX says that the new value of x follows from the old.
-	ReadsX bool
+	// Reads is how many times the statement reads x, unless it is an atomic read.
+	Reads int
 }
 
 var assignments = []string{"=", "+=", "-=", "*=", "/=", "&=", "^=", "|=", "<<=", ">>="}
@@ -64,7 +64,7 @@ func (f *finder) atomicOfForm(form directive.ClauseName, expressions []token.Ran
 	if !f.isUpdate(change) {
 		return nil
 	}
-	return &Atomic{Operator: change.operator, ReadsX: true}
+	return &Atomic{Operator: change.operator, Reads: 1}
 }
 
 // captureBlock takes "v = x" before a change of x, or after an update.
@@ -73,10 +73,12 @@ func (f *finder) captureBlock(first, second change) *Atomic {
 		return other.operator != 0 && f.file.Is(c.operator, "=") && slices.Equal(f.words(c.value), f.words(other.target))
 	}
 	switch {
+	case captures(first, second) && f.isUpdate(second):
+		return &Atomic{Operator: second.operator, Reads: 2}
 	case captures(first, second):
-		return &Atomic{Operator: second.operator, ReadsX: true}
+		return &Atomic{Operator: second.operator, Reads: 1}
 	case captures(second, first) && f.isUpdate(first):
-		return &Atomic{Operator: first.operator, ReadsX: true}
+		return &Atomic{Operator: first.operator, Reads: 2}
 	}
 	return nil
 }

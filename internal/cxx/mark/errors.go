@@ -71,7 +71,7 @@ var needs = map[Role]string{
 	Construct: "a private copy of this needs a public constructor: a copy constructor for 'firstprivate', " +
 		"and else one with no arguments",
 	Destroy:  "a private copy of this needs a public destructor",
-	Identity: "a reduction with '*' starts from 1, so a class with 'operator*=' needs a constructor that takes 1",
+	Identity: "a reduction with '*' starts from 1, so a class with its own product needs a constructor that takes 1",
 }
 
 func (m *Marked) explainAtSite(report *token.Reporter, site *Site, column int, text string) {

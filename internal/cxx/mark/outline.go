@@ -172,6 +172,10 @@ func (o *outline) isDeclared(name token.Pos) bool {
 		isWord := file.Kind(p) == token.Identifier || file.Kind(p) == token.Keyword
 		return isWord && !file.Is(p, "return", "else", "do", "case", "sizeof", "delete", "throw", "and", "or", "not")
 	}
+	if file.Is(p, ">", ">>") || file.Is(p, "&") && (isType(p-1) || file.Is(p-1, ">", ">>")) {
+		// This is no array, but may hide one.
+		return file.Is(name+1, "(", "{", "=", ";", ",", ")", ":")
+	}
 	if file.Is(p, ",") && file.Is(o.around[p], "{") {
 		start := o.header(p).Start
 		for file.Is(start-1, "}") && file.Is(start, ",") {

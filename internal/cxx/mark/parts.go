@@ -50,6 +50,8 @@ type Part struct {
 	IsThis bool
 	// IsIndexed says that subscripts follow a Stem, and IsPrivate that its clause makes copies.
 	IsIndexed, IsPrivate bool
+	// Clause is that of a Stem.
+	Clause directive.ClauseName
 
 	// declaration initialises ValueName.
 	declaration string
@@ -59,6 +61,27 @@ type Part struct {
 // IndexOf returns the place of a part in Parts, or -1.
 func (s *Site) IndexOf(key Key) int {
 	return slices.IndexFunc(s.Parts, func(p Part) bool { return p.Key == key })
+}
+
+// WithSection returns a copy of a site in which the variable at a place is a section from 0. Its length is a new part,
+// which comes last.
+func (s *Site) WithSection(at token.Pos) *Site {
+	site, parsed := *s, *s.Directive
+	site.Directive, parsed.Clauses = &parsed, nil
+	for _, original := range s.Clauses {
+		clause := *original
+		clause.Variables = slices.Clone(clause.Variables)
+		for i, v := range clause.Variables {
+			if v.Start == at {
+				section := directive.Step{At: v.End, IsSection: true, Length: v.Range}
+				clause.Variables[i].Steps = append(slices.Clip(v.Steps), section)
+			}
+		}
+		parsed.Clauses = append(parsed.Clauses, &clause)
+	}
+	site.Parts = append(slices.Clone(s.Parts), Part{Key: Key{Role: Value, At: at}})
+	site.Parts[s.IndexOf(Key{Role: Stem, At: at})].IsIndexed = true
+	return &site
 }
 
 func (f *finder) source(r token.Range) string {
@@ -110,7 +133,8 @@ func (s *Site) addAddress(key Key, lvalue string) *Part {
 		return part
 	}
 	part := s.add(key, "")
-	part.declaration = fmt.Sprintf("__typeof__(%s) *%s = __builtin_addressof(%[1]s)", lvalue, ValueName)
+	// The cast takes off the const that a lambda gives its copies.
+	part.declaration = fmt.Sprintf("__typeof__(%s) *%s = (__typeof__(%[1]s) *)__builtin_addressof(%[1]s)", lvalue, ValueName)
 	return part
 }
 
@@ -139,6 +163,7 @@ func (f *finder) addVariable(site *Site, clause *directive.Clause, v directive.V
 	}
 	part := site.addAddress(Key{Role: Stem, At: v.Start}, stem)
 	part.IsIndexed, part.IsPrivate = subscripts > 0 && clause.Name != directive.UseDeviceClause, isPrivate
+	part.Clause = clause.Name
 	for _, step := range v.Steps[first:] {
 		f.addExpression(site, step.Lower, "+(%s)")
 		f.addExpression(site, step.Length, "+(%s)")
@@ -190,8 +215,16 @@ func addClass(site *Site, clause *directive.Clause, at token.Pos, element string
 		add(Construct, "private", "construct")
 	}
 	add(Destroy, "end", "destroy")
-	if clause.Operator == ir.Mul {
+	switch clause.Operator {
+	case ir.Add:
+		add(Identity, "sum", "construct")
+		add(Combine, "sum", "combine")
+	case ir.Mul:
 		add(Identity, "product", "construct")
 		add(Combine, "product", "combine")
+	case ir.Min:
+		add(Combine, "order", "min")
+	case ir.Max:
+		add(Combine, "order", "max")
 	}
 }

@@ -146,9 +146,13 @@ func (w *writer) hostData(site *Site) string {
 			}
 			seen[text] = true
 			name := text
+			hasAlternative := w.rewriteMember(site, spelling, slotsName(v))
 			if spelling.End > spelling.Start+1 {
 				name = slotsName(v) + "_device"
-				w.rewriteUses(site, spelling, name)
+				w.rewriteUses(site, spelling, name, hasAlternative)
+			}
+			if hasAlternative {
+				references = fmt.Sprintf(" const volatile void *%s_host = &%s;", slotsName(v), text) + references
 			}
 			// The types come first, while each name still has its old meaning.
 			references = fmt.Sprintf(" typedef __typeof__(%s) %s;", text, typeName) + references
@@ -170,8 +174,28 @@ func UseDeviceSpelling(v directive.Variable) token.Range {
 	return v.Range
 }
 
-func (w *writer) rewriteUses(site *Site, spelling token.Range, name string) {
-	file, isUsed := w.file, false
+// rewriteMember gives the device's address to "this->p" if the clause has "p", and the reverse, provided that the two
+// turn out to be one. It reports whether the construct has any such use.
+func (w *writer) rewriteMember(site *Site, spelling token.Range, slots string) (isUsed bool) {
+	file, name := w.file, w.file.Text(spelling.End-1)
+	for p := site.Statement.Start; p < site.Statement.End; p++ {
+		use := token.Range{Start: p, End: p + 1}
+		switch {
+		case !file.Is(p, name):
+			continue
+		case file.Spell(spelling) == name && file.Is(p-1, "->") && file.Is(p-2, "this"):
+			use.Start -= 2
+		case file.Spell(spelling) != "this->"+name || !file.Is(p-1, "(", ",", "=", "+", "&", "{", ")", "return"):
+			continue
+		}
+		w.replace(use, fmt.Sprintf("__accgo_device_if_same(%s, %s_host, %[2]s[1])", w.source(use), slots))
+		isUsed = true
+	}
+	return isUsed
+}
+
+func (w *writer) rewriteUses(site *Site, spelling token.Range, name string, isUsed bool) {
+	file := w.file
 	for p := site.Statement.Start; p < site.Statement.End; p++ {
 		use := token.Range{Start: p, End: min(p+spelling.End-spelling.Start, site.Statement.End)}
 		if !file.Is(p-1, ".", "->", "::") && file.Spell(use) == file.Spell(spelling) {

@@ -11,10 +11,14 @@ import (
 // Class is what C++ says of a record, beyond its layout.
 type Class struct {
 	IsClosure bool
+	// IsPassedInPlace says that the calling convention copies it as C would, with no constructor.
+	IsPassedInPlace bool
 	// Library is the name of its template, if it is in namespace std.
 	Library string
 	// References has the indexes of the members that are references.
 	References []int
+	// arguments has the nodes of the types that its template is given.
+	arguments []string
 }
 
 // holders is the library's classes that point to their elements.
@@ -54,6 +58,34 @@ func (p *Program) DebugType(name string) *ir.Type {
 		p.fill(p.records[p.filled].Record)
 	}
 	return t
+}
+
+// MostDerived returns the class that an object must be, if its own is a template whose argument derives from it, as in
+// "struct Sum : Expression<Sum>". It returns any other type as it is.
+func (p *Program) MostDerived(t *ir.Type) *ir.Type {
+	if class := p.ClassOf(t); class != nil {
+		for _, argument := range class.arguments {
+			if p.startsWithBase(argument, t.Record) {
+				return p.DebugType(argument).Qualified(t.Qualifiers)
+			}
+		}
+	}
+	return t
+}
+
+func (p *Program) startsWithBase(class string, base *ir.Record) bool {
+	for _, element := range p.Node(p.Node(class).Get("elements")).Fields {
+		member := p.Node(element.Value)
+		if member.Get("tag") != "DW_TAG_inheritance" {
+			// Bases come first.
+			break
+		}
+		isAtStart := number(member.Get("offset")) == 0 && !strings.Contains(member.Get("flags"), "DIFlagVirtual")
+		if next := member.Get("baseType"); isAtStart && (p.DebugType(next).Record == base || p.startsWithBase(next, base)) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsReference reports whether a node describes the type of a reference.
@@ -151,11 +183,17 @@ func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	record := &ir.Record{Tag: NameOf(node), IsUnion: tag == "union_type", Size: size}
 	record.Complete = !strings.Contains(node.Get("flags"), "DIFlagFwdDecl")
 	class := &Class{IsClosure: tag == "class_type" && record.Tag == ""}
+	class.IsPassedInPlace = strings.Contains(node.Get("flags"), "DIFlagTypePassByValue")
 	if class.IsClosure {
 		record.Tag = "lambda"
 	}
 	if p.isInLibrary(node) {
 		class.Library, _, _ = strings.Cut(record.Tag, "<")
+	}
+	for _, parameter := range p.Node(node.Get("templateParams")).Fields {
+		if argument := p.Node(parameter.Value); argument.Kind == "DITemplateTypeParameter" && class.Library == "" {
+			class.arguments = append(class.arguments, argument.Get("type"))
+		}
 	}
 	p.classes[record], p.unfilled[record] = class, node
 	t := &ir.Type{Kind: ir.RecordKind, Record: record}

@@ -106,6 +106,9 @@ func (f *frame) callFunction(function *program.Function, c callSite) ir.Value {
 	return f.callDeclared(function, c)
 }
 
+// polarParts has the function of the imaginary and the real part that each of these is.
+var polarParts = map[string]string{"cabs": "hypot", "carg": "atan2"}
+
 // libraryOp raises the functions of the C library that have ops.
 func (f *frame) libraryOp(name string, c callSite) (result ir.Value, hasOp bool) {
 	t := f.LLVMType(c.resultType)
@@ -117,6 +120,12 @@ func (f *frame) libraryOp(name string, c callSite) (result ir.Value, hasOp bool)
 		}
 	}
 	switch {
+	case polarParts[strings.TrimSuffix(name, "f")] != "" && t.Kind == ir.FloatKind:
+		parts := c.args
+		if pair, isPacked := parts[0].(*packed); isPacked {
+			parts = []ir.Value{pair.extract(ir.Field{Type: t}), pair.extract(ir.Field{Type: t, Offset: t.Size()})}
+		}
+		return f.Intrinsic(polarParts[strings.TrimSuffix(name, "f")], f.unpacked(parts[1]), f.unpacked(parts[0])), true
 	case (name == "abs" || name == "labs" || name == "llabs") && len(c.args) == 1:
 		return f.absolute(f.unpacked(c.args[0])), true
 	case (name == "memcpy" || name == "memmove") && len(c.args) == 3:
@@ -140,6 +149,7 @@ func (f *frame) unpackedAll(values []ir.Value) (scalars []ir.Value) {
 // heapFunctions has the function of a GPU's for each plain operator new and operator delete.
 var heapFunctions = map[string]string{
 	"_Znwm": "malloc", "_Znam": "malloc", "_ZdlPv": "free", "_ZdaPv": "free", "_ZdlPvm": "free", "_ZdaPvm": "free",
+	"_ZnwmRKSt9nothrow_t": "malloc", "_ZnamRKSt9nothrow_t": "malloc",
 }
 
 // callDeclared calls a function that has no routine.

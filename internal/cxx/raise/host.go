@@ -90,7 +90,7 @@ func (f *frame) fromOutside(operand text.Operand) ir.Value {
 	name, h := operand.Value, f.outside.Host
 	definition := f.body.Definitions[name]
 	isObject := f.body.Declarations[name] != nil || definition != nil && definition.Opcode == text.Alloca
-	if !isObject && f.isFromThis(name) {
+	if !isObject && (f.isFromThis(name) || f.isFromReference(name)) {
 		// Clang loads these once, at the top of the function. The construct must name what they come from.
 		return f.instruction(definition)
 	}
@@ -120,6 +120,16 @@ func (f *frame) isFromThis(name string) bool {
 	return (definition.Type == "ptr" || definition.Opcode != text.Load) && (from == "%this.addr" || f.isFromThis(from))
 }
 
+// isFromReference reports whether a value is what a reference is bound to. OpenMP's shared variables are such.
+func (f *frame) isFromReference(name string) bool {
+	load := f.body.Definitions[name]
+	if load == nil || load.Opcode != text.Load {
+		return false
+	}
+	d := f.body.Declarations[load.Operands[0].Value]
+	return d != nil && f.IsReference(d.Type)
+}
+
 // hostObject describes what an alloca or a parameter is the address of.
 func (f *frame) hostObject(name string) *ir.Variable {
 	d, definition := f.body.Declarations[name], f.body.Definitions[name]
@@ -139,6 +149,10 @@ func (f *frame) hostObject(name string) *ir.Variable {
 	default:
 		variable.Type = f.typeOfSlot(name)
 		f.outside.References[variable] = d != nil && f.isHeldByReference(d, definition)
+	}
+	variable.PointsToOne = variable.Name == "this"
+	if variable.PointsToOne || f.outside.References[variable] {
+		variable.Type = ir.PointerTo(f.MostDerived(variable.Type.Elem))
 	}
 	if variable.Type.Innermost().Kind == ir.RecordKind {
 		// It may have a mutable member.

@@ -3,6 +3,7 @@ package raise
 import (
 	"slices"
 
+	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/program"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
@@ -26,43 +27,52 @@ func (f *frame) shouldInline(function *program.Function) bool {
 		}
 	}
 	switch {
-	case f.takesHostObject(function):
+	case f.takesObject(function, f.leadsToHost):
 		return f.inlined < 10*inliningBudget
-	case function.IsUsers() && (!f.Optimize || function.Body().Size > largestInlined):
+	case !function.IsUsers() || f.takesObject(function, (*ir.Type).HoldsPointers):
+	case function.Body().Size > largestInlined:
 		return false
+	case !f.Optimize:
+		// What a construct maps, and whether it can count a loop, must not depend on the optimisation level.
+		isAny := func(*ir.Type) bool { return true }
+		return f.inlined < inliningBudget && (f.isInAtomic || f.takesObject(function, isAny))
 	}
 	return f.inlined < inliningBudget
 }
 
 // mustBeRoutine reports whether a function's directives would mean something else in its caller.
 func (u *Unit) mustBeRoutine(function *program.Function) bool {
-	if site := u.RoutineSite(function); site != nil && (site.Has(directive.BindClause) || u.Levels[site].Level != 0) {
+	routine, takesHostObject := u.RoutineSite(function), u.takesObject(function, u.leadsToHost)
+	if level := u.Levels[routine].Level; level == ir.Gang || level != 0 && !takesHostObject {
 		return true
 	}
-	for _, marker := range function.Body().Markers {
-		site := u.Sites[program.MarkerIndex(marker)]
-		isInOrder := site.Kind == directive.Loop && site.Has(directive.SeqClause) && !site.Has(directive.DeviceTypeClause)
-		if site.Kind != directive.Atomic && !isInOrder {
-			return true
+	isLambda := routine == nil && function.SourceName() == "lambda"
+	keepsMeaning := func(site *mark.Site) bool {
+		if site.Kind != directive.Loop || site.Has(directive.DeviceTypeClause) {
+			return site.Kind == directive.Atomic || site.Kind == directive.Cache && takesHostObject
 		}
+		isWithinGang := site.Find(directive.WorkerClause, directive.VectorClause) != nil && !site.Has(directive.GangClause)
+		return site.Has(directive.SeqClause) || takesHostObject && (isWithinGang || isLambda)
 	}
-	return false
+	isBound := routine != nil && routine.Has(directive.BindClause)
+	return isBound || slices.ContainsFunc(u.SitesIn(function), func(site *mark.Site) bool { return !keepsMeaning(site) })
 }
 
-// takesHostObject reports whether a function is given a lambda, a container of the library or a reference member.
-// What those lead to gets to a device with its own memory only where the construct itself is seen to use it.
-func (u *Unit) takesHostObject(function *program.Function) bool {
+// takesObject reports whether a function is given a class that passes a test, by value or by its address.
+func (u *Unit) takesObject(function *program.Function, test func(*ir.Type) bool) bool {
 	for _, t := range u.parameterTypes(function) {
 		if t.Kind == ir.PointerKind {
 			t = t.Elem
 		}
-		if u.leadsToHost(t) {
+		if t.Kind == ir.RecordKind && test(u.MostDerived(t)) {
 			return true
 		}
 	}
 	return false
 }
 
+// leadsToHost reports whether a class has a lambda, a container of the library or a reference member. What those lead
+// to gets to a device with its own memory only where the construct itself is seen to use it.
 func (u *Unit) leadsToHost(t *ir.Type) bool {
 	class := u.ClassOf(t)
 	if class == nil {

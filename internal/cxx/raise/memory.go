@@ -160,7 +160,27 @@ func (f *frame) loadInstruction(in *text.Instruction) ir.Value {
 	case f.bound[slot] != nil:
 		return f.bound[slot]
 	}
-	return f.load(f.scalar(in.Operands[0]), t, f.accessOf(in, t))
+	isNarrowing := func(user *text.Instruction) bool { return strings.HasPrefix(user.Result, "%loadedv") }
+	pointer := f.scalar(in.Operands[0])
+	if in.Type == "i8" && !slices.ContainsFunc(f.body.Users[in.Result], isNarrowing) {
+		pointer = f.asWholeByte(pointer)
+	}
+	return f.load(pointer, t, f.accessOf(in, t))
+}
+
+// asWholeByte keeps a character from being taken for a bool at the same address, as in a union.
+func (f *frame) asWholeByte(pointer ir.Value) ir.Value {
+	if found := f.find(pointer, like(ir.Byte, 0)); found != nil && found.Type().Elem.Kind == ir.BoolKind {
+		return f.Convert(found, ir.PointerTo(ir.Byte))
+	}
+	return pointer
+}
+
+func isTruthValue(v ir.Value) bool {
+	if cast, isCast := v.(*ir.Cast); isCast {
+		return isTruthValue(cast.Value)
+	}
+	return v.Type().Kind == ir.BoolKind || ir.IsInt(v, 0) || ir.IsInt(v, 1)
 }
 
 // load reads a value of one of LLVM's types.
@@ -228,7 +248,11 @@ func (f *frame) storeInstruction(in *text.Instruction) {
 		f.bind(slot, v)
 	default:
 		f.typeByValue(slot, v)
-		f.store(v, f.scalar(in.Operands[1]), f.accessOf(in, f.LLVMType(in.Operands[0].Type)))
+		pointer := f.scalar(in.Operands[1])
+		if in.Operands[0].Type == "i8" && !ir.Is[*packed](v) && !isTruthValue(v) {
+			pointer = f.asWholeByte(pointer)
+		}
+		f.store(v, pointer, f.accessOf(in, f.LLVMType(in.Operands[0].Type)))
 	}
 }
 

@@ -67,6 +67,9 @@ func (d *Directive) Regions() []*ir.Region {
 // Statement returns the region that runs anew for each gang or iteration.
 func (d *Directive) Statement() *ir.Region { return d.Body }
 
+// IsAtomic reports whether the directive is an atomic construct.
+func (d *Directive) IsAtomic() bool { return d.Marked.Atomic != nil }
+
 // Part returns the region of a part, or nil if the site has no such part.
 func (d *Directive) Part(key mark.Key) *ir.Region {
 	if i := d.Marked.IndexOf(key); i >= 0 {
@@ -82,6 +85,8 @@ type raiser struct {
 	locals *ir.Builder
 	// inlined counts the instructions of the functions that have been inlined.
 	inlined int
+	// isInAtomic says that the statement of an atomic construct is being raised.
+	isInAtomic bool
 }
 
 // frame is one activation of a function.
@@ -169,6 +174,10 @@ func (f *frame) directive(marker *text.Instruction, guarded func(*text.Instructi
 func (f *frame) arm(marker *text.Instruction) *ir.Region {
 	arm := f.body.ArmOf(marker)
 	f.yielded = nil
+	if marker.Callee == "@"+mark.BodyMarker {
+		f.isInAtomic = f.Sites[program.MarkerIndex(marker)].Atomic != nil
+		defer func() { f.isInAtomic = false }()
+	}
 	region := &ir.Region{Ops: f.graph(arm.Entry, arm.Join)}
 	if marker.Callee == "@"+mark.PartMarker {
 		if f.yielded == nil {

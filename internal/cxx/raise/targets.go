@@ -58,8 +58,7 @@ func (u *Unit) addressTaken() (taken []*program.Function) {
 
 func (u *Unit) mayBeTarget(function *program.Function) bool {
 	if u.isLibrary(function) {
-		isMath := libc.IsMathFunction(function.Name) || libc.IsMathFunction(strings.TrimSuffix(function.Name, "f"))
-		return isMath || ptx.Lookup(function.Name) != nil
+		return libc.HasOp(function.Name) || ptx.Lookup(function.Name) != nil
 	}
 	// A function with a compute construct is most likely for the host, and may break the rules of routines.
 	launches := slices.ContainsFunc(u.SitesIn(function), func(site *mark.Site) bool { return site.Kind.IsCompute() })

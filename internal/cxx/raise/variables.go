@@ -156,6 +156,10 @@ func (f *frame) mayBind(slot string) bool {
 	if d != nil && f.IsReference(d.Type) {
 		return true
 	}
+	if f.isInAtomic && f.caller != nil && f.body.BlockOf[f.body.OnlyStore(slot)].Index == 0 {
+		// Two calls of an accessor must be seen to give one address.
+		return true
+	}
 	isUnseen := f.caller != nil || d == nil || d.Type == "" || d.Name == "this" && f.Optimize
 	return isUnseen && f.body.StoredParameter(slot) != ""
 }

@@ -11,7 +11,9 @@ func (t tidier) simplify(b *ir.Builder, o ir.Op) (simpler ir.Value) {
 	case *ir.Cast:
 		simpler = simplerCast(b, o)
 	case *ir.Load:
-		simpler = loadThroughChoice(b, o)
+		if !t.isAtomic[o] {
+			simpler = loadThroughChoice(b, o)
+		}
 	case *ir.Select:
 		simpler = truthOf(b, o.Condition, o.Then, o.Else)
 	case *ir.Binary:

@@ -43,8 +43,8 @@ func (t tidier) maySplit(alloca *ir.Alloca) bool {
 	case typ.Kind != ir.RecordKind:
 		return false
 	}
-	isIterator := len(typ.Record.Fields) == 1 && typ.Record.Fields[0].Type.Kind == ir.PointerKind
-	return !t.KeepsVariables || isIterator || typ.Record.Tag == "lambda"
+	// Iterators and views must be seen through in any case.
+	return !t.KeepsVariables || typ.HoldsPointers() || typ.Record.Tag == "lambda"
 }
 
 func sameBits(b *ir.Builder, v ir.Value, t *ir.Type) ir.Value {

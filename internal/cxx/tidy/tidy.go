@@ -24,8 +24,9 @@ const mostRounds = 16
 // Region tidies a region that has no result. It may be given one that has been tidied and then changed.
 func Region(region *ir.Region, options Options) {
 	sink(region)
-	t := tidier{options}
+	t := tidier{Options: options}
 	for round, before := 0, ""; round < mostRounds; round++ {
+		t.isAtomic = atomicOps(region)
 		region.Rewrite(t.simplify)
 		region.RemoveUnused()
 		t.splitAggregates(region)
@@ -41,7 +42,24 @@ func Region(region *ir.Region, options Options) {
 	}
 }
 
-type tidier struct{ Options }
+type tidier struct {
+	Options
+	// isAtomic has the ops of atomic constructs. Their loads must stay as they are.
+	isAtomic map[ir.Op]bool
+}
+
+func atomicOps(region *ir.Region) map[ir.Op]bool {
+	ops := map[ir.Op]bool{}
+	region.Walk(func(o ir.Op) bool {
+		if directive, isDirective := o.(statement); isDirective && directive.IsAtomic() {
+			for _, inner := range directive.Statement().Ops {
+				ops[inner] = true
+			}
+		}
+		return true
+	})
+	return ops
+}
 
 // census changes with nearly any change to a region.
 func census(region *ir.Region) string {
@@ -80,7 +98,10 @@ func removeDeadStores(region *ir.Region) {
 }
 
 // statement is an op whose statement runs anew for each gang or iteration.
-type statement interface{ Statement() *ir.Region }
+type statement interface {
+	Statement() *ir.Region
+	IsAtomic() bool
+}
 
 func isRepeated(o ir.Op, region *ir.Region) bool {
 	if loop, isLoop := o.(*ir.For); isLoop {

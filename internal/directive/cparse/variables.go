@@ -83,6 +83,9 @@ func (p *parser) step(clause *directive.Clause, v *directive.Variable, at token.
 	step := directive.Step{At: at, Arrow: p.file.Is(at, "->")}
 	isMember := p.file.Is(at, ".", "->") && p.file.Kind(at+1) == token.Identifier
 	switch {
+	case isMember && !step.Arrow && p.file.Is(at+1, "data") && p.file.Is(at+2, "(") && p.file.Is(at+4, "["):
+		// A section of a container is one of its elements anyway.
+		return at + 4, true
 	case isMember && v.HasSection():
 		return at, p.fail(at, "a section cannot be followed by a member in '%s'", v.Text)
 	case isMember:

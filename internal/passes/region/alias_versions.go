@@ -129,11 +129,20 @@ func (v *versioner) doubtfulScalars(loop ir.Op) (scalars []ir.Value) {
 		t := address.Type().Elem
 		isWritten := uses.Through(address).Writes
 		gains := isWritten || t.IsInteger() || t.Kind == ir.PointerKind
-		if gains && v.aliases.Reaches(effects, address, isWritten) != alias.SameRoot {
+		// The tests hold each of these against the accesses that stay in memory, and not against one another.
+		mayBeSame := func(other ir.Value) bool {
+			return (isReferent(address) || isReferent(other)) && (isWritten || uses.Through(other).Writes)
+		}
+		if gains && !slices.ContainsFunc(scalars, mayBeSame) && v.aliases.Reaches(effects, address, isWritten) != alias.SameRoot {
 			scalars = append(scalars, address)
 		}
 	}
 	return scalars
+}
+
+func isReferent(address ir.Value) bool {
+	variable := flow.VariableAt(address)
+	return variable != nil && variable.IsReferent
 }
 
 // optimistic is a copy of a loop that is right if some assumptions are.

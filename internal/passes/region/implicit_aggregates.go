@@ -92,7 +92,7 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 		isWritten = isWritten || d.uses.Through(pointer).Writes
 		staysInStruct = staysInStruct && !slices.ContainsFunc(d.uses[pointer], mayLeave)
 	}
-	if !staysInStruct || d.k.OwnEntry(v, true) != nil {
+	if !staysInStruct && !v.Variable.PointsToOne || d.k.OwnEntry(v, true) != nil {
 		return
 	}
 	clause := d.aggregateClause()

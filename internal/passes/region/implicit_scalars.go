@@ -70,7 +70,10 @@ func (d *clauseChooser) inKernels(v *ir.HostVariable) {
 
 // inParallel is for a parallel or serial construct, where a scalar is firstprivate unless that would lose a result.
 func (d *clauseChooser) inParallel(v *ir.HostVariable) {
-	if d.isReducedByGangs(v) || slices.Contains(d.k.OrderedResults, v.Variable) {
+	isAtomic := func(user ir.Op) bool { return ir.Is[*ir.AtomicUpdate](user) }
+	// An atomic update of the caller's variable can only be meant for that variable.
+	isCallers := v.Variable.IsReferent && slices.ContainsFunc(d.uses[v], isAtomic)
+	if isCallers || d.isReducedByGangs(v) || slices.Contains(d.k.OrderedResults, v.Variable) {
 		d.byAddress(v, ir.NoClause)
 		return
 	}
@@ -174,18 +177,20 @@ func (d *clauseChooser) isOnlyOnHost(variable *ir.Variable) bool {
 	return variable.Type.Is(ir.Const) || !variable.IsStatic && !variable.Escapes && !d.queuedResults[variable]
 }
 
-// warnOfLostValue tells of a firstprivate scalar that the region sets, and that is read next.
+// warnOfLostValue tells of a firstprivate scalar that the region sets, and that is read next or is a reference's.
 func (d *clauseChooser) warnOfLostValue(v *ir.HostVariable) {
 	read := d.k.LaterUses[v.Variable].NextRead
 	write := slices.IndexFunc(d.uses[v], func(user ir.Op) bool { return assigns(user, v) })
-	if read == 0 || write < 0 {
+	if read == 0 && !v.Variable.IsReferent || write < 0 {
 		return
 	}
 	name := v.Variable.Name
 	d.Warnf(d.uses[v][write].Pos(), "acc-lost-value",
 		"the value given to '%s' here is lost when the region ends, since it is firstprivate; "+
 			"add 'copy(%[1]s)' or a reduction, or else 'firstprivate(%[1]s)'", name)
-	d.Notef(read, "'%s' is read here, and has the value from before the region", name)
+	if read != 0 {
+		d.Notef(read, "'%s' is read here, and has the value from before the region", name)
+	}
 }
 
 // assigns reports whether one of a scalar's users gives it a value.

@@ -20,15 +20,15 @@ func (d *clauseChooser) watchPointers(name string, roots []ir.Value, onHost func
 			return isInData(o.Address) && mayComeFromData(o.Value)
 		case *ir.Copy:
 			isUntyped := o.To.Type().Elem.Kind == ir.VoidKind
-			return isInData(o.To) && (isUntyped || holdsPointers(o.To.Type().Elem))
+			return isInData(o.To) && (isUntyped || o.To.Type().Elem.HoldsPointers())
 		case *ir.Call:
 			return slices.ContainsFunc(o.Args, func(argument ir.Value) bool {
-				return argument.Type().IsDataPointer() && isInData(argument) && holdsPointers(argument.Type().Elem)
+				return argument.Type().IsDataPointer() && isInData(argument) && argument.Type().Elem.HoldsPointers()
 			})
 		}
 		return false
 	}
-	if d.SeparateKinds() != 0 && holdsPointers(roots[0].Type().Elem) && d.k.Body.Contains(receives) {
+	if d.SeparateKinds() != 0 && roots[0].Type().Elem.HoldsPointers() && d.k.Body.Contains(receives) {
 		operand := ir.Operand{Var: d.b.Convert(onHost(), ir.PointerTo(ir.Address)), Name: name}
 		entry := d.add(ir.Attach, operand)
 		entry.Modifiers = ir.Receives
@@ -80,27 +80,14 @@ func (d *clauseChooser) needsHostValue(pointer ir.Value) bool {
 	return !slices.ContainsFunc(d.uses[pointer], mayNeedDeviceValue)
 }
 
-func holdsPointers(t *ir.Type) bool {
-	t = t.Innermost()
-	if t.Kind != ir.RecordKind || !t.IsComplete() {
-		return t.IsDataPointer()
-	}
-	for _, field := range t.Record.Fields {
-		if holdsPointers(field.Type) {
-			return true
-		}
-	}
-	return false
-}
-
 // hasPackedPointer reports whether an object of a type may hold a pointer at an address that is not aligned for one.
 func hasPackedPointer(t *ir.Type) bool {
 	t = t.Innermost()
-	if t.Kind != ir.RecordKind || !holdsPointers(t) {
+	if t.Kind != ir.RecordKind || !t.HoldsPointers() {
 		return false
 	}
 	alignment := ir.Address.Align()
 	return t.Align() < alignment || slices.ContainsFunc(t.Record.Fields, func(field ir.Field) bool {
-		return holdsPointers(field.Type) && field.Offset%alignment != 0 || hasPackedPointer(field.Type)
+		return field.Type.HoldsPointers() && field.Offset%alignment != 0 || hasPackedPointer(field.Type)
 	})
 }

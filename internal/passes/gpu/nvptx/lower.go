@@ -35,9 +35,9 @@ func (x *imageBuilder) lower(function *ir.Function) {
 	ir.Expand(body, func(b *ir.Builder, choice *ir.If) ir.Value {
 		if arm, ok := library.TakenArm(choice); ok {
 			b.Append(arm.Ops...)
-		} else {
-			b.Append(choice)
+			return arm.Result
 		}
+		b.Append(choice)
 		return nil
 	})
 	atomics := atomicLowering{imageBuilder: x, uses: flow.UsesIn(body), inKernel: function.Kernel != nil}

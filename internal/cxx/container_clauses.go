@@ -1,0 +1,164 @@
+package cxx
+
+import (
+	"slices"
+	"strings"
+
+	"accgo/internal/analysis/flow"
+	"accgo/internal/cxx/mark"
+	"accgo/internal/cxx/raise"
+	"accgo/internal/directive"
+	"accgo/internal/ir"
+)
+
+// In a clause, a container stands for its elements.
+
+// prepareClauses rewrites the containers in a directive, and notes the objects that get private copies.
+func (s *splitter) prepareClauses(d *raise.Directive) {
+	for i, part := range d.Marked.Parts {
+		if part.Role != mark.Stem || part.IsThis {
+			continue
+		}
+		region := d.Parts[i]
+		whole := region.Result
+		class := s.classAt(whole)
+		if part.IsIndexed || s.addWholeSection(d, part, region) {
+			s.openContainer(region)
+			s.changed = s.changed || region.Result != whole
+		}
+		p := s.pathOf(region.Result)
+		switch {
+		case !part.IsPrivate:
+		case region.Result != whole:
+			s.privateSections = append(s.privateSections, privateSection{d, part, whole, region.Result})
+			if p != nil && s.holderOf(region.Result) == nil {
+				s.isPrivate[objectKey{p.address, region.Result.Type().Elem.String()}] = true
+			}
+		case p == nil || class != nil && class.IsClosure:
+		case class != nil && s.isOnlyReadCopy(d, part, whole):
+			s.isCopy[flow.HostVariableAt(whole)] = true
+		default:
+			s.isPrivate[objectKey{p.address, whole.Type().Elem.String()}] = true
+		}
+	}
+}
+
+// isOnlyReadCopy reports whether a firstprivate variable that holds pointers may as well be read from the original. Its
+// pointers can then be translated.
+func (s *splitter) isOnlyReadCopy(d *raise.Directive, part mark.Part, address ir.Value) bool {
+	isPlainCopy := part.Clause == directive.FirstprivateClause &&
+		s.host.FunctionAt(d.Part(mark.Key{Role: mark.Construct, At: part.At}).Result) == nil
+	return isPlainCopy && ir.Is[*ir.HostVariable](address) && address.Type().Elem.HoldsPointers() &&
+		!usesInCode(s.region).Through(address).Writes
+}
+
+// memberNamed returns the address of the first of some members, at any depth, or nil.
+func memberNamed(b *ir.Builder, address ir.Value, names ...string) ir.Value {
+	t := address.Type().Elem
+	for i := 0; t.Kind == ir.RecordKind && i < len(t.Record.Fields); i++ {
+		field := t.Record.Fields[i]
+		if slices.Contains(names, field.Name) && field.Type.Kind != ir.RecordKind {
+			return b.Member(address, i)
+		}
+		if found := memberNamed(b, b.Member(address, i), names...); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// elementMembers is what libstdc++ calls a container's array, or its pointer to the elements.
+var elementMembers = []string{
+	"_M_elems", "_M_start", "_M_ptr", "_M_data", "_M_p", "_M_str", "_M_array", "_M_current", "_M_head_impl", "_M_handle",
+}
+
+// openContainer makes a part that yields the address of a container yield that of its array, or of its pointer.
+func (s *splitter) openContainer(part *ir.Region) {
+	class := s.classAt(part.Result)
+	if class == nil || !class.IsHolder() && class.Library != "array" || isVectorOfBits(part.Result) {
+		return
+	}
+	if member := memberNamed(&ir.Builder{Region: part}, part.Result, elementMembers...); member != nil {
+		part.Result = member
+	}
+}
+
+func isVectorOfBits(address ir.Value) bool {
+	return strings.HasPrefix(address.Type().Elem.Record.Tag, "vector<bool")
+}
+
+// addWholeSection makes v[0:v.size()] of a container that a clause names alone, and reports whether it has.
+func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.Region) bool {
+	class := s.classAt(stem.Result)
+	if class == nil || !slices.Contains([]string{"vector", "valarray", "span"}, class.Library) {
+		return false
+	}
+	switch part.Clause {
+	case directive.PrivateClause, directive.DevicePtrClause, directive.AttachClause, directive.DetachClause,
+		directive.UseDeviceClause:
+		return false
+	}
+	if isVectorOfBits(stem.Result) || part.IsPrivate && !s.needsOnlyElements(stem.Result) {
+		return false
+	}
+	length := stem.Clone(map[ir.Value]ir.Value{})
+	length.Result = lengthOf(&ir.Builder{Region: length, At: part.At}, length.Result)
+	if length.Result == nil {
+		return false
+	}
+	for _, role := range []mark.Role{mark.Construct, mark.Destroy, mark.Identity, mark.Combine} {
+		// These were for the container itself.
+		if routine := d.Part(mark.Key{Role: role, At: part.At}); routine != nil {
+			routine.Result = ir.Index(0)
+		}
+	}
+	d.Marked, d.Parts = d.Marked.WithSection(part.At), append(d.Parts, length)
+	return true
+}
+
+// needsOnlyElements reports whether a private copy of a container's numbers is as good as one of the container.
+func (s *splitter) needsOnlyElements(address ir.Value) bool {
+	if s.classAt(address).Library == "span" || !ir.Is[*ir.HostVariable](address) {
+		return false
+	}
+	first := memberNamed(ir.NewBuilder(0), address, elementMembers...)
+	return first.Type().Elem.IsDataPointer() && first.Type().Elem.Elem.IsArithmetic() &&
+		!usesInCode(s.region).Through(address).Writes
+}
+
+// lengthOf returns nil for a container that keeps no length.
+func lengthOf(b *ir.Builder, container ir.Value) ir.Value {
+	if count := memberNamed(b, container, "_M_size", "_M_extent_value"); count != nil {
+		return b.Load(count)
+	}
+	start, finish := memberNamed(b, container, "_M_start"), memberNamed(b, container, "_M_finish")
+	if start == nil || finish == nil {
+		return nil
+	}
+	bytes := b.Binary(ir.Sub, b.Convert(b.Load(finish), ir.Long), b.Convert(b.Load(start), ir.Long))
+	return b.Binary(ir.Div, bytes, ir.Index(max(start.Type().Elem.Elem.Size(), 1)))
+}
+
+// privateSection is one whose copy takes the place of a container's elements, and of nothing else in it.
+type privateSection struct {
+	*raise.Directive
+	part                mark.Part
+	container, elements ir.Value
+}
+
+// checkPrivateSections refuses the code that would reach the original elements by way of their container.
+func (s *splitter) checkPrivateSections() {
+	for _, section := range s.privateSections {
+		k, onPath := keys{}, map[string]bool{}
+		for address := section.elements; address != section.container; address = flow.Base(address) {
+			onPath[k.of(flow.Base(address))] = true
+		}
+		section.Body.EachUse(func(user ir.Op, place *ir.Value) {
+			if user == nil || !onPath[k.of(*place)] || onPath[k.of(user)] || k.of(user) == k.of(section.elements) {
+				return
+			}
+			s.host.Constructs.Failf(user.Pos(), "this uses a whole container, of which '%s' copies only a section; "+
+				"name it there with no section", section.part.Clause)
+		})
+	}
+}
