@@ -5,6 +5,7 @@ package compile
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"accgo/frontend"
 	"accgo/internal/cxx"
@@ -190,6 +191,10 @@ func (u *Unit) lowerC(c target.C, dialect token.Dialect) {
 
 func (u *Unit) lowerCXX(c target.C) {
 	o := u.options
+	if strings.HasSuffix(o.Standard, "++98") || strings.HasSuffix(o.Standard, "++03") {
+		u.reject(u.report.File.MainFile(), fmt.Errorf("OpenACC directives need C++11 or later, not '-std=%s'", o.Standard))
+		return
+	}
 	u.raised = cxx.Lower(u.report, cxx.Options{C: c, Devices: o.Devices, Optimize: o.Optimize, Clang: o.CXX})
 	if u.raised != nil {
 		u.Module = u.raised.Module

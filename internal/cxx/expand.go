@@ -79,8 +79,7 @@ func (k keys) compute(v ir.Value) (key string) {
 	case *ir.GetMember:
 		key = fmt.Sprint(k.of(o.Base), ".", o.Index)
 		if o.Base.Type().Elem.Record.IsUnion {
-			// A member of a union is also reached by a conversion.
-			key = k.of(o.Base) + " as " + o.Type().String()
+			key = k.ofOverlay(o)
 		}
 	case *ir.FloatConst:
 		return fmt.Sprintf("%x", o.Value)
@@ -103,7 +102,9 @@ func (k keys) compute(v ir.Value) (key string) {
 		}
 	case *ir.Cast:
 		from := o.Value.Type()
-		if key = k.of(o.Value); !from.IsInteger() || !o.Type().IsInteger() || o.Type().Size() < from.Size() {
+		if flow.Base(o) != nil {
+			key = k.ofOverlay(o)
+		} else if key = k.of(o.Value); !from.IsInteger() || !o.Type().IsInteger() || o.Type().Size() < from.Size() {
 			key += " as " + o.Type().String()
 		}
 	case ir.Op:
@@ -116,6 +117,19 @@ func (k keys) compute(v ir.Value) (key string) {
 		return fmt.Sprintf("%p", v)
 	}
 	return key
+}
+
+// ofOverlay names a converted address, or a member of a union, by the bytes that it covers.
+func (k keys) ofOverlay(address ir.Value) string {
+	base := address
+	for {
+		member, isMember := base.(*ir.GetMember)
+		isOverlay := isMember && member.Base.Type().Elem.Record.IsUnion || ir.Is[*ir.Cast](base) && flow.Base(base) != nil
+		if !isOverlay {
+			return fmt.Sprint(k.of(base), " for ", address.Type().Elem.Size())
+		}
+		base = flow.Base(base)
+	}
 }
 
 // redirect makes copies of code use another address for a raised one, until restore is called.

@@ -7,6 +7,16 @@ struct Link {
 
 int start();
 
+namespace std {
+template <class T, int size> struct array { T _M_elems[size]; };
+}
+void fill(std::array<int, 4> &whole);
+
+void private_section(std::array<int, 4> row) {
+#pragma acc serial private(row[0:2])
+  fill(row); // ERROR "whole container"
+}
+
 void regions(int n, float *a, Link first, Link last) {
 #pragma acc parallel loop
   for (Link link = first; link != last; ++link) // ERROR "step"

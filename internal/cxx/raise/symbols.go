@@ -167,13 +167,29 @@ func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable
 		variable.Type = ir.ArrayOf(t.Elem, ir.UnknownLength)
 	}
 	switch {
-	case defined.Kind == text.Constant:
+	case defined.Kind == text.Constant, defined.Value == "" && u.isDeclaredConst(variable):
 		variable.Type = variable.Type.Qualified(ir.Const)
 	case variable.Type.Innermost().Kind == ir.RecordKind:
 		// It may have a mutable member.
 		variable.Type = WithoutConst(variable.Type)
 	}
 	return variable
+}
+
+// isDeclaredConst finds "extern const Class name;". LLVM does not say so, and the object may be in read-only memory.
+func (u *Unit) isDeclaredConst(variable *ir.Variable) bool {
+	file, name := u.File, variable.Name[strings.LastIndexByte(variable.Name, ':')+1:]
+	for p := file.Code.Start; p < file.Code.End; p++ {
+		if !file.Is(p, "extern") {
+			continue
+		}
+		declaration := token.Range{Start: p, End: file.Code.End}
+		declaration.End = file.Find(declaration, ";", "{", "[", "(", "*", "&")
+		if file.Is(declaration.End-1, name) && file.Find(declaration, "const") < declaration.End {
+			return true
+		}
+	}
+	return false
 }
 
 func (u *Unit) hasAlias(defined *text.Global) bool {

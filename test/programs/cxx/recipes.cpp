@@ -129,11 +129,37 @@ static void reductions() {
   CHECK_EQ(total.value, 22);
 }
 
+struct Residue {
+  long value = 0;
+  void operator+=(Residue other) { value = (value + other.value) % 7; }
+};
+
+struct Located {
+  double value;
+  int index;
+  bool operator<(const Located &other) const { return value < other.value; }
+};
+
+static void own_operators() {
+  Residue residue;
+  Located least = {1e9, -1};
+#pragma acc parallel loop reduction(+ : residue) reduction(min : least)
+  for (int i = 0; i < 1000; i++) {
+    residue += Residue{1};
+    Located here = {1000.0 - i, i};
+    if (here < least)
+      least = here;
+  }
+  CHECK_EQ(residue.value, 1000 % 7);
+  CHECK_EQ(least.index, 999);
+}
+
 int main() {
   of_gangs();
   of_sections();
   of_loops();
   locals_and_temporaries();
   reductions();
+  own_operators();
   return check_status();
 }
