@@ -37,7 +37,7 @@ static double ramp(int count, double scale) {
 
 #define MAKE_TABLES \
   double *flat = malloc(sizeof(double[R][C])), **rows = malloc(sizeof(double *[R])); \
-  long (*grid)[C] = (long (*)[C])(void *)malloc(sizeof(long[R][C])); \
+  long (*grid)[C] = (__typeof__(grid))(void *)malloc(sizeof(long[R][C])); \
   struct holder *held = malloc(sizeof *held); \
   held->far = malloc(sizeof(float[R][C])); \
   for (int r = 0; r < R; r++) \
