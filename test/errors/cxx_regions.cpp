@@ -8,7 +8,7 @@ struct Link {
 int start();
 
 namespace std {
-template <class T, int size> struct array { T _M_elems[size]; };
+template <class T, int size> struct array { T _M_elems[size], &operator[](int); };
 }
 void fill(std::array<int, 4> &whole);
 

@@ -1,11 +1,12 @@
 // The checker follows new and delete, and names a method as the user does.
+// flags: --driver-mode=g++
 struct Buffer {
   double *values = new double[64]();
   Buffer() {
 #pragma acc enter data copyin(values[0 : 64]) // NOTE
   }
   ~Buffer() {
-    delete[] values; // FAULT freed-while-mapped
+    delete[] values; // FAULT freed-while-mapped <section>={values[0 : 64]}
   }
 };
 

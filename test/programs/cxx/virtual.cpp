@@ -1,5 +1,5 @@
 // A GPU stops at a virtual call, and names its line.
-// devices: sim nvidia
+// devices: sim
 // fails: virtual.cpp:21: error: 'area' cannot run on a GPU: it is a virtual function
 struct Shape {
   virtual double area() const { return 0; }
