@@ -115,7 +115,7 @@ static void whole_containers() {
   std::vector<double> &values = samples.values, scratch(2, 5), sums(2), out(N);
   std::span<double> view(out);
 #pragma acc enter data copyin(values) create(out.data()[0 : N])
-#pragma acc parallel loop present(values) firstprivate(scratch, view) reduction(+ : sums)
+#pragma acc parallel loop gang present(values) firstprivate(scratch, view) reduction(+ : sums)
   for (int i = 0; i < N; i++) {
     scratch[1] = values[i];
     view[i] = scratch[0] + scratch[1];
