@@ -86,7 +86,7 @@ func (ch *chooser) payToAnalyse(loop *ir.Loop) (reason string) {
 	switch {
 	case size > largestBodyWithoutBudget:
 		return "its body is too large"
-	case size > largestBody && !ch.Vectors.NoBudget:
+	case size > ch.budget.body:
 		return overBudget
 	}
 	// The loops inside are likelier to gain, so they come first.

@@ -28,6 +28,8 @@ const (
 type budget struct {
 	// code is the ops that may yet be built, and inlining those of routines that may yet be copied for analysis.
 	code, inlining account
+	// body is the size of the largest loop that is worth analysing.
+	body int
 	// isTight says that the file is large, so that loops get the forms with least code.
 	isTight bool
 	// inlined has the size of each routine that has been met, with those that it calls.
@@ -35,11 +37,12 @@ type budget struct {
 }
 
 func newBudget(c *pass.Context) *budget {
-	b := &budget{code: mostCounted, inlining: mostCounted, inlined: map[*ir.Function]int{}}
+	b := &budget{code: mostCounted, inlining: mostCounted, body: mostCounted, inlined: map[*ir.Function]int{}}
 	if !c.Vectors.NoBudget {
 		own := deviceOps(c.Module)
 		b.code = account(max(leastBudget-own/4, own*budgetPercent/100))
 		b.inlining = account(max(leastBudget, own))
+		b.body = min(largestBody, int(b.code))
 		b.isTight = own > leastBudget/2
 	}
 	return b

@@ -27,7 +27,11 @@ const mostVersions = 2
 //	else the loop as it was, in order
 func Parallelize(c *pass.Context) {
 	for routine := range c.Routines() {
-		(&parallelizer{Context: c, body: routine.Body}).run()
+		if routine.Level == ir.Gang || routine.Body.Contains(loops.IsLoop) {
+			(&parallelizer{Context: c, body: routine.Body}).run()
+		} else {
+			routine.Body.RemoveUnused()
+		}
 	}
 	for k := range c.Constructs() {
 		if k.Construct() != ir.Serial {
