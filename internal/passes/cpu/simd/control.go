@@ -164,6 +164,7 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.setVector(o, e.takeTickets())
 		default:
 			e.compute(o)
+			e.prefetchColumn(o)
 		}
 	}
 }

@@ -124,3 +124,44 @@ func (r *runner) prefetch(prefetchers []prefetcher) {
 		}
 	}
 }
+
+// An inner loop that goes down columns meets a new page at each step, and slow arithmetic keeps the processor from
+// reaching the next step's loads early. So each access asks for what the next vector of iterations will need there.
+
+// findColumns notes those accesses.
+func (p *Plan) findColumns() {
+	count, isKnown := p.tripCount()
+	if p.isLean || p.rows > 0 || isKnown && count < fewestAligned*p.Lanes {
+		return
+	}
+	isSlow := func(o ir.Op) bool {
+		binary, isBinary := o.(*ir.Binary)
+		return p.shapes[o].varying && (isLibraryCall(o) || isBinary && divides(binary))
+	}
+	for _, loop := range p.innermostLoops() {
+		if !loop.Body.Contains(isSlow) && !p.isRecurrence(loop) || !p.region.Contains(isSlow) {
+			continue
+		}
+		isInvariant := p.invariantIn(loop)
+		for _, o := range loop.Body.Ops {
+			r, isMemory := p.referenceOf(o)
+			s := p.shapes[r.address]
+			if isMemory && p.accessOf(r.address) == consecutive && !s.guarded && !s.interleaved {
+				p.columns[r.address] = !isInvariant(r.address)
+			}
+		}
+	}
+}
+
+// prefetchColumn follows the op that has computed an address.
+func (e *emitter) prefetchColumn(address ir.Value) {
+	if !e.columns[address] {
+		return
+	}
+	bytes := e.Lanes * address.Type().Elem.Size()
+	for offset := int64(0); offset < bytes; offset += lineBytes {
+		// The last line of this vector may be the first of the next.
+		ahead := ir.Index(bytes + offset + lineBytes - 1)
+		ir.Do(e.Builder, &ir.Prefetch{Address: e.advance(e.asBytes(e.scalar(address)), ahead)})
+	}
+}

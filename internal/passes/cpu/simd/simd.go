@@ -74,6 +74,8 @@ type Plan struct {
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
 	bundles map[ir.Op]*bundle
+	// columns holds the addresses in inner loops that are prefetched for the next vector.
+	columns map[ir.Value]bool
 	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
 	walks   map[*ir.Load]rowWalk
 	walksOf map[*ir.For][]*ir.Load
@@ -157,6 +159,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		groups:    map[*ir.Store][]*ir.Store{},
 		windows:   map[*ir.Load]window{},
 		bundles:   map[ir.Op]*bundle{},
+		columns:   map[ir.Value]bool{},
 		walks:     map[*ir.Load]rowWalk{},
 		walksOf:   map[*ir.For][]*ir.Load{},
 		serial:    map[*ir.For]bool{},
@@ -174,6 +177,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.findRowWalks(c.region)
 	p.findBundles(c.region, p.recurrences())
 	p.price()
+	p.findColumns()
 	return p
 }
 
