@@ -13,7 +13,7 @@ import (
 const (
 	prefetchDistance = 2048
 	lineBytes        = 64
-	// mostAccesses is for a body that waits for memory. One with more keeps the load ports busy as it is.
+	// A body with more than mostAccesses keeps the load ports busy as it is.
 	mostAccesses = 12
 )
 
@@ -28,7 +28,7 @@ type stream struct {
 func (p *Plan) streams() (all []stream) {
 	count, isKnown := p.tripCount()
 	isShortRow := isKnown && count < fewestAligned*p.Lanes
-	if p.isLean || p.Tile != nil || p.rows > 0 || p.isLong() || isShortRow || p.accesses() > mostAccesses {
+	if p.isLean || p.Tile != nil || p.rows > 0 || isShortRow || !p.waitsForMemory() {
 		return nil
 	}
 	for _, o := range p.region.Ops {
@@ -49,6 +49,14 @@ func (p *Plan) streams() (all []stream) {
 		}
 	}
 	return all
+}
+
+// waitsForMemory reports whether the body has little else to do, and so has room for prefetches.
+func (p *Plan) waitsForMemory() bool {
+	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) == scattered || p.shapes[address].guarded
+	})
+	return !p.isLong() && !hasSlowAccess && p.accesses() <= mostAccesses && len(p.reductions) <= mostJammedSums
 }
 
 func (p *Plan) accesses() (count int) {
