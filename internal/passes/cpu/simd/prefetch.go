@@ -13,7 +13,7 @@ import (
 const (
 	prefetchDistance = 2048
 	lineBytes        = 64
-	// mostAccesses is for a body that waits for memory. One with more keeps the load ports busy as it is.
+	// A body with more than mostAccesses keeps the load ports busy as it is.
 	mostAccesses = 12
 )
 
@@ -28,7 +28,7 @@ type stream struct {
 func (p *Plan) streams() (all []stream) {
 	count, isKnown := p.tripCount()
 	isShortRow := isKnown && count < fewestAligned*p.Lanes
-	if p.isLean || p.Tile != nil || p.rows > 0 || p.isLong() || isShortRow || p.accesses() > mostAccesses {
+	if p.isLean || p.Tile != nil || p.rows > 0 || isShortRow || !p.waitsForMemory() {
 		return nil
 	}
 	for _, o := range p.region.Ops {
@@ -49,6 +49,14 @@ func (p *Plan) streams() (all []stream) {
 		}
 	}
 	return all
+}
+
+// waitsForMemory reports whether the body has little else to do, and so has room for prefetches.
+func (p *Plan) waitsForMemory() bool {
+	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool {
+		return p.accessOf(address) == scattered || p.shapes[address].guarded
+	})
+	return !p.isLong() && !hasSlowAccess && p.accesses() <= mostAccesses && len(p.reductions) <= mostJammedSums
 }
 
 func (p *Plan) accesses() (count int) {
@@ -122,5 +130,46 @@ func (r *runner) prefetch(prefetchers []prefetcher) {
 		for offset := int64(0); offset < p.stride*r.Lanes; offset += lineBytes {
 			ir.Do(r.Builder, &ir.Prefetch{Address: r.advance(start, ir.Index(offset))})
 		}
+	}
+}
+
+// An inner loop that goes down columns meets a new page at each step, and slow arithmetic keeps the processor from
+// reaching the next step's loads early. So each access asks for what the next vector of iterations will need there.
+
+// findColumns notes those accesses.
+func (p *Plan) findColumns() {
+	count, isKnown := p.tripCount()
+	if p.isLean || p.rows > 0 || isKnown && count < fewestAligned*p.Lanes {
+		return
+	}
+	isSlow := func(o ir.Op) bool {
+		binary, isBinary := o.(*ir.Binary)
+		return p.shapes[o].varying && (isLibraryCall(o) || isBinary && divides(binary))
+	}
+	for _, loop := range p.innermostLoops() {
+		if !loop.Body.Contains(isSlow) && !p.isRecurrence(loop) || !p.region.Contains(isSlow) {
+			continue
+		}
+		isInvariant := p.invariantIn(loop)
+		for _, o := range loop.Body.Ops {
+			r, isMemory := p.referenceOf(o)
+			s := p.shapes[r.address]
+			if isMemory && p.accessOf(r.address) == consecutive && !s.guarded && !s.interleaved {
+				p.columns[r.address] = !isInvariant(r.address)
+			}
+		}
+	}
+}
+
+// prefetchColumn follows the op that has computed an address.
+func (e *emitter) prefetchColumn(address ir.Value) {
+	if !e.columns[address] {
+		return
+	}
+	bytes := e.Lanes * address.Type().Elem.Size()
+	for offset := int64(0); offset < bytes; offset += lineBytes {
+		// The last line of this vector may be the first of the next.
+		ahead := ir.Index(bytes + offset + lineBytes - 1)
+		ir.Do(e.Builder, &ir.Prefetch{Address: e.advance(e.asBytes(e.scalar(address)), ahead)})
 	}
 }
