@@ -13,6 +13,9 @@ import (
 // overBudget is the reason for a loop that does not.
 const overBudget = "the file would compile slowly; -fno-openacc-code-budget allows that"
 
+// A loop is hot if it is worth at least one in hotFraction of what the best is.
+const hotFraction = 4
+
 // bid is a plan that is worth building.
 type bid struct {
 	loop *ir.Loop
@@ -29,11 +32,19 @@ func (ch *chooser) allot(functions []*ir.Function) {
 	for _, function := range functions {
 		bids = append(bids, ch.bidsIn(function.Body, 1)...)
 	}
+	// best is the greatest worth that has been paid for.
+	var best float64
 	for len(bids) > 0 {
 		slices.SortStableFunc(bids, func(x, y bid) int { return cmp.Compare(y.worth, x.worth) })
 		var inner []bid
 		for _, each := range bids {
 			isPaid := ch.payFor(ch.owners[each.loop], each.size)
+			if isHot := hotFraction*each.worth >= best; !isPaid && isHot && ch.budget.overdraw(each.size) {
+				isPaid = ch.payFor(ch.owners[each.loop], each.size)
+			}
+			if isPaid {
+				best = max(best, each.worth)
+			}
 			if !isPaid {
 				ch.verdicts[each.loop] = verdict{refusal: &simd.Refusal{Reason: overBudget}}
 				inner = append(inner, ch.bidsIn(each.loop.Body, each.runs)...)

@@ -31,7 +31,8 @@ type budget struct {
 	// body is the size of the largest loop that is worth analysing.
 	body int
 	// isTight says that the file is large, so that loops get the forms with least code.
-	isTight bool
+	isTight     bool
+	isOverdrawn bool
 	// inlined has the size of each routine that has been met, with those that it calls.
 	inlined map[*ir.Function]int
 }
@@ -74,6 +75,15 @@ func (a *account) spend(ops int) bool {
 		return false
 	}
 	*a -= account(ops)
+	return true
+}
+
+// overdraw makes room for one more loop, once. A hot loop that stays scalar can cost all that the others gain.
+func (b *budget) overdraw(ops int) bool {
+	if b.isOverdrawn || ops > largestBody {
+		return false
+	}
+	b.code, b.isOverdrawn = max(b.code, account(ops)), true
 	return true
 }
 
