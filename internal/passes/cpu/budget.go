@@ -83,7 +83,7 @@ func (b *budget) overdraw(ops int) bool {
 	if b.isOverdrawn || ops > largestBody {
 		return false
 	}
-	b.code, b.isOverdrawn = max(b.code, account(ops)), true
+	b.code, b.isOverdrawn = b.code+account(ops), true
 	return true
 }
 
