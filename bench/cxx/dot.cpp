@@ -27,7 +27,7 @@ void set_up() {
 }
 
 void run() {
-  product = sum_of<double>(x.size(), [&](int i) { return x[i] * y[i]; });
+  product = sum_of<double>(int(x.size()), [&](int i) { return x[i] * y[i]; });
 }
 
 double checksum() { return product; }

@@ -37,7 +37,7 @@ void set_up() {
 }
 
 void run() {
-  int n = bodies.size();
+  int n = int(bodies.size());
   forall(n, [n](int i) {
     Vector<float> force;
     for (const Body &other : bodies) {

@@ -8,7 +8,7 @@
 // A square of numbers that is on the device for as long as it lives.
 class Field {
 public:
-  explicit Field(int side) : side(side), cells(side * side) {
+  explicit Field(int side) : side(side), cells(std::size_t(side) * side) {
 #pragma acc enter data copyin(cells[0 : side * side])
   }
   ~Field() {
