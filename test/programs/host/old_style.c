@@ -2,6 +2,7 @@
 // flags: -std=gnu89 -Wno-deprecated-non-prototype -Wno-implicit-int
 // also: -O0 -g
 // devices: multicore sim
+// language: c
 #include <stdlib.h>
 
 static double half(x)
