@@ -8,6 +8,9 @@ import (
 
 var standardStreams = map[string]ir.Stream{"stdout": ir.StandardOutput, "stderr": ir.StandardError}
 
+// IsStandardStream reports whether a variable of the C library is a stream that device code may print to.
+func IsStandardStream(name string) bool { return standardStreams[name] != ir.UnknownStream }
+
 // StreamOf returns the standard stream that a call of a function such as fprintf names. Once variables have been
 // captured, that can no longer be seen.
 func StreamOf(call *ir.Call) ir.Stream {

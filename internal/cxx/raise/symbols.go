@@ -7,6 +7,7 @@ import (
 	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/program"
 	"accgo/internal/ir"
+	"accgo/internal/libc"
 	"accgo/internal/llvm/text"
 	"accgo/internal/token"
 )
@@ -162,6 +163,9 @@ func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable
 	variable.Type = u.LLVMType(defined.Type)
 	if typeNode != "" {
 		variable.Type = u.DebugType(typeNode)
+	} else if libc.IsStandardStream(defined.Name) {
+		// The passes leave a pointer to a struct alone when it only goes to the library.
+		variable.Type = ir.PointerTo(&ir.Type{Kind: ir.RecordKind, Record: &ir.Record{Tag: "FILE"}})
 	}
 	if t := variable.Type; t.Kind == ir.ArrayKind && t.Len <= 0 {
 		variable.Type = ir.ArrayOf(t.Elem, ir.UnknownLength)
