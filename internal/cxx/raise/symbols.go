@@ -148,6 +148,7 @@ func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable
 	variable := &ir.Variable{
 		Name: program.NameOf(node), At: u.Place(nodeName, token.Range{}), HostAddress: program.Symbol(defined.Name),
 		IsStatic: true, Escapes: true, HasOtherName: defined.Kind == text.Alias || u.hasAlias(defined),
+		IsWeak: defined.Keywords.Has("extern_weak"),
 	}
 	isThreadLocal := func(keyword string) bool { return strings.HasPrefix(keyword, "thread_local") }
 	if slices.ContainsFunc(defined.Keywords, isThreadLocal) {
