@@ -1,4 +1,4 @@
-# `make` builds bin/accgo-cc, with bin/accgo-c++ as a link to it. `make demo`, `make bench`, `make test` and `make campaign` first install the Debian packages that they lack.
+# `make` builds bin/accgo-cc, with bin/accgo-c++ and bin/accgo-fc as links to it. `make demo`, `make bench`, `make test` and `make campaign` first install the Debian packages that they lack.
 
 PREFIX ?= /usr/local
 share = $(DESTDIR)$(PREFIX)/share
@@ -10,17 +10,19 @@ all: bin/accgo-cc
 bin/accgo-cc:
 	CGO_ENABLED=0 go build -trimpath -o $@ ./cmd/accgo-cc
 	ln -sf accgo-cc bin/accgo-c++
+	ln -sf accgo-cc bin/accgo-fc
 
 # sudo often has no Go on its PATH, and then what `make` built is installed.
 install: $(if $(shell command -v go),bin/accgo-cc,$(filter-out $(wildcard bin/accgo-cc),bin/accgo-cc))
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/accgo-cc
 	ln -sf accgo-cc "$(DESTDIR)$(PREFIX)/bin/accgo-c++"
+	ln -sf accgo-cc "$(DESTDIR)$(PREFIX)/bin/accgo-fc"
 	install -D -m 644 -t "$(share)/man/man1" docs/accgo-cc.1
 	install -D -m 644 -t "$(share)/cmake/accgo" cmake/*.cmake
 	install -D -m 644 -t "$(share)/doc/accgo" docs/*.md
 
 uninstall:
-	rm -rf "$(DESTDIR)$(PREFIX)/bin/accgo-cc" "$(DESTDIR)$(PREFIX)/bin/accgo-c++" "$(share)/man/man1/accgo-cc.1" "$(share)/cmake/accgo" "$(share)/doc/accgo"
+	rm -rf "$(DESTDIR)$(PREFIX)/bin/accgo-cc" "$(DESTDIR)$(PREFIX)/bin/accgo-c++" "$(DESTDIR)$(PREFIX)/bin/accgo-fc" "$(share)/man/man1/accgo-cc.1" "$(share)/cmake/accgo" "$(share)/doc/accgo"
 
 dist:
 	@scripts/dist

@@ -29,6 +29,8 @@ type build struct {
 
 	tempDir string
 	clang   *clang.Runner
+	// flang is nil unless the command is for Fortran. It then runs the whole command, in place of clang.
+	flang *clang.Runner
 	// commonFlags starts every clang command.
 	commonFlags []string
 }
@@ -44,14 +46,19 @@ func newBuild(line *cmdline.Line, color bool) (*build, error) {
 		if err != nil {
 			return nil, err
 		}
-		if directivesMatter(line, in) {
+		if directivesMatter(line, in) && !line.IsFortran {
 			b.units = append(b.units, newUnit(b, in, source))
 		}
 	}
-	if line.Mode == cmdline.EmitACC && (len(b.units) == 0 || len(b.units) < len(line.Inputs)) {
-		return nil, errors.New("-emit-acc and -emit-mlir take only files of C and C++, with OpenACC on")
+	if line.Mode == cmdline.EmitACC && !b.canEmit() {
+		return nil, errors.New("-emit-acc and -emit-mlir take only files of C, C++ and Fortran, with OpenACC on")
 	}
 	return b, nil
+}
+
+func (b *build) canEmit() bool {
+	isOther := func(in *cmdline.Input) bool { return !in.MayHaveDirectives() && !in.IsFortran() }
+	return b.line.OpenACC && len(b.line.Inputs) > 0 && !slices.ContainsFunc(b.line.Inputs, isOther)
 }
 
 // directivesMatter reports whether a command has anything to do with the directives of an input.
@@ -100,10 +107,11 @@ func (b *build) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := b.chooseCommonFlags(); err != nil {
-		return err
+	if b.line.IsFortran {
+		err = b.runFortran(ctx)
+	} else if err = b.chooseCommonFlags(); err == nil {
+		err = b.compileAndLink(ctx)
 	}
-	err = b.compileAndLink(ctx)
 	if _, isReported := errors.AsType[clang.ExitStatus](err); err != nil && !isReported {
 		// A clang that did not live to report its failure may have left an output half written.
 		b.removeOutputs()
@@ -158,7 +166,7 @@ func (b *build) runClang(ctx context.Context, c clang.Command) error {
 	if c.Stdin == nil {
 		c.Stdin = b.standardInput()
 	}
-	return b.clang.Run(ctx, c)
+	return cmp.Or(b.flang, b.clang).Run(ctx, c)
 }
 
 func (b *build) standardInput() io.Reader {

@@ -20,6 +20,7 @@ const (
 	Implicit   = 0x200
 	Present    = 0x1000
 	Hold       = 0x2000
+	Descriptor = 0x8000
 	Zero       = 0x10000
 	NoCreate   = 0x20000
 	Attach     = 0x40000

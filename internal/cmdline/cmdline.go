@@ -69,6 +69,8 @@ type Line struct {
 
 	// IsCXX says that the command is that of c++, which links the C++ library.
 	IsCXX bool
+	// IsFortran says that flang takes the place of clang: the command is that of accgo-fc, or has a Fortran source.
+	IsFortran bool
 
 	Mode   Mode
 	Inputs []*Input
@@ -132,9 +134,10 @@ type Line struct {
 
 // argument is an option with its value, or an input.
 type argument struct {
-	words []string
-	skip  Step
-	input *Input
+	words    []string
+	skip     Step
+	input    *Input
+	audience audience
 }
 
 // Input is a file named on the command line.

@@ -49,11 +49,14 @@ func isCXXCompiler(program string) bool {
 
 // ForProgram returns the arguments of a program that is accgo under some name, with the defaults of that name.
 func ForProgram(name string, arguments []string) []string {
-	if !isCXXCompiler(name) {
-		return arguments
-	}
 	compiler, rest := cutCompiler(arguments)
-	return slices.Concat(compiler, []string{"--driver-mode=g++"}, rest)
+	switch {
+	case isCXXCompiler(name):
+		return slices.Concat(compiler, []string{"--driver-mode=g++"}, rest)
+	case isFortranCompiler(name):
+		return slices.Concat(compiler, []string{fortranMode}, rest)
+	}
+	return arguments
 }
 
 // CrossTarget returns the triple that the real compiler's name starts with, or nothing.
@@ -81,6 +84,6 @@ func (l *Line) RemovePrecompiledHeader() {
 
 // IsGCCOption reports whether an option is one of gcc's for OpenACC, which a launcher keeps for gcc alone.
 func IsGCCOption(option string) bool {
-	found, _, _ := findOption([]string{option})
+	found, _, _ := findSpelling([]string{option}, spellings)
 	return found.dialect == gcc
 }

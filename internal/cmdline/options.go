@@ -7,8 +7,9 @@ type option struct {
 	spellings string
 	mode      Mode
 	// skip is the steps that must not get the option.
-	skip  Step
-	apply action
+	skip     Step
+	audience audience
+	apply    action
 
 	// Clang never sees an option that has one of the fields below, which also make the reference.
 
@@ -50,6 +51,8 @@ var options = []option{
 		help: "Vectorise every loop that gains, however long the file then takes to compile"},
 	{spellings: "--driver-mode=g++", apply: setCXX,
 		help: "Link the C++ library. This is the default of `accgo-c++`, and of any other name that ends in `++`"},
+	{spellings: fortranMode, help: "Take flang's options, and link its library. This is the default of `accgo-fc`, " +
+		"and of any command with a Fortran source"},
 	{spellings: "-fopenacc", apply: setOpenACC(true), help: "Compile directives. This is the default"},
 	{spellings: "-fno-openacc", apply: setOpenACC(false),
 		help: "Ignore directives, and supply neither `_OPENACC` nor `openacc.h`"},
@@ -95,7 +98,7 @@ var options = []option{
 	// Reports on the source, to be made once.
 	{spellings: "-MD -MMD -MP -MG -MV -MF*: -MT*: -MQ*: -MJ*: -Wp,-M* " +
 		"--write-dependencies --write-user-dependencies -H --serialize-diagnostics: -serialize-diagnostics:",
-		skip: allButCheck},
+		skip: allButCheck, audience: onlyClang},
 	// Reports on the output.
 	{spellings: "-ftime-trace* -ftime-report* -fsave-optimization-record* -foptimization-record-* -fstack-usage",
 		skip: allButBackend, apply: noteSideFiles},

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -18,6 +19,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 		if err != nil {
 			return nil, err
 		}
+		line.IsFortran = line.IsFortran || len(line.Compiler) == 0 && mentionsFortran(words)
 		if err := line.parse(words); err != nil {
 			return nil, err
 		}
@@ -31,7 +33,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 	line.settleSanitizer()
 	if line.NVHPC {
 		if len(line.Compiler) == 0 {
-			line.Prepend(line.leniencies()...)
+			line.arguments = slices.Insert(line.arguments, 0, argument{words: line.leniencies(), audience: onlyClang})
 		}
 		if line.LinksLibC() {
 			// As nvc does.
@@ -86,6 +88,9 @@ func (l *Line) addInput(path string) {
 	in := &Input{Path: path, Language: l.language}
 	if l.language == "" || l.language == "none" {
 		in.Language, in.needsLanguage = languageOfExtension[filepath.Ext(path)], true
+		if l.IsFortran {
+			in.Language = cmp.Or(in.Language, fortranLanguage(path))
+		}
 	}
 	l.Inputs = append(l.Inputs, in)
 	l.arguments = append(l.arguments, argument{words: []string{path}, skip: everyStep, input: in})
@@ -93,12 +98,13 @@ func (l *Line) addInput(path string) {
 
 // addOption takes the option that words start with, and returns the number of words that it has.
 func (l *Line) addOption(words []string) (int, error) {
-	found, value, count := findOption(words)
+	found, value, count := l.findOption(words)
 	row := found.row
 	if count > len(words) {
 		return 0, fmt.Errorf("argument to '%s' is missing (expected 1 value)", words[0])
 	}
-	use := &optionUse{argument: argument{words: words[:count], skip: row.skip}, value: value, becomes: row.becomes}
+	use := &optionUse{value: value, becomes: row.becomes}
+	use.argument = argument{words: words[:count], skip: row.skip, audience: row.audience}
 	l.Mode = max(l.Mode, row.mode)
 	l.NVHPC = l.NVHPC || found.dialect == nvhpc
 	if row.apply != nil {

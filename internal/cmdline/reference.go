@@ -21,6 +21,7 @@ type Section struct {
 var environment = []Entry{
 	{[]string{"ACCGO_CLANG"}, "The clang to run, version 19 or later. " +
 		"The default is the highest `clang-NN` on `PATH`, and then `clang`"},
+	{[]string{"ACCGO_FLANG"}, "The flang to run, which must be version 22. The default is `flang-22`, and then `flang`"},
 	{[]string{"ACCGO_FLAGS"}, "Options to add after those of the command line, quoted as in a response file"},
 	{[]string{"ACCGO_CACHE"}, "The folder that keeps the built runtime. " +
 		"The default is `accgo` in the user's cache folder, or with no writable home a private folder in `TMPDIR`"},
@@ -33,6 +34,7 @@ func Reference() []Section {
 		{"Options", describe(options)},
 		{"NVHPC options", describe(nvhpcOptions)},
 		{"GCC options", describe(gccOptions)},
+		{"Fortran options", describe(fortranOptions)},
 		{"Environment", environment},
 	}
 }
@@ -59,13 +61,15 @@ func describe(rows []option) []Entry {
 
 // PrintHelp describes accgo's own options.
 func PrintHelp(out io.Writer) {
-	fmt.Fprint(out, `OVERVIEW: accgo-cc and accgo-c++, compilers of C and C++ that run OpenACC
+	fmt.Fprint(out, `OVERVIEW: accgo-cc, accgo-c++ and accgo-fc, compilers of C, C++ and Fortran that run OpenACC
 
 USAGE: accgo-cc [options] file...
        accgo-c++ [options] file...
+       accgo-fc [options] file...
        accgo-cc COMPILER [options] file...
 
-Every option that is not listed here is clang's. With a COMPILER, files that have no use for OpenACC go to it.
+Every option that is not listed here is clang's, or for Fortran flang's.
+With a COMPILER, files that have no use for OpenACC go to it.
 `)
 	for _, section := range Reference() {
 		fmt.Fprintf(out, "\n%s:\n", strings.ToUpper(section.Title))

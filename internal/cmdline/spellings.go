@@ -7,7 +7,14 @@ import (
 
 // findOption returns the longest spelling that fits the first word, the option's value, and the
 // number of words that it takes.
-func findOption(words []string) (found spelling, value string, count int) {
+func (l *Line) findOption(words []string) (found spelling, value string, count int) {
+	if l.IsFortran {
+		return findSpelling(words, spellingsWithFortran)
+	}
+	return findSpelling(words, spellings)
+}
+
+func findSpelling(words []string, spellings []spelling) (found spelling, value string, count int) {
 	word := words[0]
 	found, count = spelling{row: &option{}}, 1
 	for _, s := range spellings {
@@ -48,6 +55,8 @@ var spellings = slices.Concat(
 	listSpellings(nvhpcOptions, nvhpc),
 	listSpellings(gccOptions, gcc),
 )
+
+var spellingsWithFortran = slices.Concat(listSpellings(fortranOptions, native), spellings)
 
 func listSpellings(rows []option, from dialect) []spelling {
 	var list []spelling

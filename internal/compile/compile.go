@@ -11,6 +11,7 @@ import (
 	"accgo/internal/cxx"
 	"accgo/internal/device"
 	"accgo/internal/diag"
+	"accgo/internal/fortran"
 	"accgo/internal/ir"
 	"accgo/internal/llvm"
 	"accgo/internal/passes"
@@ -74,6 +75,8 @@ type Options struct {
 	// CXX is set for a file of C++. It runs clang's front end, as cxx.Options.Clang does.
 	CXX func(source []byte) (module []byte, messages string)
 
+	// Fortran is the name of a file of Fortran, for which the text to compile is FIR.
+	Fortran string
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
 	ReadSource func(name string) ([]byte, error)
 }
@@ -85,8 +88,11 @@ type Translation struct {
 	// HostModule takes its place for C++, and is LLVM IR already.
 	HostModule []byte
 
-	module   *ir.Module
-	optimize bool
+	// HostFIR takes its place for Fortran. See CompleteHost.
+	HostFIR    []byte
+	translated *fortran.Unit
+	module     *ir.Module
+	optimize   bool
 }
 
 // Translate compiles the directives in preprocessed text. The result is nil if there are errors.
@@ -140,6 +146,8 @@ type Unit struct {
 	plan    *syntax.Plan
 	// raised takes the place of those two for C++.
 	raised *cxx.Unit
+	// translated does so for Fortran.
+	translated *fortran.Unit
 }
 
 // maxFileBytes limits the preprocessed text of a file with directives. Its tokens take several times that.
@@ -147,6 +155,9 @@ const maxFileBytes = 256 << 20
 
 // Lower is the first half of Translate: it parses preprocessed text, and lowers its directives.
 func Lower(preprocessed []byte, options Options) *Unit {
+	if options.Fortran != "" {
+		return lowerFortran(preprocessed, options)
+	}
 	u := &Unit{options: options, report: &token.Reporter{}}
 	dialect := token.ParseDialect(options.Standard)
 	if options.CXX != nil {
@@ -172,8 +183,12 @@ func Lower(preprocessed []byte, options Options) *Unit {
 	if u.Module == nil {
 		return u
 	}
-	u.Module.ProgramNames, u.Module.DebugNames = options.ProgramNames, options.DebugNames
-	if options.Verify && !u.report.List.HasErrors() {
+	return u.finishLowering()
+}
+
+func (u *Unit) finishLowering() *Unit {
+	u.Module.ProgramNames, u.Module.DebugNames = u.options.ProgramNames, u.options.DebugNames
+	if u.options.Verify && !u.report.List.HasErrors() {
 		if err := u.Module.Verify(); err != nil {
 			panic("after lowering: " + err.Error())
 		}
@@ -208,9 +223,15 @@ func (u *Unit) Translate() (*Translation, diag.List) {
 		return nil, u.report.List
 	}
 	t := &Translation{module: u.Module, optimize: u.options.Optimize}
-	if u.raised != nil {
+	switch {
+	case u.raised != nil:
 		t.HostModule = u.raised.HostModule(u.options.Debug)
-	} else {
+	case u.translated != nil:
+		t.HostFIR, t.translated = u.translated.HostFIR(), u.translated
+		if !u.translated.HasCode {
+			t.module = nil
+		}
+	default:
 		lower.Complete(u.plan, u.outline, u.Module)
 		t.HostC = frontend.HostC(u.outline, u.plan)
 	}

@@ -3,6 +3,7 @@ package construct
 import (
 	"slices"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/source"
@@ -101,7 +102,7 @@ func (l lowering) numGangs() (counts []ir.Value) {
 func (l lowering) reductionCopies(explicit []ir.Value) (entries []ir.Value) {
 	l.eachItem(l.All(directive.ReductionClause), func(it item) {
 		o := l.operand(it, it.TrailingSubscripts())
-		mapsIt := func(entry ir.Value) bool { return entry.(*ir.DataEntry).Var == o.Var }
+		mapsIt := func(entry ir.Value) bool { return flow.Unreshaped(entry.(*ir.DataEntry).Var) == flow.Unreshaped(o.Var) }
 		if !l.front.IsComplete(o.element) || slices.ContainsFunc(explicit, mapsIt) {
 			return
 		}

@@ -62,6 +62,11 @@ type Place struct {
 	// Align is 0 unless the place is less aligned than its type, as in a packed struct.
 	Align      int64
 	IsBitField bool
+	// Bounds is for a language whose sections are not steps. They are innermost first, and Array is the place's name.
+	Bounds []ir.Value
+	Array  string
+	// MayBeOnDevice lets an array be in deviceptr, as in Fortran.
+	MayBeOnDevice bool
 	// Class is for the private copies of a place that holds objects of a class.
 	Class recipe.Class
 	// Redirect makes the code that names the place use another address, until restore is called.

@@ -85,7 +85,8 @@ func (l lowering) dataOperand(it item) (o operand, ok bool) {
 		firstBound = len(it.Steps)
 	}
 	o = l.operand(it, firstBound)
-	if namesPointer && (len(o.Bounds) > 0 || o.element.Kind != ir.PointerKind) {
+	isPointer := len(o.Bounds) == 0 && o.element.Kind == ir.PointerKind
+	if namesPointer && !isPointer && !o.mayBeOnDevice {
 		l.Rejectf(it.Start, "'%s' in '%s' must be a pointer", o.Name, it.clause.Name)
 	}
 	hasSize := len(o.Bounds) > 0 || l.front.IsComplete(o.element)

@@ -24,6 +24,8 @@ type operand struct {
 	root *ir.Variable
 	// isWhole says that Var is the variable itself, and not a part of it.
 	isWhole bool
+	// mayBeOnDevice is as in Place.
+	mayBeOnDevice bool
 	// element is the type under all the bounds.
 	element  *ir.Type
 	class    recipe.Class
@@ -73,6 +75,10 @@ func (l lowering) operand(it item, firstBound int) operand {
 		element:  place.Address.Type().Elem,
 		class:    place.Class,
 		redirect: place.Redirect,
+	}
+	o.Array, o.mayBeOnDevice = place.Array, place.MayBeOnDevice
+	for _, bounds := range slices.Backward(place.Bounds) {
+		o.Bounds, o.element = append(o.Bounds, bounds), o.element.Elem
 	}
 	if firstBound < len(it.Steps) {
 		o.Array = l.language.Spell(source.Range{Start: it.Start, End: it.Steps[firstBound].At})

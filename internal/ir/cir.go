@@ -23,6 +23,18 @@ type HostVariable struct {
 	Variable *Variable
 }
 
+// Binding gives a HostVariable the address that it has in one site, where the host code does not pass that. It stands
+// in the site's own region.
+//
+//	accgo.bind %variable, %address, %start, %bytes
+type Binding struct {
+	op
+	Variable, Address Value
+	// Bytes is the size of an array of variable length. Start is nil, unless other data may lie between its elements.
+	// It then says how many bytes from Address the lowest lies.
+	Start, Bytes Value
+}
+
 // Host is statements that stay in the host code, with the variables they name.
 //
 //	cir.host {names = ["a", "n"]}
@@ -349,6 +361,7 @@ type Return struct {
 type Trap struct{ op }
 
 func (o *Alloca) Operands() []*Value      { return []*Value{&o.Bytes} }
+func (o *Binding) Operands() []*Value     { return []*Value{&o.Variable, &o.Address, &o.Start, &o.Bytes} }
 func (o *Describe) Operands() []*Value    { return []*Value{&o.Address} }
 func (o *Load) Operands() []*Value        { return []*Value{&o.Address} }
 func (o *Store) Operands() []*Value       { return []*Value{&o.Value, &o.Address} }

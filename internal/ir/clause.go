@@ -81,13 +81,15 @@ const (
 	// Receives makes an implicit attach say only that the construct may copy attached pointers into the data there.
 	// With Uncertain, they need not be aligned.
 	Receives
+	// Descriptor says that the pointer to attach is the first member of a Fortran descriptor, whose bounds go with it.
+	Descriptor
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives | Descriptor
 )
 
 var modifierNames = []string{
 	"always", "alwaysin", "alwaysout", "zero", "readonly", "capture",
-	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives",
+	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives", "descriptor",
 }
 
 // ModifiersNamed returns the set of some modifiers.

@@ -114,6 +114,8 @@ func describeOwn(o Op) (name, attributes string) {
 		return "gang_info", ""
 	case *OnDevice:
 		return "on_device", fmt.Sprintf("kinds = %d", o.Kinds)
+	case *Binding:
+		return "bind", ""
 	case *Readable:
 		return "readable", ""
 	case *Critical:

@@ -33,7 +33,7 @@ func lifetime(o Op, function *Function) (first, last Stage) {
 		lastOfConstructs = Outlined
 	}
 	switch o := o.(type) {
-	case *Site, *Host, *HostVariable:
+	case *Site, *Host, *HostVariable, *Binding:
 		return Lowered, Scheduled
 	case *Grid, *Workspace, *TeamScope:
 		return Outlined, Outlined

@@ -166,6 +166,8 @@ type Variable struct {
 	IsWeak bool
 	// Escapes says that the address of a scalar is taken, or that another file could take it.
 	Escapes bool
+	// HasNoAlias says that no pointer leads into an array or a struct, as none does in Fortran unless it is a target.
+	HasNoAlias bool
 	// PointsToOne says that a pointer's target is one whole object, as that of C++'s this is.
 	PointsToOne bool
 	// IsReferent says that it is whatever a reference is bound to, which may be any other object or a part of one.

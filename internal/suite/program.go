@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// Program is a C or C++ file with a main function, and the options that its header sets.
+// Program is a C, C++ or Fortran file with a main program, and the options that its header sets.
 //
-// The header is the run of "//" lines that opens the file. A line of the form "// key: value" sets
+// The header is the run of comment lines that opens the file. A line of the form "// key: value" sets
 // the field whose comment names that key. Other lines are prose.
 type Program struct {
 	// Name is the path below the suite's folder, with slashes and without its extension.
@@ -43,7 +43,7 @@ type Program struct {
 	Fails []string
 }
 
-var extensions = []string{".c", ".cpp"}
+var extensions = []string{".c", ".cpp", ".f", ".f90", ".F90"}
 
 // Find returns the programs below dir in order of name. It leaves out the sources that another
 // program's header names.
@@ -68,7 +68,7 @@ func Find(dir string) ([]*Program, error) {
 	return slices.DeleteFunc(programs, func(p *Program) bool { return parts[p.Path] }), err
 }
 
-var optionLine = regexp.MustCompile(`^// ([a-z]+): (.*\S)`)
+var optionLine = regexp.MustCompile(`^(?://|!) ([a-z]+): (.*\S)`)
 
 func load(dir, path string) (*Program, error) {
 	text, err := os.ReadFile(path)
@@ -84,7 +84,7 @@ func load(dir, path string) (*Program, error) {
 	}
 	p := &Program{Name: strings.TrimSuffix(filepath.ToSlash(name), filepath.Ext(name)), Path: path}
 	for line := range strings.Lines(string(text)) {
-		if !strings.HasPrefix(line, "//") {
+		if !strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "!") {
 			break
 		}
 		if match := optionLine.FindStringSubmatch(line); match != nil {
@@ -135,6 +135,9 @@ func (p *Program) Builds() [][]string {
 
 // IsCXX reports whether the program is written in C++.
 func (p *Program) IsCXX() bool { return filepath.Ext(p.Path) == ".cpp" }
+
+// IsFortran reports whether the program is written in Fortran.
+func (p *Program) IsFortran() bool { return strings.HasPrefix(strings.ToLower(filepath.Ext(p.Path)), ".f") }
 
 // RunsOn reports whether the program is for a device.
 func (p *Program) RunsOn(device string) bool {

@@ -1,4 +1,4 @@
-// Package suite builds and runs folders of self-checking C and C++ programs. A program passes by exiting
+// Package suite builds and runs folders of self-checking programs. A program passes by exiting
 // with status 0, unless its header says otherwise: see [Program].
 package suite
 
@@ -117,10 +117,17 @@ func (c Config) Build(ctx context.Context, p *Program, variant []string, dir str
 		if p.IsCXX() {
 			start = append(start, "--driver-mode=g++")
 		}
+		if p.IsFortran() {
+			start = append(start, "-J", dir)
+		}
 		arguments := slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)
 		return c.execute(ctx, "", nil, c.Compiler, arguments...).failure()
 	}
 	sources := append([]string{p.Path}, p.Companions...)
+	if p.IsFortran() {
+		// A module must be compiled before its users.
+		sources = append(slices.Clone(p.Companions), p.Path)
+	}
 	if p.Tool != "" {
 		if err := compile(toolName, []string{p.Tool}, "-shared", "-fPIC"); err != nil {
 			return err

@@ -112,6 +112,8 @@ enum {
   /* Use the structured reference counter. */
   ACCGO_HOLD = 0x2000,
 
+  /* With ACCGO_ATTACH: the pointer starts a CFI_cdesc_t of Fortran, the rest of which is copied to the device too. */
+  ACCGO_DESCRIPTOR = 0x8000,
   ACCGO_ZERO = 0x10000,
   ACCGO_NO_CREATE = 0x20000,
   /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it is skipped unless

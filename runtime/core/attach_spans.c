@@ -1,13 +1,26 @@
 #include "attach_spans.h"
 #include "attach.h"
 #include "constants.h"
+#include "descriptor.h"
 #include "present.h"
 #include "readable.h"
 
 static bool is_implicit_pointer(const struct span *span) { return span->pointer && span->flags & ACCGO_IMPLICIT; }
 static bool may_change(const struct span *span) { return span->flags & ACCGO_ATTACH && span->flags & ACCGO_FROM; }
 
+/* Gives the device's copy of a descriptor all but its address. */
+static void copy_descriptor(const struct action *action, const struct descriptor *descriptor) {
+  char *host = (char *)&descriptor->element_size;
+  size_t size = (size_t)((const char *)&descriptor->dimensions[descriptor->rank] - host);
+  size += descriptor->extra & DESCRIPTOR_HAS_TYPE ? sizeof(void *) : 0;
+  if (present_check(action->device, host, size) == PRESENCE_WHOLE)
+    device_move_bytes(action, OPERATION_UPLOAD, entry_translate(present_first(action->device, host, 1), host), host,
+                      size);
+}
+
 static bool attach_span(const struct action *action, const struct span *span) {
+  if (span->flags & ACCGO_DESCRIPTOR && present_first(action->device, span->pointer, 1))
+    copy_descriptor(action, (const struct descriptor *)span->pointer);
   if (!span->is_mapped)
     return span->size == 0 && attach_pointer(action, span->pointer);
   if (!attach_to(action, span->pointer, span->device_base))

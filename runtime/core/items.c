@@ -211,8 +211,11 @@ static void reserve_rows(const struct walk *walk, const struct level *level, str
   span->is_run = true;
   if (span->parent)
     return;
-  span->parent = span->base + rows->lower * rows->stride;
-  span->parent_size = (size_t)add_product(walk, 0, rows->extent, rows->stride);
+  char *start = span->base + rows->lower * rows->stride;
+  char *end = start + add_product(walk, 0, rows->extent, rows->stride);
+  /* In Fortran a row may run backwards from its first element. */
+  span->parent = MINIMUM(start, span->host);
+  span->parent_size = (size_t)(MAXIMUM(end, span_end(span)) - span->parent);
 }
 
 static void walk_level(const struct walk *walk, int64_t first, char *address, size_t table) {

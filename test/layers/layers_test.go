@@ -58,11 +58,15 @@ var (
 	cxxFrontEnd = newLayer("internal/cxx/...",
 		base, utilities, ir, conventions, analysis, llvm, cTokens, directives, constructs, cFrontEnd)
 
+	fortranFrontEnd = newLayer("internal/fortran/... internal/mlir",
+		base, ir, conventions, analysis, llvm, directives, constructs)
+
 	// What puts them together.
 	compiler = newLayer("internal/compile/...",
-		base, ir, conventions, llvm, passContext, passTable, cTokens, directives, cFrontEnd, cxxFrontEnd)
+		base, ir, conventions, llvm, passContext, passTable, cTokens, directives, cFrontEnd, cxxFrontEnd,
+		fortranFrontEnd)
 	driver = newLayer("cmd/... driver internal/clang internal/cmdline internal/rtbuild/... runtime/...",
-		base, utilities, conventions, llvm, hostCheck, passContext, cTokens, cxxFrontEnd, compiler)
+		base, utilities, conventions, llvm, hostCheck, passContext, cTokens, cxxFrontEnd, fortranFrontEnd, compiler)
 	tools = newLayer("internal/cmd/... internal/suite test/...", base, utilities, conventions, compiler, driver)
 )
 
@@ -70,7 +74,7 @@ var (
 	stages    = []*layer{region, check, outline, cpu, gpu}
 	passes    = append([]*layer{passContext, passTable}, stages...)
 	middle    = append([]*layer{ir, conventions, analysis, llvm, hostCheck}, passes...)
-	frontEnds = []*layer{cTokens, cParser, directives, constructs, cFrontEnd, cxxFrontEnd}
+	frontEnds = []*layer{cTokens, cParser, directives, constructs, cFrontEnd, cxxFrontEnd, fortranFrontEnd}
 	layers    = slices.Concat([]*layer{base, utilities, compiler, driver, tools}, middle, frontEnds)
 )
 

@@ -61,7 +61,7 @@ func (a *Analysis) escapes(object ir.Value) bool {
 		return a.Uses == nil || a.Uses.Through(object).Escapes
 	}
 	variable := hostObject(object)
-	return variable == nil || variable.Escapes || !variable.Type.IsScalar()
+	return variable == nil || variable.Escapes || !variable.Type.IsScalar() && !variable.HasNoAlias
 }
 
 // mayPointInto reports whether an access through a pointer may touch the object that another access is within.

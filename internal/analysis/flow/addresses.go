@@ -33,6 +33,15 @@ func Origin(address ir.Value) ir.Value {
 	return Root(address)
 }
 
+// Unreshaped returns the host's variable that an address shows as an array of some other shape, or else the address.
+func Unreshaped(address ir.Value) ir.Value {
+	cast, isCast := address.(*ir.Cast)
+	if isCast && ir.Is[*ir.HostVariable](cast.Value) && cast.Type().Elem.HasVariableSize() {
+		return cast.Value
+	}
+	return address
+}
+
 // IsObject reports whether a root is the address of a whole object, and not a pointer that could lead anywhere.
 func IsObject(root ir.Value) bool {
 	switch o := root.(type) {

@@ -19,6 +19,7 @@ var modifierFlags = map[ir.Modifiers]int64{
 	ir.Zero: abi.Zero, ir.Always: abi.Always, ir.AlwaysIn: abi.AlwaysTo, ir.AlwaysOut: abi.AlwaysFrom,
 	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
 	ir.Uncertain: abi.Uncertain, ir.Capture: abi.Capture, ir.MayChange: abi.From, ir.Receives: abi.To,
+	ir.Descriptor: abi.Descriptor,
 }
 
 // itemFlags returns the flags that an entry has in any directive.

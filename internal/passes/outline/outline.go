@@ -60,6 +60,7 @@ func outlineSite(c *pass.Context, site *ir.Site) *ir.HostCall {
 			data.Body = nil
 		}
 	}
+	applyBindings(site.Body)
 	site.Body.RemoveUnused()
 	function := c.Module.AddFunction(fmt.Sprint("__accgo_site_", site.Index), ir.FunctionOf(ir.Address), ir.HostCode)
 	function.At = site.Pos()
@@ -74,6 +75,16 @@ func outlineSite(c *pass.Context, site *ir.Site) *ir.HostCall {
 	}
 	site.Body.Replace(params)
 	return call
+}
+
+// applyBindings puts the addresses that a site works out in place of their variables.
+func applyBindings(site *ir.Region) {
+	addresses := map[ir.Value]ir.Value{}
+	for _, binding := range ir.All[*ir.Binding](site) {
+		addresses[binding.Variable] = binding.Address
+		site.Remove(binding)
+	}
+	site.Replace(addresses)
 }
 
 // takeVariables returns the host's variables that a site uses, and removes the ops of those that it holds itself.

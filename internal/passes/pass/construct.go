@@ -14,6 +14,8 @@ type Construct struct {
 	*ir.Compute
 	// Host is the region that it stands in, with the ops of its clauses.
 	Host *ir.Region
+	// site is Host, or is around it if the site chooses among versions of the construct.
+	site *ir.Site
 	// enclosing is the data constructs around it, innermost first.
 	enclosing []*ir.Data
 }
@@ -22,7 +24,7 @@ type Construct struct {
 func (c *Context) Constructs() iter.Seq[Construct] {
 	var all []Construct
 	for function := range c.HostFunctions() {
-		all = appendConstructs(all, function.Body, nil)
+		all = appendConstructs(all, Construct{Host: function.Body})
 	}
 	return func(yield func(Construct) bool) {
 		for _, k := range all {
@@ -34,15 +36,24 @@ func (c *Context) Constructs() iter.Seq[Construct] {
 	}
 }
 
-func appendConstructs(all []Construct, region *ir.Region, enclosing []*ir.Data) []Construct {
-	for _, o := range region.Ops {
+// appendConstructs goes through the Host of a construct that has all but its op.
+func appendConstructs(all []Construct, around Construct) []Construct {
+	for _, o := range around.Host.Ops {
+		k := around
 		switch o := o.(type) {
 		case *ir.Compute:
-			all = append(all, Construct{o, region, enclosing})
+			k.Compute = o
+			all = append(all, k)
+			continue
 		case *ir.Site:
-			all = appendConstructs(all, o.Body, enclosing)
+			k.site = o
 		case *ir.Data:
-			all = appendConstructs(all, o.Body, append([]*ir.Data{o}, enclosing...))
+			k.enclosing = append([]*ir.Data{o}, k.enclosing...)
+		}
+		for _, k.Host = range o.Regions() {
+			if k.Host != nil {
+				all = appendConstructs(all, k)
+			}
 		}
 	}
 	return all
@@ -76,10 +87,23 @@ func (k Construct) Visible(variable ir.Value) []*ir.DataEntry {
 	})
 }
 
+// objectOf returns an entry's variable, which may be an array that its bounds see in another shape.
+func objectOf(entry *ir.DataEntry) ir.Value { return flow.Unreshaped(entry.Var) }
+
+// BindingOf returns what gives a variable its address in the construct's site, or nil.
+func (k Construct) BindingOf(variable ir.Value) *ir.Binding {
+	for _, o := range k.site.Body.Ops {
+		if binding, isBinding := o.(*ir.Binding); isBinding && binding.Variable == variable {
+			return binding
+		}
+	}
+	return nil
+}
+
 // ClauseOf returns the innermost visible clause that names a variable itself, and not a member or a pointer's target.
 func (k Construct) ClauseOf(variable *ir.HostVariable) ir.Clause {
 	for _, entry := range k.Visible(variable) {
-		if entry.Var == variable && !entry.IsSectionOfPointer() && entry.Clause != ir.Attach {
+		if objectOf(entry) == variable && !entry.IsSectionOfPointer() && entry.Clause != ir.Attach {
 			return entry.Clause
 		}
 	}
@@ -91,7 +115,7 @@ func (k Construct) OwnEntry(variable ir.Value, throughPointer bool) ir.Value {
 	for _, entry := range k.Entries() {
 		mapsNothing := entry.Clause == ir.Attach || entry.Clause == ir.DevicePtr ||
 			entry.Clause == ir.Snapshot && !entry.Modifiers.Has(ir.UnlessPresent)
-		if !mapsNothing && entry.Var == variable && entry.IsSectionOfPointer() == throughPointer {
+		if !mapsNothing && objectOf(entry) == variable && entry.IsSectionOfPointer() == throughPointer {
 			return entry
 		}
 	}

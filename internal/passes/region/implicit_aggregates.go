@@ -1,6 +1,7 @@
 package region
 
 import (
+	"cmp"
 	"slices"
 
 	"accgo/internal/analysis/alias"
@@ -25,10 +26,11 @@ func (d *clauseChooser) aggregate(v *ir.HostVariable, visible ir.Clause) {
 	if d.k.OwnEntry(v, false) != nil || !variable.Type.IsComplete() {
 		return
 	}
-	operand := wholeOperand(v)
-	if variable.Bytes != nil {
-		operand = d.asBytes(v)
+	binding := d.k.BindingOf(v)
+	if binding != nil && visible == ir.DevicePtr {
+		return
 	}
+	operand := d.wholeAggregate(v, binding)
 	if visible == ir.NoCreate {
 		d.add(visible, operand)
 		return
@@ -37,7 +39,11 @@ func (d *clauseChooser) aggregate(v *ir.HostVariable, visible ir.Clause) {
 	if clause == ir.CopyClause && d.onlyReads(v) {
 		clause = ir.CopyIn
 	}
-	d.add(clause, operand)
+	entry := d.add(clause, operand)
+	if binding != nil && binding.Start != nil && clause != ir.Present {
+		// Another array may lie between its elements, and the two must then share one copy.
+		entry.Modifiers = ir.Inferred
+	}
 }
 
 // onlyReads reports whether the construct leaves an array or a struct as it is. The runtime copies it back all the
@@ -58,13 +64,21 @@ func (d *clauseChooser) onlyReads(v *ir.HostVariable) bool {
 	return !d.uses.Through(v).Writes && !slices.ContainsFunc(d.effects(), writesIt)
 }
 
-// asBytes names a whole variable-length array as a section of bytes.
-func (d *clauseChooser) asBytes(v *ir.HostVariable) ir.Operand {
+// wholeAggregate names an array of variable length as a section of bytes. binding may be nil.
+func (d *clauseChooser) wholeAggregate(v *ir.HostVariable, binding *ir.Binding) ir.Operand {
 	b, variable := d.b, v.Variable
-	size := b.Load(ir.Emit(b, ir.PointerTo(ir.Long), &ir.HostVariable{Variable: variable.Bytes}))
+	var section *ir.Bounds
+	switch {
+	case variable.Bytes != nil:
+		size := b.Load(ir.Emit(b, ir.PointerTo(ir.Long), &ir.HostVariable{Variable: variable.Bytes}))
+		section = b.Section(ir.Index(0), size)
+	case binding != nil && binding.Bytes != nil:
+		section = b.Section(cmp.Or(binding.Start, ir.Index(0)), binding.Bytes)
+	default:
+		return wholeOperand(v)
+	}
 	bytes := ir.ArrayOf(ir.Byte.Qualified(variable.Type.Innermost().Qualifiers), ir.UnknownLength)
-	address := b.Convert(v, ir.PointerTo(bytes))
-	return ir.Operand{Var: address, Bounds: []ir.Value{b.Section(ir.Index(0), size)}, Name: variable.Name}
+	return ir.Operand{Var: b.Convert(v, ir.PointerTo(bytes)), Bounds: []ir.Value{section}, Name: variable.Name}
 }
 
 // pointee maps the one struct that a pointer is only used to reach the members of.

@@ -1,0 +1,32 @@
+package compile
+
+import (
+	"accgo/internal/fortran"
+	"accgo/internal/fortran/translate"
+	"accgo/internal/source"
+	"accgo/internal/token"
+)
+
+// lowerFortran takes the text of FIR.
+func lowerFortran(text []byte, o Options) *Unit {
+	u := &Unit{options: o, report: &token.Reporter{Reporter: source.Reporter{WantsRemarks: o.Remarks}}}
+	options := fortran.Options{
+		Options: translate.Options{Devices: o.Devices, Optimize: o.Optimize, FastMath: o.Floating.FastMath},
+		Main:    o.Fortran, ReadSource: o.ReadSource,
+	}
+	translated, err := fortran.Lower(text, &u.report.Reporter, options)
+	if err != nil {
+		u.reject(o.Fortran, err)
+		return u
+	}
+	u.translated, u.Module = translated, translated.Module
+	return u.finishLowering()
+}
+
+// CompleteHost takes the LLVM IR that flang has made of HostFIR, and returns the module to Merge with.
+func (t *Translation) CompleteHost(module []byte) ([]byte, error) {
+	if t.module == nil {
+		return module, nil
+	}
+	return t.translated.HostModule(module)
+}

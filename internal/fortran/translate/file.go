@@ -1,0 +1,206 @@
+package translate
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"accgo/internal/diag"
+	"accgo/internal/ir"
+	"accgo/internal/mlir"
+	"accgo/internal/source"
+)
+
+// File is the source.File of a module. Its places are the locations of the ops.
+type File struct {
+	main string
+	// points has each place, from 1. Those of the ops come first, in the order of the text.
+	points []point
+	places map[string]source.Pos
+	// spellings has the text of each place that stands for a part of a directive.
+	spellings map[source.Pos]string
+	loops     map[source.Pos][2]int
+	read      func(name string) ([]byte, error)
+	lines     map[string][]string
+}
+
+type point struct {
+	file         string
+	line, column int
+	// includedAt is the line of the main file.
+	includedAt int
+}
+
+// NewFile numbers the places of a module. main is the name that the command line gave.
+func NewFile(module *mlir.Op, main string, read func(name string) ([]byte, error)) *File {
+	f := &File{
+		main: main, points: []point{{file: main, line: 1}}, places: map[string]source.Pos{}, read: read,
+		spellings: map[source.Pos]string{}, loops: map[source.Pos][2]int{}, lines: map[string][]string{},
+	}
+	found, names := map[string]point{}, map[string]string{}
+	module.Walk(func(o *mlir.Op) bool {
+		if _, isKnown := found[o.Location]; !isKnown {
+			found[o.Location] = f.pointAt(o.Location, names)
+		}
+		return !o.Is("fir.global")
+	})
+	inOrder := func(x, y string) int {
+		a, b := found[x], found[y]
+		return cmp.Or(a.includedAt-b.includedAt, a.line-b.line, a.column-b.column, cmp.Compare(x, y))
+	}
+	for _, location := range slices.SortedFunc(maps.Keys(found), inOrder) {
+		f.places[location] = source.Pos(len(f.points))
+		f.points = append(f.points, found[location])
+	}
+	return f
+}
+
+// A location in an included file is fused with those of the lines that include it.
+var fileLineColumn = regexp.MustCompile(`("(?:[^"\\]|\\.)*"):(\d+):(\d+)`)
+
+func (f *File) pointAt(location string, names map[string]string) point {
+	matches := fileLineColumn.FindAllStringSubmatch(location, -1)
+	if matches == nil {
+		return f.points[0]
+	}
+	quoted := matches[0][1]
+	if names[quoted] == "" {
+		names[quoted] = f.spell(mlir.Attribute(quoted).Text())
+	}
+	p := point{file: names[quoted]}
+	p.line, _ = strconv.Atoi(matches[0][2])
+	p.column, _ = strconv.Atoi(matches[0][3])
+	p.includedAt, _ = strconv.Atoi(matches[len(matches)-1][2])
+	return p
+}
+
+// spell undoes flang's making each path absolute.
+func (f *File) spell(path string) string {
+	if main, _ := filepath.Abs(f.main); main == filepath.Clean(path) {
+		return f.main
+	}
+	folder, _ := os.Getwd()
+	return strings.TrimPrefix(path, folder+"/")
+}
+
+func (f *File) at(o *mlir.Op) source.Pos { return f.places[o.Location] }
+
+// extentOf returns the places from an op to the last inside it.
+func (f *File) extentOf(o *mlir.Op) source.Range {
+	last := f.at(o)
+	o.Walk(func(inner *mlir.Op) bool {
+		last = max(last, f.at(inner))
+		return true
+	})
+	return source.Range{Start: f.at(o), End: last + 1}
+}
+
+// newRange makes up a range for a part of a directive, which messages show at an op's place.
+func (f *File) newRange(at source.Pos, text string) source.Range {
+	start := source.Pos(len(f.points))
+	f.points = append(f.points, f.points[at], f.points[at])
+	f.spellings[start] = text
+	return source.Range{Start: start, End: start + 1}
+}
+
+func (f *File) linesOf(name string) []string {
+	if f.lines[name] == nil {
+		text, _ := f.read(name)
+		f.lines[name] = strings.Split(string(text), "\n")
+	}
+	return f.lines[name]
+}
+
+// knowsOnlyNvidia is as in ir.Module.
+func (f *File) knowsOnlyNvidia() bool {
+	text := strings.ToLower(strings.Join(f.linesOf(f.main), "\n"))
+	return strings.Contains(text, "acc_device_nvidia") && !strings.Contains(text, "acc_device_sim")
+}
+
+// noteLoops records the loops of host code around a directive.
+func (f *File) noteLoops(directive *mlir.Op) {
+	var lines [2]int
+	for loop := directive.Enclosing("fir.do_loop"); loop != nil; loop = loop.Enclosing("fir.do_loop") {
+		_, lines[1] = f.Locate(f.at(loop))
+		lines[0] = cmp.Or(lines[0], lines[1])
+	}
+	f.loops[f.at(directive)] = lines
+}
+
+func (f *File) MainFile() string                         { return f.main }
+func (f *File) Locate(p source.Pos) (string, int)        { return f.points[p].file, f.points[p].line }
+func (f *File) IsInSystemHeader(source.Pos) bool         { return false }
+func (f *File) LoopsAround(p source.Pos) (in, outer int) { return f.loops[p][0], f.loops[p][1] }
+
+func (f *File) Position(p source.Pos) diag.Position {
+	at := f.points[p]
+	position := diag.Position{File: at.file, Line: at.line, Column: max(at.column, 1), Length: 1}
+	if lines := f.linesOf(at.file); 0 < at.line && at.line <= len(lines) {
+		position.Text = strings.TrimSuffix(lines[at.line-1], "\r")
+	}
+	return position
+}
+
+// language is the construct.Language of Fortran.
+type language struct {
+	file   *File
+	report *source.Reporter
+}
+
+func (l language) Spell(r source.Range) string { return l.file.spellings[r.Start] }
+func (l language) LoopKeyword() string         { return "do" }
+
+func (l language) Conflictf(at, earlier source.Pos, format string, args ...any) {
+	d := diag.Errorf(l.file.Position(at), format, args...)
+	d.Notes = []diag.Diagnostic{{Position: l.file.Position(earlier), Message: "the earlier one is here"}}
+	l.report.List.Add(d)
+}
+
+// notation is the ir.Notation of Fortran.
+type notation struct{}
+
+func (n notation) Type(t *ir.Type) string {
+	kind := strconv.FormatInt(t.Size(), 10)
+	switch t.Kind {
+	case ir.BoolKind:
+		return "logical"
+	case ir.IntKind:
+		return "integer(" + kind + ")"
+	case ir.FloatKind:
+		if t.Format == ir.Extended80 {
+			kind = "10"
+		}
+		return "real(" + kind + ")"
+	case ir.ComplexKind:
+		return "complex" + strings.TrimPrefix(n.Type(t.Elem), "real")
+	case ir.RecordKind:
+		return "type(" + t.Record.Tag + ")"
+	case ir.ArrayKind:
+		return n.Type(t.Elem) + ", dimension(:)"
+	}
+	return "pointer"
+}
+
+// Member leaves out the members of a descriptor.
+func (notation) Member(record, member string, _ bool) string {
+	if strings.HasPrefix(member, hiddenMember) {
+		return record
+	}
+	return record + "%" + member
+}
+
+// Element is given an index that counts elements from 0, whatever the array's bounds are.
+func (notation) Element(array, index string) string {
+	if index == "" {
+		return array + "(:)"
+	}
+	return array + "(element " + index + ")"
+}
+
+func (notation) Section(array, _, _ string) string { return array + "(lower:upper)" }
+func (notation) Directive(words string) string     { return "!$acc " + words }
