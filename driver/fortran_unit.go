@@ -42,7 +42,7 @@ func (b *build) newFortranUnit(in *cmdline.Input, index int) *fortranUnit {
 
 // mayNeedAccgo matches what could bring a directive into a file. An allocation may be of a module's variable that is in
 // a declare directive.
-var mayNeedAccgo = regexp.MustCompile(`(?i)[$@]acc|include|allocate`)
+var mayNeedAccgo = regexp.MustCompile(`(?i)[$@]acc|include|allocate|acc_attach|acc_detach`)
 
 func (u *fortranUnit) compileFortran(ctx context.Context) error {
 	if err := os.MkdirAll(filepath.Dir(u.tempPath("")), 0o700); err != nil {

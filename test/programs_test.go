@@ -27,7 +27,7 @@ func runFolder(t *testing.T, folder string) {
 func TestProgramsAsCXX(t *testing.T) {
 	t.Parallel()
 	for i, p := range findPrograms(t, "programs") {
-		if p.IsCXX() || p.IsOnlyC || !*asCXX && i%5 != 0 {
+		if p.IsCXX() || p.IsFortran() || p.IsOnlyC || !*asCXX && i%5 != 0 {
 			continue
 		}
 		p.Flags = append(p.Flags, cxxFlags...)

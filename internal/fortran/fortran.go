@@ -13,14 +13,16 @@ import (
 	"accgo/internal/source"
 )
 
-// HasDirectives reports whether the text of HLFIR has any op or attribute of OpenACC.
+// HasDirectives reports whether the text of HLFIR has any op or attribute of OpenACC, or a call to edit.
 func HasDirectives(hlfir []byte) bool {
-	return bytes.Contains(hlfir, []byte(`"acc.`)) || bytes.Contains(hlfir, []byte("#acc."))
+	return bytes.Contains(hlfir, []byte(`"acc.`)) || bytes.Contains(hlfir, []byte("#acc.")) || attaches(hlfir)
 }
+
+func attaches(hlfir []byte) bool { return fir.AttachRoutine.Match(hlfir) }
 
 // Prepare edits HLFIR before flang lowers it.
 func Prepare(hlfir []byte) ([]byte, error) {
-	if !bytes.Contains(hlfir, []byte("realloc")) {
+	if !bytes.Contains(hlfir, []byte("realloc")) && !attaches(hlfir) {
 		return hlfir, nil
 	}
 	module, err := mlir.Parse(string(hlfir))
@@ -28,6 +30,7 @@ func Prepare(hlfir []byte) ([]byte, error) {
 		return nil, err
 	}
 	fir.FixShapes(module)
+	fir.PassDescriptors(module)
 	return mlir.Print(module), nil
 }
 

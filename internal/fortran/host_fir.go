@@ -125,7 +125,7 @@ func (e *hostEditor) runInPlace(b *fir.Builder, construct *mlir.Op) {
 func (e *hostEditor) removeTheRest(outer *mlir.Op) {
 	outer.Walk(func(o *mlir.Op) bool {
 		o.Attributes = slices.DeleteFunc(o.Attributes, func(a mlir.Named) bool { return strings.HasPrefix(a.Name, "acc.") })
-		if !fir.IsDirective(o) {
+		if !fir.IsDirective(o) || o.Is("acc.yield") {
 			return true
 		}
 		b := &fir.Builder{Location: o.Location}

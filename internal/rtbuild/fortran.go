@@ -199,10 +199,6 @@ func (w *fortranWriter) routine(result, name string, arguments []string) {
 	w.line("use, intrinsic :: iso_c_binding, only: c_ptr")
 	for _, argument := range arguments {
 		w.line(declarationOf(argument) + " :: " + strings.TrimSuffix(argument, "?"))
-		if argument == "ptr_addr" {
-			// The routine needs the pointer's own descriptor, and not a copy.
-			w.WriteString("!dir$ ignore_tkr(c) ptr_addr\n")
-		}
 	}
 	if result != "-" {
 		w.line(result + " :: " + name)

@@ -1,5 +1,6 @@
 /* The routines of Fortran that are not C's own. Those that the module openacc names take descriptors. The others, whose
- * names end in an underscore, serve programs that declare no interface. All call the entry points, as a program does. */
+ * names end in an underscore, serve programs that declare no interface. All call the entry points, as a program does.
+ */
 #include "../core/abi.h"
 #include "../core/descriptor.h"
 #include "../core/error.h"
@@ -123,23 +124,22 @@ MODULE_ROUTINE(void, memcpy_d2d_async)
   acc_memcpy_d2d_async(to->address, from->address, (size_t)integer_in(length), target, source, queue);
 }
 
-/* Attaching goes through the directive, which brings the bounds along. */
-MODULE_ROUTINE(void, attach_async)(struct descriptor *pointer, int queue) {
+/* The compiler passes the first byte of a pointer's descriptor. Anything larger is a type(c_ptr). Attaching goes
+ * through the directive, which brings the bounds along. */
+MODULE_ROUTINE(void, attach_async)(fortran_data pointer, int queue) {
   static const struct accgo_site site = {.file = "", .function = "", .name = "acc_attach"};
-  const struct accgo_item item = {
-      .name = "the pointer", .flags = ACCGO_ATTACH | ACCGO_DESCRIPTOR, .address = pointer, .size = sizeof(void *)};
+  int64_t flags = pointer->element_size == 1 ? ACCGO_ATTACH | ACCGO_DESCRIPTOR : ACCGO_ATTACH;
+  const struct accgo_item item = {.name = "ptr_addr", .flags = flags, .address = pointer->address};
   const struct accgo_directive directive = {
       .site = &site, .async = queue, .wait_device = ACCGO_CURRENT_DEVICE, .item_count = 1, .items = &item};
   accgo1_enter_data(&directive);
 }
 
-MODULE_ROUTINE(void, attach)(struct descriptor *pointer) { accgo1_fortran_attach_async(pointer, acc_async_sync); }
+MODULE_ROUTINE(void, attach)(fortran_data pointer) { accgo1_fortran_attach_async(pointer, acc_async_sync); }
 
 #define DETACHING_ROUTINE(name)                                                                                        \
-  MODULE_ROUTINE(void, name)(struct descriptor * pointer) { acc_##name(&pointer->address); }                           \
-  MODULE_ROUTINE(void, name##_async)(struct descriptor * pointer, int queue) {                                         \
-    acc_##name##_async(&pointer->address, queue);                                                                      \
-  }
+  MODULE_ROUTINE(void, name)(fortran_data pointer) { acc_##name(pointer->address); }                                   \
+  MODULE_ROUTINE(void, name##_async)(fortran_data pointer, int queue) { acc_##name##_async(pointer->address, queue); }
 
 DETACHING_ROUTINE(detach)
 DETACHING_ROUTINE(detach_finalize)

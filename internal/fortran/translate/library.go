@@ -80,6 +80,11 @@ func (t *translator) callOfRuntime(o *mlir.Op, name string, operands []*mlir.Val
 		t.copyIn(t.place(operands[0]), t.place(operands[1]))
 	case name == "CopyOutAssign" && !t.place(operands[1]).element.Target().HasAllocatables():
 		t.copyOut(operands[0], t.describedAt(operands[1]))
+	case name == "Transfer" && t.isScalarTransfer(operands):
+		t.transferToScalar(t.place(operands[0]), t.place(operands[1]), t.place(operands[2]))
+	case name == "Initialize" && t.isPlainRecord(t.place(operands[0])):
+		t.initialize(t.place(operands[0]))
+	case (name == "Destroy" || name == "DestroyWithoutFinalization") && t.isPlainRecord(t.place(operands[0])):
 	case name == "StopStatement" || name == "StopStatementText":
 		t.stop(o, name == "StopStatementText")
 	default:
@@ -176,6 +181,42 @@ func (t *translator) copyOut(original *mlir.Value, packed place) {
 		t.copyElements(t.describedAt(original), packed)
 	}
 	t.Call(t.library("free", libc.Signatures["free"]), t.locate(packed))
+}
+
+func (t *translator) isScalarTransfer(operands []*mlir.Value) bool {
+	mold := t.place(operands[2])
+	return t.place(operands[1]).isContiguous && mold.rank() == 0 && !hasVariableLength(mold.element) && mold.size == nil
+}
+
+// transferToScalar is TRANSFER. The library would allocate its result.
+func (t *translator) transferToScalar(descriptor, source, mold place) {
+	target := t.typeOf(mold.element)
+	result := pointee(t.Temporary(target), mold.element)
+	descriptor.root.holds = &result
+	if from := t.typeOf(source.element); source.rank() == 0 && from.IsReal() && target.IsReal() && from.Size() == target.Size() {
+		t.Store(t.Reinterpret(t.Load(t.address(source)), target), result.root.address)
+		return
+	}
+	_, bytes := t.reach(source)
+	ir.Do(&t.Builder, &ir.Copy{To: result.root.address, From: t.locate(source), Bytes: t.Smaller(bytes, ir.Index(target.Size()))})
+}
+
+// isPlainRecord reports whether a derived type has nothing to free or to finalise.
+func (t *translator) isPlainRecord(p place) bool {
+	description := t.symbols[p.element.Name]
+	return p.size == nil && description.Is("fir.type_info") && description.Has("no_destroy") && description.Has("no_final")
+}
+
+// initialize gives each element its default value. A structure constructor goes on to assign every component.
+func (t *translator) initialize(p place) {
+	name := "_QQ" + p.element.Name + ".DerivedInit"
+	switch {
+	case t.symbols[p.element.Name].Has("no_init") || p.root.name == "ctor.temp":
+	case t.symbols[name] != nil:
+		t.copyElements(p, pointee(t.global(Symbol{Name: name}, "a default value", p.element, nil), p.element))
+	default:
+		t.unsupported("the default initialisation of a variable of '%s'", t.Module.Notation.Type(t.typeOf(p.element)))
+	}
 }
 
 // norm is NORM2. It divides by the largest element first, so that no square overflows.

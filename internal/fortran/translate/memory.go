@@ -123,8 +123,8 @@ func (t *translator) malloc(bytes ir.Value, element *ir.Type) ir.Value {
 }
 
 func (t *translator) free(o *mlir.Op) {
-	if !t.isOnStack(fir.RootOf(o.Operands[0]).Op) {
-		t.Call(t.library("free", libc.Signatures["free"]), t.locate(t.place(o.Operands[0])))
+	if p := t.place(o.Operands[0]); !ir.Is[*ir.Alloca](p.root.address) {
+		t.Call(t.library("free", libc.Signatures["free"]), t.locate(p))
 	}
 }
 

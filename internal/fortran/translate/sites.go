@@ -114,11 +114,11 @@ func (u *Unit) outline(function *mlir.Op, name string) {
 }
 
 func (u *Unit) warnOfOrphanedLoops(function *mlir.Op) {
-	if u.directives[fir.SymbolOf(function)] != nil || u.isCalledByName(function) {
+	if u.directives[fir.SymbolOf(function)] != nil {
 		return
 	}
 	for _, loop := range function.All("acc.loop") {
-		if loop.Enclosing("acc.loop") == nil && loop.Enclosing(fir.Computes...) == nil {
+		if loop.Enclosing("acc.loop") == nil && loop.Enclosing(fir.Computes...) == nil && !u.isCalledByName(function) {
 			u.report.Warnf(u.file.at(loop), "acc-orphaned-loop", "the host runs this loop, on its own copy of the data, "+
 				"since it is in no compute construct or routine; write 'parallel loop'")
 		}
@@ -127,13 +127,12 @@ func (u *Unit) warnOfOrphanedLoops(function *mlir.Op) {
 
 // isCalledByName reports whether a construct or a routine of the file calls a procedure.
 func (u *Unit) isCalledByName(function *mlir.Op) bool {
-	if len(function.All("acc.loop")) == 0 {
-		return false
-	}
 	return slices.ContainsFunc(u.module.All("fir.call"), func(call *mlir.Op) bool {
-		symbol, _ := fir.Callee(call)
-		isOnDevice := call.Enclosing(fir.Computes...) != nil || call.Enclosing("func.func").Has("acc.routine_info")
-		return symbol == fir.SymbolOf(function) && isOnDevice
+		if symbol, _ := fir.Callee(call); symbol != fir.SymbolOf(function) {
+			return false
+		}
+		caller := call.Enclosing("func.func")
+		return call.Enclosing(fir.Computes...) != nil || caller != nil && caller.Has("acc.routine_info")
 	})
 }
 

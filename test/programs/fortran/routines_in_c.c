@@ -1,0 +1,2 @@
+#pragma acc routine seq
+int triple(int n) { return 3 * n; }
