@@ -1,4 +1,4 @@
-# Makes accgo the compiler of C and C++: cmake --toolchain THIS_FILE
+# Makes accgo the compiler of C, C++ and Fortran: cmake --toolchain THIS_FILE
 include("${CMAKE_CURRENT_LIST_DIR}/find-accgo-cc.cmake")
 if(NOT ACCGO_CC)
   message(FATAL_ERROR "accgo-cc is not on PATH. Install it, or name it with -DACCGO_CC=FILE.")
@@ -13,6 +13,13 @@ if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND EXISTS "${accgo_folder}/a
 endif()
 if("${CMAKE_CXX_COMPILER};$ENV{CXX}" MATCHES "accgo-c\\+\\+")
   list(APPEND accgo_languages CXX)
+endif()
+
+if(NOT CMAKE_Fortran_COMPILER AND NOT DEFINED ENV{FC} AND EXISTS "${accgo_folder}/accgo-fc")
+  set(CMAKE_Fortran_COMPILER "${accgo_folder}/accgo-fc")
+endif()
+if("${CMAKE_Fortran_COMPILER};$ENV{FC}" MATCHES "accgo-fc")
+  list(APPEND accgo_languages Fortran)
 endif()
 
 foreach(accgo_language IN LISTS accgo_languages)

@@ -34,6 +34,11 @@ func (b *build) doctor(ctx context.Context) error {
 	printVersion()
 	version, _, _ := strings.Cut(b.askClang(ctx, "--version"), "\n")
 	printFinding("clang", b.clang.Path+" ("+version+")")
+	if flang, err := findFlang(); err != nil {
+		printFinding("flang", err.Error())
+	} else {
+		printFinding("flang", flang)
+	}
 	for _, library := range hostLibraries {
 		if path := b.findLibrary(ctx, library.file); path != "" {
 			printFinding(library.purpose, path)

@@ -15,6 +15,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"accgo-cc":  func() { os.Exit(driver.Main(os.Args[1:])) },
 		"accgo-c++": func() { os.Exit(driver.MainAs(os.Args[0], os.Args[1:])) },
+		"accgo-fc":  func() { os.Exit(driver.MainAs(os.Args[0], os.Args[1:])) },
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 // runFortran carries out a command in which flang takes clang's place. Its sources are compiled in order, since one may
 // use the modules of another.
 func (b *build) runFortran(ctx context.Context) error {
-	if err := b.findFlang(ctx); err != nil {
+	if err := b.prepareFlang(ctx); err != nil {
 		return err
 	}
 	whole := b.line
@@ -61,8 +61,10 @@ func (b *build) hasConflictingSources() bool {
 	return b.line.Output != "" && sources > 1 && b.line.Mode != cmdline.Link && b.line.Mode != cmdline.SyntaxOnly
 }
 
-func (b *build) findFlang(ctx context.Context) error {
-	path, err := clang.FindFlang(os.Getenv("ACCGO_FLANG"), fir.Version)
+func findFlang() (string, error) { return clang.FindFlang(os.Getenv("ACCGO_FLANG"), fir.Version) }
+
+func (b *build) prepareFlang(ctx context.Context) error {
+	path, err := findFlang()
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,7 @@ func TestErrors(t *testing.T) {
 	for _, file := range files {
 		t.Run(file.Name, func(t *testing.T) {
 			t.Parallel()
+			needFrontEnd(t, file)
 			checkDiagnostics(t, file)
 		})
 	}
@@ -75,7 +76,7 @@ func checkDiagnostics(t *testing.T, file *suite.Program) {
 	}
 }
 
-var marker = regexp.MustCompile(`// (ERROR|WARNING)(?: "([^"]*)")?`)
+var marker = regexp.MustCompile(`(?://|!) (ERROR|WARNING)(?: "([^"]*)")?`)
 
 func expectations(t *testing.T, path string) []message {
 	text, err := os.ReadFile(path)

@@ -47,7 +47,7 @@ func build(t *testing.T, arguments ...string) string {
 
 var (
 	faultReport = regexp.MustCompile(`(?m)^accgo: (\S+:\d+): error: .* \[([a-z-]+)\]\n(?:  .*\n)*  fix: .*\n`)
-	faultMark   = regexp.MustCompile(`// (?:FAULT ([a-z-]+)|NOTE)(.*)`)
+	faultMark   = regexp.MustCompile(`(?://|!) (?:FAULT ([a-z-]+)|NOTE)(.*)`)
 	sameCause   = regexp.MustCompile(`(?m)^accgo: (\S+):\d+: note: the cause of this '.*' also shows at (.*)`)
 	quotedText  = regexp.MustCompile(`"([^"]*)"`)
 )
@@ -63,6 +63,7 @@ func TestFaults(t *testing.T) {
 		for _, variant := range append(p.Builds(), []string{"-O0", "-g"}) {
 			t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
 				t.Parallel()
+				needFrontEnd(t, p)
 				sources := append([]string{p.Path}, p.Companions...)
 				program := build(t, slices.Concat([]string{"-fsanitize=acc", "-O2"}, sources, p.Flags, variant)...)
 				run := execute(t, nil, program)
@@ -189,6 +190,7 @@ func TestNoFalseReports(t *testing.T) {
 		}
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
+			needFrontEnd(t, p)
 			p.Reference, p.Environments = nil, p.Environments[:min(len(p.Environments), 1)]
 			reportResults(t, config.Run(t.Context(), p, nil))
 		})

@@ -48,6 +48,8 @@ func TestFixes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// The editor knows only the syntax of C.
+	programs = slices.DeleteFunc(programs, (*suite.Program).IsFortran)
 	var lock sync.Mutex
 	var offered []string
 	programsRun := 0

@@ -1,4 +1,4 @@
-// Package test runs accgo-cc on the C and C++ files below it. README.md describes them.
+// Package test runs accgo-cc on the C, C++ and Fortran files below it. README.md describes them.
 package test
 
 import (

@@ -25,6 +25,17 @@ func need(t *testing.T, isThere bool, tool string) {
 	}
 }
 
+func needFlang(t *testing.T) {
+	_, err := exec.LookPath("flang-22")
+	need(t, err == nil, "flang-22")
+}
+
+func needFrontEnd(t *testing.T, p *suite.Program) {
+	if p.IsFortran() {
+		needFlang(t)
+	}
+}
+
 // run returns the output of a command that must succeed.
 func run(t *testing.T, command *exec.Cmd) string {
 	t.Helper()
@@ -63,11 +74,20 @@ func TestMLIR(t *testing.T) {
 	}
 	opName := regexp.MustCompile(`(?m)^ *(?:%\d+ = )?"?((?:acc|accgo|cir)\.[\w.]+)`)
 	for _, p := range append(programs, &suite.Program{Path: "mlir/every_form.c"}) {
+		if p.IsFortran() && len(p.Companions) > 0 {
+			// One file would need the modules of another.
+			continue
+		}
 		for _, source := range append(p.Companions, p.Path) {
 			t.Run(filepath.ToSlash(source), func(t *testing.T) {
 				t.Parallel()
+				needFrontEnd(t, p)
+				flags := slices.Clip(p.Flags)
+				if p.IsFortran() {
+					flags = append(flags, "-J", t.TempDir())
+				}
 				var unknown []string
-				text := verifiedMLIR(t, append(slices.Clip(p.Flags), "-emit-mlir", source)...)
+				text := verifiedMLIR(t, append(flags, "-emit-mlir", source)...)
 				for _, match := range opName.FindAllStringSubmatch(text, -1) {
 					if !slices.Contains(unknown, match[1]) && !bytes.Contains(reference, []byte("`"+match[1]+"`")) {
 						unknown = append(unknown, match[1])

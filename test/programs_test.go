@@ -2,6 +2,7 @@ package test
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +44,8 @@ func TestProgramsAsCXX(t *testing.T) {
 func TestSanitizers(t *testing.T) {
 	t.Parallel()
 	if *sanitizeAll {
-		for _, p := range findPrograms(t, "programs") {
+		// Flang has none of these sanitizers.
+		for _, p := range slices.DeleteFunc(findPrograms(t, "programs"), (*suite.Program).IsFortran) {
 			startProgram(t, p, "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-O1")
 			startProgram(t, p, "-fsanitize=thread", "-O1")
 		}
@@ -71,6 +73,7 @@ func startProgram(t *testing.T, p *suite.Program, variant ...string) {
 	}
 	t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
 		t.Parallel()
+		needFrontEnd(t, p)
 		reportResults(t, config.Run(t.Context(), p, variant))
 	})
 }

@@ -1,4 +1,5 @@
-// Accgo-cc is a compiler that runs OpenACC. It takes the command line of cc, or under the name accgo-c++ that of c++.
+// Accgo-cc is a compiler that runs OpenACC. It takes the command line of cc, under the name accgo-c++ that of c++, and
+// under accgo-fc that of a Fortran compiler.
 package main
 
 import (

@@ -9,6 +9,8 @@ import (
 	"accgo/internal/cmdline"
 )
 
+const noFlang = "none is on PATH"
+
 // FindFlang returns the path of the named flang, or with no name, of one on PATH. It must have some major version.
 func FindFlang(name string, version int) (string, error) {
 	wanted := strconv.Itoa(version)
@@ -18,7 +20,7 @@ func FindFlang(name string, version int) (string, error) {
 	if name != "" {
 		names = []string{name}
 	}
-	problem := "found none"
+	problem := noFlang
 	for _, candidate := range names {
 		path, err := exec.LookPath(candidate)
 		if err != nil {
@@ -35,10 +37,10 @@ func FindFlang(name string, version int) (string, error) {
 		}
 		problem = fmt.Sprintf("'%s' is version '%s'", path, found)
 	}
-	if name != "" && problem == "found none" {
+	if name != "" && problem == noFlang {
 		problem = fmt.Sprintf("ACCGO_FLANG is '%s', which is not a program that can be run", name)
 	}
-	return "", fmt.Errorf("Fortran needs flang %s, and %s; %s", wanted, problem, advice)
+	return "", fmt.Errorf("compiling Fortran needs flang %s, and %s; %s", wanted, problem, advice)
 }
 
 // ReadFlangSettings finds the command line of flang's compiler proper in what its driver prints under -###.

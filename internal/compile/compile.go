@@ -91,8 +91,10 @@ type Translation struct {
 	// HostFIR takes its place for Fortran. See CompleteHost.
 	HostFIR    []byte
 	translated *fortran.Unit
-	module     *ir.Module
-	optimize   bool
+	// hostGlobals is LLVM IR for CompleteHost to add.
+	hostGlobals string
+	module      *ir.Module
+	optimize    bool
 }
 
 // Translate compiles the directives in preprocessed text. The result is nil if there are errors.

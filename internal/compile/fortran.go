@@ -11,8 +11,10 @@ import (
 func lowerFortran(text []byte, o Options) *Unit {
 	u := &Unit{options: o, report: &token.Reporter{Reporter: source.Reporter{WantsRemarks: o.Remarks}}}
 	options := fortran.Options{
-		Options: translate.Options{Devices: o.Devices, Optimize: o.Optimize, FastMath: o.Floating.FastMath},
-		Main:    o.Fortran, ReadSource: o.ReadSource,
+		Options: translate.Options{
+			Devices: o.Devices, Optimize: o.Optimize, FastMath: o.Floating.FastMath, Sanitize: o.Sanitize,
+		},
+		Main: o.Fortran, ReadSource: o.ReadSource,
 	}
 	translated, err := fortran.Lower(text, &u.report.Reporter, options)
 	if err != nil {
@@ -28,5 +30,5 @@ func (t *Translation) CompleteHost(module []byte) ([]byte, error) {
 	if t.module == nil {
 		return module, nil
 	}
-	return t.translated.HostModule(module)
+	return t.translated.HostModule(append(module, t.hostGlobals...))
 }

@@ -22,7 +22,11 @@ func (t *Translation) GPUCode() *ptx.Record {
 func (t *Translation) AddPTX(record *ptx.Record, code []byte) {
 	text := t.module.Image.PTX
 	text.Text, text.Elem = append(code[:len(code):len(code)], 0), ir.ArrayOf(ir.Byte, int64(len(code)+1))
-	if len(record.Imports)+len(record.Exports) > 0 {
+	switch {
+	case len(record.Imports)+len(record.Exports) == 0:
+	case t.translated != nil:
+		t.hostGlobals = record.Global()
+	default:
 		t.module.Assembly = record.Assembly()
 	}
 }

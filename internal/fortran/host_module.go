@@ -11,9 +11,18 @@ import (
 	"accgo/internal/llvm/text"
 )
 
-// The runtime keeps the address of each variable that is present, and writes there when a later directive says so. So
-// what flang promises of a procedure's arguments does not hold.
-var brokenPromises = regexp.MustCompile(` (?:noalias|nocapture|captures\(none\))([ ,)])`)
+// The runtime keeps the address of each variable that is present, and an async region runs on after its procedure has
+// returned. So what flang promises of a procedure's arguments does not hold.
+var brokenPromises = regexp.MustCompile(` (?:noalias|captures\(none\))([ ,)])`)
+
+var definitionLine = regexp.MustCompile(`(?m)^define .*`)
+
+func withoutPromises(heading []byte) []byte {
+	for brokenPromises.Match(heading) {
+		heading = brokenPromises.ReplaceAll(heading, []byte("$1"))
+	}
+	return heading
+}
 
 const registration = `@llvm.global_ctors = appending global [1 x %[1]s] [%[1]s { i32 101, ptr @__accgo_start, ptr null }]
 @llvm.global_dtors = appending global [1 x %[1]s] [%[1]s { i32 101, ptr @%[2]s, ptr null }]
@@ -25,7 +34,7 @@ define internal void @__accgo_start() {
 
 // HostModule completes the LLVM IR that flang made of HostFIR, before any pass has run on it.
 func (u *Unit) HostModule(source []byte) ([]byte, error) {
-	module, err := text.Parse(string(source))
+	module, err := text.Parse(string(definitionLine.ReplaceAllFunc(source, withoutPromises)))
 	if err != nil {
 		return nil, err
 	}

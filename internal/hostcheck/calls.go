@@ -88,7 +88,7 @@ func (f *function) belongsInCallStack(call *text.Instruction) bool {
 	if definition := f.definitions[name]; definition != nil && !hasLines(definition) {
 		return false
 	}
-	if f.offsetAfter(call) == 0 || isOfRuntime(name) || returnsTwice(name) {
+	if f.offsetAfter(call) == 0 || isOfRuntime(name) || returnsTwice(name) || name == flangMain {
 		return false
 	}
 	return f.mayReachDirective(call) && f.currentPlace().file != ""

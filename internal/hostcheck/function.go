@@ -35,7 +35,7 @@ func (m *instrumenter) instrument(definition *text.Function) error {
 	}
 	f := &function{
 		instrumenter: m,
-		name:         text.SourceName(definition.Name),
+		name:         m.functionName(definition),
 		blocks:       map[string]*text.Block{},
 		entries:      map[string]int{},
 		results:      map[string]*text.Instruction{},

@@ -3,6 +3,7 @@ package hostcheck
 import (
 	"path"
 	"strconv"
+	"strings"
 
 	"accgo/internal/llvm/text"
 )
@@ -61,3 +62,16 @@ func (l *locator) fileOf(scope string) string {
 
 // hasLines reports whether a function has debug information.
 func hasLines(function *text.Function) bool { return function.Attachments.Get("dbg") != "" }
+
+// functionName returns the name that directives give the function which they are in. Flang's symbols for a main program
+// and for an external procedure do not tell it.
+func (l *locator) functionName(function *text.Function) string {
+	name := text.Unquote(l.metadata.Node(function.Attachments.Get("dbg")).Get("name"))
+	if function.Name == flangMain || function.Name == name+"_" {
+		return strings.ToLower(name)
+	}
+	return text.SourceName(function.Name)
+}
+
+// flangMain is the symbol of a main program. Flang adds a C main that calls it.
+const flangMain = "_QQmain"

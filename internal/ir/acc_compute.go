@@ -28,8 +28,6 @@ type Compute struct {
 	Results []*Variable
 	// AsksForPlaces says that Body asks which gang or lane runs it, so each must be what the directives say.
 	AsksForPlaces bool
-	// IsFallback says that its site has another version for the usual case, so that little should be spent on it.
-	IsFallback bool
 	// Once Body is outlined, Code has its function for each device, and Arguments what their block holds.
 	Code      []*Function
 	Arguments []Value

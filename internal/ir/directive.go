@@ -98,6 +98,17 @@ type Site struct {
 	Body  *Region
 }
 
+// UsualOps returns the ops of a site. If it ends by choosing between two versions, they go on with those of the first.
+func (s *Site) UsualOps() []Op {
+	ops := s.Body.Ops
+	if len(ops) > 0 {
+		if choice, isChoice := ops[len(ops)-1].(*If); isChoice && Has[*Compute](choice.Then) {
+			return append(ops[:len(ops):len(ops)], choice.Then.Ops...)
+		}
+	}
+	return ops
+}
+
 // Queue is the async and wait clauses.
 type Queue struct {
 	// Async is nil without an async clause.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
+	llvmtext "accgo/internal/llvm/text"
 )
 
 // Reached returns the routines that a record's kernels may call in other records, directly or not, with what those
@@ -38,7 +39,7 @@ func (r *Record) needsOf(routine string) ir.Needs {
 // SourceName returns the name that the program has for the symbol of a routine.
 func SourceName(routine string) string {
 	name, _, _ := strings.Cut(routine, ".accgo1")
-	return name
+	return llvmtext.SourceName(name)
 }
 
 // Placeholders returns a record that defines some routines which other records import, so that their PTX can be

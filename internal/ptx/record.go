@@ -12,7 +12,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// Section is where objects keep their records. Linkers join such sections, and load none of them.
+// Section is where objects keep their records. Linkers join such sections. Only those of Fortran are loaded.
 const Section = ".accgo1.gpu"
 
 // Record is the GPU's code of one object, before it has become PTX.
@@ -33,15 +33,27 @@ type Record struct {
 	IsOptional bool
 }
 
-// Assembly returns the directives that put a record in its section, as one line of text.
+// Assembly returns the directives that put a record in its section.
 func (r *Record) Assembly() string {
+	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, r.text())
+}
+
+// Global returns LLVM IR that puts a record in its section, for flang, which has no assembler. Such a section is loaded.
+func (r *Record) Global() string {
+	const form = `@accgo.record = internal constant [%d x i8] c"%s\00", section %q, align 1
+@llvm.used = appending global [1 x ptr] [ptr @accgo.record], section "llvm.metadata"
+`
+	text := r.text()
+	return fmt.Sprintf(form, len(text)+1, text, Section)
+}
+
+func (r *Record) text() string {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	// Neither can fail on a buffer.
 	json.NewEncoder(writer).Encode(r)
 	writer.Close()
-	text := base64.StdEncoding.EncodeToString(packed.Bytes())
-	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, text)
+	return base64.StdEncoding.EncodeToString(packed.Bytes())
 }
 
 // ReadRecords returns the different records in a linked file. Anything else has none.
@@ -51,13 +63,17 @@ func ReadRecords(path string) ([]*Record, error) {
 		return nil, nil
 	}
 	defer file.Close()
-	section := file.Section(Section)
-	if section == nil || file.Type == elf.ET_REL {
-		return nil, nil
-	}
-	data, err := section.Data()
-	if err != nil {
-		return nil, err
+	var data []byte
+	// Some linkers keep the sections that are loaded apart from the others.
+	for _, section := range file.Sections {
+		if section.Name != Section || file.Type == elf.ET_REL {
+			continue
+		}
+		contents, err := section.Data()
+		if err != nil {
+			return nil, err
+		}
+		data = append(data, contents...)
 	}
 	var records []*Record
 	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == 0 }) {

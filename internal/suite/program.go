@@ -137,7 +137,9 @@ func (p *Program) Builds() [][]string {
 func (p *Program) IsCXX() bool { return filepath.Ext(p.Path) == ".cpp" }
 
 // IsFortran reports whether the program is written in Fortran.
-func (p *Program) IsFortran() bool { return strings.HasPrefix(strings.ToLower(filepath.Ext(p.Path)), ".f") }
+func (p *Program) IsFortran() bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Ext(p.Path)), ".f")
+}
 
 // RunsOn reports whether the program is for a device.
 func (p *Program) RunsOn(device string) bool {

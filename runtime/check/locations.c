@@ -1,5 +1,6 @@
 #include "locations.h"
 #include "../core/library.h"
+#include "fortran.h"
 #include "objects.h"
 #include "order.h"
 
@@ -120,7 +121,7 @@ const struct check_clause *clause_of(const struct label *label) {
 }
 
 struct label label_of_site(const struct check_site *site, const char *base) {
-  return (struct label){.name = intern(site->name), .base = base, .type = site->type};
+  return (struct label){.name = intern(site->name), .base = base, .type = site->type, .site = location_in(site->tag)};
 }
 
 void checker_locate(struct span *span, const struct accgo_item *item, int64_t first, const struct span *table) {
@@ -195,11 +196,39 @@ static const struct check_type *add_path(struct message *message, const struct c
   }
 }
 
+/* Only the bounds of a directive's own arrays are known, so the elements of any other are numbered from 1. */
+static void add_fortran_path(struct message *message, const struct label *label, const struct check_type *type,
+                             int64_t offset) {
+  struct message stem = {0};
+  message_add_stem(&stem, label);
+  bool has_subscripts = add_fortran_subscripts(message, stem.text, label->base, &offset);
+  while (type) {
+    bool is_array = type->kind == CHECK_ARRAY;
+    while (type->kind == CHECK_ARRAY)
+      type = type->element;
+    if (is_array && !has_subscripts && type->size > 0) {
+      message_add(message, "(<element %" PRId64 ">)", offset / type->size + 1);
+      offset %= type->size;
+    }
+    const struct check_field *field = field_at(type, offset);
+    if (!field)
+      return;
+    message_add(message, "%%%s", field->name);
+    offset -= field->offset;
+    type = field->type;
+    has_subscripts = false;
+  }
+}
+
 void message_add_element(struct message *message, const struct label *label, const char *address, size_t size) {
   const struct check_clause *clause = clause_of(label);
   const struct check_type *type = clause ? clause->type : label->type;
   int64_t offset = (int64_t)((uintptr_t)address - (uintptr_t)label->base);
   message_add_stem(message, label);
+  if (is_in_fortran(label->directive ? label->directive : label->site)) {
+    add_fortran_path(message, label, type, offset);
+    return;
+  }
   if (!type) {
     bool is_scalar = size > 0 && size <= sizeof(long double);
     add_index(message, offset, is_scalar ? (int64_t)size : 1);

@@ -55,6 +55,7 @@ struct label {
   const struct check_type *type; /* null if it is to be found from the clause */
   struct span_position position;
   location_t directive;    /* that mapped it */
+  location_t site;         /* that declares it, if it is not mapped */
   const struct leak *leak; /* null unless the mapping was made for an earlier owner of the host memory */
   const char *shaped;      /* the clause's item whose shape leads to it, or null */
 };

@@ -1,5 +1,6 @@
 #include "report.h"
 #include "calls.h"
+#include "fortran.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -132,6 +133,8 @@ void report_choice(struct report *report, const char *format, ...) {
 void report_fix(struct report *report, const char *format, ...) {
   begin_choice(report);
   ADD_ARGUMENTS(&report->text, format);
+  if (is_in_fortran(report->access->location))
+    spell_for_fortran(&report->text);
   fflush(stdout);
   fprintf(stderr, "%s\n", report->text.text);
 }

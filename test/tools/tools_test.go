@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 	bin, particles := t.TempDir(), filepath.Join(root, "examples/particles")
 	output(t, root, "go", "build", "-o", bin, "./cmd/accgo-cc")
 	output(t, bin, "ln", "-s", "accgo-cc", "accgo-c++")
+	output(t, bin, "ln", "-s", "accgo-cc", "accgo-fc")
 	output(t, particles, clangPath, "main.c", "cloud.c", "gravity.c", "-lm", "-o", filepath.Join(bin, "serial"))
 	serialAnswer := output(t, bin, "./serial")
 	cache, goEnvironment := t.TempDir(), output(t, root, "go", "env", "GOCACHE", "GOMODCACHE", "GOPROXY")

@@ -21,6 +21,7 @@ var (
 	Heap              = rt.New("check_heap", ir.Void, address, address, long)
 	ImplicitReduction = rt.New("check_implicit_reduction", ir.Void, address)
 	Clauses           = rt.New("check_clauses", ir.Void, address)
+	Dimension         = rt.New("check_dimension", ir.Void, address, address, long, long, long)
 )
 
 // These are called by host code.

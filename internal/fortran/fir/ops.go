@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"accgo/internal/llvm/text"
 	"accgo/internal/mlir"
 )
 
@@ -69,17 +70,11 @@ func IsDirective(o *mlir.Op) bool { return strings.HasPrefix(o.Name, "acc.") }
 
 // Flang's names put a capital before each part, such as _QMmoduleFprocedureEvariable. The user's are in lower case.
 var (
-	lastPart = regexp.MustCompile(`^_Q.*[A-Z]([a-z_][a-z0-9_$]*)$`)
 	external = regexp.MustCompile(`^_QP([^A-Z]+)$`)
 )
 
 // SourceName returns the user's name for a symbol.
-func SourceName(symbol string) string {
-	if match := lastPart.FindStringSubmatch(symbol); match != nil {
-		return match[1]
-	}
-	return symbol
-}
+func SourceName(symbol string) string { return text.SourceName(symbol) }
 
 // LinkName returns the name by which C knows a procedure.
 func LinkName(symbol string) string { return external.ReplaceAllString(symbol, "${1}_") }

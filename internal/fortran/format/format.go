@@ -12,8 +12,8 @@ import (
 type Item uint8
 
 const (
-	// Integer is given to printf as a long, Single and Double as a double, Logical as its letter, and String as a length
-	// and an address.
+	// Integer is given to printf as a long, Single and Double as a double, Logical as its letter, and String as a
+	// string of C's.
 	Integer Item = iota
 	Single
 	Double
@@ -88,7 +88,7 @@ func editOf(match []string) edit {
 	return edit{strings.ReplaceAll(text, "%", "%%"), strings.ToLower(match[6]), strings.TrimLeft(match[7], "0"), match[8]}
 }
 
-var plainConversions = map[Item]string{Integer: "ld", Single: ".9g", Double: ".17g", Logical: "c", String: ".*s"}
+var plainConversions = map[Item]string{Integer: "ld", Single: ".9g", Double: ".17g", Logical: "c", String: "s"}
 
 // Next returns the part of printf's format up to and including the conversion of an item.
 func (f *Format) Next(item Item) string {
@@ -122,6 +122,8 @@ func (f *Format) skipText() (text string) {
 
 func (e edit) conversion(item Item) string {
 	switch {
+	case item == String && e.width != "":
+		return "%" + e.width + "." + e.width + "s"
 	case e.digits == "" || item == Logical || item == String:
 		return "%" + e.width + plainConversions[item]
 	case item == Integer:

@@ -58,13 +58,13 @@ func (t *translator) inputOutput(o *mlir.Op, name string) (result value, isKnown
 	t.values[o.Operands[0]] = pointee(t.Load(statement.cookie), t.types.Parse("i8"))
 	c := t.callSiteOf(o)
 	t.values[o.Operands[0]] = statement
-	print := func() {}
+	printAll := func() {}
 	if name == "EndIoStatement" {
-		print = func() { t.printf(statement.text+statement.format.End(), statement.values...) }
+		printAll = func() { t.printf(statement.text+statement.format.End(), statement.values...) }
 	} else {
 		t.addItem(statement, strings.TrimPrefix(name, "Output"), c.arguments[1:])
 	}
-	t.onGPU(print, func() { t.callHost(c) })
+	t.onGPU(printAll, func() { t.callHost(c) })
 	return t.Convert(ir.Truth(name != "EndIoStatement"), t.typeOf(c.result)), true
 }
 
@@ -111,7 +111,7 @@ func (t *translator) isPrintable(call *mlir.Op) bool {
 func (t *translator) addItem(statement *transfer, name string, arguments []value) {
 	switch {
 	case name == "Ascii":
-		statement.add(format.String, t.Convert(arguments[1].(ir.Value), ir.Int), t.locate(arguments[0].(place)))
+		statement.add(format.String, t.terminated(arguments[0].(place), arguments[1].(ir.Value)))
 	case name == "Descriptor":
 		p := arguments[0].(place)
 		var extents []ir.Value
@@ -133,6 +133,25 @@ func (t *translator) addItem(statement *transfer, name string, arguments []value
 			t.addNumber(statement, part.(ir.Value))
 		}
 	}
+}
+
+// longestPrinted limits a string of unknown length that a GPU prints.
+const longestPrinted = 256
+
+// terminated returns a copy of a string that ends as C's do, since CUDA's printf takes no length.
+func (t *translator) terminated(text place, length ir.Value) ir.Value {
+	most, isKnown := ir.AsInt(length)
+	if literal, isGlobal := t.locate(text).(*ir.Global); isGlobal && isKnown && int64(len(literal.Text)) >= most {
+		return t.Module.Text(string(literal.Text[:most]))
+	}
+	if !isKnown {
+		most = longestPrinted
+	}
+	from, to := t.Convert(t.locate(text), ir.PointerTo(ir.Byte)), t.Decay(t.Temporary(ir.ArrayOf(ir.Byte, most+1)))
+	end := t.Smaller(t.Convert(length, ir.Long), ir.Index(most))
+	t.Count(ir.Index(0), end, func(i ir.Value) { t.Store(t.Load(t.Stride(from, i)), t.Stride(to, i)) })
+	t.Store(ir.Number(ir.Byte, 0), t.Stride(to, end))
+	return to
 }
 
 func (t *translator) addNumber(statement *transfer, v ir.Value) {
@@ -170,7 +189,7 @@ func (t *translator) stop(o *mlir.Op, hasText bool) {
 		heading := strings.ReplaceAll(fmt.Sprintf("%s:%d: Fortran %s", file, line, statement), "%", "%%")
 		status := t.Convert(isError, ir.Int)
 		if hasText {
-			t.printf(heading+": %.*s\n", t.Convert(t.scalar(o.Operands[1]), ir.Int), t.locate(t.place(o.Operands[0])))
+			t.printf(heading+": %s\n", t.terminated(t.place(o.Operands[0]), t.scalar(o.Operands[1])))
 		} else {
 			status = t.scalar(o.Operands[0])
 			t.printf(heading+": code %d\n", status)

@@ -241,7 +241,9 @@ func (t *translator) computeVersions(o *mlir.Op) {
 		t.Append(general.Ops...)
 		return
 	}
-	compute.IsFallback = true
+	for _, loop := range ir.All[*ir.Loop](general) {
+		loop.IsQuiet = true
+	}
 	dense, _ := t.computeVersion(o)
 	ir.Do(&t.Builder, &ir.If{Condition: areDense, Then: dense, Else: general})
 }

@@ -24,6 +24,8 @@ type Options struct {
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool
 	FastMath bool
+	// Sanitize is -fsanitize=acc.
+	Sanitize bool
 }
 
 // Unit is a file whose directives have been translated.

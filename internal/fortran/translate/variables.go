@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"accgo/internal/abi/hook"
 	"accgo/internal/fortran/fir"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
@@ -50,7 +51,7 @@ func (t *translator) declare(o *mlir.Op) value {
 	case isFirst && root.Is("fir.address_of"):
 		t.values[o.Operands[0]] = t.static(o, root.Get("symbol").Text())
 	case isFirst && t.isOutside(o):
-		return t.hostVariable(o)
+		return t.describeToChecker(t.hostVariable(o))
 	}
 	p := t.place(o.Operands[0])
 	if isFirst && p.root.name == "" {
@@ -61,7 +62,20 @@ func (t *translator) declare(o *mlir.Op) value {
 	if t.types.Of(o.Result()).Kind == fir.Box && fir.Operand(o, "shape") == nil {
 		return p
 	}
-	return t.memoryOf(o)
+	return t.describeToChecker(t.memoryOf(o))
+}
+
+// describeToChecker tells the checker the bounds of a host's array, by which its reports name an element.
+func (t *translator) describeToChecker(p place) place {
+	if !t.options.Sanitize || t.site == nil || t.Region != t.site.prologue {
+		return p
+	}
+	for i, d := range p.dimensions {
+		name, first := t.Module.Text(p.name()), t.Convert(t.locate(p), ir.Address)
+		stride := t.Exact(ir.Mul, d.stride, ir.Index(p.unit.Size()))
+		hook.Dimension.Call(&t.Builder, t.Module, name, first, ir.Index(int64(i)), d.lower, stride)
+	}
+	return p
 }
 
 func nameOf(declare *mlir.Op) string { return fir.SourceName(declare.Get("uniq_name").Text()) }

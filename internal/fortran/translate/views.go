@@ -87,6 +87,9 @@ func (t *translator) hostViewOf(at place, box *fir.Type) (view place, isViewed b
 			descriptor = t.orBlank(t.locate(onHost), isValid, box)
 		}
 		view = t.view(key, variable, descriptor, box)
+		if descriptor != nil {
+			t.describeToChecker(view)
+		}
 	})
 	if isComponent {
 		t.host.noteComponent(at, view.root.address.(*ir.HostVariable).Variable)

@@ -58,7 +58,7 @@ func (d *describer) siteTable(site checkSite) ir.Value {
 // clausesTable returns the struct check_clauses of a directive, or nil if it has no data.
 func (d *describer) clausesTable(site *ir.Site) ir.Value {
 	var items []abi.CheckClause
-	for _, o := range site.Body.Ops {
+	for _, o := range site.UsualOps() {
 		if entry, ok := o.(*ir.DataEntry); ok {
 			items = append(items, abi.CheckClause{
 				Name:       d.Module.Text(entry.Name),

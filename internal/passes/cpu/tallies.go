@@ -8,6 +8,7 @@ import (
 	"accgo/internal/analysis/alias"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/analysis/loops"
+	"accgo/internal/analysis/stride"
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/pass"
@@ -133,11 +134,39 @@ func (t *tallier) find() (found []*tally) {
 		all[i].updates = append(all[i].updates, update)
 	}
 	for _, each := range all {
-		if len(found) < mostTallies && t.findSettled(each) {
+		if len(found) < mostTallies && !t.isSumOfOneIteration(each) && t.findSettled(each) {
 			found = append(found, each)
 		}
 	}
 	return found
+}
+
+// isSumOfOneIteration reports whether each iteration adds repeatedly to an element of its own. Such a sum has an order,
+// which a tally would change.
+func (t *tallier) isSumOfOneIteration(each *tally) bool {
+	update, counters := each.updates[0], t.loop.Body.Params
+	isRepeated := slices.ContainsFunc(flow.PathTo(t.loop.Body, update), func(step flow.Step) bool {
+		return loops.IsLoop(step.Region.Ops[step.Index])
+	})
+	if !isRepeated || len(each.updates) > 1 || len(counters) > 1 {
+		return false
+	}
+	given := map[ir.Value]stride.Stride{counters[0]: stride.By(counters[0].Type(), 1)}
+	for _, inner := range ir.All[*ir.Loop](t.loop.Body) {
+		for _, counter := range inner.Body.Params {
+			given[counter] = stride.Stride{Kind: stride.Irregular}
+		}
+	}
+	for _, load := range ir.All[*ir.Load](t.loop.Body) {
+		if flow.IsLocal(flow.Root(load.Address)) {
+			given[load] = stride.Stride{Kind: stride.Irregular}
+		}
+	}
+	step := stride.New(func(v ir.Value) (stride.Stride, bool) {
+		s, isGiven := given[v]
+		return s, isGiven
+	}).Of(update.Address)
+	return step.Kind == stride.Constant && !step.IsZero()
 }
 
 func areOfOneArray(x, y *ir.AtomicUpdate) bool {

@@ -137,6 +137,21 @@ static void launches_at_once(void) {
   CHECK_EACH(i, BINS, shared_counts[i], 10 * N / BINS);
 }
 
+// One thread makes all of these additions to an element, so they round as they do in order.
+static void sums_in_order(void) {
+  enum { ROWS = 1000, TERMS = 10 };
+  static double sums[ROWS];
+  for (int i = 0; i < ROWS; i++)
+    sums[i] = 0x1p53;
+#pragma acc parallel loop copy(sums)
+  for (int i = 0; i < ROWS; i++)
+    for (int j = 0; j < TERMS; j++) {
+#pragma acc atomic
+      sums[i] += 1;
+    }
+  CHECK_EACH(i, ROWS, sums[i], 0x1p53);
+}
+
 int main(void) {
   each_kind();
   own_additions();
@@ -144,6 +159,7 @@ int main(void) {
   signs_of_zero();
   far_apart();
   private_counts();
+  sums_in_order();
   launches_at_once();
   return check_status();
 }
