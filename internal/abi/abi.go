@@ -35,6 +35,8 @@ const (
 	Uncertain     = 0x8000000
 	Capture       = 0x10000000
 	Shaped        = 0x20000000
+	Object        = 0x8000
+	HasEnd        = 0x4000
 )
 
 // FunctionAddress is the flag of a global that is a function.

@@ -195,7 +195,9 @@ func (u *Unit) lowerCXX(c target.C) {
 		u.reject(u.report.File.MainFile(), fmt.Errorf("OpenACC directives need C++11 or later, not '-std=%s'", o.Standard))
 		return
 	}
-	u.raised = cxx.Lower(u.report, cxx.Options{C: c, Devices: o.Devices, Optimize: o.Optimize, Clang: o.CXX})
+	u.raised = cxx.Lower(u.report, cxx.Options{
+		C: c, Devices: o.Devices, Optimize: o.Optimize, UnifiedMemory: o.UnifiedMemory, Clang: o.CXX,
+	})
 	if u.raised != nil {
 		u.Module = u.raised.Module
 	}

@@ -19,7 +19,11 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 		if part.Role != mark.Stem || part.IsThis {
 			continue
 		}
-		region := d.Parts[i]
+		s.enterRow(d, i)
+		part, region := d.Marked.Parts[i], d.Parts[i]
+		if part.IsIndexed && isVectorOfBits(region.Result) {
+			s.host.Constructs.Failf(part.At, "a 'vector<bool>' has no sections, since its elements are bits; name it alone")
+		}
 		whole := region.Result
 		class := s.classAt(whole)
 		if part.IsIndexed || s.addWholeSection(d, part, region) {
@@ -41,6 +45,34 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 			s.isPrivate[objectKey{p.address, whole.Type().Elem.String()}] = true
 		}
 	}
+}
+
+// enterRow makes a stem of a[k] in a[k][0:n], where that is a container.
+func (s *splitter) enterRow(d *raise.Directive, stem int) {
+	part := d.Marked.Parts[stem]
+	row := d.Parts[stem].Clone(map[ir.Value]ir.Value{})
+	b := &ir.Builder{Region: row, At: part.At}
+	for _, step := range d.Marked.SubscriptsAt(part.At) {
+		s.openContainer(row)
+		if t := row.Result.Type().Elem; step.IsSection || step.Lower.Empty() || t.Kind != ir.ArrayKind && !t.IsDataPointer() {
+			return
+		}
+		index := d.Part(mark.Key{Role: mark.Value, At: step.Lower.Start}).Clone(map[ir.Value]ir.Value{})
+		if !index.Result.Type().IsInteger() || row.Result.Type().Elem.Elem.HasVariableSize() {
+			return
+		}
+		b.Append(index.Ops...)
+		row.Result = b.Stride(elementsOf(b, row.Result), index.Result)
+		if s.isContainer(row.Result) {
+			d.Marked, d.Parts[stem] = d.Marked.WithLongerStem(part.At, step), row.Clone(map[ir.Value]ir.Value{})
+			s.changed = true
+		}
+	}
+}
+
+func (s *splitter) isContainer(address ir.Value) bool {
+	class := s.classAt(address)
+	return class != nil && (class.IsHolder() || class.Library == "array")
 }
 
 // isOnlyReadCopy reports whether a firstprivate variable that holds pointers may as well be read from the original. Its
@@ -72,10 +104,15 @@ var elementMembers = []string{
 	"_M_elems", "_M_start", "_M_ptr", "_M_data", "_M_p", "_M_str", "_M_array", "_M_current", "_M_head_impl", "_M_handle",
 }
 
+// counted is the containers that know how many elements they have. Those with none of countMembers have an end.
+var (
+	counted      = []string{"vector", "valarray", "span"}
+	countMembers = []string{"_M_size", "_M_extent_value"}
+)
+
 // openContainer makes a part that yields the address of a container yield that of its array, or of its pointer.
 func (s *splitter) openContainer(part *ir.Region) {
-	class := s.classAt(part.Result)
-	if class == nil || !class.IsHolder() && class.Library != "array" || isVectorOfBits(part.Result) {
+	if !s.isContainer(part.Result) {
 		return
 	}
 	if member := memberNamed(&ir.Builder{Region: part}, part.Result, elementMembers...); member != nil {
@@ -84,13 +121,14 @@ func (s *splitter) openContainer(part *ir.Region) {
 }
 
 func isVectorOfBits(address ir.Value) bool {
-	return strings.HasPrefix(address.Type().Elem.Record.Tag, "vector<bool")
+	record := address.Type().Elem.Record
+	return record != nil && strings.HasPrefix(record.Tag, "vector<bool")
 }
 
 // addWholeSection makes v[0:v.size()] of a container that a clause names alone, and reports whether it has.
 func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.Region) bool {
 	class := s.classAt(stem.Result)
-	if class == nil || !slices.Contains([]string{"vector", "valarray", "span"}, class.Library) {
+	if class == nil || !slices.Contains(counted, class.Library) {
 		return false
 	}
 	switch part.Clause {
@@ -98,7 +136,7 @@ func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.
 		directive.UseDeviceClause:
 		return false
 	}
-	if isVectorOfBits(stem.Result) || part.IsPrivate && !s.needsOnlyElements(stem.Result) {
+	if part.IsPrivate && !s.needsOnlyElements(stem.Result) {
 		return false
 	}
 	length := stem.Clone(map[ir.Value]ir.Value{})
@@ -118,7 +156,7 @@ func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.
 
 // needsOnlyElements reports whether a private copy of a container's numbers is as good as one of the container.
 func (s *splitter) needsOnlyElements(address ir.Value) bool {
-	if s.classAt(address).Library == "span" || !ir.Is[*ir.HostVariable](address) {
+	if s.classAt(address).Library == "span" || isVectorOfBits(address) || !ir.Is[*ir.HostVariable](address) {
 		return false
 	}
 	first := memberNamed(ir.NewBuilder(0), address, elementMembers...)
@@ -128,15 +166,23 @@ func (s *splitter) needsOnlyElements(address ir.Value) bool {
 
 // lengthOf returns nil for a container that keeps no length.
 func lengthOf(b *ir.Builder, container ir.Value) ir.Value {
-	if count := memberNamed(b, container, "_M_size", "_M_extent_value"); count != nil {
+	if count := memberNamed(b, container, countMembers...); count != nil {
 		return b.Load(count)
 	}
-	start, finish := memberNamed(b, container, "_M_start"), memberNamed(b, container, "_M_finish")
+	start, finish := memberNamed(b, container, elementMembers...), endOf(b, container)
 	if start == nil || finish == nil {
 		return nil
 	}
 	bytes := b.Binary(ir.Sub, b.Convert(b.Load(finish), ir.Long), b.Convert(b.Load(start), ir.Long))
 	return b.Binary(ir.Div, bytes, ir.Index(max(start.Type().Elem.Elem.Size(), 1)))
+}
+
+// endOf returns the address of a vector's pointer past its elements, or past the words of its bits. It may be nil.
+func endOf(b *ir.Builder, container ir.Value) ir.Value {
+	if isVectorOfBits(container) {
+		return memberNamed(b, container, "_M_end_of_storage")
+	}
+	return memberNamed(b, container, "_M_finish")
 }
 
 // privateSection is one whose copy takes the place of a container's elements, and of nothing else in it.

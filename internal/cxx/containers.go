@@ -7,6 +7,7 @@ import (
 	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/program"
 	"accgo/internal/cxx/raise"
+	"accgo/internal/directive"
 	"accgo/internal/ir"
 )
 
@@ -67,7 +68,7 @@ func (s *splitter) holdsHolder(t *ir.Type) bool {
 }
 
 // word returns a variable that holds the host's value of a container's pointer or size, or nil. It is a temporary, so
-// that no clause ever attaches it.
+// that its clauses attach nothing.
 func (s *splitter) word(address ir.Value, at ir.Op) *ir.Variable {
 	p, t := s.pathOf(address), address.Type().Elem
 	if p == nil || s.holderOf(address) == nil || !t.IsScalar() || t.Size() != ir.Address.Size() {
@@ -77,16 +78,58 @@ func (s *splitter) word(address ir.Value, at ir.Op) *ir.Variable {
 	s.hasContainers = true
 	if t.Kind != ir.PointerKind {
 		variable.Name, variable.At = "size of "+p.name, 0
+	} else if variable.Length == nil {
+		variable.Length = s.lengthBehind(address, at)
 	}
 	return variable
+}
+
+// lengthBehind returns a variable that holds the number of a container's elements, given the address of its pointer
+// to the first. It returns nil for any other pointer, and for a container that keeps no count.
+func (s *splitter) lengthBehind(pointer ir.Value, at ir.Op) *ir.Variable {
+	b, holder := ir.NewBuilder(0), s.holderOf(pointer)
+	if !slices.Contains(counted, s.classAt(holder).Library) {
+		return nil
+	}
+	first := memberNamed(b, holder, elementMembers...)
+	if first == nil || s.pathOf(first).address != s.pathOf(pointer).address {
+		return nil
+	}
+	if count := memberNamed(b, holder, countMembers...); count != nil {
+		return s.count(wordAt(s.pathOf(count)), s.pathOf(pointer), at)
+	}
+	if end := endOf(b, holder); end != nil {
+		return s.distance(first, end, at)
+	}
+	return nil
+}
+
+// distance returns a variable that holds the number of elements between two of a container's pointers.
+func (s *splitter) distance(first, end ir.Value, at ir.Op) *ir.Variable {
+	from, size := s.pathOf(first), max(first.Type().Elem.Elem.Size(), 1)
+	return s.count(program.Distance{From: wordAt(from), To: wordAt(s.pathOf(end)), ElementSize: size}, from, at)
+}
+
+func (s *splitter) count(value program.Expression, container *path, at ir.Op) *ir.Variable {
+	count := s.variable(program.Spilled{Value: value}, container.name+".size()", ir.Long, at)
+	count.At = 0
+	return count
 }
 
 func wordAt(p *path) program.Word {
 	return program.Word{Address: p.address, MayBeAbsent: p.mayBeAbsent}
 }
 
-// ends is the members of a vector that point past its elements, where nothing need be present. Its first is the start.
-var ends = []string{"_M_finish", "_M_end_of_storage"}
+// pointsPastElements reports whether a member of a vector is an end, where nothing need be present.
+func pointsPastElements(member *ir.GetMember) bool {
+	// That of a vector of bits is in an iterator.
+	for ; member != nil; member, _ = member.Base.(*ir.GetMember) {
+		if name := member.Field().Name; name == "_M_finish" || name == "_M_end_of_storage" {
+			return true
+		}
+	}
+	return false
+}
 
 func (s *splitter) splitHolder(b *ir.Builder, o ir.Op) ir.Value {
 	load, isLoad := o.(*ir.Load)
@@ -97,27 +140,27 @@ func (s *splitter) splitHolder(b *ir.Builder, o ir.Op) ir.Value {
 	if !isMember || s.pathOf(member) == nil || s.holderOf(member) == nil {
 		return nil
 	}
-	if !slices.Contains(ends, member.Field().Name) || member.Index == 0 || !load.Type().IsDataPointer() {
+	if !pointsPastElements(member) || !load.Type().IsDataPointer() {
 		if variable := s.word(member, load); variable != nil {
 			return b.Load(s.host.Variable(variable))
 		}
 		return nil
 	}
-	first := b.Member(member.Base, 0)
+	first := memberNamed(b, s.holderOf(member), elementMembers...)
 	start := s.word(first, load)
 	if start == nil {
 		return nil
 	}
-	distance := program.Distance{
-		From: wordAt(s.pathOf(first)), To: wordAt(s.pathOf(member)), ElementSize: max(load.Type().Elem.Size(), 1),
-	}
-	count := s.variable(program.Spilled{Value: distance}, "size of "+start.Name, ir.Long, load)
-	count.At = 0
+	count := s.distance(first, member, load)
 	return b.Stride(b.Load(s.host.Variable(start)), b.Load(s.host.Variable(count)))
 }
 
 // splitSections makes the sections of containers name the same variables as the code does.
 func (s *splitter) splitSections() {
+	if s.site.Kind == directive.EnterData || s.site.Kind == directive.ExitData {
+		// These have no code, and attach the container's own pointer if that is present.
+		return
+	}
 	for _, d := range ir.All[*raise.Directive](s.region) {
 		for i, part := range d.Marked.Parts {
 			if part.Role != mark.Stem || part.IsThis {

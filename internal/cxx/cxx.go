@@ -39,6 +39,8 @@ type Options struct {
 	Devices []device.Kind
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool
+	// UnifiedMemory says that a GPU can use all of the host's memory.
+	UnifiedMemory bool
 	// Clang turns preprocessed C++ into LLVM IR, with ClangFlags. If it cannot, it returns nil and what clang printed.
 	Clang func(source []byte) (module []byte, messages string)
 }
@@ -63,7 +65,7 @@ type hostCall struct {
 
 // Lower builds the IR of a file's directives. The result is nil if the file has errors that keep it from being read.
 func Lower(report *token.Reporter, options Options) *Unit {
-	sites := mark.Find(report)
+	sites := mark.Find(report, options.C.OpenMP)
 	marked := mark.Write(report, sites)
 	if report.List.HasErrors() {
 		return nil
@@ -97,7 +99,8 @@ func lower(report *token.Reporter, sites []*mark.Site, llvmIR string, o Options,
 	}
 	u := &Unit{keys: keys{}, isTidy: map[*ir.Function]bool{}, Unit: &raise.Unit{
 		Program: read, Module: module, Report: report, Sites: sites, C: o.C, Optimize: o.Optimize,
-		Constructs: construct.NewUnit(module, &report.Reporter, syntax.Language{Reporter: report}),
+		UnifiedMemory: o.UnifiedMemory,
+		Constructs:    construct.NewUnit(module, &report.Reporter, syntax.Language{Reporter: report}),
 	}}
 	u.Constructs.Uncounted = uncounted
 	u.findLevels()
@@ -176,10 +179,13 @@ var typeWords = strings.NewReplacer("struct ", "", "union ", "", "_Bool", "bool"
 
 func (n notation) Type(t *ir.Type) string { return typeWords.Replace(n.Notation.Type(t)) }
 
-// Member leaves out a base, which has no name, and the "this" that the user need not write.
+// Member leaves out what the user does not write: "this", a base, and the members of the library's classes.
 func (n notation) Member(record, member string, throughPointer bool) string {
-	if member == "" {
+	switch {
+	case member == "" || strings.HasPrefix(member, "_M_") || strings.HasPrefix(member, "_vptr$"):
 		return record
+	case record == "this":
+		return member
 	}
-	return n.Notation.Member(record, member, throughPointer || record == "this")
+	return n.Notation.Member(record, member, throughPointer)
 }

@@ -3,7 +3,6 @@ package cxx
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/cxx/mark"
@@ -77,6 +76,7 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 		})
 	}
 	s.isCopy = h.unmappedParameters()
+	s.uses = usesInCode(s.region)
 	s.notePrivateClosures(d)
 	s.rewrite(s.splitReference)
 	for _, directive := range ir.All[*raise.Directive](s.region) {
@@ -91,6 +91,9 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 		s.rewrite(s.splitLength)
 	}
 	s.checkPrivateSections()
+	if d.Marked.Kind.IsCompute() && !s.host.UnifiedMemory {
+		s.refuseVirtualBases(d.Body)
+	}
 	return s.changed
 }
 
@@ -159,6 +162,8 @@ func (s *splitter) pathOf(address ir.Value) *path {
 		if p != nil {
 			p = &path{program.Plus(p.address, offset), s.nameOf(address, p), p.mayBeAbsent}
 		}
+	} else if element, isElement := address.(*ir.PtrStride); isElement {
+		p = s.pathToElement(element)
 	} else if load, isLoad := address.(*ir.Load); isLoad {
 		p = s.pathThrough(load)
 	} else if variable := flow.VariableAt(address); variable != nil && variable.HostAddress != nil {
@@ -171,14 +176,16 @@ func (s *splitter) pathOf(address ir.Value) *path {
 }
 
 func (s *splitter) nameOf(address ir.Value, base *path) string {
-	member, isMember := address.(*ir.GetMember)
-	switch {
-	case !isMember || member.Field().Name == "" || strings.HasPrefix(member.Field().Name, "_M_"):
-		return base.name
-	case base.name == "this":
-		return member.Field().Name
+	notation := s.host.Module.Notation
+	switch o := address.(type) {
+	case *ir.GetMember:
+		return notation.Member(base.name, o.Field().Name, ir.Is[*ir.Load](o.Base))
+	case *ir.PtrStride:
+		if o.Type().Elem.Innermost().Kind == ir.RecordKind {
+			return notation.Element(base.name, spellIndex(o.Index))
+		}
 	}
-	return s.host.Module.Notation.Member(base.name, member.Field().Name, ir.Is[*ir.Load](member.Base))
+	return base.name
 }
 
 func (s *splitter) pathThrough(load *ir.Load) *path {
@@ -187,11 +194,15 @@ func (s *splitter) pathThrough(load *ir.Load) *path {
 		t := flow.Written(o).Type().Elem
 		return ir.Same(t, load.Type()) || ir.Is[*ir.Copy](o) && (t.Kind == ir.VoidKind || t.HoldsPointers())
 	}
-	if slot == nil || slot.name != "this" && slices.ContainsFunc(s.writes, assignsIt) {
+	// The name of a base, or of a container in one, may be "this" too.
+	variable := flow.VariableAt(load.Address)
+	member, _ := load.Address.(*ir.GetMember)
+	isThis := variable != nil && variable.Name == "this" || member != nil && member.Field().Name == "this"
+	if slot == nil || !isThis && slices.ContainsFunc(s.writes, assignsIt) {
 		return nil
 	}
 	target := program.Word{Address: slot.address, MayBeAbsent: slot.mayBeAbsent}
-	return &path{target, slot.name, slot.mayBeAbsent || slot.name != "this"}
+	return &path{target, slot.name, slot.mayBeAbsent || !isThis}
 }
 
 func (s *splitter) classAt(address ir.Value) *program.Class {
@@ -213,6 +224,11 @@ func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 		if class != nil && class.IsClosure && !slices.Contains(class.References, o.Index) {
 			return s.capturedCopy(o, o.Field().Name, isOwnClosure(o.Base))
 		}
+		if class.AreBindings() && !slices.Contains(class.References, o.Index) && ir.Is[*ir.HostVariable](o.Base) {
+			return s.binding(o)
+		}
+	case *ir.PtrStride:
+		return s.splitVirtualBase(b, o)
 	case *ir.Load:
 		if variable := flow.HostVariableAt(o.Address); s.host.References[variable] {
 			return s.referent(b, o, variable.Name, true)
@@ -226,7 +242,7 @@ func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 			return nil
 		}
 		isNamed := class.IsClosure && isOwnClosure(member.Base) && !isInOuterClause(s.site, member.Field().Name)
-		return s.referent(b, o, member.Field().Name, isNamed)
+		return s.referent(b, o, member.Field().Name, isNamed || class.AreBindings())
 	}
 	return nil
 }
@@ -242,6 +258,17 @@ func (s *splitter) capturedCopy(member *ir.GetMember, name string, isNamed bool)
 	variable.Escapes = variable.Escapes || isWritten
 	s.isCaptured[variable] = true
 	variable.PointsToOne = name == "this"
+	return s.host.Variable(variable)
+}
+
+// binding makes a variable of a structured binding, which is then as a reference is.
+func (s *splitter) binding(member *ir.GetMember) ir.Value {
+	p := s.pathOf(member)
+	if p == nil {
+		return nil
+	}
+	variable := s.variable(p.address, member.Field().Name, member.Type().Elem, member)
+	variable.IsReferent, variable.Escapes = true, true
 	return s.host.Variable(variable)
 }
 

@@ -81,13 +81,15 @@ const (
 	// Receives makes an implicit attach say only that the construct may copy attached pointers into the data there.
 	// With Uncertain, they need not be aligned.
 	Receives
+	// Object says that the data is all that a pointer with PointsToOne leads to. It may be a part of a larger object.
+	Object
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives | Object
 )
 
 var modifierNames = []string{
 	"always", "alwaysin", "alwaysout", "zero", "readonly", "capture",
-	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives",
+	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives", "object",
 }
 
 // ModifiersNamed returns the set of some modifiers.

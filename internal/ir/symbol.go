@@ -158,6 +158,8 @@ type Variable struct {
 	HostAddress HostExpression
 	// Bytes holds the size of a host variable-length array.
 	Bytes *Variable
+	// Length holds the number of elements behind a pointer that is a container's, if that keeps count.
+	Length *Variable
 	// IsStatic is true of static storage, at file scope or not.
 	IsStatic bool
 	// IsThreadLocal says that each of the host's threads has its own.

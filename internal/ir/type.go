@@ -74,6 +74,9 @@ type Record struct {
 	// Shape is the function that lists the members to map with a record, or nil. It takes the record's address
 	// and a handle of the runtime's.
 	Shape *Function
+	// HasEnd says that its second member points past the array that its first points to, as in C++'s vector. The two
+	// are attached together, since their difference is the length.
+	HasEnd bool
 }
 
 // Field is a member. An anonymous struct or union has no name.

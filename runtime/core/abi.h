@@ -92,7 +92,7 @@ struct accgo_site {
   int64_t inner_loop_line, outer_loop_line;
 };
 
-/* Flags of a data item. The low half has libomptarget's values. */
+/* Flags of a data item. Those up to ACCGO_HOLD have libomptarget's values. */
 enum {
   ACCGO_TO = 0x1,
   ACCGO_FROM = 0x2,
@@ -146,6 +146,11 @@ enum {
   ACCGO_CAPTURE = 0x10000000,
   /* The elements have members that are mapped with them. A struct accgo_shape follows the item's dimensions. */
   ACCGO_SHAPED = 0x20000000,
+  /* The item is C++'s this[0:1], which may be a base or a member of an object that is mapped later. Its copy then moves
+   * into that object's. */
+  ACCGO_OBJECT = 0x8000,
+  /* The pointer at the item's address is followed by one to the end of the same array, which is attached with it. */
+  ACCGO_HAS_END = 0x4000,
 };
 
 /* One subscript or section. */

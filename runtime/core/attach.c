@@ -228,6 +228,8 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   struct attachment *attachment = attachment_at(device, pointer);
   if (value && (!attachment || attachment->count == 0))
     note_implicit(device, pointer, host_value);
+  if (!value)
+    present_mark_explicit_target(device, host_value);
   if (attachment && attachment->is_parked && attachment->host_value == host_value) {
     unpark(action, holder, attachment);
   } else if (attachment && attachment->value == wanted && !attachment->is_parked) {

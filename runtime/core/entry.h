@@ -10,6 +10,7 @@ struct block {
   char *host, *memory;
   size_t size;
   bool is_reserved;        /* for a whole struct, whose other members may be mapped into it later */
+  bool is_object;          /* it may move into the block of an object around it: see ACCGO_OBJECT */
   struct row_group *group; /* the allocation that its memory is a part of, or null */
   int present_entries;
   int users; /* the present entries and the retired ones */
@@ -38,6 +39,7 @@ struct entry {
   bool is_table;        /* its elements are pointers to rows that were mapped with it */
   /* An implicit pointer holds a device address though no clause says so, and so must not reach the host. */
   bool is_implicit_target;                /* one has pointed here */
+  bool is_explicit_target;                /* one was found to hold an address here that the program had given it */
   bool has_implicit_pointer;              /* one has been attached here */
   bool is_watched;                        /* a region may have copied one here */
   bool has_packed_pointers;               /* it may have done so at any byte */

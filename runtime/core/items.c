@@ -329,6 +329,22 @@ static void widen_parents(struct plan *plan) {
   }
 }
 
+/* The size of a class allows for its virtual bases, but in a derived class those lie further on, and so may be only
+ * partly within it. */
+static void join_virtual_bases(struct plan *plan) {
+  struct span *object = NULL;
+  FOR_EACH_SPAN(span, plan) {
+    if (span->size == 0)
+      continue;
+    if (!object || span->host >= span_end(object)) {
+      object = span;
+    } else if (span->flags & ACCGO_OBJECT && span_end(span) > span_end(object) && !object->parent) {
+      object->parent = object->host;
+      object->parent_size = (size_t)(span_end(span) - object->host);
+    }
+  }
+}
+
 /* Whether a span's pointer has to be attached to a copy. */
 static bool points_to_copy(struct device *device, const struct span *span) {
   if (!span->pointer || span->size > 0)
@@ -367,6 +383,7 @@ void plan_mapping(struct plan *plan, struct device *device, const struct accgo_d
   if (device)
     pthread_mutex_unlock(&device->lock);
   plan_sort(plan);
+  join_virtual_bases(plan);
   widen_parents(plan);
 }
 

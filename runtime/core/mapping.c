@@ -94,6 +94,19 @@ static void make_room_for_tail(const struct action *action, const struct span *s
   attachments_follow(action, old, old_size, block->memory);
 }
 
+/* Whether all that is present of a span is its bases and members, which have mapped themselves. */
+static bool holds_only_objects(const struct action *action, const struct span *span) {
+  const struct block *reserved = present_reserved(action->device, span->host, span->size);
+  FOR_EACH_ENTRY(entry, action, span) {
+    const struct block *block = entry->block;
+    if (!block || !block->is_object)
+      return false;
+    if (reserved ? block != reserved : block->host < span->host || block->host + block->size > span_end(span))
+      return false;
+  }
+  return !action->device->driver->foreign_table;
+}
+
 /* Creates what the span lacks, or stops the program. Returns false if the span is to be skipped. */
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
@@ -102,6 +115,13 @@ static bool make_present(const struct action *action, struct span *span) {
   enum presence presence = is_implicit ? check_implicit(device, span) : present_check(device, span->host, span->size);
   if (presence == PRESENCE_WHOLE)
     return true;
+  bool only_finds = span->flags & (ACCGO_PRESENT | ACCGO_NO_CREATE);
+  if (presence != PRESENCE_NONE && !only_finds && holds_only_objects(action, span)) {
+    if (!is_in_one_reserved_block(action, span))
+      present_gather(action, span);
+    create_gaps(action, span);
+    return true;
+  }
   if (presence != PRESENCE_NONE && is_implicit) {
     if (!(span->flags & ACCGO_NO_CREATE) && is_in_one_reserved_block(action, span))
       create_gaps(action, span);
@@ -275,14 +295,30 @@ static bool needs_clearing(const struct action *action, const struct span *span)
   return action->device->driver->recycles_memory && is_only_created && span->size <= LARGEST_STRUCT;
 }
 
+/* Whether an implicit span is a part of an inferred one, as a reference to one of its elements is. If it were mapped
+ * first, the other would seem to have been taken care of. */
+static bool is_in_inferred(const struct plan *plan, const struct span *span) {
+  if (!(span->flags & ACCGO_IMPLICIT) || is_inferred(span) || span->item < 0 || span->size == 0)
+    return false;
+  for (const struct span *range = plan->spans; range != span; range++)
+    if (is_inferred(range) && range->size > span->size && span_end(range) >= span_end(span))
+      return true;
+  return false;
+}
+
 static void enter_spans(const struct action *action, struct plan *plan) {
   uint64_t start = action->device->table.clock;
   row_groups_assign(action, plan);
   FOR_EACH_SPAN(span, plan) {
-    if (!is_inferred(span))
+    span->is_deferred = is_in_inferred(plan, span);
+    if (!is_inferred(span) && !span->is_deferred)
       add_reference(action, span);
   }
   add_inferred_references(action, plan);
+  FOR_EACH_SPAN(span, plan) {
+    if (span->is_deferred)
+      add_reference(action, span);
+  }
   row_groups_unassign(action->device, plan);
   require_runs_together(action, plan);
   FOR_EACH_SPAN(span, plan) {
@@ -358,8 +394,10 @@ static void detach_span(const struct action *action, const struct span *span) {
   const struct entry *target = first_entry(action, span);
   bool immediately = span->flags & ACCGO_DELETE && (!target || entry_is_unreferenced(target));
   bool outlives_region = span->flags & ACCGO_HOLD && target && !entry_is_unreferenced(target);
-  if (!outlives_region || !detach_lazily(action->device, span->pointer))
-    detach_pointer(action, span->pointer, immediately);
+  void **last = span_end_pointer(span) ? span_end_pointer(span) : span->pointer;
+  for (void **pointer = span->pointer; pointer <= last; pointer++)
+    if (!outlives_region || !detach_lazily(action->device, pointer))
+      detach_pointer(action, pointer, immediately);
 }
 
 /* Returns whether it copied anything. */

@@ -39,6 +39,7 @@ struct span {
 
   /* The results of mapping it. */
   bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
+  bool is_deferred;  /* it is mapped after the inferred spans */
   bool is_attached;  /* its pointer was attached, and is to be detached */
   bool is_new_copy;  /* this directive has just made its device copy from the host's value */
   bool is_constant;  /* it is left unmapped, since a lasting copy of a constant has it */
@@ -57,6 +58,12 @@ static inline struct span *plan_end(const struct plan *plan) { return plan->span
 #define FOR_EACH_SPAN(each, plan) for (struct span * (each) = (plan)->spans; (each) != plan_end(plan); (each)++)
 
 static inline char *span_end(const struct span *span) { return span->host + span->size; }
+
+/* The pointer that is attached with a span's own, or null. */
+static inline void **span_end_pointer(const struct span *span) {
+  bool is_first_level = span->item >= 0 || span->flags & ACCGO_ATTACH;
+  return span->flags & ACCGO_HAS_END && span->pointer && is_first_level ? span->pointer + 1 : NULL;
+}
 
 /* Whether a span only marks data that may receive attached pointers, as ACCGO_ATTACH explains. */
 static inline bool span_is_watch(const struct span *span) {

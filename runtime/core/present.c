@@ -1,4 +1,5 @@
 #include "present.h"
+#include "attach.h"
 #include "checker_table.h"
 #include "error.h"
 #include "events.h"
@@ -149,6 +150,7 @@ static struct block *add_block(const struct action *action, const struct span *s
     fail_on_data(device, action->site, acc_error_out_of_memory, span->name, host, size, "does not fit: out of memory");
   struct block *block = allocate_record(sizeof *block);
   *block = (struct block){.host = host, .memory = memory, .size = size, .group = group};
+  block->is_object = span->flags & ACCGO_OBJECT;
   if (group)
     group->users++;
   if (span->parent) {
@@ -259,6 +261,49 @@ void present_grow(const struct action *action, const struct span *span, struct b
     tree_insert(&device->table.reserved, &block->node, block->host);
   block->is_reserved = true;
   event_data(action, acc_ev_alloc, &(struct data_event){span->name, false, block->host, memory, block->size}, NULL);
+}
+
+/* Takes an entry out of its block, which goes with the last. */
+static void leave_block(const struct action *action, struct entry *entry) {
+  struct device *device = action->device;
+  struct block *block = entry->block;
+  block->present_entries--;
+  if (block->present_entries == 0)
+    event_data(action, acc_ev_free, &(struct data_event){entry->name, false, block->host, block->memory, block->size},
+               NULL);
+  pthread_mutex_lock(&device->table.queue_lock);
+  block->users--;
+  bool is_last = block->users == 0;
+  pthread_mutex_unlock(&device->table.queue_lock);
+  if (is_last) {
+    release_block_memory(device, block);
+    free(block);
+  }
+}
+
+void present_gather(const struct action *action, const struct span *span) {
+  struct device *device = action->device;
+  struct action at_once = synchronous_action(device, action->site);
+  struct entry *first = present_first(device, span->host, span->size);
+  for (struct entry *entry = first; entry; entry = present_next(entry, span_end(span))) {
+    if (entry->block->is_reserved)
+      tree_remove(&device->table.reserved, &entry->block->node);
+    entry->block->is_reserved = false;
+  }
+  struct span whole = {.name = span->name, .flags = span->flags | ACCGO_OBJECT, .parent = span->host};
+  whole.parent_size = span->size;
+  struct block *block = add_block(&at_once, &whole, span->host, span->size);
+  for (struct entry *entry = first; entry; entry = present_next(entry, span_end(span))) {
+    const char *old = entry->memory;
+    char *memory = block->memory + (entry->host - block->host);
+    device_move_bytes(&at_once, OPERATION_COPY, memory, old, entry->size);
+    move_entry(&at_once, entry, memory);
+    attachments_follow(&at_once, old, entry->size, entry->memory);
+    leave_block(action, entry);
+    entry->block = block;
+    block->present_entries++;
+    block->users++;
+  }
 }
 
 static void release_retired(struct entry *entry) {
@@ -386,7 +431,15 @@ void *present_memory_at(struct device *device, const void *host, size_t size, ui
   return memory;
 }
 
-static void *host_at(struct device *device, const void *memory, uint64_t timestamp, bool needs_implicit_target) {
+static bool is_any(const struct entry *entry) { return entry != NULL; }
+static bool is_implicit_target(const struct entry *entry) { return entry && entry->is_implicit_target; }
+
+static bool is_only_explicit_target(const struct entry *entry) {
+  return entry && entry->is_explicit_target && !entry->is_implicit_target;
+}
+
+static void *host_at(struct device *device, const void *memory, uint64_t timestamp,
+                     bool (*is_wanted)(const struct entry *)) {
   struct present_table *table = &device->table;
   pthread_mutex_lock(&table->queue_lock);
   struct node *node = tree_at_or_below(&table->by_memory, memory);
@@ -396,18 +449,31 @@ static void *host_at(struct device *device, const void *memory, uint64_t timesta
     while (entry && !is_within(memory, entry->memory, entry->size))
       entry = next_retired(table, entry, timestamp);
   }
-  bool is_found = entry && (!needs_implicit_target || entry->is_implicit_target);
-  void *host = is_found ? entry->host + ((const char *)memory - entry->memory) : NULL;
+  void *host = is_wanted(entry) ? entry->host + ((const char *)memory - entry->memory) : NULL;
   pthread_mutex_unlock(&table->queue_lock);
   return host;
 }
 
 void *present_host_at(struct device *device, const void *memory, uint64_t timestamp) {
-  return host_at(device, memory, timestamp, false);
+  return host_at(device, memory, timestamp, is_any);
 }
 
 void *present_implicit_target_at(struct device *device, const void *memory, uint64_t timestamp) {
-  return host_at(device, memory, timestamp, true);
+  return host_at(device, memory, timestamp, is_implicit_target);
+}
+
+void *present_explicit_target_at(struct device *device, const void *memory, uint64_t timestamp) {
+  return host_at(device, memory, timestamp, is_only_explicit_target);
+}
+
+void present_mark_explicit_target(struct device *device, const void *memory) {
+  struct present_table *table = &device->table;
+  pthread_mutex_lock(&table->queue_lock);
+  struct node *node = tree_at_or_below(&table->by_memory, memory);
+  struct entry *entry = ENTRY_OF(node, by_memory);
+  if (entry && is_within(memory, entry->memory, entry->size))
+    entry->is_explicit_target = true;
+  pthread_mutex_unlock(&table->queue_lock);
 }
 
 void present_mark_implicit_target(struct entry *entry) {

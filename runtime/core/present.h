@@ -27,6 +27,9 @@ void present_add_alias(struct entry *entry, const void *pointer);
 
 void present_mark_implicit_target(struct entry *entry);
 
+/* Marks the entry that has a device address, if any has. */
+void present_mark_explicit_target(struct device *device, const void *memory);
+
 /* The block reserved for a struct that covers a range, or null. */
 struct block *present_reserved(struct device *device, const void *host, size_t size);
 
@@ -35,6 +38,10 @@ struct entry *present_add(const struct action *action, const struct span *span, 
 
 /* Moves a block to memory of a larger size, and reserves it for its struct. It waits for all queues. */
 void present_grow(const struct action *action, const struct span *span, struct block *block);
+
+/* Moves the entries in a span, whose blocks must lie within it, to one block that is reserved for it all. It waits for
+ * all queues. */
+void present_gather(const struct action *action, const struct span *span);
 
 /* The entry's memory is released once the work queued so far is done. */
 void present_remove(const struct action *action, struct entry *entry, bool implicit);
@@ -58,6 +65,8 @@ void *present_memory_at(struct device *device, const void *host, size_t size, ui
 void *present_host_at(struct device *device, const void *memory, uint64_t timestamp);
 /* As the last, but only for an entry that an implicit pointer has led to. */
 void *present_implicit_target_at(struct device *device, const void *memory, uint64_t timestamp);
+/* And only for one that none has led to, though the program's own device pointers have. */
+void *present_explicit_target_at(struct device *device, const void *memory, uint64_t timestamp);
 
 /* Likewise, the limits of the first entry whose memory ends above a device address, or zeros. */
 void present_range_at(struct device *device, const void *memory, uint64_t timestamp, uintptr_t limits[2]);

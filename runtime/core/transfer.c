@@ -64,6 +64,7 @@ struct pointer_download {
   void *host;
   void *value;
   void *unchanged; /* the device address for the host's value, which may be outside its entry */
+  bool is_attached;
 };
 
 static void finish_pointer(void *argument) {
@@ -71,6 +72,9 @@ static void finish_pointer(void *argument) {
   char *value = pointer->value;
   if (!value || value != pointer->unchanged) {
     char *target = present_host_at(pointer->device, value, pointer->timestamp);
+    /* A region has only moved a device pointer of the program's from one member to another. */
+    if (pointer->is_attached && present_explicit_target_at(pointer->device, value, pointer->timestamp))
+      target = value;
     if (!target)
       target = constant_host_at(pointer->device, value);
     if (!target && value) { /* it may point just past an array */
@@ -95,6 +99,7 @@ static void download_pointer(const struct action *action, void *host, const void
       .timestamp = device->table.clock,
       .host = host,
       .unchanged = is_implicit && attachment->value ? attachment->value : present_translate(device, target),
+      .is_attached = attachment != NULL,
   };
   submit_copy(action, OPERATION_DOWNLOAD, &pointer->value, memory, sizeof pointer->value);
   submit_download_call(action, finish_pointer, pointer, host, sizeof target);

@@ -61,7 +61,7 @@ func (a *Analysis) IsRestrict(r Reference) bool {
 // so, and is not. A global does not, since its promise says too little.
 func (a *Analysis) LacksRestrict(r Reference) bool {
 	variable := a.pointerVariable(r.root())
-	return variable != nil && !variable.IsStatic && !a.IsRestrict(r)
+	return variable != nil && !variable.IsStatic && !variable.PointsToOne && variable.Length == nil && !a.IsRestrict(r)
 }
 
 // isRestrictedFrom reports whether one root is a restrict pointer, which the other cannot have been made from.

@@ -36,6 +36,9 @@ type Mention struct {
 
 func (n *Nest) mention(a *access) Mention {
 	m := Mention{Op: a.op, Name: n.nameOf(a.place), Writes: a.Writes, IsObject: isObject(a.place)}
+	if member := n.memberOfObject(a); member != nil {
+		m.Name, m.IsObject = n.spell(member), true
+	}
 	m.LacksRestrict = n.Aliases.LacksRestrict(a.Reference)
 	if a.call != nil {
 		m.Op = a.call

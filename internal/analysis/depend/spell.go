@@ -72,3 +72,22 @@ func (n *Nest) spell(v ir.Value) string {
 }
 
 func (n *Nest) nameOf(p place) string { return n.spell(p.pointer()) }
+
+// memberOfObject returns the member that an access is of, if its pointer only stands for an object, as C++'s this does.
+// It returns nil for any other.
+func (n *Nest) memberOfObject(a *access) ir.Value {
+	if len(a.levels) > 1 || !pointsToOne(a.root.value) {
+		return nil
+	}
+	for address := a.Address; address != nil; address = flow.Base(address) {
+		if ir.Is[*ir.GetMember](address) {
+			return address
+		}
+	}
+	return nil
+}
+
+func pointsToOne(pointer ir.Value) bool {
+	variable := flow.VariableAt(flow.Origin(pointer))
+	return variable != nil && variable.PointsToOne
+}

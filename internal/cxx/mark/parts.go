@@ -66,6 +66,21 @@ func (s *Site) IndexOf(key Key) int {
 // WithSection returns a copy of a site in which the variable at a place is a section from 0. Its length is a new part,
 // which comes last.
 func (s *Site) WithSection(at token.Pos) *Site {
+	site := s.withSteps(at, func(v directive.Variable) []directive.Step {
+		return append(slices.Clip(v.Steps), directive.Step{At: v.End, IsSection: true, Length: v.Range})
+	})
+	site.Parts = append(site.Parts, Part{Key: Key{Role: Value, At: at}})
+	return site
+}
+
+// WithLongerStem returns a copy of a site in which the variable at a place has lost its subscripts up to a given one.
+func (s *Site) WithLongerStem(at token.Pos, last directive.Step) *Site {
+	return s.withSteps(at, func(v directive.Variable) []directive.Step {
+		return slices.Concat(v.Steps[:v.TrailingSubscripts()], v.Steps[slices.Index(v.Steps, last)+1:])
+	})
+}
+
+func (s *Site) withSteps(at token.Pos, steps func(directive.Variable) []directive.Step) *Site {
 	site, parsed := *s, *s.Directive
 	site.Directive, parsed.Clauses = &parsed, nil
 	for _, original := range s.Clauses {
@@ -73,15 +88,26 @@ func (s *Site) WithSection(at token.Pos) *Site {
 		clause.Variables = slices.Clone(clause.Variables)
 		for i, v := range clause.Variables {
 			if v.Start == at {
-				section := directive.Step{At: v.End, IsSection: true, Length: v.Range}
-				clause.Variables[i].Steps = append(slices.Clip(v.Steps), section)
+				clause.Variables[i].Steps = steps(v)
 			}
 		}
 		parsed.Clauses = append(parsed.Clauses, &clause)
 	}
-	site.Parts = append(slices.Clone(s.Parts), Part{Key: Key{Role: Value, At: at}})
-	site.Parts[s.IndexOf(Key{Role: Stem, At: at})].IsIndexed = true
+	site.Parts = slices.Clone(s.Parts)
+	site.Parts[s.IndexOf(Key{Role: Stem, At: at})].IsIndexed = len(site.SubscriptsAt(at)) > 0
 	return &site
+}
+
+// SubscriptsAt returns the subscripts and sections that follow the stem of the variable at a place.
+func (s *Site) SubscriptsAt(at token.Pos) []directive.Step {
+	for _, clause := range s.Clauses {
+		for _, v := range clause.Variables {
+			if v.Start == at && clause.Name != directive.UseDeviceClause {
+				return v.Steps[v.TrailingSubscripts():]
+			}
+		}
+	}
+	return nil
 }
 
 func (f *finder) source(r token.Range) string {

@@ -48,12 +48,9 @@ func (f *finder) mayStand(site *Site) bool {
 }
 
 func (f *finder) refuseScope(site *Site) {
-	switch site.Kind {
-	case directive.Shape:
+	if site.Kind == directive.Shape {
 		f.Errorf(site.At, "OpenACC 'shape' directive must stand among the members of a struct")
-	case directive.Declare:
-		f.Errorf(site.At, "'declare' cannot stand in a class; put it after the class, and name a static member with '::'")
-	default:
+	} else {
 		f.Errorf(site.At, "OpenACC '%s' directive must be inside a function", site.Kind)
 	}
 }

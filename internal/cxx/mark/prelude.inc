@@ -8,6 +8,7 @@ void __accgo_register() noexcept;
 void __accgo_unregister() noexcept;
 }
 struct __accgo_tag {};
+namespace { struct __accgo_own {}; }
 inline void *operator new(__typeof__(sizeof 0), __accgo_tag, void *place) { return place; }
 template <class T> using __accgo_object = __remove_cv(__remove_all_extents(T));
 

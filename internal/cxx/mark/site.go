@@ -19,6 +19,7 @@ import (
 	"accgo/internal/directive/cparse"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
+	"accgo/lower/pragma"
 )
 
 // Names in the marked text.
@@ -51,6 +52,12 @@ type Site struct {
 	Parts []Part
 	// Atomic is set for an atomic construct.
 	Atomic *Atomic
+	// IsOpenMPLoop says that clang compiles its loop as OpenMP's, so that only the host can run it.
+	IsOpenMPLoop bool
+
+	dropsOpenMP bool
+	// class is the opening brace of the outermost class around a declare directive, or 0. Its Scope is that class's.
+	class token.Pos
 }
 
 // Extent runs from the directive to the end of its statement.
@@ -74,12 +81,17 @@ type finder struct {
 	file *token.File
 	*outline
 	parsed map[token.Pos]*directive.Directive
+	// openMP is empty unless its directives are compiled.
+	openMP pragma.OpenMPList
 }
 
 // Find parses the directives of a file, and checks where they stand.
-func Find(report *token.Reporter) (sites []*Site) {
+func Find(report *token.Reporter, hasOpenMP bool) (sites []*Site) {
 	f := &finder{Reporter: report, file: report.File, parsed: map[token.Pos]*directive.Directive{}}
 	f.outline = newOutline(f.file)
+	if hasOpenMP {
+		f.openMP = pragma.ReadOpenMP(f.file)
+	}
 	pragmas := slices.Sorted(maps.Keys(f.file.Directives))
 	parser := cparse.NewParser(report)
 	for _, pragma := range pragmas {
@@ -92,7 +104,7 @@ func Find(report *token.Reporter) (sites []*Site) {
 		if len(open) > 0 {
 			site.Parent = open[len(open)-1]
 		}
-		if site.Directive == nil || !f.mayStand(site) {
+		if site.Directive == nil || !f.liftFromClass(site) || !f.mayStand(site) {
 			continue
 		}
 		f.complete(site)
@@ -114,6 +126,7 @@ func (f *finder) complete(site *Site) {
 		site.Atomic = f.readAtomic(site)
 	}
 	f.checkStatement(site)
+	f.adoptOpenMP(site)
 	f.listParts(site)
 }
 

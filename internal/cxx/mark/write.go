@@ -91,15 +91,16 @@ func (w *writer) site(site *Site) string {
 	if site.Kind.IsConstruct() {
 		w.edits = append(w.edits, syntax.WithoutLoopHints(w.file, site.Pragma)...)
 	}
+	if site.dropsOpenMP {
+		w.dropOpenMP(site)
+	}
 	switch {
 	case site.Kind == directive.Routine:
 		return w.routine(site)
 	case site.Kind == directive.Shape:
 		return w.clauses(site, fmt.Sprintf("__attribute__((used)) void __accgo_shape_%d() { ", site.Index), "") + " }"
 	case site.Scope == NamespaceScope:
-		// This runs after the variables that it names have been initialised.
-		start := w.clauses(site, fmt.Sprintf("static bool __accgo_declare_%d() { ", site.Index), "")
-		return start + fmt.Sprintf(" return true; } static bool __accgo_done_%d = __accgo_declare_%[1]d();", site.Index)
+		return w.declareStatic(site)
 	case site.Kind == directive.Declare:
 		return w.clauses(site, withHandle, ", &"+handle)
 	case site.Kind == directive.Data:

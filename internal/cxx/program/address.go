@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"strings"
 
 	"accgo/internal/abi/rt"
 	"accgo/internal/ir"
@@ -138,4 +139,50 @@ type ThreadLocal struct {
 
 func (e ThreadLocal) Emit(c *Code) string {
 	return "ptr " + c.Compute("call ptr @llvm.threadlocal.address.p0(%s)", e.Variable.Emit(c))
+}
+
+// IntegerAt is the integer of some bits at an address.
+type IntegerAt struct {
+	expression
+	Address Expression
+	Bits    int64
+}
+
+func (e IntegerAt) Emit(c *Code) string {
+	return fmt.Sprintf("i%d %s", e.Bits, c.Compute("load i%d, %s", e.Bits, e.Address.Emit(c)))
+}
+
+// Arithmetic is an instruction of LLVM's on two integers of one type.
+type Arithmetic struct {
+	expression
+	Opcode string
+	X, Y   Expression
+}
+
+func (e Arithmetic) Emit(c *Code) string {
+	x := e.X.Emit(c)
+	typ, y, _ := strings.Cut(e.Y.Emit(c), " ")
+	return typ + " " + c.Compute("%s %s, %s", e.Opcode, x, y)
+}
+
+// Conversion is an instruction of LLVM's that gives a value as an integer of some bits.
+type Conversion struct {
+	expression
+	Opcode string
+	Value  Expression
+	Bits   int64
+}
+
+func (e Conversion) Emit(c *Code) string {
+	return fmt.Sprintf("i%d %s", e.Bits, c.Compute("%s %s to i%d", e.Opcode, e.Value.Emit(c), e.Bits))
+}
+
+// Moved is an address plus an i64 of bytes.
+type Moved struct {
+	expression
+	Base, Bytes Expression
+}
+
+func (e Moved) Emit(c *Code) string {
+	return "ptr " + c.Compute("getelementptr i8, %s, %s", e.Base.Emit(c), e.Bytes.Emit(c))
 }

@@ -18,7 +18,9 @@ type Class struct {
 	// References has the indexes of the members that are references.
 	References []int
 	// arguments has the nodes of the types that its template is given.
-	arguments []string
+	arguments    []string
+	areBindings  bool
+	virtualBases []virtualBase
 }
 
 // holders is the library's classes that point to their elements.
@@ -29,6 +31,9 @@ var holders = []string{
 
 // IsHolder reports whether the class is one of the library's that point to their elements. It takes nil.
 func (c *Class) IsHolder() bool { return c != nil && slices.Contains(holders, c.Library) }
+
+// AreBindings reports whether the members are structured bindings. It takes nil.
+func (c *Class) AreBindings() bool { return c != nil && c.areBindings }
 
 // typeTable makes each type once.
 type typeTable struct {
@@ -224,7 +229,11 @@ func (p *Program) fill(record *ir.Record) {
 		member := p.Module.Node(element.Value)
 		flags, tag := member.Get("flags"), member.Get("tag")
 		isData := tag == "DW_TAG_member" || tag == "DW_TAG_inheritance"
-		if !isData || strings.Contains(flags, "DIFlagStaticMember") || strings.Contains(flags, "DIFlagVirtual") {
+		if !isData || strings.Contains(flags, "DIFlagStaticMember") {
+			continue
+		}
+		if class := p.classes[record]; strings.Contains(flags, "DIFlagVirtual") {
+			class.virtualBases = append(class.virtualBases, virtualBase{number(member.Get("offset")), member.Get("baseType")})
 			continue
 		}
 		field := p.readField(member)
@@ -236,6 +245,7 @@ func (p *Program) fill(record *ir.Record) {
 		}
 		record.Fields = append(record.Fields, field)
 	}
+	record.HasEnd = len(record.Fields) > 1 && record.Fields[1].Name == "_M_finish" && record.Fields[1].Type.IsDataPointer()
 	alignRecord(record, number(node.Get("align"))/8)
 }
 

@@ -72,7 +72,9 @@ type Body struct {
 	// Markers has the calls of SiteMarker.
 	Markers []*text.Instruction
 
-	labels map[string]*Block
+	labels             map[string]*Block
+	bindings           map[string][]binding
+	isBoundByReference map[string]bool
 }
 
 // Body returns the code of a definition.
@@ -87,6 +89,7 @@ func (f *Function) Body() *Body {
 	b := &Body{
 		Definitions: map[string]*text.Instruction{}, Users: map[string][]*text.Instruction{},
 		BlockOf: map[*text.Instruction]*Block{}, Declarations: map[string]*Declaration{}, labels: map[string]*Block{},
+		bindings: map[string][]binding{}, isBoundByReference: map[string]bool{},
 	}
 	var records []*text.Instruction
 	for i, read := range blocks {
@@ -136,6 +139,7 @@ func (f *Function) declare(b *Body, record *text.Instruction) {
 		Node: record.Record[1], Name: NameOf(node), Type: node.Get("type"), Record: record,
 		IsArtificial: strings.Contains(node.Get("flags"), "DIFlagArtificial"), IsParameter: node.Get("arg") != "",
 	}
+	b.noteBinding(address, *d)
 	switch parameter := b.StoredParameter(address); {
 	case expression == "!DIExpression(DW_OP_deref)" && parameter != "" && b.Declarations[parameter] == nil:
 		// An object that is passed or returned by its address has that in a slot, for debuggers alone.

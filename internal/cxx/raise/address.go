@@ -142,6 +142,9 @@ func (f *frame) elementsAt(pointer ir.Value, t *ir.Type) ir.Value {
 }
 
 func (f *frame) getElementPtr(in *text.Instruction) ir.Value {
+	if base := f.virtualBase(in); base != nil {
+		return base
+	}
 	t, address := f.LLVMType(in.Type), f.scalar(in.Operands[0])
 	for i, operand := range in.Operands[1:] {
 		index := f.withSign(f.scalar(operand), true)
@@ -154,6 +157,8 @@ func (f *frame) getElementPtr(in *text.Instruction) ir.Value {
 		case i == 0:
 		case t.Kind == ir.RecordKind:
 			address, t = f.member(address, t, int(n)), t.Record.Fields[n].Type
+		case isConstant && f.ClassOf(address.Type().Elem).AreBindings():
+			address, t = f.part(address, n*t.Elem.Size(), t.Elem), t.Elem
 		default:
 			address, t = f.Stride(f.elementsAt(f.arrayAt(address, t), t.Elem), index), t.Elem
 		}

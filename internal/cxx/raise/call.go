@@ -31,6 +31,9 @@ func (f *frame) call(in *text.Instruction) ir.Value {
 	if intrinsic, isIntrinsic := strings.CutPrefix(name, "llvm."); isIntrinsic {
 		return f.intrinsic(intrinsic, in)
 	}
+	if function, isOpenMP := strings.CutPrefix(name, openMPPrefix); isOpenMP {
+		return f.openMP(function, in)
+	}
 	if in.Callee == "" {
 		f.unsupported("inline assembly")
 	}
@@ -57,11 +60,10 @@ func (f *frame) call(in *text.Instruction) ir.Value {
 
 var (
 	throws = regexp.MustCompile(`^(__cxa_(allocate_exception|rethrow|throw_bad_\w+|bad_cast|bad_typeid)$|_ZSt\d+__throw_)`)
-	// needsHost has the functions of C++'s and OpenMP's runtimes, with what the user wrote to get a call of one.
+	// needsHost has the functions of C++'s runtime, with what the user wrote to get a call of one.
 	needsHost = map[string]string{
 		"__cxa_guard_acquire": "a static variable that is initialised at run time",
 		"__cxa_begin_catch":   "'catch'",
-		"__kmpc_":             "this OpenMP construct",
 		"_ZTW":                "a thread-local variable that is initialised at run time",
 	}
 )
@@ -88,6 +90,12 @@ func (f *frame) stop(message string) {
 }
 
 func (f *frame) callFunction(function *program.Function, c callSite) ir.Value {
+	if isOpenMPRegion(function.Name) {
+		if len(f.SitesIn(function)) > 0 {
+			f.unsupported("an OpenMP 'parallel' around an OpenACC directive")
+		}
+		return f.inline(function, c.args)
+	}
 	if f.isLibrary(function) && f.RoutineSite(function) == nil {
 		if result, hasOp := f.libraryOp(strings.TrimSuffix(function.Name, ".inline"), c); hasOp {
 			return result
@@ -184,28 +192,6 @@ func (f *frame) either(condition ir.Value, c callSite, then, otherwise func() ir
 	slot := f.locals.Temporary(t)
 	f.If(condition, func() { f.store(then(), slot, ir.Access{}) }, func() { f.store(otherwise(), slot, ir.Access{}) })
 	return f.load(slot, t, ir.Access{})
-}
-
-// isVirtual reports whether a call is of a function that has been loaded from an object's table.
-func (f *frame) isVirtual(in *text.Instruction) bool {
-	load := f.body.Definitions[in.Callee]
-	return load != nil && load.Opcode == text.Load && strings.HasPrefix(load.Operands[0].Value, "%vfn")
-}
-
-// callVirtual leaves the call to a CPU. On a GPU the object's table, and all that is in it, are the host's.
-func (f *frame) callVirtual(pointer ir.Value, c callSite) ir.Value {
-	const reason = "it is a virtual function"
-	return f.byDevice(c, func() ir.Value {
-		stub := f.Module.AddFunction("accgo.virtual", ir.FunctionOf(ir.Void), ir.DeviceCode)
-		stub.SourceName, stub.At = f.File.Text(f.At), f.At
-		stub.HostOnly, stub.HostOnlyAt = reason, f.At
-		f.stop("'" + stub.SourceName + "' cannot run on a GPU: " + reason)
-		f.Call(stub)
-		if c.resultType == "void" {
-			return nil
-		}
-		return f.zero(f.LLVMType(c.resultType))
-	}, func() ir.Value { return f.callHost(pointer, c, true) })
 }
 
 // callPointer calls through a pointer, which holds the host's address on every device. A GPU looks up its routine.

@@ -138,7 +138,10 @@ func (f *frame) hostObject(name string) *ir.Variable {
 	if d != nil && d.Name != "" {
 		variable.Name, variable.At = d.Name, f.declaredAt(d)
 	}
-	switch {
+	switch bindings := f.function.Bindings(name); {
+	case bindings != nil:
+		variable.Type = bindings
+		f.outside.References[variable] = bindings.Kind == ir.PointerKind
 	case definition == nil || definition.Opcode != text.Alloca:
 		variable.Type = f.DebugType(d.Type)
 	case len(definition.Operands) > 0:

@@ -73,7 +73,7 @@ func (f *frame) arithmeticIntrinsic(name, rest string, args []ir.Value, in *text
 		}
 		return f.Intrinsic(sameIntrinsics[name], args...)
 	case strings.HasPrefix(rest, "with.overflow"):
-		return f.withOverflow(name, args, in.Operands[0].Type)
+		return f.withOverflow(name, args, in)
 	case name == "is" && strings.HasPrefix(rest, "constant"):
 		return ir.Truth(false)
 	case name == "is" && strings.HasPrefix(rest, "fpclass"):
@@ -117,13 +117,18 @@ func (f *frame) mathFunction(name string, result *ir.Type, args []ir.Value) ir.V
 }
 
 // withOverflow takes a name such as sadd. The flag comes from the same arithmetic in a type that is twice as wide.
-func (f *frame) withOverflow(name string, args []ir.Value, typ string) ir.Value {
+func (f *frame) withOverflow(name string, args []ir.Value, in *text.Instruction) ir.Value {
 	operator, isSigned := binaryOperators[name[1:]].operator, name[0] == 's'
 	x, y := f.withSign(args[0], isSigned), f.withSign(args[1], isSigned)
 	wide := program.Integer(2*x.Type().Size(), isSigned)
-	result := f.Binary(operator, x, y)
 	exact := f.Binary(operator, f.Convert(x, wide), f.Convert(y, wide))
-	return f.withFlag(typ, result, f.Compare(ir.NotEqual, exact, f.Convert(result, wide)))
+	overflows := f.Compare(ir.NotEqual, exact, f.Convert(f.Convert(exact, x.Type()), wide))
+	return f.withFlag(in.Operands[0].Type, f.binary(operator, either, isSigned && f.isCheck(in), x, y), overflows)
+}
+
+// isCheck reports whether arithmetic with a flag is that of -ftrapv or a sanitizer, and so never goes on to wrap round.
+func (f *frame) isCheck(in *text.Instruction) bool {
+	return in.Attachments.Get("nosanitize") != ""
 }
 
 // isOfClass is llvm.is.fpclass. After two bits for NaN, the classes go from minus infinity to plus infinity.

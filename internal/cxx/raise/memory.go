@@ -143,7 +143,14 @@ func atOffset(access ir.Access, offset int64) ir.Access {
 
 // settled drops what an access to an address would have anyway. A variable of the code's own has one type.
 func settled(access ir.Access, address ir.Value) ir.Access {
-	if t := address.Type().Elem; access.Align >= t.Size()&-t.Size() && !t.IsPacked() {
+	t := address.Type().Elem
+	for part := address; part != nil; part = flow.Base(part) {
+		// Clang takes a reference to be aligned, even one that operator= returns for a member of a packed struct.
+		if member, isMember := part.(*ir.GetMember); isMember && member.Field().Type.Innermost().IsPacked() {
+			access.Align = min(cmp.Or(access.Align, t.Align()), member.Field().Type.Align())
+		}
+	}
+	if access.Align >= t.Size()&-t.Size() && !t.IsPacked() {
 		access.Align = 0
 	}
 	if flow.IsObject(address) {
@@ -228,10 +235,14 @@ func (f *frame) constantAt(pointer ir.Value, t *ir.Type) ir.Value {
 	bytes = slices.Clone(bytes[offset : offset+t.Size()])
 	slices.Reverse(bytes)
 	bits := new(big.Int).SetBytes(bytes)
-	if t.Kind == ir.FloatKind {
-		return ir.NewFloatConst(t, program.DecodeFloat(bits, t.Format))
+	if t.Kind != ir.FloatKind {
+		return ir.NewIntConst(t, bits)
 	}
-	return ir.NewIntConst(t, bits)
+	if number := program.DecodeFloat(bits, t.Format); number != nil {
+		return ir.NewFloatConst(t, number)
+	}
+	// A constant would lose the sign and the payload of a NaN.
+	return nil
 }
 
 func (f *frame) storeInstruction(in *text.Instruction) {

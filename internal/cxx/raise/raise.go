@@ -29,6 +29,8 @@ type Unit struct {
 	C          target.C
 	// Optimize is false when the user's functions and variables are to stay as they are, for a debugger.
 	Optimize bool
+	// UnifiedMemory says that a GPU can use all of the host's memory.
+	UnifiedMemory bool
 	// Levels has the level that each routine directive gives, if it gives one.
 	Levels map[*mark.Site]construct.Parallelism
 
@@ -36,6 +38,8 @@ type Unit struct {
 	Raised []*ir.Function
 	// Thunks is LLVM IR to add to the host's.
 	Thunks strings.Builder
+	// VirtualOffsets has the loads that give the offset of a virtual base.
+	VirtualOffsets map[ir.Value]VirtualBase
 
 	symbols
 	routineTable
@@ -43,7 +47,7 @@ type Unit struct {
 
 // Start makes a unit ready, once its exported fields are set.
 func (u *Unit) Start() {
-	u.symbols = newSymbols()
+	u.symbols, u.VirtualOffsets = newSymbols(), map[ir.Value]VirtualBase{}
 	u.findRoutineDirectives()
 	u.findTypesOfExterns()
 }
@@ -152,6 +156,9 @@ func (f *frame) directive(marker *text.Instruction, guarded func(*text.Instructi
 	site := f.Sites[program.MarkerIndex(marker)]
 	defer func(outer token.Range) { f.near = outer }(f.near)
 	f.near = site.Extent()
+	if site.IsOpenMPLoop {
+		f.unsupported("an OpenMP construct on the loop of an OpenACC one")
+	}
 	d := &Directive{Marked: site, Parts: make([]*ir.Region, len(site.Parts)), Handle: marker.Operands[1].Value}
 	for block := f.body.ArmOf(marker).Entry; block != f.body.ArmOf(marker).Join; {
 		next := f.body.Successors(block)

@@ -129,8 +129,7 @@ func (u *Unit) global(name string, used token.Pos) *ir.Global {
 	bytes := u.Bytes(defined)
 	if bytes != nil && defined.Keywords.Has("private") {
 		// This is a literal, or the first value of a local aggregate.
-		t := u.LLVMType(defined.Type).Qualified(ir.Const)
-		u.globals[name] = u.Module.AddGlobal(&ir.Global{Name: "accgo.text", Elem: t, Text: bytes})
+		u.globals[name] = u.literal(u.LLVMType(defined.Type), bytes)
 		return u.globals[name]
 	}
 	variable := u.staticVariable(defined, used)
@@ -141,6 +140,10 @@ func (u *Unit) global(name string, used token.Pos) *ir.Global {
 	host.IsLocal = scope == "DISubprogram" || scope == "DILexicalBlock"
 	u.globals[name] = u.Module.AddGlobal(&ir.Global{Name: variable.Name, Elem: variable.Type, Host: host})
 	return u.globals[name]
+}
+
+func (u *Unit) literal(t *ir.Type, bytes []byte) *ir.Global {
+	return u.Module.AddGlobal(&ir.Global{Name: "accgo.text", Elem: t.Qualified(ir.Const), Text: bytes})
 }
 
 func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable {
@@ -168,6 +171,7 @@ func (u *Unit) staticVariable(defined *text.Global, used token.Pos) *ir.Variable
 		// The passes leave a pointer to a struct alone when it only goes to the library.
 		variable.Type = ir.PointerTo(&ir.Type{Kind: ir.RecordKind, Record: &ir.Record{Tag: "FILE"}})
 	}
+	variable.Type = u.StaticBindings(defined.Name, variable.Type)
 	if t := variable.Type; t.Kind == ir.ArrayKind && t.Len <= 0 {
 		variable.Type = ir.ArrayOf(t.Elem, ir.UnknownLength)
 	}

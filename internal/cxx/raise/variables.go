@@ -38,6 +38,9 @@ func (f *frame) constant(operand text.Operand) ir.Value {
 	if expression := text.Expression(operand.Value); expression != nil {
 		return f.instruction(expression)
 	}
+	if bytes := program.UnusualNaN(t, operand.Value); bytes != nil {
+		return f.Load(f.literal(t, bytes))
+	}
 	if t.IsScalar() && program.Number(t, operand.Value) != nil {
 		return program.Number(t, operand.Value)
 	}

@@ -40,6 +40,7 @@ func Region(region *ir.Region, options Options) {
 		}
 		before = after
 	}
+	dropStepChecks(region)
 }
 
 type tidier struct {

@@ -19,6 +19,7 @@ var modifierFlags = map[ir.Modifiers]int64{
 	ir.Zero: abi.Zero, ir.Always: abi.Always, ir.AlwaysIn: abi.AlwaysTo, ir.AlwaysOut: abi.AlwaysFrom,
 	ir.Inferred: abi.Inferred, ir.UnlessPresent: abi.UnlessPresent, ir.Dereferenced: abi.Present,
 	ir.Uncertain: abi.Uncertain, ir.Capture: abi.Capture, ir.MayChange: abi.From, ir.Receives: abi.To,
+	ir.Object: abi.Object,
 }
 
 // itemFlags returns the flags that an entry has in any directive.
@@ -28,6 +29,7 @@ func itemFlags(entry *ir.DataEntry) int64 {
 	for modifier, flag := range modifierFlags {
 		flags |= abi.FlagIf(entry.Modifiers.Has(modifier), flag)
 	}
+	flags |= abi.FlagIf(hasEnd(entry.Var), abi.HasEnd)
 	element := entry.Element()
 	if len(entry.Bounds) == 0 && element.IsDataPointer() && flags&abi.Attach == 0 {
 		flags |= abi.Pointer
@@ -41,6 +43,15 @@ func itemFlags(entry *ir.DataEntry) int64 {
 		}
 	}
 	return flags
+}
+
+// hasEnd reports whether an address is that of the first pointer in a record that has an end.
+func hasEnd(address ir.Value) bool {
+	if cast, isCast := address.(*ir.Cast); isCast {
+		return hasEnd(cast.Value)
+	}
+	member, _ := address.(*ir.GetMember)
+	return member != nil && member.Index == 0 && member.Base.Type().Elem.Record.HasEnd
 }
 
 // item describes an entry to the runtime.

@@ -104,6 +104,9 @@ func (d *clauseChooser) pointee(v *ir.HostVariable) {
 	entry := d.add(clause, ir.Operand{Var: v, Bounds: []ir.Value{one}, Name: section, Array: name})
 	// The uses may be under a condition that says whether there is a struct.
 	entry.Modifiers = ir.Uncertain
+	if v.Variable.PointsToOne {
+		entry.Modifiers |= ir.Object
+	}
 }
 
 // mayLeaveStruct reports whether a use of a pointer to a struct is more than a test of it, or a step to a member.

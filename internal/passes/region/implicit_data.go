@@ -34,13 +34,17 @@ func ImplicitData(c *pass.Context) {
 	explainData(c)
 }
 
-// noteClauses marks the variables that some data clause of the file may make present.
+// noteClauses marks the variables that some data clause of the file may make present, and the clauses that map
+// a whole object through its pointer.
 func noteClauses(c *pass.Context) {
 	for _, function := range c.Module.Functions {
 		for _, entry := range ir.All[*ir.DataEntry](function.Body) {
 			// The copy for a reduction lasts only as long as its construct.
 			if variable := flow.VariableAt(flow.Root(entry.Var)); variable != nil && entry.Clause != ir.ReductionCopy {
 				variable.IsInDataClause = true
+			}
+			if variable := flow.VariableAt(entry.Var); variable != nil && variable.PointsToOne && len(entry.Bounds) == 1 {
+				entry.Modifiers |= ir.Object
 			}
 		}
 	}

@@ -1,9 +1,7 @@
 package region
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"sync"
 
 	"accgo/internal/abi/rt"
@@ -21,6 +19,8 @@ import (
 // path is a place that the host can find before the construct.
 type path struct {
 	name string
+	// member tells apart those of one struct, which need not all have names.
+	member int
 	// isPointer says that name is that of a pointer to the place.
 	isPointer bool
 	// onHost builds the address. Nothing need be there.
@@ -29,35 +29,42 @@ type path struct {
 	repeats, stride int64
 }
 
+type pathKey struct {
+	name     string
+	member   int
+	isMember bool
+}
+
 // followPaths goes on from some addresses, which are all those of one place.
 func (d *clauseChooser) followPaths(addresses []ir.Value, from path) {
-	var names []string
-	steps, paths := map[string][]ir.Value{}, map[string]path{}
+	var keys []pathKey
+	steps, paths := map[pathKey][]ir.Value{}, map[pathKey]path{}
 	for _, address := range addresses {
 		for _, user := range d.uses[address] {
 			to, ok := d.step(user, address, from)
 			if !ok {
 				continue
 			}
-			if steps[to.name] == nil {
-				names = append(names, to.name)
-				paths[to.name] = to
+			key := pathKey{to.name, to.member, ir.Is[*ir.GetMember](user)}
+			if steps[key] == nil {
+				keys = append(keys, key)
+				paths[key] = to
 			}
-			steps[to.name] = append(steps[to.name], user)
+			steps[key] = append(steps[key], user)
 		}
 	}
-	for _, name := range names {
-		to := paths[name]
+	for _, key := range keys {
+		to := paths[key]
 		switch {
-		case !steps[name][0].Type().Elem.IsDataPointer():
-			d.followPaths(steps[name], to)
-		case ir.Is[*ir.Cast](steps[name][0]):
+		case !steps[key][0].Type().Elem.IsDataPointer():
+			d.followPaths(steps[key], to)
+		case ir.Is[*ir.Cast](steps[key][0]):
 			// The address of an array of pointers is also that of its first.
-			d.followPaths(steps[name], to)
+			d.followPaths(steps[key], to)
 			to.name, to.isPointer = d.Module.Notation.Element(to.name, "0"), false
-			d.followPointer(steps[name], to)
+			d.followPointer(steps[key], to)
 		default:
-			d.followPointer(steps[name], to)
+			d.followPointer(steps[key], to)
 		}
 	}
 }
@@ -72,8 +79,10 @@ func (d *clauseChooser) step(user ir.Op, address ir.Value, from path) (to path, 
 	notation := d.Module.Notation
 	switch o := user.(type) {
 	case *ir.GetMember:
-		// An anonymous member goes by its number.
-		to.name = notation.Member(from.name, cmp.Or(o.Field().Name, strconv.Itoa(o.Index)), from.isPointer)
+		to.member, to.isPointer = o.Index, from.isPointer && o.Field().Name == ""
+		if o.Field().Name != "" {
+			to.name = notation.Member(from.name, o.Field().Name, from.isPointer)
+		}
 		to.onHost = func() ir.Value { return d.b.Member(from.onHost(), o.Index) }
 	case *ir.Cast:
 		to.isPointer = true
@@ -180,6 +189,12 @@ func (d *clauseChooser) followPointer(slots []ir.Value, at path) {
 	if len(values) > 0 && !effects.Writes && !slices.ContainsFunc(values, mayNeedDeviceValue) {
 		return
 	}
+	if end, _ := slots[0].(*ir.GetMember); end != nil && isEnd(end) && !effects.Writes {
+		endOnHost := at.onHost
+		at.onHost = func() ir.Value { return d.b.Member(flow.Base(endOnHost()), 0) }
+		d.attach(at, false)
+		return
+	}
 	d.attach(at, effects.Writes)
 	target := slots[0].Type().Elem
 	if at.repeats > 0 || effects.Writes || !mayHoldPointers(target.Elem) || d.SeparateKinds() == 0 {
@@ -188,6 +203,11 @@ func (d *clauseChooser) followPointer(slots []ir.Value, at path) {
 	d.mapTarget(values, at)
 	value := sync.OnceValue(func() ir.Value { return d.b.Convert(d.CallRuntime(d.b, rt.Peek, at.onHost()), target) })
 	d.followPaths(values, path{name: at.name, isPointer: true, onHost: value})
+}
+
+// isEnd reports whether a pointer is attached with the one before it. See ir.Record.HasEnd.
+func isEnd(member *ir.GetMember) bool {
+	return member.Base.Type().Elem.Record.HasEnd && member.Index == 1
 }
 
 func (d *clauseChooser) attach(at path, mayChange bool) {

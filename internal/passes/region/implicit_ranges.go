@@ -62,6 +62,11 @@ func (v *hostView) inferRanges() {
 			continue
 		}
 		footprint, obstacle := v.nest.Footprint(pointer, v.mayLoad)
+		if footprint == nil && pointer.Variable.Length != nil {
+			ranges[pointer] = []*ir.DataEntry{v.wholeContainer(last, pointer)}
+			added = append(added, ranges[pointer]...)
+			continue
+		}
 		if footprint == nil {
 			v.explainMissingRange(pointer.Variable.Name, obstacle)
 			continue
@@ -119,6 +124,22 @@ func rangeEntries(
 	return entries
 }
 
+// wholeContainer stands in for a range that cannot be worked out.
+func (v *hostView) wholeContainer(b *ir.Builder, pointer *ir.DevicePointer) *ir.DataEntry {
+	name, length := pointer.Variable.Name, pointer.Variable.Length
+	count := v.early.Load(ir.Emit(v.early, ir.PointerTo(length.Type), &ir.HostVariable{Variable: length}))
+	clause := ir.CopyIn
+	if v.aliases.Uses.Through(pointer).Writes {
+		clause = ir.CopyClause
+	}
+	entry := implicitEntry(b, clause, ir.Operand{
+		Var: pointer.Host.(*ir.Load).Address, Bounds: []ir.Value{b.Section(ir.Index(0), count)},
+		Name: v.Module.Notation.Section(name, "0", length.Name), Array: name,
+	})
+	entry.Modifiers = ir.Inferred | ir.Uncertain
+	return entry
+}
+
 // attachEntries attaches the pointers in a range that the construct follows, in case their targets are present.
 func (v *hostView) attachEntries(
 	b *ir.Builder, pointer *ir.DevicePointer, footprint *depend.Footprint, sections depend.Sections,
@@ -126,11 +147,32 @@ func (v *hostView) attachEntries(
 	for _, offset := range footprint.Pointers {
 		start := b.Convert(b.Load(pointer.Host.(*ir.Load).Address), ir.Address)
 		first := ir.Operand{Var: b.Offset(start, ir.Index(offset), ir.Address)}
+		if own := startWithEnd(b, b.Convert(start, footprint.Type), offset); own != nil {
+			first.Var = own
+		}
 		first.Name = v.Module.Notation.Element(pointer.Variable.Name, "")
 		row := rowOfPointers(b, first, sections.Whole.Lower, sections.Whole.Extent, footprint.Type.Elem.Size())
 		entries = append(entries, implicitEntry(b, ir.Attach, row))
 	}
 	return entries
+}
+
+// startWithEnd returns the first member of a record that has an end, if either is some bytes into an object, or else nil.
+func startWithEnd(b *ir.Builder, object ir.Value, offset int64) ir.Value {
+	switch t := object.Type().Elem; {
+	case t.Kind == ir.ArrayKind && t.Elem.Size() > 0:
+		return startWithEnd(b, b.Stride(b.Decay(object), ir.Index(offset/t.Elem.Size())), offset%t.Elem.Size())
+	case t.Kind != ir.RecordKind:
+	case t.Record.HasEnd && offset <= t.Record.Fields[1].Offset:
+		return b.Member(object, 0)
+	default:
+		for i, field := range slices.Backward(t.Record.Fields) {
+			if field.Offset <= offset {
+				return startWithEnd(b, b.Member(object, i), offset-field.Offset)
+			}
+		}
+	}
+	return nil
 }
 
 // insertRanges puts the code of the ranges before the construct, and the pointers that they translate after that code.

@@ -206,6 +206,12 @@ func (s *splitter) needsGangs(loop *ir.Loop) bool {
 	for _, variable := range s.scratch {
 		delete(lasting, variable)
 	}
+	for _, each := range s.loops {
+		// What an iteration declares is gone before any other loop starts.
+		for v := range each.Body.Defined() {
+			delete(lasting, v)
+		}
+	}
 	inside := flow.Alone(loop).Defined()
 	for v := range lasting {
 		if !inside[v] && s.tiesToGang(v, loop) {

@@ -3,7 +3,6 @@
 // flags: -lm -Wno-acc-implicit-reduction -Wno-acc-loop-dependence
 // also: -O0 -g
 // also: -Msafeptr -DNO_OVERLAP
-// language: c
 #include "check.h"
 #include <math.h>
 #include <stdlib.h>
@@ -309,7 +308,7 @@ __attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
   for (int i = 0; i < N; i++)
     if (cells[i] > 0) {
       pair = __builtin_complex(1.0 * i, -1.0 * i);
-      cells[i] = pair;
+      cells[i] = __real__ pair;
     }
   CHECK(__real__ pair > 0 && __real__ pair == -__imag__ pair);
 }

@@ -1,6 +1,5 @@
 // Pointer members that regions copy, advance and swap come back as host addresses.
 // flags: -Wno-acc-bare-pointer
-// language: c
 #include "check.h"
 #include <openacc.h>
 #include <stdint.h>

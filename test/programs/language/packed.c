@@ -2,7 +2,6 @@
 // alignment.
 // flags: -Wno-acc-implicit-reduction
 // also: -O0 -g
-// language: c
 #include "check.h"
 
 enum { N = 200, SUM = N * (N - 1) / 2 };

@@ -2,7 +2,6 @@
 // code.
 // flags: -fopenmp
 // devices: multicore
-// language: c
 #include "check.h"
 
 enum { N = 2000, SIDE = 32 };

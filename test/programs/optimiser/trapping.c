@@ -2,7 +2,6 @@
 // flags: -ftrapv
 // also: -O0
 // needs: fork
-// language: c
 #include "stops.h"
 #include <limits.h>
 

@@ -1,6 +1,5 @@
 // sim stops, with the line and the name, wherever a GPU would fault.
 // devices: sim
-// language: c
 #include "stops.h"
 
 enum { N = 16 };
@@ -27,9 +26,16 @@ static void member_to_heap(void) {
     s.v[i] = i;
 }
 
+// C++ inlines the routine, and so has the caller's name for the struct.
+#ifdef __cplusplus
+#define READS_MEMBER "reads 's.v'"
+#else
+#define READS_MEMBER "reads 's->v'"
+#endif
+
 static void follow_in_routine(int *target) {
   struct vector s = {N, target};
-  WILL_SAY("reads 's->v'"), WILL_SAY("accesses.c:%d", ROUTINE_LINE), WILL_NAME_NEXT_LINE();
+  WILL_SAY(READS_MEMBER), WILL_SAY("accesses.c:%d", ROUTINE_LINE), WILL_NAME_NEXT_LINE();
 #pragma acc serial
   values[0] = first(&s);
 }
