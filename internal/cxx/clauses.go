@@ -11,7 +11,6 @@ import (
 	"accgo/internal/directive"
 	"accgo/internal/ir"
 	"accgo/internal/llvm/text"
-	"accgo/internal/recipe"
 	"accgo/internal/syntax"
 	"accgo/internal/token"
 )
@@ -189,55 +188,3 @@ func (s clauseScope) UsesOtherElements(v directive.Variable) bool {
 }
 
 func (s clauseScope) IsComplete(t *ir.Type) bool { return t.IsComplete() }
-
-// classOf returns the routines for the private copies of a variable in a clause.
-func (f *function) classOf(v directive.Variable) (class recipe.Class) {
-	routine := func(role mark.Role) *ir.Function {
-		part := f.current.Part(mark.Key{Role: role, At: v.Start})
-		if part == nil || f.FunctionAt(part.Result) == nil {
-			return nil
-		}
-		return f.Routine(f.FunctionAt(part.Result))
-	}
-	class = recipe.Class{Construct: routine(mark.Construct), Destroy: routine(mark.Destroy)}
-	if combine := routine(mark.Combine); combine != nil && !f.combinesPlainly(combine) {
-		class.Construct, class.Combine = routine(mark.Identity), combine
-	}
-	isReduced := func(clause *directive.Clause) bool {
-		return slices.ContainsFunc(clause.Variables, func(other directive.Variable) bool { return other.Range == v.Range })
-	}
-	isReduction := slices.ContainsFunc(f.current.Marked.All(directive.ReductionClause), isReduced)
-	if isReduction && class.Combine == nil && class.Construct != nil && f.onlySetsMembers(class.Construct) {
-		// The identity would overwrite all that it does.
-		class.Construct = nil
-	}
-	return class
-}
-
-// combinesPlainly reports whether a plain recipe, which is faster, is as good as a class's own operator. That holds for
-// the library's classes: such a recipe multiplies complex numbers as such, and compares arrays element by element.
-func (u *Unit) combinesPlainly(combine *ir.Function) bool {
-	if class := u.ClassOf(combine.Signature.Params[0].Elem); class != nil && class.Library != "" {
-		return true
-	}
-	u.tidyRoutine(combine)
-	doesMoreThanAdd := func(o ir.Op) bool {
-		switch o := o.(type) {
-		case *ir.Binary:
-			return o.Operator != ir.Add
-		case *ir.Store:
-			return !ir.Is[*ir.Binary](o.Value) && !ir.Is[*ir.Alloca](o.Address)
-		}
-		return len(o.Regions()) > 0 || ir.Is[*ir.Call](o) || ir.Is[*ir.Copy](o)
-	}
-	return !combine.Body.Contains(doesMoreThanAdd)
-}
-
-func (u *Unit) onlySetsMembers(constructor *ir.Function) bool {
-	u.tidyRoutine(constructor)
-	return !constructor.Body.Contains(func(o ir.Op) bool {
-		written := flow.Written(o)
-		isOwn := written != nil && flow.Root(written) == ir.Value(constructor.Body.Params[0])
-		return !isOwn && !ir.IsPure(o) && !ir.Is[*ir.Return](o)
-	})
-}

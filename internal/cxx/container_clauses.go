@@ -21,9 +21,7 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 		}
 		s.enterRow(d, i)
 		part, region := d.Marked.Parts[i], d.Parts[i]
-		if part.IsIndexed && isVectorOfBits(region.Result) {
-			s.host.Constructs.Failf(part.At, "a 'vector<bool>' has no sections, since its elements are bits; name it alone")
-		}
+		s.checkContainer(part, region.Result)
 		whole := region.Result
 		class := s.classAt(whole)
 		if part.IsIndexed || s.addWholeSection(d, part, region) {
@@ -44,6 +42,15 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 		default:
 			s.isPrivate[objectKey{p.address, whole.Type().Elem.String()}] = true
 		}
+	}
+}
+
+func (s *splitter) checkContainer(stem mark.Part, address ir.Value) {
+	switch failf := s.host.Constructs.Failf; {
+	case stem.IsIndexed && isVectorOfBits(address):
+		failf(stem.At, "a 'vector<bool>' has no sections, since its elements are bits; name it alone")
+	case stem.Clause == directive.UseDeviceClause && s.classAt(address).IsHolder():
+		failf(stem.At, "'use_device' cannot change where a container keeps its elements; name a pointer to the first")
 	}
 }
 
@@ -106,8 +113,8 @@ var elementMembers = []string{
 
 // counted is the containers that know how many elements they have. Those with none of countMembers have an end.
 var (
-	counted      = []string{"vector", "valarray", "span"}
-	countMembers = []string{"_M_size", "_M_extent_value"}
+	counted      = []string{"vector", "valarray", "span", "basic_string", "basic_string_view", "initializer_list"}
+	countMembers = []string{"_M_size", "_M_extent_value", "_M_string_length", "_M_len"}
 )
 
 // openContainer makes a part that yields the address of a container yield that of its array, or of its pointer.
@@ -140,9 +147,14 @@ func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.
 		return false
 	}
 	length := stem.Clone(map[ir.Value]ir.Value{})
-	length.Result = lengthOf(&ir.Builder{Region: length, At: part.At}, length.Result)
+	b := &ir.Builder{Region: length, At: part.At}
+	length.Result = lengthOf(b, length.Result)
 	if length.Result == nil {
 		return false
+	}
+	if part.IsPrivate && class.Library == "basic_string" {
+		// The copy has a null character of its own.
+		length.Result = b.Binary(ir.Add, length.Result, ir.Number(length.Result.Type(), 1))
 	}
 	for _, role := range []mark.Role{mark.Construct, mark.Destroy, mark.Identity, mark.Combine} {
 		// These were for the container itself.
@@ -156,7 +168,9 @@ func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.
 
 // needsOnlyElements reports whether a private copy of a container's numbers is as good as one of the container.
 func (s *splitter) needsOnlyElements(address ir.Value) bool {
-	if s.classAt(address).Library == "span" || isVectorOfBits(address) || !ir.Is[*ir.HostVariable](address) {
+	library := s.classAt(address).Library
+	ownsElements := library == "vector" || library == "valarray" || library == "basic_string"
+	if !ownsElements || isVectorOfBits(address) || !ir.Is[*ir.HostVariable](address) {
 		return false
 	}
 	first := memberNamed(ir.NewBuilder(0), address, elementMembers...)

@@ -11,7 +11,7 @@ import (
 	"accgo/internal/ir"
 )
 
-// A construct cannot resize the host's containers, so it takes their pointers and sizes from the host, by value. A
+// A construct that does not resize the host's containers takes their pointers and sizes from the host, by value. A
 // vector then works as a pointer does: its elements may be present, be in a section, or have their range inferred.
 
 // holderOf returns the outermost of the library's containers that an address is of a member of, or nil.
@@ -47,6 +47,38 @@ func (s *splitter) mayChangeHolders(region *ir.Region, visited map[*ir.Function]
 	}) || s.passesHolderToThunk(region, isOthers)
 }
 
+// changedHolders returns the host's containers whose own members the code writes.
+func (s *splitter) changedHolders() (holders []*ir.Variable) {
+	for _, write := range s.writes {
+		holder := flow.Written(write)
+		if !s.classAt(holder).IsHolder() {
+			holder = s.holderOf(holder)
+		}
+		if holder == nil {
+			continue
+		}
+		if p := s.pathOf(holder); p != nil && !p.mayBeAbsent {
+			variable := s.variable(p.address, p.name, holder.Type().Elem, write)
+			if !slices.Contains(holders, variable) {
+				holders = append(holders, variable)
+			}
+		}
+	}
+	return holders
+}
+
+// sendBack has a construct copy some containers to the host even if they stay present, since later constructs take
+// their sizes from there.
+func (h *hostFunction) sendBack(compute *ir.Compute, holders []*ir.Variable) {
+	for _, holder := range holders {
+		operand := ir.Operand{Var: h.host.Variable(holder), Name: holder.Name, At: compute.At, Implicit: true}
+		entry := &ir.DataEntry{Operand: operand, Clause: ir.CopyClause, Modifiers: ir.AlwaysOut, Structured: true}
+		h.Region.InsertBefore(compute, func(b *ir.Builder) { ir.Emit(b, operand.Var.Type(), entry) })
+		compute.DataOperands = append(compute.DataOperands, entry)
+		ir.Do(&h.Builder, &ir.DataExit{Entry: entry})
+	}
+}
+
 // passesHolderToThunk finds the arguments of a host function that go by their addresses.
 func (s *splitter) passesHolderToThunk(region *ir.Region, isOthers func(ir.Value) bool) bool {
 	uses := flow.UsesIn(region)
@@ -75,7 +107,6 @@ func (s *splitter) word(address ir.Value, at ir.Op) *ir.Variable {
 		return nil
 	}
 	variable := s.variable(program.Spilled{Value: wordAt(p)}, p.name, t.Unqualified(), at)
-	s.hasContainers = true
 	if t.Kind != ir.PointerKind {
 		variable.Name, variable.At = "size of "+p.name, 0
 	} else if variable.Length == nil {
@@ -96,7 +127,12 @@ func (s *splitter) lengthBehind(pointer ir.Value, at ir.Op) *ir.Variable {
 		return nil
 	}
 	if count := memberNamed(b, holder, countMembers...); count != nil {
-		return s.count(wordAt(s.pathOf(count)), s.pathOf(pointer), at)
+		var length program.Expression = program.Conversion{Opcode: "ptrtoint", Value: wordAt(s.pathOf(count)), Bits: 64}
+		if s.classAt(holder).Library == "basic_string" {
+			// The null character may be read too.
+			length = program.Arithmetic{Opcode: "add", X: length, Y: program.Operand{Type: "i64", Value: "1"}}
+		}
+		return s.count(length, s.pathOf(pointer), at)
 	}
 	if end := endOf(b, holder); end != nil {
 		return s.distance(first, end, at)
@@ -173,8 +209,8 @@ func (s *splitter) splitSections() {
 	}
 }
 
-// splitLength makes a variable of an integer member of "this" that the construct only reads. The range of a container
-// may depend on it. A copy on the device still comes first.
+// splitLength makes a variable of an integer member of "this" that the construct only reads. The range of a pointer or
+// a container may depend on it. A copy on the device still comes first.
 func (s *splitter) splitLength(b *ir.Builder, o ir.Op) ir.Value {
 	load, isLoad := o.(*ir.Load)
 	if !isLoad || !load.Type().IsInteger() || !ir.IsPure(load) || !ir.Is[*ir.GetMember](load.Address) {
@@ -185,11 +221,25 @@ func (s *splitter) splitLength(b *ir.Builder, o ir.Op) ir.Value {
 	if pointer == nil || p == nil || p.mayBeAbsent || !ir.Is[*ir.HostVariable](pointer.Address) {
 		return nil
 	}
-	mayWrite := func(this ir.Op) bool { return s.uses.Through(this).Writes }
+	mayWrite := func(this ir.Op) bool { return s.mayWriteMember(this, offsetFrom(pointer, load.Address)) }
 	if slices.ContainsFunc(s.uses[pointer.Address], mayWrite) {
 		return nil
 	}
-	variable := s.variable(p.address, p.name, load.Type(), load)
+	variable := s.variable(p.address, p.name, load.Address.Type().Elem, load)
 	variable.IsReferent, variable.IsShared, variable.Escapes = true, true, true
+	variable.MemberOf = flow.VariableAt(pointer.Address)
 	return b.Load(s.host.Variable(variable))
+}
+
+// mayWriteMember reports whether the code may change the member that is some bytes into an object.
+func (s *splitter) mayWriteMember(object ir.Value, offset int64) bool {
+	return slices.ContainsFunc(s.uses[object], func(user ir.Op) bool {
+		member, isMember := user.(*ir.GetMember)
+		if !isMember || member.Base.Type().Elem.Record.IsUnion {
+			return s.uses.Through(object).Writes
+		}
+		field, effects := member.Field(), s.uses.Through(member)
+		holdsIt := offset >= field.Offset && offset < field.Offset+field.Type.Size()
+		return effects.Escapes || holdsIt && effects.Writes
+	})
 }

@@ -141,11 +141,13 @@ func (u *Unit) findLevels() {
 	}
 }
 
+// isSpilled reports whether a variable is a temporary of the host's, which nothing changes.
+func isSpilled(variable *ir.Variable) bool {
+	_, is := variable.HostAddress.(program.Spilled)
+	return is
+}
+
 func (u *Unit) tidyOptions() tidy.Options {
-	isSpilled := func(variable *ir.Variable) bool {
-		_, is := variable.HostAddress.(program.Spilled)
-		return is
-	}
 	return tidy.Options{KeepsVariables: !u.Optimize, IsFixed: isSpilled}
 }
 
@@ -161,6 +163,7 @@ func (u *Unit) tidyRoutine(routine *ir.Function) {
 		options.KeepsVariables = true
 	}
 	tidy.Region(routine.Body, options)
+	tidy.Counters(routine.Body)
 }
 
 func (u *Unit) expandRoutine(routine *ir.Function) {

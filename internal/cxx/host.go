@@ -68,6 +68,10 @@ func (h *hostFunction) site(marker *text.Instruction, enclosed func()) {
 	if h.split(d) {
 		tidy.Region(flow.Alone(d), h.tidyOptions())
 	}
+	tidy.Counters(flow.Alone(d))
+	if d.Marked.Kind.IsCompute() {
+		h.splitDistances(d)
+	}
 	call := &hostCall{marker: marker, Directive: d}
 	index := len(h.calls)
 	h.calls = append(h.calls, call)
@@ -97,6 +101,7 @@ func (h *hostFunction) hostDirective(call *hostCall, enclosed func()) {
 	default:
 		compute := h.acc.Compute(site, func() { h.guard(func() { h.constructBody(call.Directive) }) })
 		h.computes[compute] = call.marker
+		h.sendBack(compute, h.resized[call.Directive])
 	}
 }
 

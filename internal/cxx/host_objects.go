@@ -26,6 +26,8 @@ type hostObjects struct {
 	variables map[objectKey]*ir.Variable
 	// isCaptured has the variables that are a lambda's copies of others, or members of those.
 	isCaptured map[*ir.Variable]bool
+	// resized has the containers whose pointers or sizes each construct changes.
+	resized map[*raise.Directive][]*ir.Variable
 }
 
 type objectKey struct {
@@ -34,7 +36,7 @@ type objectKey struct {
 }
 
 func newHostObjects(host *raise.Host) *hostObjects {
-	return &hostObjects{host, map[objectKey]*ir.Variable{}, map[*ir.Variable]bool{}}
+	return &hostObjects{host, map[objectKey]*ir.Variable{}, map[*ir.Variable]bool{}, map[*raise.Directive][]*ir.Variable{}}
 }
 
 // path is a place that the host can find.
@@ -60,8 +62,6 @@ type splitter struct {
 	isCopy map[*ir.Variable]bool
 	// privateSections has the containers that have a private copy of a section.
 	privateSections []privateSection
-	// hasContainers says that the pointer of some container has become a variable.
-	hasContainers bool
 }
 
 // split reports whether it has changed anything.
@@ -77,7 +77,7 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 	}
 	s.isCopy = h.unmappedParameters()
 	s.uses = usesInCode(s.region)
-	s.notePrivateClosures(d)
+	s.noteWholePrivates(d)
 	s.rewrite(s.splitReference)
 	for _, directive := range ir.All[*raise.Directive](s.region) {
 		s.prepareClauses(directive)
@@ -85,9 +85,11 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 	if !s.mayChangeHolders(s.region, map[*ir.Function]bool{}) {
 		s.rewrite(s.splitHolder)
 		s.splitSections()
+	} else if d.Marked.Kind.IsCompute() {
+		h.resized[d] = s.changedHolders()
 	}
 	s.rewrite(s.splitCapture)
-	if s.hasContainers && !d.Marked.Has(directive.DefaultClause) {
+	if s.mayNeedRanges() && !d.Marked.Has(directive.DefaultClause) {
 		s.rewrite(s.splitLength)
 	}
 	s.checkPrivateSections()
@@ -95,6 +97,18 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 		s.refuseVirtualBases(d.Body)
 	}
 	return s.changed
+}
+
+// mayNeedRanges reports whether the code follows a pointer of the host's, other than one to a single object or
+// in a clause.
+func (s *splitter) mayNeedRanges() bool {
+	return s.site.Kind.IsCompute() && slices.ContainsFunc(s.region.Free(), func(v ir.Value) bool {
+		variable := flow.HostVariableAt(v)
+		if variable == nil || !variable.Type.IsDataPointer() || variable.PointsToOne {
+			return false
+		}
+		return !namesPartOf(s.host.File, s.site, variable.Name)
+	})
 }
 
 // unmappedParameters returns the objects that the function takes by value, and names in no clause. Being new, and
@@ -116,8 +130,9 @@ func namesPartOf(file *token.File, site *mark.Site, name string) bool {
 	return slices.ContainsFunc(site.Clauses, hasPart)
 }
 
-// notePrivateClosures keeps whole the lambdas that change their private copies.
-func (s *splitter) notePrivateClosures(outermost *raise.Directive) {
+// noteWholePrivates keeps whole the lambdas that change their private copies, and the objects whose copies have
+// virtual bases of their own.
+func (s *splitter) noteWholePrivates(outermost *raise.Directive) {
 	for _, d := range ir.All[*raise.Directive](flow.Alone(outermost)) {
 		for i, part := range d.Marked.Parts {
 			if !part.IsPrivate || part.IsThis {
@@ -125,7 +140,8 @@ func (s *splitter) notePrivateClosures(outermost *raise.Directive) {
 			}
 			address := d.Parts[i].Result
 			class, p := s.classAt(address), s.pathOf(address)
-			if class != nil && class.IsClosure && p != nil && flow.UsesIn(d.Body).Through(address).Writes {
+			isChanged := class != nil && class.IsClosure && flow.UsesIn(d.Body).Through(address).Writes
+			if p != nil && (isChanged || s.host.HasVirtualBases(address.Type().Elem)) {
 				s.isPrivate[objectKey{p.address, address.Type().Elem.String()}] = true
 			}
 		}

@@ -31,10 +31,12 @@ func (s *splitter) splitVirtualBase(b *ir.Builder, sum *ir.PtrStride) ir.Value {
 // refuseVirtualBases keeps a GPU from the tables of the host's other objects. One that the construct itself makes has a
 // copy of its table.
 func (s *splitter) refuseVirtualBases(body *ir.Region) {
+	const reason = "only the host can find a virtual base, so its object must be the same throughout the construct"
 	ir.Expand(body, func(b *ir.Builder, load *ir.Load) ir.Value {
 		_, isOffset := s.host.VirtualOffsets[load]
-		if variable := flow.HostVariableAt(flow.Origin(load)); isOffset && variable != nil && !isTable(variable) {
-			s.host.RefuseOnGPU(b, "a virtual base is found only in an object that is the same throughout the construct")
+		variable := flow.HostVariableAt(flow.Origin(load))
+		if isOffset && variable != nil && !isTable(variable) && !s.hasPrivateRoot(flow.Origin(load)) {
+			s.host.RefuseOnGPU(b, reason)
 		}
 		b.Append(load)
 		return nil

@@ -160,6 +160,8 @@ type Variable struct {
 	Bytes *Variable
 	// Length holds the number of elements behind a pointer that is a container's, if that keeps count.
 	Length *Variable
+	// MemberOf is the pointer to the object that it is a member of, if no construct that uses it writes it that way.
+	MemberOf *Variable
 	// IsStatic is true of static storage, at file scope or not.
 	IsStatic bool
 	// IsThreadLocal says that each of the host's threads has its own.

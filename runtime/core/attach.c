@@ -248,6 +248,16 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   }
 }
 
+void attach_end(const struct action *action, struct implicit_attach request) {
+  const struct attachment *start = attachment_at(action->device, request.pointer);
+  if (!start || start->is_programs || start->is_parked)
+    return;
+  uintptr_t distance = (uintptr_t)load_pointer(request.pointer + 1) - (uintptr_t)load_pointer(request.pointer);
+  request.pointer++;
+  request.value = (void *)((uintptr_t)start->value + distance);
+  attach_implicitly(action, &request);
+}
+
 void detach_implicitly(const struct action *action, void **pointer) {
   const struct entry *holder = holder_of(action->device, pointer);
   struct attachment *attachment = attachment_at(action->device, pointer);

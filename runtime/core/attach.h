@@ -30,6 +30,9 @@ struct implicit_attach {
  * the region, since regions on other queues may be reading the pointer too. */
 void attach_implicitly(const struct action *action, const struct implicit_attach *request);
 
+/* Does the same for the end that follows an attached pointer, however little of their array is present. */
+void attach_end(const struct action *action, struct implicit_attach request);
+
 /* Records that the device's copy of a pointer may be aimed at an entry, though the host's is not. */
 void add_moving_pointer(struct entry *target, void **pointer);
 

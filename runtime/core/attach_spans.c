@@ -4,9 +4,16 @@
 #include "present.h"
 #include "readable.h"
 
-#include <string.h>
+static bool has_end(const struct span *span) {
+  bool is_first_level = span->item >= 0 || span->flags & ACCGO_ATTACH;
+  return span->flags & ACCGO_HAS_END && is_first_level;
+}
 
-static bool is_implicit_pointer(const struct span *span) { return span->pointer && span->flags & ACCGO_IMPLICIT; }
+/* A program cannot name a container's own pointers, so no clause counts as attaching them. */
+static bool is_implicit_pointer(const struct span *span) {
+  return span->pointer && (span->flags & ACCGO_IMPLICIT || has_end(span));
+}
+
 static bool may_change(const struct span *span) { return span->flags & ACCGO_ATTACH && span->flags & ACCGO_FROM; }
 
 static bool attach_span(const struct action *action, const struct span *span) {
@@ -19,23 +26,12 @@ static bool attach_span(const struct action *action, const struct span *span) {
   return true;
 }
 
-/* The device's value for the end that follows a pointer, however little of their array is present; or null. */
-static void *device_end(struct device *device, void **start) {
-  const struct attachment *attachment = attachment_at(device, start);
-  if (!attachment || attachment->is_programs || attachment->is_parked)
-    return NULL;
-  uintptr_t host[2];
-  memcpy(host, start, sizeof host);
-  return (void *)((uintptr_t)attachment->value + (host[1] - host[0]));
-}
-
-static void attach_with_end(const struct action *action, const struct span *span, struct implicit_attach request) {
-  attach_implicitly(action, &request);
-  /* An end that a region moves could be turned back only if it were in present data. */
-  request.value = span_end_pointer(span) && !request.may_change ? device_end(action->device, request.pointer) : NULL;
-  request.pointer++;
-  if (request.value)
-    attach_implicitly(action, &request);
+static void attach_with_end(const struct action *action, const struct span *span,
+                            const struct implicit_attach *request) {
+  attach_implicitly(action, request);
+  /* An end that a region swaps with another could be turned back only if it were in present data. */
+  if (has_end(span) && !request->may_change)
+    attach_end(action, *request);
 }
 
 static void **pointer_in_row(const struct span *row, int64_t index) {
@@ -52,7 +48,7 @@ static void attach_span_implicitly(const struct action *action, const struct spa
   void *value = span->is_mapped ? span->device_base : NULL;
   struct implicit_attach request = {span->name, span->pointer, value, may_change(span), start};
   if (span->pointer_count == 0) {
-    attach_with_end(action, span, request);
+    attach_with_end(action, span, &request);
     return;
   }
   const struct entry *holder = present_first(action->device, span->pointer, 1);
@@ -60,7 +56,7 @@ static void attach_span_implicitly(const struct action *action, const struct spa
     return;
   for (int64_t i = 0, count = readable_pointers(span); i < count; i++) {
     request.pointer = pointer_in_row(span, i);
-    attach_with_end(action, span, request);
+    attach_with_end(action, span, &request);
   }
 }
 
@@ -102,9 +98,7 @@ static void note_moving_pointer(struct device *device, const struct plan *plan, 
 void attach_spans(const struct action *action, struct plan *plan, uint64_t start) {
   struct device *device = action->device;
   FOR_EACH_SPAN(span, plan) {
-    span->is_attached = span->pointer && !(span->flags & ACCGO_IMPLICIT) && attach_span(action, span);
-    if (span->is_attached && span_end_pointer(span))
-      attach_to(action, span_end_pointer(span), device_end(device, span->pointer));
+    span->is_attached = span->pointer && !is_implicit_pointer(span) && attach_span(action, span);
   }
   FOR_EACH_SPAN(span, plan) {
     if (is_implicit_pointer(span) && !span_is_watch(span))

@@ -394,10 +394,8 @@ static void detach_span(const struct action *action, const struct span *span) {
   const struct entry *target = first_entry(action, span);
   bool immediately = span->flags & ACCGO_DELETE && (!target || entry_is_unreferenced(target));
   bool outlives_region = span->flags & ACCGO_HOLD && target && !entry_is_unreferenced(target);
-  void **last = span_end_pointer(span) ? span_end_pointer(span) : span->pointer;
-  for (void **pointer = span->pointer; pointer <= last; pointer++)
-    if (!outlives_region || !detach_lazily(action->device, pointer))
-      detach_pointer(action, pointer, immediately);
+  if (!outlives_region || !detach_lazily(action->device, span->pointer))
+    detach_pointer(action, span->pointer, immediately);
 }
 
 /* Returns whether it copied anything. */

@@ -59,12 +59,6 @@ static inline struct span *plan_end(const struct plan *plan) { return plan->span
 
 static inline char *span_end(const struct span *span) { return span->host + span->size; }
 
-/* The pointer that is attached with a span's own, or null. */
-static inline void **span_end_pointer(const struct span *span) {
-  bool is_first_level = span->item >= 0 || span->flags & ACCGO_ATTACH;
-  return span->flags & ACCGO_HAS_END && span->pointer && is_first_level ? span->pointer + 1 : NULL;
-}
-
 /* Whether a span only marks data that may receive attached pointers, as ACCGO_ATTACH explains. */
 static inline bool span_is_watch(const struct span *span) {
   return span->flags & ACCGO_ATTACH && span->flags & ACCGO_TO;

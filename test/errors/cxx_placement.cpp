@@ -1,6 +1,6 @@
-struct Holder {
+template <class T> struct Holder {
   static int count;
-#pragma acc declare create(count) // ERROR "class"
+#pragma acc declare create(count) // ERROR "template"
 #pragma acc update self(count) // ERROR "inside a function"
 };
 

@@ -30,6 +30,8 @@ type Mention struct {
 	Writes bool
 	// IsObject says that the name is an array's or a struct's, and not a pointer's.
 	IsObject bool
+	// IsScalar says that it is that of one number or pointer.
+	IsScalar bool
 	// LacksRestrict is as in alias.Analysis.
 	LacksRestrict bool
 }
@@ -37,7 +39,7 @@ type Mention struct {
 func (n *Nest) mention(a *access) Mention {
 	m := Mention{Op: a.op, Name: n.nameOf(a.place), Writes: a.Writes, IsObject: isObject(a.place)}
 	if member := n.memberOfObject(a); member != nil {
-		m.Name, m.IsObject = n.spell(member), true
+		m.Name, m.IsObject, m.IsScalar = n.spell(member), true, member.Type().Elem.IsScalar()
 	}
 	m.LacksRestrict = n.Aliases.LacksRestrict(a.Reference)
 	if a.call != nil {

@@ -91,3 +91,16 @@ func pointsToOne(pointer ir.Value) bool {
 	variable := flow.VariableAt(flow.Origin(pointer))
 	return variable != nil && variable.PointsToOne
 }
+
+// namesIn returns the name of a place, or those of its members that the nest uses if memberOfObject knows them.
+func (n *Nest) namesIn(p place) (names []string) {
+	for _, a := range n.accesses {
+		if member := n.memberOfObject(a); member != nil && len(p.levels) == 1 && a.root == p.root {
+			names = append(names, n.spell(member))
+		}
+	}
+	if names == nil {
+		return []string{n.nameOf(p)}
+	}
+	return names
+}

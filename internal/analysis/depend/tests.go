@@ -89,7 +89,7 @@ func (t *Tests) Names() (names []string) {
 		keys = append(keys, pair[:]...)
 	}
 	for _, key := range keys {
-		names = append(names, t.nameOf(t.groups[key].place))
+		names = append(names, t.namesIn(t.groups[key].place)...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

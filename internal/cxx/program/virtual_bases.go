@@ -36,6 +36,9 @@ func (p *Program) VirtualBaseAt(t *ir.Type, slot int64) *ir.Type {
 	return p.DebugType(candidates[0])
 }
 
+// HasVirtualBases reports whether a type is a class that has any, however indirect.
+func (p *Program) HasVirtualBases(t *ir.Type) bool { return len(p.virtualBasesOf(t)) > 0 }
+
 // virtualBasesOf returns the node of each, however indirect. Some may be repeated.
 func (p *Program) virtualBasesOf(t *ir.Type) (nodes []string) {
 	class := p.ClassOf(t)

@@ -55,6 +55,9 @@ func (f *frame) call(in *text.Instruction) ir.Value {
 	if f.isVirtual(in) {
 		return f.callVirtual(pointer, c)
 	}
+	if alternatives := f.visitedFunctions(); alternatives != nil {
+		return f.callOneOf(pointer, alternatives, c)
+	}
 	return f.callPointer(pointer, c)
 }
 

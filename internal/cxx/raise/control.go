@@ -96,6 +96,10 @@ var hints = map[string]structure.Hint{
 	"land.lhs.true": structure.Operand, "lor.lhs.false": structure.Operand,
 }
 
+func hintOf(block *program.Block) structure.Hint {
+	return hints[strings.TrimRight(block.Label, "0123456789")]
+}
+
 func (g *graphRaiser) blockFor(block *program.Block) *structure.Block {
 	if block == g.end {
 		return g.exit
@@ -106,7 +110,7 @@ func (g *graphRaiser) blockFor(block *program.Block) *structure.Block {
 	}
 	// Clang shares one trap among a function's checks. A jump to that would look like a way out of a loop.
 	if g.blocks[n] == nil || strings.HasPrefix(block.Label, "trap") {
-		g.blocks[n] = &structure.Block{At: g.At, Hint: hints[strings.TrimRight(block.Label, "0123456789")]}
+		g.blocks[n] = &structure.Block{At: g.At, Hint: hintOf(block)}
 		g.work = append(g.work, pending{n, g.blocks[n]})
 	}
 	return g.blocks[n]

@@ -1,12 +1,16 @@
 package raise
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"accgo/internal/cxx/mark"
 	"accgo/internal/cxx/program"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/llvm/text"
+	"accgo/internal/structure"
 )
 
 // These are in instructions of unoptimised LLVM IR, of which a line of arithmetic has some 20.
@@ -18,7 +22,7 @@ const (
 )
 
 func (f *frame) shouldInline(function *program.Function) bool {
-	if !f.hasOwnCode(function) || f.isNotRaised[function] || f.mustBeRoutine(function) {
+	if !f.hasOwnCode(function) && !f.ignoresArguments(function) || f.isNotRaised[function] || f.mustBeRoutine(function) {
 		return false
 	}
 	for active := f; active != nil; active = active.caller {
@@ -27,7 +31,7 @@ func (f *frame) shouldInline(function *program.Function) bool {
 		}
 	}
 	switch {
-	case f.takesObject(function, f.leadsToHost):
+	case f.takesObject(function, f.leadsToHost) || f.namesHostObject(function):
 		return f.inlined < 10*inliningBudget
 	case !function.IsUsers() || f.takesObject(function, (*ir.Type).HoldsPointers):
 	case function.Body().Size > largestInlined:
@@ -35,9 +39,24 @@ func (f *frame) shouldInline(function *program.Function) bool {
 	case !f.Optimize:
 		// What a construct maps, and whether it can count a loop, must not depend on the optimisation level.
 		isAny := func(*ir.Type) bool { return true }
-		return f.inlined < inliningBudget && (f.isInAtomic || f.takesObject(function, isAny))
+		return f.inlined < inliningBudget && (f.isInAtomic || f.isInLoopHeader() || f.takesObject(function, isAny))
 	}
 	return f.inlined < inliningBudget
+}
+
+// isInLoopHeader reports whether the call is in the test or the step of a loop, as those of an enum's operators are.
+func (f *frame) isInLoopHeader() bool {
+	if f.current.Block == nil {
+		return false
+	}
+	hint := hintOf(f.current.Block)
+	return hint == structure.Test || hint == structure.Step
+}
+
+// ignoresArguments reports whether a function takes a variable list of them, and never looks at it.
+func (u *Unit) ignoresArguments(function *program.Function) bool {
+	isFinal := function.IsDefinition && !isStandIn(function) && !function.Keywords.Has("weak")
+	return isFinal && isVariadic(u.Program, function) && !strings.Contains(u.Source(function.Span), "@llvm.va_start")
 }
 
 // mustBeRoutine reports whether a function's directives would mean something else in its caller.
@@ -81,6 +100,28 @@ func (u *Unit) leadsToHost(t *ir.Type) bool {
 	leads := func(field ir.Field) bool { return u.leadsToHost(field.Type) }
 	return class.IsClosure || class.IsHolder() || len(class.References) > 0 || slices.ContainsFunc(t.Record.Fields, leads)
 }
+
+// namesHostObject reports whether a function of the user's, or one that it calls, names a static variable that leads to
+// the host.
+func (u *Unit) namesHostObject(function *program.Function) bool {
+	if names, isKnown := u.hostObjectUsers[function]; isKnown || !function.IsUsers() {
+		return names
+	}
+	u.hostObjectUsers[function] = false
+	isOrNames := func(match []string) bool {
+		if global := u.Global(match[1]); global != nil && global.Kind != text.Alias {
+			_, node := u.Described(global)
+			return u.leadsToHost(u.DebugType(node.Get("type")).Innermost())
+		}
+		callee := u.Function(match[1])
+		return callee != nil && callee.IsDefinition && u.namesHostObject(callee)
+	}
+	symbols := anySymbol.FindAllStringSubmatch(u.Source(function.Span), -1)
+	u.hostObjectUsers[function] = slices.ContainsFunc(symbols, isOrNames)
+	return u.hostObjectUsers[function]
+}
+
+var anySymbol = regexp.MustCompile(`@"?([\w.$]+)`)
 
 // parameterTypes returns those in a definition's debug information, with that of "this".
 func (u *Unit) parameterTypes(function *program.Function) (types []*ir.Type) {

@@ -38,13 +38,15 @@ type routineTable struct {
 	isNotRaised   map[*program.Function]bool
 	wasInlined    map[*program.Function]bool
 	callsPointers bool
+	// hostObjectUsers has the answers of namesHostObject.
+	hostObjectUsers map[*program.Function]bool
 }
 
 func (u *Unit) findRoutineDirectives() {
 	u.routineTable = routineTable{
 		routines: map[*program.Function]*routine{}, annotated: map[*program.Function]*mark.Site{},
 		named: map[string]*mark.Site{}, isNotRaised: map[*program.Function]bool{},
-		wasInlined: map[*program.Function]bool{},
+		wasInlined: map[*program.Function]bool{}, hostObjectUsers: map[*program.Function]bool{},
 	}
 	annotations, _ := u.Annotations()
 	for function, texts := range annotations {

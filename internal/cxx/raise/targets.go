@@ -31,7 +31,7 @@ func (u *Unit) ExportRoutines() {
 	}
 }
 
-var addressOfSymbol = regexp.MustCompile(`(?:ptr|noundef|\)) @([\w.$]+)[,) \n]`)
+var addressOfSymbol = regexp.MustCompile(`(?:ptr|noundef|\)) @"?([\w.$]+)"?[,) \n]`)
 
 // addressTaken returns the functions of the user's and of the C library that the module names other than in a call.
 func (u *Unit) addressTaken() (taken []*program.Function) {

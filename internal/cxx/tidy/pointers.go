@@ -9,15 +9,15 @@ import (
 
 // The analyses count with integers, and an iterator is a pointer.
 
-// countByIndex gives a loop that steps a temporary pointer an index to step instead.
+// countByIndex gives a loop that steps a pointer of its own an index to step instead.
 //
 //	for (p = first; p != last; p += n) *p   =>   for (i = 0; first + i != last; i += n) first[i]
-func countByIndex(region *ir.Region) {
+func (t tidier) countByIndex(region *ir.Region) {
 	uses, replacements := flow.UsesIn(region), map[ir.Op]replacement{}
 	for _, loop := range ir.All[*ir.For](region) {
 		for _, o := range loop.Step.Ops {
 			if step, isStore := o.(*ir.Store); isStore && isPointerStep(step, uses) {
-				planIndex(flow.OpsBefore(region, loop), loop, step, uses, replacements)
+				t.planIndex(flow.OpsBefore(region, loop), loop, step, uses, replacements)
 			}
 		}
 	}
@@ -40,7 +40,7 @@ type replacement func(*ir.Builder) ir.Value
 func isPointerStep(store *ir.Store, uses flow.Uses) bool {
 	pointer, _ := store.Address.(*ir.Alloca)
 	next, _ := store.Value.(*ir.PtrStride)
-	if pointer == nil || pointer.Variable != nil || next == nil || !uses.IsPlainScalar(pointer) {
+	if pointer == nil || next == nil || !uses.IsPlainScalar(pointer) {
 		return false
 	}
 	current, _ := next.Base.(*ir.Load)
@@ -48,7 +48,7 @@ func isPointerStep(store *ir.Store, uses flow.Uses) bool {
 }
 
 // planIndex needs the pointer to be set once before its loop, once in the step, and used only in the loop.
-func planIndex(before []ir.Op, loop *ir.For, step *ir.Store, uses flow.Uses, plan map[ir.Op]replacement) {
+func (t tidier) planIndex(before []ir.Op, loop *ir.For, step *ir.Store, uses flow.Uses, plan map[ir.Op]replacement) {
 	users, inside := uses[step.Address], flow.Alone(loop).Defined()
 	start, _ := users[0].(*ir.Store)
 	isOther := func(user ir.Op) bool { return !inside[user] || user != ir.Op(step) && !ir.Is[*ir.Load](user) }
@@ -62,6 +62,16 @@ func planIndex(before []ir.Op, loop *ir.For, step *ir.Store, uses flow.Uses, pla
 	var index ir.Value
 	for _, user := range users {
 		plan[user] = func(b *ir.Builder) ir.Value { return b.Stride(start.Value, b.Load(index)) }
+	}
+	if variable := flow.VariableAt(step.Address); variable != nil && t.KeepsVariables {
+		// Each iteration has the user's pointer for itself, for a debugger.
+		own := ir.Emit(ir.NewBuilder(start.Pos()), step.Address.Type(), &ir.Alloca{Variable: variable})
+		loop.Body.Prepend(own)
+		plan[own] = func(b *ir.Builder) ir.Value {
+			b.Append(own)
+			b.Store(b.Stride(start.Value, b.Load(index)), own)
+			return nil
+		}
 	}
 	plan[start] = func(b *ir.Builder) ir.Value {
 		index = b.Slot(ir.Index(0))

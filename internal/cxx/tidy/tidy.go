@@ -33,7 +33,7 @@ func Region(region *ir.Region, options Options) {
 		temporariesIn(region).Forward(region)
 		joinArms(region, temporariesIn(region))
 		removeDeadStores(region)
-		countByIndex(region)
+		t.countByIndex(region)
 		after := census(region)
 		if after == before {
 			break

@@ -41,7 +41,7 @@ func nameAccesses(body *ir.Region, speller *pass.Speller) {
 		if flow.IsLocal(root) {
 			return ""
 		}
-		return cmp.Or(pass.ObjectName(root), speller.Value(root))
+		return cmp.Or(speller.MemberOfObject(address), pass.ObjectName(root), speller.Value(root))
 	}
 	for _, o := range ir.All[ir.Op](body) {
 		switch o := o.(type) {

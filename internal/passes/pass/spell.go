@@ -73,6 +73,20 @@ func (s *Speller) Value(v ir.Value) string {
 	return s.names[v]
 }
 
+// MemberOfObject writes the member that an address is in, if its pointer only stands for an object, as C++'s this does.
+func (s *Speller) MemberOfObject(address ir.Value) string {
+	pointer, _ := flow.Root(address).(*ir.DevicePointer)
+	if pointer == nil || pointer.Variable == nil || !pointer.Variable.PointsToOne {
+		return ""
+	}
+	for ; address != nil; address = flow.Base(address) {
+		if member, isMember := address.(*ir.GetMember); isMember {
+			return s.member(member)
+		}
+	}
+	return ""
+}
+
 // place writes the object at an address.
 func (s *Speller) place(address ir.Value) string {
 	switch o := address.(type) {

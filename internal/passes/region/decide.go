@@ -107,6 +107,9 @@ func (p *parallelizer) trust(
 
 	if conflict := analysis.Recurrence(loop, isSharedByGangs && loop.Level == ir.Gang); conflict != nil {
 		what := "an element of '" + conflict.Write.Name + "'"
+		if conflict.Write.IsScalar {
+			what = "a value of '" + conflict.Write.Name + "'"
+		}
 		warnOfRecurrence(p.Context, loop, what, mayRunInOrder, conflictNotes(conflict))
 		if mayRunInOrder {
 			return nil

@@ -77,6 +77,10 @@ func (g *rangeGuard) writersOf(load *ir.Load) (writers []*ir.DevicePointer, hasO
 			continue
 		}
 		pointer, _ := flow.Root(r.Address).(*ir.DevicePointer)
+		read := flow.VariableAt(load.Address)
+		if pointer != nil && read != nil && read.MemberOf != nil && read.MemberOf == pointer.Variable {
+			continue
+		}
 		if !slices.Contains(g.pointers, pointer) {
 			hasOthers = true
 		} else if !slices.Contains(writers, pointer) {

@@ -191,8 +191,11 @@ static void loops_of_one_construct_wait_for_each_other(void) {
 #pragma acc parallel
   for (int step = 0; step < STEPS; step++) {
 #pragma acc loop
-    for (int i = 0; i < HALF; i++)
-      cells[HALF + i] = sqrt(cells[HALF - 1 - i] * cells[HALF - 1 - i]);
+    for (int i = 0; i < HALF; i++) {
+      // A variable of one loop's is nothing to the next, though its address is taken.
+      double own, fraction = modf(cells[HALF - 1 - i], &own);
+      cells[HALF + i] = sqrt((own + fraction) * (own + fraction));
+    }
 #pragma acc loop
     for (int i = 0; i < HALF; i++)
       cells[i] = modf(cells[HALF + i], &whole), cells[i] += whole + 1;

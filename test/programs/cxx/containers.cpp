@@ -4,6 +4,7 @@
 #include "check.h"
 #include <array>
 #include <span>
+#include <string>
 #include <vector>
 
 enum { ROWS = 3, N = 70 };
@@ -93,6 +94,65 @@ static void bits() {
   CHECK_EACH(i, N, flags[i], i != 3 && i != N - 1);
 }
 
+static void strings() {
+  std::string word = "cab", alphabet = "abcdefghijklmnopqrstuvwxyz";
+#pragma acc data copyin(word)
+  {
+#pragma acc parallel loop
+    for (size_t i = 0; i < word.size(); i++)
+      word[i] = alphabet['z' - word[i]];
+#pragma acc update self(word)
+    CHECK(word == "xzy");
+  }
+}
+
+struct Stack {
+  Row top = Row(3, 1), other = Row(5, 2);
+};
+
+static void resized_by_a_region() {
+  Stack stack;
+  size_t size;
+#pragma acc data copy(stack, stack.top, stack.other)
+  {
+#pragma acc serial
+    {
+      stack.top.swap(stack.other);
+      stack.top.pop_back();
+    }
+#pragma acc serial copyout(size)
+    size = stack.top.size();
+  }
+  CHECK_EQ(size, 4);
+  CHECK(stack.top == Row(4, 2) && stack.other == Row(3, 1) && stack.top.capacity() == 5);
+}
+
+static Row table(N, 2);
+static double look_up(int i) { return table[i]; }
+
+struct Counts {
+  int count = N, seen[N] = {};
+  void fill(double *out) {
+#pragma acc parallel loop
+    for (int i = 0; i < count; i++)
+      seen[i] = out[i] = look_up(i);
+  }
+  void clear(Row &row) const {
+#pragma acc kernels
+    for (int i = 0; i < count; i++)
+      row[i] = 0;
+  }
+};
+
+static void members_give_ranges() {
+  Row row(N);
+  Counts().fill(row.data());
+  CHECK_EACH(i, N, row[i], 2);
+  static constexpr Counts in_read_only_memory;
+  in_read_only_memory.clear(row);
+  CHECK_EACH(i, N, row[i], 0);
+}
+
 static void add_last(double *x, const double &last, double &first) {
 #pragma acc kernels
   {
@@ -117,6 +177,9 @@ int main() {
   static const int order[] = {2, 0, 1};
   gathers(order);
   bits();
+  strings();
+  resized_by_a_region();
+  members_give_ranges();
   references_to_elements();
   return check_status();
 }

@@ -68,8 +68,7 @@ static void bases_come_first() {
   }
   void *memory = all;
   delete[] all;
-  CHECK(acc_on_device(acc_device_host) && (acc_get_device_type() == acc_device_multicore ||
-                                          !acc_is_present(memory, sizeof(Weighted))));
+  CHECK_EQ(acc_is_present(memory, sizeof(Array)), acc_get_device_type() == acc_device_multicore);
 }
 
 struct Named {

@@ -154,7 +154,25 @@ static void own_operators() {
   CHECK_EQ(least.index, 999);
 }
 
+// Its operator leaves a member alone, so the members cannot simply be added.
+struct Labelled {
+  int count = 0, label = 7;
+  void operator+=(const Labelled &other) { count += other.count; }
+};
+
+static void operator_adds_some_members() {
+  Labelled total;
+#pragma acc parallel loop reduction(+ : total)
+  for (int i = 0; i < 1000; i++) {
+    total.count++;
+    total.label = i;
+  }
+  CHECK_EQ(total.count, 1000);
+  CHECK_EQ(total.label, 7);
+}
+
 int main() {
+  operator_adds_some_members();
   of_gangs();
   of_sections();
   of_loops();

@@ -103,6 +103,21 @@ static void others_stay_as_they_are(void) {
   }
 }
 
+static void device_pointers_stay_when_moved(void) {
+  double x[N] = {0}, y[N] = {0};
+#pragma acc data create(x, y)
+  {
+    struct view v = {acc_deviceptr(x), 0}, w = {y, 0};
+#pragma acc serial
+    {
+      double *first = v.p;
+      v.p = w.p;
+      w.p = first;
+    }
+    CHECK(v.p == y && w.p == acc_deviceptr(x));
+  }
+}
+
 static void advanced_across_mappings(void) {
   double x[N] = {0};
   struct view v = {x, 0};
@@ -174,6 +189,7 @@ int main(void) {
   copied_by_the_way(1);
   only_looked_at();
   others_stay_as_they_are();
+  device_pointers_stay_when_moved();
   advanced_across_mappings();
   swapped_and_mapped_anew();
   aimed_by_update();

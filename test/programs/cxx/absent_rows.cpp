@@ -1,0 +1,15 @@
+// A message names a container as the user does.
+// devices: sim
+// fails: absent_rows.cpp:11: error: a region on sim device 0 writes 'rows[i]'
+#include <vector>
+
+struct Matrix {
+  std::vector<std::vector<int>> rows = {{1}, {2}};
+  void clear() {
+#pragma acc parallel loop
+    for (int i = 0; i < 2; i++)
+      rows[i][0] = 0;
+  }
+};
+
+int main() { Matrix().clear(); }
