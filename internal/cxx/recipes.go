@@ -23,26 +23,33 @@ func (f *function) classOf(v directive.Variable) (class recipe.Class) {
 		return f.Routine(f.FunctionAt(part.Result))
 	}
 	class = recipe.Class{Construct: routine(mark.Construct), Destroy: routine(mark.Destroy)}
-	if combine := routine(mark.Combine); combine != nil && !f.combinesPlainly(combine) {
-		class.Construct, class.Combine = routine(mark.Identity), combine
-	}
 	isReduced := func(clause *directive.Clause) bool {
 		return slices.ContainsFunc(clause.Variables, func(other directive.Variable) bool { return other.Range == v.Range })
 	}
-	isReduction := slices.ContainsFunc(f.current.Marked.All(directive.ReductionClause), isReduced)
-	if isReduction && class.Combine == nil && class.Construct != nil && f.onlySetsMembers(class.Construct) {
+	reductions := f.current.Marked.All(directive.ReductionClause)
+	at := slices.IndexFunc(reductions, isReduced)
+	if at < 0 {
+		return class
+	}
+	if combine := routine(mark.Combine); combine != nil && !f.combinesPlainly(combine, reductions[at].Operator) {
+		class.Construct, class.Combine = routine(mark.Identity), combine
+	}
+	if class.Combine == nil && class.Construct != nil && f.onlySetsMembers(class.Construct) {
 		// The identity would overwrite all that it does.
 		class.Construct = nil
 	}
 	return class
 }
 
-// combinesPlainly reports whether a plain recipe, which is faster, is as good as a class's own operator. That holds for
-// the library's classes: such a recipe multiplies complex numbers as such, and compares arrays element by element.
-// It also holds for an operator that only adds each member to its like.
-func (u *Unit) combinesPlainly(combine *ir.Function) bool {
-	if class := u.ClassOf(combine.Signature.Params[0].Elem); class != nil && class.Library != "" {
+// combinesPlainly reports whether a plain recipe, which is faster, is as good as a class's own operator. Such a recipe
+// multiplies complex numbers as such, and adds each member of anything else to its like.
+func (u *Unit) combinesPlainly(combine *ir.Function, operator ir.Operator) bool {
+	class := u.ClassOf(combine.Signature.Params[0].Elem)
+	if class.IsHolder() || class != nil && class.Library == "complex" {
 		return true
+	}
+	if operator != ir.Add {
+		return false
 	}
 	u.tidyRoutine(combine)
 	original, own := combine.Body.Params[0], combine.Body.Params[1]

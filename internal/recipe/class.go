@@ -4,7 +4,7 @@ import "accgo/internal/ir"
 
 // Class is the routines that make, combine and end the objects of a class. Each takes addresses, and may be nil.
 type Class struct {
-	// Construct makes the first argument. That of a firstprivate copy is given the original too.
+	// Construct makes the first argument. A copy constructor is given the original too.
 	Construct *ir.Function
 	// Combine takes the original and the copy of a reduction. With it, Construct makes the identity. Without it,
 	// a reduction goes member by member.
@@ -31,6 +31,14 @@ func (b *builder) callOnEach(routine *ir.Function, addresses, bounds []ir.Value)
 
 func (b *builder) callOnArrays(routine *ir.Function, addresses []ir.Value) {
 	t := addresses[0].Type().Elem
+	if t.Kind == ir.RecordKind && t.Record != routine.Signature.Params[0].Elem.Record && wrapsArray(t) {
+		var arrays []ir.Value
+		for _, wrapper := range addresses {
+			arrays = append(arrays, b.Member(wrapper, 0))
+		}
+		b.callOnArrays(routine, arrays)
+		return
+	}
 	if t.Kind != ir.ArrayKind {
 		b.Call(routine, addresses...)
 		return
@@ -42,4 +50,9 @@ func (b *builder) callOnArrays(routine *ir.Function, addresses []ir.Value) {
 		}
 		b.callOnArrays(routine, elements)
 	})
+}
+
+// wrapsArray reports whether a struct is nothing but an array, as C++'s std::array is.
+func wrapsArray(t *ir.Type) bool {
+	return len(t.Record.Fields) == 1 && t.Record.Fields[0].Type.Kind == ir.ArrayKind
 }

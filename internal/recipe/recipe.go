@@ -73,7 +73,8 @@ func (b *builder) build() {
 		private := b.allocateVariable(bounds)
 		b.allocateRows(private, bounds)
 		if b.class.Construct != nil && r.Kind != ir.FirstprivateRecipe {
-			b.callOnEach(b.class.Construct, []ir.Value{private}, bounds)
+			arguments := []ir.Value{private, original[0]}
+			b.callOnEach(b.class.Construct, arguments[:len(b.class.Construct.Signature.Params)], bounds)
 		}
 		switch {
 		case r.Kind != ir.ReductionRecipe || b.class.Combine != nil && b.class.Construct != nil:

@@ -71,7 +71,8 @@ var needs = map[Role]string{
 	Construct: "a private copy of this needs a public constructor: a copy constructor for 'firstprivate', " +
 		"and else one with no arguments",
 	Destroy:  "a private copy of this needs a public destructor",
-	Identity: "a reduction with '*' starts from 1, so a class with its own product needs a constructor that takes 1",
+	Identity: "a class that has the operator of a reduction needs a constructor for each copy to start from: " +
+		"one that takes 1 for '*', one with no arguments for '+' and '^', and else a copy constructor",
 }
 
 func (m *Marked) explainAtSite(report *token.Reporter, site *Site, column int, text string) {

@@ -241,16 +241,25 @@ func addClass(site *Site, clause *directive.Clause, at token.Pos, element string
 		add(Construct, "private", "construct")
 	}
 	add(Destroy, "end", "destroy")
-	switch clause.Operator {
-	case ir.Add:
-		add(Identity, "sum", "construct")
-		add(Combine, "sum", "combine")
-	case ir.Mul:
-		add(Identity, "product", "construct")
-		add(Combine, "product", "combine")
-	case ir.Min:
-		add(Combine, "order", "min")
-	case ir.Max:
-		add(Combine, "order", "max")
+	operator := reductionOperators[clause.Operator]
+	if operator == "" {
+		return
 	}
+	const form = "__accgo_reduction<__accgo_%s, __accgo_object<__typeof__(%s)> >::%s"
+	site.add(Key{Role: Combine, At: at}, form, operator, element, "combine")
+	if isIdempotent(clause.Operator) {
+		add(Identity, "copy", "construct")
+	} else {
+		site.add(Key{Role: Identity, At: at}, form, operator, element, "start")
+	}
+}
+
+// reductionOperators has the prelude's name for each that a class may have its own meaning of.
+var reductionOperators = map[ir.Operator]string{
+	ir.Add: "add", ir.Mul: "multiply", ir.And: "and", ir.Or: "or", ir.Xor: "xor", ir.Min: "min", ir.Max: "max",
+}
+
+// isIdempotent reports whether each copy of a reduction may start as the original, and so needs no identity.
+func isIdempotent(operator ir.Operator) bool {
+	return operator != ir.Add && operator != ir.Mul && operator != ir.Xor
 }

@@ -1,6 +1,8 @@
 // Each element of a private copy of a class is constructed once and destroyed once.
 // also: -O0
 #include "check.h"
+#include <algorithm>
+#include <array>
 
 int made, copied, gone;
 #pragma acc declare create(made, copied, gone)
@@ -171,7 +173,36 @@ static void operator_adds_some_members() {
   CHECK_EQ(total.label, 7);
 }
 
+struct Largest {
+  int value = 0, at = 0;
+  bool operator>(const Largest &other) const { return value > other.value; }
+};
+
+static Largest operator+(Largest x, Largest y) { return x > y ? x : y; }
+static Largest operator|(Largest x, Largest y) { return x + y; }
+
+static void other_forms_of_operators() {
+  Largest by_sum, by_union, by_order;
+  std::array<Largest, 2> each;
+  std::pair<int, int> least = {1000, 0};
+#pragma acc parallel loop reduction(+ : by_sum, each) reduction(| : by_union) \
+    reduction(max : by_order) reduction(min : least)
+  for (int i = 0; i < 1000; i++) {
+    Largest own = {i % 700, 1000 - i};
+    by_sum = by_sum + own;
+    by_union = by_union | own;
+    each[i % 2] = each[i % 2] + own;
+    if (own > by_order)
+      by_order = own;
+    least = std::min(least, {-own.value, i});
+  }
+  for (Largest got : {by_sum, by_union, by_order, each[1]})
+    CHECK(got.value == 699 && got.at == 301);
+  CHECK(least.first == -699 && least.second == 699);
+}
+
 int main() {
+  other_forms_of_operators();
   operator_adds_some_members();
   of_gangs();
   of_sections();
