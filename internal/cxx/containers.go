@@ -191,15 +191,18 @@ func (s *splitter) splitHolder(b *ir.Builder, o ir.Op) ir.Value {
 	return b.Stride(b.Load(s.host.Variable(start)), b.Load(s.host.Variable(count)))
 }
 
-// splitSections makes the sections of containers name the same variables as the code does.
-func (s *splitter) splitSections() {
-	if s.site.Kind == directive.EnterData || s.site.Kind == directive.ExitData {
-		// These have no code, and attach the container's own pointer if that is present.
-		return
-	}
+// splitSections makes the sections of containers name temporaries, which are the variables that the code uses if it
+// keeps its containers as they are.
+func (s *splitter) splitSections(keepsHolders bool) {
+	isUnstructured := s.site.Kind == directive.EnterData || s.site.Kind == directive.ExitData
 	for _, d := range ir.All[*raise.Directive](s.region) {
 		for i, part := range d.Marked.Parts {
-			if part.Role != mark.Stem || part.IsThis {
+			if part.Role != mark.Stem || part.IsThis || part.IsPrivate && !keepsHolders {
+				continue
+			}
+			member, _ := d.Parts[i].Result.(*ir.GetMember)
+			if isUnstructured && member != nil && member.Base.Type().Elem.Record.HasEnd {
+				// A vector that is present is attached, for the code that reaches it through a pointer.
 				continue
 			}
 			if variable := s.word(d.Parts[i].Result, d); variable != nil {

@@ -18,16 +18,10 @@ import (
 
 func (h *hostFunction) noteFacts() {
 	body := h.host.Function.Body()
-	inConstruct := map[*program.Block]bool{}
-	for _, marker := range h.computes {
-		for block := range body.BlocksOf(body.ArmOf(body.BodyMarker(marker))) {
-			inConstruct[block] = true
-		}
-	}
 	for variable, slot := range h.host.Slots {
 		// In a construct, an address that was passed to an inlined function has gone nowhere.
 		variable.Escapes = slices.ContainsFunc(body.Users[slot], func(user *text.Instruction) bool {
-			return !inConstruct[body.BlockOf[user]] && !isAccess(user, slot) && !isInClause(body, user)
+			return h.inConstruct[body.BlockOf[user]] == nil && !isAccess(user, slot) && !isInClause(body, user)
 		})
 	}
 	for compute := range h.computes {

@@ -3,6 +3,7 @@ package cxx
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/cxx/mark"
@@ -10,6 +11,7 @@ import (
 	"accgo/internal/cxx/raise"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/llvm/text"
 	"accgo/internal/token"
 )
 
@@ -28,6 +30,8 @@ type hostObjects struct {
 	isCaptured map[*ir.Variable]bool
 	// resized has the containers whose pointers or sizes each construct changes.
 	resized map[*raise.Directive][]*ir.Variable
+	// inConstruct has the blocks of the function's compute constructs, with the site of each.
+	inConstruct map[*program.Block]*mark.Site
 }
 
 type objectKey struct {
@@ -36,7 +40,19 @@ type objectKey struct {
 }
 
 func newHostObjects(host *raise.Host) *hostObjects {
-	return &hostObjects{host, map[objectKey]*ir.Variable{}, map[*ir.Variable]bool{}, map[*raise.Directive][]*ir.Variable{}}
+	h := &hostObjects{
+		host: host, variables: map[objectKey]*ir.Variable{}, isCaptured: map[*ir.Variable]bool{},
+		resized: map[*raise.Directive][]*ir.Variable{}, inConstruct: map[*program.Block]*mark.Site{},
+	}
+	body := host.Function.Body()
+	for _, marker := range body.Markers {
+		if site := host.Sites[program.MarkerIndex(marker)]; site.Kind.IsCompute() {
+			for block := range body.BlocksOf(body.ArmOf(body.BodyMarker(marker))) {
+				h.inConstruct[block] = site
+			}
+		}
+	}
+	return h
 }
 
 // path is a place that the host can find.
@@ -82,17 +98,19 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 	for _, directive := range ir.All[*raise.Directive](s.region) {
 		s.prepareClauses(directive)
 	}
-	if !s.mayChangeHolders(s.region, map[*ir.Function]bool{}) {
+	keepsHolders := !s.mayChangeHolders(s.region, map[*ir.Function]bool{})
+	if keepsHolders {
 		s.rewrite(s.splitHolder)
-		s.splitSections()
 	} else if d.Marked.Kind.IsCompute() {
 		h.resized[d] = s.changedHolders()
 	}
+	s.splitSections(keepsHolders)
 	s.rewrite(s.splitCapture)
 	if s.mayNeedRanges() && !d.Marked.Has(directive.DefaultClause) {
 		s.rewrite(s.splitLength)
 	}
 	s.checkPrivateSections()
+	s.checkPrivateMembers()
 	if d.Marked.Kind.IsCompute() && !s.host.UnifiedMemory {
 		s.refuseVirtualBases(d.Body)
 	}
@@ -272,9 +290,36 @@ func (s *splitter) capturedCopy(member *ir.GetMember, name string, isNamed bool)
 	isWritten := s.uses.Through(member).Writes
 	variable.IsShared = variable.IsShared || isWritten && !isNamed
 	variable.Escapes = variable.Escapes || isWritten
+	if s.isExposed(member.Base) {
+		variable.IsShared, variable.IsReferent = true, true
+	}
 	s.isCaptured[variable] = true
 	variable.PointsToOne = name == "this"
 	return s.host.Variable(variable)
+}
+
+// isExposed reports whether a pointer may change the members of an object, or a copy on the device may differ from it.
+func (s *splitter) isExposed(object ir.Value) bool {
+	if class := s.classAt(object); class != nil && class.IsClosure {
+		return class.IsMutable && !isOwnClosure(object)
+	}
+	whole := flow.HostVariableAt(object)
+	return whole.IsReferent || s.givesAddress(s.host.Slots[whole])
+}
+
+// givesAddress reports whether the host's code may keep a pointer into an object, or map it. A const method does not.
+func (s *splitter) givesAddress(address string) bool {
+	body := s.host.Function.Body()
+	return slices.ContainsFunc(body.Users[address], func(user *text.Instruction) bool {
+		switch {
+		case isAccess(user, address) || isInClause(body, user) || s.inConstruct[body.BlockOf[user]] != nil:
+			return false
+		case user.Opcode == text.GetElementPtr:
+			return s.givesAddress(user.Result)
+		}
+		callee := text.GlobalName(user.Callee)
+		return !strings.HasPrefix(callee, "_ZNK") && !strings.HasPrefix(callee, "llvm.")
+	})
 }
 
 // binding makes a variable of a structured binding, which is then as a reference is.

@@ -150,7 +150,7 @@ func (s *splitter) isFixed(variable *ir.Variable) bool {
 	takesAddress := func(user *text.Instruction) bool { return !isAccess(user, slot) }
 	isMapped := func(site *mark.Site) bool { return namesPartOf(s.host.File, site, variable.Name) }
 	isLocal := slot != "" && !slices.ContainsFunc(body.Users[slot], takesAddress) && !s.isSetInQueue(slot)
-	isCopy := s.isCaptured[variable] && !variable.Escapes
+	isCopy := s.isCaptured[variable] && !variable.Escapes && !variable.IsReferent
 	return (isLocal || isCopy) && !s.uses.Through(s.host.Variable(variable)).Writes &&
 		!slices.ContainsFunc(s.host.SitesIn(s.host.Function), isMapped)
 }
@@ -158,14 +158,9 @@ func (s *splitter) isFixed(variable *ir.Variable) bool {
 // isSetInQueue reports whether a queued construct assigns a variable, whose value may then be on its way to the host.
 func (s *splitter) isSetInQueue(slot string) bool {
 	body := s.host.Function.Body()
-	return slices.ContainsFunc(body.Markers, func(marker *text.Instruction) bool {
-		site := s.host.Sites[program.MarkerIndex(marker)]
-		if !site.Kind.IsCompute() || !site.Has(directive.AsyncClause) {
-			return false
-		}
-		blocks := body.BlocksOf(body.ArmOf(body.BodyMarker(marker)))
-		assigns := func(user *text.Instruction) bool { return user.Opcode == text.Store && blocks[body.BlockOf[user]] }
-		return slices.ContainsFunc(body.Users[slot], assigns)
+	return slices.ContainsFunc(body.Users[slot], func(user *text.Instruction) bool {
+		site := s.inConstruct[body.BlockOf[user]]
+		return user.Opcode == text.Store && site != nil && site.Has(directive.AsyncClause)
 	})
 }
 

@@ -17,6 +17,24 @@ void private_section(std::array<int, 4> row) {
   fill(row); // ERROR "whole container"
 }
 
+struct Tally {
+  int sum;
+  void add(int depth);
+  void count();
+};
+
+void Tally::add(int depth) {
+  if (depth > 0)
+    add(depth - 1); // ERROR "own 'sum'"
+  sum++;
+}
+
+void Tally::count() {
+#pragma acc parallel loop reduction(+ : sum)
+  for (int i = 0; i < 100; i++)
+    add(i);
+}
+
 void regions(int n, float *a, Link first, Link last) {
 #pragma acc parallel loop
   for (Link link = first; link != last; ++link) // ERROR "step"

@@ -70,7 +70,7 @@ func (m *Marked) explain(report *token.Reporter, e message) {
 var needs = map[Role]string{
 	Construct: "a private copy of this needs a public constructor: a copy constructor for 'firstprivate', " +
 		"and else one with no arguments",
-	Destroy:  "a private copy of this needs a public destructor",
+	Destroy: "a private copy of this needs a public destructor",
 	Identity: "a class that has the operator of a reduction needs a constructor for each copy to start from: " +
 		"one that takes 1 for '*', one with no arguments for '+' and '^', and else a copy constructor",
 }

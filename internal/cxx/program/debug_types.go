@@ -11,6 +11,8 @@ import (
 // Class is what C++ says of a record, beyond its layout.
 type Class struct {
 	IsClosure bool
+	// IsMutable says that it is a closure which some code that has been inlined may change.
+	IsMutable bool
 	// IsPassedInPlace says that the calling convention copies it as C would, with no constructor.
 	IsPassedInPlace bool
 	// Library is the name of its template, if it is in namespace std.
@@ -187,7 +189,7 @@ func (p *Program) arrayType(node text.Node, size int64) *ir.Type {
 func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	record := &ir.Record{Tag: NameOf(node), IsUnion: tag == "union_type", Size: size}
 	record.Complete = !strings.Contains(node.Get("flags"), "DIFlagFwdDecl")
-	class := &Class{IsClosure: tag == "class_type" && record.Tag == ""}
+	class := &Class{IsClosure: tag == "class_type" && record.Tag == "" && !p.hasPublicMembers(node)}
 	class.IsPassedInPlace = strings.Contains(node.Get("flags"), "DIFlagTypePassByValue")
 	if class.IsClosure {
 		record.Tag = "lambda"
@@ -204,6 +206,14 @@ func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	t := &ir.Type{Kind: ir.RecordKind, Record: record}
 	p.records = append(p.records, t)
 	return t
+}
+
+// hasPublicMembers tells a class that has no name from a lambda's.
+func (p *Program) hasPublicMembers(class text.Node) bool {
+	return slices.ContainsFunc(p.Node(class.Get("elements")).Fields, func(element text.Field) bool {
+		member := p.Module.Node(element.Value)
+		return strings.Contains(member.Get("flags"), "DIFlagPublic") && !strings.HasPrefix(NameOf(member), "operator()")
+	})
 }
 
 // Records returns those that have been read from debug information so far.

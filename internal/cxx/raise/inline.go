@@ -145,10 +145,23 @@ func (f *frame) inline(function *program.Function, args []ir.Value) ir.Value {
 	callee.caller, callee.near = f, f.near
 	f.inlined += callee.body.Size
 	f.wasInlined[function] = true
+	f.noteMutable(function)
 	callee.run(args)
 	f.Append(callee.Region.Ops...)
 	f.hasStopped = !callee.returns
 	return callee.result
+}
+
+// noteMutable takes a function that may be the body of a lambda. Nothing else tells that one is mutable.
+func (u *Unit) noteMutable(function *program.Function) {
+	types := u.parameterTypes(function)
+	if len(types) == 0 || !types[0].IsDataPointer() || types[0].Elem.Is(ir.Const) {
+		return
+	}
+	class := u.ClassOf(types[0].Elem)
+	if class != nil && class.IsClosure && strings.HasPrefix(program.NameOf(function.Subprogram()), "operator()") {
+		class.IsMutable = true
+	}
 }
 
 // run raises the frame's function, given a value for each of its parameters.

@@ -3,6 +3,7 @@
 // also: -O0 -g
 #include "check.h"
 #include <array>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -127,6 +128,17 @@ static void resized_by_a_region() {
   CHECK(stack.top == Row(4, 2) && stack.other == Row(3, 1) && stack.top.capacity() == 5);
 }
 
+static void owners_swapped_by_a_region() {
+  auto first = std::make_unique<int[]>(2), second = std::make_unique<int[]>(2);
+  second[0] = 1;
+#pragma acc serial copy(first[0 : 2], second[0 : 2])
+  {
+    std::swap(first, second);
+    first[1] = 2;
+  }
+  CHECK(first[0] == 1 && first[1] == 2 && second[1] == 0);
+}
+
 static Row table(N, 2);
 static double look_up(int i) { return table[i]; }
 
@@ -179,6 +191,7 @@ int main() {
   bits();
   strings();
   resized_by_a_region();
+  owners_swapped_by_a_region();
   members_give_ranges();
   references_to_elements();
   return check_status();

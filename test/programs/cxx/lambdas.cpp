@@ -122,7 +122,52 @@ static void constant_expressions() {
   CHECK_EACH(i, N, out[i], i * (i + 1) / 2 + 12);
 }
 
+struct Counter {
+  int count;
+};
+
+static void parameter_behind_a_pointer(Counter counter) {
+  int *count = &counter.count, seen = 0;
+#pragma acc kernels
+  {
+    *count = 7;
+    seen = counter.count;
+  }
+  CHECK_EQ(seen, 7);
+}
+
+static void capture_behind_a_pointer() {
+  int count = 1, seen = 0;
+  auto own = [count]() mutable -> int & { return count; };
+  int *pointer = &own();
+#pragma acc kernels
+  {
+    *pointer = 7;
+    seen = own();
+  }
+  CHECK_EQ(seen, 7);
+}
+
+static void class_with_no_name_is_no_lambda() {
+  class {
+  public:
+    int count = 1;
+  } object;
+  int seen = 0;
+#pragma acc data copy(object, seen)
+  {
+#pragma acc serial
+    object.count = 2;
+#pragma acc serial
+    seen = object.count;
+  }
+  CHECK_EQ(seen, 2);
+}
+
 int main() {
+  parameter_behind_a_pointer({1});
+  capture_behind_a_pointer();
+  class_with_no_name_is_no_lambda();
   captures_by_value();
   captures_by_reference();
   lambdas_within_lambdas();
