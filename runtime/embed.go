@@ -6,5 +6,5 @@ import "embed"
 // Files has the public headers under include, and the source in the folders that docs/runtime.md
 // describes.
 //
-//go:embed api check core cpu include interpose link nvidia omptarget profile sim
+//go:embed api check core cpu include interpose link nvidia omptarget profile selection sim
 var Files embed.FS

@@ -24,9 +24,10 @@ var layers = []struct {
 }{
 	{"include", nil},
 	{"core", []string{"include"}},
-	{"api", []string{"core"}},
+	{"selection", []string{"core"}},
+	{"api", []string{"core", "selection"}},
 	{"cpu", []string{"core"}},
-	{"nvidia", []string{"include", "core"}},
+	{"nvidia", []string{"include", "core", "selection"}},
 	{"profile", []string{"core"}},
 	{"sim", []string{"core", "cpu"}},
 	{"omptarget", []string{"core", "cpu", "sim"}},

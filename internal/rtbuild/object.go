@@ -19,7 +19,9 @@ import (
 )
 
 // plainFolders make up the runtime that has no checker.
-var plainFolders = []string{"include", "core", "api", "cpu", "nvidia", "sim", "omptarget", "profile", "link"}
+var plainFolders = []string{
+	"include", "core", "selection", "api", "cpu", "nvidia", "sim", "omptarget", "profile", "link",
+}
 
 var compileFlags = []string{
 	"-std=c11", "-O2", "-fPIC", "-fvisibility=hidden", "-fno-addrsig", "-fno-ident",

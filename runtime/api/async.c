@@ -2,7 +2,7 @@
 #include "../core/entry_points.h"
 #include "../core/error.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 
 #include <sched.h>
 #include <time.h>

@@ -10,8 +10,8 @@
 #include "../core/present.h"
 #include "../core/present_error.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
 #include "../core/transfer.h"
+#include "../selection/selection.h"
 #include "data_directives.h"
 
 #include <stdlib.h>

@@ -10,7 +10,7 @@
 #include "../core/present.h"
 #include "../core/present_error.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 
 static struct span routine_span(const struct accgo_site *site, void *host, size_t size, int64_t flags) {
   if (!host && size > 0)

@@ -11,7 +11,7 @@
 #include "../core/present.h"
 #include "../core/present_error.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 #include "bare_pointers.h"
 #include "implicit.h"
 

@@ -5,7 +5,7 @@
 #include "../core/entry_points.h"
 #include "../core/error.h"
 #include "../core/needs.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 
 #define QUOTED(text) #text
 #define RELEASE_TEXT(release) "accgo runtime " QUOTED(release)

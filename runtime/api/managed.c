@@ -4,7 +4,7 @@
 #include "../core/device.h"
 #include "../core/entry_points.h"
 #include "../core/error.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 
 #include <errno.h>
 #include <malloc.h>

@@ -7,8 +7,8 @@
 #include "../core/present.h"
 #include "../core/present_error.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
 #include "../core/transfer.h"
+#include "../selection/selection.h"
 
 #include <string.h>
 

@@ -8,6 +8,7 @@
 #include "foreign_table.h"
 #include "present.h"
 #include "present_error.h"
+#include "queue.h"
 #include "readable.h"
 #include "row_groups.h"
 #include "transfer.h"
@@ -107,6 +108,16 @@ static bool holds_only_objects(const struct action *action, const struct span *s
   return !action->device->driver->foreign_table;
 }
 
+static void gather_objects(const struct action *action, const struct span *span) {
+  struct block *block = present_reserve(action, span);
+  struct action at_once = synchronous_action(action->device, action->site);
+  FOR_EACH_ENTRY(entry, action, span) {
+    const char *old = entry->memory;
+    present_move(action, entry, block);
+    attachments_follow(&at_once, old, entry->size, entry->memory);
+  }
+}
+
 /* Creates what the span lacks, or stops the program. Returns false if the span is to be skipped. */
 static bool make_present(const struct action *action, struct span *span) {
   struct device *device = action->device;
@@ -118,7 +129,7 @@ static bool make_present(const struct action *action, struct span *span) {
   bool only_finds = span->flags & (ACCGO_PRESENT | ACCGO_NO_CREATE);
   if (presence != PRESENCE_NONE && !only_finds && holds_only_objects(action, span)) {
     if (!is_in_one_reserved_block(action, span))
-      present_gather(action, span);
+      gather_objects(action, span);
     create_gaps(action, span);
     return true;
   }

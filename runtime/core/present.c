@@ -1,5 +1,4 @@
 #include "present.h"
-#include "attach.h"
 #include "checker_table.h"
 #include "error.h"
 #include "events.h"
@@ -281,29 +280,29 @@ static void leave_block(const struct action *action, struct entry *entry) {
   }
 }
 
-void present_gather(const struct action *action, const struct span *span) {
+struct block *present_reserve(const struct action *action, const struct span *span) {
   struct device *device = action->device;
-  struct action at_once = synchronous_action(device, action->site);
-  struct entry *first = present_first(device, span->host, span->size);
-  for (struct entry *entry = first; entry; entry = present_next(entry, span_end(span))) {
+  for (struct entry *entry = present_first(device, span->host, span->size); entry;
+       entry = present_next(entry, span_end(span))) {
     if (entry->block->is_reserved)
       tree_remove(&device->table.reserved, &entry->block->node);
     entry->block->is_reserved = false;
   }
   struct span whole = {.name = span->name, .flags = span->flags | ACCGO_OBJECT, .parent = span->host};
   whole.parent_size = span->size;
-  struct block *block = add_block(&at_once, &whole, span->host, span->size);
-  for (struct entry *entry = first; entry; entry = present_next(entry, span_end(span))) {
-    const char *old = entry->memory;
-    char *memory = block->memory + (entry->host - block->host);
-    device_move_bytes(&at_once, OPERATION_COPY, memory, old, entry->size);
-    move_entry(&at_once, entry, memory);
-    attachments_follow(&at_once, old, entry->size, entry->memory);
-    leave_block(action, entry);
-    entry->block = block;
-    block->present_entries++;
-    block->users++;
-  }
+  struct action at_once = synchronous_action(device, action->site);
+  return add_block(&at_once, &whole, span->host, span->size);
+}
+
+void present_move(const struct action *action, struct entry *entry, struct block *block) {
+  struct action at_once = synchronous_action(action->device, action->site);
+  char *memory = block->memory + (entry->host - block->host);
+  device_move_bytes(&at_once, OPERATION_COPY, memory, entry->memory, entry->size);
+  move_entry(&at_once, entry, memory);
+  leave_block(action, entry);
+  entry->block = block;
+  block->present_entries++;
+  block->users++;
 }
 
 static void release_retired(struct entry *entry) {

@@ -39,9 +39,10 @@ struct entry *present_add(const struct action *action, const struct span *span, 
 /* Moves a block to memory of a larger size, and reserves it for its struct. It waits for all queues. */
 void present_grow(const struct action *action, const struct span *span, struct block *block);
 
-/* Moves the entries in a span, whose blocks must lie within it, to one block that is reserved for it all. It waits for
- * all queues. */
-void present_gather(const struct action *action, const struct span *span);
+/* Reserves a block for all of a span. The caller then moves there each entry of the span, which waits for all queues.
+ * Their old blocks must lie within the span. */
+struct block *present_reserve(const struct action *action, const struct span *span);
+void present_move(const struct action *action, struct entry *entry, struct block *block);
 
 /* The entry's memory is released once the work queued so far is done. */
 void present_remove(const struct action *action, struct entry *entry, bool implicit);

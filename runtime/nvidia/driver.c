@@ -3,7 +3,7 @@
 #include "../core/entry_points.h"
 #include "../core/needs.h"
 #include "../core/process.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 #include "nvidia.h"
 
 #include <inttypes.h>

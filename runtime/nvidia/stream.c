@@ -3,7 +3,7 @@
  * stream. */
 #include "../core/entry_points.h"
 #include "../core/queue.h"
-#include "../core/selection.h"
+#include "../selection/selection.h"
 #include "nvidia.h"
 
 #include <stdlib.h>

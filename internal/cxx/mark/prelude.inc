@@ -81,7 +81,8 @@ struct __accgo_reduce<Operator, T, true, decltype(Operator::apply(*(T *)0, *(T *
   static void start(T *copy) { __accgo_start(Operator(), copy, 0); }
   static void combine(T *original, T *copy) { Operator::apply(*original, *copy, 0); }
 };
-template <class Operator, class T> using __accgo_reduction = __accgo_reduce<Operator, typename __accgo_element<T>::type>;
+template <class Operator, class T>
+using __accgo_reduction = __accgo_reduce<Operator, typename __accgo_element<T>::type>;
 
 template <class T> T &__accgo_device_if_same(T &used, const volatile void *named, void *device) {
   return __builtin_addressof(used) == named ? *(T *)device : used;

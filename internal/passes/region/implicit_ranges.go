@@ -157,7 +157,8 @@ func (v *hostView) attachEntries(
 	return entries
 }
 
-// startWithEnd returns the first member of a record that has an end, if either is some bytes into an object, or else nil.
+// startWithEnd returns the first member of a record that has an end, if either of the two is some bytes into an
+// object. Otherwise it returns nil.
 func startWithEnd(b *ir.Builder, object ir.Value, offset int64) ir.Value {
 	switch t := object.Type().Elem; {
 	case t.Kind == ir.ArrayKind && t.Elem.Size() > 0:

@@ -185,8 +185,8 @@ static void other_forms_of_operators() {
   Largest by_sum, by_union, by_order;
   std::array<Largest, 2> each;
   std::pair<int, int> least = {1000, 0};
-#pragma acc parallel loop reduction(+ : by_sum, each) reduction(| : by_union) \
-    reduction(max : by_order) reduction(min : least)
+#pragma acc parallel loop reduction(+ : by_sum, each) reduction(| : by_union) reduction(max : by_order) \
+    reduction(min : least)
   for (int i = 0; i < 1000; i++) {
     Largest own = {i % 700, 1000 - i};
     by_sum = by_sum + own;

@@ -2,8 +2,8 @@
 #ifndef ACCGO_SELECTION_H
 #define ACCGO_SELECTION_H
 
-#include "device.h"
-#include "queue.h"
+#include "../core/device.h"
+#include "../core/queue.h"
 
 /* Narrows a set of kinds to those that the program was built for and that this machine has. Looking for a GPU is slow,
  * so no kind outside the set is looked for. */

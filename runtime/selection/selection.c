@@ -1,13 +1,13 @@
 #include "selection.h"
-#include "checker_table.h"
-#include "constants.h"
-#include "environment.h"
-#include "error.h"
-#include "events.h"
-#include "modules.h"
-#include "needs.h"
-#include "present.h"
-#include "process.h"
+#include "../core/checker_table.h"
+#include "../core/constants.h"
+#include "../core/environment.h"
+#include "../core/error.h"
+#include "../core/events.h"
+#include "../core/modules.h"
+#include "../core/needs.h"
+#include "../core/present.h"
+#include "../core/process.h"
 
 #include <inttypes.h>
 #include <limits.h>
