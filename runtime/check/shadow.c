@@ -157,6 +157,8 @@ void checker_mapped(const struct action *action, const struct span *span, const 
       replace_state(allocation, allocation->memory, allocation->size, UNWRITTEN, UNMAPPED);
     replace_state(allocation, entry->memory, entry->size, UNMAPPED, UNWRITTEN);
   }
+  if (span->is_moved)
+    replace_state(allocation, entry->memory, entry->size, UNWRITTEN, IN_SYNC);
   checker_leave();
 }
 

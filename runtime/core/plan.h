@@ -28,6 +28,7 @@ struct span {
   bool is_table;      /* its elements are pointers to rows */
   bool is_run;        /* one of the pieces of a section with holes */
   bool is_tail;       /* a flexible array member */
+  bool is_moved;      /* for the checker: its copy has its contents already */
   const char *owner;  /* for what a shape leads to, the name of the clause's item; else null */
 
   /* For an attach of a row of pointers: how many, and the bytes from one to the next. */

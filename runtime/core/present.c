@@ -237,7 +237,8 @@ static void move_entry(const struct action *action, struct entry *entry, char *m
   table->clock++;
   pthread_mutex_unlock(&table->queue_lock);
   if (is_checked(action->device))
-    checker()->mapped(action, &(struct span){.name = entry->name, .base = (char *)entry->by_base.key}, entry);
+    checker()->mapped(action, &(struct span){.name = entry->name, .base = (char *)entry->by_base.key, .is_moved = true},
+                      entry);
 }
 
 void present_grow(const struct action *action, const struct span *span, struct block *block) {
@@ -262,14 +263,12 @@ void present_grow(const struct action *action, const struct span *span, struct b
   event_data(action, acc_ev_alloc, &(struct data_event){span->name, false, block->host, memory, block->size}, NULL);
 }
 
-/* Takes an entry out of its block, which goes with the last. */
-static void leave_block(const struct action *action, struct entry *entry) {
+/* Accounts for an entry that has moved out of a block, which goes with the last. */
+static void leave_block(const struct action *action, struct block *block, const char *name) {
   struct device *device = action->device;
-  struct block *block = entry->block;
   block->present_entries--;
   if (block->present_entries == 0)
-    event_data(action, acc_ev_free, &(struct data_event){entry->name, false, block->host, block->memory, block->size},
-               NULL);
+    event_data(action, acc_ev_free, &(struct data_event){name, false, block->host, block->memory, block->size}, NULL);
   pthread_mutex_lock(&device->table.queue_lock);
   block->users--;
   bool is_last = block->users == 0;
@@ -298,11 +297,12 @@ void present_move(const struct action *action, struct entry *entry, struct block
   struct action at_once = synchronous_action(action->device, action->site);
   char *memory = block->memory + (entry->host - block->host);
   device_move_bytes(&at_once, OPERATION_COPY, memory, entry->memory, entry->size);
-  move_entry(&at_once, entry, memory);
-  leave_block(action, entry);
+  struct block *old = entry->block;
   entry->block = block;
   block->present_entries++;
   block->users++;
+  move_entry(&at_once, entry, memory);
+  leave_block(action, old, entry->name);
 }
 
 static void release_retired(struct entry *entry) {

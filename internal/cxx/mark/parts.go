@@ -248,7 +248,7 @@ func addClass(site *Site, clause *directive.Clause, at token.Pos, element string
 	const form = "__accgo_reduction<__accgo_%s, __accgo_object<__typeof__(%s)> >::%s"
 	site.add(Key{Role: Combine, At: at}, form, operator, element, "combine")
 	if isIdempotent(clause.Operator) {
-		add(Identity, "copy", "construct")
+		add(Identity, "same", "construct")
 	} else {
 		site.add(Key{Role: Identity, At: at}, form, operator, element, "start")
 	}

@@ -23,6 +23,8 @@ template <class T> struct __accgo_copy<T, false> {
   static void construct(T *copy, T *original) { ::new (__accgo_tag(), copy) T(*original); }
 };
 
+template <class T> using __accgo_same = __accgo_copy<T, __is_trivially_constructible(T, T &)>;
+
 template <class T, bool = __is_trivially_destructible(T)> struct __accgo_end { enum { destroy }; };
 template <class T> struct __accgo_end<T, false> {
   static void destroy(T *copy) { copy->~T(); }

@@ -111,6 +111,10 @@ func (d *describer) recordType(t *ir.Type) ir.Value {
 	}
 	record := abi.CheckType{Kind: abi.CheckRecord, Size: t.Size(), FieldCount: int64(len(t.Record.Fields))}
 	for _, field := range t.Record.Fields {
+		if d.Module.Notation.Member("record", field.Name, false) == "record" {
+			// The user never writes this one.
+			field.Name = ""
+		}
 		record.Fields = append(record.Fields, abi.CheckField{
 			Name:   d.Module.Text(field.Name),
 			Offset: field.Offset,

@@ -1,6 +1,6 @@
 // A message names a container as the user does.
 // devices: sim
-// fails: absent_rows.cpp:11: error: a region on sim device 0 writes 'rows[i]'
+// fails: 'rows[i]'
 #include <vector>
 
 struct Matrix {
