@@ -102,7 +102,7 @@ func (s step) isolate(condition *ir.Region) {
 		sum, _ := side.(*ir.Binary)
 		switch {
 		case sum == nil:
-			side, bound = s.withoutSubscript(b, side.(*ir.PtrStride), bound)
+			side, bound = s.withoutSubscript(b, side.(*ir.PtrStride), operator, bound)
 		case sum.Operator == ir.Add && s.feeds(sum.X):
 			side, bound = sum.X, b.Exact(ir.Sub, bound, sum.Y)
 		case sum.Operator == ir.Add:
@@ -117,12 +117,21 @@ func (s step) isolate(condition *ir.Region) {
 }
 
 // withoutSubscript takes one off both sides of a comparison of pointers.
-func (s step) withoutSubscript(b *ir.Builder, element *ir.PtrStride, end ir.Value) (side, bound ir.Value) {
+func (s step) withoutSubscript(b *ir.Builder, element *ir.PtrStride, test ir.Operator, end ir.Value) (x, y ir.Value) {
 	if s.feeds(element.Base) {
 		return element.Base, b.Stride(b.Convert(end, element.Type()), b.Exact(ir.Sub, ir.Index(0), element.Index))
 	}
 	bytes := b.Binary(ir.Sub, b.Convert(end, ir.Long), b.Convert(element.Base, ir.Long))
-	return element.Index, b.Binary(ir.Div, bytes, ir.Index(element.Type().Elem.Size()))
+	size := element.Type().Elem.Size()
+	// The end may lie within an element, and a division rounds towards zero.
+	isNegative := b.Compare(ir.Less, bytes, ir.Index(0))
+	switch test {
+	case ir.Less, ir.GreaterEqual:
+		bytes = b.Binary(ir.Add, bytes, b.Select(isNegative, ir.Index(0), ir.Index(size-1)))
+	case ir.LessEqual, ir.Greater:
+		bytes = b.Binary(ir.Sub, bytes, b.Select(isNegative, ir.Index(size-1), ir.Index(0)))
+	}
+	return element.Index, b.Binary(ir.Div, bytes, ir.Index(size))
 }
 
 // drive computes a loop's other counters from this one, if all have constant steps and nothing else needs their values.

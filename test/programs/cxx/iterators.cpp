@@ -22,12 +22,13 @@ namespace views = std::views;
 
 template <class Iterator> static void from_one_to_another(Iterator first, Iterator last) {
   CHECK_SUM((Iterator it = first; it != last; ++it), *it);
+  CHECK_SUM((Iterator it = first; it < last; it += 2), *it);
 }
 
 static void iterators(const std::vector<int> &v) {
   from_one_to_another(v.begin() + 1, v.end() - 3);
-  from_one_to_another(v.rbegin() + 1, v.rend());
-  from_one_to_another(v.data(), v.data() + 9);
+  from_one_to_another(v.rbegin() + 2, v.rend());
+  from_one_to_another(v.data(), v.data() + 10);
   from_one_to_another(v.begin(), v.begin());
   CHECK_SUM((auto it = v.rbegin(); it < v.rend() - 2; it += 3), *it);
   CHECK_SUM((auto it = v.rbegin() + 1; it <= v.rend() - 2; it++), *it);
