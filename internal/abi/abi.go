@@ -20,7 +20,7 @@ const (
 	Implicit   = 0x200
 	Present    = 0x1000
 	Hold       = 0x2000
-	Descriptor = 0x8000
+	Descriptor = 0x40000000
 	Zero       = 0x10000
 	NoCreate   = 0x20000
 	Attach     = 0x40000
@@ -36,6 +36,8 @@ const (
 	Uncertain     = 0x8000000
 	Capture       = 0x10000000
 	Shaped        = 0x20000000
+	Object        = 0x8000
+	HasEnd        = 0x4000
 )
 
 // FunctionAddress is the flag of a global that is a function.

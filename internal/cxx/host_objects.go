@@ -11,6 +11,7 @@ import (
 	"accgo/internal/cxx/raise"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
+	"accgo/internal/llvm/text"
 	"accgo/internal/token"
 )
 
@@ -27,6 +28,10 @@ type hostObjects struct {
 	variables map[objectKey]*ir.Variable
 	// isCaptured has the variables that are a lambda's copies of others, or members of those.
 	isCaptured map[*ir.Variable]bool
+	// resized has the containers whose pointers or sizes each construct changes.
+	resized map[*raise.Directive][]*ir.Variable
+	// inConstruct has the blocks of the function's compute constructs, with the site of each.
+	inConstruct map[*program.Block]*mark.Site
 }
 
 type objectKey struct {
@@ -35,7 +40,19 @@ type objectKey struct {
 }
 
 func newHostObjects(host *raise.Host) *hostObjects {
-	return &hostObjects{host, map[objectKey]*ir.Variable{}, map[*ir.Variable]bool{}}
+	h := &hostObjects{
+		host: host, variables: map[objectKey]*ir.Variable{}, isCaptured: map[*ir.Variable]bool{},
+		resized: map[*raise.Directive][]*ir.Variable{}, inConstruct: map[*program.Block]*mark.Site{},
+	}
+	body := host.Function.Body()
+	for _, marker := range body.Markers {
+		if site := host.Sites[program.MarkerIndex(marker)]; site.Kind.IsCompute() {
+			for block := range body.BlocksOf(body.ArmOf(body.BodyMarker(marker))) {
+				h.inConstruct[block] = site
+			}
+		}
+	}
+	return h
 }
 
 // path is a place that the host can find.
@@ -61,8 +78,6 @@ type splitter struct {
 	isCopy map[*ir.Variable]bool
 	// privateSections has the containers that have a private copy of a section.
 	privateSections []privateSection
-	// hasContainers says that the pointer of some container has become a variable.
-	hasContainers bool
 }
 
 // split reports whether it has changed anything.
@@ -77,21 +92,41 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 		})
 	}
 	s.isCopy = h.unmappedParameters()
-	s.notePrivateClosures(d)
+	s.uses = usesInCode(s.region)
+	s.noteWholePrivates(d)
 	s.rewrite(s.splitReference)
 	for _, directive := range ir.All[*raise.Directive](s.region) {
 		s.prepareClauses(directive)
 	}
-	if !s.mayChangeHolders(s.region, map[*ir.Function]bool{}) {
+	keepsHolders := !s.mayChangeHolders(s.region, map[*ir.Function]bool{})
+	if keepsHolders {
 		s.rewrite(s.splitHolder)
-		s.splitSections()
+	} else if d.Marked.Kind.IsCompute() {
+		h.resized[d] = s.changedHolders()
 	}
+	s.splitSections(keepsHolders)
 	s.rewrite(s.splitCapture)
-	if s.hasContainers && !d.Marked.Has(directive.DefaultClause) {
+	if s.mayNeedRanges() && !d.Marked.Has(directive.DefaultClause) {
 		s.rewrite(s.splitLength)
 	}
 	s.checkPrivateSections()
+	s.checkPrivateMembers()
+	if d.Marked.Kind.IsCompute() && !s.host.UnifiedMemory {
+		s.refuseVirtualBases(d.Body)
+	}
 	return s.changed
+}
+
+// mayNeedRanges reports whether the code follows a pointer of the host's, other than one to a single object or
+// in a clause.
+func (s *splitter) mayNeedRanges() bool {
+	return s.site.Kind.IsCompute() && slices.ContainsFunc(s.region.Free(), func(v ir.Value) bool {
+		variable := flow.HostVariableAt(v)
+		if variable == nil || !variable.Type.IsDataPointer() || variable.PointsToOne {
+			return false
+		}
+		return !namesPartOf(s.host.File, s.site, variable.Name)
+	})
 }
 
 // unmappedParameters returns the objects that the function takes by value, and names in no clause. Being new, and
@@ -113,8 +148,9 @@ func namesPartOf(file *token.File, site *mark.Site, name string) bool {
 	return slices.ContainsFunc(site.Clauses, hasPart)
 }
 
-// notePrivateClosures keeps whole the lambdas that change their private copies.
-func (s *splitter) notePrivateClosures(outermost *raise.Directive) {
+// noteWholePrivates keeps whole the lambdas that change their private copies, and the objects whose copies have
+// virtual bases of their own.
+func (s *splitter) noteWholePrivates(outermost *raise.Directive) {
 	for _, d := range ir.All[*raise.Directive](flow.Alone(outermost)) {
 		for i, part := range d.Marked.Parts {
 			if !part.IsPrivate || part.IsThis {
@@ -122,7 +158,8 @@ func (s *splitter) notePrivateClosures(outermost *raise.Directive) {
 			}
 			address := d.Parts[i].Result
 			class, p := s.classAt(address), s.pathOf(address)
-			if class != nil && class.IsClosure && p != nil && flow.UsesIn(d.Body).Through(address).Writes {
+			isChanged := class != nil && class.IsClosure && flow.UsesIn(d.Body).Through(address).Writes
+			if p != nil && (isChanged || s.host.HasVirtualBases(address.Type().Elem)) {
 				s.isPrivate[objectKey{p.address, address.Type().Elem.String()}] = true
 			}
 		}
@@ -159,6 +196,8 @@ func (s *splitter) pathOf(address ir.Value) *path {
 		if p != nil {
 			p = &path{program.Plus(p.address, offset), s.nameOf(address, p), p.mayBeAbsent}
 		}
+	} else if element, isElement := address.(*ir.PtrStride); isElement {
+		p = s.pathToElement(element)
 	} else if load, isLoad := address.(*ir.Load); isLoad {
 		p = s.pathThrough(load)
 	} else if variable := flow.VariableAt(address); variable != nil && variable.HostAddress != nil {
@@ -171,14 +210,16 @@ func (s *splitter) pathOf(address ir.Value) *path {
 }
 
 func (s *splitter) nameOf(address ir.Value, base *path) string {
-	member, isMember := address.(*ir.GetMember)
-	switch {
-	case !isMember || member.Field().Name == "" || strings.HasPrefix(member.Field().Name, "_M_"):
-		return base.name
-	case base.name == "this":
-		return member.Field().Name
+	notation := s.host.Module.Notation
+	switch o := address.(type) {
+	case *ir.GetMember:
+		return notation.Member(base.name, o.Field().Name, ir.Is[*ir.Load](o.Base))
+	case *ir.PtrStride:
+		if o.Type().Elem.Innermost().Kind == ir.RecordKind {
+			return notation.Element(base.name, spellIndex(o.Index))
+		}
 	}
-	return s.host.Module.Notation.Member(base.name, member.Field().Name, ir.Is[*ir.Load](member.Base))
+	return base.name
 }
 
 func (s *splitter) pathThrough(load *ir.Load) *path {
@@ -187,11 +228,15 @@ func (s *splitter) pathThrough(load *ir.Load) *path {
 		t := flow.Written(o).Type().Elem
 		return ir.Same(t, load.Type()) || ir.Is[*ir.Copy](o) && (t.Kind == ir.VoidKind || t.HoldsPointers())
 	}
-	if slot == nil || slot.name != "this" && slices.ContainsFunc(s.writes, assignsIt) {
+	// The name of a base, or of a container in one, may be "this" too.
+	variable := flow.VariableAt(load.Address)
+	member, _ := load.Address.(*ir.GetMember)
+	isThis := variable != nil && variable.Name == "this" || member != nil && member.Field().Name == "this"
+	if slot == nil || !isThis && slices.ContainsFunc(s.writes, assignsIt) {
 		return nil
 	}
 	target := program.Word{Address: slot.address, MayBeAbsent: slot.mayBeAbsent}
-	return &path{target, slot.name, slot.mayBeAbsent || slot.name != "this"}
+	return &path{target, slot.name, slot.mayBeAbsent || !isThis}
 }
 
 func (s *splitter) classAt(address ir.Value) *program.Class {
@@ -213,6 +258,11 @@ func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 		if class != nil && class.IsClosure && !slices.Contains(class.References, o.Index) {
 			return s.capturedCopy(o, o.Field().Name, isOwnClosure(o.Base))
 		}
+		if class.AreBindings() && !slices.Contains(class.References, o.Index) && ir.Is[*ir.HostVariable](o.Base) {
+			return s.binding(o)
+		}
+	case *ir.PtrStride:
+		return s.splitVirtualBase(b, o)
 	case *ir.Load:
 		if variable := flow.HostVariableAt(o.Address); s.host.References[variable] {
 			return s.referent(b, o, variable.Name, true)
@@ -226,7 +276,7 @@ func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 			return nil
 		}
 		isNamed := class.IsClosure && isOwnClosure(member.Base) && !isInOuterClause(s.site, member.Field().Name)
-		return s.referent(b, o, member.Field().Name, isNamed)
+		return s.referent(b, o, member.Field().Name, isNamed || class.AreBindings())
 	}
 	return nil
 }
@@ -240,8 +290,46 @@ func (s *splitter) capturedCopy(member *ir.GetMember, name string, isNamed bool)
 	isWritten := s.uses.Through(member).Writes
 	variable.IsShared = variable.IsShared || isWritten && !isNamed
 	variable.Escapes = variable.Escapes || isWritten
+	if s.isExposed(member.Base) {
+		variable.IsShared, variable.IsReferent = true, true
+	}
 	s.isCaptured[variable] = true
 	variable.PointsToOne = name == "this"
+	return s.host.Variable(variable)
+}
+
+// isExposed reports whether a pointer may change the members of an object, or a copy on the device may differ from it.
+func (s *splitter) isExposed(object ir.Value) bool {
+	if class := s.classAt(object); class != nil && class.IsClosure {
+		return class.IsMutable && !isOwnClosure(object)
+	}
+	whole := flow.HostVariableAt(object)
+	return whole.IsReferent || s.givesAddress(s.host.Slots[whole])
+}
+
+// givesAddress reports whether the host's code may keep a pointer into an object, or map it. A const method does not.
+func (s *splitter) givesAddress(address string) bool {
+	body := s.host.Function.Body()
+	return slices.ContainsFunc(body.Users[address], func(user *text.Instruction) bool {
+		switch {
+		case isAccess(user, address) || isInClause(body, user) || s.inConstruct[body.BlockOf[user]] != nil:
+			return false
+		case user.Opcode == text.GetElementPtr:
+			return s.givesAddress(user.Result)
+		}
+		callee := text.GlobalName(user.Callee)
+		return !strings.HasPrefix(callee, "_ZNK") && !strings.HasPrefix(callee, "llvm.")
+	})
+}
+
+// binding makes a variable of a structured binding, which is then as a reference is.
+func (s *splitter) binding(member *ir.GetMember) ir.Value {
+	p := s.pathOf(member)
+	if p == nil {
+		return nil
+	}
+	variable := s.variable(p.address, member.Field().Name, member.Type().Elem, member)
+	variable.IsReferent, variable.Escapes = true, true
 	return s.host.Variable(variable)
 }
 

@@ -83,13 +83,15 @@ const (
 	Receives
 	// Descriptor says that the pointer to attach is the first member of a Fortran descriptor, whose bounds go with it.
 	Descriptor
+	// Object says that the data is all that a pointer with PointsToOne leads to. It may be a part of a larger object.
+	Object
 
-	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives | Descriptor
+	ownModifiers = Inferred | UnlessPresent | Dereferenced | Uncertain | MayChange | Receives | Descriptor | Object
 )
 
 var modifierNames = []string{
 	"always", "alwaysin", "alwaysout", "zero", "readonly", "capture",
-	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives", "descriptor",
+	"inferred", "unless_present", "dereferenced", "uncertain", "may_change", "receives", "descriptor", "object",
 }
 
 // ModifiersNamed returns the set of some modifiers.

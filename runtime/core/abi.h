@@ -92,7 +92,7 @@ struct accgo_site {
   int64_t inner_loop_line, outer_loop_line;
 };
 
-/* Flags of a data item. The low half has libomptarget's values. */
+/* Flags of a data item. Those up to ACCGO_HOLD have libomptarget's values. */
 enum {
   ACCGO_TO = 0x1,
   ACCGO_FROM = 0x2,
@@ -112,8 +112,6 @@ enum {
   /* Use the structured reference counter. */
   ACCGO_HOLD = 0x2000,
 
-  /* With ACCGO_ATTACH: the pointer starts a CFI_cdesc_t of Fortran, the rest of which is copied to the device too. */
-  ACCGO_DESCRIPTOR = 0x8000,
   ACCGO_ZERO = 0x10000,
   ACCGO_NO_CREATE = 0x20000,
   /* attach or detach: address is that of a pointer, and nothing is mapped. With ACCGO_IMPLICIT it is skipped unless
@@ -148,6 +146,13 @@ enum {
   ACCGO_CAPTURE = 0x10000000,
   /* The elements have members that are mapped with them. A struct accgo_shape follows the item's dimensions. */
   ACCGO_SHAPED = 0x20000000,
+  /* The item is C++'s this[0:1], which may be a base or a member of an object that is mapped later. Its copy then moves
+   * into that object's. */
+  ACCGO_OBJECT = 0x8000,
+  /* The pointer at the item's address is followed by one to the end of the same array, which is attached with it. */
+  ACCGO_HAS_END = 0x4000,
+  /* With ACCGO_ATTACH: the pointer starts a CFI_cdesc_t of Fortran, the rest of which is copied to the device too. */
+  ACCGO_DESCRIPTOR = 0x40000000,
 };
 
 /* One subscript or section. */

@@ -228,6 +228,8 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
   struct attachment *attachment = attachment_at(device, pointer);
   if (value && (!attachment || attachment->count == 0))
     note_implicit(device, pointer, host_value);
+  if (!value)
+    present_mark_explicit_target(device, host_value);
   if (attachment && attachment->is_parked && attachment->host_value == host_value) {
     unpark(action, holder, attachment);
   } else if (attachment && attachment->value == wanted && !attachment->is_parked) {
@@ -244,6 +246,16 @@ void attach_implicitly(const struct action *action, const struct implicit_attach
     attachment->is_implicit = true;
     store_pointer(action, holder, pointer, wanted);
   }
+}
+
+void attach_end(const struct action *action, struct implicit_attach request) {
+  const struct attachment *start = attachment_at(action->device, request.pointer);
+  if (!start || start->is_programs || start->is_parked)
+    return;
+  uintptr_t distance = (uintptr_t)load_pointer(request.pointer + 1) - (uintptr_t)load_pointer(request.pointer);
+  request.pointer++;
+  request.value = (void *)((uintptr_t)start->value + distance);
+  attach_implicitly(action, &request);
 }
 
 void detach_implicitly(const struct action *action, void **pointer) {

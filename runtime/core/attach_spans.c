@@ -5,7 +5,16 @@
 #include "present.h"
 #include "readable.h"
 
-static bool is_implicit_pointer(const struct span *span) { return span->pointer && span->flags & ACCGO_IMPLICIT; }
+static bool has_end(const struct span *span) {
+  bool is_first_level = span->item >= 0 || span->flags & ACCGO_ATTACH;
+  return span->flags & ACCGO_HAS_END && is_first_level;
+}
+
+/* A program cannot name a container's own pointers, so no clause counts as attaching them. */
+static bool is_implicit_pointer(const struct span *span) {
+  return span->pointer && (span->flags & ACCGO_IMPLICIT || has_end(span));
+}
+
 static bool may_change(const struct span *span) { return span->flags & ACCGO_ATTACH && span->flags & ACCGO_FROM; }
 
 /* Gives the device's copy of a descriptor all but its address. */
@@ -30,6 +39,14 @@ static bool attach_span(const struct action *action, const struct span *span) {
   return true;
 }
 
+static void attach_with_end(const struct action *action, const struct span *span,
+                            const struct implicit_attach *request) {
+  attach_implicitly(action, request);
+  /* An end that a region swaps with another could be turned back only if it were in present data. */
+  if (has_end(span) && !request->may_change)
+    attach_end(action, *request);
+}
+
 static void **pointer_in_row(const struct span *row, int64_t index) {
   return (void **)((char *)row->pointer + index * row->pointer_stride);
 }
@@ -44,7 +61,7 @@ static void attach_span_implicitly(const struct action *action, const struct spa
   void *value = span->is_mapped ? span->device_base : NULL;
   struct implicit_attach request = {span->name, span->pointer, value, may_change(span), start};
   if (span->pointer_count == 0) {
-    attach_implicitly(action, &request);
+    attach_with_end(action, span, &request);
     return;
   }
   const struct entry *holder = present_first(action->device, span->pointer, 1);
@@ -52,7 +69,7 @@ static void attach_span_implicitly(const struct action *action, const struct spa
     return;
   for (int64_t i = 0, count = readable_pointers(span); i < count; i++) {
     request.pointer = pointer_in_row(span, i);
-    attach_implicitly(action, &request);
+    attach_with_end(action, span, &request);
   }
 }
 
@@ -94,7 +111,7 @@ static void note_moving_pointer(struct device *device, const struct plan *plan, 
 void attach_spans(const struct action *action, struct plan *plan, uint64_t start) {
   struct device *device = action->device;
   FOR_EACH_SPAN(span, plan) {
-    span->is_attached = span->pointer && !(span->flags & ACCGO_IMPLICIT) && attach_span(action, span);
+    span->is_attached = span->pointer && !is_implicit_pointer(span) && attach_span(action, span);
   }
   FOR_EACH_SPAN(span, plan) {
     if (is_implicit_pointer(span) && !span_is_watch(span))

@@ -28,6 +28,7 @@ struct span {
   bool is_table;      /* its elements are pointers to rows */
   bool is_run;        /* one of the pieces of a section with holes */
   bool is_tail;       /* a flexible array member */
+  bool is_moved;      /* for the checker: its copy has its contents already */
   const char *owner;  /* for what a shape leads to, the name of the clause's item; else null */
 
   /* For an attach of a row of pointers: how many, and the bytes from one to the next. */
@@ -39,6 +40,7 @@ struct span {
 
   /* The results of mapping it. */
   bool is_mapped;    /* it holds a reference to its entries, or has a snapshot */
+  bool is_deferred;  /* it is mapped after the inferred spans */
   bool is_attached;  /* its pointer was attached, and is to be detached */
   bool is_new_copy;  /* this directive has just made its device copy from the host's value */
   bool is_constant;  /* it is left unmapped, since a lasting copy of a constant has it */

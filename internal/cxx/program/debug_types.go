@@ -11,6 +11,8 @@ import (
 // Class is what C++ says of a record, beyond its layout.
 type Class struct {
 	IsClosure bool
+	// IsMutable says that it is a closure which some code that has been inlined may change.
+	IsMutable bool
 	// IsPassedInPlace says that the calling convention copies it as C would, with no constructor.
 	IsPassedInPlace bool
 	// Library is the name of its template, if it is in namespace std.
@@ -18,7 +20,9 @@ type Class struct {
 	// References has the indexes of the members that are references.
 	References []int
 	// arguments has the nodes of the types that its template is given.
-	arguments []string
+	arguments    []string
+	areBindings  bool
+	virtualBases []virtualBase
 }
 
 // holders is the library's classes that point to their elements.
@@ -29,6 +33,9 @@ var holders = []string{
 
 // IsHolder reports whether the class is one of the library's that point to their elements. It takes nil.
 func (c *Class) IsHolder() bool { return c != nil && slices.Contains(holders, c.Library) }
+
+// AreBindings reports whether the members are structured bindings. It takes nil.
+func (c *Class) AreBindings() bool { return c != nil && c.areBindings }
 
 // typeTable makes each type once.
 type typeTable struct {
@@ -182,7 +189,7 @@ func (p *Program) arrayType(node text.Node, size int64) *ir.Type {
 func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	record := &ir.Record{Tag: NameOf(node), IsUnion: tag == "union_type", Size: size}
 	record.Complete = !strings.Contains(node.Get("flags"), "DIFlagFwdDecl")
-	class := &Class{IsClosure: tag == "class_type" && record.Tag == ""}
+	class := &Class{IsClosure: tag == "class_type" && record.Tag == "" && !p.hasPublicMembers(node)}
 	class.IsPassedInPlace = strings.Contains(node.Get("flags"), "DIFlagTypePassByValue")
 	if class.IsClosure {
 		record.Tag = "lambda"
@@ -199,6 +206,14 @@ func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	t := &ir.Type{Kind: ir.RecordKind, Record: record}
 	p.records = append(p.records, t)
 	return t
+}
+
+// hasPublicMembers tells a class that has no name from a lambda's.
+func (p *Program) hasPublicMembers(class text.Node) bool {
+	return slices.ContainsFunc(p.Node(class.Get("elements")).Fields, func(element text.Field) bool {
+		member := p.Module.Node(element.Value)
+		return strings.Contains(member.Get("flags"), "DIFlagPublic") && !strings.HasPrefix(NameOf(member), "operator()")
+	})
 }
 
 // Records returns those that have been read from debug information so far.
@@ -224,7 +239,11 @@ func (p *Program) fill(record *ir.Record) {
 		member := p.Module.Node(element.Value)
 		flags, tag := member.Get("flags"), member.Get("tag")
 		isData := tag == "DW_TAG_member" || tag == "DW_TAG_inheritance"
-		if !isData || strings.Contains(flags, "DIFlagStaticMember") || strings.Contains(flags, "DIFlagVirtual") {
+		if !isData || strings.Contains(flags, "DIFlagStaticMember") {
+			continue
+		}
+		if class := p.classes[record]; strings.Contains(flags, "DIFlagVirtual") {
+			class.virtualBases = append(class.virtualBases, virtualBase{number(member.Get("offset")), member.Get("baseType")})
 			continue
 		}
 		field := p.readField(member)
@@ -236,6 +255,7 @@ func (p *Program) fill(record *ir.Record) {
 		}
 		record.Fields = append(record.Fields, field)
 	}
+	record.HasEnd = len(record.Fields) > 1 && record.Fields[1].Name == "_M_finish" && record.Fields[1].Type.IsDataPointer()
 	alignRecord(record, number(node.Get("align"))/8)
 }
 

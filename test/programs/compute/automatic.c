@@ -3,7 +3,6 @@
 // flags: -lm -Wno-acc-implicit-reduction -Wno-acc-loop-dependence
 // also: -O0 -g
 // also: -Msafeptr -DNO_OVERLAP
-// language: c
 #include "check.h"
 #include <math.h>
 #include <stdlib.h>
@@ -192,8 +191,11 @@ static void loops_of_one_construct_wait_for_each_other(void) {
 #pragma acc parallel
   for (int step = 0; step < STEPS; step++) {
 #pragma acc loop
-    for (int i = 0; i < HALF; i++)
-      cells[HALF + i] = sqrt(cells[HALF - 1 - i] * cells[HALF - 1 - i]);
+    for (int i = 0; i < HALF; i++) {
+      // A variable of one loop's is nothing to the next, though its address is taken.
+      double own, fraction = modf(cells[HALF - 1 - i], &own);
+      cells[HALF + i] = sqrt((own + fraction) * (own + fraction));
+    }
 #pragma acc loop
     for (int i = 0; i < HALF; i++)
       cells[i] = modf(cells[HALF + i], &whole), cells[i] += whole + 1;
@@ -309,7 +311,7 @@ __attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
   for (int i = 0; i < N; i++)
     if (cells[i] > 0) {
       pair = __builtin_complex(1.0 * i, -1.0 * i);
-      cells[i] = pair;
+      cells[i] = __real__ pair;
     }
   CHECK(__real__ pair > 0 && __real__ pair == -__imag__ pair);
 }
