@@ -245,6 +245,7 @@ func (u *fortranUnit) checkerFlags() []string {
 }
 
 func (u *fortranUnit) joinRegions(host []byte) (module []byte, err error) {
+	host = fortran.WithSourceName(host, u.input.Path)
 	if u.line.Sanitize {
 		if host, err = hostcheck.Instrument(host, []string{u.input.Path}); err != nil {
 			return nil, err

@@ -1,7 +1,10 @@
 package hostcheck
 
 import (
+	"maps"
 	"path"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +57,12 @@ func (l *locator) fileOf(scope string) string {
 	// Clang takes the working folder off an absolute name, and "./" off a relative one.
 	for _, spelling := range []string{name, path.Join(directory, name), "./" + name} {
 		if l.spellings[spelling] {
+			return spelling
+		}
+	}
+	// Flang splits an absolute name at its last slash.
+	for _, spelling := range slices.Sorted(maps.Keys(l.spellings)) {
+		if absolute, _ := filepath.Abs(spelling); absolute == path.Join(directory, name) {
 			return spelling
 		}
 	}

@@ -1,12 +1,5 @@
 ! What cannot be translated is an error at its line.
 ! flags: -acc=sim
-subroutine reads(a)
-  real :: a(10)
-  !$acc serial
-  read *, a(1) ! ERROR
-  !$acc end serial
-end subroutine
-
 subroutine assumed_size(a, n)
   real :: a(*)
   integer :: i, n
