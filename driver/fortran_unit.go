@@ -155,7 +155,7 @@ func (u *fortranUnit) compileDirectives(ctx context.Context, hlfir []byte) error
 		return err
 	}
 	options := u.options(ctx)
-	options.Fortran = u.input.Path
+	options.Fortran, options.ModuleFolders = u.input.Path, u.moduleFolders()
 	result, err := guarded(u.unit, func() (result translated, err error) {
 		if u.line.Mode == cmdline.EmitACC && !u.line.EmitPTX {
 			result.printedIR, result.diagnostics = compile.PrintIR(text, options, u.line.EmitAfter)
@@ -174,6 +174,18 @@ func (u *fortranUnit) compileDirectives(ctx context.Context, hlfir []byte) error
 		return cmp.Or(err, u.writeOutput(u.printedIR))
 	}
 	return u.compileWithHost(ctx)
+}
+
+func (u *fortranUnit) moduleFolders() []string {
+	folders := []string{"."}
+	for _, option := range []string{"-I", "-module-dir"} {
+		for i := 1; i < len(u.proper); i++ {
+			if u.proper[i-1] == option {
+				folders = append(folders, u.proper[i])
+			}
+		}
+	}
+	return folders
 }
 
 func (u *fortranUnit) lowerToFIR(ctx context.Context, hlfir []byte) ([]byte, error) {
@@ -218,7 +230,9 @@ func (u *fortranUnit) compileWithHost(ctx context.Context) error {
 		return err
 	}
 	var host bytes.Buffer
-	arguments := slices.Concat([]string{"-fc1"}, u.proper, fir.LoweringFlags, fir.NoPassesFlags, u.checkerFlags())
+	// Link-time optimisation is for the last run, and would add a summary here.
+	proper := slices.DeleteFunc(slices.Clone(u.proper), func(word string) bool { return strings.HasPrefix(word, "-flto") })
+	arguments := slices.Concat([]string{"-fc1"}, proper, fir.LoweringFlags, fir.NoPassesFlags, u.checkerFlags())
 	if err := u.runFlang(ctx, append(arguments, "-emit-llvm", "-o", "-", path), &host, &u.hostErrors); err != nil {
 		return err
 	}

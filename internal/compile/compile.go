@@ -77,6 +77,8 @@ type Options struct {
 
 	// Fortran is the name of a file of Fortran, for which the text to compile is FIR.
 	Fortran string
+	// ModuleFolders is as in fortran.Options.
+	ModuleFolders []string
 	// ReadSource returns a user's file, by the name that line markers give it, for messages.
 	ReadSource func(name string) ([]byte, error)
 }

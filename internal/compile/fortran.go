@@ -13,8 +13,9 @@ func lowerFortran(text []byte, o Options) *Unit {
 	options := fortran.Options{
 		Options: translate.Options{
 			Devices: o.Devices, Optimize: o.Optimize, FastMath: o.Floating.FastMath, Sanitize: o.Sanitize,
+			GPUIsOptional: o.GPU.IsOptional,
 		},
-		Main: o.Fortran, ReadSource: o.ReadSource,
+		Main: o.Fortran, ReadSource: o.ReadSource, ModuleFolders: o.ModuleFolders,
 	}
 	translated, err := fortran.Lower(text, &u.report.Reporter, options)
 	if err != nil {

@@ -40,6 +40,8 @@ type Options struct {
 	// Main is the name of the source, and ReadSource returns that or a file which it includes.
 	Main       string
 	ReadSource func(name string) ([]byte, error)
+	// ModuleFolders are where flang looks for the files of modules, in order.
+	ModuleFolders []string
 }
 
 // Unit is a file whose directives have been lowered.
@@ -58,6 +60,7 @@ func Lower(text []byte, report *source.Reporter, options Options) (*Unit, error)
 	if err != nil {
 		return nil, err
 	}
+	markDeclared(module, options.ModuleFolders)
 	file := translate.NewFile(module, options.Main, options.ReadSource)
 	report.Positioner = file
 	u := &Unit{Unit: translate.Translate(module, file, report, options.Options), module: module}

@@ -3,6 +3,6 @@
 subroutine reads(a)
   real :: a(10)
   !$acc serial
-  read *, a(1) ! ERROR
+  read *, a(1) ! ERROR "'input and output' is not supported on a GPU"
   !$acc end serial
 end subroutine

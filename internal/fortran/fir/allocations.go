@@ -26,10 +26,23 @@ func FollowAllocations(function *mlir.Op) {
 			continue
 		}
 		if strings.Contains(action, "Dealloc") {
-			o.Block.Insert(o.Index(), dataDirective(o, descriptor, "acc.exit_data", "acc_delete")...)
+			o.Block.Insert(startOfDeallocation(o), dataDirective(o, descriptor, "acc.exit_data", "acc_delete")...)
 		}
 		o.Block.Insert(o.Index()+1, dataDirective(o, descriptor, "acc.enter_data", "acc_create")...)
 	}
+}
+
+// startOfDeallocation returns the index of the op that finds the memory to free, which comes before the store.
+func startOfDeallocation(o *mlir.Op) int {
+	for i := o.Index(); i >= 0 && o.Is("fir.store"); i-- {
+		action := string(o.Block.Ops[i].Get("acc.declare_action"))
+		if strings.Contains(action, "preDealloc") {
+			return i
+		} else if action != "" && i < o.Index() {
+			break
+		}
+	}
+	return o.Index()
 }
 
 func descriptorChangedBy(o *mlir.Op) *mlir.Value {

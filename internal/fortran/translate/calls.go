@@ -38,6 +38,9 @@ func (t *translator) call(o *mlir.Op) value {
 	if result, isKnown := t.callOfLibrary(o, symbol, operands); isKnown {
 		return result
 	}
+	if strings.HasPrefix(symbol, fir.RuntimePrefix) && t.Module.Kinds()&gpus != 0 && !t.options.GPUIsOptional {
+		t.constructs.Failf(t.At, "'%s' is not supported on a GPU or on sim", spellProcedure(symbol))
+	}
 	c := t.callSiteOf(o)
 	result := t.callBound(c)
 	switch {

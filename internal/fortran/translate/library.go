@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"slices"
 	"strings"
 
 	"accgo/internal/abi"
@@ -68,6 +69,16 @@ func (t *translator) callOfRuntime(o *mlir.Op, name string, operands []*mlir.Val
 		return t.modulo(t.scalar(operands[0]), t.scalar(operands[1]))
 	case stem == "cpowi" || stem == "cpowk" || stem == "zpowi" || stem == "zpowk":
 		return t.power(t.scalar(operands[0]), t.scalar(operands[1]))
+	case slices.Contains(modelInquiries, stem) && t.scalar(operands[0]).Type().Size() <= ir.Double.Size():
+		return t.Convert(t.modelInquiry(stem, operands), t.typeOf(t.types.Of(o.Result())))
+	case name == "Spread" && t.isPlainSpread(operands):
+		t.spread(t.place(operands[0]), t.place(operands[1]), t.long(operands[2]), t.long(operands[3]))
+	case name == "ReportFatalUserError":
+		rt.Stop.Call(&t.Builder, t.Module, abi.SiteOf(t.Module, t.At), t.Convert(t.locate(t.place(operands[0])), ir.Address))
+	case name == "MapException":
+		return ir.Number(ir.Int, 0)
+	case name == "feraiseexcept":
+		// NEAREST raises a flag where it overflows. No region can test one.
 	case name == "Norm2_4" || name == "Norm2_8":
 		return t.norm(t.place(operands[0]))
 	case name == "IsContiguous":

@@ -24,6 +24,8 @@ type Options struct {
 	// Optimize is false when regions are to be left as written, for a debugger.
 	Optimize bool
 	FastMath bool
+	// GPUIsOptional says that the program should rather run on the CPU than fail to build.
+	GPUIsOptional bool
 	// Sanitize is -fsanitize=acc.
 	Sanitize bool
 }

@@ -23,6 +23,11 @@ program main
     if (results(8) /= 10 * round * round + 8 * round + 3.5) error stop "a routine's globals"
     deallocate (coefficients)
   end do
+  !$acc serial
+  scale = -1
+  !$acc end serial
+  !$acc update self(scale)
+  if (scale /= -1) error stop "a scalar of another file"
   call scoped(results, 8)
   if (results(8) /= 16) error stop "in a procedure"
 end program

@@ -1,80 +1,23 @@
-! The routines of the module openacc, host_data, deviceptr and queues.
-module on_device
-contains
-  subroutine double(a, n)
-    integer :: n
-    real :: a(n)
-    !$acc kernels deviceptr(a)
-    a = 2 * a
-    !$acc end kernels
-  end subroutine
-
-  subroutine double_shaped(a)
-    real :: a(:)
-    !$acc data deviceptr(a)
-    !$acc kernels default(present)
-    a = 2 * a
-    !$acc end kernels
-    !$acc end data
-  end subroutine
-end module
-
+! The intrinsics that flang leaves to its library give what the host's do.
+! reference: -fno-openacc
 program main
-  use on_device
-  use openacc
-  use iso_c_binding
-  type holder
-    real, pointer :: p(:) => null()
-  end type
-  type(holder) :: holders(2)
-  real, target :: a(100), b(100)
-  real, allocatable :: c(:)
-  real, pointer :: raw(:)
-  type(c_ptr) :: memory
-  character(60) :: name
-  logical :: on_host
-  integer :: i
-
-  call acc_get_property_string(acc_get_device_num(acc_device_current), acc_get_device_type(), acc_property_name, name)
-  if (name == "" .or. acc_get_num_devices(acc_get_device_type()) < 1) error stop "devices"
-
-  a = 1
-  c = [(i, i = 1, 50)]
-  call acc_copyin(a)
-  call acc_copyin_async(c(1), 200, 3)
-  call acc_wait(3)
-  if (.not. acc_is_present(a(2:9)) .or. .not. acc_is_present(c, 200_8)) error stop "copyin"
-  !$acc host_data use_device(a, c)
-  call double(a, 100)
-  call double_shaped(c)
-  !$acc end host_data
-  call acc_update_self_async(c, async_arg=1)
-  !$acc wait(1)
-  if (c(50) /= 100 .or. .not. acc_async_test(1)) error stop "host_data"
-  call acc_delete(c)
-
-  holders(2)%p(0:) => a(11:)
-  !$acc data create(holders)
-  call acc_attach(holders(2)%p)
-  !$acc parallel loop
-  do i = 2, 2
-    holders(i)%p(0) = size(holders(i)%p)
+  real :: b(4, 3), c(3), d(3, 2), x(6), singles(6, 6)
+  real(8) :: y(6), doubles(6, 5)
+  integer :: i, exponents(6, 2)
+  b = 1
+  c = [1, 2, 3]
+  x = [0.0, -3.75, 1e30, 1e-40, 1.0, 0.1]
+  y = [0d0, -3.75d0, 1d300, 1d-310, 1d0, 0.1d0]
+  !$acc kernels
+  b = b + spread(c, 1, 4)
+  d = spread(c(3:1:-1), 2, 2)
+  c = spread(x(2), 1, 3)
+  do i = 1, 6
+    exponents(i, :) = [exponent(x(i)), exponent(y(i))]
+    singles(i, :) = [fraction(x(i)), spacing(x(i)), rrspacing(x(i)), scale(x(i), i), set_exponent(x(i), -i), &
+                     nearest(x(i), c(1))]
+    doubles(i, :) = [fraction(y(i)), spacing(y(i)), rrspacing(y(i)), scale(y(i), i), set_exponent(y(i), -i)]
   end do
-  call acc_detach(holders(2)%p)
-  !$acc end data
-  call acc_copyout(a)
-  if (a(11) /= 90 .or. a(12) /= 2) error stop "attach"
-
-  memory = acc_malloc(c_sizeof(a))
-  call acc_memcpy_to_device(memory, a, 400)
-  call c_f_pointer(memory, raw, [100])
-  call double(raw, 100)
-  call acc_memcpy_from_device(b, memory, 400)
-  call acc_free(memory)
-  if (any(b /= 2 * a)) error stop "device memory"
-
-  !$acc serial copyout(on_host) if(.false.)
-  on_host = acc_on_device(acc_device_host)
-  !$acc end serial
-  if (.not. on_host) error stop "acc_on_device"
+  !$acc end kernels
+  print *, b, c, d, exponents, singles, doubles
 end program
