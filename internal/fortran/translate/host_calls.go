@@ -53,6 +53,11 @@ func (u *Unit) hostFunction(symbol string, signature *ir.Type) *ir.Global {
 	return u.hostSymbol(symbol, signature, host)
 }
 
+var intrinsicNames = map[string]string{
+	"RandomNumber": "random_number", "CpuTime": "cpu_time", "SystemClockCount": "system_clock", "MoveAlloc": "move_alloc",
+	"PointerAssociateScalar": "a Cray pointer", "AllocatableAllocate": "allocate", "AllocatableDeallocate": "deallocate",
+}
+
 // spellProcedure names a function of flang's library after what it is for.
 func spellProcedure(symbol string) string {
 	name, isOfLibrary := strings.CutPrefix(symbol, fir.RuntimePrefix)
@@ -66,6 +71,9 @@ func spellProcedure(symbol string) string {
 		if before, _, _ := strings.Cut(name, suffix); before != "" {
 			name = before
 		}
+	}
+	if spelled := intrinsicNames[name]; spelled != "" {
+		return spelled
 	}
 	return strings.ToLower(strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }))
 }

@@ -127,11 +127,21 @@ func (n *nest) directive() construct.Site {
 	}
 	for _, entry := range slices.Concat(fir.Operands(o, "private"), fir.Operands(o, "reduction")) {
 		// A private copy of an outer loop's counter would have no value, and programs that ask for one still read it.
-		if p := n.place(entry); !n.isCounter(p) && !n.isOwnCounter(p) {
+		if p := n.place(entry); !n.isCounter(p) && !n.isOwnCounter(p) && !n.leavesCounter(entry.Op) {
 			d.private(entry.Op)
 		}
 	}
 	return d.Site
+}
+
+// leavesCounter reports whether an entry is for the counter of a 'seq' loop, and device code reads that after the loop.
+// The specification makes it private, but programs that search with such a loop expect the value that a plain one leaves.
+func (n *nest) leavesCounter(entry *mlir.Op) bool {
+	if !n.op.Has("seq") || !entry.Is("acc.private") || entry.Get("implicit") != "true" {
+		return false
+	}
+	reader, compute := fir.FateAfter(n.op, entry.Operands[0]).Reader, n.op.Enclosing(fir.Computes...)
+	return reader != nil && (compute == nil || compute.Holds(reader))
 }
 
 func (n *nest) isOwnCounter(p place) bool {
@@ -210,6 +220,12 @@ func (n *nest) inOrder(depth int) {
 	loop := n.loops[depth]
 	counter := n.newCounter(loop)
 	n.countedLoop(counter, loop.header, func() { n.withPrivateCounter(loop, counter, func() { n.inOrder(depth + 1) }) })
+	isLeft := func(entry *mlir.Value) bool {
+		return n.place(entry).key() == loop.counter.key() && n.leavesCounter(entry.Op)
+	}
+	if slices.ContainsFunc(fir.Operands(n.op, "private"), isLeft) {
+		n.Store(n.Load(counter), n.address(loop.counter))
+	}
 }
 
 func (n *nest) newCounter(loop nestedLoop) ir.Value {
