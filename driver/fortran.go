@@ -41,12 +41,16 @@ func (b *build) runFortran(ctx context.Context) error {
 		}
 		failure, replacements[in] = cmp.Or(failure, err), nil
 		if b.line.Mode == cmdline.Link {
-			replacements[in] = []string{object}
+			replacements[in] = []string{"-x", "none", object}
 		}
 	}
 	isDone := b.line.Mode != cmdline.Link && len(replacements) > 0 && len(replacements) == len(b.line.Inputs)
 	if failure != nil || isDone {
 		return failure
+	}
+	if b.line.Mode == cmdline.Link {
+		// Makefiles repeat the options for sources when they link.
+		b.line.Append("-Qunused-arguments")
 	}
 	return b.runRest(ctx, replacements)
 }
@@ -84,12 +88,15 @@ func (b *build) prepareFlang(ctx context.Context) error {
 		return err
 	}
 	modules, err := rtbuild.FortranModules(ctx, path, identity, b.tempDir)
-	b.commonFlags = append(b.commonFlags, "-D_OPENACC="+specificationDate, "-fintrinsic-modules-path", modules, "-I", modules)
+	b.commonFlags = append(b.commonFlags, "-D_OPENACC="+specificationDate)
+	b.commonFlags = append(b.commonFlags, "-fintrinsic-modules-path", modules, "-I", modules)
 	return err
 }
 
 // compileOtherLanguage gives a source of C, C++ or assembly a command of its own. It returns the output.
-func (b *build) compileOtherLanguage(ctx context.Context, line *cmdline.Line, in *cmdline.Input, index int) (string, error) {
+func (b *build) compileOtherLanguage(
+	ctx context.Context, line *cmdline.Line, in *cmdline.Input, index int,
+) (string, error) {
 	output := line.Output
 	if line.Mode == cmdline.Link {
 		output = filepath.Join(b.tempDir, strconv.Itoa(index)+"-"+in.Stem()+".o")

@@ -72,7 +72,11 @@ func (u *fortranUnit) sourceArguments() []string {
 	if u.input.IsNamedFortran() {
 		return []string{u.input.Path}
 	}
-	return []string{"-x", u.input.Language, u.input.Path}
+	arguments := []string{"-x", u.input.Language, u.input.Path}
+	if u.input.HasOldFortranName() && !slices.Contains(u.sourceFlags(), "-ffree-form") {
+		return append(arguments, "-ffixed-form")
+	}
+	return arguments
 }
 
 // outputArguments says what the last run of flang is to make.
@@ -106,7 +110,8 @@ func (u *fortranUnit) runFlang(ctx context.Context, arguments []string, stdout, 
 		fmt.Fprintln(os.Stderr, "", cmdline.JoinWords(append([]string{u.flang.Path}, arguments...)))
 	}
 	var printed strings.Builder
-	err := u.flang.Run(ctx, clang.Command{Arguments: arguments, Stdin: u.standardInput(), Stdout: stdout, Stderr: &printed})
+	command := clang.Command{Arguments: arguments, Stdin: u.standardInput(), Stdout: stdout, Stderr: &printed}
+	err := u.flang.Run(ctx, command)
 	messages, _, hasCrashed := strings.Cut(printed.String(), "PLEASE submit a bug report")
 	messages, isGivenUp := strings.CutSuffix(messages, "LLVM ERROR: aborting\n")
 	io.WriteString(stderr, messages)
@@ -133,8 +138,8 @@ func (u *fortranUnit) findProperOptions(ctx context.Context) error {
 	return nil
 }
 
-// lower runs the compiler proper. It is at -O2 whatever the user asks, since flang otherwise leaves each array statement
-// to its library.
+// lower runs the compiler proper. It is at -O2 whatever the user asks, since flang otherwise leaves each array
+// statement to its library.
 func (u *fortranUnit) lower(ctx context.Context, action, input string, options ...string) ([]byte, error) {
 	var output bytes.Buffer
 	arguments := slices.Concat([]string{"-fc1"}, u.proper, []string{"-fopenacc", "-O2", action}, fir.LoweringFlags,

@@ -20,7 +20,7 @@ const fortranMode = "--driver-mode=flang"
 // fortranOptions holds the options of nvfortran and gfortran. They count only in a command for Fortran, and there
 // come before the other tables.
 var fortranOptions = []option{
-	{spellings: "-r8", becomes: "-fdefault-real-8 -fdefault-double-8"},
+	{spellings: "-r8 -Mr8", becomes: "-fdefault-real-8 -fdefault-double-8"},
 	{spellings: "-i8", becomes: "-fdefault-integer-8"},
 	{spellings: "-module:", apply: setModuleFolder, usage: "-module FOLDER", help: "The same as `-J`"},
 	{spellings: "-Mpreprocess", becomes: "-cpp"},
@@ -34,11 +34,16 @@ var fortranOptions = []option{
 	{spellings: "-Mallocatable=95", becomes: "-fno-realloc-lhs"},
 	{spellings: "-byteswapio -Mbyteswapio", becomes: "-fconvert=swap"},
 	{spellings: "-Mbounds -Mchkptr -Mchkstk -fbounds-check -fcheck=*", loses: "flang has no checks at run time"},
+	{spellings: "-Og", becomes: "-O1"},
+	{spellings: "-ggdb -ggdb1 -ggdb2 -ggdb3", becomes: "-g"},
+	{spellings: "-pg", loses: "flang makes no profile for gprof"},
+	{spellings: "-MD -MMD -MP -MF*: -MT*: -MQ*:", loses: "flang writes no dependencies"},
 	{spellings: "-ffpe-trap=*", loses: "floating-point exceptions do not trap"},
 	{spellings: "-finit-local-zero -finit-real=* -finit-integer=* -finit-logical=* -finit-character=* -finit-derived",
 		loses: "local variables are not initialised"},
 	{spellings: "-fsecond-underscore -Msecond_underscore -ff2c", loses: "external names get one underscore"},
-	{spellings: "-r4 -i4 -Mbackslash -Mallocatable=03 -Mrecursive -Mnosave -Mstandard -Mnomain -Mnostack_arrays " +
+	{spellings: "-r4 -i4 -Mnor8 -Mi4 -Mbackslash -Mallocatable=03 -Mrecursive -Mnosave -Mstandard -Mnomain " +
+		"-Mnostack_arrays " +
 		"-Mnobounds -ffree-line-length-* -frecursive -fbacktrace -fno-backtrace -fallow-argument-mismatch " +
 		"-fallow-invalid-boz -fno-range-check -fcray-pointer -fdollar-ok -fno-second-underscore -fmax-errors=* " +
 		"-fmax-stack-var-size=* -ffrontend-optimize -fno-frontend-optimize -fno-protect-parens -fno-strict-aliasing " +
@@ -69,8 +74,8 @@ func setWarningForFortran(l *Line, use *optionUse) error {
 // fortranExtensions says whether each is that of a file for the preprocessor.
 var fortranExtensions = map[string]bool{
 	".f": false, ".for": false, ".ftn": false, ".f77": false, ".f90": false, ".f95": false, ".f03": false,
-	".f08": false, ".f18": false, ".F": true, ".FOR": true, ".FTN": true, ".fpp": true, ".FPP": true, ".F77": true,
-	".F90": true, ".F95": true, ".F03": true, ".F08": true, ".F18": true,
+	".f08": false, ".F": true, ".FOR": true, ".FTN": true, ".fpp": true, ".FPP": true, ".F77": true,
+	".F90": true, ".F95": true, ".F03": true, ".F08": true,
 }
 
 // fortranLanguage returns the name that -x has for a file, or nothing if its extension is not Fortran's.
@@ -90,7 +95,12 @@ func (in *Input) IsFortran() bool { return strings.HasPrefix(in.Language, "f95")
 
 // IsNamedFortran reports whether the extension is what makes the input Fortran. It then also gives the source form.
 func (in *Input) IsNamedFortran() bool {
-	return in.IsFortran() && in.Language == fortranLanguage(in.Path)
+	return in.IsFortran() && in.Language == fortranLanguage(in.Path) && !in.HasOldFortranName()
+}
+
+// HasOldFortranName reports whether the extension is one for fixed form that flang's driver does not know.
+func (in *Input) HasOldFortranName() bool {
+	return slices.Contains([]string{".ftn", ".f77"}, strings.ToLower(filepath.Ext(in.Path)))
 }
 
 // mentionsFortran reports whether a command is that of a Fortran compiler, or has a Fortran source.

@@ -19,7 +19,6 @@ type Section struct {
 }
 
 var environment = []Entry{
-	{[]string{"ACCGO_FLANG"}, "The flang to run, version 22. The default is `flang-22` on `PATH`, and then `flang`."},
 	{[]string{"ACCGO_CLANG"}, "The clang to run, version 19 or later. " +
 		"The default is the highest `clang-NN` on `PATH`, and then `clang`"},
 	{[]string{"ACCGO_FLANG"}, "The flang to run, which must be version 22. The default is `flang-22`, and then `flang`"},

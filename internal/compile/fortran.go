@@ -2,7 +2,6 @@ package compile
 
 import (
 	"accgo/internal/fortran"
-	"accgo/internal/fortran/translate"
 	"accgo/internal/source"
 	"accgo/internal/token"
 )
@@ -11,7 +10,7 @@ import (
 func lowerFortran(text []byte, o Options) *Unit {
 	u := &Unit{options: o, report: &token.Reporter{Reporter: source.Reporter{WantsRemarks: o.Remarks}}}
 	options := fortran.Options{
-		Options: translate.Options{
+		RegionOptions: fortran.RegionOptions{
 			Devices: o.Devices, Optimize: o.Optimize, FastMath: o.Floating.FastMath, Sanitize: o.Sanitize,
 			GPUIsOptional: o.GPU.IsOptional,
 		},

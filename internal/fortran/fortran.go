@@ -34,9 +34,12 @@ func Prepare(hlfir []byte) ([]byte, error) {
 	return mlir.Print(module), nil
 }
 
+// RegionOptions is the part of Options that changes the code of regions.
+type RegionOptions = translate.Options
+
 // Options is what the command line says.
 type Options struct {
-	translate.Options
+	RegionOptions
 	// Main is the name of the source, and ReadSource returns that or a file which it includes.
 	Main       string
 	ReadSource func(name string) ([]byte, error)
@@ -63,7 +66,7 @@ func Lower(text []byte, report *source.Reporter, options Options) (*Unit, error)
 	markDeclared(module, options.ModuleFolders)
 	file := translate.NewFile(module, options.Main, options.ReadSource)
 	report.Positioner = file
-	u := &Unit{Unit: translate.Translate(module, file, report, options.Options), module: module}
+	u := &Unit{Unit: translate.Translate(module, file, report, options.RegionOptions), module: module}
 	u.HasCode = len(u.Module.Functions) > 0
 	return u, nil
 }

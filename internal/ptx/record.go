@@ -38,7 +38,7 @@ func (r *Record) Assembly() string {
 	return fmt.Sprintf(".pushsection %s,\"\",%%progbits\n.asciz \"%s\"\n.popsection", Section, r.text())
 }
 
-// Global returns LLVM IR that puts a record in its section, for flang, which has no assembler. Such a section is loaded.
+// Global returns LLVM IR that puts a record in its section, for flang, which has no assembler.
 func (r *Record) Global() string {
 	const form = `@accgo.record = internal constant [%d x i8] c"%s\00", section %q, align 1
 @llvm.used = appending global [1 x ptr] [ptr @accgo.record], section "llvm.metadata"

@@ -117,7 +117,8 @@ type(c_ptr) acc_hostptr data_dev
 - *acc_detach_finalize_async ptr_addr async_arg
 `
 
-// declarationOf returns the type and the attributes of an argument. An integer that goes by descriptor may be of any kind.
+// declarationOf returns the type and the attributes of an argument. An integer that goes by descriptor may be of any
+// kind.
 func declarationOf(argument string) string {
 	switch {
 	case strings.HasSuffix(argument, "?"):

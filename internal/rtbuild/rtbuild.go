@@ -141,7 +141,8 @@ func partialLinker(ctx context.Context, r Request) []string {
 // isRuntimeSymbol is exact, since programs with no OpenACC in them have names like acc_add.
 // Fortran adds an underscore.
 func isRuntimeSymbol(name string) bool {
-	return strings.HasPrefix(name, "accgo1_") || strings.HasPrefix(name, "acc_") && routines()[strings.TrimSuffix(name, "_")]
+	isRoutine := strings.HasPrefix(name, "acc_") && routines()[strings.TrimSuffix(name, "_")]
+	return isRoutine || strings.HasPrefix(name, "accgo1_")
 }
 
 var routines = sync.OnceValue(func() map[string]bool {

@@ -16,3 +16,19 @@ subroutine orphaned(x)
     x = x + i
   end do
 end subroutine
+
+subroutine masked(a)
+  real :: a(4, 4)
+  integer :: i, j
+  !$acc parallel loop & ! ERROR "loses the mask"
+  !$acc copy(a)
+  ! A comment.
+  outer: DO CONCURRENT (i = 1:min(3, 4), &
+                        j = 1:4, a(i, j) == 2)
+    a(i, j) = 0
+  end do outer
+  !$acc parallel loop
+  do concurrent (i = 1:min(3, 4), j = 1:4)
+    a(i, j) = 0
+  end do
+end subroutine

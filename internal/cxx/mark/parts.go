@@ -160,7 +160,8 @@ func (s *Site) addAddress(key Key, lvalue string) *Part {
 	}
 	part := s.add(key, "")
 	// The cast takes off the const that a lambda gives its copies.
-	part.declaration = fmt.Sprintf("__typeof__(%s) *%s = (__typeof__(%[1]s) *)__builtin_addressof(%[1]s)", lvalue, ValueName)
+	const form = "__typeof__(%s) *%s = (__typeof__(%[1]s) *)__builtin_addressof(%[1]s)"
+	part.declaration = fmt.Sprintf(form, lvalue, ValueName)
 	return part
 }
 

@@ -31,6 +31,7 @@ type nestedLoop struct {
 // loopConstruct translates an acc.loop.
 func (t *translator) loopConstruct(o *mlir.Op) []value {
 	n := &nest{translator: t, op: o, inner: o.Regions[0], results: t.newCarriers(o.Results)}
+	t.refuseMask(o)
 	if o.Has("unstructured") {
 		n.findRecoveredLoops()
 	} else {
@@ -135,7 +136,8 @@ func (n *nest) directive() construct.Site {
 }
 
 // leavesCounter reports whether an entry is for the counter of a 'seq' loop, and device code reads that after the loop.
-// The specification makes it private, but programs that search with such a loop expect the value that a plain one leaves.
+// The specification makes it private, but programs that search with such a loop expect the value that a plain
+// one leaves.
 func (n *nest) leavesCounter(entry *mlir.Op) bool {
 	if !n.op.Has("seq") || !entry.Is("acc.private") || entry.Get("implicit") != "true" {
 		return false
