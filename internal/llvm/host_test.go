@@ -51,3 +51,28 @@ func TestBadHostModuleIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeArraysStartACacheLine(t *testing.T) {
+	cases := []struct{ before, after string }{
+		{"internal global [16 x [16 x double]] zeroinitializer, align 16", "align 64"},
+		{"dso_local global { i8, [300 x i32] } zeroinitializer, align 4, !dbg !0", "align 64, !dbg !0"},
+		{"dso_local global [300 x i32] zeroinitializer, align 128", "align 128"},
+		{"dso_local global [30 x i32] zeroinitializer, align 16", "align 16"},
+		{"global [300 x i32] zeroinitializer, align 16", "align 16"},
+		{"weak dso_local global [300 x i32] zeroinitializer, align 16", "align 16"},
+		{"common dso_local global [300 x i32] zeroinitializer, align 16", "align 16"},
+		{"external dso_local global [300 x i32], align 16", "align 16"},
+		{"internal thread_local global [300 x i32] zeroinitializer, align 16", "align 16"},
+		{`internal global [300 x i32] zeroinitializer, section "table", align 4`, "align 4"},
+	}
+	for _, c := range cases {
+		host, err := readHost("@a = " + c.before + "\n" + probe)
+		if err != nil {
+			t.Fatal(err)
+		}
+		host.alignArrays()
+		if line, _, _ := strings.Cut(host.String(), "\n"); !strings.HasSuffix(line, ", "+c.after) {
+			t.Errorf("%s has become %s", c.before, line)
+		}
+	}
+}

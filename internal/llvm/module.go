@@ -38,6 +38,7 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	host.alignArrays()
 	p := newModulePrinter(module, host, host.functionAttributes(optimize))
 	if host.unit != "" {
 		p.debug = newDebugInfo(p, optimize)
