@@ -85,8 +85,7 @@ func (r *runner) runAll() {
 		r.preserved = r.accumulators()
 		r.ops(r.body)
 	case r.isOnlyWhole():
-		r.startReductions()
-		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+		r.onlyWhole()
 	case r.isLong():
 		r.allMasked()
 	default:
@@ -137,10 +136,21 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
+// onlyWhole builds the body with no mask, and leaves the last iterations.
+func (r *runner) onlyWhole() {
+	loop := func(r *runner) { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
+	if r.endsNarrow() {
+		r.wideFirst(loop)
+	} else {
+		r.startReductions()
+	}
+	loop(r)
+}
+
 // allMasked builds the body with a mask, and also without one where that would cost much.
 func (r *runner) allMasked() {
 	r.startReductions()
-	if r.masksInnerLoops() || r.masksLibraryCalls() {
+	if r.isBuiltTwice() || r.masksLibraryCalls() {
 		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
 	}
 	fewest := int64(1)
@@ -162,24 +172,24 @@ func (r *runner) mostlyWhole() {
 		r.If(r.Compare(ir.Greater, r.left(), ir.Index(0)), func() { r.run(r.left()) }, nil)
 		return
 	}
-	r.wideThenNarrow()
+	// A short loop is not to pay for several registers.
+	r.wideFirst((*runner).wholeVectors)
+	r.whileAtLeast(1, r.runAtMostOneVector)
 }
 
-// wideThenNarrow runs vectors of several registers, and the rest one register at a time, so that a short loop does not
-// pay for several.
-func (r *runner) wideThenNarrow() {
+// wideFirst builds a loop over vectors of several registers, and leaves the runner with one register for the rest.
+func (r *runner) wideFirst(loop func(*runner)) {
 	wide := *r.emitter
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
 		w := &runner{emitter: &wide, body: r.body, Volume: r.Volume}
 		w.startReductions()
-		w.wholeVectors()
+		loop(w)
 		for _, reduction := range r.reductions {
 			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.lanes, vectorSlot))
 		}
 	}, nil)
-	r.whileAtLeast(1, r.runAtMostOneVector)
 }
 
 // setCounter gives the lanes their counters, from that of an iteration on.

@@ -65,13 +65,11 @@ func (a *analysis) splitIndex(s *splitAddress, index term) {
 	s.index = index
 	switch o := index.value.(type) {
 	case *ir.Cast:
-		from := o.Value.Type()
-		if from.Kind == ir.IntKind && o.Type().Size() == 8 && !o.KeepsBits {
+		if extendsToLong(o) {
 			a.splitIndex(s, term{o.Value, index.scale})
 		}
 	case *ir.Binary:
-		isExact := o.NoWrap && o.Type().Signed || o.Type().Size() == 8
-		if !isExact || o.Operator != ir.Add && o.Operator != ir.Sub {
+		if !isExact(o) || o.Operator != ir.Add && o.Operator != ir.Sub {
 			return
 		}
 		x, y := term{o.X, index.scale}, term{o.Y, index.scale}
@@ -86,6 +84,13 @@ func (a *analysis) splitIndex(s *splitAddress, index term) {
 			a.splitIndex(s, x)
 		}
 	}
+}
+
+// isExact reports whether an integer operation gives the same address as it would on Longs.
+func isExact(o *ir.Binary) bool { return o.NoWrap && o.Type().Signed || o.Type().Size() == 8 }
+
+func extendsToLong(o *ir.Cast) bool {
+	return o.Value.Type().Kind == ir.IntKind && o.Type().Size() == 8 && !o.KeepsBits
 }
 
 func (e *emitter) bytesOf(value ir.Value, scale int64) ir.Value {
@@ -107,13 +112,58 @@ func (e *emitter) pieces(address ir.Value) func(lane int64) ir.Value {
 		pointerOf := e.indexesOf(s.pointer)
 		return func(lane int64) ir.Value { return add(pointerOf(lane), offset) }
 	}
-	base, indexOf := e.advance(e.asBytes(e.scalar(s.pointer)), offset), e.indexesOf(s.index.value)
+	base := e.advance(e.asBytes(e.scalar(s.pointer)), offset)
+	if e.mask == nil && e.isProgression(s.index.value) {
+		first, step := e.progression(s.index.value)
+		lanes, bytes := []ir.Value{add(base, e.bytesOf(first, s.index.scale))}, e.bytesOf(step, s.index.scale)
+		for lane := range e.Lanes - 1 {
+			lanes = append(lanes, add(lanes[lane], bytes))
+		}
+		return func(lane int64) ir.Value { return lanes[lane] }
+	}
+	indexOf := e.indexesOf(s.index.value)
 	return func(lane int64) ir.Value {
 		if s.index.scale == t.Elem.Size() {
 			return e.advance(e.Convert(base, t), e.Convert(indexOf(lane), ir.Long))
 		}
 		return add(base, e.bytesOf(indexOf(lane), s.index.scale))
 	}
+}
+
+// isProgression reports whether an integer grows by the same amount from each lane to the next, as "i * n" does.
+func (a *analysis) isProgression(v ir.Value) bool {
+	if s := a.shapes[v]; !s.varying {
+		return v.Type().Kind == ir.IntKind && !s.guarded && !s.wraps
+	}
+	switch o := v.(type) {
+	case *ir.Cast:
+		return extendsToLong(o) && a.isProgression(o.Value) && o.Value.Type().Signed
+	case *ir.Binary:
+		isScaled := o.Operator == ir.Mul && (a.shapes[o.X].isUniform() || a.shapes[o.Y].isUniform())
+		isLinear := isScaled || o.Operator == ir.Add || o.Operator == ir.Sub
+		return isLinear && isExact(o) && a.isProgression(o.X) && a.isProgression(o.Y)
+	}
+	return false
+}
+
+// progression builds lane 0 of such an integer, and that amount, as Longs.
+func (e *emitter) progression(v ir.Value) (first, step ir.Value) {
+	if s := e.shapes[v]; !s.varying {
+		return e.base(v), ir.Index(s.stride)
+	}
+	o, isBinary := v.(*ir.Binary)
+	if !isBinary {
+		return e.progression(v.(*ir.Cast).Value)
+	}
+	x, xStep := e.progression(o.X)
+	y, yStep := e.progression(o.Y)
+	switch first = e.Binary(o.Operator, x, y); {
+	case o.Operator != ir.Mul:
+		return first, e.Binary(o.Operator, xStep, yStep)
+	case e.shapes[o.X].isUniform():
+		return first, e.Binary(ir.Mul, x, yStep)
+	}
+	return first, e.Binary(ir.Mul, xStep, y)
 }
 
 // eachLane returns a value in each lane. The inactive ones have that of the last active one.

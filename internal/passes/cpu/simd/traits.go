@@ -59,7 +59,11 @@ const mostLeftOver = 8
 // isOnlyWhole reports whether the body is built once, with no mask.
 func (p *Plan) isOnlyWhole() bool {
 	count, isKnown := p.tripCount()
-	leavesFew := p.Lanes <= mostLeftOver && (!isKnown || count >= 4*p.Lanes) || isKnown && count%p.Lanes == 0
+	last := p.Lanes
+	if p.endsNarrow() {
+		last = p.narrow
+	}
+	leavesFew := last <= mostLeftOver && (!isKnown || count >= 4*last) || isKnown && count%last == 0
 	mayLeaveRest := !p.CallsVectorMath() && p.rows == 0 && p.refill == nil
 	return (p.isLong() || p.isLean) && leavesFew && mayLeaveRest && !p.machine.HasMasks
 }
@@ -67,15 +71,24 @@ func (p *Plan) isOnlyWhole() bool {
 // Refills reports whether each lane takes another iteration as soon as it has ended one.
 func (p *Plan) Refills() bool { return p.refill != nil }
 
-// masksInnerLoops reports whether a short body has inner loops whose accesses a mask would slow down.
+// masksInnerLoops reports whether the body has inner loops whose accesses a mask would slow down.
 func (p *Plan) masksInnerLoops() bool {
 	isAlongMemory := func(address ir.Value) bool {
 		return !p.isVariable(address) && !p.shapes[address].interleaved && p.accessOf(address) == consecutive
 	}
-	isShort := p.ops <= mostOpsTwice*max(p.rows, 1)
-	return !p.machine.HasMasks && isShort && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
+	return !p.machine.HasMasks && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
 		return !p.divergent[loop] && anyAccess(loop.Body, isAlongMemory)
 	})
+}
+
+// isBuiltTwice reports whether a body with inner loops is short enough to be built with a mask and without.
+func (p *Plan) isBuiltTwice() bool { return p.ops <= mostOpsTwice*max(p.rows, 1) && p.masksInnerLoops() }
+
+// endsNarrow reports whether a body that is too long for that takes its last iterations one register at a time.
+func (p *Plan) endsNarrow() bool {
+	count, isKnown := p.tripCount()
+	mayHaveRest := !isKnown || count%p.Lanes != 0
+	return p.Lanes > p.narrow && mayHaveRest && p.masksInnerLoops() && !p.isBuiltTwice()
 }
 
 // masksLibraryCalls reports whether a body is long only because it calls vector math.
