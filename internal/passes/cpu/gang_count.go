@@ -101,6 +101,16 @@ func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value)
 		return b.Binary(ir.Div, work, b.Larger(e.times(copied, ir.Index(perByte)), ir.Index(grain)))
 	}
 	// To have a few gangs at all, it is enough that their copies cost no more than their work.
-	count = b.Smaller(b.Larger(share(workPerCopiedByte), b.Smaller(share(1), ir.Index(fewGangs))), count)
-	return b.Smaller(count, ir.Index(mostGangs))
+	useful := b.Larger(share(workPerCopiedByte), b.Smaller(share(1), ir.Index(fewGangs)))
+	return b.Smaller(b.Smaller(evenOut(b, useful), ir.Index(mostGangs)), count)
+}
+
+// evenOut rounds a small number of gangs down to a power of two, and any other to a multiple of fewGangs. Then the loops
+// of a time step give each thread the same part of their arrays, though their work differs, and it stays in that cache.
+func evenOut(b *ir.Builder, count ir.Value) ir.Value {
+	even := b.Binary(ir.And, count, ir.Index(-fewGangs))
+	for power := int64(1); power < fewGangs; power *= 2 {
+		even = b.Larger(even, b.Binary(ir.And, count, ir.Index(power)))
+	}
+	return even
 }
