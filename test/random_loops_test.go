@@ -87,6 +87,11 @@ var loopGrammar = grammar{
 		"for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;",
 		"shorts[i] = (short)(bytes[i] * m);",
+		"<recurrence>", "<recurrence>", "<recurrence>",
+		"reals[n - 1 - i] = pairs[2 * i] * <real> - pairs[2 * i + 1] * (pairs[2 * i] + m);",
+		"words[i] = spaced[2 * i] * 3 + (spaced[2 * i + 1] ^ <small>); spaced[2 * i] += spaced[2 * i + 1] >> 1;",
+		"for (NEW = 0; NEW < 3; NEW++) v = 3 * v + wide[i * (m + 1) + NEW]; words[i] = v + wide[(n - i - 1) * m];",
+		"wide[i * (m + 2) + 1] = <small>; wide[(m + 2) * i] += u;",
 		"<walks>", "<walks>", "<search> words[i] = u;", "<search> <loop> words[i] = u + v + w + flag;",
 		"<search> for (NEW = 0; NEW < ints[i] * 3; NEW++) { v += bytes[(u + NEW) % n]; flag ^= <test>; } " +
 			"words[i] = v + flag;",
@@ -99,6 +104,20 @@ var loopGrammar = grammar{
 			"own[4] = u; own[3] = v; own[5] = u * v; own[2] = u + v; <member> }",
 		"<chance> words[i] = u + v;",
 		"if (<test>) { x = <real>; <chance> local[u % 4] = v; } words[i] = u + local[1];",
+	},
+	"recurrence": {
+		"for (k0 = 1; k0 < m + 3; k0++) { <meddle> wide[k0 * n + i] = wide[(k0 - 1) * n + i] * 3 + v; <meddle> }",
+		"for (k0 = m + 1; k0 >= 0; k0--) { <meddle> wide[k0 * n + i] += wide[k0 * n + n + i] ^ u; <meddle> }",
+		"for (k0 = 2; k0 < ints[i] - 1; k0 += 2) { <meddle> wide[k0 * n + i] ^= wide[i + n * (k0 - 2)]; <meddle> }",
+		"for (k0 = 1; k0 < m; k0++) { local[k0] += local[k0 - 1] * v; if (<test>) local[m % 4] = u; } " +
+			"words[i] = local[3] + local[2];",
+		"{ unsigned *own = wide + 7 * <owner>; for (k0 = 0; k0 < m + 1; k0++) { v += own[k0]; <member> " +
+			"own[k0 + 1] = v * u; <member> } words[i] = v; }",
+		"for (unsigned *at = wide + 7 * i, *end = at + m; at < end; at++) { at[1] += *at * v; if (<test>) at++; }",
+	},
+	"meddle": {
+		";", ";", ";", "v += <word>;", "wide[m * n + i] = u++;", "if (<test>) break;", "if (<test>) continue;",
+		"if (k0 == m) wide[k0 * n + i]++;", "local[k0 & 3] += v;", "if (k0 == m + 1 && ints[i] > 2) break;",
 	},
 	"owner": {"i", "order[i]"},
 	"member": {
@@ -134,6 +153,14 @@ var loopGrammar = grammar{
 			"for (int j = low; j < high; j++) { unsigned u = (unsigned)j, v = 0;\n" +
 			"#pragma acc loop reduction(+:u)\nfor (int k = 0; k < length; k++) " +
 			"u += table[i * (m % 3) + k] * table[j * m % n + k]; wide[7 * i + j] += u + v; } }",
+		"for (<head>) { unsigned u = 1, v = 0; int first = (int)i / 2, end = first + <length>; " +
+			"end = end < n ? end : n;\n#pragma acc loop reduction(+:u) reduction(^:v)\n" +
+			"for (int k = first; k < end; k++) { <gather> } table[i] += u * 3 + v; }",
+	},
+	"length": {"ints[i]", "bytes[i] % 20", "items[i].key / 90 + m", "3 + (bytes[i] < 20)"},
+	"gather": {
+		"u += (unsigned)ints[order[k]] * bytes[k];", "u += (unsigned)(int)(padded[order[k]] * padded[k]);",
+		"v ^= wide[7 * order[k]] + (unsigned)k; u += (unsigned)items[order[k]].key;",
 	},
 	"low":   {"0", "m % 3", "(int)i % 3", "(int)i * 5 % 7"},
 	"high":  {"m + 3", "(int)i % 8", "7 - ((int)i & 1)"},

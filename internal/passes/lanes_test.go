@@ -43,6 +43,10 @@ func TestShapesOfVectorCode(t *testing.T) {
 			#pragma acc atomic
 			bins[(int)a[k]]++; }
 			c[i] = bins[0]; }`, "own-atomics", "shares_gang_memory"},
+		{"ragged rows", `for (int i = 0; i < n; i++) { double s = 0; int *starts = (int *)b;
+			#pragma acc loop reduction(+:s)
+			for (int k = starts[i]; k < starts[i + 1]; k++) s += a[starts[k]];
+			c[i] = s; }`, "choose-lanes", "ragged"},
 		{"bundles", `for (int i = 0; i < n; i++) { double x = a[9 * i], y = a[9 * i + 1]; c[i] = x * x / y + y / x; }`,
 			"partition", "!cir.vector<2 x !cir.double>"},
 	}

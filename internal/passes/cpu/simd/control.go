@@ -23,6 +23,8 @@ type emitter struct {
 	// vectors holds each value's vector, if one has been built and is in scope. built lists its keys in order.
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
+	// swapped gives some of the vectors that have been built with their lanes in another order.
+	swapped map[ir.Value]ir.Value
 	// indexes holds the parts of addresses that have been taken out of vectors, and are in scope.
 	indexes map[laneIndexes]func(int64) ir.Value
 	slots   map[slotKey]ir.Value
@@ -55,6 +57,7 @@ func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
 		scalars: map[ir.Value]ir.Value{},
 		guards:  map[ir.Value]ir.Value{},
 		vectors: map[ir.Value]ir.Value{},
+		swapped: map[ir.Value]ir.Value{},
 		slots:   map[slotKey]ir.Value{},
 		storage: ir.NewBuilder(at),
 		memos:   map[*ir.Load]memo{},

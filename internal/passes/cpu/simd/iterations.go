@@ -84,6 +84,8 @@ func (r *runner) runAll() {
 		r.startReductions()
 		r.preserved = r.accumulators()
 		r.ops(r.body)
+	case r.isRagged:
+		r.raggedRow()
 	case r.isOnlyWhole():
 		r.onlyWhole()
 	case r.isLong():
@@ -136,22 +138,35 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
+// raggedRow ends with a masked vector even if that is full, so that all short rows take one path.
+func (r *runner) raggedRow() {
+	r.startReductions()
+	r.whileAtLeast(r.Lanes+1, func() { r.run(nil) })
+	r.run(r.left())
+}
+
 // onlyWhole builds the body with no mask, and leaves the last iterations.
 func (r *runner) onlyWhole() {
-	loop := func(r *runner) { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
 	if r.endsNarrow() {
-		r.wideFirst(loop)
+		r.wideFirst((*runner).unmasked)
 	} else {
 		r.startReductions()
 	}
-	loop(r)
+	r.unmasked()
 }
+
+func (r *runner) unmasked() { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
 
 // allMasked builds the body with a mask, and also without one where that would cost much.
 func (r *runner) allMasked() {
-	r.startReductions()
-	if r.isBuiltTwice() || r.masksLibraryCalls() {
-		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+	switch {
+	case r.endsNarrow():
+		r.wideFirst((*runner).unmasked)
+	case r.isBuiltTwice() || r.masksLibraryCalls():
+		r.startReductions()
+		r.unmasked()
+	default:
+		r.startReductions()
 	}
 	fewest := int64(1)
 	if r.LeavesRest() {

@@ -17,6 +17,7 @@ func (e *emitter) load(o *ir.Load) {
 	case e.bundleOf(o, e.Lanes) != nil && e.bundles[o].leader == ir.Op(o):
 		e.loadBundle(e.bundles[o])
 	default:
+		e.prefetchRows(o)
 		e.setVector(o, e.Convert(e.loadLanes(o), o.Type()))
 	}
 }
@@ -98,9 +99,11 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 		overlap := 2*half - length
 		low := e.vectorLoad(o, start, nil, half)
 		high := e.vectorLoad(o, e.advance(start, ir.Index(length-half)), nil, half)
-		return e.Shuffle(low, high, e.Lanes, func(i int64) int64 {
-			return w.before + i*spacing + i/(e.Lanes/2)*overlap
-		})
+		placeOf := func(i int64) int64 { return w.before + i*spacing + i/(e.Lanes/2)*overlap }
+		if spacing == 2 && e.paysToSwap(t) {
+			return e.unswap(e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return placeOf(e.swappedLane(i)) }))
+		}
+		return e.Shuffle(low, high, e.Lanes, placeOf)
 	}
 	partial := func() ir.Value {
 		if !e.hasMaskedAccess(t) {
@@ -121,7 +124,7 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 func (e *emitter) gather(o *ir.Load) ir.Value {
 	t := inMemory(o.Type())
 	// Where LLVM takes a gather apart, as it does for AMD's AVX2, a mask costs a branch for each lane.
-	suitsInstruction := t.Size() == 4 && (e.mask == nil || e.machine.HasMasks)
+	suitsInstruction := t.Size() == 4 && (e.machine.HasMasks || e.mask == nil && !e.hasOneStride(o.Address))
 	switch {
 	case !suitsInstruction && e.mayUsePieces(o.Address):
 		return e.loadPieces(o)

@@ -75,7 +75,9 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 	}
 	switch {
 	case instructions[o.Name]:
-		return ir.Emit(e.Builder, args[0].Type(), &ir.Intrinsic{Name: o.Name, Args: args, Reorder: o.Reorder})
+		return e.elementwise(args, func(args []ir.Value) ir.Value {
+			return ir.Emit(e.Builder, args[0].Type(), &ir.Intrinsic{Name: o.Name, Args: args, Reorder: o.Reorder})
+		})
 	case hasVectorVersion(o, e.machine) && libmvecClasses[register] != "":
 		return e.callLibmvec(o, args, register)
 	}

@@ -130,6 +130,12 @@ func (e *emitter) pieces(address ir.Value) func(lane int64) ir.Value {
 	}
 }
 
+// hasOneStride reports whether the lanes' addresses are equally far apart, though that may not be a constant.
+func (a *analysis) hasOneStride(address ir.Value) bool {
+	index := a.split(address).index.value
+	return index != nil && a.isProgression(index)
+}
+
 // isProgression reports whether an integer grows by the same amount from each lane to the next, as "i * n" does.
 func (a *analysis) isProgression(v ir.Value) bool {
 	if s := a.shapes[v]; !s.varying {
@@ -177,6 +183,10 @@ func (e *emitter) eachLane(v ir.Value) (lanes []ir.Value) {
 
 func (e *emitter) withoutInactive(v ir.Value) ir.Value {
 	vector := e.vector(v)
+	if e.isRagged && e.mask != nil {
+		// There are no stores, so any active lane will do, and the first always is.
+		return e.Select(e.mask, vector, e.Splat(e.Extract(vector, ir.Index(0)), e.Lanes))
+	}
 	return e.unmaskedWhenFull(
 		func() ir.Value { return vector },
 		func() ir.Value { return e.Select(e.mask, vector, e.Splat(e.lastActive(v), e.Lanes)) })
@@ -195,7 +205,8 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 		return e.indexes[key]
 	}
 	var lanes []ir.Value
-	if load, isLoad := v.(*ir.Load); isLoad && e.accessOf(load.Address) == consecutive && !e.isVariable(load.Address) {
+	load, isLoad := v.(*ir.Load)
+	if isLoad && !(e.isRagged && e.mask != nil) && e.accessOf(load.Address) == consecutive && !e.isVariable(load.Address) {
 		// LLVM loads these one by one from where they are.
 		lanes = e.eachLane(v)
 		return func(lane int64) ir.Value { return lanes[lane] }

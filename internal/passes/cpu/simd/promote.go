@@ -19,13 +19,18 @@ import (
 func (c *code) promoteMemory() (changed bool) {
 	ir.Expand(c.region, func(b *ir.Builder, loop *ir.For) ir.Value {
 		p := c.newPromoter(loop)
+		if loop.BodyFirst || slices.ContainsFunc(loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
+			b.Append(loop)
+			return nil
+		}
 		updates, constants := p.places()
-		if len(updates)+len(constants) == 0 {
+		recurrences := p.recurrences()
+		if len(updates)+len(constants)+len(recurrences) == 0 {
 			b.Append(loop)
 			return nil
 		}
 		changed = true
-		canonical.When(b, b.Inline(loop.Condition), func() { p.rebuild(b, updates, constants) })
+		canonical.When(b, b.Inline(loop.Condition), func() { p.rebuild(b, updates, constants, recurrences) })
 		return nil
 	})
 	return changed
@@ -83,9 +88,6 @@ func (p *promoter) canPromote(r reference) bool {
 
 // places returns the memory that can have a variable, and the loads that can be made before the loop.
 func (p *promoter) places() (updates []reference, constants []ir.Op) {
-	if p.loop.BodyFirst || slices.ContainsFunc(p.loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
-		return nil, nil
-	}
 	for _, o := range p.leading {
 		switch r, isMemory := p.referenceOf(o); {
 		case !isMemory:
@@ -99,7 +101,7 @@ func (p *promoter) places() (updates []reference, constants []ir.Op) {
 }
 
 // rebuild appends the loop, which is known to run, with the loads before it and the stores after it.
-func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op) {
+func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op, recurrences []recurrence) {
 	after := ir.NewBuilder(b.At)
 	for _, update := range updates {
 		p.promote(update, b, after)
@@ -109,6 +111,9 @@ func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op
 		early[load] = p.hoister.Hoist(b, load)
 	}
 	flow.Alone(p.loop).Replace(early)
+	for _, r := range recurrences {
+		p.carry(r, b)
+	}
 	b.Append(p.loop)
 	b.Append(after.Region.Ops...)
 }

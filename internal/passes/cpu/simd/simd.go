@@ -91,10 +91,11 @@ type Plan struct {
 	// breakEven is how many iterations of scalar code cost as much as a loop of one such register.
 	breakEven int64
 	// ops is the number of ops in the body.
-	ops     int
-	isLean  bool
-	source  *ir.Loop
-	machine target.Vectors
+	ops      int
+	isLean   bool
+	isRagged bool
+	source   *ir.Loop
+	machine  target.Vectors
 }
 
 // Attributes is that of ir.LanePlan.
@@ -110,6 +111,9 @@ func (p *Plan) Attributes() []string {
 	}
 	if p.Refills() {
 		attributes = append(attributes, "refills")
+	}
+	if p.isRagged {
+		attributes = append(attributes, "ragged")
 	}
 	return attributes
 }

@@ -3,6 +3,7 @@ package simd
 import (
 	"slices"
 
+	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 )
 
@@ -82,13 +83,19 @@ func (p *Plan) masksInnerLoops() bool {
 }
 
 // isBuiltTwice reports whether a body with inner loops is short enough to be built with a mask and without.
-func (p *Plan) isBuiltTwice() bool { return p.ops <= mostOpsTwice*max(p.rows, 1) && p.masksInnerLoops() }
+func (p *Plan) isBuiltTwice() bool {
+	return p.ops <= mostOpsTwice*max(p.rows, 1) && p.masksInnerLoops()
+}
 
 // endsNarrow reports whether a body that is too long for that takes its last iterations one register at a time.
 func (p *Plan) endsNarrow() bool {
 	count, isKnown := p.tripCount()
 	mayHaveRest := !isKnown || count%p.Lanes != 0
-	return p.Lanes > p.narrow && mayHaveRest && p.masksInnerLoops() && !p.isBuiltTwice()
+	gathers := slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
+		return !p.divergent[loop] && anyAccess(loop.Body, func(a ir.Value) bool { return p.accessOf(a) == scattered })
+	})
+	suffersFromMasks := p.masksInnerLoops() || gathers && p.startsOnce() && !p.machine.HasMasks
+	return p.Lanes > p.narrow && mayHaveRest && suffersFromMasks && !p.isBuiltTwice()
 }
 
 // masksLibraryCalls reports whether a body is long only because it calls vector math.
@@ -97,13 +104,42 @@ func (p *Plan) masksLibraryCalls() bool {
 	return isShort && !p.isLean && !p.machine.HasMasks && p.CallsVectorMath()
 }
 
+func (p *Plan) startsOnce() bool { return p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1 }
+
+// IsRagged reports whether the loop is built for rows whose lengths a processor cannot predict. It then ends with one
+// masked vector that holds most short rows, and has no branch.
+func (p *Plan) IsRagged() bool { return p.isRagged }
+
+// suitsRaggedRows reports whether a loop only gathers and sums, for as many iterations as a table says.
+func (p *Plan) suitsRaggedRows() bool {
+	const mostOps, mostSums = 40, 2
+	isBranchOrStore := func(o ir.Op) bool { return o.Regions() != nil || len(p.writtenBy(o)) > 0 }
+	isShortSum := p.ops <= mostOps && len(p.reductions) <= mostSums && !p.region.Contains(isBranchOrStore)
+	isCheapToMask := !p.isLong() && !p.isLean && p.machine.Bytes >= 32 && p.scatters(p.region)
+	count := p.source.Dimensions[p.Dimension].Count
+	return isShortSum && isCheapToMask && !p.startsOnce() && isFromTable(count, map[ir.Value]bool{})
+}
+
+// isFromTable reports whether a value is computed from an element at an index that is not constant.
+func isFromTable(v ir.Value, seen map[ir.Value]bool) bool {
+	if load, isLoad := v.(*ir.Load); isLoad {
+		element, _ := alias.Locate(load.Address)
+		return !element.IsFixed()
+	}
+	o, isOp := v.(ir.Op)
+	if !isOp || seen[v] {
+		return false
+	}
+	seen[v] = true
+	return anyOperand(o, func(operand ir.Value) bool { return isFromTable(operand, seen) })
+}
+
 // ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
 // where a loop starts often, as over the rows of a sparse matrix.
 func (p *Plan) ShortestRow() int64 {
-	startsOnce := p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1
 	hasKnownLength := ir.IsConstant(p.source.Dimensions[p.Dimension].Count)
 	hasOverhead := len(p.reductions) > 0 || p.scatters(p.region)
-	if startsOnce || p.isLong() || p.isOnlyWhole() || hasKnownLength || !hasOverhead {
+	if p.startsOnce() || p.isLong() || p.isOnlyWhole() || hasKnownLength || !hasOverhead {
 		return 1
 	}
 	return p.breakEven

@@ -195,8 +195,12 @@ func (e *emitter) periodic(o *ir.Binary) (base, guard ir.Value) {
 		fits := e.Compare(ir.Equal, e.Convert(narrow, ir.Long), x)
 		guard = e.both(guard, e.both(isNatural, fits))
 		divisor := e.Larger(e.scalar(o.Y), ir.Number(o.Type(), 1))
-		remainder = e.Convert(e.Binary(ir.Rem, narrow, divisor), ir.Long)
-		quotient = e.Binary(ir.Div, narrow, divisor)
+		if o.Operator == ir.Div {
+			quotient, remainder = e.Binary(ir.Div, narrow, divisor), e.Binary(ir.Rem, narrow, divisor)
+		} else {
+			remainder = e.remainder(narrow, divisor)
+		}
+		remainder = e.Convert(remainder, ir.Long)
 	}
 	hasPeriod := e.Compare(ir.Greater, period, ir.Index(0))
 	endsInPeriod := e.Compare(ir.Less, e.span(o.X), e.Binary(ir.Sub, period, remainder))
@@ -205,6 +209,16 @@ func (e *emitter) periodic(o *ir.Binary) (base, guard ir.Value) {
 		return quotient, guard
 	}
 	return remainder, guard
+}
+
+// remainder spares the division where one subtraction will do, as it does for the neighbours on a periodic grid.
+func (e *emitter) remainder(x, divisor ir.Value) ir.Value {
+	if ir.IsConstant(divisor) {
+		return e.Binary(ir.Rem, x, divisor)
+	}
+	less := e.Select(e.Compare(ir.Less, x, divisor), x, e.Binary(ir.Sub, x, divisor))
+	divided := e.Yielding(func() ir.Value { return e.Binary(ir.Rem, x, divisor) })
+	return e.Ternary(e.Compare(ir.Less, less, divisor), &ir.Region{Result: less}, divided)
 }
 
 // linearSelect has for its guard that all active lanes choose alike, and take a side that has the stride.
@@ -247,8 +261,9 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 	if divides(binary) {
 		return e.divide(binary)
 	}
-	x, y := e.vector(binary.X), e.vector(binary.Y)
-	return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: x, Y: y, Reorder: binary.Reorder})
+	return e.elementwise([]ir.Value{e.vector(binary.X), e.vector(binary.Y)}, func(v []ir.Value) ir.Value {
+		return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: v[0], Y: v[1], Reorder: binary.Reorder})
+	})
 }
 
 func (e *emitter) widenAddress(o ir.Op) ir.Value {
