@@ -105,8 +105,8 @@ func usefulGangs(b *ir.Builder, o ir.Op, hoister *flow.Hoister, copied ir.Value)
 	return b.Smaller(b.Smaller(evenOut(b, useful), ir.Index(mostGangs)), count)
 }
 
-// evenOut rounds a small number of gangs down to a power of two, and any other to a multiple of fewGangs. Then the loops
-// of a time step give each thread the same part of their arrays, though their work differs, and it stays in that cache.
+// evenOut rounds a small number of gangs down to a power of two, and any other to a multiple of fewGangs. The loops of
+// a time step then give each thread the same part of their arrays, which stays in its cache.
 func evenOut(b *ir.Builder, count ir.Value) ir.Value {
 	even := b.Binary(ir.And, count, ir.Index(-fewGangs))
 	for power := int64(1); power < fewGangs; power *= 2 {

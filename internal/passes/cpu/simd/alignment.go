@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // fewestAligned is the number of vectors from which it pays to start them at the edge of a cache line.
@@ -44,14 +45,14 @@ func (p *Plan) streamed() *ir.Store {
 	if p.machine.Bytes < 32 || p.Reduces() || p.isLong() || p.isOnlyWhole() || p.Tile != nil {
 		return nil
 	}
-	stores := slices.DeleteFunc(ir.All[*ir.Store](p.region), func(o *ir.Store) bool { return p.isVariable(o.Address) })
+	stores := slices.DeleteFunc(ir.All[*ir.Store](p.Body), func(o *ir.Store) bool { return p.IsVariable(o.Address) })
 	if len(stores) != 1 {
 		return nil
 	}
 	store := stores[0]
-	isUnconditional := slices.Contains(p.region.Ops, ir.Op(store))
+	isUnconditional := slices.Contains(p.Body.Ops, ir.Op(store))
 	fillsRegisters := p.accessOf(store.Address) == consecutive && p.Lanes*store.Value.Type().Size() >= p.machine.Bytes
-	isRead := slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool {
+	isRead := slices.ContainsFunc(ir.All[*ir.Load](p.Body), func(load *ir.Load) bool {
 		return flow.Root(load.Address) == flow.Root(store.Address)
 	})
 	if !isUnconditional || !fillsRegisters || isRead {
@@ -67,13 +68,13 @@ func (p *Plan) StreamedBytes() (bytes int64) {
 		return 0
 	}
 	seen := map[ir.Value]bool{}
-	for _, o := range ir.All[ir.Op](p.region) {
-		r, isMemory := p.referenceOf(o)
-		if !isMemory || is[*update](o) || seen[flow.Root(r.address)] || p.accessOf(r.address) != consecutive {
+	for _, o := range ir.All[ir.Op](p.Body) {
+		r, isMemory := p.ReferenceOf(o)
+		if !isMemory || is[*prepared.Update](o) || seen[flow.Root(r.Address)] || p.accessOf(r.Address) != consecutive {
 			continue
 		}
-		seen[flow.Root(r.address)] = true
-		bytes += r.address.Type().Elem.Size()
+		seen[flow.Root(r.Address)] = true
+		bytes += r.Address.Type().Elem.Size()
 	}
 	return bytes
 }
@@ -85,9 +86,9 @@ func (r *runner) storeToAlign() (*ir.Store, ir.Value) {
 		return nil, nil
 	}
 	inside := (&ir.Region{Ops: r.body}).Defined()
-	for _, store := range ir.All[*ir.Store](r.region) {
+	for _, store := range ir.All[*ir.Store](r.Body) {
 		s := r.shapes[store.Address]
-		if r.isVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
+		if r.IsVariable(store.Address) || s.guarded || s.interleaved || r.accessOf(store.Address) != consecutive {
 			continue
 		}
 		if steps, ok := r.stepsTo(store.Address, inside, nil); ok {
@@ -121,7 +122,7 @@ func (r *runner) stepsTo(v ir.Value, inside map[ir.Value]bool, steps []ir.Op) (_
 	if !isOp || !inside[v] || slices.Contains(steps, o) {
 		return steps, !r.shapes[v].varying
 	}
-	if is[*ir.Load](o) || !r.isSpeculable(o) || r.shapes[o].varying {
+	if is[*ir.Load](o) || !r.IsSpeculable(o) || r.shapes[o].varying {
 		return nil, false
 	}
 	for _, place := range o.Operands() {

@@ -8,6 +8,7 @@ import (
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Where each lane accesses neighbours at an address of its own, it moves them together, and shuffles transpose them.
@@ -44,7 +45,7 @@ func (p *Plan) findBundles(r *ir.Region, isLeftOut map[carrier]bool) {
 // access is a load or a store, with its place among those of a run.
 type access struct {
 	op ir.Op
-	reference
+	prepared.Reference
 	position int
 }
 
@@ -57,16 +58,16 @@ func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
 	var open [][]access
 	latest := map[family][]int{}
 	for _, o := range ops {
-		r, isMemory := p.referenceOf(o)
+		r, isMemory := p.ReferenceOf(o)
 		if !isMemory {
 			continue
 		}
 		next := access{o, r, len(all)}
 		all = append(all, next)
-		if r.address.Type().Elem.Size() < 4 || !p.isLaneByLane(o, r.address) || isLeftOut[p.carrierOf(r.address)] {
+		if r.Address.Type().Elem.Size() < 4 || !p.isLaneByLane(o, r.Address) || isLeftOut[p.carrierOf(r.Address)] {
 			continue
 		}
-		element, _ := alias.Locate(r.address)
+		element, _ := alias.Locate(r.Address)
 		key := family{element, is[*ir.Load](o)}
 		i := slices.IndexFunc(latest[key], func(i int) bool { return p.mayJoin(open[i], next, all) })
 		if i >= 0 {
@@ -89,7 +90,8 @@ const (
 )
 
 func (p *Plan) isLaneByLane(o ir.Op, address ir.Value) bool {
-	return p.accessOf(address) == scattered && !p.shapes[address].interleaved && !is[*update](o) && !p.isWalk(o)
+	isScattered := p.accessOf(address) == scattered && !p.shapes[address].interleaved
+	return isScattered && !is[*prepared.Update](o) && !p.isWalk(o)
 }
 
 // recurrences returns the arrays of which an inner loop reads what it has just stored. A wider load would have to wait
@@ -104,14 +106,14 @@ func (p *Plan) recurrences() map[carrier]bool {
 
 // mayJoin reports whether an access lies next to some earlier ones, and can be made together with them.
 func (p *Plan) mayJoin(earlier []access, next access, all []access) bool {
-	t := next.address.Type().Elem
+	t := next.Address.Type().Elem
 	isAt := func(offset int64) bool {
-		return slices.ContainsFunc(earlier, func(a access) bool { return offsetOf(a.address) == offset })
+		return slices.ContainsFunc(earlier, func(a access) bool { return offsetOf(a.Address) == offset })
 	}
-	own := offsetOf(next.address)
+	own := offsetOf(next.Address)
 	isNeighbour := !isAt(own) && (isAt(own-t.Size()) || isAt(own+t.Size()))
 	hasRoom := int64(len(earlier)+1)*t.Size() <= bundleBytes && next.position-earlier[0].position <= farthestMove
-	if !isNeighbour || !hasRoom || !ir.Same(t, earlier[0].address.Type().Elem) {
+	if !isNeighbour || !hasRoom || !ir.Same(t, earlier[0].Address.Type().Elem) {
 		return false
 	}
 	if is[*ir.Load](next.op) {
@@ -127,11 +129,11 @@ func (p *Plan) mayPass(moved access, others []access) bool {
 		case movedLoads && otherLoads:
 			return false
 		case movedLoads:
-			return p.mayOverlap(moved.reference, other.reference)
+			return p.MayOverlap(moved.Reference, other.Reference)
 		case otherLoads:
-			return p.mayOverlap(other.reference, moved.reference)
+			return p.MayOverlap(other.Reference, moved.Reference)
 		}
-		return p.mayOverwrite(other.reference, moved.reference)
+		return p.MayOverwrite(other.Reference, moved.Reference)
 	})
 }
 
@@ -145,7 +147,7 @@ func (p *Plan) addBundle(accesses []access) {
 	if !is[*ir.Load](b.leader) {
 		b.leader = accesses[len(accesses)-1].op
 	}
-	slices.SortFunc(accesses, func(x, y access) int { return cmp.Compare(offsetOf(x.address), offsetOf(y.address)) })
+	slices.SortFunc(accesses, func(x, y access) int { return cmp.Compare(offsetOf(x.Address), offsetOf(y.Address)) })
 	for _, each := range accesses {
 		b.members = append(b.members, each.op)
 		p.bundles[each.op] = b
@@ -162,14 +164,14 @@ func (p *Plan) bundleOf(o ir.Op, lanes int64) *bundle {
 
 // bundlePieces returns what builds each lane's address of the lowest member, and how it is accessed.
 func (e *emitter) bundlePieces(b *bundle) (addressOf func(lane int64) ir.Value, access ir.Access) {
-	own, _ := e.referenceOf(b.leader)
-	lowest, _ := e.referenceOf(b.members[0])
-	t := own.address.Type().Elem
-	back := ir.Index((offsetOf(lowest.address) - offsetOf(own.address)) / t.Size())
-	ownOf := e.pieces(own.address)
+	own, _ := e.ReferenceOf(b.leader)
+	lowest, _ := e.ReferenceOf(b.members[0])
+	t := own.Address.Type().Elem
+	back := ir.Index((offsetOf(lowest.Address) - offsetOf(own.Address)) / t.Size())
+	ownOf := e.pieces(own.Address)
 	access = laneAccess(lowest.Access, t)
 	for _, member := range b.members {
-		r, _ := e.referenceOf(member)
+		r, _ := e.ReferenceOf(member)
 		access.MayAlias = access.MayAlias || r.MayAlias
 	}
 	return func(lane int64) ir.Value { return e.advance(ownOf(lane), back) }, access

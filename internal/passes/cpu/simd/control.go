@@ -7,6 +7,7 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/source"
 )
 
@@ -121,7 +122,7 @@ func (e *emitter) underMask(mask ir.Value, ops []ir.Op) {
 		e.mask = mask
 		e.ops(ops)
 	}
-	if len(ops) > mostSpeculated || slices.ContainsFunc(ops, e.needsActiveLane) {
+	if len(ops) > prepared.MostSpeculated || slices.ContainsFunc(ops, e.needsActiveLane) {
 		ir.Do(e.Builder, &ir.If{Condition: e.anyOf(mask), Then: e.block(build)})
 	} else if len(ops) > 0 {
 		e.scoped(build)
@@ -135,11 +136,11 @@ func (e *emitter) needsActiveLane(o ir.Op) bool {
 		s := e.shapes[o.Address]
 		isAlongMemory := e.accessOf(o.Address) == consecutive && !s.guarded && !s.interleaved
 		isOneMaskedLoad := isAlongMemory && e.hasMaskedAccess(o.Type())
-		return !e.isVariable(o.Address) && !isOneMaskedLoad
+		return !e.IsVariable(o.Address) && !isOneMaskedLoad
 	case *ir.Break, *ir.Continue:
 		return false
 	}
-	return !e.isSpeculable(o)
+	return !e.IsSpeculable(o)
 }
 
 func (e *emitter) ops(ops []ir.Op) {
@@ -161,7 +162,7 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.load(o)
 		case *ir.Store:
 			e.store(o)
-		case *update:
+		case *prepared.Update:
 			e.update(o)
 		case *ticket:
 			e.setVector(o, e.takeTickets())

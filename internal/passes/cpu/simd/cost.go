@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Costs, where a plain scalar operation is 1 and a core does about two in a cycle.
@@ -46,7 +47,7 @@ func (p *Plan) price() {
 	p.chooseLanes()
 	p.findWidened()
 	p.loadOffsets = map[carrier][]int64{}
-	for _, load := range ir.All[*ir.Load](p.region) {
+	for _, load := range ir.All[*ir.Load](p.Body) {
 		array := p.carrierOf(load.Address)
 		p.loadOffsets[array] = append(p.loadOffsets[array], offsetOf(load.Address))
 	}
@@ -57,12 +58,12 @@ func (p *Plan) price() {
 	// A serial loop costs the same either way, and its length is a guess. So where a search gains from the lanes, that
 	// decides.
 	skipsSerial := slices.ContainsFunc(p.innermostLoops(), p.chasesPointers)
-	scalar := (&pricer{Plan: p, lanes: 1, skipsSerial: skipsSerial}).region(p.region)
+	scalar := (&pricer{Plan: p, lanes: 1, skipsSerial: skipsSerial}).region(p.Body)
 	p.compareWith(scalar, p.vectorCost(skipsSerial))
 }
 
 func (p *Plan) vectorCost(skipsSerial bool) float64 {
-	return (&pricer{Plan: p, lanes: float64(p.Lanes), skipsSerial: skipsSerial}).region(p.region)
+	return (&pricer{Plan: p, lanes: float64(p.Lanes), skipsSerial: skipsSerial}).region(p.Body)
 }
 
 // compareWith takes the costs of an iteration of scalar code, and of a vector of them.
@@ -88,9 +89,9 @@ func (p *Plan) compareWith(scalar, vector float64) {
 // chooseSerialLoops finds the divergent loops that cost less as scalar code.
 func (p *Plan) chooseSerialLoops() {
 	lanes := float64(p.Lanes)
-	p.region.Walk(func(o ir.Op) bool {
+	p.Body.Walk(func(o ir.Op) bool {
 		loop, isLoop := o.(*ir.For)
-		if !isLoop || !isTrueLoop(loop) || !p.divergent[loop] || !p.maySerialize(loop) {
+		if !isLoop || !prepared.IsTrueLoop(loop) || !p.divergent[loop] || !p.maySerialize(loop) {
 			return true
 		}
 		if lanes*(&pricer{Plan: p, lanes: 1}).loop(loop) < (&pricer{Plan: p, lanes: lanes}).loop(loop) {
@@ -103,10 +104,10 @@ func (p *Plan) chooseSerialLoops() {
 // findWidened adds to the varying ops the guarded ones that are more than addresses, as in "i%d == 0".
 func (p *Plan) findWidened() {
 	p.widened = map[ir.Value]bool{}
-	for _, o := range slices.Backward(ir.All[ir.Op](p.region)) {
+	for _, o := range slices.Backward(ir.All[ir.Op](p.Body)) {
 		p.widened[o] = p.widened[o] || p.shapes[o].varying
 		for _, place := range o.Operands() {
-			if p.shapes[*place].guarded && !isAddressOf(o, place) && (p.widened[o] || is[*ir.Store](o)) {
+			if p.shapes[*place].guarded && !prepared.IsAddressOf(o, place) && (p.widened[o] || is[*ir.Store](o)) {
 				p.widened[*place] = true
 			}
 		}
@@ -143,7 +144,7 @@ func (p *pricer) region(r *ir.Region) (total float64) {
 }
 
 func (p *pricer) branch(o *ir.If) float64 {
-	if slices.ContainsFunc(o.Then.Ops, p.isRare) {
+	if slices.ContainsFunc(o.Then.Ops, p.IsRare) {
 		return branchCost
 	}
 	arms := p.region(o.Then) + p.region(o.Else)
@@ -167,7 +168,7 @@ func (p *pricer) loop(o *ir.For) float64 {
 	each := 1 + inner.region(o.Condition) + inner.region(o.Body) + inner.region(o.Step)
 	each = max(each, p.recurrenceLatency(o, p.lanes > 1))
 	trips := tripsOf(o)
-	gain, isConstruct := p.gains[o]
+	gain, isConstruct := p.Gains[o]
 	switch {
 	case p.refill != nil && o == p.refill.loop:
 		trips = p.refill.trips
@@ -222,9 +223,9 @@ func (p *Plan) comesFromMemory(v ir.Value) bool {
 		}
 		seen[v] = true
 		if load, isLoad := o.(*ir.Load); isLoad {
-			return !p.isVariable(load.Address)
+			return !p.IsVariable(load.Address)
 		}
-		return anyOperand(o, comes)
+		return prepared.AnyOperand(o, comes)
 	}
 	return comes(v)
 }
@@ -247,7 +248,7 @@ func (p *pricer) suitsLLVM(loop *ir.For) bool {
 		return false
 	}
 	return slices.ContainsFunc(ir.All[*ir.Store](loop.Body), func(store *ir.Store) bool {
-		return !p.isVariable(store.Address) && p.accessOf(store.Address) == scattered
+		return !p.IsVariable(store.Address) && p.accessOf(store.Address) == scattered
 	})
 }
 
@@ -259,9 +260,9 @@ func (p *pricer) registers(t *ir.Type) float64 {
 // op prices an op that has no regions.
 func (p *pricer) op(o ir.Op) float64 {
 	if b := p.bundleOf(o, int64(p.lanes)); b != nil {
-		r, _ := p.referenceOf(o)
+		r, _ := p.ReferenceOf(o)
 		width := float64(len(b.members))
-		return bundleLaneCost*p.lanes/width + p.plainVector(r.address.Type().Elem)*math.Log2(width)
+		return bundleLaneCost*p.lanes/width + p.plainVector(r.Address.Type().Elem)*math.Log2(width)
 	}
 	switch o := o.(type) {
 	case *ticket:
@@ -279,9 +280,9 @@ func (p *pricer) op(o ir.Op) float64 {
 			return stallCost * p.registers(o.Value.Type())
 		}
 		return p.access(o.Address, o.Value.Type(), scatterLaneCost)
-	case *update:
+	case *prepared.Update:
 		each := float64(updateCost)
-		if o.tally != nil {
+		if o.Tally != nil {
 			each = tallyCost
 		} else if o.Ordering != ir.NotAtomic {
 			each = atomicCost
@@ -298,7 +299,7 @@ func (p *pricer) op(o ir.Op) float64 {
 // isReadBack reports whether the next vector loads part of what a store has written, as in a red-black sweep that
 // tests the colour. The load then waits until the store has reached the cache.
 func (p *pricer) isReadBack(store *ir.Store) bool {
-	if p.isVariable(store.Address) || p.shapes[store.Address].interleaved || p.accessOf(store.Address) != consecutive {
+	if p.IsVariable(store.Address) || p.shapes[store.Address].interleaved || p.accessOf(store.Address) != consecutive {
 		return false
 	}
 	return slices.ContainsFunc(p.loadOffsets[p.carrierOf(store.Address)], func(offset int64) bool {
@@ -345,7 +346,7 @@ func (p *pricer) binary(o *ir.Binary) (scalar, vector float64) {
 	t := o.Type()
 	plain := p.plainVector(t)
 	switch {
-	case divides(o):
+	case prepared.Divides(o):
 		return p.division(o)
 	case o.Operator == ir.Mul && isLongInteger(t) && p.widened[o] && !isPowerOfTwo(o.X) && !isPowerOfTwo(o.Y):
 		return 1, 4 * plain
@@ -360,9 +361,9 @@ func (p *pricer) division(o *ir.Binary) (scalar, vector float64) {
 	switch {
 	case t.Kind == ir.FloatKind:
 		return divisionCost, p.vectorDivision(t)
-	case isPositive(o.Y) && isLongInteger(t) && !isPowerOfTwo(o.Y):
+	case prepared.IsPositive(o.Y) && isLongInteger(t) && !isPowerOfTwo(o.Y):
 		return 4, 6 * p.lanes
-	case isPositive(o.Y):
+	case prepared.IsPositive(o.Y):
 		return 3, 6 * p.plainVector(t)
 	case p.shapes[o.Y].isUniform():
 		return 2 * divisionCost, divisionCost + 8*p.plainVector(t)
@@ -374,7 +375,7 @@ func (p *pricer) intrinsic(o *ir.Intrinsic) (scalar, vector float64) {
 	switch t := o.Type(); {
 	case o.Name == "sqrt":
 		return divisionCost, p.vectorDivision(t)
-	case instructions[o.Name]:
+	case prepared.IsInstruction(o):
 		return 1, p.plainVector(t)
 	case hasVectorVersion(o, p.machine):
 		return libraryCost, vectorLibraryCost * p.registers(t)
@@ -385,7 +386,7 @@ func (p *pricer) intrinsic(o *ir.Intrinsic) (scalar, vector float64) {
 // access prices a load or a store. laneCost is for each lane that must go by itself.
 func (p *pricer) access(address ir.Value, t *ir.Type, laneCost float64) float64 {
 	switch kind := p.accessOf(address); {
-	case p.isVariable(address):
+	case p.IsVariable(address):
 		return 0
 	case p.lanes == 1 || kind == single:
 		return 1

@@ -40,14 +40,14 @@ func analyse(c *code, live *flow.Liveness, counter ir.Value, of shape) *analysis
 		heads:     map[*ir.For]state{},
 		innermost: &loopJumps{},
 	}
-	for object := range c.objects {
+	for object := range c.Objects {
 		a.shapes[object] = shape{interleaved: true}
 	}
-	start := make(state, len(c.variables.List))
-	for _, r := range c.reductions {
-		start[c.variables.Number(r.lanes)].varying = true
+	start := make(state, len(c.Variables.List))
+	for _, r := range c.Reductions {
+		start[c.Variables.Number(r.Lanes)].varying = true
 	}
-	a.propagate(c.region, start)
+	a.propagate(c.Body, start)
 	return a
 }
 
@@ -73,8 +73,8 @@ func (a *analysis) varyAssigned(s state, regions ...*ir.Region) state {
 	if s == nil {
 		return nil
 	}
-	for _, variable := range a.variables.AssignedIn(regions...) {
-		number := a.variables.Number(variable)
+	for _, variable := range a.Variables.AssignedIn(regions...) {
+		number := a.Variables.Number(variable)
 		s[number] = s[number].asVarying()
 	}
 	return s
@@ -92,8 +92,8 @@ func (a *analysis) propagate(r *ir.Region, s state) state {
 		case *ir.Load:
 			a.shapes[o] = a.loadShape(o, s)
 		case *ir.Store:
-			if a.isVariable(o.Address) {
-				s[a.variables.Number(o.Address)] = a.shapes[o.Value].stored()
+			if a.IsVariable(o.Address) {
+				s[a.Variables.Number(o.Address)] = a.shapes[o.Value].stored()
 			}
 		case *ticket:
 			a.shapes[o] = shape{varying: true}
@@ -112,8 +112,8 @@ func (a *analysis) propagate(r *ir.Region, s state) state {
 }
 
 func (a *analysis) loadShape(load *ir.Load, s state) shape {
-	if a.isVariable(load.Address) {
-		return s[a.variables.Number(load.Address)]
+	if a.IsVariable(load.Address) {
+		return s[a.Variables.Number(load.Address)]
 	}
 	address := a.shapes[load.Address]
 	return shape{varying: !address.isUniform() || address.interleaved}

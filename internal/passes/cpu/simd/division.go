@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // No processor divides vectors of integers, so those of 32 bits are divided as doubles and truncated.
@@ -15,7 +16,7 @@ func (e *emitter) divide(o *ir.Binary) ir.Value {
 	t := o.Type()
 	x, y := e.vector(o.X), e.vector(o.Y)
 	switch {
-	case t.Kind == ir.FloatKind || isPositive(o.Y):
+	case t.Kind == ir.FloatKind || prepared.IsPositive(o.Y):
 		divisor := e.safeOperand(o.Y)
 		return ir.Emit(e.Builder, x.Type(), &ir.Binary{Operator: o.Operator, X: x, Y: divisor, Reorder: o.Reorder})
 	case t.Size() < 8:

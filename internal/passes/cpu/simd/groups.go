@@ -7,6 +7,7 @@ import (
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // window is how many elements on each side of its own a load takes, so that the loads of the members of
@@ -60,7 +61,7 @@ func (p *Plan) groupStores(r *ir.Region) {
 			p.groupStores(inner)
 		}
 		store, isStore := o.(*ir.Store)
-		if !isStore || p.isVariable(store.Address) || p.accessOf(store.Address) != spaced {
+		if !isStore || p.IsVariable(store.Address) || p.accessOf(store.Address) != spaced {
 			continue
 		}
 		if i := slices.IndexFunc(open, func(group []*ir.Store) bool { return p.fitsGroup(store, group) }); i >= 0 {
@@ -76,10 +77,10 @@ func (p *Plan) groupStores(r *ir.Region) {
 
 // closeGroupsBefore closes the groups whose stores cannot be delayed past an op, and returns the others.
 func (p *Plan) closeGroupsBefore(o ir.Op, groups [][]*ir.Store) (open [][]*ir.Store) {
-	touched, isMemory := p.referenceOf(o)
+	touched, isMemory := p.ReferenceOf(o)
 	conflicts := func(member *ir.Store) bool {
-		delayed := reference{member.Address, member.Access}
-		return p.mayOverlap(touched, delayed) || !is[*ir.Load](o) && p.mayOverwrite(touched, delayed)
+		delayed := prepared.Reference{Address: member.Address, Access: member.Access}
+		return p.MayOverlap(touched, delayed) || !is[*ir.Load](o) && p.MayOverwrite(touched, delayed)
 	}
 	for _, group := range groups {
 		if o.Regions() != nil || canonical.MayJump(o) || isMemory && slices.ContainsFunc(group, conflicts) {
@@ -130,7 +131,7 @@ func (p *Plan) closeGroup(group []*ir.Store) {
 // would wait until the store had reached the cache.
 func (p *Plan) readsAround(group []*ir.Store) bool {
 	here, _ := alias.Locate(group[0].Address)
-	return slices.ContainsFunc(ir.All[*ir.Load](p.region), func(load *ir.Load) bool {
+	return slices.ContainsFunc(ir.All[*ir.Load](p.Body), func(load *ir.Load) bool {
 		there, offset := alias.Locate(load.Address)
 		return here == there && offset < offsetOf(group[0].Address)
 	})

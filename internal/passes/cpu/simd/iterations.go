@@ -2,6 +2,7 @@ package simd
 
 import (
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/recipe"
 )
 
@@ -23,9 +24,9 @@ func (p *Plan) Emit(
 ) (rest ir.Value) {
 	e := newEmitter(p, module, b.At)
 	for i, counter := range counters {
-		e.scalars[p.region.Params[i]] = counter
+		e.scalars[p.Body.Params[i]] = counter
 	}
-	e.Append(p.invariants.Clone(e.scalars).Ops...)
+	e.Append(p.Invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
 	e.placeTables()
 	e.next, e.end = e.Slot(first), end
@@ -47,21 +48,21 @@ func (p *Plan) Emit(
 // splitInvariants takes from the body what every iteration computes alike. That includes loads, since no other
 // iteration may store what one loads.
 func (p *Plan) splitInvariants() (early, rest []ir.Op) {
-	var written []reference
+	var written []prepared.Reference
 	isLate := map[ir.Value]bool{}
 	differs := func(v ir.Value) bool { return isLate[v] || !p.shapes[v].isUniform() }
-	for _, o := range p.region.Ops {
-		touched, isMemory := p.referenceOf(o)
+	for _, o := range p.Body.Ops {
+		touched, isMemory := p.ReferenceOf(o)
 		switch {
-		case !ir.IsPure(o) || o.Regions() != nil || differs(o) || anyOperand(o, differs):
-		case is[*ir.Load](o) && (!isMemory || p.mayReadAny(touched, written)):
+		case !ir.IsPure(o) || o.Regions() != nil || differs(o) || prepared.AnyOperand(o, differs):
+		case is[*ir.Load](o) && (!isMemory || p.MayReadAny(touched, written)):
 		default:
 			early = append(early, o)
 			continue
 		}
 		isLate[o] = true
 		rest = append(rest, o)
-		written = append(written, p.writtenBy(o)...)
+		written = append(written, p.WrittenBy(o)...)
 	}
 	return early, rest
 }
@@ -82,7 +83,7 @@ func (r *runner) runAll() {
 	switch {
 	case r.refill != nil:
 		r.startReductions()
-		r.preserved = r.accumulators()
+		r.preserved = r.Accumulators()
 		r.ops(r.body)
 	case r.isRagged:
 		r.raggedRow()
@@ -93,7 +94,7 @@ func (r *runner) runAll() {
 	default:
 		r.mostlyWhole()
 	}
-	for _, reduction := range r.reductions {
+	for _, reduction := range r.Reductions {
 		folded := r.fold(reduction, 1)
 		old := r.Load(reduction.Address)
 		total := recipe.Combine(r.Builder, reduction.Operator, old, r.Extract(folded, ir.Index(0)))
@@ -123,7 +124,7 @@ func (r *runner) run(count ir.Value) {
 		}
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
 		r.whole = r.mask
-		r.preserved = r.accumulators()
+		r.preserved = r.Accumulators()
 		r.setCounter(iteration)
 		r.ops(r.body)
 	})
@@ -201,15 +202,15 @@ func (r *runner) wideFirst(loop func(*runner)) {
 		w := &runner{emitter: &wide, body: r.body, Volume: r.Volume}
 		w.startReductions()
 		loop(w)
-		for _, reduction := range r.reductions {
-			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.lanes, vectorSlot))
+		for _, reduction := range r.Reductions {
+			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.Lanes, vectorSlot))
 		}
 	}, nil)
 }
 
 // setCounter gives the lanes their counters, from that of an iteration on.
 func (e *emitter) setCounter(iteration ir.Value) {
-	d, counter := e.source.Dimensions[e.Dimension], e.region.Params[e.Dimension]
+	d, counter := e.source.Dimensions[e.Dimension], e.Body.Params[e.Dimension]
 	switch {
 	case e.shapes[counter].varying:
 		first := e.CounterAt(d, iteration)
@@ -223,16 +224,16 @@ func (e *emitter) setCounter(iteration ir.Value) {
 }
 
 func (e *emitter) startReductions() {
-	for _, r := range e.reductions {
+	for _, r := range e.Reductions {
 		start := recipe.Start(e.Builder, r.Operator, r.Address)
-		e.Store(e.Splat(start, e.Lanes), e.slot(r.lanes, vectorSlot))
+		e.Store(e.Splat(start, e.Lanes), e.slot(r.Lanes, vectorSlot))
 	}
 }
 
 // fold combines the lanes of a reduction, in a fixed order, until only some are left.
-func (e *emitter) fold(r accumulator, lanes int64) ir.Value {
+func (e *emitter) fold(r prepared.Accumulator, lanes int64) ir.Value {
 	operator := r.Operator
-	partial := e.Load(e.slot(r.lanes, vectorSlot))
+	partial := e.Load(e.slot(r.Lanes, vectorSlot))
 	if operator == ir.Add && partial.Type().Elem.Kind == ir.BoolKind {
 		operator = ir.LogicalOr
 	}

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Jam makes a body run several independent iterations in step, so that they share their inner loops and what those
@@ -54,7 +55,7 @@ func (j *Jam) Differs(v ir.Value) bool { return j.differs[v] }
 
 func (j *Jam) spread(o ir.Op) {
 	resultDiffers := func(r *ir.Region) bool { return r != nil && j.differs[r.Result] }
-	if is[*ir.Describe](o) || !slices.ContainsFunc(o.Regions(), resultDiffers) && !anyOperand(o, j.Differs) {
+	if is[*ir.Describe](o) || !slices.ContainsFunc(o.Regions(), resultDiffers) && !prepared.AnyOperand(o, j.Differs) {
 		return
 	}
 	j.differs[o] = true
@@ -109,22 +110,22 @@ func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 	}
 	across := others[i].Dimension
 	c, _ := p.code.clone()
-	counter := c.region.Params[across]
-	j := NewJam(c.region, counter, c.isVariable)
+	counter := c.Body.Params[across]
+	j := NewJam(c.Body, counter, c.IsVariable)
 	if j == nil {
 		return
 	}
 	var rows []map[ir.Value]ir.Value
 	for range tileRows - 1 {
-		own := map[ir.Value]ir.Value{counter: c.region.AddParam(counter.Type())}
+		own := map[ir.Value]ir.Value{counter: c.Body.AddParam(counter.Type())}
 		for _, variable := range j.Variables {
-			own[variable] = c.newVariable(variable.Type().Elem)
+			own[variable] = c.NewVariable(variable.Type().Elem)
 		}
 		rows = append(rows, own)
 	}
 	j.Apply(rows)
 	c.rows = tileRows
-	live := c.removeDeadCode()
+	live := c.RemoveDeadCode()
 	canonical.Attempt(func() { p.Jammed = &Jammed{newPlan(loop, c, live, p.Dimension, p.machine), across} })
 	if p.Jammed != nil {
 		p.Tile[p.Dimension] = max(p.Tile[p.Dimension], p.Jammed.Lanes)
@@ -134,13 +135,13 @@ func (p *Plan) chooseRows(loop Loop, others []*Plan) {
 // suitsJam reports whether the rows have nothing in common that they write, and keep few vectors in registers.
 func (p *Plan) suitsJam() bool {
 	holdsMany := func(loop *ir.For) bool { return p.vectorsHeld(loop) > mostJammedSums }
-	writesShared := p.Reduces() || len(p.objects) > 0 || len(p.results) > 0
-	return !writesShared && !slices.ContainsFunc(p.innermostLoops(), holdsMany) && !p.region.Contains(isLibraryCall)
+	writesShared := p.Reduces() || len(p.Objects) > 0 || len(p.Results) > 0
+	return !writesShared && !slices.ContainsFunc(p.innermostLoops(), holdsMany) && !p.Body.Contains(isLibraryCall)
 }
 
 // IsPlainSum reports whether the loop only sums what it reads along memory, with little arithmetic.
 func (p *Plan) IsPlainSum() bool {
-	stores := slices.ContainsFunc(p.region.Ops, func(o ir.Op) bool { return len(p.writtenBy(o)) > 0 })
-	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool { return p.accessOf(address) > consecutive })
-	return len(p.reductions) > 0 && len(p.reductions) <= mostJammedSums && !stores && !hasSlowAccess && !p.isLong()
+	stores := slices.ContainsFunc(p.Body.Ops, func(o ir.Op) bool { return len(p.WrittenBy(o)) > 0 })
+	hasSlowAccess := anyAccess(p.Body, func(address ir.Value) bool { return p.accessOf(address) > consecutive })
+	return len(p.Reductions) > 0 && len(p.Reductions) <= mostJammedSums && !stores && !hasSlowAccess && !p.isLong()
 }

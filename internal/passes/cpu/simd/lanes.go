@@ -6,6 +6,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // The choice of the number of lanes.
@@ -29,7 +30,7 @@ func (p *Plan) chooseLanes() {
 	// Round the number of registers down to a power of two.
 	doublings := bits.Len(uint(max(p.registersInFlight(), 1))) - 1
 	p.Lanes = min(perRegister<<doublings, mostLanes)
-	for p.Lanes > perRegister && p.Lanes*p.objectBytes() > cachedObjectBytes {
+	for p.Lanes > perRegister && p.Lanes*p.ObjectBytes() > cachedObjectBytes {
 		p.Lanes /= 2
 	}
 	p.isRagged = p.suitsRaggedRows()
@@ -49,9 +50,9 @@ func (p *Plan) chooseLanes() {
 
 // innermostLoops returns those that run in lanes.
 func (p *Plan) innermostLoops() (found []*ir.For) {
-	p.region.Walk(func(o ir.Op) bool {
+	p.Body.Walk(func(o ir.Op) bool {
 		loop, isLoop := o.(*ir.For)
-		if isLoop && !p.serial[loop] && isTrueLoop(loop) && !loop.Body.Contains(isTrueLoop) {
+		if isLoop && !p.serial[loop] && prepared.IsTrueLoop(loop) && !loop.Body.Contains(prepared.IsTrueLoop) {
 			found = append(found, loop)
 		}
 		return !isLoop || !p.serial[loop]
@@ -61,8 +62,8 @@ func (p *Plan) innermostLoops() (found []*ir.For) {
 
 // widestElement returns the size of the widest varying data. Masks and vectors of indexes count as 4 bytes.
 func (p *Plan) widestElement() int64 {
-	hasControlFlow := p.region.Contains(func(o ir.Op) bool { return o.Regions() != nil })
-	needsIndexes := anyAccess(p.region, func(address ir.Value) bool {
+	hasControlFlow := p.Body.Contains(func(o ir.Op) bool { return o.Regions() != nil })
+	needsIndexes := anyAccess(p.Body, func(address ir.Value) bool {
 		return p.accessOf(address) == scattered || p.shapes[address].guarded
 	})
 	widest := int64(1)
@@ -74,7 +75,7 @@ func (p *Plan) widestElement() int64 {
 		ops = append(ops, ir.All[ir.Op](flow.Alone(loop))...)
 	}
 	if ops == nil {
-		ops = ir.All[ir.Op](p.region)
+		ops = ir.All[ir.Op](p.Body)
 	}
 	for _, o := range ops {
 		if store, ok := o.(*ir.Store); ok && (p.shapes[store.Value].varying || !p.shapes[store.Address].isUniform()) {
@@ -102,8 +103,8 @@ func (p *Plan) registersInFlight() int {
 		return inFlight
 	case p.isOneLongChain() || p.CallsVectorMath() && len(loops) == 0:
 		return 2
-	case len(p.reductions) > 0 && !p.isLong() && !p.scatters(p.region):
-		return min(mostInFlight, p.machine.Registers/min(2*len(p.reductions)+2, len(p.reductions)+4))
+	case len(p.Reductions) > 0 && !p.isLong() && !p.scatters(p.Body):
+		return min(mostInFlight, p.machine.Registers/min(2*len(p.Reductions)+2, len(p.Reductions)+4))
 	case p.isMostlyCounting():
 		return 2
 	}
@@ -121,7 +122,7 @@ func (p *Plan) isMostlyCounting() bool {
 func (p *Plan) isOneLongChain() bool {
 	depths := map[ir.Value]int{}
 	var longest, all int
-	for _, o := range p.region.Ops {
+	for _, o := range p.Body.Ops {
 		for _, place := range o.Operands() {
 			depths[o] = max(depths[o], depths[*place])
 		}
@@ -148,14 +149,14 @@ func (p *Plan) waitsForLibrary(loop *ir.For) bool {
 
 // wantsSeveralVectors reports whether a loop has latency to hide, or scalar work for vectors to share.
 func (p *Plan) wantsSeveralVectors(loop *ir.For) bool {
-	return p.isRecurrence(loop) || isTrueLoop(loop) && !p.divergent[loop] && !p.scatters(loop.Body)
+	return p.isRecurrence(loop) || prepared.IsTrueLoop(loop) && !p.divergent[loop] && !p.scatters(loop.Body)
 }
 
 // scatters reports whether a region often gathers or scatters.
 func (p *Plan) scatters(r *ir.Region) bool {
 	return r.Contains(func(o ir.Op) bool {
-		touched, isMemory := p.referenceOf(o)
-		return isMemory && !is[*update](o) && p.accessOf(touched.address) == scattered && !p.isWalk(o)
+		touched, isMemory := p.ReferenceOf(o)
+		return isMemory && !is[*prepared.Update](o) && p.accessOf(touched.Address) == scattered && !p.isWalk(o)
 	})
 }
 
@@ -165,7 +166,7 @@ func (p *Plan) vectorsHeld(loop *ir.For) int {
 	isInvariant := p.invariantIn(loop)
 	for _, r := range loop.Regions() {
 		r.EachUse(func(user ir.Op, place *ir.Value) {
-			isVaryingVariable := p.isVariable(*place) && is[*ir.Load](user) && p.shapes[user].varying
+			isVaryingVariable := p.IsVariable(*place) && is[*ir.Load](user) && p.shapes[user].varying
 			isHoistedVector := p.shapes[*place].varying && isInvariant(*place) && !isInvariant(user)
 			if isVaryingVariable || isHoistedVector {
 				held[*place] = true
@@ -177,15 +178,16 @@ func (p *Plan) vectorsHeld(loop *ir.For) int {
 
 // invariantIn returns a test for the values that are the same in each iteration of a loop.
 func (p *Plan) invariantIn(loop *ir.For) func(ir.Value) bool {
-	assigned := p.variables.AssignedIn(flow.Alone(loop))
-	written := p.writtenBy(loop)
+	assigned := p.Variables.AssignedIn(flow.Alone(loop))
+	written := p.WrittenBy(loop)
 	// nil is the user of a region's result.
 	changes := map[ir.Value]bool{nil: true}
 	for _, o := range ir.All[ir.Op](flow.Alone(loop)) {
-		changes[o] = !ir.IsPure(o) || is[*ir.If](o) || anyOperand(o, func(v ir.Value) bool { return changes[v] })
+		operandChanges := prepared.AnyOperand(o, func(v ir.Value) bool { return changes[v] })
+		changes[o] = !ir.IsPure(o) || is[*ir.If](o) || operandChanges
 		if load, ok := o.(*ir.Load); ok && !changes[o] {
-			read, isMemory := p.referenceOf(load)
-			changes[o] = slices.Contains(assigned, load.Address) || isMemory && p.mayReadAny(read, written)
+			read, isMemory := p.ReferenceOf(load)
+			changes[o] = slices.Contains(assigned, load.Address) || isMemory && p.MayReadAny(read, written)
 		}
 	}
 	return func(v ir.Value) bool { return !changes[v] }

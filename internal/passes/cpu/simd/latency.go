@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // How long each iteration of an inner loop waits for the one before. Scalar code can do nothing else meanwhile, while
@@ -42,14 +43,14 @@ func (p *Plan) latencyOf(o ir.Op, inLanes bool) float64 {
 	case *ir.Compare:
 		isFloat = o.X.Type().Kind == ir.FloatKind
 	case *ir.Binary:
-		if divides(o) && (isFloat || !isPositive(o.Y)) {
+		if prepared.Divides(o) && (isFloat || !prepared.IsPositive(o.Y)) {
 			return divisionLatency
 		}
-		if !isFloat && (divides(o) || o.Operator == ir.Mul) {
+		if !isFloat && (prepared.Divides(o) || o.Operator == ir.Mul) {
 			return productLatency
 		}
 	case *ir.Intrinsic:
-		if isLibraryCall(o) && !p.isRare(o) {
+		if isLibraryCall(o) && !p.IsRare(o) {
 			return libraryLatency
 		}
 		if o.Name == "sqrt" {
@@ -69,7 +70,7 @@ type carrier struct {
 }
 
 func (p *Plan) carrierOf(address ir.Value) carrier {
-	if p.isVariable(address) {
+	if p.IsVariable(address) {
 		return carrier{variable: address}
 	}
 	element, _ := alias.Locate(address)
@@ -80,14 +81,14 @@ func (p *Plan) carrierOf(address ir.Value) carrier {
 // of an element that it writes.
 func (p *Plan) carriersOf(loop *ir.For) map[carrier]bool {
 	carriers := map[carrier]bool{}
-	for _, variable := range p.variables.AssignedIn(loop.Regions()...) {
-		if number := p.variables.Number(variable); p.live.Entry[loop.Body].Has(number) {
+	for _, variable := range p.Variables.AssignedIn(loop.Regions()...) {
+		if number := p.Variables.Number(variable); p.live.Entry[loop.Body].Has(number) {
 			carriers[carrier{variable: variable}] = true
 		}
 	}
 	written := map[carrier]int64{}
-	for _, r := range p.writtenBy(loop) {
-		written[p.carrierOf(r.address)] = offsetOf(r.address)
+	for _, r := range p.WrittenBy(loop) {
+		written[p.carrierOf(r.Address)] = offsetOf(r.Address)
 	}
 	for _, load := range ir.All[*ir.Load](loop.Body) {
 		c := p.carrierOf(load.Address)
@@ -140,7 +141,7 @@ func (c *chain) follow(r *ir.Region) {
 func (c *chain) store(o *ir.Store, ready float64, depends bool) {
 	if _, isOnChain := c.values[o.Value]; isOnChain && depends {
 		c.held[c.carrierOf(o.Address)] = ready
-	} else if c.isVariable(o.Address) {
+	} else if c.IsVariable(o.Address) {
 		delete(c.held, c.carrierOf(o.Address))
 	}
 }
@@ -156,7 +157,7 @@ func (c *chain) branch(o *ir.If) {
 		c.held[held] = max(c.held[held], time)
 	}
 	if time, isOnChain := c.values[o.Condition]; isOnChain {
-		for _, variable := range c.variables.AssignedIn(o.Then, o.Else) {
+		for _, variable := range c.Variables.AssignedIn(o.Then, o.Else) {
 			c.held[carrier{variable: variable}] = max(c.held[carrier{variable: variable}], time)
 		}
 	}
@@ -168,7 +169,7 @@ const mostCarriers = 24
 // recurrenceLatency returns the least time that an iteration of a loop takes, however many units the processor has.
 func (p *Plan) recurrenceLatency(loop *ir.For, inLanes bool) (longest float64) {
 	key := latencyKey{loop, inLanes}
-	if known, isKnown := p.latencies[key]; isKnown || !isTrueLoop(loop) {
+	if known, isKnown := p.latencies[key]; isKnown || !prepared.IsTrueLoop(loop) {
 		return known
 	}
 	carriers := p.carriersOf(loop)

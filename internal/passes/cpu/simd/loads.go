@@ -1,10 +1,13 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
+)
 
 func (e *emitter) load(o *ir.Load) {
 	switch {
-	case e.isVariable(o.Address):
+	case e.IsVariable(o.Address):
 		e.loadVariable(o)
 	case !e.shapes[o].varying:
 		e.Append(ir.CloneOp(o, e.scalars))
@@ -28,16 +31,16 @@ type memo struct{ values, missing ir.Value }
 // rememberLoads starts a memo for each slow load that gives the same in all of a loop's iterations. They cannot be made
 // before it, since no iteration may reach them.
 func (e *emitter) rememberLoads(loop *ir.For) {
-	if !isTrueLoop(loop) {
+	if !prepared.IsTrueLoop(loop) {
 		return
 	}
 	isInvariant := e.invariantIn(loop)
 	loop.Body.Walk(func(o ir.Op) bool {
 		load, ok := o.(*ir.Load)
-		if ok && !e.isVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
+		if ok && !e.IsVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
 			e.memos[load] = memo{values: e.Slot(e.splatNumber(load.Type(), 0)), missing: e.Slot(e.allLanes())}
 		}
-		return !isTrueLoop(o)
+		return !prepared.IsTrueLoop(o)
 	})
 }
 

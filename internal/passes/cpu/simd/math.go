@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/target"
 )
 
@@ -16,10 +17,6 @@ func wordsTo[T any](table map[string]T, value T, words string) map[string]T {
 	}
 	return table
 }
-
-// instructions holds the intrinsics that LLVM has exact vector code for.
-var instructions = wordsTo(map[string]bool{}, true, `fneg fabs sqrt fmax fmin fmuladd fma copysign floor ceil trunc
-	rint nearbyint round ctpop ctlz cttz bswap bitreverse fshl fshr`)
 
 // libmvecSince gives the minor version of glibc 2 that first had each vector function on x86-64.
 var libmvecSince = wordsTo(wordsTo(map[string]int{}, 22, "cos exp log pow sin"), 35,
@@ -35,7 +32,7 @@ var missesExactResults = wordsTo(map[string]bool{}, true, "cbrt exp10 hypot log1
 // isLibraryCall reports whether an op is an intrinsic that takes a call.
 func isLibraryCall(o ir.Op) bool {
 	intrinsic, ok := o.(*ir.Intrinsic)
-	return ok && !instructions[intrinsic.Name]
+	return ok && !prepared.IsInstruction(intrinsic)
 }
 
 func isInLibmvec(o *ir.Intrinsic, machine target.Vectors) bool {
@@ -48,7 +45,7 @@ func hasVectorVersion(o *ir.Intrinsic, machine target.Vectors) bool {
 
 // safeOperand gives inactive lanes the value 1, which no function traps on or takes a slow path for.
 func (e *emitter) safeOperand(v ir.Value) ir.Value {
-	if e.mask == nil || ir.IsConstant(v) && v.Type().Kind == ir.FloatKind || isPositive(v) {
+	if e.mask == nil || ir.IsConstant(v) && v.Type().Kind == ir.FloatKind || prepared.IsPositive(v) {
 		return e.vector(v)
 	}
 	return e.Select(e.mask, e.vector(v), e.splatNumber(v.Type(), 1))
@@ -60,13 +57,13 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 	}
 	var args []ir.Value
 	for _, arg := range o.Args {
-		if instructions[o.Name] {
+		if prepared.IsInstruction(o) {
 			args = append(args, e.vector(arg))
 		} else {
 			args = append(args, e.safeOperand(arg))
 		}
 	}
-	if h, ok := e.hostPartOf(o); ok {
+	if h, ok := e.HostPartOf(o); ok {
 		return e.laneByLane(args, func(parts []ir.Value) ir.Value { return e.callHost(h, parts) })
 	}
 	register := e.machine.Bytes
@@ -74,7 +71,7 @@ func (e *emitter) intrinsic(o *ir.Intrinsic) ir.Value {
 		register /= 2
 	}
 	switch {
-	case instructions[o.Name]:
+	case prepared.IsInstruction(o):
 		return e.elementwise(args, func(args []ir.Value) ir.Value {
 			return ir.Emit(e.Builder, args[0].Type(), &ir.Intrinsic{Name: o.Name, Args: args, Reorder: o.Reorder})
 		})

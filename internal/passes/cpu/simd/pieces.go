@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Gathers and scatters as a scalar access for each lane. With data of 8 bytes that is near the speed of the gather
@@ -65,11 +66,11 @@ func (a *analysis) splitIndex(s *splitAddress, index term) {
 	s.index = index
 	switch o := index.value.(type) {
 	case *ir.Cast:
-		if extendsToLong(o) {
+		if prepared.ExtendsToLong(o) {
 			a.splitIndex(s, term{o.Value, index.scale})
 		}
 	case *ir.Binary:
-		if !isExact(o) || o.Operator != ir.Add && o.Operator != ir.Sub {
+		if !prepared.IsExact(o) || o.Operator != ir.Add && o.Operator != ir.Sub {
 			return
 		}
 		x, y := term{o.X, index.scale}, term{o.Y, index.scale}
@@ -84,13 +85,6 @@ func (a *analysis) splitIndex(s *splitAddress, index term) {
 			a.splitIndex(s, x)
 		}
 	}
-}
-
-// isExact reports whether an integer operation gives the same address as it would on Longs.
-func isExact(o *ir.Binary) bool { return o.NoWrap && o.Type().Signed || o.Type().Size() == 8 }
-
-func extendsToLong(o *ir.Cast) bool {
-	return o.Value.Type().Kind == ir.IntKind && o.Type().Size() == 8 && !o.KeepsBits
 }
 
 func (e *emitter) bytesOf(value ir.Value, scale int64) ir.Value {
@@ -143,11 +137,11 @@ func (a *analysis) isProgression(v ir.Value) bool {
 	}
 	switch o := v.(type) {
 	case *ir.Cast:
-		return extendsToLong(o) && a.isProgression(o.Value) && o.Value.Type().Signed
+		return prepared.ExtendsToLong(o) && a.isProgression(o.Value) && o.Value.Type().Signed
 	case *ir.Binary:
 		isScaled := o.Operator == ir.Mul && (a.shapes[o.X].isUniform() || a.shapes[o.Y].isUniform())
 		isLinear := isScaled || o.Operator == ir.Add || o.Operator == ir.Sub
-		return isLinear && isExact(o) && a.isProgression(o.X) && a.isProgression(o.Y)
+		return isLinear && prepared.IsExact(o) && a.isProgression(o.X) && a.isProgression(o.Y)
 	}
 	return false
 }
@@ -206,7 +200,8 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 	}
 	var lanes []ir.Value
 	load, isLoad := v.(*ir.Load)
-	if isLoad && !(e.isRagged && e.mask != nil) && e.accessOf(load.Address) == consecutive && !e.isVariable(load.Address) {
+	isAlongMemory := isLoad && e.accessOf(load.Address) == consecutive && !e.IsVariable(load.Address)
+	if isAlongMemory && (e.mask == nil || !e.isRagged) {
 		// LLVM loads these one by one from where they are.
 		lanes = e.eachLane(v)
 		return func(lane int64) ir.Value { return lanes[lane] }

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // A processor's own prefetcher starts again at each page. So a loop over more than the second cache holds asks ahead
@@ -31,21 +32,21 @@ func (p *Plan) streams() (all []stream) {
 	if p.isLean || p.Tile != nil || p.rows > 0 || isShortRow || !p.waitsForMemory() {
 		return nil
 	}
-	for _, o := range p.region.Ops {
-		r, isMemory := p.referenceOf(o)
-		s := p.shapes[r.address]
-		if !isMemory || s.varying || s.guarded || s.interleaved || s.stride <= 0 || p.accessOf(r.address) == scattered {
+	for _, o := range p.Body.Ops {
+		r, isMemory := p.ReferenceOf(o)
+		s := p.shapes[r.Address]
+		if !isMemory || s.varying || s.guarded || s.interleaved || s.stride <= 0 || p.accessOf(r.Address) == scattered {
 			continue
 		}
 		i := slices.IndexFunc(all, func(other stream) bool {
-			return other.stride == s.stride && flow.Root(other.addresses[0]) == flow.Root(r.address)
+			return other.stride == s.stride && flow.Root(other.addresses[0]) == flow.Root(r.Address)
 		})
 		if i < 0 {
 			i, all = len(all), append(all, stream{stride: s.stride})
 		}
-		isNear := func(other ir.Value) bool { return p.carrierOf(other) == p.carrierOf(r.address) }
+		isNear := func(other ir.Value) bool { return p.carrierOf(other) == p.carrierOf(r.Address) }
 		if !slices.ContainsFunc(all[i].addresses, isNear) {
-			all[i].addresses = append(all[i].addresses, r.address)
+			all[i].addresses = append(all[i].addresses, r.Address)
 		}
 	}
 	return all
@@ -53,15 +54,15 @@ func (p *Plan) streams() (all []stream) {
 
 // waitsForMemory reports whether the body has little else to do, and so has room for prefetches.
 func (p *Plan) waitsForMemory() bool {
-	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool {
+	hasSlowAccess := anyAccess(p.Body, func(address ir.Value) bool {
 		return p.accessOf(address) == scattered || p.shapes[address].guarded
 	})
-	return !p.isLong() && !hasSlowAccess && p.accesses() <= mostAccesses && len(p.reductions) <= mostJammedSums
+	return !p.isLong() && !hasSlowAccess && p.accesses() <= mostAccesses && len(p.Reductions) <= mostJammedSums
 }
 
 func (p *Plan) accesses() (count int) {
-	for _, o := range ir.All[ir.Op](p.region) {
-		if r, isMemory := p.referenceOf(o); isMemory && !p.shapes[r.address].isUniform() {
+	for _, o := range ir.All[ir.Op](p.Body) {
+		if r, isMemory := p.ReferenceOf(o); isMemory && !p.shapes[r.Address].isUniform() {
 			count++
 		}
 	}
@@ -133,7 +134,7 @@ func (r *runner) prefetch(prefetchers []prefetcher) {
 	}
 }
 
-// prefetchRows asks for the rows that follow a ragged one, since a processor's own prefetcher does poorly on masked loads.
+// prefetchRows asks for the rows that follow a ragged one, since the processor's prefetcher does poorly on masks.
 func (e *emitter) prefetchRows(load *ir.Load) {
 	const distance = 512
 	if e.isRagged && e.accessOf(load.Address) == consecutive && !e.shapes[load.Address].guarded {
@@ -152,18 +153,18 @@ func (p *Plan) findColumns() {
 	}
 	isSlow := func(o ir.Op) bool {
 		binary, isBinary := o.(*ir.Binary)
-		return p.shapes[o].varying && (isLibraryCall(o) || isBinary && divides(binary))
+		return p.shapes[o].varying && (isLibraryCall(o) || isBinary && prepared.Divides(binary))
 	}
 	for _, loop := range p.innermostLoops() {
-		if !loop.Body.Contains(isSlow) && !p.isRecurrence(loop) || !p.region.Contains(isSlow) {
+		if !loop.Body.Contains(isSlow) && !p.isRecurrence(loop) || !p.Body.Contains(isSlow) {
 			continue
 		}
 		isInvariant := p.invariantIn(loop)
 		for _, o := range loop.Body.Ops {
-			r, isMemory := p.referenceOf(o)
-			s := p.shapes[r.address]
-			if isMemory && p.accessOf(r.address) == consecutive && !s.guarded && !s.interleaved {
-				p.columns[r.address] = !isInvariant(r.address)
+			r, isMemory := p.ReferenceOf(o)
+			s := p.shapes[r.Address]
+			if isMemory && p.accessOf(r.Address) == consecutive && !s.guarded && !s.interleaved {
+				p.columns[r.Address] = !isInvariant(r.Address)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Where chance decides how long an inner loop runs, most lanes would wait for the longest. Instead, a lane that leaves
@@ -40,14 +41,14 @@ func (p *Plan) withRefill(loop Loop) (refilled *Plan) {
 	for i, o := range early {
 		early[i] = copies[o].(ir.Op)
 	}
-	c.region.Remove(early...)
-	r := &refiller{code: c, inner: copies[inner].(*ir.For), inLoop: c.newVariable(ir.Bool)}
+	c.Body.Remove(early...)
+	r := &refiller{code: c, inner: copies[inner].(*ir.For), inLoop: c.NewVariable(ir.Bool)}
 	c.refill = &refill{loop: r.build(loop.Dimensions[p.Dimension], p.Dimension), trips: tripsOf(inner)}
-	c.region.Ops = append(early, c.refill.loop)
-	c.initialize()
-	canonical.Attempt(func() { refilled = newPlan(loop, c, c.removeDeadCode(), p.Dimension, p.machine) })
+	c.Body.Ops = append(early, c.refill.loop)
+	c.Initialize()
+	canonical.Attempt(func() { refilled = newPlan(loop, c, c.RemoveDeadCode(), p.Dimension, p.machine) })
 	if refilled != nil {
-		refilled.compareWith((&pricer{Plan: p, lanes: 1}).region(p.region), refilled.vectorCost(false))
+		refilled.compareWith((&pricer{Plan: p, lanes: 1}).region(p.Body), refilled.vectorCost(false))
 	}
 	return refilled
 }
@@ -60,14 +61,14 @@ func (p *Plan) loopToRefill() *ir.For {
 		for _, o := range r.Ops {
 			if branch, isBranch := o.(*ir.If); isBranch {
 				search(branch.Then)
-			} else if isTrueLoop(o) && p.divergent[o.(*ir.For)] {
+			} else if prepared.IsTrueLoop(o) && p.divergent[o.(*ir.For)] {
 				found = append(found, o.(*ir.For))
 			}
 		}
 	}
-	search(p.region)
-	storesToOnePlace := slices.ContainsFunc(ir.All[*ir.Store](p.region), func(store *ir.Store) bool {
-		return !p.isVariable(store.Address) && p.accessOf(store.Address) == single
+	search(p.Body)
+	storesToOnePlace := slices.ContainsFunc(ir.All[*ir.Store](p.Body), func(store *ir.Store) bool {
+		return !p.IsVariable(store.Address) && p.accessOf(store.Address) == single
 	})
 	count, isKnown := p.tripCount()
 	isShort := isKnown && count < 4*p.Lanes
@@ -86,20 +87,20 @@ type refiller struct {
 // build takes the region's ops apart, and returns the loop that runs them.
 func (r *refiller) build(d ir.Dimension, dimension int) *ir.For {
 	b := ir.NewBuilder(r.inner.Pos())
-	hasStarted := r.newVariable(ir.Bool)
-	before, after := r.split(r.region.Ops)
+	hasStarted := r.NewVariable(ir.Bool)
+	before, after := r.split(r.Body.Ops)
 	canonical.When(b, b.Not(b.Load(r.inLoop)), func() {
 		canonical.When(b, b.Load(hasStarted), func() { b.Append(after...) })
 		number := ir.Emit(b, ir.Long, &ticket{})
 		canonical.When(b, b.Compare(ir.Less, number, ir.Index(0)), func() { ir.Do(b, &ir.Break{}) })
 		b.Store(ir.Truth(true), hasStarted)
-		r.region.Result = b.CounterAt(d, number)
+		r.Body.Result = b.CounterAt(d, number)
 		b.Append(before...)
 	})
 	canonical.When(b, b.Load(r.inLoop), func() { r.step(b) })
-	b.Region.Replace(map[ir.Value]ir.Value{r.region.Params[dimension]: r.region.Result})
-	r.region.Result = nil
-	r.carryValues(b.Region)
+	b.Region.Replace(map[ir.Value]ir.Value{r.Body.Params[dimension]: r.Body.Result})
+	r.Body.Result = nil
+	r.CarryValues(b.Region)
 	always := &ir.Region{Result: ir.Truth(true)}
 	return ir.Do(ir.NewBuilder(b.At), &ir.For{BodyFirst: true, Condition: always, Body: b.Region, Step: &ir.Region{}})
 }

@@ -3,6 +3,7 @@ package simd
 import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // An inner loop whose lanes would mostly wait for each other runs as scalar code, for one lane after another. The rest
@@ -15,10 +16,10 @@ import (
 // maySerialize reports whether a loop's ops mean the same for one lane as they stand.
 func (p *Plan) maySerialize(loop *ir.For) bool {
 	return !flow.Alone(loop).Contains(func(o ir.Op) bool {
-		_, callsHost := p.hostPartOf(o)
+		_, callsHost := p.HostPartOf(o)
 		// A result must not depend on whether vector math made it.
-		needsLanes := callsHost || isLibraryCall(o) || is[*update](o) || is[*ticket](o) || p.gains[o] > 1
-		return needsLanes || anyOperand(o, func(v ir.Value) bool { return p.shapes[v].interleaved })
+		needsLanes := callsHost || isLibraryCall(o) || is[*prepared.Update](o) || is[*ticket](o) || p.Gains[o] > 1
+		return needsLanes || prepared.AnyOperand(o, func(v ir.Value) bool { return p.shapes[v].interleaved })
 	})
 }
 
@@ -32,15 +33,15 @@ func (e *emitter) serialLoop(loop *ir.For) {
 	whole := flow.Alone(loop)
 	free, places := whole.Free(), map[ir.Value]lanePlace{}
 	for _, v := range free {
-		if e.isVariable(v) {
+		if e.IsVariable(v) {
 			places[v] = e.spillLanes(e.Load(e.slot(v, vectorSlot)))
 		} else if !e.shapes[v].isUniform() {
 			places[v] = e.spillLanes(e.vector(v))
 		}
 	}
 	var results []ir.Value
-	for _, variable := range e.variables.AssignedIn(whole) {
-		if e.live.After[loop].Has(e.variables.Number(variable)) {
+	for _, variable := range e.Variables.AssignedIn(whole) {
+		if e.live.After[loop].Has(e.Variables.Number(variable)) {
 			results = append(results, variable)
 		}
 	}
@@ -50,7 +51,7 @@ func (e *emitter) serialLoop(loop *ir.For) {
 		own := map[ir.Value]ir.Value{}
 		for _, v := range free {
 			switch place, differs := places[v]; {
-			case e.isVariable(v):
+			case e.IsVariable(v):
 				own[v] = e.storage.Temporary(v.Type().Elem)
 				e.Store(e.Convert(e.Load(place.at(lane)), v.Type().Elem.Unqualified()), own[v])
 			case differs:

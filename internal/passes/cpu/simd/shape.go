@@ -4,6 +4,7 @@ import (
 	"accgo/internal/analysis/stride"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // shape says how a value differs between the active lanes. Unless it is varying, lane k holds a base plus k times the
@@ -85,7 +86,7 @@ func (a *analysis) shapeOf(o ir.Op) shape {
 		some.interleaved = some.interleaved || s.interleaved
 		hasStride = hasStride || s.stride != 0
 	}
-	if _, callsHost := a.hostPartOf(o); callsHost {
+	if _, callsHost := a.HostPartOf(o); callsHost {
 		return some.asVarying()
 	}
 	kind := o.Type().Kind
@@ -97,7 +98,7 @@ func (a *analysis) shapeOf(o ir.Op) shape {
 		return a.selectShape(choice)
 	case some.varying || some.interleaved || kind != ir.IntKind && kind != ir.PointerKind:
 		return some.asVarying()
-	case !hasStride && a.isSpeculable(o):
+	case !hasStride && a.IsSpeculable(o):
 		return some
 	}
 	s := shape{varying: true}
@@ -111,7 +112,7 @@ func (a *analysis) shapeOf(o ir.Op) shape {
 }
 
 // isPeriodic reports whether an op may cut a rising value into periods, as i/n, i%n and i&255 do.
-func isPeriodic(o *ir.Binary) bool { return divides(o) || o.Operator == ir.And }
+func isPeriodic(o *ir.Binary) bool { return prepared.Divides(o) || o.Operator == ir.And }
 
 // periodicShape expects the lanes of most vectors to lie within one period, unless that is known to be short.
 func (a *analysis) periodicShape(o *ir.Binary) shape {

@@ -8,8 +8,7 @@
 //
 // Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
 //
-// First, prepare copies the body into a canonical form and simplifies it (code.go, the package canonical,
-// numbering.go, objects.go, promote.go, invariants.go, updates.go).
+// First, the packages canonical and prepared copy the body into a canonical form, and simplify it.
 //
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
@@ -26,31 +25,33 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/target"
 )
 
-// Loop is an independent loop, with what its recipes and its surroundings say about it.
-type Loop struct {
-	*ir.Loop
-	Scope *Scope
-	// Private holds the addresses of objects that each iteration may have its own copy of.
-	Private []ir.Value
-	// Reductions gives the operator for the address of each scalar that the iterations combine into.
-	Reductions []Reduction
-	// ReducedArrays holds the addresses that lead to the other variables of reductions, which the lanes share.
-	ReducedArrays []ir.Value
-	// KeepsOrder says that only the last dimension may get the lanes.
-	KeepsOrder bool
-	// IsLean says that the file has so much code that a short body is built only once too.
-	IsLean bool
-	// Gain tells how many times faster a loop inside would run with the lanes for itself.
-	Gain func(*ir.Loop) float64
+// What the vectoriser is told of a loop.
+type (
+	Loop      = prepared.Loop
+	Reduction = prepared.Reduction
+	Scope     = prepared.Scope
+)
+
+// NewScope reads the region that holds every use of some variables.
+func NewScope(r *ir.Region, isRoutine bool) *Scope { return prepared.NewScope(r, isRoutine) }
+
+// code is a prepared body, or one that has been rebuilt for a plan.
+type code struct {
+	*prepared.Code
+	// refill is set where the body is a loop that takes iterations for itself.
+	refill *refill
+	// rows is how many iterations of another dimension the body runs in step, or 0 for just one.
+	rows int
 }
 
-// Reduction is a scalar that a loop combines values into.
-type Reduction struct {
-	Address  ir.Value
-	Operator ir.Operator
+// clone returns code that can be changed, and the copy of each op.
+func (c *code) clone() (*code, map[ir.Value]ir.Value) {
+	body, copies := c.Clone()
+	return &code{body, c.refill, c.rows}, copies
 }
 
 // Plan is how a loop would be vectorised.
@@ -127,11 +128,11 @@ const outerHandicap = 1.2
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
 func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
-	refusal = canonical.Attempt(func() { c = prepare(loop) })
+	refusal = canonical.Attempt(func() { c = &code{Code: prepared.New(loop)} })
 	if refusal != nil {
 		return nil, refusal
 	}
-	live := c.removeDeadCode()
+	live := c.RemoveDeadCode()
 	var plans []*Plan
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
 		refusal = canonical.Attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
@@ -168,18 +169,18 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		walksOf:   map[*ir.For][]*ir.Load{},
 		serial:    map[*ir.For]bool{},
 		latencies: map[latencyKey]float64{},
-		ops:       len(ir.All[ir.Op](c.region)),
+		ops:       len(ir.All[ir.Op](c.Body)),
 		isLean:    loop.IsLean,
 		source:    loop.Loop,
 		machine:   machine,
 	}
-	counter := c.region.Params[dimension]
+	counter := c.Body.Params[dimension]
 	p.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
 	p.checkMemory(loop)
-	p.groupStores(c.region)
-	p.groupLoads(c.region)
-	p.findRowWalks(c.region)
-	p.findBundles(c.region, p.recurrences())
+	p.groupStores(c.Body)
+	p.groupLoads(c.Body)
+	p.findRowWalks(c.Body)
+	p.findBundles(c.Body, p.recurrences())
 	p.price()
 	p.findColumns()
 	return p

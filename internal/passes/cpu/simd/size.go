@@ -6,7 +6,7 @@ import "accgo/internal/ir"
 func (p *Plan) Size(module *ir.Module) (size int) {
 	unknown := ir.NewRegion(ir.Long, ir.Long)
 	var counters []ir.Value
-	for _, counter := range p.region.Params {
+	for _, counter := range p.Body.Params {
 		counters = append(counters, unknown.AddParam(counter.Type()))
 	}
 	volume := Small()

@@ -4,7 +4,7 @@ import "accgo/internal/ir"
 
 func (e *emitter) store(o *ir.Store) {
 	switch group, isGrouped := e.groups[o]; {
-	case e.isVariable(o.Address):
+	case e.IsVariable(o.Address):
 		e.storeVariable(o)
 	case isGrouped:
 		e.storeGroup(group)

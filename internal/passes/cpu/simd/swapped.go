@@ -3,7 +3,7 @@ package simd
 import "accgo/internal/ir"
 
 // AVX2 takes every other element of two registers by one cheap shuffle, if the middle quarters of the result may be
-// swapped. Putting them in order is slow. So arithmetic goes on in the swapped order, and only its results are put right.
+// swapped. Putting them in order is slow. So arithmetic goes on in the swapped order, and only results are put right.
 //
 //	x = order(pick(a)); y = order(pick(b)); z = x + y    =>    z = order(pick(a) + pick(b))
 

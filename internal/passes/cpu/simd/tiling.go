@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 const (
@@ -31,7 +32,7 @@ func (p *Plan) chooseTile(others []*Plan) {
 // crosses reports whether the lanes go across the rows of an array that another dimension runs along, as in a
 // transposition.
 func (p *Plan) crosses(other *Plan) bool {
-	return anyAccess(p.region, func(address ir.Value) bool {
+	return anyAccess(p.Body, func(address ir.Value) bool {
 		return p.accessOf(address) == scattered && other.accessOf(address) == consecutive
 	})
 }
@@ -39,9 +40,10 @@ func (p *Plan) crosses(other *Plan) bool {
 // sharesReads reports whether a long inner loop reads data that is the same all along another dimension, as in a
 // product of matrices.
 func (p *Plan) sharesReads(other *Plan) bool {
-	return slices.ContainsFunc(ir.All[*ir.For](p.region), func(loop *ir.For) bool {
+	return slices.ContainsFunc(ir.All[*ir.For](p.Body), func(loop *ir.For) bool {
 		isInvariant := p.invariantIn(loop)
-		return tripsOf(loop) >= usualTrips && isTrueLoop(loop) && anyAccess(loop.Body, func(address ir.Value) bool {
+		isLong := tripsOf(loop) >= usualTrips && prepared.IsTrueLoop(loop)
+		return isLong && anyAccess(loop.Body, func(address ir.Value) bool {
 			return p.accessOf(address) != single && other.accessOf(address) == single && !isInvariant(address)
 		})
 	})

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // What a plan says about its loop.
@@ -13,19 +14,19 @@ import (
 const mostOpsTwice = 120
 
 // Reduces reports whether the loop has a reduction.
-func (p *Plan) Reduces() bool { return len(p.reductions) > 0 || p.reducesArrays }
+func (p *Plan) Reduces() bool { return len(p.Reductions) > 0 || p.ReducesArrays }
 
 // UsesFloatingPoint reports whether the lanes may depend on the rounding mode, or raise an exception.
 func (p *Plan) UsesFloatingPoint() bool {
-	return p.region.Contains(func(o ir.Op) bool {
+	return p.Body.Contains(func(o ir.Op) bool {
 		binary, isBinary := o.(*ir.Binary)
-		return ir.MayRaise(o) || isBinary && divides(binary) || is[*ir.Call](o) || is[*update](o)
+		return ir.MayRaise(o) || isBinary && prepared.Divides(binary) || is[*ir.Call](o) || is[*prepared.Update](o)
 	})
 }
 
 // CallsVectorMath reports whether the loop calls the C library's vector functions.
 func (p *Plan) CallsVectorMath() bool {
-	return p.region.Contains(func(o ir.Op) bool {
+	return p.Body.Contains(func(o ir.Op) bool {
 		return is[*ir.Intrinsic](o) && p.shapes[o].varying && hasVectorVersion(o.(*ir.Intrinsic), p.machine)
 	})
 }
@@ -33,18 +34,18 @@ func (p *Plan) CallsVectorMath() bool {
 // IsStreaming reports whether the body is so plain that memory limits its speed, and wider registers would not help.
 func (p *Plan) IsStreaming() bool {
 	arithmetic, accesses := 0, 0
-	p.region.Walk(func(o ir.Op) bool {
-		if _, isMemory := p.referenceOf(o); isMemory {
+	p.Body.Walk(func(o ir.Op) bool {
+		if _, isMemory := p.ReferenceOf(o); isMemory {
 			accesses++
 		} else if p.shapes[o].varying {
 			arithmetic++
 		}
 		return true
 	})
-	hasSlowAccess := anyAccess(p.region, func(address ir.Value) bool {
+	hasSlowAccess := anyAccess(p.Body, func(address ir.Value) bool {
 		return p.accessOf(address) > consecutive || p.shapes[address].guarded
 	})
-	return arithmetic <= accesses && !hasSlowAccess && !ir.Has[*ir.If](p.region) && !p.isLong()
+	return arithmetic <= accesses && !hasSlowAccess && !ir.Has[*ir.If](p.Body) && !p.isLong()
 }
 
 // LeavesRest reports whether the last few iterations are worth a scalar copy of the body. With vector
@@ -75,7 +76,7 @@ func (p *Plan) Refills() bool { return p.refill != nil }
 // masksInnerLoops reports whether the body has inner loops whose accesses a mask would slow down.
 func (p *Plan) masksInnerLoops() bool {
 	isAlongMemory := func(address ir.Value) bool {
-		return !p.isVariable(address) && !p.shapes[address].interleaved && p.accessOf(address) == consecutive
+		return !p.IsVariable(address) && !p.shapes[address].interleaved && p.accessOf(address) == consecutive
 	}
 	return !p.machine.HasMasks && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
 		return !p.divergent[loop] && anyAccess(loop.Body, isAlongMemory)
@@ -100,7 +101,7 @@ func (p *Plan) endsNarrow() bool {
 
 // masksLibraryCalls reports whether a body is long only because it calls vector math.
 func (p *Plan) masksLibraryCalls() bool {
-	isShort := p.ops <= 2*mostOpsTwice && !p.region.Contains(isTrueLoop)
+	isShort := p.ops <= 2*mostOpsTwice && !p.Body.Contains(prepared.IsTrueLoop)
 	return isShort && !p.isLean && !p.machine.HasMasks && p.CallsVectorMath()
 }
 
@@ -113,9 +114,9 @@ func (p *Plan) IsRagged() bool { return p.isRagged }
 // suitsRaggedRows reports whether a loop only gathers and sums, for as many iterations as a table says.
 func (p *Plan) suitsRaggedRows() bool {
 	const mostOps, mostSums = 40, 2
-	isBranchOrStore := func(o ir.Op) bool { return o.Regions() != nil || len(p.writtenBy(o)) > 0 }
-	isShortSum := p.ops <= mostOps && len(p.reductions) <= mostSums && !p.region.Contains(isBranchOrStore)
-	isCheapToMask := !p.isLong() && !p.isLean && p.machine.Bytes >= 32 && p.scatters(p.region)
+	isBranchOrStore := func(o ir.Op) bool { return o.Regions() != nil || len(p.WrittenBy(o)) > 0 }
+	isShortSum := p.ops <= mostOps && len(p.Reductions) <= mostSums && !p.Body.Contains(isBranchOrStore)
+	isCheapToMask := !p.isLong() && !p.isLean && p.machine.Bytes >= 32 && p.scatters(p.Body)
 	count := p.source.Dimensions[p.Dimension].Count
 	return isShortSum && isCheapToMask && !p.startsOnce() && isFromTable(count, map[ir.Value]bool{})
 }
@@ -131,14 +132,14 @@ func isFromTable(v ir.Value, seen map[ir.Value]bool) bool {
 		return false
 	}
 	seen[v] = true
-	return anyOperand(o, func(operand ir.Value) bool { return isFromTable(operand, seen) })
+	return prepared.AnyOperand(o, func(operand ir.Value) bool { return isFromTable(operand, seen) })
 }
 
 // ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
 // where a loop starts often, as over the rows of a sparse matrix.
 func (p *Plan) ShortestRow() int64 {
 	hasKnownLength := ir.IsConstant(p.source.Dimensions[p.Dimension].Count)
-	hasOverhead := len(p.reductions) > 0 || p.scatters(p.region)
+	hasOverhead := len(p.Reductions) > 0 || p.scatters(p.Body)
 	if p.startsOnce() || p.isLong() || p.isOnlyWhole() || hasKnownLength || !hasOverhead {
 		return 1
 	}
@@ -147,15 +148,15 @@ func (p *Plan) ShortestRow() int64 {
 
 // isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
 func (p *Plan) isLong() bool {
-	return p.ops > mostOpsTwice || p.region.Contains(func(o ir.Op) bool {
-		return isTrueLoop(o) || isLibraryCall(o) && !p.isRare(o)
+	return p.ops > mostOpsTwice || p.Body.Contains(func(o ir.Op) bool {
+		return prepared.IsTrueLoop(o) || isLibraryCall(o) && !p.IsRare(o)
 	})
 }
 
 // InexactFunction names a function that the plan calls lane by lane only because its vector version misses exact
 // results. It is empty if there is none.
 func (p *Plan) InexactFunction() string {
-	for _, o := range ir.All[*ir.Intrinsic](p.region) {
+	for _, o := range ir.All[*ir.Intrinsic](p.Body) {
 		if p.widened[o] && isInLibmvec(o, p.machine) && !hasVectorVersion(o, p.machine) {
 			return o.LibraryName()
 		}
@@ -164,4 +165,4 @@ func (p *Plan) InexactFunction() string {
 }
 
 // HasSerialUpdates reports whether the lanes must take turns to update memory, which LLVM cannot vectorise either.
-func (p *Plan) HasSerialUpdates() bool { return p.region.Contains(is[*update]) }
+func (p *Plan) HasSerialUpdates() bool { return p.Body.Contains(is[*prepared.Update]) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Where each lane walks along a row of its own again and again, the first walk gathers the rows into a table of
@@ -33,11 +34,11 @@ type rowWalk struct {
 func (p *Plan) findRowWalks(r *ir.Region) {
 	r.Walk(func(o ir.Op) bool {
 		loop, isLoop := o.(*ir.For)
-		if !isLoop || !isTrueLoop(loop) {
+		if !isLoop || !prepared.IsTrueLoop(loop) {
 			return true
 		}
 		if !p.divergent[loop] {
-			f := walkFinder{Plan: p, outer: loop, isInvariant: p.invariantIn(loop), written: p.writtenBy(loop)}
+			f := walkFinder{Plan: p, outer: loop, isInvariant: p.invariantIn(loop), written: p.WrittenBy(loop)}
 			f.search(loop.Body, nil)
 		}
 		return true
@@ -48,7 +49,7 @@ type walkFinder struct {
 	*Plan
 	outer       *ir.For
 	isInvariant func(ir.Value) bool
-	written     []reference
+	written     []prepared.Reference
 }
 
 // search goes through the ops that all lanes run together. inner is the nearest loop inside the outer one, or nil.
@@ -56,7 +57,7 @@ func (f walkFinder) search(r *ir.Region, inner *ir.For) {
 	for _, o := range r.Ops {
 		switch o := o.(type) {
 		case *ir.For:
-			if isTrueLoop(o) && !f.divergent[o] {
+			if prepared.IsTrueLoop(o) && !f.divergent[o] {
 				f.search(o.Body, o)
 			}
 		case *ir.If:
@@ -75,13 +76,13 @@ func (f walkFinder) search(r *ir.Region, inner *ir.For) {
 }
 
 func (f walkFinder) asWalk(load *ir.Load, inner *ir.For) (walk rowWalk, ok bool) {
-	read, isMemory := f.referenceOf(load)
+	read, isMemory := f.ReferenceOf(load)
 	_, isFound := f.walks[load]
 	if inner == nil || !isMemory || isFound || f.accessOf(load.Address) < spaced {
 		return walk, false
 	}
 	// A table outlasts the position, so a store to a neighbour changes what it holds.
-	if slices.ContainsFunc(f.written, func(written reference) bool { return f.mayEverOverlap(read, written) }) {
+	if slices.ContainsFunc(f.written, func(r prepared.Reference) bool { return f.MayEverOverlap(read, r) }) {
 		return walk, false
 	}
 	if !f.findPosition(load.Address, &walk) || walk.position == nil {
@@ -97,7 +98,7 @@ func (f walkFinder) findPosition(v ir.Value, walk *rowWalk) bool {
 		return true
 	}
 	if load, isLoad := v.(*ir.Load); isLoad {
-		isPosition := f.isVariable(load.Address) && f.shapes[load].isUniform() && load.Type().Kind == ir.IntKind
+		isPosition := f.IsVariable(load.Address) && f.shapes[load].isUniform() && load.Type().Kind == ir.IntKind
 		if isPosition && walk.position == nil {
 			walk.position = load
 		}
@@ -105,7 +106,7 @@ func (f walkFinder) findPosition(v ir.Value, walk *rowWalk) bool {
 	}
 	o, isOp := v.(ir.Op)
 	isStep := is[*ir.Cast](o) || is[*ir.PtrStride](o) || is[*ir.GetMember](o) || is[*ir.Binary](o)
-	return isOp && isStep && !anyOperand(o, func(operand ir.Value) bool { return !f.findPosition(operand, walk) })
+	return isOp && isStep && !prepared.AnyOperand(o, func(v ir.Value) bool { return !f.findPosition(v, walk) })
 }
 
 // stepOf returns 1 or -1 if a loop adds that to a variable, and else 0.

@@ -3,6 +3,7 @@ package simd
 import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // The base of an integer with a stride is a Long, so that it cannot overflow where lane 0 is inactive.
@@ -98,12 +99,13 @@ func (e *emitter) compute(o ir.Op) {
 			guard = e.both(guard, e.guards[*place])
 		}
 	}
-	operandsDiffer := anyOperand(o, func(v ir.Value) bool { return e.shapes[v].stride != 0 || e.shapes[v].varying })
+	differs := func(v ir.Value) bool { return e.shapes[v].stride != 0 || e.shapes[v].varying }
+	operandsDiffer := prepared.AnyOperand(o, differs)
 	switch {
 	case s.interleaved && (is[*ir.PtrStride](o) || is[*ir.GetMember](o)):
 		base, bytes := e.interleavedStep(o, e.scalar)
 		e.scalars[o] = e.Convert(e.advance(base, bytes), o.Type())
-	case !operandsDiffer && (!s.guarded || e.isSpeculable(o)):
+	case !operandsDiffer && (!s.guarded || e.IsSpeculable(o)):
 		e.Append(ir.CloneOp(o, e.scalars))
 	default:
 		base, holds := e.linear(o)
@@ -258,7 +260,7 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 		return e.intrinsic(o)
 	}
 	binary := o.(*ir.Binary)
-	if divides(binary) {
+	if prepared.Divides(binary) {
 		return e.divide(binary)
 	}
 	return e.elementwise([]ir.Value{e.vector(binary.X), e.vector(binary.Y)}, func(v []ir.Value) ir.Value {

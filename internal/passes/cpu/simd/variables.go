@@ -1,6 +1,9 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
+)
 
 // slotKey names one of the places that hold a variable. Its shape at a point says which is valid there,
 // but the vector always is.
@@ -42,8 +45,8 @@ func (e *emitter) scalarSlot(variable ir.Value, s shape) ir.Value {
 
 // placeObjects makes the storage of each local object, with the lanes interleaved.
 func (e *emitter) placeObjects() {
-	for _, local := range e.locals {
-		if e.objects[local] {
+	for _, local := range e.Locals {
+		if e.Objects[local] {
 			copies := ir.ArrayOf(local.Type().Elem, e.Lanes).Aligned(e.machine.Bytes)
 			e.scalars[local] = e.Convert(e.storage.Temporary(copies), local.Type())
 		}
@@ -64,8 +67,41 @@ func (e *emitter) storeVariable(o *ir.Store) {
 	}
 	value := e.vector(o.Value)
 	slot := e.slot(o.Address, vectorSlot)
-	if e.mask != nil && e.preserved.Has(e.variables.Number(o.Address)) {
+	if e.mask != nil && e.preserved.Has(e.Variables.Number(o.Address)) {
 		value = e.Select(e.mask, value, e.Load(slot))
 	}
 	e.Store(value, slot)
+}
+
+// removeUnreadSlots drops the stores to those slots whose values reach no effect. Liveness would keep a slot that
+// feeds only itself, as the vector of a uniform counter does.
+func removeUnreadSlots(r *ir.Region, slots map[ir.Value]bool) {
+	storesTo := map[ir.Value][]ir.Value{}
+	var work []ir.Value
+	for _, o := range ir.All[ir.Op](r) {
+		if store, ok := o.(*ir.Store); ok && slots[store.Address] {
+			storesTo[store.Address] = append(storesTo[store.Address], store)
+		} else if o.Type().Kind == ir.VoidKind || !ir.IsPure(o) {
+			work = append(work, o)
+		}
+	}
+	needed := map[ir.Value]bool{}
+	for i := 0; i < len(work); i++ {
+		o, isOp := work[i].(ir.Op)
+		if !isOp || needed[o] {
+			continue
+		}
+		needed[o] = true
+		work = append(work, storesTo[o]...)
+		for _, place := range o.Operands() {
+			work = append(work, *place)
+		}
+		for _, inner := range o.Regions() {
+			if inner != nil {
+				work = append(work, inner.Result)
+			}
+		}
+	}
+	prepared.RemoveStores(r, func(store *ir.Store) bool { return !needed[store] })
+	r.RemoveUnused()
 }

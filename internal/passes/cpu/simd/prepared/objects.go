@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"maps"
@@ -15,12 +15,12 @@ type part struct {
 
 // splitObjects makes a variable of each scalar in the local objects that are only accessed at constant offsets. It
 // reports whether there were any.
-func (c *code) splitObjects() bool {
+func (c *Code) splitObjects() bool {
 	parts, staysWhole := c.findParts()
 	variables := map[part]ir.Value{}
-	c.region.EachUse(func(user ir.Op, place *ir.Value) {
+	c.Body.EachUse(func(user ir.Op, place *ir.Value) {
 		at, isPart := parts[*place]
-		if !isPart || staysWhole[at.object] || !isAddressOf(user, place) {
+		if !isPart || staysWhole[at.object] || !IsAddressOf(user, place) {
 			return
 		}
 		switch {
@@ -28,30 +28,30 @@ func (c *code) splitObjects() bool {
 		case canonical.FitsLane(at.object.Type().Elem):
 			variables[at] = c.addVariable(at.object)
 		default:
-			variables[at] = c.newVariable((*place).Type().Elem)
+			variables[at] = c.NewVariable((*place).Type().Elem)
 		}
 		*place = variables[at]
 	})
-	maps.DeleteFunc(c.objects, func(object ir.Value, _ bool) bool { return !staysWhole[object] })
-	c.region.RemoveUnused()
+	maps.DeleteFunc(c.Objects, func(object ir.Value, _ bool) bool { return !staysWhole[object] })
+	c.Body.RemoveUnused()
 	return len(variables) > 0
 }
 
 // findParts returns the addresses at constant offsets in local objects, and the objects that have other uses.
-func (c *code) findParts() (parts map[ir.Value]part, staysWhole map[ir.Value]bool) {
+func (c *Code) findParts() (parts map[ir.Value]part, staysWhole map[ir.Value]bool) {
 	parts, staysWhole = map[ir.Value]part{}, map[ir.Value]bool{}
-	for object := range c.objects {
+	for object := range c.Objects {
 		parts[object] = part{object, 0}
 	}
-	c.region.EachUse(func(user ir.Op, place *ir.Value) {
+	c.Body.EachUse(func(user ir.Op, place *ir.Value) {
 		at, isPart := parts[*place]
 		if !isPart {
 			return
 		}
-		if t := (*place).Type().Elem; isAddressOf(user, place) && canonical.FitsLane(t) && !t.Is(ir.Volatile) {
+		if t := (*place).Type().Elem; IsAddressOf(user, place) && canonical.FitsLane(t) && !t.Is(ir.Volatile) {
 			return
 		}
-		if offset, ok := constantOffset(user); ok {
+		if offset, ok := ConstantOffset(user); ok {
 			parts[user] = part{at.object, at.offset + offset}
 		} else {
 			staysWhole[at.object] = true
@@ -60,8 +60,8 @@ func (c *code) findParts() (parts map[ir.Value]part, staysWhole map[ir.Value]boo
 	return parts, staysWhole
 }
 
-// constantOffset returns how far an op moves a pointer, if it goes to a part of the object as declared.
-func constantOffset(o ir.Op) (bytes int64, ok bool) {
+// ConstantOffset returns how far an op moves a pointer, if it goes to a part of the object as declared.
+func ConstantOffset(o ir.Op) (bytes int64, ok bool) {
 	switch o := o.(type) {
 	case *ir.GetMember:
 		return o.Field().Offset, canonical.IsPlain(o.Base.Type().Elem.Record)

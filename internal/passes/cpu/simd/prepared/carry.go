@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"maps"
@@ -6,10 +6,10 @@ import (
 	"accgo/internal/ir"
 )
 
-// carryValues mends a region whose ops have been moved out of sight of the values that they use. Each such value goes
+// CarryValues mends a region whose ops have been moved out of sight of the values that they use. Each such value goes
 // through a variable, except a step of an address, which is computed again so that its parts can still be told.
-func (c *code) carryValues(r *ir.Region) {
-	m := &mender{code: c, defined: r.Defined(), carriers: map[ir.Value]ir.Value{}}
+func (c *Code) CarryValues(r *ir.Region) {
+	m := &mender{Code: c, defined: r.Defined(), carriers: map[ir.Value]ir.Value{}}
 	m.steps = map[ir.Value]ir.Op{}
 	for _, o := range ir.All[ir.Op](r) {
 		if is[*ir.PtrStride](o) || is[*ir.GetMember](o) || is[*ir.Cast](o) && o.Type().Size() == 8 {
@@ -27,7 +27,7 @@ func (c *code) carryValues(r *ir.Region) {
 }
 
 type mender struct {
-	*code
+	*Code
 	defined  map[ir.Value]bool
 	carriers map[ir.Value]ir.Value
 	// steps has a copy of each step of an address, with the operands that it had before any were mended.
@@ -70,7 +70,7 @@ func (m *mender) bring(b *ir.Builder, v ir.Value, inSight map[ir.Value]ir.Value)
 		return again
 	}
 	if m.carriers[v] == nil {
-		m.carriers[v] = m.newVariable(v.Type())
+		m.carriers[v] = m.NewVariable(v.Type())
 	}
 	inSight[v] = b.Load(m.carriers[v])
 	return inSight[v]

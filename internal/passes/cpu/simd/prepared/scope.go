@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"accgo/internal/ir"
@@ -26,7 +26,7 @@ func NewScope(r *ir.Region, isRoutine bool) *Scope {
 	r.EachUse(func(user ir.Op, place *ir.Value) {
 		switch store, isStore := user.(*ir.Store); {
 		case is[*ir.Describe](user):
-		case !isAddressOf(user, place):
+		case !IsAddressOf(user, place):
 			s.escapes[*place] = true
 		case isStore:
 			s.stored[*place] = append(s.stored[*place], store.Value)
@@ -46,9 +46,9 @@ func (s *Scope) IsVariable(address ir.Value) bool {
 	return canonical.FitsLane(local.Type().Elem) && !local.Type().Elem.Is(ir.Volatile|ir.Atomic)
 }
 
-// mayBeLocal reports whether a pointer may lead to memory that the running gang made. scopes holds the
+// MayBeLocal reports whether a pointer may lead to memory that the running gang made. scopes holds the
 // stores to variables, that of the function first.
-func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool {
+func MayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool {
 	if seen[pointer] || pointer.Type().Kind != ir.PointerKind {
 		return false
 	}
@@ -61,7 +61,7 @@ func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool
 		return scopes[0].isRoutine
 	case *ir.Cast:
 		// An integer may have been made from any address, as when a buffer is aligned.
-		return o.Value.Type().IsInteger() || mayBeLocal(o.Value, seen, scopes...)
+		return o.Value.Type().IsInteger() || MayBeLocal(o.Value, seen, scopes...)
 	case *ir.Load:
 		sources = []ir.Value{o.Address}
 		for _, s := range scopes {
@@ -75,7 +75,7 @@ func mayBeLocal(pointer ir.Value, seen map[ir.Value]bool, scopes ...*Scope) bool
 		}
 	}
 	for _, source := range sources {
-		if source != nil && mayBeLocal(source, seen, scopes...) {
+		if source != nil && MayBeLocal(source, seen, scopes...) {
 			return true
 		}
 	}

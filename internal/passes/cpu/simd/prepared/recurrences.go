@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"slices"
@@ -32,13 +32,13 @@ func (p *promoter) recurrences() (found []recurrence) {
 	now, next := p.evaluators()
 	stores, body := map[string]int{}, p.loop.Body.Ops
 	for i, o := range p.leading {
-		if store, isStore := o.(*ir.Store); isStore && !p.isVariable(store.Address) && now.of(store.Address) != nil {
+		if store, isStore := o.(*ir.Store); isStore && !p.IsVariable(store.Address) && now.of(store.Address) != nil {
 			stores[now.of(store.Address).String()] = i
 		}
 	}
 	for i, o := range p.leading {
 		load, isLoad := o.(*ir.Load)
-		if !isLoad || p.isVariable(load.Address) || p.hoister.Can(load.Address) || next.of(load.Address) == nil {
+		if !isLoad || p.IsVariable(load.Address) || p.hoister.Can(load.Address) || next.of(load.Address) == nil {
 			continue
 		}
 		j, isStored := stores[next.of(load.Address).String()]
@@ -56,13 +56,13 @@ func (p *promoter) recurrences() (found []recurrence) {
 
 // isMoreThanCounting reports whether an op of a loop's step is a branch, or writes memory.
 func (p *promoter) isMoreThanCounting(o ir.Op) bool {
-	return o.Regions() != nil || len(p.writtenBy(o)) > 0
+	return o.Regions() != nil || len(p.WrittenBy(o)) > 0
 }
 
 // mayChange reports whether some ops may write the place of a load or a store.
 func (p *promoter) mayChange(access ir.Op, ops []ir.Op) bool {
-	place, _ := p.referenceOf(access)
-	return slices.ContainsFunc(ops, func(o ir.Op) bool { return p.mayReadAny(place, p.writtenBy(o)) })
+	place, _ := p.ReferenceOf(access)
+	return slices.ContainsFunc(ops, func(o ir.Op) bool { return p.MayReadAny(place, p.WrittenBy(o)) })
 }
 
 // evaluators returns those for the values of the running iteration and of the next. Both are in terms of what the
@@ -73,12 +73,12 @@ func (p *promoter) evaluators() (now, next *evaluator) {
 	last := map[ir.Value]ir.Value{}
 	var starting []*ir.Load
 	for i, o := range slices.Concat(p.loop.Body.Ops, p.loop.Step.Ops) {
-		for _, variable := range p.variables.AssignedIn(flow.Alone(o)) {
+		for _, variable := range p.Variables.AssignedIn(flow.Alone(o)) {
 			last[variable] = nil
 		}
 		switch o := o.(type) {
 		case *ir.Store:
-			if isSure := i < len(p.leading) || i >= len(p.loop.Body.Ops); isSure && p.isVariable(o.Address) {
+			if isSure := i < len(p.leading) || i >= len(p.loop.Body.Ops); isSure && p.IsVariable(o.Address) {
 				last[o.Address] = o.Value
 			}
 		case *ir.Load:
@@ -112,7 +112,7 @@ func (p *promoter) carry(r recurrence, before *ir.Builder) {
 		before.Append(ir.CloneOp(v.(ir.Op), first))
 	}
 	repeat(r.load)
-	variable := p.newVariable(r.load.Type())
+	variable := p.NewVariable(r.load.Type())
 	before.Store(first[r.load], variable)
 	p.loop.Body.InsertAfter(r.store, func(b *ir.Builder) { b.Store(r.store.Value, variable) })
 	r.load.Address, r.load.Access = variable, ir.Access{}

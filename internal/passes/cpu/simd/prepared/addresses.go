@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"fmt"
@@ -97,11 +97,11 @@ func (e *evaluator) expand(v ir.Value) polynomial {
 			return e.of(o.Base).plus(e.of(o.Index).times(constant(o.Type().Elem.Size())))
 		}
 	case *ir.Cast:
-		if extendsToLong(o) && o.Type().Kind == ir.IntKind || isPointer(o) && isPointer(o.Value) {
+		if ExtendsToLong(o) && o.Type().Kind == ir.IntKind || isPointer(o) && isPointer(o.Value) {
 			return e.of(o.Value)
 		}
 	case *ir.Binary:
-		if o.Type().Kind == ir.IntKind && isExact(o) {
+		if o.Type().Kind == ir.IntKind && IsExact(o) {
 			return e.binary(o)
 		}
 	}

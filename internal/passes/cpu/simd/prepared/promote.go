@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"slices"
@@ -16,8 +16,8 @@ import (
 //	                                      for (k = 0; k < n; k++) t += a[k] * %b;
 //	                                      c[i] = t;
 //	                                    }
-func (c *code) promoteMemory() (changed bool) {
-	ir.Expand(c.region, func(b *ir.Builder, loop *ir.For) ir.Value {
+func (c *Code) promoteMemory() (changed bool) {
+	ir.Expand(c.Body, func(b *ir.Builder, loop *ir.For) ir.Value {
 		p := c.newPromoter(loop)
 		if loop.BodyFirst || slices.ContainsFunc(loop.Condition.Ops, func(o ir.Op) bool { return !ir.IsPure(o) }) {
 			b.Append(loop)
@@ -37,32 +37,32 @@ func (c *code) promoteMemory() (changed bool) {
 }
 
 type promoter struct {
-	*code
+	*Code
 	loop    *ir.For
 	hoister *flow.Hoister
 	// leading is the ops that each iteration is sure to run.
 	leading       []ir.Op
-	read, written []reference
+	read, written []Reference
 }
 
-func (c *code) newPromoter(loop *ir.For) *promoter {
+func (c *Code) newPromoter(loop *ir.For) *promoter {
 	whole := flow.Alone(loop)
-	p := &promoter{code: c, loop: loop, hoister: flow.NewHoister(whole), leading: loop.Body.Ops}
+	p := &promoter{Code: c, loop: loop, hoister: flow.NewHoister(whole), leading: loop.Body.Ops}
 	if i := slices.IndexFunc(p.leading, canonical.MayJump); i >= 0 {
 		p.leading = p.leading[:i]
 	}
 	whole.Walk(func(o ir.Op) bool {
-		if r, ok := c.referenceOf(o); ok && is[*ir.Load](o) {
+		if r, ok := c.ReferenceOf(o); ok && is[*ir.Load](o) {
 			p.read = append(p.read, r)
 		} else if ok {
 			p.written = append(p.written, r)
 		}
 		return true
 	})
-	assigned := c.variables.AssignedIn(whole)
+	assigned := c.Variables.AssignedIn(whole)
 	p.hoister.AllWouldRun = true
 	p.hoister.MayLoad = func(load *ir.Load) bool {
-		r, isMemory := c.referenceOf(load)
+		r, isMemory := c.ReferenceOf(load)
 		if !isMemory {
 			return !slices.Contains(assigned, load.Address)
 		}
@@ -72,24 +72,24 @@ func (c *code) newPromoter(loop *ir.For) *promoter {
 	return p
 }
 
-func (p *promoter) meetsOther(r reference, others []reference) bool {
-	return slices.ContainsFunc(others, func(other reference) bool { return other != r && p.mayOverlap(r, other) })
+func (p *promoter) meetsOther(r Reference, others []Reference) bool {
+	return slices.ContainsFunc(others, func(other Reference) bool { return other != r && p.MayOverlap(r, other) })
 }
 
-func (p *promoter) isOverwritten(r reference) bool {
-	return slices.ContainsFunc(p.written, func(other reference) bool {
-		return other != r && p.mayOverwrite(r, other)
+func (p *promoter) isOverwritten(r Reference) bool {
+	return slices.ContainsFunc(p.written, func(other Reference) bool {
+		return other != r && p.MayOverwrite(r, other)
 	})
 }
 
-func (p *promoter) canPromote(r reference) bool {
-	return slices.Contains(p.read, r) && !p.isOverwritten(r) && p.hoister.Can(r.address)
+func (p *promoter) canPromote(r Reference) bool {
+	return slices.Contains(p.read, r) && !p.isOverwritten(r) && p.hoister.Can(r.Address)
 }
 
 // places returns the memory that can have a variable, and the loads that can be made before the loop.
-func (p *promoter) places() (updates []reference, constants []ir.Op) {
+func (p *promoter) places() (updates []Reference, constants []ir.Op) {
 	for _, o := range p.leading {
-		switch r, isMemory := p.referenceOf(o); {
+		switch r, isMemory := p.ReferenceOf(o); {
 		case !isMemory:
 		case is[*ir.Load](o) && p.hoister.Can(o):
 			constants = append(constants, o)
@@ -101,7 +101,7 @@ func (p *promoter) places() (updates []reference, constants []ir.Op) {
 }
 
 // rebuild appends the loop, which is known to run, with the loads before it and the stores after it.
-func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op, recurrences []recurrence) {
+func (p *promoter) rebuild(b *ir.Builder, updates []Reference, constants []ir.Op, recurrences []recurrence) {
 	after := ir.NewBuilder(b.At)
 	for _, update := range updates {
 		p.promote(update, b, after)
@@ -119,14 +119,14 @@ func (p *promoter) rebuild(b *ir.Builder, updates []reference, constants []ir.Op
 }
 
 // promote leaves the stores in the loop if another load there may be of the same place.
-func (p *promoter) promote(r reference, before, after *ir.Builder) {
-	t := r.address.Type().Elem.Unqualified()
+func (p *promoter) promote(r Reference, before, after *ir.Builder) {
+	t := r.Address.Type().Elem.Unqualified()
 	keepsStores := p.meetsOther(r, p.read)
-	address := p.hoister.Hoist(before, r.address)
-	variable := p.newVariable(t)
+	address := p.hoister.Hoist(before, r.Address)
+	variable := p.NewVariable(t)
 	before.Store(ir.Emit(before, t, &ir.Load{Address: address, Access: r.Access}), variable)
 	flow.Alone(p.loop).Rewrite(func(b *ir.Builder, o ir.Op) ir.Value {
-		if touched, _ := p.referenceOf(o); touched != r {
+		if touched, _ := p.ReferenceOf(o); touched != r {
 			b.Append(o)
 			return nil
 		}

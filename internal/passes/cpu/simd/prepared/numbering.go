@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"cmp"
@@ -11,8 +11,8 @@ import (
 	"accgo/internal/passes/cpu/simd/canonical"
 )
 
-// mostSpeculated bounds the ops of a branch that run whatever its condition.
-const mostSpeculated = 24
+// MostSpeculated bounds the ops of a branch that run whatever its condition.
+const MostSpeculated = 24
 
 // numberValues is value numbering, with if-conversion and unrolling. It replaces each load by the value last stored or
 // loaded there, each repeated op by the first, and small branches by selects:
@@ -23,20 +23,20 @@ const mostSpeculated = 24
 //
 // The shape of a value then follows from how it was computed, whatever variables it went through. Unlike
 // flow.Scalars.Forward it needs the canonical form, and it speculates, which only pays for lanes.
-func (c *code) numberValues() {
-	n := &numberer{code: c, replaced: map[ir.Value]ir.Value{}}
-	n.visitRegion(c.region, newAvailable())
+func (c *Code) numberValues() {
+	n := &numberer{Code: c, replaced: map[ir.Value]ir.Value{}}
+	n.visitRegion(c.Body, newAvailable())
 }
 
 type numberer struct {
-	*code
+	*Code
 	replaced map[ir.Value]ir.Value
 }
 
 // available is the values that are at hand at one point.
 type available struct {
 	variables flow.Held
-	memory    map[reference]content
+	memory    map[Reference]content
 	// computed has a table for each region around the point, outermost first.
 	computed []map[expression]ir.Value
 }
@@ -45,7 +45,7 @@ type available struct {
 type content struct{ value, root ir.Value }
 
 func newAvailable() available {
-	return available{flow.Held{}, map[reference]content{}, []map[expression]ir.Value{{}}}
+	return available{flow.Held{}, map[Reference]content{}, []map[expression]ir.Value{{}}}
 }
 
 func (a available) clone() available {
@@ -56,16 +56,16 @@ func (a available) clone() available {
 // mostRemembered bounds the places in memory whose contents are known, since each store is compared with them all.
 const mostRemembered = 256
 
-func (a available) remember(r reference, value ir.Value) {
+func (a available) remember(r Reference, value ir.Value) {
 	if len(a.memory) >= mostRemembered {
 		clear(a.memory)
 	}
-	a.memory[r] = content{value, flow.Root(r.address)}
+	a.memory[r] = content{value, flow.Root(r.Address)}
 }
 
 // load returns what some memory holds, and appends the load only if that is not known.
 func (a available) load(b *ir.Builder, o *ir.Load) ir.Value {
-	r := reference{o.Address, o.Access}
+	r := Reference{o.Address, o.Access}
 	if held := a.memory[r].value; held != nil && ir.Same(held.Type(), o.Type()) {
 		return held
 	}
@@ -143,7 +143,7 @@ func (n *numberer) visitOps(b *ir.Builder, ops []ir.Op, known available) {
 func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
 	switch o := o.(type) {
 	case *ir.Load:
-		if n.isVariable(o.Address) {
+		if n.IsVariable(o.Address) {
 			n.replaced[o] = reuse(b, o, known.variables, o.Address)
 		} else {
 			n.replaced[o] = known.load(b, o)
@@ -151,12 +151,12 @@ func (n *numberer) visitOp(b *ir.Builder, o ir.Op, known available) {
 	case *ir.Store:
 		n.forget(o, known)
 		b.Append(o)
-		if n.isVariable(o.Address) {
+		if n.IsVariable(o.Address) {
 			known.variables[o.Address] = o.Value
 		} else {
-			known.remember(reference{o.Address, o.Access}, o.Value)
+			known.remember(Reference{o.Address, o.Access}, o.Value)
 		}
-	case *update:
+	case *Update:
 		n.forget(o, known)
 		b.Append(o)
 	case *ir.If:
@@ -182,10 +182,10 @@ func reuse[Key comparable](b *ir.Builder, o ir.Op, table map[Key]ir.Value, key K
 
 // forget drops the values that the stores in an op may change.
 func (n *numberer) forget(o ir.Op, known available) {
-	for _, written := range n.writtenBy(o) {
-		root := flow.Root(written.address)
-		maps.DeleteFunc(known.memory, func(r reference, held content) bool {
-			return !n.arePlainlyApart(held.root, root) && n.mayOverlap(r, written)
+	for _, written := range n.WrittenBy(o) {
+		root := flow.Root(written.Address)
+		maps.DeleteFunc(known.memory, func(r Reference, held content) bool {
+			return !n.arePlainlyApart(held.root, root) && n.MayOverlap(r, written)
 		})
 	}
 	known.variables.Forget(o)
@@ -216,14 +216,14 @@ func (n *numberer) visitBranch(b *ir.Builder, o *ir.If, known available) {
 	n.visitRegion(o.Then, then)
 	n.visitRegion(o.Else, otherwise)
 	ops := slices.Concat(o.Then.Ops, o.Else.Ops)
-	if len(ops) > mostSpeculated || slices.ContainsFunc(ops, func(o ir.Op) bool { return !n.isSpeculable(o) }) {
+	if len(ops) > MostSpeculated || slices.ContainsFunc(ops, func(o ir.Op) bool { return !n.IsSpeculable(o) }) {
 		n.forget(o, known)
 		b.Append(o)
 		return
 	}
 	// Both arms run, and a select takes the place of their stores.
 	b.Append(slices.DeleteFunc(ops, is[*ir.Store])...)
-	for _, variable := range n.variables.AssignedIn(o.Then, o.Else) {
+	for _, variable := range n.Variables.AssignedIn(o.Then, o.Else) {
 		known.variables[variable] = b.Select(o.Condition, then.valueOf(b, variable), otherwise.valueOf(b, variable))
 		b.Store(known.variables[variable], variable)
 	}

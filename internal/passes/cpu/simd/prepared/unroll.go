@@ -1,4 +1,4 @@
-package simd
+package prepared
 
 import (
 	"maps"
@@ -19,7 +19,7 @@ const (
 // indexes become variables and constants. entry is the variables before the loop. It reports whether it did.
 func (n *numberer) unroll(b *ir.Builder, loop *ir.For, entry flow.Held, known available) bool {
 	hasJumps := canonical.HasJump[*ir.Break](loop.Body) || canonical.HasJump[*ir.Continue](loop.Body)
-	if loop.BodyFirst || hasJumps || loop.Body.Contains(isTrueLoop) {
+	if loop.BodyFirst || hasJumps || loop.Body.Contains(IsTrueLoop) {
 		return false
 	}
 	trips, isConstant := n.constantTrips(loop, entry)
@@ -40,7 +40,7 @@ func (n *numberer) unroll(b *ir.Builder, loop *ir.For, entry flow.Held, known av
 
 // constantTrips runs a loop's heading on the variables that its body leaves alone.
 func (n *numberer) constantTrips(loop *ir.For, entry flow.Held) (trips int, ok bool) {
-	known, assigned := newAvailable(), n.variables.AssignedIn(loop.Body)
+	known, assigned := newAvailable(), n.Variables.AssignedIn(loop.Body)
 	maps.Copy(known.variables, entry)
 	run := func(part *ir.Region) ir.Value {
 		for _, variable := range assigned {
