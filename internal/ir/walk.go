@@ -28,6 +28,15 @@ func All[O Op](r *Region) []O {
 	return found
 }
 
+// Size counts the ops of a region, at any depth.
+func (r *Region) Size() (ops int) {
+	r.Walk(func(Op) bool {
+		ops++
+		return true
+	})
+	return ops
+}
+
 // Has reports whether a region holds an op of one type, at any depth.
 func Has[O Op](r *Region) bool { return r.Contains(func(o Op) bool { return Is[O](o) }) }
 
@@ -75,7 +84,7 @@ func (r *Region) Replace(replacements map[Value]Value) {
 
 // Defined returns the values that a region defines, at any depth.
 func (r *Region) Defined() map[Value]bool {
-	defined := map[Value]bool{}
+	defined := make(map[Value]bool, r.Size())
 	addParams := func(regions ...*Region) {
 		for _, region := range regions {
 			if region != nil {
@@ -204,7 +213,7 @@ func IsPure(o Op) bool {
 }
 
 // RemoveUnused drops the pure ops whose results nothing uses.
-func (r *Region) RemoveUnused() { r.removeUnused(map[Value]bool{}) }
+func (r *Region) RemoveUnused() { r.removeUnused(make(map[Value]bool, r.Size())) }
 
 func (r *Region) removeUnused(used map[Value]bool) {
 	if r == nil {

@@ -2,10 +2,10 @@ package depend
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -182,12 +182,21 @@ func (p poly) at(values map[rune]float64) (sum float64) {
 	return sum
 }
 
-func (p poly) key() string { return fmt.Sprint(map[product]int64(p)) }
+func (p poly) key() string {
+	var text []byte
+	for _, each := range slices.Sorted(maps.Keys(p)) {
+		text = strconv.AppendInt(append(strconv.AppendQuote(text, string(each)), ':'), p[each], 10)
+	}
+	return "[" + string(text) + "]"
+}
 
 func (p poly) equals(q poly) bool { return maps.Equal(p, q) }
 
 // unique drops the repeats from a list, in place.
 func unique(polys []poly) []poly {
+	if len(polys) < 2 {
+		return polys
+	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(polys, func(p poly) bool {
 		key := p.key()

@@ -15,7 +15,9 @@ type Liveness struct {
 
 // Live finds the liveness of some variables in a region. liveOut is those that are read after it, however it is left.
 func Live(region *ir.Region, variables *Variables, liveOut Set) *Liveness {
-	return newLiveSolver(variables, liveOut).solve(region)
+	solver := newLiveSolver(variables, liveOut)
+	solver.After, solver.isWanted = make(map[ir.Op]Set, region.Size()), func(ir.Op) bool { return true }
+	return solver.solve(region)
 }
 
 // FirstUse reports whether some ops may read the value that a scalar has before them, and whether they surely replace
@@ -37,7 +39,9 @@ func IsLiveAfter(body *ir.Region, o ir.Op, scalar ir.Value) bool {
 	if !ir.Is[*ir.Alloca](scalar) {
 		liveOut = liveOut.With(0)
 	}
-	return Live(body, onlyVariable(scalar), liveOut).After[o].Has(0)
+	solver := newLiveSolver(onlyVariable(scalar), liveOut)
+	solver.isWanted = func(each ir.Op) bool { return each == o }
+	return solver.solve(body).After[o].Has(0)
 }
 
 func onlyVariable(scalar ir.Value) *Variables {
@@ -53,6 +57,8 @@ type liveSolver struct {
 	variables    *Variables
 	liveOut      Set
 	ignoresReads bool
+	// isWanted tells the ops that get an entry in After, which takes most of the time. If it is nil, none does.
+	isWanted func(ir.Op) bool
 
 	// targets belongs to the loops and the switch around the current op.
 	targets jumpTargets
@@ -126,7 +132,9 @@ func (l *liveSolver) region(region *ir.Region, live Set) Set {
 		return live
 	}
 	for _, o := range slices.Backward(region.Ops) {
-		l.After[o] = live
+		if l.isWanted != nil && l.isWanted(o) {
+			l.After[o] = live
+		}
 		live = l.op(o, live)
 	}
 	l.Entry[region] = live

@@ -12,7 +12,7 @@ type Uses map[ir.Value][]ir.Op
 
 // UsesIn indexes a region.
 func UsesIn(region *ir.Region) Uses {
-	uses := Uses{}
+	uses := make(Uses, region.Size())
 	region.Walk(func(o ir.Op) bool {
 		for _, place := range o.Operands() {
 			if *place != nil {

@@ -104,7 +104,7 @@ func (ch *chooser) payToAnalyse(loop *ir.Loop) (reason string) {
 	for _, inner := range ir.All[*ir.Loop](loop.Body) {
 		ch.consider(inner)
 	}
-	isPaid := ch.budget.inlining.spend(size - len(ir.All[ir.Op](loop.Body)))
+	isPaid := ch.budget.inlining.spend(size - loop.Body.Size())
 	if !isPaid {
 		return overBudget
 	}

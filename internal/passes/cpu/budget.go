@@ -59,7 +59,7 @@ func deviceOps(module *ir.Module) (ops int) {
 		for _, body := range flow.WithRoutines(function.Body) {
 			if !isCounted[body] {
 				isCounted[body] = true
-				ops += len(ir.All[ir.Op](body))
+				ops += body.Size()
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"cmp"
+	"slices"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
@@ -52,7 +53,7 @@ func (p *partitioner) adviseLLVM(loop *ir.For) {
 	loop.AsWritten = p.isFallback || p.loop.Lanes == ir.LanePlan(asWritten{})
 	// LLVM is too ready to gather and scatter.
 	loop.Scalar = p.plan != nil && (p.plan.Gain < 1 || p.plan.HasSerialUpdates())
-	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
+	if loop.Scalar && loop.Body.Size() <= tinyBody && !loop.Body.Contains(mayLoop) {
 		// Only LLVM's tunings for particular processors do this by themselves.
 		loop.Copies = tinyBodyCopies
 	}
@@ -103,7 +104,22 @@ func (p *partitioner) lanesThenRest(counters []ir.Value, row span) {
 	if !p.plan.LeavesRest() && ir.IsInt(p.mayUseLanes, 1) {
 		return
 	}
-	for _, loop := range ir.All[*ir.For](flow.Alone(p.scalarLoop(counters, span{rest, row.end}))) {
+	scalar := p.scalarLoop(counters, span{rest, row.end})
+	for _, loop := range ir.All[*ir.For](flow.Alone(scalar)) {
 		loop.AsWritten = true
 	}
+	if !scalar.Body.Contains(mayLoop) {
+		hideCounter(scalar)
+	}
 }
+
+// hideCounter keeps LLVM from reducing the strength of a loop's addresses, which can take a quarter of its time for a
+// file. A loop of a few iterations is faster without.
+func hideCounter(loop *ir.For) {
+	counter := loop.Body.Ops[slices.IndexFunc(loop.Body.Ops, isStore)].(*ir.Store).Address
+	for _, load := range ir.All[*ir.Load](loop.Body) {
+		load.Volatile = load.Volatile || load.Address == counter
+	}
+}
+
+func isStore(o ir.Op) bool { return ir.Is[*ir.Store](o) }

@@ -63,7 +63,7 @@ func runGangs(b *ir.Builder, gangs *ir.Gangs, first, end ir.Value) {
 	if gangs.Joined {
 		run(first)
 	} else {
-		b.Count(first, end, run)
+		b.Count(first, end, run).AsWritten = true
 	}
 }
 

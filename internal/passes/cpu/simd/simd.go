@@ -169,7 +169,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 		walksOf:   map[*ir.For][]*ir.Load{},
 		serial:    map[*ir.For]bool{},
 		latencies: map[latencyKey]float64{},
-		ops:       len(ir.All[ir.Op](c.Body)),
+		ops:       c.Body.Size(),
 		isLean:    loop.IsLean,
 		source:    loop.Loop,
 		machine:   machine,

@@ -86,9 +86,25 @@ func (a available) compute(b *ir.Builder, o ir.Op, key expression) ir.Value {
 
 // expression is equal for ops that give the same result, if their types are the same.
 type expression struct {
-	operation, spelling string
-	operands            [3]any
-	noWrap, reorder     bool
+	operation       string
+	result          typeKey
+	operands        [3]any
+	noWrap, reorder bool
+}
+
+// typeKey is equal for types that are the same. Spelling one is slow, and numbers can do without.
+type typeKey struct {
+	kind     ir.Kind
+	size     int64
+	isSigned bool
+	spelling string
+}
+
+func keyOf(t *ir.Type) typeKey {
+	if t.Kind == ir.IntKind || t.Kind == ir.BoolKind || t.Kind == ir.FloatKind && t.Size() >= 4 && t.Size() <= 8 {
+		return typeKey{kind: t.Kind, size: t.Size(), isSigned: t.Signed}
+	}
+	return typeKey{spelling: t.Unqualified().String()}
 }
 
 func expressionOf(o ir.Op) (e expression, ok bool) {
@@ -96,11 +112,11 @@ func expressionOf(o ir.Op) (e expression, ok bool) {
 	if e.operation == "" || len(o.Operands()) > len(e.operands) {
 		return e, false
 	}
-	e.spelling = o.Type().Unqualified().String()
+	e.result = keyOf(o.Type())
 	for i, place := range o.Operands() {
 		switch operand := (*place).(type) {
 		case *ir.IntConst:
-			e.operands[i] = operand.Type().String() + operand.Value.String()
+			e.operands[i] = [2]any{keyOf(operand.Type()), operand.Value.String()}
 		case *ir.FloatConst:
 			e.operands[i] = fmt.Sprintf("%s %b", operand.Type().Format, operand.Value)
 		default:

@@ -23,7 +23,7 @@ func (n *numberer) unroll(b *ir.Builder, loop *ir.For, entry flow.Held, known av
 		return false
 	}
 	trips, isConstant := n.constantTrips(loop, entry)
-	added := trips * len(ir.All[ir.Op](flow.Alone(loop)))
+	added := trips * flow.Alone(loop).Size()
 	if !isConstant || n.unrolled+added > mostUnrolledOps {
 		return false
 	}
