@@ -7,6 +7,8 @@ type Conflict struct {
 	Kind ConflictKind
 	// Write and Other are the two accesses. An obstacle has only the first.
 	Write, Other Mention
+	// AreNeighbours says that each iteration surely reads the element that the one before or after it writes.
+	AreNeighbours bool
 }
 
 // ConflictKind says what is in doubt.

@@ -56,7 +56,22 @@ func (n *Nest) guarded(at context, condition ir.Value, holds bool) context {
 			return n.compared(at, o.Operator, o.X, o.Y, holds)
 		}
 	}
+	if n.testsData(condition) {
+		at.isCertain = false
+		return at
+	}
 	return n.flagged(at, n.opaque(condition), holds)
+}
+
+// testsData reports whether a chain of first operands leads from a condition to a load of the nest. That spares
+// numbering all the arithmetic before it, as before the test for NaN in each complex product.
+func (n *Nest) testsData(condition ir.Value) bool {
+	switch condition.(type) {
+	case *ir.Compare, *ir.Binary, *ir.Cast, *ir.Intrinsic:
+		operands := condition.(ir.Op).Operands()
+		return len(operands) > 0 && n.testsData(*operands[0])
+	}
+	return n.accessOf[condition] != nil
 }
 
 // flagged serves for a condition that is not looked into. It is a guard only if it is fixed before the nest.

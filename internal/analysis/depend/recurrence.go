@@ -44,7 +44,10 @@ func (n *Nest) findRecurrence(loop *ir.Loop, gangsHaveOwn bool) *Conflict {
 			}
 			isScratch := func(c *counter) bool { return c.repeats() && n.isScratch(write, read, c) }
 			if isOneOf(offsets[read]) || slices.ContainsFunc(counters, isScratch) {
-				return n.conflict(SameElement, write, read)
+				conflict := n.conflict(SameElement, write, read)
+				isOwn := slices.EqualFunc(offsets[read], write.offsets(), poly.equals)
+				conflict.AreNeighbours = isOneOf(offsets[read]) && !isOwn
+				return conflict
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (ch *chooser) remarkForCPU(at source.Pos, text string) {
 
 // remarkOnLanes says what the vectoriser made of an independent loop and of the loops inside it.
 func (ch *chooser) remarkOnLanes(loop *ir.Loop) {
-	if !isIndependentLoop(loop) || len(loop.Dimensions) == 0 || !hasRemarks(ch.owners[loop]) {
+	if !isIndependentLoop(loop) || len(loop.Dimensions) == 0 || loop.IsQuiet || !hasRemarks(ch.owners[loop]) {
 		return
 	}
 	remark := ch.remarkForCPU

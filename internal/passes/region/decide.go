@@ -80,6 +80,9 @@ func (p *parallelizer) prove(
 	}
 	tests, conflict := analysis.Independent(loop)
 	if conflict != nil {
+		if p.WantsRemarks && conflict.Kind == depend.SameElement {
+			conflict = surestConflict(analysis, loop, conflict)
+		}
 		explainConflict(p.Context, loop, conflict)
 		return nil
 	}

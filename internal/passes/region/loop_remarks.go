@@ -110,13 +110,35 @@ func explainScalar(c *pass.Context, loop *ir.Loop, carried carriedScalar) {
 		advice := addDirective(c, fmt.Sprintf("loop reduction(%s:%s)", match.Operator, name))
 		reason = "sharing it out " + change + "; " + advice + " to allow that"
 	case carried.isRead:
-		reason = fmt.Sprintf("'%s' is carried from one iteration to the next; "+
-			"compute it from the counter, or add 'private(%[1]s)' if each iteration sets it first", name)
+		reason = "'" + name + "' is carried from one iteration to the next" + adviseOnCarried(loop, carried.scalar)
 	default:
 		reason = fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; "+
 			"add 'private(%[1]s)' if it is not needed there", name)
 	}
 	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, scalarNotes(loop, carried.scalar)...)
+}
+
+// adviseOnCarried offers only what could be right. A running minimum, say, has to stay as it is.
+func adviseOnCarried(loop *ir.Loop, scalar ir.Value) string {
+	users := flow.UsesIn(loop.Body)[scalar]
+	isAlwaysSet := slices.ContainsFunc(users, func(o ir.Op) bool {
+		return ir.Is[*ir.Store](o) && slices.Contains(loop.Body.Ops, o)
+	})
+	switch {
+	case len(users) > 0 && ir.Is[*ir.Store](users[0]):
+		return "; add 'private(" + nameOf(scalar) + ")' if each iteration sets it first"
+	case isAlwaysSet:
+		return "; compute it from the counter if you can"
+	}
+	return ""
+}
+
+// surestConflict returns a recurrence between neighbours if the loop has one, and else the conflict that is in doubt.
+func surestConflict(analysis *depend.Nest, loop *ir.Loop, inDoubt *depend.Conflict) *depend.Conflict {
+	if sure := analysis.Recurrence(loop, false); sure != nil && sure.AreNeighbours {
+		return sure
+	}
+	return inDoubt
 }
 
 func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) {
@@ -126,11 +148,15 @@ func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) 
 	var notes []source.Note
 	switch conflict.Kind {
 	case depend.SameElement:
+		notes = conflictNotes(conflict)
+		if conflict.AreNeighbours {
+			reason = "each iteration reads an element of '" + write.Name + "' that another writes"
+			break
+		}
 		reason = fmt.Sprintf("two iterations may use one element of '%s'; %s if they never do", write.Name, assert)
 		if write.IsObject {
 			reason += fmt.Sprintf(", or 'private(%s)' if it is scratch space", write.Name)
 		}
-		notes = conflictNotes(conflict)
 	case depend.Overlap:
 		reason = describeOverlap(conflict) + assert + " if they never overlap"
 		notes = conflictNotes(conflict)

@@ -39,6 +39,17 @@ static void conditions_narrow_the_range(int *out, const int *in, int n) {
   CHECK_MOVED(n * SIZE, n * SIZE);
 }
 
+static void odd_rows_counted_down(int *a, int n, int m) {
+  FILL(i, n * m, a, 0);
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    for (int j = m - 1; j >= 0; j--)
+      if (i & 1)
+        a[i * m + j] = j;
+  CHECK_MOVED(n * m * SIZE, n * m * SIZE);
+  CHECK_EACH(i, n * m, a[i], i / m % 2 ? i % m : 0);
+}
+
 static void two_pointers_into_one_array(int *to, const int *from, int n) {
 #pragma acc serial
   for (int i = 0; i < n; i++)
@@ -97,6 +108,7 @@ int main(void) {
   gaps_keep_their_values(first, N);
   whole_rows(N, M, (int (*)[M])first, second);
   conditions_narrow_the_range(first, second, N);
+  odd_rows_counted_down(first, N, M);
   two_pointers_into_one_array(first + 1, first, N);
   subscripts_that_wrap_or_choose(first, second, N);
   optional_input(first, second, N, 0);

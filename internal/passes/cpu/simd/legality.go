@@ -46,7 +46,7 @@ func (a *analysis) checkStore(o *ir.Store, loop Loop, inside *Scope) {
 		canonical.Refuse("it stores the address of a private object")
 	case a.Results[o] || address.interleaved:
 	case mayReusePlace && prepared.MayBeLocal(o.Address, map[ir.Value]bool{}, loop.Scope, inside):
-		canonical.Refuse("its iterations write to the same private storage")
+		canonical.Refuse("it writes to an array of its gang, whose elements its iterations may take turns to use")
 	case address.isUniform() && a.readsUniform(o.Value.Type()):
 		canonical.Refuse("its iterations write to one place, and may read it")
 	}
