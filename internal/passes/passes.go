@@ -72,6 +72,7 @@ var table = []row{
 	{name: "simulate", run: sim.Simulate, reaches: ir.Mapped},
 
 	// These work on the functions that run on a CPU.
+	{name: "constant-tables", run: cpu.EachFunction(cpu.ConstantTables)},
 	{name: "collapse-nests", run: cpu.EachFunction(cpu.CollapseNests)},
 	{name: "processor-versions", run: cpu.ProcessorVersions},
 	{name: "tally-atomics", run: cpu.EachFunction(cpu.TallyAtomics)},
