@@ -5,6 +5,7 @@
 #include "../core/error.h"
 #include "../core/thread.h"
 #include "pool.h"
+#include "wide_exchange.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,16 +78,27 @@ static char *copy_of(const struct accgo_tally *view, uintptr_t address) {
     for (size_t i = 0; i < TALLY_PAGE / sizeof(type); i++)                                                             \
       ((type *)sums)[i] += ((const type *)others)[i];                                                                  \
   }                                                                                                                    \
-  static void deliver_##name(char *targets, const char *sums, size_t bytes) {                                          \
+  static bool has_sum_##name(const char *sum) {                                                                        \
     const union {                                                                                                      \
       type value;                                                                                                      \
       bits_type bits;                                                                                                  \
     } none = {nothing};                                                                                                \
-    for (size_t i = 0; i < bytes / sizeof(type); i++) {                                                                \
-      bits_type bits;                                                                                                  \
-      memcpy(&bits, sums + i * sizeof bits, sizeof bits);                                                              \
-      if (bits != none.bits)                                                                                           \
-        __atomic_fetch_add((type *)targets + i, ((const type *)sums)[i], __ATOMIC_RELAXED);                            \
+    return memcmp(sum, &none.bits, sizeof none.bits) != 0;                                                             \
+  }                                                                                                                    \
+  static void deliver_##name(char *targets, const char *sums, size_t bytes) {                                          \
+    for (size_t at = 0; at < bytes; at += sizeof(type))                                                                \
+      if (has_sum_##name(sums + at))                                                                                   \
+        __atomic_fetch_add((type *)(targets + at), *(const type *)(sums + at), __ATOMIC_RELAXED);                      \
+  }                                                                                                                    \
+  static void deliver_page_##name(char *targets, const char *sums) {                                                   \
+    typedef type block __attribute__((vector_size(sizeof(wide_word)), aligned(sizeof(type))));                         \
+    for (size_t at = 0; at < TALLY_PAGE; at += sizeof(block)) {                                                        \
+      bool is_full = true;                                                                                             \
+      for (size_t part = 0; part < sizeof(block); part += sizeof(type))                                                \
+        is_full &= has_sum_##name(sums + at + part);                                                                   \
+      wide_word old = is_full ? wide_load(targets + at) : (wide_word){0};                                              \
+      if (!is_full || !wide_exchange(targets + at, old, (wide_word)((block)old + *(const block *)(sums + at))))        \
+        deliver_##name(targets + at, sums + at, sizeof(block));                                                        \
     }                                                                                                                  \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -101,11 +113,13 @@ static const struct sums {
   void (*combine)(char *sums, const char *others);
   /* Adds sums to the array, atomically since other launches may update it too. It touches no other elements. */
   void (*deliver)(char *targets, const char *sums, size_t bytes);
+  /* Does the same for a page, with one exchange for each 16 bytes whose elements all have sums. */
+  void (*deliver_page)(char *targets, const char *sums);
 } sums_of_kind[] = {
-    [ACCGO_TALLY_INT32] = {clear_int32, combine_int32, deliver_int32},
-    [ACCGO_TALLY_INT64] = {clear_int64, combine_int64, deliver_int64},
-    [ACCGO_TALLY_FLOAT] = {clear_float, combine_float, deliver_float},
-    [ACCGO_TALLY_DOUBLE] = {clear_double, combine_double, deliver_double},
+    [ACCGO_TALLY_INT32] = {clear_int32, combine_int32, deliver_int32, deliver_page_int32},
+    [ACCGO_TALLY_INT64] = {clear_int64, combine_int64, deliver_int64, deliver_page_int64},
+    [ACCGO_TALLY_FLOAT] = {clear_float, combine_float, deliver_float, deliver_page_float},
+    [ACCGO_TALLY_DOUBLE] = {clear_double, combine_double, deliver_double, deliver_page_double},
 };
 
 /* The memory has room to grow either way from the first page, and only what is used of it is ever touched. */
@@ -152,7 +166,10 @@ static void merge_page(const struct launch_tally *tally, const struct thread_tal
   for (const struct thread_tally *later = own->next; later; later = later->next)
     if (has_page(later, page))
       sums->combine(copy_of(&own->view, page), copy_of(&later->view, page));
-  sums->deliver((char *)page, copy_of(&own->view, page), TALLY_PAGE);
+  if (has_wide_exchange())
+    sums->deliver_page((char *)page, copy_of(&own->view, page));
+  else
+    sums->deliver((char *)page, copy_of(&own->view, page), TALLY_PAGE);
 }
 
 enum { MERGING_GANGS = 64 };

@@ -71,6 +71,8 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 		return e.vectorLoad(o, e.lowestAddress(o.Address), nil, e.Lanes)
 	case kind == single:
 		fast = func() ir.Value { return e.Splat(e.scalarLoad(o, e.lowestAddress(o.Address)), e.Lanes) }
+	case e.isSpacedIndex(o):
+		return e.loadPieces(o)
 	case kind == spaced:
 		fast = e.spacedLoad(o)
 	case !e.hasMaskedAccess(t):

@@ -201,7 +201,7 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 	var lanes []ir.Value
 	load, isLoad := v.(*ir.Load)
 	isAlongMemory := isLoad && e.accessOf(load.Address) == consecutive && !e.IsVariable(load.Address)
-	if isAlongMemory && (e.mask == nil || !e.isRagged) {
+	if isAlongMemory && (e.mask == nil || !e.isRagged) || isLoad && e.isSpacedIndex(load) {
 		// LLVM loads these one by one from where they are.
 		lanes = e.eachLane(v)
 		return func(lane int64) ir.Value { return lanes[lane] }
@@ -219,6 +219,25 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 		e.indexes[key] = func(lane int64) ir.Value { return lanes[lane] }
 	}
 	return e.indexes[key]
+}
+
+// findSpacedIndexes notes the members of consecutive structs that are the indexes of gathers, as the nodes of a mesh's
+// elements are. Shuffling those into a vector would be in vain.
+func (p *Plan) findSpacedIndexes() {
+	for _, o := range ir.All[ir.Op](p.Body) {
+		r, isMemory := p.ReferenceOf(o)
+		if !isMemory || p.accessOf(r.Address) != scattered {
+			continue
+		}
+		load, isLoad := p.split(r.Address).index.value.(*ir.Load)
+		if isLoad && !p.IsVariable(load.Address) && p.accessOf(load.Address) == spaced && !p.machine.HasMasks {
+			p.spacedIndexes[load] = !p.shapes[load.Address].guarded && !p.isWalk(load)
+		}
+	}
+}
+
+func (e *emitter) isSpacedIndex(load *ir.Load) bool {
+	return e.spacedIndexes[load] && e.mask == nil && e.Lanes <= mostHeldIndexes
 }
 
 func (e *emitter) mayUsePieces(address ir.Value) bool {

@@ -72,9 +72,10 @@ type Plan struct {
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
-	groups  map[*ir.Store][]*ir.Store
-	windows map[*ir.Load]window
-	bundles map[ir.Op]*bundle
+	groups        map[*ir.Store][]*ir.Store
+	windows       map[*ir.Load]window
+	bundles       map[ir.Op]*bundle
+	spacedIndexes map[*ir.Load]bool
 	// columns holds the addresses in inner loops that are prefetched for the next vector.
 	columns map[ir.Value]bool
 	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
@@ -160,19 +161,20 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 // newPlan works out what it takes to give the lanes to one dimension.
 func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine target.Vectors) *Plan {
 	p := &Plan{
-		Dimension: dimension,
-		groups:    map[*ir.Store][]*ir.Store{},
-		windows:   map[*ir.Load]window{},
-		bundles:   map[ir.Op]*bundle{},
-		columns:   map[ir.Value]bool{},
-		walks:     map[*ir.Load]rowWalk{},
-		walksOf:   map[*ir.For][]*ir.Load{},
-		serial:    map[*ir.For]bool{},
-		latencies: map[latencyKey]float64{},
-		ops:       c.Body.Size(),
-		isLean:    loop.IsLean,
-		source:    loop.Loop,
-		machine:   machine,
+		Dimension:     dimension,
+		groups:        map[*ir.Store][]*ir.Store{},
+		windows:       map[*ir.Load]window{},
+		bundles:       map[ir.Op]*bundle{},
+		spacedIndexes: map[*ir.Load]bool{},
+		columns:       map[ir.Value]bool{},
+		walks:         map[*ir.Load]rowWalk{},
+		walksOf:       map[*ir.For][]*ir.Load{},
+		serial:        map[*ir.For]bool{},
+		latencies:     map[latencyKey]float64{},
+		ops:           c.Body.Size(),
+		isLean:        loop.IsLean,
+		source:        loop.Loop,
+		machine:       machine,
 	}
 	counter := c.Body.Params[dimension]
 	p.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
@@ -183,6 +185,7 @@ func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine tar
 	p.findBundles(c.Body, p.recurrences())
 	p.price()
 	p.findColumns()
+	p.findSpacedIndexes()
 	return p
 }
 
