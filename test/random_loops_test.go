@@ -87,7 +87,10 @@ var loopGrammar = grammar{
 		"for (NEW = 0; NEW < ints[i]; NEW++) { same[i] += 3; reals[n - 1 - i] += <real>; }",
 		"triples[3 * i] = bytes[i]; triples[3 * i + 1] = 1; triples[3 * i + 2] += 2;",
 		"shorts[i] = (short)(bytes[i] * m);",
-		"<recurrence>", "<recurrence>", "<recurrence>",
+		"<recurrence>", "<recurrence>", "<recurrence>", "<reloads>", "<reloads>",
+		"{ const int *node = (const int *)spaced + 2 * i; spaced[2 * i + 1] = (unsigned)order[i]; " +
+			"u = bytes[node[0]] + (unsigned)padded[node[1]] * (unsigned)padded[node[0]]; \n" +
+			"#pragma acc atomic\ncounts[node[1]] += u;\n}",
 		"reals[n - 1 - i] = pairs[2 * i] * <real> - pairs[2 * i + 1] * (pairs[2 * i] + m);",
 		"words[i] = spaced[2 * i] * 3 + (spaced[2 * i + 1] ^ <small>); spaced[2 * i] += spaced[2 * i + 1] >> 1;",
 		"for (NEW = 0; NEW < 3; NEW++) v = 3 * v + wide[i * (m + 1) + NEW]; words[i] = v + wide[(n - i - 1) * m];",
@@ -115,6 +118,14 @@ var loopGrammar = grammar{
 			"own[k0 + 1] = v * u; <member> } words[i] = v; }",
 		"for (unsigned *at = wide + 7 * i, *end = at + m; at < end; at++) { at[1] += *at * v; if (<test>) at++; }",
 	},
+	"reloads": {
+		"{ unsigned *to = wide + 7 * <owner>; const unsigned *from = <source>; for (int k = 0; k < 12; k++) { " +
+			"u = u * from[k % 3] + from[(k + 1) % 3] / (from[2] | 1); to[3 + k % 4] = u; } sum += u; }",
+		"{ unsigned *to = wide + 7 * <owner>; const unsigned *from = <source>; for (int k = 0; k < 9; k++) { " +
+			"v = (v + from[k % 2]) / (from[2] | 1) + from[1]; to[6 - k % 3] += v; } if (<test>) to[2] = from[0]; " +
+			"words[i] = from[2] + v; }",
+	},
+	"source": {"to + m % 4", "to + (i == m * 20) * 3", "table + 3 * order[i]", "i > 40 * m ? to + 2 : table + 3 * i"},
 	"meddle": {
 		";", ";", ";", "v += <word>;", "wide[m * n + i] = u++;", "if (<test>) break;", "if (<test>) continue;",
 		"if (k0 == m) wide[k0 * n + i]++;", "local[k0 & 3] += v;", "if (k0 == m + 1 && ints[i] > 2) break;",

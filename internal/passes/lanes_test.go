@@ -47,6 +47,8 @@ func TestShapesOfVectorCode(t *testing.T) {
 			#pragma acc loop reduction(+:s)
 			for (int k = starts[i]; k < starts[i + 1]; k++) s += a[starts[k]];
 			c[i] = s; }`, "choose-lanes", "ragged"},
+		{"assumption", `for (int i = 0; i < n; i++) for (int j = 0; j < 3; j++) for (int k = 0; k < 3; k++)
+			a[9 * i + 3 * j + k] = b[9 * i + j] / b[9 * i + 3 + k] / b[9 * i + 6 + j];`, "choose-lanes", "assumes"},
 		{"bundles", `for (int i = 0; i < n; i++) { double x = a[9 * i], y = a[9 * i + 1]; c[i] = x * x / y + y / x; }`,
 			"partition", "!cir.vector<2 x !cir.double>"},
 	}

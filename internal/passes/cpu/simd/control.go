@@ -34,6 +34,8 @@ type emitter struct {
 
 	// next is the address of the first iteration that has not run, and end the first that is not to.
 	next, end ir.Value
+	// first is the iteration of the running vector's first lane.
+	first ir.Value
 	// mask is the active lanes, and whole the lanes that have an iteration. nil means all.
 	mask, whole ir.Value
 	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
@@ -164,6 +166,8 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.store(o)
 		case *prepared.Update:
 			e.update(o)
+		case *prepared.Assumption:
+			e.assume(o)
 		case *ticket:
 			e.setVector(o, e.takeTickets())
 		default:

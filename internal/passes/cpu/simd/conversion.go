@@ -30,3 +30,23 @@ func (e *emitter) longsAsDoubles(longs ir.Value) ir.Value {
 	powers := e.Splat(ir.NewFloatConst(ir.Double, big.NewFloat(excess)), e.Lanes)
 	return e.Binary(ir.Add, e.Binary(ir.Sub, high, powers), low)
 }
+
+// addressesAsLongs does a pointer's arithmetic again on integers. LLVM 22 makes invalid IR of the difference between
+// two vectors of addresses that come from one scalar.
+func (e *emitter) addressesAsLongs(pointer ir.Value) ir.Value {
+	if s := e.shapes[pointer]; !s.varying && !s.guarded {
+		return e.Binary(ir.Add, e.Splat(e.Convert(e.scalar(pointer), ir.Long), e.Lanes), e.ramp(ir.Long, s.stride))
+	}
+	switch o := pointer.(type) {
+	case *ir.GetMember:
+		return e.Binary(ir.Add, e.addressesAsLongs(o.Base), e.splatNumber(ir.Long, o.Field().Offset))
+	case *ir.PtrStride:
+		bytes := e.Binary(ir.Mul, e.Convert(e.vector(o.Index), ir.Long), e.splatNumber(ir.Long, o.Type().Elem.Size()))
+		return e.Binary(ir.Add, e.addressesAsLongs(o.Base), bytes)
+	case *ir.Cast:
+		if o.Value.Type().Kind == ir.PointerKind {
+			return e.addressesAsLongs(o.Value)
+		}
+	}
+	return e.Convert(e.vector(pointer), ir.Long)
+}

@@ -265,6 +265,8 @@ func (p *pricer) op(o ir.Op) float64 {
 		return bundleLaneCost*p.lanes/width + p.plainVector(r.Address.Type().Elem)*math.Log2(width)
 	}
 	switch o := o.(type) {
+	case *prepared.Assumption:
+		return branchCost
 	case *ticket:
 		return ticketCost * p.plainVector(ir.Int)
 	case *ir.Load:

@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // analysis finds the shapes in a body, for one choice of the counter that differs between lanes. It follows the
@@ -95,6 +96,7 @@ func (a *analysis) propagate(r *ir.Region, s state) state {
 			if a.IsVariable(o.Address) {
 				s[a.Variables.Number(o.Address)] = a.shapes[o.Value].stored()
 			}
+		case *prepared.Assumption:
 		case *ticket:
 			a.shapes[o] = shape{varying: true}
 		case *ir.If:

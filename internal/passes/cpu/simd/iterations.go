@@ -125,6 +125,7 @@ func (r *runner) run(count ir.Value) {
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
 		r.whole = r.mask
 		r.preserved = r.Accumulators()
+		r.first = iteration
 		r.setCounter(iteration)
 		r.ops(r.body)
 	})

@@ -13,7 +13,8 @@
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
 // cost.go). Any of this may give the loop up with a Refusal. The best plan may then be made again, for a body whose
-// lanes do not wait for each other (refill.go), or one that runs several rows in step (jam.go).
+// lanes do not wait for each other (refill.go), one that runs several rows in step (jam.go), or one that tests its
+// pointers for overlap (assumptions.go).
 //
 // Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
@@ -46,12 +47,14 @@ type code struct {
 	refill *refill
 	// rows is how many iterations of another dimension the body runs in step, or 0 for just one.
 	rows int
+	// hasAssumption says that the body starts with one.
+	hasAssumption bool
 }
 
 // clone returns code that can be changed, and the copy of each op.
 func (c *code) clone() (*code, map[ir.Value]ir.Value) {
 	body, copies := c.Clone()
-	return &code{body, c.refill, c.rows}, copies
+	return &code{body, c.refill, c.rows, c.hasAssumption}, copies
 }
 
 // Plan is how a loop would be vectorised.
@@ -117,6 +120,9 @@ func (p *Plan) Attributes() []string {
 	if p.isRagged {
 		attributes = append(attributes, "ragged")
 	}
+	if p.hasAssumption {
+		attributes = append(attributes, "assumes")
+	}
 	return attributes
 }
 
@@ -154,6 +160,11 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 		return refilled, nil
 	}
 	best.chooseTile(plans)
+	assuming := best.withAssumption(loop)
+	if assuming != nil && assuming.Gain > best.Gain {
+		assuming.Tile = best.Tile
+		return assuming, nil
+	}
 	best.chooseRows(loop, plans)
 	return best, nil
 }

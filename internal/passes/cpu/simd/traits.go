@@ -52,7 +52,7 @@ func (p *Plan) IsStreaming() bool {
 // math they are not, so that an element's result does not depend on where it stands.
 func (p *Plan) LeavesRest() bool {
 	isWorthACopy := p.Fewest > 3 && p.isLong() && !p.CallsVectorMath()
-	return p.isOnlyWhole() || isWorthACopy && p.rows == 0 && p.refill == nil
+	return p.isOnlyWhole() || p.hasAssumption || isWorthACopy && p.rows == 0 && p.refill == nil
 }
 
 // mostLeftOver is the lanes up to which a scalar remainder costs less than masks on all vectors do.
@@ -148,7 +148,7 @@ func (p *Plan) ShortestRow() int64 {
 
 // isLong reports whether the body is so long that masking all of it costs less than compiling it twice.
 func (p *Plan) isLong() bool {
-	return p.ops > mostOpsTwice || p.Body.Contains(func(o ir.Op) bool {
+	return p.ops > mostOpsTwice || p.hasAssumption || p.Body.Contains(func(o ir.Op) bool {
 		return prepared.IsTrueLoop(o) || isLibraryCall(o) && !p.IsRare(o)
 	})
 }

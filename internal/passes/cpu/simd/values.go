@@ -251,6 +251,9 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 		if e.convertsByHalves(o) {
 			return e.longsAsDoubles(e.vector(o.Value))
 		}
+		if o.Value.Type().Kind == ir.PointerKind && o.Type().Kind == ir.IntKind {
+			return e.Convert(e.addressesAsLongs(o.Value), o.Type())
+		}
 		return ir.Emit(e.Builder, t, &ir.Cast{Value: e.vector(o.Value), KeepsBits: o.KeepsBits})
 	case *ir.Compare:
 		return e.Compare(o.Operator, e.vector(o.X), e.vector(o.Y))

@@ -26,6 +26,8 @@ type Code struct {
 	// Locals has both, in order.
 	Locals  []ir.Value
 	aliases *alias.Analysis
+	// apart has the pairs that the body's Assumption tests.
+	apart [][2]*extent
 	// isOlder holds the values from before the loop.
 	isOlder map[ir.Value]bool
 

@@ -39,6 +39,9 @@ func (c *Code) WrittenBy(o ir.Op) (written []Reference) {
 }
 
 func (c *Code) relate(earlier, written Reference) alias.Relation {
+	if c.areAssumedApart(earlier.Address, written.Address) {
+		return alias.Apart
+	}
 	x := alias.Scalar(earlier.Address, earlier.Access, false)
 	y := alias.Scalar(written.Address, written.Access, true)
 	return c.aliases.RelateInIteration(x, y)
