@@ -16,6 +16,17 @@ const (
 	spanWords
 )
 
+// The rows are listed in a shorter form, since a CPU compares the list with earlier ones at every launch. Each group
+// has a header, and then the address of each row.
+const (
+	headerRows = iota
+	// headerLow and headerHigh are the bytes that the group spans, from each row's address.
+	headerLow
+	headerHigh
+	headerIsWritten
+	headerWords
+)
+
 // levelSpan is the bytes that a group spans in each block of one level. Unless that is the last, they are slots.
 type levelSpan struct {
 	low, high ir.Value
@@ -43,48 +54,63 @@ func (t *Tests) buildRows(e *emitter, module *ir.Module) ir.Value {
 			}
 			levels[key] = append(levels[key], span)
 		}
-		total = e.Binary(ir.Add, total, rows)
+		total = e.Binary(ir.Add, total, e.Binary(ir.Add, rows, ir.Index(headerWords)))
 	}
 	areApart := e.Yielding(func() ir.Value {
-		list := newSpanList(e.Builder, total)
+		list := newRowList(e.Builder, total)
 		for _, key := range keys {
-			list.addRows(e.symbolValue(t.groups[key].root), levels[key], t.groups[key].isWritten)
+			list.addGroup(e.symbolValue(t.groups[key].root), levels[key], t.groups[key].isWritten)
 		}
-		apart := e.Call(spansApart(module), list.spans, e.Load(list.count))
-		ir.Do(e.Builder, &ir.Release{Memory: list.spans})
+		apart := e.Call(spansApart(module), list.words, e.Load(list.count))
+		ir.Do(e.Builder, &ir.Release{Memory: list.words})
 		return apart
 	})
 	return e.Ternary(allRight, areApart, &ir.Region{Result: ir.Truth(false)})
 }
 
-// spanList builds the code that fills an array of spans.
-type spanList struct {
+// rowList builds the code that fills a list of rows.
+type rowList struct {
 	*ir.Builder
-	// count is the address of the number of spans so far.
-	spans, count ir.Value
+	// count is the address of the number of words so far.
+	words, count ir.Value
 }
 
-func newSpanList(b *ir.Builder, capacity ir.Value) spanList {
-	bytes := b.Binary(ir.Mul, capacity, ir.Index(spanWords*ir.Long.Size()))
-	spans := ir.Emit(b, ir.PointerTo(ir.Long), &ir.Allocate{Bytes: bytes})
-	return spanList{b, spans, b.Slot(ir.Index(0))}
+// newRowList leaves room for a span of each word.
+func newRowList(b *ir.Builder, capacity ir.Value) rowList {
+	bytes := b.Binary(ir.Mul, capacity, ir.Index((1+spanWords)*ir.Long.Size()))
+	words := ir.Emit(b, ir.PointerTo(ir.Long), &ir.Allocate{Bytes: bytes})
+	return rowList{b, words, b.Slot(ir.Index(0))}
 }
 
-// addRows adds the span of each row that is reached from a block of memory. It leaves out null rows.
-func (l spanList) addRows(base ir.Value, levels []levelSpan, isWritten bool) {
-	first := levels[0]
-	if len(levels) == 1 {
+func (l rowList) addGroup(root ir.Value, levels []levelSpan, isWritten bool) {
+	header, last := l.Stride(l.words, l.Load(l.count)), levels[len(levels)-1]
+	set := func(index int64, v ir.Value) { l.Store(v, l.Stride(header, ir.Index(index))) }
+	set(headerLow, last.low)
+	set(headerHigh, last.high)
+	set(headerIsWritten, l.Convert(ir.Truth(isWritten), ir.Long))
+	start := l.Binary(ir.Add, l.Load(l.count), ir.Index(headerWords))
+	l.Store(start, l.count)
+	l.addRows(root, levels[:len(levels)-1])
+	set(headerRows, l.Binary(ir.Sub, l.Load(l.count), start))
+}
+
+// addRows adds each row that is reached from a block of memory through some tables. It leaves out null tables.
+func (l rowList) addRows(base ir.Value, tables []levelSpan) {
+	if len(tables) == 0 {
 		index := l.Load(l.count)
-		l.Store(l.Binary(ir.Add, base, first.low), word(l.Builder, l.spans, index, spanStart))
-		l.Store(l.Binary(ir.Add, base, first.high), word(l.Builder, l.spans, index, spanEnd))
-		l.Store(l.Convert(ir.Truth(isWritten), ir.Long), word(l.Builder, l.spans, index, spanIsWritten))
+		l.Store(base, l.Stride(l.words, index))
 		l.Store(l.Binary(ir.Add, index, ir.Index(1)), l.count)
 		return
 	}
-	l.Count(ir.Index(0), first.slots, func(slot ir.Value) {
-		offset := l.Binary(ir.Add, first.low, l.Binary(ir.Mul, slot, ir.Index(first.stride)))
-		row := l.Convert(l.Load(l.Offset(l.Convert(base, ir.Address), offset, ir.Address)), ir.Long)
-		l.If(l.Convert(row, ir.Bool), func() { l.addRows(row, levels[1:], isWritten) }, nil)
+	table := tables[0]
+	l.Count(ir.Index(0), table.slots, func(slot ir.Value) {
+		offset := l.Binary(ir.Add, table.low, l.Binary(ir.Mul, slot, ir.Index(table.stride)))
+		next := l.Convert(l.Load(l.Offset(l.Convert(base, ir.Address), offset, ir.Address)), ir.Long)
+		if len(tables) == 1 {
+			l.addRows(next, nil)
+		} else {
+			l.If(l.Convert(next, ir.Bool), func() { l.addRows(next, tables[1:]) }, nil)
+		}
 	})
 }
 
@@ -108,10 +134,11 @@ func SpansOf(b *ir.Builder, call *ir.Call) (spans, bytes ir.Value) {
 	if callee, ok := call.Callee.(*ir.Function); !ok || !strings.HasPrefix(callee.Name, spansApartName) {
 		return nil, nil
 	}
-	return call.Args[0], b.Binary(ir.Mul, call.Args[1], ir.Index(spanWords*ir.Long.Size()))
+	return call.Args[0], b.Binary(ir.Mul, call.Args[1], ir.Index(ir.Long.Size()))
 }
 
-// spansApart returns the routine that sorts spans and sweeps over them. It is IR, so that every device has it.
+// spansApart returns the routine that sorts the spans of a list of rows, and sweeps over them. It is IR, so that every
+// device has it.
 func spansApart(module *ir.Module) *ir.Function {
 	if i := slices.IndexFunc(module.Functions, func(f *ir.Function) bool { return f.Name == spansApartName }); i >= 0 {
 		return module.Functions[i]
@@ -119,7 +146,7 @@ func spansApart(module *ir.Module) *ir.Function {
 	signature := ir.FunctionOf(ir.Bool, ir.PointerTo(ir.Long), ir.Long)
 	function := module.AddFunction(spansApartName, signature, ir.DeviceCode)
 	b := &ir.Builder{Region: function.Body}
-	spans, count := function.Body.Params[0], function.Body.Params[1]
+	spans, count := expandRows(b, function.Body.Params[0], function.Body.Params[1])
 	sortSpans(b, spans, count)
 	// These hold the farthest end so far, of any span and of a written one.
 	anyEnd, writtenEnd := b.Slot(ir.Index(0)), b.Slot(ir.Index(0))
@@ -134,6 +161,28 @@ func spansApart(module *ir.Module) *ir.Function {
 	})
 	ir.Do(b, &ir.Return{Value: ir.Truth(true)})
 	return function
+}
+
+// expandRows makes a span of each row that is not null, in the room after the list.
+func expandRows(b *ir.Builder, list, words ir.Value) (spans, count ir.Value) {
+	spans = b.Stride(list, words)
+	position, made := b.Slot(ir.Index(0)), b.Slot(ir.Index(0))
+	b.While(func() ir.Value { return b.Compare(ir.Less, b.Load(position), words) }, func() {
+		header := b.Stride(list, b.Load(position))
+		part := func(index int64) ir.Value { return b.Load(b.Stride(header, ir.Index(index))) }
+		end := b.Binary(ir.Add, part(headerRows), ir.Index(headerWords))
+		b.Count(ir.Index(headerWords), end, func(i ir.Value) {
+			row, index := b.Load(b.Stride(header, i)), b.Load(made)
+			b.If(b.Convert(row, ir.Bool), func() {
+				b.Store(b.Binary(ir.Add, row, part(headerLow)), word(b, spans, index, spanStart))
+				b.Store(b.Binary(ir.Add, row, part(headerHigh)), word(b, spans, index, spanEnd))
+				b.Store(part(headerIsWritten), word(b, spans, index, spanIsWritten))
+				b.Store(b.Binary(ir.Add, index, ir.Index(1)), made)
+			}, nil)
+		})
+		b.Store(b.Binary(ir.Add, b.Load(position), end), position)
+	}, func() {})
+	return spans, b.Load(made)
 }
 
 // sortSpans is Shell's sort, which needs no memory and is quick on rows that are mostly in order.
