@@ -64,6 +64,36 @@ func TestShapesOfVectorCode(t *testing.T) {
 	}
 }
 
+func TestRecurrenceIsNotReloaded(t *testing.T) {
+	vectorLoads := func(earlier string) int {
+		source := "void f(int n, double *a) {\n#pragma acc parallel loop\nfor (int i = 0; i < n; i++)" +
+			"for (int k = 2; k < n; k++) a[k * n + i] = 1 / a[(" + earlier + ") * n + i]; }"
+		count := 0
+		for _, function := range compiletest.Module(t, source, compile.Options{Vectors: avx2}, "partition").Functions {
+			for _, loop := range ir.All[*ir.For](function.Body) {
+				if !ir.Has[*ir.For](loop.Body) {
+					count += len(ir.All[*ir.VectorLoad](loop.Body))
+				}
+			}
+		}
+		return count
+	}
+	if last, older := vectorLoads("k - 1"), vectorLoads("k - 2"); last != 0 || older == 0 {
+		t.Errorf("the inner loops have %d loads of the last row, and %d of the one before", last, older)
+	}
+}
+
+func TestConstantTablesAreReadByName(t *testing.T) {
+	for qualifier, isWanted := range map[string]bool{"const": true, "": false} {
+		source := "static " + qualifier + " double w[2] = {1, 2};\nvoid f(int n, double *a) {\n" +
+			"#pragma acc parallel loop copyin(w)\nfor (int i = 0; i < n; i++) a[i] *= w[i & 1]; }"
+		dump := compiletest.Module(t, source, compile.Options{Vectors: avx2}, "constant-tables").String()
+		if has := strings.Contains(dump, "cir.cast @w"); has != isWanted {
+			t.Errorf("a table that is %q is read by name: %v", qualifier, has)
+		}
+	}
+}
+
 // callers returns a file of regions that each call one long routine several times.
 func callers(regions, calls int) string {
 	text := "static double mix(double x, double y) {" + strings.Repeat(" x = x * y + 1; y = y / x - 2;", 20) +

@@ -75,9 +75,10 @@ type Plan struct {
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
-	groups        map[*ir.Store][]*ir.Store
-	windows       map[*ir.Load]window
-	bundles       map[ir.Op]*bundle
+	groups  map[*ir.Store][]*ir.Store
+	windows map[*ir.Load]window
+	bundles map[ir.Op]*bundle
+	// spacedIndexes holds the loads that are made lane by lane, since they only give the indexes of gathers.
 	spacedIndexes map[*ir.Load]bool
 	// columns holds the addresses in inner loops that are prefetched for the next vector.
 	columns map[ir.Value]bool

@@ -88,15 +88,26 @@ func (p *Plan) isBuiltTwice() bool {
 	return p.ops <= mostOpsTwice*max(p.rows, 1) && p.masksInnerLoops()
 }
 
-// endsNarrow reports whether a body that is too long for that takes its last iterations one register at a time.
+// endsNarrow reports whether a body that is too long for that is built with no mask, and takes its last iterations one
+// register at a time.
 func (p *Plan) endsNarrow() bool {
 	count, isKnown := p.tripCount()
-	mayHaveRest := !isKnown || count%p.Lanes != 0
-	gathers := slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
-		return !p.divergent[loop] && anyAccess(loop.Body, func(a ir.Value) bool { return p.accessOf(a) == scattered })
+	if p.Lanes == p.narrow || isKnown && count%p.Lanes == 0 || p.isBuiltTwice() {
+		return false
+	}
+	// Vector math for half a register can round differently, and a result must not depend on where it stands.
+	halvesMath := p.Body.Contains(func(o ir.Op) bool {
+		return isLibraryCall(o) && p.narrow*o.Type().Size() < p.machine.Bytes
 	})
-	suffersFromMasks := p.masksInnerLoops() || gathers && p.startsOnce() && !p.machine.HasMasks
-	return p.Lanes > p.narrow && mayHaveRest && suffersFromMasks && !p.isBuiltTwice()
+	return !halvesMath && (p.masksInnerLoops() || p.startsOnce() && p.masksGathers())
+}
+
+// masksGathers reports whether the body has inner loops whose gathers a mask would slow down.
+func (p *Plan) masksGathers() bool {
+	isScattered := func(address ir.Value) bool { return p.accessOf(address) == scattered }
+	return !p.machine.HasMasks && slices.ContainsFunc(p.innermostLoops(), func(loop *ir.For) bool {
+		return !p.divergent[loop] && anyAccess(loop.Body, isScattered)
+	})
 }
 
 // masksLibraryCalls reports whether a body is long only because it calls vector math.
