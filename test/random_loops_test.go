@@ -168,7 +168,7 @@ var loopGrammar = grammar{
 			"end = end < n ? end : n;\n#pragma acc loop reduction(+:u) reduction(^:v)\n" +
 			"for (int k = first; k < end; k++) { <gather> } table[i] += u * 3 + v; }",
 	},
-	"length": {"ints[i]", "bytes[i] % 20", "items[i].key / 90 + m", "3 + (bytes[i] < 20)"},
+	"length": {"ints[i]", "bytes[i] % 20", "bytes[i] % 9 + m", "ints[i] * m", "3 + (bytes[i] < 20)"},
 	"gather": {
 		"u += (unsigned)ints[order[k]] * bytes[k];", "u += (unsigned)(int)(padded[order[k]] * padded[k]);",
 		"v ^= wide[7 * order[k]] + (unsigned)k; u += (unsigned)items[order[k]].key;",

@@ -2,10 +2,12 @@ package cpu
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd"
 )
 
 // The innermost loop of a partitioned nest, in vectors or in scalar code.
@@ -27,6 +29,10 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	switch {
 	case !isVectorized(p.plan):
 		p.adviseLLVM(p.scalarLoop(counters, row))
+	case p.isErratic != nil:
+		p.If(p.Binary(ir.And, p.isErratic, p.mayUseLanes),
+			func() { p.plan.Ragged.Emit(p.Builder, p.module, counters, row.first, row.end, simd.Small()) },
+			func() { p.lanesIfLong(counters, row) })
 	case p.plan.ShortestRow() > 1:
 		p.lanesIfLong(counters, row)
 	default:
@@ -66,29 +72,10 @@ func (p *partitioner) vectorLoop(counters []ir.Value, row span) ir.Value {
 
 // lanesIfLong runs a whole row in vectors if it is long enough to pay for them, and else in scalar code.
 func (p *partitioner) lanesIfLong(counters []ir.Value, row span) {
-	length, shortest := p.Exact(ir.Sub, row.end, row.first), ir.Index(p.plan.ShortestRow())
-	if p.plan.IsRagged() {
-		shortest = p.Select(p.lengthsVary(length), ir.Index(1), shortest)
-	}
-	isLong := p.Compare(ir.GreaterEqual, length, shortest)
-	p.If(p.Binary(ir.And, isLong, p.mayUseLanes),
+	shortest := p.Select(p.mayUseLanes, ir.Index(p.plan.ShortestRow()), ir.Index(math.MaxInt64))
+	p.If(p.Compare(ir.GreaterEqual, p.Exact(ir.Sub, row.end, row.first), shortest),
 		func() { p.vectorLoop(counters, row) },
-		func() { p.scalarLoop(counters, row).Scalar = true })
-}
-
-// lengthsVary notes a row's length, and tests whether it has changed in the gang's last few rows. The end of a scalar
-// loop is then mispredicted, which costs more than idle lanes do.
-func (p *partitioner) lengthsVary(length ir.Value) ir.Value {
-	const rememberedRows = 3
-	start := ir.NewBuilder(p.At)
-	last, changes := start.Slot(ir.Index(0)), start.Slot(ir.Index(0))
-	p.atGangStart(start.Region.Ops)
-	// changes has a bit for each of those rows.
-	earlier, hasChanged := p.Load(changes), p.Convert(p.Compare(ir.NotEqual, length, p.Load(last)), ir.Long)
-	latest := p.Binary(ir.ShiftLeft, hasChanged, ir.Index(rememberedRows-1))
-	p.Store(p.Binary(ir.Or, p.Binary(ir.ShiftRight, earlier, ir.Index(1)), latest), changes)
-	p.Store(length, last)
-	return p.Convert(earlier, ir.Bool)
+		func() { p.scalarLoop(counters, row).AsWritten = true })
 }
 
 // lanesThenRest runs a row in vectors, and leaves to a scalar loop what they cannot or should not do.

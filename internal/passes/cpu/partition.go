@@ -28,11 +28,8 @@ const (
 //	acc.loop gang count(%n) { body }    =>    %first, %end = the gang's share of %n
 //	                                          for (i = %first; i < %end; i++) body
 func Partition(c *pass.Context, function *ir.Function) {
-	isJoined, launches := map[*ir.Loop]bool{}, map[*ir.Loop]*ir.Gangs{}
+	isJoined, isErratic := map[*ir.Loop]bool{}, sampleRows(function)
 	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
-		for _, loop := range ir.All[*ir.Loop](gangs.Body) {
-			launches[loop] = gangs
-		}
 		if loop := loops.LoneGangLoop(gangs); mayJoin(gangs, loop) {
 			gangs.Joined = true
 			isJoined[loop] = true
@@ -40,8 +37,6 @@ func Partition(c *pass.Context, function *ir.Function) {
 	}
 	around := outerCounts(function.Body)
 	top := ir.NewBuilder(function.At)
-	// prologues has the ops that each launch's gangs start with, and under nil those of the function.
-	prologues := map[*ir.Gangs][]ir.Op{}
 	hasDefaultModes := sync.OnceValue(func() ir.Value {
 		return top.Convert(c.CallRuntime(top, rt.HasDefaultModes), ir.Bool)
 	})
@@ -58,8 +53,8 @@ func Partition(c *pass.Context, function *ir.Function) {
 			loop:        loop,
 			plan:        planOf(loop),
 			isJoined:    isJoined[loop],
-			atGangStart: func(ops []ir.Op) { prologues[launches[loop]] = append(prologues[launches[loop]], ops...) },
 			isFallback:  len(function.Wider) > 0,
+			isErratic:   isErratic[loop],
 			isFew:       ir.Truth(false),
 			mayUseLanes: ir.Truth(true),
 		}
@@ -74,10 +69,7 @@ func Partition(c *pass.Context, function *ir.Function) {
 		p.build()
 		return nil
 	})
-	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
-		gangs.Body.Prepend(prologues[gangs]...)
-	}
-	function.Body.Prepend(append(top.Region.Ops, prologues[nil]...)...)
+	function.Body.Prepend(top.Region.Ops...)
 }
 
 // mayJoin reports whether a thread may run the shares of consecutive gangs as one, since nothing can tell them apart.
@@ -109,11 +101,11 @@ type partitioner struct {
 	plan *simd.Plan
 	// isJoined is the Joined of the loop's gangs.
 	isJoined bool
-	// atGangStart adds ops that run once in each gang, or in each call of a routine.
-	atGangStart func(ops []ir.Op)
 	// isFallback says that the code is for processors that are seldom met, so that LLVM need not spend time on it.
 	isFallback bool
 
+	// isErratic tests that the loop's rows suit the plan for ragged ones, or is nil.
+	isErratic ir.Value
 	// isFew tests that the iterations are faster on a core each than as the lanes of one vector.
 	isFew  ir.Value
 	volume simd.Volume

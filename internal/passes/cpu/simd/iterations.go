@@ -140,13 +140,6 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
-// raggedRow ends with a masked vector even if that is full, so that all short rows take one path.
-func (r *runner) raggedRow() {
-	r.startReductions()
-	r.whileAtLeast(r.Lanes+1, func() { r.run(nil) })
-	r.run(r.left())
-}
-
 // onlyWhole builds the body with no mask, and leaves the last iterations.
 func (r *runner) onlyWhole() {
 	if r.endsNarrow() {

@@ -15,8 +15,6 @@ const (
 	mostLanes = 64
 	// mostInFlight is how many registers one value may take up, to hide latency.
 	mostInFlight = 4
-	// raggedLanes holds the rows of most sparse matrices that come from meshes and networks.
-	raggedLanes = 8
 	// longChain is the number of dependent ops that a processor does not look past.
 	longChain = 16
 	// cachedObjectBytes is what the private arrays of all lanes may take, before more lanes cost more than they hide.
@@ -32,10 +30,6 @@ func (p *Plan) chooseLanes() {
 	p.Lanes = min(perRegister<<doublings, mostLanes)
 	for p.Lanes > perRegister && p.Lanes*p.ObjectBytes() > cachedObjectBytes {
 		p.Lanes /= 2
-	}
-	p.isRagged = p.suitsRaggedRows()
-	if p.isRagged {
-		p.Lanes = max(perRegister, raggedLanes)
 	}
 	count, isKnown := p.tripCount()
 	if isKnown && count == 2*p.Lanes && count <= min(2*perRegister, mostLanes) {

@@ -134,14 +134,6 @@ func (r *runner) prefetch(prefetchers []prefetcher) {
 	}
 }
 
-// prefetchRows asks for the rows that follow a ragged one, since the processor's prefetcher does poorly on masks.
-func (e *emitter) prefetchRows(load *ir.Load) {
-	const distance = 512
-	if e.isRagged && e.accessOf(load.Address) == consecutive && !e.shapes[load.Address].guarded {
-		ir.Do(e.Builder, &ir.Prefetch{Address: e.advance(e.asBytes(e.scalar(load.Address)), ir.Index(distance))})
-	}
-}
-
 // An inner loop that goes down columns meets a new page at each step, and slow arithmetic keeps the processor from
 // reaching the next step's loads early. So each access asks for what the next vector of iterations will need there.
 

@@ -14,7 +14,7 @@
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
 // cost.go). Any of this may give the loop up with a Refusal. The best plan may then be made again, for a body whose
 // lanes do not wait for each other (refill.go), one that runs several rows in step (jam.go), or one that tests its
-// pointers for overlap (assumptions.go).
+// pointers for overlap (assumptions.go). Sparse rows may get a second plan (ragged.go).
 //
 // Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
@@ -72,6 +72,8 @@ type Plan struct {
 	Tile []int64
 	// Jammed runs several rows of a tile in step, or is nil.
 	Jammed *Jammed
+	// Ragged is for rows whose lengths cannot be predicted, or is nil.
+	Ragged *Plan
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
@@ -118,7 +120,7 @@ func (p *Plan) Attributes() []string {
 	if p.Refills() {
 		attributes = append(attributes, "refills")
 	}
-	if p.isRagged {
+	if p.Ragged != nil {
 		attributes = append(attributes, "ragged")
 	}
 	if p.hasAssumption {
@@ -167,6 +169,7 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 		return assuming, nil
 	}
 	best.chooseRows(loop, plans)
+	best.chooseRagged()
 	return best, nil
 }
 

@@ -27,5 +27,8 @@ func (p *Plan) Size(module *ir.Module) (size int) {
 	if p.Jammed != nil {
 		size += p.Jammed.Size(module)
 	}
+	if p.Ragged != nil {
+		size += p.Ragged.Size(module)
+	}
 	return size
 }

@@ -3,7 +3,6 @@ package simd
 import (
 	"slices"
 
-	"accgo/internal/analysis/alias"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/prepared"
 )
@@ -117,34 +116,6 @@ func (p *Plan) masksLibraryCalls() bool {
 }
 
 func (p *Plan) startsOnce() bool { return p.source.Level&ir.Gang != 0 && len(p.source.Dimensions) == 1 }
-
-// IsRagged reports whether the loop is built for rows whose lengths a processor cannot predict. It then ends with one
-// masked vector that holds most short rows, and has no branch.
-func (p *Plan) IsRagged() bool { return p.isRagged }
-
-// suitsRaggedRows reports whether a loop only gathers and sums, for as many iterations as a table says.
-func (p *Plan) suitsRaggedRows() bool {
-	const mostOps, mostSums = 40, 2
-	isBranchOrStore := func(o ir.Op) bool { return o.Regions() != nil || len(p.WrittenBy(o)) > 0 }
-	isShortSum := p.ops <= mostOps && len(p.Reductions) <= mostSums && !p.Body.Contains(isBranchOrStore)
-	isCheapToMask := !p.isLong() && !p.isLean && p.machine.Bytes >= 32 && p.scatters(p.Body)
-	count := p.source.Dimensions[p.Dimension].Count
-	return isShortSum && isCheapToMask && !p.startsOnce() && isFromTable(count, map[ir.Value]bool{})
-}
-
-// isFromTable reports whether a value is computed from an element at an index that is not constant.
-func isFromTable(v ir.Value, seen map[ir.Value]bool) bool {
-	if load, isLoad := v.(*ir.Load); isLoad {
-		element, _ := alias.Locate(load.Address)
-		return !element.IsFixed()
-	}
-	o, isOp := v.(ir.Op)
-	if !isOp || seen[v] {
-		return false
-	}
-	seen[v] = true
-	return prepared.AnyOperand(o, func(operand ir.Value) bool { return isFromTable(operand, seen) })
-}
 
 // ShortestRow is the fewest iterations that pay for gathering a vector or for folding one. It matters
 // where a loop starts often, as over the rows of a sparse matrix.
