@@ -126,13 +126,14 @@ func (e *emitter) both(x, y ir.Value) ir.Value {
 	return e.Select(x, y, ir.Truth(false))
 }
 
-// interleavedStep returns a byte pointer into a local object, and how far an op moves it.
+// interleavedStep returns a byte pointer into a local object, and how far an op moves it. A narrow vector keeps the
+// layout of a wide one, since the two share the addresses that are computed before them.
 func (e *emitter) interleavedStep(o ir.Op, form func(ir.Value) ir.Value) (base, bytes ir.Value) {
 	base = e.asBytes(form(flow.Base(o)))
 	if member, ok := o.(*ir.GetMember); ok {
-		return base, ir.Index(member.Field().Offset * e.Lanes)
+		return base, ir.Index(member.Field().Offset * e.Plan.Lanes)
 	}
-	index, size := form(o.(*ir.PtrStride).Index), ir.Index(o.Type().Elem.Size()*e.Lanes)
+	index, size := form(o.(*ir.PtrStride).Index), ir.Index(o.Type().Elem.Size()*e.Plan.Lanes)
 	if index.Type().Kind == ir.VectorKind {
 		size = e.Splat(size, e.Lanes)
 	}
