@@ -57,7 +57,7 @@ func (n *Nest) extentOf(a *access, levelIndex int) *extent {
 	}
 	// A test such as i/width > 0 is there to keep a shifted subscript such as a[i-width] within its array.
 	guards := slices.Concat(loopGuards, a.guards)
-	if n.isShifted(fromLowEnds(offset.poly, a.counters)) && slices.ContainsFunc(guards, n.testsArithmetic) {
+	if n.isShifted(countingUp(offset.poly, a.counters)) && slices.ContainsFunc(guards, n.testsArithmetic) {
 		x.isLoose = true
 	}
 
@@ -112,13 +112,12 @@ func (m *measurement) limitsCounters(g guard) bool {
 	return !m.hasData(condition) && slices.ContainsFunc(m.countersOf(m.address), condition.has)
 }
 
-// fromLowEnds puts each counter that an offset falls with at its last iteration. The n of a loop from n down to 0 then
-// does not look like a shift.
-func fromLowEnds(offset poly, counters []*counter) poly {
+// countingUp rewrites an offset as if all its loops counted up. The n of a loop from n down to 0 then does not look
+// like a shift.
+func countingUp(offset poly, counters []*counter) poly {
 	for _, c := range slices.Backward(counters) {
-		coefficient, _, _ := offset.split(c.symbol)
-		if stride, isConstant := coefficient.asConstant(); isConstant && stride < 0 {
-			offset = offset.with(c.symbol, c.high)
+		if c.countsDown {
+			offset = offset.with(c.symbol, c.high.minus(c.poly()))
 		}
 	}
 	return offset

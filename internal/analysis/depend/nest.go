@@ -91,6 +91,8 @@ type counter struct {
 	needs []poly
 	// hasUnitStep says that the step is 1 or -1.
 	hasUnitStep bool
+	// countsDown says that the step is a negative constant.
+	countsDown bool
 }
 
 // context is when an op runs.

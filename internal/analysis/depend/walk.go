@@ -166,9 +166,11 @@ func (n *Nest) enter(loop *ir.Loop, at context) context {
 			panic(tooComplex{})
 		}
 		count, step := n.tripCount(d), n.integer(d.Step)
+		amount, isConstant := step.asConstant()
 		c := &counter{
 			symbol: n.addCounter(len(at.counters)+1, count.shifted(-1)), loop: loop, count: d.Count, needs: count.needs,
 			hasUnitStep: step.equals(constant(1)) || step.equals(constant(-1)),
+			countsDown:  isConstant && amount < 0,
 		}
 		at.counters = append(slices.Clip(at.counters), c)
 		n.counters[loop] = append(n.counters[loop], c)

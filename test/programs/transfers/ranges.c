@@ -42,7 +42,7 @@ static void conditions_narrow_the_range(int *out, const int *in, int n) {
 static void odd_rows_counted_down(int *a, int n, int m) {
   FILL(i, n * m, a, 0);
 #pragma acc kernels
-  for (int i = 0; i < n; i++)
+  for (int i = n - 1; i >= 0; i--)
     for (int j = m - 1; j >= 0; j--)
       if (i & 1)
         a[i * m + j] = j;
