@@ -43,6 +43,12 @@ func TestShapesOfVectorCode(t *testing.T) {
 			#pragma acc atomic
 			bins[(int)a[k]]++; }
 			c[i] = bins[0]; }`, "own-atomics", "shares_gang_memory"},
+		{"ragged rows", `for (int i = 0; i < n; i++) { double s = 0; int *starts = (int *)b;
+			#pragma acc loop reduction(+:s)
+			for (int k = starts[i]; k < starts[i + 1]; k++) s += a[starts[k]];
+			c[i] = s; }`, "choose-lanes", "ragged"},
+		{"assumption", `for (int i = 0; i < n; i++) for (int j = 0; j < 3; j++) for (int k = 0; k < 3; k++)
+			a[9 * i + 3 * j + k] = b[9 * i + j] / b[9 * i + 3 + k] / b[9 * i + 6 + j];`, "choose-lanes", "assumes"},
 		{"bundles", `for (int i = 0; i < n; i++) { double x = a[9 * i], y = a[9 * i + 1]; c[i] = x * x / y + y / x; }`,
 			"partition", "!cir.vector<2 x !cir.double>"},
 	}
@@ -55,6 +61,36 @@ func TestShapesOfVectorCode(t *testing.T) {
 				t.Errorf("%q is missing:\n%s", c.wanted, dump)
 			}
 		})
+	}
+}
+
+func TestRecurrenceIsNotReloaded(t *testing.T) {
+	vectorLoads := func(earlier string) int {
+		source := "void f(int n, double *a) {\n#pragma acc parallel loop\nfor (int i = 0; i < n; i++)" +
+			"for (int k = 2; k < n; k++) a[k * n + i] = 1 / a[(" + earlier + ") * n + i]; }"
+		count := 0
+		for _, function := range compiletest.Module(t, source, compile.Options{Vectors: avx2}, "partition").Functions {
+			for _, loop := range ir.All[*ir.For](function.Body) {
+				if !ir.Has[*ir.For](loop.Body) {
+					count += len(ir.All[*ir.VectorLoad](loop.Body))
+				}
+			}
+		}
+		return count
+	}
+	if last, older := vectorLoads("k - 1"), vectorLoads("k - 2"); last != 0 || older == 0 {
+		t.Errorf("the inner loops have %d loads of the last row, and %d of the one before", last, older)
+	}
+}
+
+func TestConstantTablesAreReadByName(t *testing.T) {
+	for qualifier, isWanted := range map[string]bool{"const": true, "": false} {
+		source := "static " + qualifier + " double w[2] = {1, 2};\nvoid f(int n, double *a) {\n" +
+			"#pragma acc parallel loop copyin(w)\nfor (int i = 0; i < n; i++) a[i] *= w[i & 1]; }"
+		dump := compiletest.Module(t, source, compile.Options{Vectors: avx2}, "constant-tables").String()
+		if has := strings.Contains(dump, "cir.cast @w"); has != isWanted {
+			t.Errorf("a table that is %q is read by name: %v", qualifier, has)
+		}
 	}
 }
 

@@ -2,9 +2,12 @@ package cpu
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd"
 )
 
 // The innermost loop of a partitioned nest, in vectors or in scalar code.
@@ -26,6 +29,10 @@ func (p *partitioner) innermost(outer []ir.Value, row span) {
 	switch {
 	case !isVectorized(p.plan):
 		p.adviseLLVM(p.scalarLoop(counters, row))
+	case p.isErratic != nil:
+		p.If(p.Binary(ir.And, p.isErratic, p.mayUseLanes),
+			func() { p.plan.Ragged.Emit(p.Builder, p.module, counters, row.first, row.end, simd.Small()) },
+			func() { p.lanesIfLong(counters, row) })
 	case p.plan.ShortestRow() > 1:
 		p.lanesIfLong(counters, row)
 	default:
@@ -52,7 +59,7 @@ func (p *partitioner) adviseLLVM(loop *ir.For) {
 	loop.AsWritten = p.isFallback || p.loop.Lanes == ir.LanePlan(asWritten{})
 	// LLVM is too ready to gather and scatter.
 	loop.Scalar = p.plan != nil && (p.plan.Gain < 1 || p.plan.HasSerialUpdates())
-	if loop.Scalar && len(ir.All[ir.Op](loop.Body)) <= tinyBody && !loop.Body.Contains(mayLoop) {
+	if loop.Scalar && loop.Body.Size() <= tinyBody && !loop.Body.Contains(mayLoop) {
 		// Only LLVM's tunings for particular processors do this by themselves.
 		loop.Copies = tinyBodyCopies
 	}
@@ -65,10 +72,10 @@ func (p *partitioner) vectorLoop(counters []ir.Value, row span) ir.Value {
 
 // lanesIfLong runs a whole row in vectors if it is long enough to pay for them, and else in scalar code.
 func (p *partitioner) lanesIfLong(counters []ir.Value, row span) {
-	isLong := p.Compare(ir.GreaterEqual, p.Exact(ir.Sub, row.end, row.first), ir.Index(p.plan.ShortestRow()))
-	p.If(p.Binary(ir.And, isLong, p.mayUseLanes),
+	shortest := p.Select(p.mayUseLanes, ir.Index(p.plan.ShortestRow()), ir.Index(math.MaxInt64))
+	p.If(p.Compare(ir.GreaterEqual, p.Exact(ir.Sub, row.end, row.first), shortest),
 		func() { p.vectorLoop(counters, row) },
-		func() { p.scalarLoop(counters, row).Scalar = true })
+		func() { p.scalarLoop(counters, row).AsWritten = true })
 }
 
 // lanesThenRest runs a row in vectors, and leaves to a scalar loop what they cannot or should not do.
@@ -84,7 +91,22 @@ func (p *partitioner) lanesThenRest(counters []ir.Value, row span) {
 	if !p.plan.LeavesRest() && ir.IsInt(p.mayUseLanes, 1) {
 		return
 	}
-	for _, loop := range ir.All[*ir.For](flow.Alone(p.scalarLoop(counters, span{rest, row.end}))) {
+	scalar := p.scalarLoop(counters, span{rest, row.end})
+	for _, loop := range ir.All[*ir.For](flow.Alone(scalar)) {
 		loop.AsWritten = true
 	}
+	if !scalar.Body.Contains(mayLoop) {
+		hideCounter(scalar)
+	}
 }
+
+// hideCounter keeps LLVM from reducing the strength of a loop's addresses, which can take a quarter of its time for a
+// file. A loop of a few iterations is faster without.
+func hideCounter(loop *ir.For) {
+	counter := loop.Body.Ops[slices.IndexFunc(loop.Body.Ops, isStore)].(*ir.Store).Address
+	for _, load := range ir.All[*ir.Load](loop.Body) {
+		load.Volatile = load.Volatile || load.Address == counter
+	}
+}
+
+func isStore(o ir.Op) bool { return ir.Is[*ir.Store](o) }

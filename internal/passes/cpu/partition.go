@@ -28,7 +28,7 @@ const (
 //	acc.loop gang count(%n) { body }    =>    %first, %end = the gang's share of %n
 //	                                          for (i = %first; i < %end; i++) body
 func Partition(c *pass.Context, function *ir.Function) {
-	isJoined := map[*ir.Loop]bool{}
+	isJoined, isErratic := map[*ir.Loop]bool{}, sampleRows(function)
 	for _, gangs := range ir.All[*ir.Gangs](function.Body) {
 		if loop := loops.LoneGangLoop(gangs); mayJoin(gangs, loop) {
 			gangs.Joined = true
@@ -54,6 +54,7 @@ func Partition(c *pass.Context, function *ir.Function) {
 			plan:        planOf(loop),
 			isJoined:    isJoined[loop],
 			isFallback:  len(function.Wider) > 0,
+			isErratic:   isErratic[loop],
 			isFew:       ir.Truth(false),
 			mayUseLanes: ir.Truth(true),
 		}
@@ -103,6 +104,8 @@ type partitioner struct {
 	// isFallback says that the code is for processors that are seldom met, so that LLVM need not spend time on it.
 	isFallback bool
 
+	// isErratic tests that the loop's rows suit the plan for ragged ones, or is nil.
+	isErratic ir.Value
 	// isFew tests that the iterations are faster on a core each than as the lanes of one vector.
 	isFew  ir.Value
 	volume simd.Volume

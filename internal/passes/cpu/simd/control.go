@@ -7,6 +7,7 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/source"
 )
 
@@ -23,6 +24,8 @@ type emitter struct {
 	// vectors holds each value's vector, if one has been built and is in scope. built lists its keys in order.
 	vectors map[ir.Value]ir.Value
 	built   []ir.Value
+	// swapped gives some of the vectors that have been built with their lanes in another order.
+	swapped map[ir.Value]ir.Value
 	// indexes holds the parts of addresses that have been taken out of vectors, and are in scope.
 	indexes map[laneIndexes]func(int64) ir.Value
 	slots   map[slotKey]ir.Value
@@ -31,6 +34,8 @@ type emitter struct {
 
 	// next is the address of the first iteration that has not run, and end the first that is not to.
 	next, end ir.Value
+	// first is the iteration of the running vector's first lane.
+	first ir.Value
 	// mask is the active lanes, and whole the lanes that have an iteration. nil means all.
 	mask, whole ir.Value
 	// preserved holds the variables that inactive lanes will read, so that a store must leave their lanes alone.
@@ -55,6 +60,7 @@ func newEmitter(p *Plan, module *ir.Module, at source.Pos) *emitter {
 		scalars: map[ir.Value]ir.Value{},
 		guards:  map[ir.Value]ir.Value{},
 		vectors: map[ir.Value]ir.Value{},
+		swapped: map[ir.Value]ir.Value{},
 		slots:   map[slotKey]ir.Value{},
 		storage: ir.NewBuilder(at),
 		memos:   map[*ir.Load]memo{},
@@ -118,7 +124,7 @@ func (e *emitter) underMask(mask ir.Value, ops []ir.Op) {
 		e.mask = mask
 		e.ops(ops)
 	}
-	if len(ops) > mostSpeculated || slices.ContainsFunc(ops, e.needsActiveLane) {
+	if len(ops) > prepared.MostSpeculated || slices.ContainsFunc(ops, e.needsActiveLane) {
 		ir.Do(e.Builder, &ir.If{Condition: e.anyOf(mask), Then: e.block(build)})
 	} else if len(ops) > 0 {
 		e.scoped(build)
@@ -132,11 +138,11 @@ func (e *emitter) needsActiveLane(o ir.Op) bool {
 		s := e.shapes[o.Address]
 		isAlongMemory := e.accessOf(o.Address) == consecutive && !s.guarded && !s.interleaved
 		isOneMaskedLoad := isAlongMemory && e.hasMaskedAccess(o.Type())
-		return !e.isVariable(o.Address) && !isOneMaskedLoad
+		return !e.IsVariable(o.Address) && !isOneMaskedLoad
 	case *ir.Break, *ir.Continue:
 		return false
 	}
-	return !e.isSpeculable(o)
+	return !e.IsSpeculable(o)
 }
 
 func (e *emitter) ops(ops []ir.Op) {
@@ -158,8 +164,10 @@ func (e *emitter) ops(ops []ir.Op) {
 			e.load(o)
 		case *ir.Store:
 			e.store(o)
-		case *update:
+		case *prepared.Update:
 			e.update(o)
+		case *prepared.Assumption:
+			e.assume(o)
 		case *ticket:
 			e.setVector(o, e.takeTickets())
 		default:

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/recipe"
 )
 
@@ -23,9 +24,9 @@ func (p *Plan) Emit(
 ) (rest ir.Value) {
 	e := newEmitter(p, module, b.At)
 	for i, counter := range counters {
-		e.scalars[p.region.Params[i]] = counter
+		e.scalars[p.Body.Params[i]] = counter
 	}
-	e.Append(p.invariants.Clone(e.scalars).Ops...)
+	e.Append(p.Invariants.Clone(e.scalars).Ops...)
 	e.placeObjects()
 	e.placeTables()
 	e.next, e.end = e.Slot(first), end
@@ -47,21 +48,21 @@ func (p *Plan) Emit(
 // splitInvariants takes from the body what every iteration computes alike. That includes loads, since no other
 // iteration may store what one loads.
 func (p *Plan) splitInvariants() (early, rest []ir.Op) {
-	var written []reference
+	var written []prepared.Reference
 	isLate := map[ir.Value]bool{}
 	differs := func(v ir.Value) bool { return isLate[v] || !p.shapes[v].isUniform() }
-	for _, o := range p.region.Ops {
-		touched, isMemory := p.referenceOf(o)
+	for _, o := range p.Body.Ops {
+		touched, isMemory := p.ReferenceOf(o)
 		switch {
-		case !ir.IsPure(o) || o.Regions() != nil || differs(o) || anyOperand(o, differs):
-		case is[*ir.Load](o) && (!isMemory || p.mayReadAny(touched, written)):
+		case !ir.IsPure(o) || o.Regions() != nil || differs(o) || prepared.AnyOperand(o, differs):
+		case is[*ir.Load](o) && (!isMemory || p.MayReadAny(touched, written)):
 		default:
 			early = append(early, o)
 			continue
 		}
 		isLate[o] = true
 		rest = append(rest, o)
-		written = append(written, p.writtenBy(o)...)
+		written = append(written, p.WrittenBy(o)...)
 	}
 	return early, rest
 }
@@ -82,17 +83,18 @@ func (r *runner) runAll() {
 	switch {
 	case r.refill != nil:
 		r.startReductions()
-		r.preserved = r.accumulators()
+		r.preserved = r.Accumulators()
 		r.ops(r.body)
+	case r.isRagged:
+		r.raggedRow()
 	case r.isOnlyWhole():
-		r.startReductions()
-		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+		r.onlyWhole()
 	case r.isLong():
 		r.allMasked()
 	default:
 		r.mostlyWhole()
 	}
-	for _, reduction := range r.reductions {
+	for _, reduction := range r.Reductions {
 		folded := r.fold(reduction, 1)
 		old := r.Load(reduction.Address)
 		total := recipe.Combine(r.Builder, reduction.Operator, old, r.Extract(folded, ir.Index(0)))
@@ -122,7 +124,8 @@ func (r *runner) run(count ir.Value) {
 		}
 		r.Store(r.Exact(ir.Add, iteration, count), r.next)
 		r.whole = r.mask
-		r.preserved = r.accumulators()
+		r.preserved = r.Accumulators()
+		r.first = iteration
 		r.setCounter(iteration)
 		r.ops(r.body)
 	})
@@ -137,11 +140,28 @@ func (e *emitter) firstLanes(count ir.Value) ir.Value {
 
 func (r *runner) runAtMostOneVector() { r.run(r.Smaller(r.left(), ir.Index(r.Lanes))) }
 
+// onlyWhole builds the body with no mask, and leaves the last iterations.
+func (r *runner) onlyWhole() {
+	if r.endsNarrow() {
+		r.wideFirst((*runner).unmasked)
+	} else {
+		r.startReductions()
+	}
+	r.unmasked()
+}
+
+func (r *runner) unmasked() { r.whileAtLeast(r.Lanes, func() { r.run(nil) }) }
+
 // allMasked builds the body with a mask, and also without one where that would cost much.
 func (r *runner) allMasked() {
-	r.startReductions()
-	if r.masksInnerLoops() || r.masksLibraryCalls() {
-		r.whileAtLeast(r.Lanes, func() { r.run(nil) })
+	switch {
+	case r.endsNarrow():
+		r.wideFirst((*runner).unmasked)
+	case r.isBuiltTwice() || r.masksLibraryCalls():
+		r.startReductions()
+		r.unmasked()
+	default:
+		r.startReductions()
 	}
 	fewest := int64(1)
 	if r.LeavesRest() {
@@ -162,29 +182,29 @@ func (r *runner) mostlyWhole() {
 		r.If(r.Compare(ir.Greater, r.left(), ir.Index(0)), func() { r.run(r.left()) }, nil)
 		return
 	}
-	r.wideThenNarrow()
+	// A short loop is not to pay for several registers.
+	r.wideFirst((*runner).wholeVectors)
+	r.whileAtLeast(1, r.runAtMostOneVector)
 }
 
-// wideThenNarrow runs vectors of several registers, and the rest one register at a time, so that a short loop does not
-// pay for several.
-func (r *runner) wideThenNarrow() {
+// wideFirst builds a loop over vectors of several registers, and leaves the runner with one register for the rest.
+func (r *runner) wideFirst(loop func(*runner)) {
 	wide := *r.emitter
 	r.Lanes = r.narrow
 	r.startReductions()
 	r.If(r.Compare(ir.GreaterEqual, r.left(), ir.Index(wide.Lanes)), func() {
 		w := &runner{emitter: &wide, body: r.body, Volume: r.Volume}
 		w.startReductions()
-		w.wholeVectors()
-		for _, reduction := range r.reductions {
-			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.lanes, vectorSlot))
+		loop(w)
+		for _, reduction := range r.Reductions {
+			r.Store(w.fold(reduction, r.Lanes), r.slot(reduction.Lanes, vectorSlot))
 		}
 	}, nil)
-	r.whileAtLeast(1, r.runAtMostOneVector)
 }
 
 // setCounter gives the lanes their counters, from that of an iteration on.
 func (e *emitter) setCounter(iteration ir.Value) {
-	d, counter := e.source.Dimensions[e.Dimension], e.region.Params[e.Dimension]
+	d, counter := e.source.Dimensions[e.Dimension], e.Body.Params[e.Dimension]
 	switch {
 	case e.shapes[counter].varying:
 		first := e.CounterAt(d, iteration)
@@ -198,16 +218,16 @@ func (e *emitter) setCounter(iteration ir.Value) {
 }
 
 func (e *emitter) startReductions() {
-	for _, r := range e.reductions {
+	for _, r := range e.Reductions {
 		start := recipe.Start(e.Builder, r.Operator, r.Address)
-		e.Store(e.Splat(start, e.Lanes), e.slot(r.lanes, vectorSlot))
+		e.Store(e.Splat(start, e.Lanes), e.slot(r.Lanes, vectorSlot))
 	}
 }
 
 // fold combines the lanes of a reduction, in a fixed order, until only some are left.
-func (e *emitter) fold(r accumulator, lanes int64) ir.Value {
+func (e *emitter) fold(r prepared.Accumulator, lanes int64) ir.Value {
 	operator := r.Operator
-	partial := e.Load(e.slot(r.lanes, vectorSlot))
+	partial := e.Load(e.slot(r.Lanes, vectorSlot))
 	if operator == ir.Add && partial.Type().Elem.Kind == ir.BoolKind {
 		operator = ir.LogicalOr
 	}

@@ -1,10 +1,13 @@
 package simd
 
-import "accgo/internal/ir"
+import (
+	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
+)
 
 func (e *emitter) load(o *ir.Load) {
 	switch {
-	case e.isVariable(o.Address):
+	case e.IsVariable(o.Address):
 		e.loadVariable(o)
 	case !e.shapes[o].varying:
 		e.Append(ir.CloneOp(o, e.scalars))
@@ -17,6 +20,7 @@ func (e *emitter) load(o *ir.Load) {
 	case e.bundleOf(o, e.Lanes) != nil && e.bundles[o].leader == ir.Op(o):
 		e.loadBundle(e.bundles[o])
 	default:
+		e.prefetchRows(o)
 		e.setVector(o, e.Convert(e.loadLanes(o), o.Type()))
 	}
 }
@@ -27,16 +31,16 @@ type memo struct{ values, missing ir.Value }
 // rememberLoads starts a memo for each slow load that gives the same in all of a loop's iterations. They cannot be made
 // before it, since no iteration may reach them.
 func (e *emitter) rememberLoads(loop *ir.For) {
-	if !isTrueLoop(loop) {
+	if !prepared.IsTrueLoop(loop) {
 		return
 	}
 	isInvariant := e.invariantIn(loop)
 	loop.Body.Walk(func(o ir.Op) bool {
 		load, ok := o.(*ir.Load)
-		if ok && !e.isVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
+		if ok && !e.IsVariable(load.Address) && e.accessOf(load.Address) >= spaced && isInvariant(load) {
 			e.memos[load] = memo{values: e.Slot(e.splatNumber(load.Type(), 0)), missing: e.Slot(e.allLanes())}
 		}
-		return !isTrueLoop(o)
+		return !prepared.IsTrueLoop(o)
 	})
 }
 
@@ -67,6 +71,8 @@ func (e *emitter) loadLanes(o *ir.Load) ir.Value {
 		return e.vectorLoad(o, e.lowestAddress(o.Address), nil, e.Lanes)
 	case kind == single:
 		fast = func() ir.Value { return e.Splat(e.scalarLoad(o, e.lowestAddress(o.Address)), e.Lanes) }
+	case e.isSpacedIndex(o):
+		return e.loadPieces(o)
 	case kind == spaced:
 		fast = e.spacedLoad(o)
 	case !e.hasMaskedAccess(t):
@@ -98,9 +104,11 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 		overlap := 2*half - length
 		low := e.vectorLoad(o, start, nil, half)
 		high := e.vectorLoad(o, e.advance(start, ir.Index(length-half)), nil, half)
-		return e.Shuffle(low, high, e.Lanes, func(i int64) int64 {
-			return w.before + i*spacing + i/(e.Lanes/2)*overlap
-		})
+		placeOf := func(i int64) int64 { return w.before + i*spacing + i/(e.Lanes/2)*overlap }
+		if spacing == 2 && e.paysToSwap(t) {
+			return e.unswap(e.Shuffle(low, high, e.Lanes, func(i int64) int64 { return placeOf(e.swappedLane(i)) }))
+		}
+		return e.Shuffle(low, high, e.Lanes, placeOf)
 	}
 	partial := func() ir.Value {
 		if !e.hasMaskedAccess(t) {
@@ -121,7 +129,7 @@ func (e *emitter) spacedLoad(o *ir.Load) func() ir.Value {
 func (e *emitter) gather(o *ir.Load) ir.Value {
 	t := inMemory(o.Type())
 	// Where LLVM takes a gather apart, as it does for AMD's AVX2, a mask costs a branch for each lane.
-	suitsInstruction := t.Size() == 4 && (e.mask == nil || e.machine.HasMasks)
+	suitsInstruction := t.Size() == 4 && (e.machine.HasMasks || e.mask == nil && !e.hasOneStride(o.Address))
 	switch {
 	case !suitsInstruction && e.mayUsePieces(o.Address):
 		return e.loadPieces(o)

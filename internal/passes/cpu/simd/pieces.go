@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // Gathers and scatters as a scalar access for each lane. With data of 8 bytes that is near the speed of the gather
@@ -65,13 +66,11 @@ func (a *analysis) splitIndex(s *splitAddress, index term) {
 	s.index = index
 	switch o := index.value.(type) {
 	case *ir.Cast:
-		from := o.Value.Type()
-		if from.Kind == ir.IntKind && o.Type().Size() == 8 && !o.KeepsBits {
+		if prepared.ExtendsToLong(o) {
 			a.splitIndex(s, term{o.Value, index.scale})
 		}
 	case *ir.Binary:
-		isExact := o.NoWrap && o.Type().Signed || o.Type().Size() == 8
-		if !isExact || o.Operator != ir.Add && o.Operator != ir.Sub {
+		if !prepared.IsExact(o) || o.Operator != ir.Add && o.Operator != ir.Sub {
 			return
 		}
 		x, y := term{o.X, index.scale}, term{o.Y, index.scale}
@@ -107,13 +106,64 @@ func (e *emitter) pieces(address ir.Value) func(lane int64) ir.Value {
 		pointerOf := e.indexesOf(s.pointer)
 		return func(lane int64) ir.Value { return add(pointerOf(lane), offset) }
 	}
-	base, indexOf := e.advance(e.asBytes(e.scalar(s.pointer)), offset), e.indexesOf(s.index.value)
+	base := e.advance(e.asBytes(e.scalar(s.pointer)), offset)
+	if e.mask == nil && e.isProgression(s.index.value) {
+		first, step := e.progression(s.index.value)
+		lanes, bytes := []ir.Value{add(base, e.bytesOf(first, s.index.scale))}, e.bytesOf(step, s.index.scale)
+		for lane := range e.Lanes - 1 {
+			lanes = append(lanes, add(lanes[lane], bytes))
+		}
+		return func(lane int64) ir.Value { return lanes[lane] }
+	}
+	indexOf := e.indexesOf(s.index.value)
 	return func(lane int64) ir.Value {
 		if s.index.scale == t.Elem.Size() {
 			return e.advance(e.Convert(base, t), e.Convert(indexOf(lane), ir.Long))
 		}
 		return add(base, e.bytesOf(indexOf(lane), s.index.scale))
 	}
+}
+
+// hasOneStride reports whether the lanes' addresses are equally far apart, though that may not be a constant.
+func (a *analysis) hasOneStride(address ir.Value) bool {
+	index := a.split(address).index.value
+	return index != nil && a.isProgression(index)
+}
+
+// isProgression reports whether an integer grows by the same amount from each lane to the next, as "i * n" does.
+func (a *analysis) isProgression(v ir.Value) bool {
+	if s := a.shapes[v]; !s.varying {
+		return v.Type().Kind == ir.IntKind && !s.guarded && !s.wraps
+	}
+	switch o := v.(type) {
+	case *ir.Cast:
+		return prepared.ExtendsToLong(o) && a.isProgression(o.Value) && o.Value.Type().Signed
+	case *ir.Binary:
+		isScaled := o.Operator == ir.Mul && (a.shapes[o.X].isUniform() || a.shapes[o.Y].isUniform())
+		isLinear := isScaled || o.Operator == ir.Add || o.Operator == ir.Sub
+		return isLinear && prepared.IsExact(o) && a.isProgression(o.X) && a.isProgression(o.Y)
+	}
+	return false
+}
+
+// progression builds lane 0 of such an integer, and that amount, as Longs.
+func (e *emitter) progression(v ir.Value) (first, step ir.Value) {
+	if s := e.shapes[v]; !s.varying {
+		return e.base(v), ir.Index(s.stride)
+	}
+	o, isBinary := v.(*ir.Binary)
+	if !isBinary {
+		return e.progression(v.(*ir.Cast).Value)
+	}
+	x, xStep := e.progression(o.X)
+	y, yStep := e.progression(o.Y)
+	switch first = e.Binary(o.Operator, x, y); {
+	case o.Operator != ir.Mul:
+		return first, e.Binary(o.Operator, xStep, yStep)
+	case e.shapes[o.X].isUniform():
+		return first, e.Binary(ir.Mul, x, yStep)
+	}
+	return first, e.Binary(ir.Mul, xStep, y)
 }
 
 // eachLane returns a value in each lane. The inactive ones have that of the last active one.
@@ -127,6 +177,10 @@ func (e *emitter) eachLane(v ir.Value) (lanes []ir.Value) {
 
 func (e *emitter) withoutInactive(v ir.Value) ir.Value {
 	vector := e.vector(v)
+	if e.isRagged && e.mask != nil {
+		// There are no stores, so any active lane will do, and the first always is.
+		return e.Select(e.mask, vector, e.Splat(e.Extract(vector, ir.Index(0)), e.Lanes))
+	}
 	return e.unmaskedWhenFull(
 		func() ir.Value { return vector },
 		func() ir.Value { return e.Select(e.mask, vector, e.Splat(e.lastActive(v), e.Lanes)) })
@@ -145,7 +199,9 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 		return e.indexes[key]
 	}
 	var lanes []ir.Value
-	if load, isLoad := v.(*ir.Load); isLoad && e.accessOf(load.Address) == consecutive && !e.isVariable(load.Address) {
+	load, isLoad := v.(*ir.Load)
+	isAlongMemory := isLoad && e.accessOf(load.Address) == consecutive && !e.IsVariable(load.Address)
+	if isAlongMemory && (e.mask == nil || !e.isRagged) || isLoad && e.isSpacedIndex(load) {
 		// LLVM loads these one by one from where they are.
 		lanes = e.eachLane(v)
 		return func(lane int64) ir.Value { return lanes[lane] }
@@ -163,6 +219,25 @@ func (e *emitter) indexesOf(v ir.Value) func(lane int64) ir.Value {
 		e.indexes[key] = func(lane int64) ir.Value { return lanes[lane] }
 	}
 	return e.indexes[key]
+}
+
+// findSpacedIndexes notes the members of consecutive structs that are the indexes of gathers, as the nodes of a mesh's
+// elements are. Shuffling those into a vector would be in vain.
+func (p *Plan) findSpacedIndexes() {
+	for _, o := range ir.All[ir.Op](p.Body) {
+		r, isMemory := p.ReferenceOf(o)
+		if !isMemory || p.accessOf(r.Address) != scattered {
+			continue
+		}
+		load, isLoad := p.split(r.Address).index.value.(*ir.Load)
+		if isLoad && !p.IsVariable(load.Address) && p.accessOf(load.Address) == spaced && !p.machine.HasMasks {
+			p.spacedIndexes[load] = !p.shapes[load.Address].guarded && !p.isWalk(load)
+		}
+	}
+}
+
+func (e *emitter) isSpacedIndex(load *ir.Load) bool {
+	return e.spacedIndexes[load] && e.mask == nil && e.Lanes <= mostHeldIndexes
 }
 
 func (e *emitter) mayUsePieces(address ir.Value) bool {

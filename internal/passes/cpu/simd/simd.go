@@ -8,13 +8,13 @@
 //
 // Each lane does what its iteration would, in the same order. Only reductions are reordered. There are three steps.
 //
-// First, prepare copies the body into a canonical form and simplifies it (code.go, the package canonical,
-// numbering.go, objects.go, promote.go, invariants.go, updates.go).
+// First, the packages canonical and prepared copy the body into a canonical form, and simplify it.
 //
 // Then Consider makes a Plan for each dimension. It finds the shape of each value, which is uniform, linear in the
 // lane, or varying (shape.go, divergence.go), checks the accesses (legality.go), and prices the loop (lanes.go,
 // cost.go). Any of this may give the loop up with a Refusal. The best plan may then be made again, for a body whose
-// lanes do not wait for each other (refill.go), or one that runs several rows in step (jam.go).
+// lanes do not wait for each other (refill.go), one that runs several rows in step (jam.go), or one that tests its
+// pointers for overlap (assumptions.go). Sparse rows may get a second plan (ragged.go).
 //
 // Last, Plan.Emit builds the vector code (iterations.go, control.go, values.go, variables.go, memory.go, math.go).
 package simd
@@ -26,31 +26,35 @@ import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/canonical"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/target"
 )
 
-// Loop is an independent loop, with what its recipes and its surroundings say about it.
-type Loop struct {
-	*ir.Loop
-	Scope *Scope
-	// Private holds the addresses of objects that each iteration may have its own copy of.
-	Private []ir.Value
-	// Reductions gives the operator for the address of each scalar that the iterations combine into.
-	Reductions []Reduction
-	// ReducedArrays holds the addresses that lead to the other variables of reductions, which the lanes share.
-	ReducedArrays []ir.Value
-	// KeepsOrder says that only the last dimension may get the lanes.
-	KeepsOrder bool
-	// IsLean says that the file has so much code that a short body is built only once too.
-	IsLean bool
-	// Gain tells how many times faster a loop inside would run with the lanes for itself.
-	Gain func(*ir.Loop) float64
+// What the vectoriser is told of a loop.
+type (
+	Loop      = prepared.Loop
+	Reduction = prepared.Reduction
+	Scope     = prepared.Scope
+)
+
+// NewScope reads the region that holds every use of some variables.
+func NewScope(r *ir.Region, isRoutine bool) *Scope { return prepared.NewScope(r, isRoutine) }
+
+// code is a prepared body, or one that has been rebuilt for a plan.
+type code struct {
+	*prepared.Code
+	// refill is set where the body is a loop that takes iterations for itself.
+	refill *refill
+	// rows is how many iterations of another dimension the body runs in step, or 0 for just one.
+	rows int
+	// hasAssumption says that the body starts with one.
+	hasAssumption bool
 }
 
-// Reduction is a scalar that a loop combines values into.
-type Reduction struct {
-	Address  ir.Value
-	Operator ir.Operator
+// clone returns code that can be changed, and the copy of each op.
+func (c *code) clone() (*code, map[ir.Value]ir.Value) {
+	body, copies := c.Clone()
+	return &code{body, c.refill, c.rows, c.hasAssumption}, copies
 }
 
 // Plan is how a loop would be vectorised.
@@ -68,12 +72,16 @@ type Plan struct {
 	Tile []int64
 	// Jammed runs several rows of a tile in step, or is nil.
 	Jammed *Jammed
+	// Ragged is for rows whose lengths cannot be predicted, or is nil.
+	Ragged *Plan
 
 	*analysis
 	// groups has each store that is merged with others. The last of a group maps to all of them, and the rest to nil.
 	groups  map[*ir.Store][]*ir.Store
 	windows map[*ir.Load]window
 	bundles map[ir.Op]*bundle
+	// spacedIndexes holds the loads that are made lane by lane, since they only give the indexes of gathers.
+	spacedIndexes map[*ir.Load]bool
 	// columns holds the addresses in inner loops that are prefetched for the next vector.
 	columns map[ir.Value]bool
 	// walks has the loads that go through a table, and walksOf those whose table lasts for each loop.
@@ -91,10 +99,11 @@ type Plan struct {
 	// breakEven is how many iterations of scalar code cost as much as a loop of one such register.
 	breakEven int64
 	// ops is the number of ops in the body.
-	ops     int
-	isLean  bool
-	source  *ir.Loop
-	machine target.Vectors
+	ops      int
+	isLean   bool
+	isRagged bool
+	source   *ir.Loop
+	machine  target.Vectors
 }
 
 // Attributes is that of ir.LanePlan.
@@ -111,6 +120,12 @@ func (p *Plan) Attributes() []string {
 	if p.Refills() {
 		attributes = append(attributes, "refills")
 	}
+	if p.Ragged != nil {
+		attributes = append(attributes, "ragged")
+	}
+	if p.hasAssumption {
+		attributes = append(attributes, "assumes")
+	}
 	return attributes
 }
 
@@ -123,11 +138,11 @@ const outerHandicap = 1.2
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
 func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
-	refusal = canonical.Attempt(func() { c = prepare(loop) })
+	refusal = canonical.Attempt(func() { c = &code{Code: prepared.New(loop)} })
 	if refusal != nil {
 		return nil, refusal
 	}
-	live := c.removeDeadCode()
+	live := c.RemoveDeadCode()
 	var plans []*Plan
 	for dimension := len(loop.Dimensions) - 1; dimension >= 0; dimension-- {
 		refusal = canonical.Attempt(func() { plans = append(plans, newPlan(loop, c, live, dimension, machine)) })
@@ -148,36 +163,44 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 		return refilled, nil
 	}
 	best.chooseTile(plans)
+	assuming := best.withAssumption(loop)
+	if assuming != nil && assuming.Gain > best.Gain {
+		assuming.Tile = best.Tile
+		return assuming, nil
+	}
 	best.chooseRows(loop, plans)
+	best.chooseRagged()
 	return best, nil
 }
 
 // newPlan works out what it takes to give the lanes to one dimension.
 func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine target.Vectors) *Plan {
 	p := &Plan{
-		Dimension: dimension,
-		groups:    map[*ir.Store][]*ir.Store{},
-		windows:   map[*ir.Load]window{},
-		bundles:   map[ir.Op]*bundle{},
-		columns:   map[ir.Value]bool{},
-		walks:     map[*ir.Load]rowWalk{},
-		walksOf:   map[*ir.For][]*ir.Load{},
-		serial:    map[*ir.For]bool{},
-		latencies: map[latencyKey]float64{},
-		ops:       len(ir.All[ir.Op](c.region)),
-		isLean:    loop.IsLean,
-		source:    loop.Loop,
-		machine:   machine,
+		Dimension:     dimension,
+		groups:        map[*ir.Store][]*ir.Store{},
+		windows:       map[*ir.Load]window{},
+		bundles:       map[ir.Op]*bundle{},
+		spacedIndexes: map[*ir.Load]bool{},
+		columns:       map[ir.Value]bool{},
+		walks:         map[*ir.Load]rowWalk{},
+		walksOf:       map[*ir.For][]*ir.Load{},
+		serial:        map[*ir.For]bool{},
+		latencies:     map[latencyKey]float64{},
+		ops:           c.Body.Size(),
+		isLean:        loop.IsLean,
+		source:        loop.Loop,
+		machine:       machine,
 	}
-	counter := c.region.Params[dimension]
+	counter := c.Body.Params[dimension]
 	p.analysis = analyse(c, live, counter, counterShape(counter.Type(), loop.Dimensions[dimension].Step))
 	p.checkMemory(loop)
-	p.groupStores(c.region)
-	p.groupLoads(c.region)
-	p.findRowWalks(c.region)
-	p.findBundles(c.region, p.recurrences())
+	p.groupStores(c.Body)
+	p.groupLoads(c.Body)
+	p.findRowWalks(c.Body)
+	p.findBundles(c.Body, p.recurrences())
 	p.price()
 	p.findColumns()
+	p.findSpacedIndexes()
 	return p
 }
 

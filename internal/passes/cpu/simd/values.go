@@ -3,6 +3,7 @@ package simd
 import (
 	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
+	"accgo/internal/passes/cpu/simd/prepared"
 )
 
 // The base of an integer with a stride is a Long, so that it cannot overflow where lane 0 is inactive.
@@ -98,12 +99,13 @@ func (e *emitter) compute(o ir.Op) {
 			guard = e.both(guard, e.guards[*place])
 		}
 	}
-	operandsDiffer := anyOperand(o, func(v ir.Value) bool { return e.shapes[v].stride != 0 || e.shapes[v].varying })
+	differs := func(v ir.Value) bool { return e.shapes[v].stride != 0 || e.shapes[v].varying }
+	operandsDiffer := prepared.AnyOperand(o, differs)
 	switch {
 	case s.interleaved && (is[*ir.PtrStride](o) || is[*ir.GetMember](o)):
 		base, bytes := e.interleavedStep(o, e.scalar)
 		e.scalars[o] = e.Convert(e.advance(base, bytes), o.Type())
-	case !operandsDiffer && (!s.guarded || e.isSpeculable(o)):
+	case !operandsDiffer && (!s.guarded || e.IsSpeculable(o)):
 		e.Append(ir.CloneOp(o, e.scalars))
 	default:
 		base, holds := e.linear(o)
@@ -124,13 +126,14 @@ func (e *emitter) both(x, y ir.Value) ir.Value {
 	return e.Select(x, y, ir.Truth(false))
 }
 
-// interleavedStep returns a byte pointer into a local object, and how far an op moves it.
+// interleavedStep returns a byte pointer into a local object, and how far an op moves it. A narrow vector keeps the
+// layout of a wide one, since the two share the addresses that are computed before them.
 func (e *emitter) interleavedStep(o ir.Op, form func(ir.Value) ir.Value) (base, bytes ir.Value) {
 	base = e.asBytes(form(flow.Base(o)))
 	if member, ok := o.(*ir.GetMember); ok {
-		return base, ir.Index(member.Field().Offset * e.Lanes)
+		return base, ir.Index(member.Field().Offset * e.Plan.Lanes)
 	}
-	index, size := form(o.(*ir.PtrStride).Index), ir.Index(o.Type().Elem.Size()*e.Lanes)
+	index, size := form(o.(*ir.PtrStride).Index), ir.Index(o.Type().Elem.Size()*e.Plan.Lanes)
 	if index.Type().Kind == ir.VectorKind {
 		size = e.Splat(size, e.Lanes)
 	}
@@ -195,8 +198,12 @@ func (e *emitter) periodic(o *ir.Binary) (base, guard ir.Value) {
 		fits := e.Compare(ir.Equal, e.Convert(narrow, ir.Long), x)
 		guard = e.both(guard, e.both(isNatural, fits))
 		divisor := e.Larger(e.scalar(o.Y), ir.Number(o.Type(), 1))
-		remainder = e.Convert(e.Binary(ir.Rem, narrow, divisor), ir.Long)
-		quotient = e.Binary(ir.Div, narrow, divisor)
+		if o.Operator == ir.Div {
+			quotient, remainder = e.Binary(ir.Div, narrow, divisor), e.Binary(ir.Rem, narrow, divisor)
+		} else {
+			remainder = e.remainder(narrow, divisor)
+		}
+		remainder = e.Convert(remainder, ir.Long)
 	}
 	hasPeriod := e.Compare(ir.Greater, period, ir.Index(0))
 	endsInPeriod := e.Compare(ir.Less, e.span(o.X), e.Binary(ir.Sub, period, remainder))
@@ -205,6 +212,16 @@ func (e *emitter) periodic(o *ir.Binary) (base, guard ir.Value) {
 		return quotient, guard
 	}
 	return remainder, guard
+}
+
+// remainder spares the division where one subtraction will do, as it does for the neighbours on a periodic grid.
+func (e *emitter) remainder(x, divisor ir.Value) ir.Value {
+	if ir.IsConstant(divisor) {
+		return e.Binary(ir.Rem, x, divisor)
+	}
+	less := e.Select(e.Compare(ir.Less, x, divisor), x, e.Binary(ir.Sub, x, divisor))
+	divided := e.Yielding(func() ir.Value { return e.Binary(ir.Rem, x, divisor) })
+	return e.Ternary(e.Compare(ir.Less, less, divisor), &ir.Region{Result: less}, divided)
 }
 
 // linearSelect has for its guard that all active lanes choose alike, and take a side that has the stride.
@@ -235,6 +252,9 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 		if e.convertsByHalves(o) {
 			return e.longsAsDoubles(e.vector(o.Value))
 		}
+		if o.Value.Type().Kind == ir.PointerKind && o.Type().Kind == ir.IntKind {
+			return e.Convert(e.addressesAsLongs(o.Value), o.Type())
+		}
 		return ir.Emit(e.Builder, t, &ir.Cast{Value: e.vector(o.Value), KeepsBits: o.KeepsBits})
 	case *ir.Compare:
 		return e.Compare(o.Operator, e.vector(o.X), e.vector(o.Y))
@@ -244,11 +264,12 @@ func (e *emitter) widen(o ir.Op) ir.Value {
 		return e.intrinsic(o)
 	}
 	binary := o.(*ir.Binary)
-	if divides(binary) {
+	if prepared.Divides(binary) {
 		return e.divide(binary)
 	}
-	x, y := e.vector(binary.X), e.vector(binary.Y)
-	return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: x, Y: y, Reorder: binary.Reorder})
+	return e.elementwise([]ir.Value{e.vector(binary.X), e.vector(binary.Y)}, func(v []ir.Value) ir.Value {
+		return ir.Emit(e.Builder, t, &ir.Binary{Operator: binary.Operator, X: v[0], Y: v[1], Reorder: binary.Reorder})
+	})
 }
 
 func (e *emitter) widenAddress(o ir.Op) ir.Value {
