@@ -173,6 +173,10 @@ func (e *hostEditor) addReferences() {
 		switch symbol := global.Host.Address.(type) {
 		case translate.Symbol:
 			e.addReference(i, symbol)
+		case translate.TypeInfo:
+			b := &fir.Builder{Location: e.added.Location}
+			info := b.Op("fir.type_desc", nil, "!fir.tdesc<"+symbol.Type+">")
+			e.defineReference(i, b, info.With("in_type", mlir.Attribute(symbol.Type)).Result())
 		case translate.Thunk:
 			name := fmt.Sprint("__accgo_thunk_", i)
 			e.addThunk(name, symbol)
@@ -193,6 +197,11 @@ func (e *hostEditor) addReference(index int, symbol translate.Symbol) {
 		element := b.Op("fir.coordinate_of", []*mlir.Value{bytes, b.Index(symbol.Offset)}, address)
 		value = element.With("baseType", mlir.Attribute(bytes.Type)).Result()
 	}
+	e.defineReference(index, b, value)
+}
+
+// defineReference is given the ops that work out the address.
+func (e *hostEditor) defineReference(index int, b *fir.Builder, value *mlir.Value) {
 	b.Op("fir.has_value", []*mlir.Value{b.Convert(value, address)})
 	name := mlir.Quote(fmt.Sprint(abi.ReferencePrefix, index))
 	reference := e.added.Op("fir.global", nil).With("sym_name", name).With("symref", "@"+name).With("type", address)

@@ -1,6 +1,7 @@
 package fir
 
 import (
+	"regexp"
 	"strings"
 
 	"accgo/internal/mlir"
@@ -18,11 +19,17 @@ import (
 //	enter data create(a)
 //
 // Where nothing is allocated, the last only updates the device's descriptor.
-func FollowAllocations(function *mlir.Op) {
+func FollowAllocations(function *mlir.Op, symbols map[string]*mlir.Op) {
 	for _, o := range function.All("fir.store", "fir.call") {
 		action := string(o.Get("acc.declare_action"))
 		descriptor := descriptorChangedBy(o)
-		if action == "" || descriptor == nil || o.Enclosing(Computes...) != nil {
+		if descriptor == nil || o.Enclosing(Computes...) != nil {
+			continue
+		}
+		if action == "" {
+			if reallocating.MatchString(o.Get("callee").Text()) && isInDeclare(descriptor, symbols) {
+				followReallocation(o, descriptor)
+			}
 			continue
 		}
 		if strings.Contains(action, "Dealloc") {
@@ -43,6 +50,60 @@ func startOfDeallocation(o *mlir.Op) int {
 		}
 	}
 	return o.Index()
+}
+
+// reallocating matches the calls that may give their first argument other memory, which flang does not mark.
+var reallocating = regexp.MustCompile(RuntimePrefix + "(MoveAlloc|Assign(ExplicitLengthCharacter|Polymorphic)?)$")
+
+func isInDeclare(descriptor *mlir.Value, symbols map[string]*mlir.Op) bool {
+	declare := descriptor.Op
+	if !declare.Is("fir.declare") || !HasAttribute(declare, "allocatable") {
+		return false
+	}
+	if storage := declare.Operands[0].Op; storage.Is("fir.address_of") {
+		declare = symbols[storage.Get("symbol").Text()]
+	}
+	clause := declare.Get("acc.declare")
+	return clause != "" && !clause.HasFlag("acc_declare_link") && !clause.HasFlag("acc_present")
+}
+
+// followReallocation leaves the device's copy alone if the host keeps its memory.
+//
+//	old = a
+//	call Assign(a, ...)
+//	if (a has another address or size than old) { exit data delete(old) finalize; enter data create(a) }
+func followReallocation(call *mlir.Op, descriptor *mlir.Value) {
+	before, after := &Builder{Location: call.Location}, &Builder{Location: call.Location}
+	old := before.Load(descriptor)
+	saved := before.Spill(old)
+	oldAddress, oldBytes := before.memoryOf(old)
+	address, bytes := after.memoryOf(after.Load(descriptor))
+	isMoved := after.Value("arith.ori", "i1", after.differ(address, oldAddress), after.differ(bytes, oldBytes))
+
+	moving := &Builder{Location: call.Location, Ops: dataDirective(call, saved, "acc.exit_data", "acc_delete")}
+	moving.Ops = append(moving.Ops, dataDirective(call, descriptor, "acc.enter_data", "acc_create")...)
+	moving.Op("fir.result", nil)
+	conditional := after.Op("fir.if", []*mlir.Value{isMoved})
+	conditional.AddRegion(moving.Block())
+	conditional.AddRegion()
+	call.Block.Insert(call.Index(), before.Ops...)
+	call.Block.Insert(call.Index()+1, after.Ops...)
+}
+
+// memoryOf adds the address and the size of what an allocatable's descriptor describes.
+func (b *Builder) memoryOf(box *mlir.Value) (address, bytes *mlir.Value) {
+	types := NewTypes()
+	address = b.Convert(b.Value("fir.box_addr", types.Of(box).Elem.Text, box), "index")
+	bytes = b.Value("fir.box_elesize", "index", box)
+	for i := range types.Of(box).Target().Extents {
+		bytes = b.Value("arith.muli", "index", bytes, b.extentOf(box, i, types))
+	}
+	return address, bytes
+}
+
+func (b *Builder) differ(x, y *mlir.Value) *mlir.Value {
+	const notEqual = "1 : i64"
+	return b.Op("arith.cmpi", []*mlir.Value{x, y}, "i1").With("predicate", notEqual).Result()
 }
 
 func descriptorChangedBy(o *mlir.Op) *mlir.Value {

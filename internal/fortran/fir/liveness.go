@@ -32,7 +32,8 @@ func FateAfter(o *mlir.Op, variable *mlir.Value) Fate {
 		if isInClause {
 			return Fate{Reader: parent}
 		}
-		if parent.Is("fir.do_loop", "fir.iterate_while", DoConcurrentLoop, "acc.loop") {
+		// Any other op may be a loop, as many of OpenMP's are.
+		if !parent.Is("func.func", "fir.if", "acc.data", "acc.host_data") {
 			if fate := fateFrom(parent.Entry(), 0, variable); fate.Reader != nil {
 				return fate
 			}
@@ -74,14 +75,20 @@ func fateIn(ops []*mlir.Op, variable *mlir.Value) Fate {
 		case slices.Contains(o.Operands, variable) && !o.Is("acc.private"):
 			return Fate{Reader: o}
 		}
-		// What a region assigns does not count, since it may not run, or may have a copy of its own.
+		// What any other op's region assigns does not count, since it may not run, or may have a copy of its own.
+		isAssigned := o.Is("fir.if")
 		for _, region := range o.Regions {
-			if len(region.Blocks) == 0 {
-				continue
+			var fate Fate
+			if len(region.Blocks) > 0 {
+				fate = fateFrom(region.Blocks[0], 0, variable)
 			}
-			if fate := fateFrom(region.Blocks[0], 0, variable); fate.Reader != nil {
+			if fate.Reader != nil {
 				return fate
 			}
+			isAssigned = isAssigned && fate.IsAssigned
+		}
+		if isAssigned {
+			return Fate{IsAssigned: true}
 		}
 	}
 	return Fate{}

@@ -3,6 +3,7 @@ package fir
 import (
 	"regexp"
 	"strings"
+	"unicode"
 
 	"accgo/internal/llvm/text"
 	"accgo/internal/mlir"
@@ -76,6 +77,32 @@ var (
 // SourceName returns the user's name for a symbol.
 func SourceName(symbol string) string { return text.SourceName(symbol) }
 
+var intrinsicNames = map[string]string{
+	"RandomNumber": "random_number", "CpuTime": "cpu_time", "SystemClockCount": "system_clock",
+	"MoveAlloc": "move_alloc", "PointerAssociateScalar": "a Cray pointer",
+	"AllocatableAllocate": "allocate", "AllocatableDeallocate": "deallocate",
+}
+
+// SpellProcedure names a function of flang's library after what it is for.
+func SpellProcedure(symbol string) string {
+	name, isOfLibrary := strings.CutPrefix(symbol, RuntimePrefix)
+	switch {
+	case !isOfLibrary:
+		return SourceName(symbol)
+	case strings.HasPrefix(name, "io"):
+		return "input and output"
+	}
+	for _, suffix := range []string{"Real", "Integer", "Complex", "Logical", "Character", "Dim"} {
+		if before, _, _ := strings.Cut(name, suffix); before != "" {
+			name = before
+		}
+	}
+	if spelled := intrinsicNames[name]; spelled != "" {
+		return spelled
+	}
+	return strings.ToLower(strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }))
+}
+
 // LinkName returns the name by which C knows a procedure.
 func LinkName(symbol string) string { return external.ReplaceAllString(symbol, "${1}_") }
 
@@ -133,4 +160,22 @@ func RootOf(v *mlir.Value) *mlir.Value {
 		v = Base(v)
 	}
 	return v
+}
+
+// ConstructedArray returns the descriptor of the array that a call of flang's library starts or adds to. It is nil
+// unless that holds numbers or logicals, and has its size from the start.
+func ConstructedArray(call *mlir.Op, users map[*mlir.Value][]*mlir.Op) *mlir.Value {
+	start := users[call.Operands[0]][0]
+	if start.Get("callee").Text() != RuntimePrefix+"InitArrayConstructorVector" {
+		return nil
+	}
+	for _, user := range users[Unconverted(start.Operands[1])] {
+		if !user.Is("fir.store") || !RootOf(user.Operands[0]).Op.Is("fir.allocmem") {
+			continue
+		}
+		if kind := NewTypes().Of(user.Operands[0]).Target().Scalar().Kind; Integer <= kind && kind <= Complex {
+			return user.Operands[0]
+		}
+	}
+	return nil
 }

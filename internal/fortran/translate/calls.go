@@ -15,6 +15,8 @@ import (
 
 // callSite is a call whose arguments have been translated.
 type callSite struct {
+	// op is nil for a routine's own parameters.
+	op         *mlir.Op
 	symbol     string
 	arguments  []value
 	parameters []*fir.Type
@@ -39,7 +41,7 @@ func (t *translator) call(o *mlir.Op) value {
 		return result
 	}
 	if strings.HasPrefix(symbol, fir.RuntimePrefix) && t.Module.Kinds()&gpus != 0 && !t.options.GPUIsOptional {
-		t.constructs.Failf(t.At, "'%s' is not supported on a GPU or on sim", spellProcedure(symbol))
+		t.constructs.Failf(t.At, "'%s' is not supported on a GPU or on sim", fir.SpellProcedure(symbol))
 	}
 	c := t.callSiteOf(o)
 	result := t.callBound(c)
@@ -57,7 +59,7 @@ func (t *translator) call(o *mlir.Op) value {
 }
 
 func (t *translator) callSiteOf(o *mlir.Op) callSite {
-	var c callSite
+	c := callSite{op: o}
 	var operands []*mlir.Value
 	c.symbol, operands = fir.Callee(o)
 	for _, operand := range operands {
@@ -133,7 +135,7 @@ func (t *translator) boundSymbol(symbol string, kind device.Kind) (bound string)
 func (t *translator) callProcedure(c callSite) ir.Value {
 	definition := t.definitionOf(c.symbol)
 	if definition == nil {
-		return t.callOtherFile(c)
+		return t.withCopies(c, t.callOtherFile)
 	}
 	if parameters, _ := t.types.Signature(definition); !slices.EqualFunc(parameters, c.parameters, isPassedAlike) {
 		t.constructs.Failf(t.At, "the arguments of this call do not match the definition of '%s'", fir.SourceName(c.symbol))
@@ -152,7 +154,52 @@ func (t *translator) callProcedure(c callSite) ir.Value {
 			return result
 		}
 	}
-	return t.callRoutine(t.routine(c.symbol), c)
+	return t.withCopies(c, func(c callSite) ir.Value { return t.callRoutine(t.routine(c.symbol), c) })
+}
+
+// withCopies passes copies of the scalars and descriptors for which that means the same. Once its address is taken, a
+// scalar is shared by the iterations of a loop, and a descriptor is taken to change.
+func (t *translator) withCopies(c callSite, call func(callSite) ir.Value) ir.Value {
+	definition := t.definitionOf(c.symbol)
+	_, operands := fir.Callee(c.op)
+	var originals, copies []ir.Value
+	given := c.arguments
+	c.arguments = slices.Clone(given)
+	for i, argument := range given {
+		p, isPlace := argument.(place)
+		if !isPlace || c.parameters[i].Kind != fir.Reference || p.isPresent != nil || isRepeated(given, i) {
+			continue
+		}
+		f, isRead := c.parameters[i].Elem, fir.OnlyReads(definition, i, t.users)
+		isSet := fir.AssignsFirst(definition, i, t.users)
+		switch {
+		case f.Kind == fir.Box && isRead && t.isPrivateData(p):
+			c.arguments[i] = pointee(t.descriptorOf(t.loadDescriptor(p.withElement(f), f), f), f)
+		case !isScalar(f) || !p.isPlainVariable() || t.isCounter(p) || t.levelOf(c.symbol).Level != 0:
+		case isRead || isSet || fir.IsAssignedBeside(c.op, operands[i], t.users):
+			own := t.Temporary(t.typeOf(p.element))
+			if !isSet {
+				t.Copy(own, t.address(p))
+			}
+			if !isRead {
+				originals, copies = append(originals, t.address(p)), append(copies, own)
+			}
+			c.arguments[i] = pointee(own, p.element)
+		}
+	}
+	result := call(c)
+	for i, original := range originals {
+		t.Copy(original, copies[i])
+	}
+	return result
+}
+
+// isRepeated reports whether a call is given a place twice. Programs do that even where the procedure assigns it.
+func isRepeated(arguments []value, index int) bool {
+	return slices.ContainsFunc(slices.Concat(arguments[:index], arguments[index+1:]), func(other value) bool {
+		p, isPlace := other.(place)
+		return isPlace && p.key() == arguments[index].(place).key()
+	})
 }
 
 func isPassedAlike(x, y *fir.Type) bool { return x == y || x.Kind == y.Kind && x.IsPlace() }
@@ -210,11 +257,14 @@ func (t *translator) procedureBody(c callSite) (result ir.Value) {
 	if resultType != ir.Void {
 		slot = t.Temporary(resultType)
 	}
-	if c.storage != nil {
+	isDescriptor := c.storage != nil && c.result.Kind == fir.Box
+	if c.storage != nil && !isDescriptor {
 		t.placeResult(c.storage)
 	}
 	t.body(t.function.Regions[0], func(returned []*mlir.Value) {
-		if slot != nil {
+		if isDescriptor {
+			t.writeDescriptor(t.place(returned[0]), c.storage, c.result)
+		} else if slot != nil {
 			t.Store(t.Convert(t.asArgument(t.value(returned[0]), c.result), resultType), slot)
 		}
 	})
@@ -250,8 +300,8 @@ func (t *translator) callOtherFile(c callSite) ir.Value {
 	}
 	other.Level, other.GangDimension = level.Level, level.Dimension
 	other.SourceName, other.PerDevice = fir.SourceName(c.symbol), true
-	if level.Level == ir.Gang || declaration == nil {
-		// The host's procedure would run every iteration in every gang.
+	if level.Level == ir.Gang || declaration == nil || t.directives[c.symbol] != nil && !t.canCallHost(c) {
+		// The host's procedure would run every iteration in every gang, or cannot be passed the same arguments.
 		return t.callRoutine(other, c)
 	}
 	other.Linkage = ir.Optional

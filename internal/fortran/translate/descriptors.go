@@ -1,8 +1,6 @@
 package translate
 
 import (
-	"cmp"
-
 	"accgo/internal/fortran/fir"
 	"accgo/internal/ir"
 )
@@ -71,7 +69,7 @@ func (t *translator) loadDescriptor(at place, box *fir.Type) place {
 	t.mapWithDescriptor(at)
 	data := t.describedBy(t.locate(at), box)
 	// A private clause may stand for it.
-	data.root.key, data.root.name = "data of "+at.key(), at.name()
+	data.root.key, data.root.name = dataKey(at), at.name()
 	return data
 }
 
@@ -119,7 +117,7 @@ func (t *translator) writeDescriptor(p place, descriptor ir.Value, box *fir.Type
 		set(firstBound+wordsPerDimension*i+2, t.strideInBytes(p, d))
 	}
 	if hasTypeInfo(box) {
-		set(firstBound+wordsPerDimension*p.rank(), cmp.Or(p.typeInfo, ir.Index(0)))
+		set(firstBound+wordsPerDimension*p.rank(), t.typeInfoOf(p))
 	}
 }
 
@@ -171,6 +169,16 @@ func (t *translator) escaped(p place) ir.Value {
 		t.mapWithDescriptor(p)
 	}
 	return t.ifPresent(p, t.address(p))
+}
+
+// noteOverwritten is told of each record that device code copies to as a whole, with the descriptors in it.
+func (t *translator) noteOverwritten(f *fir.Type) {
+	for _, field := range f.Scalar().Fields() {
+		if field.Type.Kind == fir.Box {
+			t.changedOnDevice[fir.SourceName(f.Scalar().Name)+"%"+field.Name] = true
+		}
+		t.noteOverwritten(field.Type)
+	}
 }
 
 // identityOf names a descriptor throughout the file. A component has one name in all objects of its type.

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"accgo/internal/diag"
-	"accgo/internal/ir"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
 )
@@ -160,47 +159,3 @@ func (l language) Conflictf(at, earlier source.Pos, format string, args ...any) 
 	d.Notes = []diag.Diagnostic{{Position: l.file.Position(earlier), Message: "the earlier one is here"}}
 	l.report.List.Add(d)
 }
-
-// notation is the ir.Notation of Fortran.
-type notation struct{}
-
-func (n notation) Type(t *ir.Type) string {
-	kind := strconv.FormatInt(t.Size(), 10)
-	switch t.Kind {
-	case ir.BoolKind:
-		return "logical"
-	case ir.IntKind:
-		return "integer(" + kind + ")"
-	case ir.FloatKind:
-		if t.Format == ir.Extended80 {
-			kind = "10"
-		}
-		return "real(" + kind + ")"
-	case ir.ComplexKind:
-		return "complex" + strings.TrimPrefix(n.Type(t.Elem), "real")
-	case ir.RecordKind:
-		return "type(" + t.Record.Tag + ")"
-	case ir.ArrayKind:
-		return n.Type(t.Elem) + ", dimension(:)"
-	}
-	return "pointer"
-}
-
-// Member leaves out the members of a descriptor.
-func (notation) Member(record, member string, _ bool) string {
-	if strings.HasPrefix(member, hiddenMember) {
-		return record
-	}
-	return record + "%" + member
-}
-
-// Element is given an index that counts elements from 0, whatever the array's bounds are.
-func (notation) Element(array, index string) string {
-	if index == "" {
-		return array + "(:)"
-	}
-	return array + "(element " + index + ")"
-}
-
-func (notation) Section(array, _, _ string) string { return array + "(lower:upper)" }
-func (notation) Directive(words string) string     { return "!$acc " + words }

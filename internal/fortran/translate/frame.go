@@ -115,6 +115,7 @@ func (t *translator) statement(o *mlir.Op) {
 	case "fir.store":
 		t.store(o)
 	case "fir.copy":
+		t.noteOverwritten(t.types.Of(o.Operands[1]).Elem)
 		t.Copy(t.wholeObject(o.Operands[1]), t.wholeObject(o.Operands[0]))
 	case "llvm.intr.memmove", "llvm.intr.memcpy":
 		to, from := t.locate(t.place(o.Operands[0])), t.locate(t.place(o.Operands[1]))

@@ -1,10 +1,10 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"accgo/internal/fortran/fir"
 	"accgo/internal/ir"
@@ -30,8 +30,12 @@ type Thunk struct {
 	IsDivision bool
 }
 
-func (Library) IsHostExpression() {}
-func (Thunk) IsHostExpression()   {}
+// TypeInfo is the ir.HostExpression for flang's description of a derived type.
+type TypeInfo struct{ Type string }
+
+func (TypeInfo) IsHostExpression() {}
+func (Library) IsHostExpression()  {}
+func (Thunk) IsHostExpression()    {}
 
 func (u *Unit) hostSymbol(key string, signature *ir.Type, host *ir.HostSymbol) *ir.Global {
 	key += signature.String()
@@ -49,33 +53,9 @@ func (u *Unit) library(name string, signature *ir.Type) *ir.Global {
 func (u *Unit) hostFunction(symbol string, signature *ir.Type) *ir.Global {
 	isOfC := !strings.HasPrefix(symbol, "_Q") && !strings.HasPrefix(symbol, fir.RuntimePrefix)
 	isOwn := !isOfC || u.definitionOf(symbol) != nil
-	host := &ir.HostSymbol{Name: spellProcedure(symbol), Address: Symbol{Name: symbol}, IsLibrary: !isOwn, IsOwn: isOwn}
+	name := fir.SpellProcedure(symbol)
+	host := &ir.HostSymbol{Name: name, Address: Symbol{Name: symbol}, IsLibrary: !isOwn, IsOwn: isOwn}
 	return u.hostSymbol(symbol, signature, host)
-}
-
-var intrinsicNames = map[string]string{
-	"RandomNumber": "random_number", "CpuTime": "cpu_time", "SystemClockCount": "system_clock", "MoveAlloc": "move_alloc",
-	"PointerAssociateScalar": "a Cray pointer", "AllocatableAllocate": "allocate", "AllocatableDeallocate": "deallocate",
-}
-
-// spellProcedure names a function of flang's library after what it is for.
-func spellProcedure(symbol string) string {
-	name, isOfLibrary := strings.CutPrefix(symbol, fir.RuntimePrefix)
-	switch {
-	case !isOfLibrary:
-		return fir.SourceName(symbol)
-	case strings.HasPrefix(name, "io"):
-		return "input and output"
-	}
-	for _, suffix := range []string{"Real", "Integer", "Complex", "Logical", "Character", "Dim"} {
-		if before, _, _ := strings.Cut(name, suffix); before != "" {
-			name = before
-		}
-	}
-	if spelled := intrinsicNames[name]; spelled != "" {
-		return spelled
-	}
-	return strings.ToLower(strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }))
 }
 
 func needsThunk(c callSite) bool {
@@ -83,19 +63,19 @@ func needsThunk(c callSite) bool {
 	return isComplex(c.result) || slices.ContainsFunc(c.parameters, isComplex)
 }
 
-func (t *translator) callHost(c callSite) ir.Value {
-	name := spellProcedure(c.symbol)
-	isOfC := t.symbols[c.symbol].Has("fir.bindc_name")
-	for i, argument := range c.arguments {
-		p, isPlace := argument.(place)
-		if f := c.parameters[i]; f.Kind == fir.Record || needsThunk(c) && !isScalar(f) && f.Kind != fir.Reference {
-			t.unsupported("this kind of argument of '%s', which has no 'routine' directive,", name)
-		} else if isPlace && needsTypeInfo(p, f) {
-			t.unsupported("a derived type that is passed with a descriptor to '%s'", name)
-		}
+// canCallHost reports whether a call's arguments and result can be passed as the host's procedure takes them.
+func (t *translator) canCallHost(c callSite) bool {
+	isUnusual := func(f *fir.Type) bool {
+		return f.Kind == fir.Record || needsThunk(c) && !isScalar(f) && f.Kind != fir.Reference
 	}
-	if returnsInMemory(c.result) && (isOfC || needsThunk(c)) {
-		t.unsupported("this kind of result of '%s', which has no 'routine' directive,", name)
+	hasUnusualResult := returnsInMemory(c.result) && (t.symbols[c.symbol].Has("fir.bindc_name") || needsThunk(c))
+	return !hasUnusualResult && !slices.ContainsFunc(c.parameters, isUnusual)
+}
+
+func (t *translator) callHost(c callSite) ir.Value {
+	if !t.canCallHost(c) {
+		t.unsupported("this kind of argument or result of '%s', which has no 'routine' directive,",
+			fir.SpellProcedure(c.symbol))
 	}
 	if needsThunk(c) {
 		return t.callThroughThunk(c.symbol, t.resultType(c.result), t.pass(c))
@@ -103,13 +83,19 @@ func (t *translator) callHost(c callSite) ir.Value {
 	return t.Call(t.hostFunction(c.symbol, t.signature(c, 0)), t.pass(c)...)
 }
 
-// needsTypeInfo reports whether the host's code could want the description of a type, where a place has none.
-func needsTypeInfo(p place, parameter *fir.Type) bool {
-	if p.root.holds != nil {
-		p, parameter = *p.root.holds, parameter.Elem
+// typeInfoOf returns the word of a descriptor that gives a place's derived type. Only the host's code reads that, so a
+// GPU's routine does without.
+func (t *translator) typeInfoOf(p place) (word ir.Value) {
+	if p.typeInfo != nil || p.element.Kind != fir.Record {
+		return cmp.Or(p.typeInfo, ir.Index(0))
 	}
-	mayLook := parameter.IsPolymorphic() || parameter.Kind == fir.Box && isUntyped(parameter)
-	return mayLook && p.element.Kind == fir.Record && p.typeInfo == nil
+	host := &ir.HostSymbol{Name: "a type's description", Address: TypeInfo{p.element.Text}}
+	address := func() ir.Value { return t.Convert(t.hostSymbol(p.element.Name, ir.FunctionOf(ir.Void), host), ir.Long) }
+	if t.site == nil {
+		return t.Ternary(t.isOnGPU(), &ir.Region{Result: ir.Index(0)}, t.Yielding(address))
+	}
+	t.inPrologue(func() { word = address() })
+	return word
 }
 
 // divisions has flang's function for each type of complex quotient, by the format of its parts.

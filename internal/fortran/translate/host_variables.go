@@ -96,7 +96,7 @@ func (t *translator) hostVariable(declare *mlir.Op) place {
 	variable := &ir.Variable{Name: nameOf(declare), At: t.file.at(declare), Scope: t.scope()}
 	isTarget, isLocal := fir.HasAttribute(declare, "target"), fir.RootOf(declare.Result()).Op.Is("fir.alloca")
 	variable.Escapes = isTarget
-	variable.IsReferent = isTarget && !isLocal || isEquivalenced(declare) || isAssociatedWithPointer(declare)
+	variable.IsReferent = isTarget && !isLocal || isEquivalenced(declare) || fir.IsAssociatedWithPointer(declare)
 	// The caller may have made it present.
 	variable.IsInDataClause = !isLocal
 	p := t.hostObject(declare.Result(), fmt.Sprintf("%p", declare), variable, declare)
@@ -105,13 +105,6 @@ func (t *translator) hostVariable(declare *mlir.Op) place {
 		t.host.locals[p.root.address.(*ir.HostVariable).Variable] = declare
 	}
 	return p
-}
-
-// isAssociatedWithPointer reports whether a name is that of an associate construct, for a pointer's target or for what
-// a select type construct has narrowed.
-func isAssociatedWithPointer(declare *mlir.Op) bool {
-	isOwn := declare.Has("dummy_arg_no") || fir.HasAttribute(declare, "host_assoc")
-	return !isOwn && !fir.RootOf(declare.Result()).Op.Is("fir.alloca", "fir.allocmem")
 }
 
 // hostObject makes a variable of what a reference or a descriptor leads to. declare may be nil.

@@ -86,6 +86,7 @@ func (t *translator) callOfRuntime(o *mlir.Op, name string, operands []*mlir.Val
 	case name == "Size":
 		return t.count(t.place(operands[0]))
 	case isAssignment(name) && t.isPlainAssignment(o):
+		t.noteOverwritten(t.place(operands[1]).element)
 		t.assign(t.describedAt(operands[0]), t.place(operands[1]), name == "Assign")
 	case name == "CopyInAssign" && !t.place(operands[1]).element.HasAllocatables():
 		t.copyIn(t.place(operands[0]), t.place(operands[1]))
@@ -93,6 +94,8 @@ func (t *translator) callOfRuntime(o *mlir.Op, name string, operands []*mlir.Val
 		t.copyOut(operands[0], t.describedAt(operands[1]))
 	case name == "Transfer" && t.isScalarTransfer(operands):
 		t.transferToScalar(t.place(operands[0]), t.place(operands[1]), t.place(operands[2]))
+	case strings.Contains(name, "ArrayConstructor") && fir.ConstructedArray(o, t.users) != nil:
+		t.construct(name, operands, t.place(fir.ConstructedArray(o, t.users)))
 	case name == "Initialize" && t.isPlainRecord(t.place(operands[0])):
 		t.initialize(t.place(operands[0]))
 	case (name == "Destroy" || name == "DestroyWithoutFinalization") && t.isPlainRecord(t.place(operands[0])):
@@ -192,6 +195,18 @@ func (t *translator) copyOut(original *mlir.Value, packed place) {
 		t.copyElements(t.describedAt(original), packed)
 	}
 	t.Call(t.library("free", libc.Signatures["free"]), t.locate(packed))
+}
+
+// construct translates a step of an array constructor. The library's state is free to count the elements so far.
+func (t *translator) construct(name string, operands []*mlir.Value, array place) {
+	count := t.asPointerTo(t.locate(t.place(operands[0])), ir.Long)
+	if strings.HasPrefix(name, "Init") {
+		t.Store(ir.Index(0), count)
+		return
+	}
+	from, first := t.place(operands[1]).withElement(array.element), t.Load(count)
+	t.copyElements(t.sameShape(t.address(t.elementAt(array, []ir.Value{first})), from), from)
+	t.Store(t.Exact(ir.Add, first, t.count(from)), count)
 }
 
 func (t *translator) isScalarTransfer(operands []*mlir.Value) bool {

@@ -31,7 +31,6 @@ type nestedLoop struct {
 // loopConstruct translates an acc.loop.
 func (t *translator) loopConstruct(o *mlir.Op) []value {
 	n := &nest{translator: t, op: o, inner: o.Regions[0], results: t.newCarriers(o.Results)}
-	t.refuseMask(o)
 	if o.Has("unstructured") {
 		n.findRecoveredLoops()
 	} else {
@@ -242,4 +241,15 @@ func (n *nest) withPrivateCounter(loop nestedLoop, counter ir.Value, translate f
 		n.values[loop.argument] = n.Load(counter)
 	}
 	n.withCounter(loop.counter, translate)
+}
+
+// refuseMasks also covers the orphaned loops that only the host runs.
+func (u *Unit) refuseMasks() {
+	for _, loop := range u.module.All("acc.loop") {
+		name, line := u.file.Locate(u.file.at(loop))
+		if lines := u.file.linesOf(name); fir.HasMask(lines[min(line, len(lines)):]) {
+			u.report.Errorf(u.file.at(loop), "flang loses the mask of a 'do concurrent' that has a loop directive; "+
+				"test it with 'if' in the loop")
+		}
+	}
 }

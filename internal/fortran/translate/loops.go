@@ -1,7 +1,9 @@
 package translate
 
 import (
+	"math"
 	"slices"
+	"strings"
 
 	"accgo/internal/fortran/fir"
 	"accgo/internal/ir"
@@ -43,7 +45,22 @@ func (h header) test() ir.Operator {
 	return ""
 }
 
+// mayOverflow reports whether the value after the last is likely not to fit in the counter, so that it cannot end the
+// loop.
+func (h header) mayOverflow() bool {
+	step, _ := ir.AsInt(h.step)
+	last, isConstant := ir.AsInt(h.last)
+	if !isConstant {
+		return h.first.Type().Size() < ir.Int.Size()
+	}
+	largest := int64(math.MaxInt64) >> max(64-h.first.Type().Bits(), 0)
+	return step > 0 && last > largest-step || step < 0 && last < -largest-1-step
+}
+
 func (t *translator) counterAt(h header, trip ir.Value) ir.Value {
+	if h.mayOverflow() {
+		return t.Binary(ir.Add, h.first, t.Binary(ir.Mul, t.Convert(trip, h.first.Type()), h.step))
+	}
 	return t.Exact(ir.Add, h.first, t.Exact(ir.Mul, t.Convert(trip, h.first.Type()), h.step))
 }
 
@@ -60,7 +77,7 @@ func (t *translator) narrowed(v ir.Value, to *ir.Type) ir.Value {
 
 // countedLoop builds a loop in the form that C's has, and leaves the counter one step past its last value.
 func (t *translator) countedLoop(counter ir.Value, h header, body func()) {
-	if h.test() == "" {
+	if h.test() == "" || h.mayOverflow() {
 		trips := t.tripsOf(h)
 		t.Count(ir.Index(0), trips, func(trip ir.Value) {
 			t.Store(t.counterAt(h, trip), counter)
@@ -86,29 +103,14 @@ func (t *translator) withCounter(counter place, translate func()) {
 
 func (t *translator) isCounter(p place) bool { return slices.Contains(t.counters, p.key()) }
 
-// counterStore returns the store that gives a fir.do_loop's variable its value, or nil if the loop is not the user's.
-func counterStore(loop *mlir.Op) *mlir.Op {
-	if !loop.Is("fir.do_loop") || len(loop.Entry().Arguments) != 2 || loop.Has("unordered") {
-		return nil
-	}
-	store, yielded := loop.Entry().Ops[0], loop.Entry().Terminator().Operands
-	next := yielded[len(yielded)-1].Op
-	if !store.Is("fir.store") || store.Operands[0] != loop.Entry().Arguments[1] || !next.Is("arith.addi") {
-		return nil
-	}
-	if current := next.Operands[0].Op; current.Is("fir.load") && current.Operands[0] == store.Operands[1] {
-		return store
-	}
-	return nil
-}
-
 // isIdleStore reports whether a store gives a loop's variable the value that countedLoop has given it.
 func (t *translator) isIdleStore(store *mlir.Op) bool {
 	v := store.Operands[0]
-	if store == counterStore(store.Parent()) || v.Block != nil && v.Block.Region.Op.Is("acc.loop") && t.users[v][0] == store {
+	isOfDirective := v.Block != nil && v.Block.Region.Op.Is("acc.loop") && t.users[v][0] == store
+	if isOfDirective || store == fir.CounterStore(store.Parent()) {
 		return true
 	}
-	first := counterStore(v.Op)
+	first := fir.CounterStore(v.Op)
 	return first != nil && first.Operands[1] == store.Operands[1] && v == v.Op.Results[len(v.Op.Results)-1]
 }
 
@@ -117,7 +119,7 @@ func (t *translator) doLoop(o *mlir.Op) (results []value) {
 	arguments, initial := o.Entry().Arguments, fir.Operands(o, "initial")
 	h := header{first: t.long(o.Operands[0]), last: t.long(o.Operands[1]), step: t.long(o.Operands[2])}
 	var counter ir.Value
-	if store := counterStore(o); store != nil {
+	if store := fir.CounterStore(o); store != nil {
 		variable := t.place(store.Operands[1])
 		counter = t.address(variable)
 		own := t.typeOf(variable.element)
@@ -207,7 +209,8 @@ func (t *translator) localsOf(loop *mlir.Op) (locals []value) {
 		}
 		storage := t.Temporary(t.fixedType(f))
 		localizer := t.symbols[loop.Get("local_syms").Elements()[i].Text()]
-		if localizer.Get("locality_specifier_type").Case() == "local_init" || f.Scalar().Kind == fir.Record {
+		isInitialized := strings.Contains(string(localizer.Get("locality_specifier_type")), "local_init")
+		if isInitialized || f.Scalar().Kind == fir.Record {
 			t.copyObject(storage, t.locate(t.place(original)))
 		}
 		locals = append(locals, pointee(storage, f))

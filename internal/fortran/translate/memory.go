@@ -23,6 +23,9 @@ func (t *translator) isPunned(reference *mlir.Value) bool {
 
 func (t *translator) load(o *mlir.Op) (loaded value) {
 	if linked, isLinked := t.value(o.Operands[0]).(linkedVariable); isLinked {
+		if linked.variable == nil {
+			return nothing{}
+		}
 		t.in(linked.frame, func() { loaded = t.value(linked.variable) })
 		if p, isPlace := loaded.(place); isPlace && t.types.Of(o.Result()).Kind == fir.Reference {
 			return p.scalar()
@@ -71,6 +74,7 @@ func (t *translator) store(o *mlir.Op) {
 		address := t.asPointerTo(t.locate(p), v.Type())
 		ir.Do(&t.Builder, &ir.Store{Value: v, Address: address, Access: t.access(p, o.Operands[1])})
 	case aggregate:
+		t.noteOverwritten(f)
 		t.copyObject(t.wholeObject(o.Operands[1]), v.address)
 	case place:
 		switch {
@@ -98,18 +102,8 @@ func (t *translator) isOnlyForLibrary(descriptor *mlir.Value) bool {
 	return isFirst && (name == "CopyOutAssign" || isAssignment(name) && t.isPlainAssignment(call))
 }
 
-// isOnStack reports whether some memory is a temporary that is freed in the block that allocates it.
-func (t *translator) isOnStack(allocation *mlir.Op) bool {
-	if !allocation.Is("fir.allocmem") || allocation.Has("fir.must_be_heap") {
-		return false
-	}
-	return slices.ContainsFunc(allocation.Block.Ops, func(o *mlir.Op) bool {
-		return o.Is("fir.freemem") && fir.RootOf(o.Operands[0]).Op == allocation
-	})
-}
-
 func (t *translator) allocateOnHeap(o *mlir.Op) value {
-	if t.isOnStack(o) {
+	if fir.IsOnStack(o) {
 		return t.allocate(o)
 	}
 	target := t.types.Parse(string(o.Get("in_type")))
@@ -138,10 +132,10 @@ func (t *translator) convert(o *mlir.Op) value {
 		case isRaw || to.IsPlace() && isUntyped(to):
 			return v
 		case to.Kind == fir.Box:
-			return v.withElement(to.Target().Scalar())
+			return t.seenThrough(v, to)
 		case to.IsPlace():
 			return v.scalar().withElement(to.Target().Scalar())
-		case v.root.exists != nil && len(v.steps) == 0 && t.isOnlyTested(o.Result()):
+		case v.root.exists != nil && len(v.steps) == 0 && fir.IsOnlyTested(o.Result(), t.users):
 			// ALLOCATED and ASSOCIATED need no data on the device.
 			return t.Convert(v.root.exists, t.typeOf(to))
 		}
@@ -164,16 +158,6 @@ func isUntyped(f *fir.Type) bool {
 		f = f.Elem
 	}
 	return f.Target().Scalar().Kind == fir.None
-}
-
-func (t *translator) isOnlyTested(v *mlir.Value) bool {
-	return !slices.ContainsFunc(t.users[v], func(user *mlir.Op) bool {
-		if !user.Is("arith.cmpi") {
-			return true
-		}
-		n, isConstant := fir.Constant(user.Operands[1])
-		return !isConstant || n != 0
-	})
 }
 
 // blank returns a value that is undefined, all zeros, or an absent argument.

@@ -30,14 +30,15 @@ type transfer struct {
 	values []ir.Value
 }
 
-// onGPU builds different code for a GPU, if the file is built for one.
-func (t *translator) onGPU(then, otherwise func()) {
-	isOnGPU := ir.Truth(false)
-	if t.Module.Kinds()&gpus != 0 {
-		isOnGPU = t.acc.OnDevice(gpus)
+func (t *translator) isOnGPU() ir.Value {
+	if t.Module.Kinds()&gpus == 0 {
+		return ir.Truth(false)
 	}
-	t.If(isOnGPU, then, otherwise)
+	return t.acc.OnDevice(gpus)
 }
+
+// onGPU builds different code for a GPU, if the file is built for one.
+func (t *translator) onGPU(then, otherwise func()) { t.If(t.isOnGPU(), then, otherwise) }
 
 func (t *translator) printf(text string, values ...ir.Value) {
 	t.Call(t.library("printf", libc.Signatures["printf"]), append([]ir.Value{t.Module.Text(text)}, values...)...)

@@ -51,6 +51,14 @@ type subscript struct {
 
 func (p place) rank() int { return len(p.dimensions) }
 
+// isPlainVariable reports whether a place is a whole scalar variable that is always there, and has no other name.
+func (p place) isPlainVariable() bool {
+	target := p.root.address.Type().Elem
+	isNamed := p.root.isOnHost() || ir.Is[*ir.Alloca](p.root.address)
+	isPlain := !p.root.hasAliases && !p.root.isEquivalenced && p.root.exists == nil && !target.Is(ir.Volatile)
+	return isNamed && isPlain && len(p.steps) == 0 && target.IsScalar()
+}
+
 // scalar returns the first element of an array.
 func (p place) scalar() place {
 	p.steps = slices.Concat(p.steps, p.part)

@@ -71,7 +71,7 @@ func (u *Unit) routine(symbol string) *ir.Function {
 	failed := u.define(routine, definition, func(t *translator) ir.Value { return t.procedureBody(t.receive(routine, c)) })
 	switch {
 	case failed == nil || failed.IsReported():
-	case level.Level == ir.Gang || needsThunk(c):
+	case level.Level == ir.Gang || needsThunk(c) || !types.canCallHost(c):
 		// The host's procedure would run every iteration in every gang, or cannot be passed the same arguments.
 		u.report.List.Add(failed.Diagnostic)
 	default:

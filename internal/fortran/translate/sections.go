@@ -78,11 +78,23 @@ func (t *translator) box(o *mlir.Op) place {
 	if source := fir.Operand(o, "source"); source != nil {
 		p.size, p.typeInfo = t.place(source).size, t.place(source).typeInfo
 	}
-	box := t.types.Of(o.Result())
-	if element := box.Target().Scalar(); element.Kind != fir.None {
-		p = p.withElement(element)
+	return t.seenThrough(p, t.types.Of(o.Result()))
+}
+
+// seenThrough gives a place the declared type of a descriptor. That may be a parent of its own, which a polymorphic
+// descriptor still knows.
+func (t *translator) seenThrough(p place, box *fir.Type) place {
+	element := box.Target().Scalar()
+	if element.Kind == fir.None {
+		return p
 	}
-	if !box.IsPolymorphic() && p.size != nil {
+	size, typeInfo := p.size, p.typeInfo
+	if element.Kind == fir.Record && p.element.Kind == fir.Record && element.Name != p.element.Name {
+		size, typeInfo = t.elementBytes(p), t.typeInfoOf(p)
+	}
+	p = p.withElement(element)
+	p.size, p.typeInfo = size, typeInfo
+	if !box.IsPolymorphic() && size != nil {
 		p.size, p.typeInfo, p.isContiguous = nil, nil, p.rank() == 0
 	}
 	return p

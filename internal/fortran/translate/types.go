@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/notation"
 	"accgo/internal/ir"
 )
 
@@ -116,9 +117,6 @@ func (t *translator) record(key, tag string, fields func(add func(string, *ir.Ty
 	return t.records[key]
 }
 
-// hiddenMember starts the name of each member of a descriptor.
-const hiddenMember = "."
-
 // The members of a descriptor. Each dimension has a lower bound, an extent and a stride in bytes from firstBound on.
 // After those, the descriptor of a derived type has the address of that type's description, and one more word.
 const (
@@ -147,9 +145,9 @@ func (t *translator) descriptorType(box *fir.Type) *ir.Type {
 		key += element.Text
 	}
 	descriptor := t.record(key, "descriptor", func(add func(string, *ir.Type)) {
-		add(hiddenMember+"address", ir.Address)
+		add(notation.HiddenMember+"address", ir.Address)
 		for i := 1; i < words; i++ {
-			add(fmt.Sprint(hiddenMember, i), ir.Long)
+			add(fmt.Sprint(notation.HiddenMember, i), ir.Long)
 		}
 	})
 	if address := &descriptor.Record.Fields[addressMember]; address.Type == ir.Address {

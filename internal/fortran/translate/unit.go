@@ -13,6 +13,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/diag"
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/notation"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
@@ -98,7 +99,7 @@ func newProgram(module *mlir.Op, file *File) *program {
 			// What follows changes the constructs in it.
 			p.deviceCopies[fir.SymbolOf(function)] = function.Clone()
 		}
-		fir.FollowAllocations(function)
+		fir.FollowAllocations(function, p.symbols)
 		fir.PrepareHostData(function)
 		for _, compute := range function.All(fir.Computes...) {
 			fir.RecoverLoops(compute)
@@ -135,8 +136,8 @@ func (p *program) definitionOf(symbol string) *mlir.Op {
 }
 
 func newUnit(p *program, report *source.Reporter, options Options) *Unit {
-	module := &ir.Module{File: p.file, Notation: notation{}, Devices: options.Devices, IsFastMath: options.FastMath}
-	module.KnowsOnlyNvidia = p.file.knowsOnlyNvidia()
+	module := &ir.Module{File: p.file, Devices: options.Devices, IsFastMath: options.FastMath}
+	module.Notation, module.KnowsOnlyNvidia = notation.Fortran{}, p.file.knowsOnlyNvidia()
 	return &Unit{
 		Module: module, program: p, options: options, report: report,
 		constructs: construct.NewUnit(module, report, language{p.file, report}),
@@ -146,6 +147,7 @@ func newUnit(p *program, report *source.Reporter, options Options) *Unit {
 }
 
 func (u *Unit) translate() {
+	u.refuseMasks()
 	for _, constructor := range u.module.All("acc.global_ctor") {
 		u.outline(constructor, "")
 	}

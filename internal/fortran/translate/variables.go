@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -227,7 +226,7 @@ type hostLink struct {
 	frame *frame
 }
 
-// linkedVariable is an element of one.
+// linkedVariable is an element of one. Its variable is nil if it is a procedure.
 type linkedVariable struct {
 	variable *mlir.Value
 	frame    *frame
@@ -250,21 +249,9 @@ func (t *translator) linked(link hostLink, index ir.Value) linkedVariable {
 		if access.Is("fir.store") {
 			return linkedVariable{access.Operands[0], link.frame}
 		}
-		if declare := t.declarationFrom(access.Result()); declare != nil {
+		if declare := fir.DeclarationFrom(access.Result(), t.users); declare != nil {
 			return linkedVariable{declare.Result(), link.frame}
 		}
 	}
-	panic(fmt.Sprint("no element ", index, " in the variables of a host procedure"))
-}
-
-func (t *translator) declarationFrom(v *mlir.Value) *mlir.Op {
-	for _, user := range t.users[v] {
-		if user.Is("fir.declare") {
-			return user
-		}
-		if user.Is("fir.box_addr", "fir.convert", "fir.unboxchar") && t.declarationFrom(user.Result()) != nil {
-			return t.declarationFrom(user.Result())
-		}
-	}
-	return nil
+	return linkedVariable{frame: link.frame}
 }

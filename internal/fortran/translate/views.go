@@ -43,7 +43,7 @@ func (t *translator) bindView(key string, variable *ir.Variable, d described) *v
 	binding := &ir.Binding{Address: d.address}
 	exists := t.Convert(d.address, ir.Bool)
 	variable.Type = t.typeOf(d.element)
-	if d.rank() > 0 || hasVariableLength(d.element) || d.element.Kind == fir.None {
+	if d.rank() > 0 || hasVariableLength(d.element) || d.size != nil {
 		variable.Type = ir.ArrayOf(variable.Type, ir.VariableLength)
 		start, bytes := t.reach(d.place)
 		binding.Bytes = t.Select(exists, bytes, ir.Index(0))
@@ -70,6 +70,15 @@ func (t *translator) viewFromHost(at place, box *fir.Type) (view place, isViewed
 	return view, isViewed
 }
 
+// isPrivateData reports whether a private clause stands for what a descriptor describes.
+func (t *translator) isPrivateData(descriptor place) bool {
+	return t.copies[viewKey(descriptor)] != nil || t.copies[dataKey(descriptor)] != nil
+}
+
+// viewKey and dataKey name what a descriptor describes, as the host reads it and as the device does.
+func viewKey(at place) string { return "view of " + strings.TrimPrefix(at.key(), namedByConstruct) }
+func dataKey(at place) string { return "data of " + at.key() }
+
 func (t *translator) hostViewOf(at place, box *fir.Type) (view place, isViewed bool) {
 	onHost, isValid := t.onHost(at)
 	if isValid == nil {
@@ -80,7 +89,7 @@ func (t *translator) hostViewOf(at place, box *fir.Type) (view place, isViewed b
 	if holder := flow.VariableAt(at.root.address); holder != nil {
 		variable.IsStatic = holder.IsStatic && !variable.IsReferent
 	}
-	key := "view of " + strings.TrimPrefix(at.key(), namedByConstruct)
+	key := viewKey(at)
 	t.inPrologue(func() {
 		var descriptor ir.Value
 		if t.site.views[key] == nil {
@@ -153,22 +162,33 @@ func (t *translator) keepsHostValue(variable *ir.Variable) bool {
 	if mayBeReached || t.host.inClauses[variable.Name] > 0 {
 		return false
 	}
-	mayChange := func(o *mlir.Op) bool {
-		if o.Is("fir.call") && variable.IsStatic && t.site.op.Is("acc.kernels") {
-			return true
-		}
-		return !o.Is("fir.load", "fir.declare") && slices.ContainsFunc(o.Operands, func(v *mlir.Value) bool {
-			return v.Op.Is("fir.declare") && nameOf(v.Op) == variable.Name
-		})
-	}
 	if _, isKnown := t.site.changes[variable]; !isKnown {
-		t.site.changes[variable] = false
-		t.site.op.Walk(func(o *mlir.Op) bool {
-			t.site.changes[variable] = t.site.changes[variable] || mayChange(o)
-			return true
-		})
+		t.site.changes[variable] = t.mayChange(t.site.op, variable, map[*mlir.Op]bool{})
 	}
 	return !t.site.changes[variable]
+}
+
+// mayChange reports whether an op may assign a scalar, under any name or in an internal procedure that it calls.
+func (t *translator) mayChange(outer *mlir.Op, variable *ir.Variable, isSeen map[*mlir.Op]bool) (may bool) {
+	isSeen[outer] = true
+	outer.Walk(func(o *mlir.Op) bool {
+		var callee *mlir.Op
+		operands := o.Operands
+		if o.Is("fir.call") {
+			var symbol string
+			symbol, operands = fir.Callee(o)
+			callee = t.definitionOf(symbol)
+			isInternal := callee != nil && hasHostAssociation(callee) && !isSeen[callee]
+			may = may || variable.IsStatic && t.site.op.Is("acc.kernels")
+			may = may || isInternal && t.mayChange(callee, variable, isSeen)
+		}
+		for i, v := range operands {
+			isNamed := v.Op.Is("fir.declare") && nameOf(fir.DeclarationOf(v)) == variable.Name
+			may = may || isNamed && !o.Is("fir.load", "fir.declare") && !fir.OnlyReads(callee, i, t.users)
+		}
+		return !may
+	})
+	return may
 }
 
 // hoist builds an invariant value in the prologue.

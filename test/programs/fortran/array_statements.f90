@@ -55,4 +55,16 @@ program main
   if (m(1, 1) /= 66 .or. sums(6) /= norm2(m(:, 2)) .and. abs(sums(6) - norm2(m(:, 2))) > 1d-9) error stop "matrix"
   if (sums(7) /= sum(c(n:1:-3)) .or. counts(5) /= n) error stop "sections"
   deallocate (c, d)
+
+  order(:2) = [3, 4]
+  j = 7
+  !$acc kernels
+  counts = [order(2:1:-1), 0, order(:2)]
+  do concurrent (i = 1:n) local_init(j)
+    j = j + i
+    order(i) = j
+  end do
+  !$acc end kernels
+  if (any(counts /= [4, 3, 0, 3, 4])) error stop "a constructor of arrays"
+  if (order(n) /= n + 7 .or. j /= 7) error stop "local_init"
 end program

@@ -3,6 +3,7 @@
 program main
   integer, parameter :: n = 200
   integer :: steps(n), grid(n, 7), found, i, j, k, x, stride
+  integer(1) :: small
 
   !$acc parallel loop private(x)
   do i = 1, n
@@ -72,6 +73,17 @@ program main
     steps(j) = k
   end do
   if (sum(grid) /= 7 * (67 + 134) .or. any(steps(1:7) /= 4)) error stop "a computed goto"
+
+  x = 0
+  !$acc serial copy(x)
+  do small = 1, huge(small)
+    x = x + 1
+  end do
+  do k = huge(k) - 2, huge(k)
+    x = x + 1
+  end do
+  !$acc end serial
+  if (x /= 130) error stop "counters that reach their largest values"
   ! A routine needs no interface.
   call acc_wait_all
 end program

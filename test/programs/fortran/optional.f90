@@ -26,6 +26,24 @@ contains
     !$acc end kernels
   end subroutine
 
+  subroutine through_host(total, shaped)
+    real :: total(4)
+    real, optional :: shaped(2:)
+    call launch
+  contains
+    subroutine launch
+      !$acc parallel loop
+      do i = 1, 4
+        total(i) = second()
+      end do
+    end subroutine
+
+    real function second()
+      second = -1
+      if (present(shaped)) second = shaped(3)
+    end function
+  end subroutine
+
   real function or_zero(x)
     real, optional :: x
     or_zero = 0
@@ -45,4 +63,8 @@ program main
   call accumulate(total, explicit=tens, factor=2.0, owned=owned)
   if (any(total /= 126)) error stop "present"
   deallocate (owned)
+  call through_host(total)
+  if (any(total /= -1)) error stop "absent in the host procedure"
+  call through_host(total, tens)
+  if (any(total /= 10)) error stop "present in the host procedure"
 end program

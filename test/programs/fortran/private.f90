@@ -14,6 +14,42 @@ contains
       a(:, j) = work(n - 1:0:-1) + automatic(2, :)
     end do
   end subroutine
+
+  subroutine add(total, term)
+    integer :: total, term
+    total = total + term
+  end subroutine
+
+  subroutine halve(whole, half)
+    integer :: whole, half
+    if (whole > 0) then
+      half = whole / 2
+    else
+      half = 0
+    end if
+  end subroutine
+
+  subroutine fill(array, value)
+    real, allocatable :: array(:)
+    integer :: value
+    array(:) = value
+  end subroutine
+
+  ! Passing a scalar does not make it shared.
+  subroutine pass_scalars(half, k)
+    integer, parameter :: n = 20000
+    integer :: totals(n), half, i, k
+    totals = 0
+    !$acc kernels loop independent
+    do i = 1, n
+      call halve(2 * mod(i, 50), half)
+      do k = 1, 100
+        if (k > half) exit
+        call add(totals(i), k)
+      end do
+    end do
+    if (sum(totals) /= n / 50 * 20825) error stop "scalars that are arguments"
+  end subroutine
 end module
 
 program main
@@ -79,5 +115,13 @@ program main
   end do
   !$acc end kernels
   if (a(3, 10) /= -7) error stop "an outer counter"
+
+  call pass_scalars(j, k)
+  !$acc parallel loop private(bins)
+  do j = 1, n
+    call fill(bins, j)
+    a(1, j) = sum(bins)
+  end do
+  if (a(1, n) /= 3 * n) error stop "a private allocatable that is an argument"
   deallocate (seeds, bins)
 end program

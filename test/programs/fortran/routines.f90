@@ -7,6 +7,7 @@ program main
   real :: a(n, 5), sums(5), bias
   integer :: values(n), i, j
   character(6) :: words(n)
+  type(counter) :: threes
 
   !$acc parallel
   call fill(a)
@@ -31,6 +32,12 @@ program main
   if (a(7, 1) /= 307 .or. a(7, 3) /= 107) error stop "an array result"
   if (words(1) /= "odd" .or. words(2) /= "even") error stop "strings"
   if (a(7, 5) /= 7.5) error stop "an internal procedure"
+
+  !$acc parallel loop
+  do i = 1, 4
+    values(i) = threes%stepped(i) + sum(filled(i))
+  end do
+  if (values(4) /= 12 + 16) error stop "a bound procedure and an allocatable result"
 
   ! The host has its own versions.
   call fill(a)

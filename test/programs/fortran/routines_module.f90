@@ -6,7 +6,27 @@ module library
       integer(c_int), value :: n
     end function
   end interface
+  type counter
+    integer :: step = 3
+  contains
+    procedure :: stepped
+  end type
 contains
+  integer function stepped(this, n)
+    !$acc routine seq
+    class(counter) :: this
+    integer :: n
+    stepped = n * this%step
+  end function
+
+  function filled(n)
+    !$acc routine seq
+    integer :: n
+    integer, allocatable :: filled(:)
+    allocate (filled(n))
+    filled(:) = n
+  end function
+
   subroutine fill(a)
     !$acc routine gang
     real :: a(:, :)

@@ -1,10 +1,8 @@
-package translate
+package fir
 
 import (
 	"regexp"
 	"strings"
-
-	"accgo/internal/mlir"
 )
 
 // Under a loop directive, flang silently drops the mask of DO CONCURRENT. Only the source still shows it.
@@ -17,13 +15,11 @@ var (
 	continuation = regexp.MustCompile(`^ {5}[^ a-z]|!.*|[\s&]`)
 )
 
-// statementAfter returns the start of the statement that a directive stands before, without spaces.
-func (f *File) statementAfter(directive *mlir.Op) string {
+// firstStatement returns the start of the first statement in some lines, without spaces.
+func firstStatement(lines []string) string {
 	const mostLines = 40
-	name, line := f.Locate(f.at(directive))
-	lines := f.linesOf(name)
 	var text strings.Builder
-	for _, next := range lines[min(line, len(lines)):min(line+mostLines, len(lines))] {
+	for _, next := range lines[:min(mostLines, len(lines))] {
 		if next = strings.ToLower(next); !skippedLine.MatchString(next) {
 			text.WriteString(continuation.ReplaceAllString(next, ""))
 		}
@@ -31,8 +27,9 @@ func (f *File) statementAfter(directive *mlir.Op) string {
 	return text.String()
 }
 
-// hasMask reports whether a statement is DO CONCURRENT, and its list ends with something other than a range.
-func hasMask(statement string) bool {
+// HasMask reports whether some lines start with a DO CONCURRENT whose list ends with something other than a range.
+func HasMask(lines []string) bool {
+	statement := firstStatement(lines)
 	start := len(concurrentStart.FindString(statement))
 	for i, depth := start, 0; start > 0 && i < len(statement); i++ {
 		switch c := statement[i]; {
@@ -47,11 +44,4 @@ func hasMask(statement string) bool {
 		}
 	}
 	return false
-}
-
-func (t *translator) refuseMask(loop *mlir.Op) {
-	if hasMask(t.file.statementAfter(loop)) {
-		t.constructs.Rejectf(t.file.at(loop), "flang loses the mask of a 'do concurrent' that has a loop directive; "+
-			"test it with 'if' in the loop")
-	}
 }
