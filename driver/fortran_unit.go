@@ -104,6 +104,10 @@ func (u *fortranUnit) compilePlain(ctx context.Context) error {
 	return u.runFlang(ctx, arguments, &u.output.stdout, &u.hostErrors)
 }
 
+// loweringError matches an error that flang finds after it has checked the source. It may go on without what it has
+// refused, such as a section with a stride in a clause, and end with success.
+var loweringError = regexp.MustCompile(`(?m)^error: loc\("([^"]*)":(\d+:\d+)\): `)
+
 // runFlang tells a crash from an error in the source.
 func (u *fortranUnit) runFlang(ctx context.Context, arguments []string, stdout, stderr io.Writer) error {
 	if u.line.Verbose {
@@ -114,6 +118,10 @@ func (u *fortranUnit) runFlang(ctx context.Context, arguments []string, stdout, 
 	err := u.flang.Run(ctx, command)
 	messages, _, hasCrashed := strings.Cut(printed.String(), "PLEASE submit a bug report")
 	messages, isGivenUp := strings.CutSuffix(messages, "LLVM ERROR: aborting\n")
+	if loweringError.MatchString(messages) {
+		messages = loweringError.ReplaceAllString(messages, "$1:$2: error: ")
+		err = cmp.Or(err, fmt.Errorf("flang %d cannot translate a part of '%s'", fir.Version, u.input.Path))
+	}
 	io.WriteString(stderr, messages)
 	if hasCrashed || isGivenUp {
 		return fmt.Errorf("flang %d has failed on '%s'; this is a fault or a limit of flang's, and not of accgo's",
@@ -234,25 +242,59 @@ func (u *fortranUnit) compileWithHost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var host bytes.Buffer
-	// Link-time optimisation is for the last run, and would add a summary here.
-	proper := slices.DeleteFunc(slices.Clone(u.proper), func(word string) bool { return strings.HasPrefix(word, "-flto") })
-	arguments := slices.Concat([]string{"-fc1"}, proper, fir.LoweringFlags, fir.NoPassesFlags, u.checkerFlags())
-	if err := u.runFlang(ctx, append(arguments, "-emit-llvm", "-o", "-", path), &host, &u.hostErrors); err != nil {
+	host, err := u.emitLLVM(ctx, path, slices.Concat(u.proper, fir.LoweringFlags, u.checkerFlags()))
+	if err == nil {
+		host, err = u.addTypes(ctx, host)
+	}
+	if err != nil {
 		return err
 	}
-	module, err := guarded(u.unit, func() ([]byte, error) { return u.joinRegions(host.Bytes()) })
+	module, err := guarded(u.unit, func() ([]byte, error) { return u.joinRegions(host) })
 	if err != nil {
 		return err
 	}
 	if path, err = u.writeTemporary(".ll", module); err != nil {
 		return err
 	}
-	arguments = slices.Concat(u.line.Flags(cmdline.BackendStep), []string{"-Qunused-arguments"}, u.outputArguments())
+	arguments := slices.Concat(u.line.Flags(cmdline.BackendStep), []string{"-Qunused-arguments"}, u.outputArguments())
 	if _, hasLevel := u.preprocessed.settings.Joined("-O"); !hasLevel && u.optimizesRegions() {
 		arguments = append(arguments, "-O2")
 	}
 	return u.runFlang(ctx, append(arguments, path), &u.output.stdout, &u.hostErrors)
+}
+
+// emitLLVM returns LLVM IR on which no pass has run.
+func (u *fortranUnit) emitLLVM(ctx context.Context, path string, options []string) ([]byte, error) {
+	var output bytes.Buffer
+	// Link-time optimisation is for the last run, and would add a summary here.
+	options = slices.DeleteFunc(options, func(word string) bool { return strings.HasPrefix(word, "-flto") })
+	arguments := slices.Concat([]string{"-fc1"}, options, fir.NoPassesFlags)
+	err := u.runFlang(ctx, append(arguments, "-emit-llvm", "-o", "-", path), &output, &u.hostErrors)
+	return output.Bytes(), err
+}
+
+// addTypes defines the descriptions of other files' derived types.
+func (u *fortranUnit) addTypes(ctx context.Context, host []byte) ([]byte, error) {
+	source := fortran.SourceOfTypes(host, u.moduleFolders())
+	if source == nil {
+		return host, nil
+	}
+	path, err := u.writeTemporary(".types.f90", source)
+	if err != nil {
+		return nil, err
+	}
+	// The files of its submodules must not go among the user's.
+	options := slices.Clone(u.proper)
+	for i, word := range options {
+		if word == "-module-dir" {
+			options[i] = "-I"
+		}
+	}
+	types, err := u.emitLLVM(ctx, path, append(options, "-module-dir", filepath.Dir(path), "-ffree-form", "-w"))
+	if err != nil {
+		return nil, err
+	}
+	return guarded(u.unit, func() ([]byte, error) { return fortran.WithTypes(host, types), nil })
 }
 
 // checkerFlags keep the lines that the checker's reports need.

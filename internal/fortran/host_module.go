@@ -15,7 +15,8 @@ import (
 // returned. So what flang promises of a procedure's arguments does not hold.
 var brokenPromises = regexp.MustCompile(` (?:noalias|captures\(none\))([ ,)])`)
 
-var definitionLine = regexp.MustCompile(`(?m)^define .*`)
+// headingLine also matches the declarations of modules' procedures, of which flang promises the same.
+var headingLine = regexp.MustCompile(`(?m)^(?:define |declare [^@\n]*@"?_Q).*`)
 
 func withoutPromises(heading []byte) []byte {
 	for brokenPromises.Match(heading) {
@@ -34,7 +35,7 @@ define internal void @__accgo_start() {
 
 // HostModule completes the LLVM IR that flang made of HostFIR, before any pass has run on it.
 func (u *Unit) HostModule(source []byte) ([]byte, error) {
-	module, err := text.Parse(string(definitionLine.ReplaceAllFunc(source, withoutPromises)))
+	module, err := text.Parse(string(headingLine.ReplaceAllFunc(source, withoutPromises)))
 	if err != nil {
 		return nil, err
 	}

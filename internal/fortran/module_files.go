@@ -43,15 +43,19 @@ func markDeclared(module *mlir.Op, folders []string) {
 // readDeclared returns the clause of each variable that a module declares. An intrinsic module has none.
 func readDeclared(module string, folders []string) map[string]string {
 	clauses := map[string]string{}
-	for _, folder := range folders {
-		text, err := os.ReadFile(filepath.Join(folder, module+".mod"))
-		if err != nil {
-			continue
-		}
-		for _, match := range declareLine.FindAllStringSubmatch(string(text), -1) {
-			clauses[match[2]] = dataClauses[match[1]]
-		}
-		break
+	for _, match := range declareLine.FindAllStringSubmatch(readModule(module, folders), -1) {
+		clauses[match[2]] = dataClauses[match[1]]
 	}
 	return clauses
+}
+
+// readModule returns the text of a module's file, or nothing.
+func readModule(module string, folders []string) string {
+	for _, folder := range folders {
+		text, err := os.ReadFile(filepath.Join(folder, module+".mod"))
+		if err == nil {
+			return string(text)
+		}
+	}
+	return ""
 }

@@ -19,7 +19,8 @@ var (
 	TextFlags = strings.Fields(`-mmlir --mlir-print-op-generic -mmlir --mlir-print-debuginfo
 		-mmlir --mlir-print-local-scope`)
 	// LoweringFlags are for each run up to LLVM IR. Without the first, the descriptions of all the types in sight
-	// make a file some forty times as long. Without the second, a plain loop's counter loses its last value.
+	// make a file some forty times as long; fortran.WithTypes adds those that it uses. Without the second, a plain
+	// loop's counter loses its last value.
 	LoweringFlags = strings.Fields(`-mllvm -skip-external-rtti-definition -mmlir --openacc-do-loop-to-acc-loop=false`)
 	// NoPassesFlags keep LLVM's passes from running, and leave flang's own.
 	NoPassesFlags = strings.Fields(`-mllvm -opt-bisect-limit=0 -mllvm -opt-bisect-verbose=false`)

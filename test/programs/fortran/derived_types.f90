@@ -1,4 +1,5 @@
 ! Components that are allocatable or pointers, read by the host or by the device, and attached with their bounds.
+! with: derived_types_module.f90
 ! also: -O0
 module fields
   type field
@@ -13,9 +14,18 @@ module fields
   type, extends(field) :: layered
     type(field), pointer :: next => null()
   end type
+  type, extends(field) :: scaled
+    real(8) :: factor = 4
+  end type
+  type alias
+    real(8), pointer :: to(:)
+  end type
   type point
     real :: x, y
     integer(1) :: mark
+  end type
+  type, extends(point) :: particle
+    real :: mass
   end type
 contains
   subroutine fill(this, value)
@@ -26,6 +36,26 @@ contains
     do i = lbound(this%u, 1), ubound(this%u, 1)
       this%u(i) = value * i + this%weights(2)
     end do
+  end subroutine
+
+  subroutine rescale(this)
+    class(field) :: this
+    select type (this)
+    type is (scaled)
+      !$acc kernels
+      this%u = this%factor * this%u
+      !$acc end kernels
+    end select
+  end subroutine
+
+  subroutine mark_all(points)
+    class(point) :: points(:)
+    call mark_packed(points, size(points))
+  end subroutine
+
+  subroutine mark_packed(points, n)
+    type(point) :: points(n)
+    points%x = 1
   end subroutine
 
   pure function middle(a, b) result(c)
@@ -96,4 +126,69 @@ program main
   end do
   !$acc end kernels
   if (halves(9)%x /= 9.5 .or. halves(1)%y /= -3 .or. halves(4)%mark /= 7) error stop "an array of records"
+  call dynamic_types
+  call changed_descriptors
+  call types_of_other_files
 end program
+
+subroutine dynamic_types
+  use fields
+  type(scaled) :: own
+  type(particle) :: particles(3)
+  own%u = [1, 2]
+  call rescale(own)
+  if (own%u(2) /= 8) error stop "a component of an extension"
+  particles = particle(0, 0, 0, 5)
+  !$acc serial
+  call mark_all(particles)
+  !$acc end serial
+  if (any(particles%x /= 1) .or. any(particles%mass /= 5)) error stop "an array of an extension"
+  deallocate (own%u)
+end subroutine
+
+! The host cannot tell which descriptor these constructs mean, or what it holds.
+subroutine changed_descriptors
+  use fields
+  type(alias) :: aliases(2)
+  real(8), target :: ones(2) = 1, twos(2) = 2
+  real(8) :: found(3)
+  integer :: k
+  aliases = [alias(ones), alias(twos)]
+  !$acc data copyin(aliases)
+  !$acc data copyin(aliases(1)%to, aliases(2)%to)
+  k = 1
+  !$acc serial
+  call advance
+  found(1) = aliases(k)%to(1)
+  !$acc end serial
+  k = 1
+  associate (other => k)
+    !$acc serial
+    other = 2
+    found(2) = aliases(k)%to(1)
+    !$acc end serial
+  end associate
+  !$acc serial
+  aliases(1:1) = aliases(2:2)
+  found(3) = aliases(1)%to(1)
+  !$acc end serial
+  !$acc end data
+  !$acc end data
+  if (any(found /= 2)) error stop "a descriptor that the construct changes"
+contains
+  subroutine advance
+    k = k + 1
+  end subroutine
+end subroutine
+
+subroutine types_of_other_files
+  use plain_types
+  use iso_c_binding
+  type(bag), allocatable :: bags(:)
+  class(container), allocatable :: anything
+  type(c_ptr), allocatable :: handles(:)
+  allocate (bags(2), handles(2))
+  allocate (bags(1)%secrets(2))
+  if (allocated(anything)) error stop "an abstract type"
+  if (bags(2)%count /= 3) error stop "the default value of a type of another file"
+end subroutine
