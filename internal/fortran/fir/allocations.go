@@ -49,6 +49,10 @@ func startOfDeallocation(o *mlir.Op) int {
 			break
 		}
 	}
+	if o.Is("fir.store") && o.Index() > 0 && o.Block.Ops[o.Index()-1].Is("fir.freemem") {
+		// At the end of a scope, flang marks only the store.
+		return o.Index() - 1
+	}
 	return o.Index()
 }
 
