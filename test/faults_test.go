@@ -154,6 +154,7 @@ func readLines(t *testing.T, path string) []string {
 var faultyOnPurpose = map[string]string{
 	"async/overlap":             "holds up a queue until the host goes on, which the checker's queues do not wait for",
 	"compute/automatic":         "relies on the reductions and barriers that accgo adds to a parallel construct",
+	"fortran/sections":          "reads stale data to show what a section copies",
 	"idioms/capture":            "reads stale data to show that there are two copies",
 	"idioms/fresh_managed":      "measures the memory in use, and the checker touches all that is managed",
 	"library/devices":           "reads stale data to show which device has a copy",
