@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"accgo/internal/diag"
+	"accgo/internal/llvm/text"
 	"accgo/internal/ptx"
 )
 
@@ -15,7 +16,7 @@ func (b *build) unusableRoutines(records []*ptx.Record, missing []string) (found
 	isRequired := map[string]bool{}
 	for _, record := range records {
 		for routine, needs := range record.Reached(records) {
-			name := ptx.SourceName(routine)
+			name := text.SourceName(ptx.SourceName(routine))
 			message := "the routine '" + name + "' cannot run on the GPU: " + needs.Problem
 			if slices.Contains(missing, routine) {
 				message = "the routine '" + name + "' has no code for the GPU: " +

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"accgo/internal/ir"
-	llvmtext "accgo/internal/llvm/text"
 )
 
 // Reached returns the routines that a record's kernels may call in other records, directly or not, with what those
@@ -39,7 +38,7 @@ func (r *Record) needsOf(routine string) ir.Needs {
 // SourceName returns the name that the program has for the symbol of a routine.
 func SourceName(routine string) string {
 	name, _, _ := strings.Cut(routine, ".accgo1")
-	return llvmtext.SourceName(name)
+	return name
 }
 
 // Placeholders returns a record that defines some routines which other records import, so that their PTX can be
