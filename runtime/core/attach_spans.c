@@ -3,6 +3,7 @@
 #include "constants.h"
 #include "descriptor.h"
 #include "present.h"
+#include "queue.h"
 #include "readable.h"
 
 static bool has_end(const struct span *span) {
