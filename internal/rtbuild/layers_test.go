@@ -32,7 +32,7 @@ var layers = []struct {
 	{"sim", []string{"core", "cpu"}},
 	{"omptarget", []string{"core", "cpu", "sim"}},
 	{"check", []string{"core", "sim"}},
-	{"link", []string{"core", "api", "cpu", "nvidia", "profile", "sim", "omptarget", "check"}},
+	{"link", []string{"include", "core", "api", "cpu", "nvidia", "profile", "sim", "omptarget", "check"}},
 	{"interpose", []string{"core", "link"}},
 }
 
