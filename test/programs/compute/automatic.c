@@ -311,7 +311,7 @@ __attribute__((unused)) static void scalar_that_only_some_iterations_set(void) {
   for (int i = 0; i < N; i++)
     if (cells[i] > 0) {
       pair = __builtin_complex(1.0 * i, -1.0 * i);
-      cells[i] = __real__ pair;
+      cells[i] = __builtin_creal(pair);
     }
   CHECK(__real__ pair > 0 && __real__ pair == -__imag__ pair);
 }
