@@ -1,10 +1,11 @@
 package mlir
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"accgo/internal/ir"
 )
 
 // Attribute is the text of an attribute, such as `4 : i32` or `[#acc.device_type<none>]`.
@@ -73,17 +74,7 @@ func (a Attribute) Text() string {
 }
 
 // Quote is the inverse of Text for a string.
-func Quote(text string) Attribute {
-	quoted := []byte{'"'}
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			quoted = fmt.Appendf(quoted, `\%02X`, c)
-		} else {
-			quoted = append(quoted, c)
-		}
-	}
-	return Attribute(append(quoted, '"'))
-}
+func Quote(text string) Attribute { return Attribute(ir.Quote(text)) }
 
 // Elements returns those of `[a, b]` or of `array<i32: a, b>`.
 func (a Attribute) Elements() (elements []Attribute) {
