@@ -94,23 +94,25 @@ func (f *functionPrinter) conditional(o *ir.If) {
 
 // loopHints returns the attachment for a loop's back edge, and starts its group of independent accesses.
 func (f *functionPrinter) loopHints(o *ir.For) string {
-	var hints string
-	switch {
-	case o.AsWritten:
-		hints = f.node(`!{!"llvm.loop.unroll.disable"}`) + ", " + f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
-	case o.Scalar:
-		hints = f.node(`!{!"llvm.loop.isvectorized", i32 1}`)
-		if o.Copies > 0 {
-			hints += ", " + f.node(`!{!"llvm.loop.unroll.count", i32 %d}`, o.Copies)
-		}
-	case o.Independent:
+	var hints []string
+	if o.AsWritten {
+		hints = append(hints, f.node(`!{!"llvm.loop.unroll.disable"}`))
+	} else if o.Scalar && o.Copies > 0 {
+		hints = append(hints, f.node(`!{!"llvm.loop.unroll.count", i32 %d}`, o.Copies))
+	}
+	if o.AsWritten || o.Scalar {
+		hints = append(hints, f.node(`!{!"llvm.loop.isvectorized", i32 1}`))
+	}
+	// Even where LLVM is not to vectorise, this spares it a comparison of every pair of accesses.
+	if o.Independent {
 		f.accessGroup = f.distinctNode("!{}")
-		hints = f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup)
-	default:
+		hints = append(hints, f.node(`!{!"llvm.loop.parallel_accesses", %s}`, f.accessGroup))
+	}
+	if len(hints) == 0 {
 		return ""
 	}
 	self := f.reserveNode()
-	return ", !llvm.loop " + f.defineNode(self, "distinct !{%s, %s}", self, hints)
+	return ", !llvm.loop " + f.defineNode(self, "distinct !{%s, %s}", self, strings.Join(hints, ", "))
 }
 
 func (f *functionPrinter) loop(o *ir.For) {

@@ -33,6 +33,15 @@ func Origin(address ir.Value) ir.Value {
 	return Root(address)
 }
 
+// IsFromOutside reports whether an address surely comes from outside its function.
+func IsFromOutside(address ir.Value) bool {
+	switch Origin(address).(type) {
+	case *ir.Param, *ir.Global:
+		return true
+	}
+	return false
+}
+
 // Unreshaped returns the host's variable that an address shows as an array of some other shape, or else the address.
 func Unreshaped(address ir.Value) ir.Value {
 	cast, isCast := address.(*ir.Cast)

@@ -149,7 +149,7 @@ func (ch *chooser) ownVariables(loop *ir.Loop, copies map[ir.Value]ir.Value) fun
 func storesLocally(isOwn func(ir.Value) bool) func(ir.Op) bool {
 	return func(o ir.Op) bool {
 		store, isStore := o.(*ir.Store)
-		return isStore && !isOwn(store.Address) && !isShared(store.Address)
+		return isStore && !isOwn(store.Address) && !flow.IsFromOutside(store.Address)
 	}
 }
 

@@ -72,7 +72,7 @@ func (s sampler) hoisterAt(counter ir.Value) *flow.Hoister {
 	hoister := flow.NewHoister(s.gangs.Body)
 	hoister.Known[s.outer.Body.Params[0]] = counter
 	hoister.MayLoad = func(load *ir.Load) bool {
-		return slices.Contains(leading, ir.Op(load)) && isShared(load.Address)
+		return slices.Contains(leading, ir.Op(load)) && flow.IsFromOutside(load.Address)
 	}
 	return hoister
 }

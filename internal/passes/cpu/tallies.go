@@ -123,7 +123,7 @@ func (t *tallier) find() (found []*tally) {
 	uses := flow.UsesIn(t.loop.Body)
 	for _, update := range ir.All[*ir.AtomicUpdate](t.loop.Body) {
 		_, hasKind := tallyKind(update.Type())
-		if !hasKind || !isShared(update.Address) || !asAddition(update, uses) {
+		if !hasKind || !flow.IsFromOutside(update.Address) || !asAddition(update, uses) {
 			// It might not commute with the others.
 			return nil
 		}

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/recipe"
@@ -109,7 +110,8 @@ func (r *runner) left() ir.Value { return r.Exact(ir.Sub, r.end, r.Load(r.next))
 func (r *runner) whileAtLeast(iterations int64, body func()) {
 	enoughAreLeft := func() ir.Value { return r.Compare(ir.GreaterEqual, r.left(), ir.Index(iterations)) }
 	loop := r.While(enoughAreLeft, body, func() {})
-	loop.AsWritten = true
+	loop.AsWritten, loop.Independent = true, true
+	loops.MarkIndependentAccesses(loop.Body)
 }
 
 // run builds one vector, with some iterations or with all if count is nil.
