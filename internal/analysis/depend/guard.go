@@ -67,11 +67,12 @@ func (n *Nest) guarded(at context, condition ir.Value, holds bool) context {
 // numbering all the arithmetic before it, as before the test for NaN in each complex product.
 func (n *Nest) testsData(condition ir.Value) bool {
 	switch condition.(type) {
-	case *ir.Compare, *ir.Binary, *ir.Cast, *ir.Intrinsic:
+	case *ir.Compare, *ir.Binary, *ir.Cast, *ir.Intrinsic, *ir.ComplexPart, *ir.MakeComplex, *ir.If:
 		operands := condition.(ir.Op).Operands()
 		return len(operands) > 0 && n.testsData(*operands[0])
 	}
-	return n.accessOf[condition] != nil
+	_, isInside := n.depths[condition]
+	return n.accessOf[condition] != nil || isInside && ir.Is[*ir.Load](condition)
 }
 
 // flagged serves for a condition that is not looked into. It is a guard only if it is fixed before the nest.

@@ -79,6 +79,8 @@ type Options struct {
 	Around []*ir.Loop
 	// Notation names the accesses in results.
 	Notation ir.Notation
+	// SkipsLargeRoutines saves time where nothing is to be proved.
+	SkipsLargeRoutines bool
 }
 
 // counter is one dimension of a loop. Its symbol is the number of the iteration, from 0.

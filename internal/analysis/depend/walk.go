@@ -15,6 +15,9 @@ import (
 // mostInlined limits the ops of called routines that are looked at.
 const mostInlined = 4000
 
+// largeRoutine is the number of ops from which Options.SkipsLargeRoutines applies.
+const largeRoutine = 500
+
 // learnRanges adds the facts that the signed counters of a loop around the nest lie within their ranges.
 func (n *Nest) learnRanges(loop *ir.Loop) {
 	for i, d := range loop.Dimensions {
@@ -260,7 +263,8 @@ func (n *Nest) obstruct(o ir.Op, at context) {
 // call looks at a copy of the routine's body, with the arguments in place of its parameters.
 func (n *Nest) call(o *ir.Call, at context) {
 	callee := flow.RoutineOf(o)
-	if callee == nil || callee.Level == ir.Gang || n.inlined > mostInlined {
+	isSkipped := callee != nil && n.SkipsLargeRoutines && callee.Body.Size() >= largeRoutine
+	if callee == nil || isSkipped || callee.Level == ir.Gang || n.inlined > mostInlined {
 		n.opaqueCall(o, at)
 		return
 	}
@@ -301,9 +305,11 @@ func (n *Nest) adopt(body *ir.Region) {
 			scalars[v] = n.Aliases.Uses.IsPlainScalar(v)
 		}
 	}
-	loops.Counter{Scalars: scalars, Aliases: n.Aliases}.Count(body, loops.Any)
+	if ir.Has[*ir.For](body) {
+		loops.Counter{Scalars: scalars, Aliases: n.Aliases}.Count(body, loops.Any)
+		n.Aliases.Include(body)
+	}
 	maps.Copy(n.Scalars, scalars)
-	n.Aliases.Include(body)
 	n.inlined += len(own) + 1
 }
 

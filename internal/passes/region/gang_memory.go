@@ -3,6 +3,7 @@ package region
 import (
 	"slices"
 
+	"accgo/internal/analysis/depend"
 	"accgo/internal/analysis/flow"
 	"accgo/internal/analysis/loops"
 	"accgo/internal/ir"
@@ -59,7 +60,7 @@ func (p *parallelizer) markGangMemory() {
 	}
 	for _, loop := range gangLoops(p.body) {
 		if loop.Level == ir.Gang && len(loop.Dimensions) > 0 && memory.IsWrittenIn(loop.Body) {
-			tests, conflict := p.analyze(flow.Alone(loop), nil).Independent(loop)
+			tests, conflict := depend.Analyze(flow.Alone(loop), p.analysisOptions(nil)).Independent(loop)
 			loop.SharesGangMemory = loop.SharesGangMemory || conflict != nil || !tests.IsEmpty()
 		}
 	}

@@ -73,10 +73,14 @@ func (p *parallelizer) run() {
 	p.body.RemoveUnused()
 }
 
-func (p *parallelizer) analyze(region *ir.Region, around []*ir.Loop) *depend.Nest {
-	return depend.Analyze(region, depend.Options{
-		Scalars: p.scalars, Aliases: p.AliasesIn(p.body), Around: around, Notation: p.Module.Notation,
-	})
+func (p *parallelizer) analysisOptions(around []*ir.Loop) depend.Options {
+	return depend.Options{Scalars: p.scalars, Aliases: p.AliasesIn(p.body), Around: around, Notation: p.Module.Notation}
+}
+
+// awaitsProof reports whether an op is a loop that no directive has declared independent or sequential.
+func awaitsProof(o ir.Op) bool {
+	loop, isLoop := o.(*ir.Loop)
+	return isLoop && isUndecided(loop) && (loop.Mode != ir.Independent || loop.NeedsProof)
 }
 
 // nests decides each outermost loop of a region that may be independent. Each may have so many more versions.
@@ -119,7 +123,9 @@ func (p *parallelizer) nest(region *ir.Region, top *ir.Loop, around []*ir.Loop, 
 		loops.RunInOrder(top)
 		return false
 	}
-	analysis := p.analyze(flow.Alone(top), around)
+	options := p.analysisOptions(around)
+	options.SkipsLargeRoutines = !flow.Alone(top).Contains(awaitsProof)
+	analysis := depend.Analyze(flow.Alone(top), options)
 	first := p.decide(analysis, top, true)
 	if first == nil || versions == 0 && first.needsTests() {
 		p.runAlone(top)

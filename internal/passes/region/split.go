@@ -88,7 +88,7 @@ func (s *splitter) isOneLoop() bool {
 	if slices.ContainsFunc(s.gangs.Body.Ops, isOtherWork) || s.carriesHostScalar(loop) {
 		return false
 	}
-	return s.analyze(flow.Alone(loop), nil).Recurrence(loop, true) == nil
+	return depend.Analyze(flow.Alone(loop), s.analysisOptions(nil)).Recurrence(loop, true) == nil
 }
 
 // isPreparation reports whether an op has no effect beyond the variables of the gang that runs it.
