@@ -47,6 +47,8 @@ type access struct {
 	op ir.Op
 	prepared.Reference
 	position int
+	// delayed has the earlier stores that may be made only when this one is.
+	delayed []prepared.Reference
 }
 
 func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
@@ -62,7 +64,7 @@ func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
 		if !isMemory {
 			continue
 		}
-		next := access{o, r, len(all)}
+		next := access{o, r, len(all), p.groupEndedBy(o)}
 		all = append(all, next)
 		if r.Address.Type().Elem.Size() < 4 || !p.isLaneByLane(o, r.Address) || isLeftOut[p.carrierOf(r.Address)] {
 			continue
@@ -71,6 +73,9 @@ func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
 		key := family{element, is[*ir.Load](o)}
 		i := slices.IndexFunc(latest[key], func(i int) bool { return p.mayJoin(open[i], next, all) })
 		if i >= 0 {
+			if !key.isLoad {
+				all[next.position].delayed = referencesOf(open[latest[key][i]])
+			}
 			open[latest[key][i]] = append(open[latest[key][i]], next)
 			continue
 		}
@@ -81,6 +86,22 @@ func (p *Plan) bundleRun(ops []ir.Op, isLeftOut map[carrier]bool) {
 	for _, each := range open {
 		p.addBundle(each)
 	}
+}
+
+// groupEndedBy returns what the stores of a group write, if an op is the last of them.
+func (p *Plan) groupEndedBy(o ir.Op) (written []prepared.Reference) {
+	store, _ := o.(*ir.Store)
+	for _, member := range p.groups[store] {
+		written = append(written, p.WrittenBy(member)...)
+	}
+	return written
+}
+
+func referencesOf(accesses []access) (all []prepared.Reference) {
+	for _, each := range accesses {
+		all = append(all, each.Reference)
+	}
+	return all
 }
 
 const (
@@ -129,7 +150,7 @@ func (p *Plan) mayPass(moved access, others []access) bool {
 		case movedLoads && otherLoads:
 			return false
 		case movedLoads:
-			return p.MayOverlap(moved.Reference, other.Reference)
+			return p.MayOverlap(moved.Reference, other.Reference) || p.MayReadAny(moved.Reference, other.delayed)
 		case otherLoads:
 			return p.MayOverlap(other.Reference, moved.Reference)
 		}
