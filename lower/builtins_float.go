@@ -1,7 +1,10 @@
 package lower
 
 import (
+	"math"
 	"math/big"
+	"strconv"
+	"strings"
 
 	"accgo/internal/ir"
 )
@@ -16,7 +19,7 @@ func (f *function) floatBuiltin(name string, c callSite) (operand, bool) {
 	case "inf", "huge_val":
 		return scalar(ir.Infinity(t, false)), true
 	case "nan":
-		return scalar(ir.NewFloatConst(t, nil)), true
+		return f.quietNaN(t, c)
 	case "signbit":
 		return f.asInt(f.isNegative(f.operands(c, 1)[0].value)), true
 	}
@@ -35,6 +38,33 @@ func (f *function) floatBuiltin(name string, c callSite) (operand, bool) {
 	}
 	return f.comparisonBuiltin(name, c)
 }
+
+// quietNaN folds __builtin_nan, whose argument is the payload as text. It leaves other cases to the library's function.
+func (f *function) quietNaN(t *ir.Type, c callSite) (operand, bool) {
+	if len(c.arguments) != 1 {
+		return nothing, false
+	}
+	var literal *ir.Global
+	f.scratch(func() { literal, _ = f.expression(c.arguments[0]).value.(*ir.Global) })
+	if literal == nil || literal.Text == nil {
+		return nothing, false
+	}
+	text := strings.TrimSuffix(string(literal.Text), "\x00")
+	if text == "" {
+		return scalar(ir.NewFloatConst(t, nil)), true
+	}
+	payload, err := strconv.ParseInt(text, 0, 64)
+	integer := sameSizeIntegers[t.Format]
+	if err != nil || integer == nil {
+		return nothing, false
+	}
+	quietBit := int64(1) << (t.Format.Precision() - 2)
+	allButSign := int64(math.MaxInt64) >> (64 - integer.Bits())
+	bits := allButSign&^(quietBit-1) | payload&(quietBit-1)
+	return scalar(f.Reinterpret(ir.Number(integer, bits), t)), true
+}
+
+var sameSizeIntegers = map[ir.Format]*ir.Type{ir.Binary32: ir.Int, ir.Binary64: ir.Long}
 
 // fpclassify takes the results for NaN, infinite, normal, subnormal and zero, and then the value.
 func (f *function) fpclassify(arguments []ir.Value) ir.Value {

@@ -75,6 +75,17 @@ static void conversions(void) {
   }
 }
 
+// Such payloads mark missing data.
+static void payloads(void) {
+  union {
+    double number;
+    unsigned long long bits;
+  } marked;
+#pragma acc serial copyout(marked)
+  marked.number = __builtin_nan("1954");
+  printf("%llx\n", marked.bits);
+}
+
 static void special_values(void) {
   double nan = NAN, zero = 0;
 #pragma acc serial
@@ -173,6 +184,7 @@ int main(void) {
   arithmetic();
   constants();
   conversions();
+  payloads();
   special_values();
   complex_arithmetic();
   complex_assignment();
