@@ -1,4 +1,4 @@
-// Package gpu maps constructs and routines onto the threads of a GPU, for nvidia and sim alike. docs/gpu.md
+// Package gpu maps constructs and routines onto the threads of a GPU, for nvidia and sim alike. README.md
 // describes the result, and has a line for each pass.
 //
 // The function of a compute construct stays on the host. Split leaves in it an ir.Gangs for each kernel.
