@@ -8,6 +8,7 @@ import (
 	"accgo/internal/device"
 	"accgo/internal/ir"
 	"accgo/internal/passes/cpu/simd"
+	"accgo/internal/passes/cpu/simd/prepared"
 	"accgo/internal/passes/pass"
 	"accgo/internal/target"
 )
@@ -20,7 +21,7 @@ func ChooseLanes(c *pass.Context) {
 	ch := &chooser{
 		Context:  c,
 		owners:   map[*ir.Loop]*ir.Function{},
-		scopes:   map[*ir.Function]*simd.Scope{},
+		scopes:   map[*ir.Function]*prepared.Scope{},
 		verdicts: map[*ir.Loop]verdict{},
 		budget:   newBudget(c),
 		isPaid:   map[*ir.Function]bool{},
@@ -100,7 +101,7 @@ func mayRearrange(loop *ir.Loop) bool { return loop.Level&ir.Gang == 0 || loop.I
 type chooser struct {
 	*pass.Context
 	owners   map[*ir.Loop]*ir.Function
-	scopes   map[*ir.Function]*simd.Scope
+	scopes   map[*ir.Function]*prepared.Scope
 	verdicts map[*ir.Loop]verdict
 	budget   *budget
 	// isPaid holds the functions that the budget has room for.
@@ -127,7 +128,7 @@ func (ch *chooser) choose(o ir.Op) bool {
 	return !isVectorized(plan)
 }
 
-// gain is that of simd.Loop.
+// gain is that of prepared.Loop.
 func (ch *chooser) gain(loop *ir.Loop) float64 {
 	if plan := ch.consider(loop).plan; isVectorized(plan) {
 		return plan.Gain
@@ -163,7 +164,7 @@ func (ch *chooser) judge(loop *ir.Loop, vectors target.Vectors) verdict {
 	if reason := ch.payToAnalyse(loop); reason != "" {
 		return refused(reason)
 	}
-	candidate := simd.Loop{Loop: loop, Scope: ch.scopeOf(loop), KeepsOrder: !mayRearrange(loop), Gain: ch.gain}
+	candidate := prepared.Loop{Loop: loop, Scope: ch.scopeOf(loop), KeepsOrder: !mayRearrange(loop), Gain: ch.gain}
 	candidate.IsLean = ch.budget.isTight
 	for _, private := range loop.Copies {
 		if !addCopy(&candidate, private) {
@@ -181,16 +182,16 @@ func (ch *chooser) hasAmpleLanesInside(loop *ir.Loop) bool {
 
 func hasStrictArithmetic(region *ir.Region) bool { return region.Contains(ir.IsStrict) }
 
-func (ch *chooser) scopeOf(loop *ir.Loop) *simd.Scope {
+func (ch *chooser) scopeOf(loop *ir.Loop) *prepared.Scope {
 	function := ch.owners[loop]
 	if ch.scopes[function] == nil {
-		ch.scopes[function] = simd.NewScope(function.Body, !function.IsRegion)
+		ch.scopes[function] = prepared.NewScope(function.Body, !function.IsRegion)
 	}
 	return ch.scopes[function]
 }
 
 // addCopy tells the vectoriser of a private copy, and reports whether lanes can do without running its recipe.
-func addCopy(candidate *simd.Loop, private ir.PrivateCopy) bool {
+func addCopy(candidate *prepared.Loop, private ir.PrivateCopy) bool {
 	recipe, t := private.Recipe, private.Recipe.Elem
 	hasFixedSize := !private.GoesThroughPointer() && t.IsComplete() && !t.HasVariableSize()
 	switch {
@@ -199,7 +200,7 @@ func addCopy(candidate *simd.Loop, private ir.PrivateCopy) bool {
 	case recipe.Kind == ir.PrivateRecipe && hasFixedSize:
 		candidate.Private = append(candidate.Private, private.Storage)
 	case recipe.Kind == ir.ReductionRecipe && t.IsReal():
-		reduction := simd.Reduction{Address: private.Storage, Operator: recipe.Operator}
+		reduction := prepared.Reduction{Address: private.Storage, Operator: recipe.Operator}
 		candidate.Reductions = append(candidate.Reductions, reduction)
 	case recipe.Kind == ir.ReductionRecipe && (t.Kind == ir.ArrayKind || t.Kind == ir.PointerKind):
 		candidate.ReducedArrays = append(candidate.ReducedArrays, private.Storage)

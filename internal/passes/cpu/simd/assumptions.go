@@ -15,7 +15,7 @@ import (
 const fewestReloads = 8
 
 // withAssumption returns such a plan, or nil.
-func (p *Plan) withAssumption(loop Loop) (assuming *Plan) {
+func (p *Plan) withAssumption(loop prepared.Loop) (assuming *Plan) {
 	reloads := slices.DeleteFunc(p.Reloads(), func(o *ir.Load) bool { return p.accessOf(o.Address) < spaced })
 	if len(reloads) < fewestReloads || p.Body.Contains(prepared.IsTrueLoop) || p.CallsVectorMath() {
 		return nil

@@ -103,7 +103,7 @@ type Jammed struct {
 func (j *Jammed) Rows() int64 { return int64(j.rows) }
 
 // chooseRows jams the rows of a tile that read the same vectors in an inner loop, as in a product of matrices.
-func (p *Plan) chooseRows(loop Loop, others []*Plan) {
+func (p *Plan) chooseRows(loop prepared.Loop, others []*Plan) {
 	i := slices.IndexFunc(others, func(other *Plan) bool { return other != p && p.sharesReads(other) })
 	if i < 0 || p.Tile == nil || p.Tile[others[i].Dimension] < tileRows || !p.suitsJam() {
 		return

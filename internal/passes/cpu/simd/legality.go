@@ -11,8 +11,8 @@ import (
 // The checks that refuse a loop whose iterations cannot run in step.
 
 // checkMemory refuses the accesses that would not work with the lanes in step.
-func (a *analysis) checkMemory(loop Loop) {
-	inside := NewScope(a.Body, false)
+func (a *analysis) checkMemory(loop prepared.Loop) {
+	inside := prepared.NewScope(a.Body, false)
 	isInterleaved := func(v ir.Value) bool { return a.shapes[v].interleaved }
 	for _, o := range ir.All[ir.Op](a.Body) {
 		switch o := o.(type) {
@@ -36,7 +36,7 @@ func (a *analysis) checkMemory(loop Loop) {
 	}
 }
 
-func (a *analysis) checkStore(o *ir.Store, loop Loop, inside *Scope) {
+func (a *analysis) checkStore(o *ir.Store, loop prepared.Loop, inside *prepared.Scope) {
 	address := a.shapes[o.Address]
 	// The iterations of one gang run in order, so programs use the gang's own memory as scratch space.
 	mayReusePlace := loop.Level&ir.Gang != 0 || address.varying || address.guarded || address.stride == 0

@@ -31,7 +31,7 @@ type refill struct {
 }
 
 // withRefill returns the plan in which lanes do not wait for each other, or nil.
-func (p *Plan) withRefill(loop Loop) (refilled *Plan) {
+func (p *Plan) withRefill(loop prepared.Loop) (refilled *Plan) {
 	inner := p.loopToRefill()
 	if inner == nil {
 		return nil

@@ -30,16 +30,6 @@ import (
 	"accgo/internal/target"
 )
 
-// What the vectoriser is told of a loop.
-type (
-	Loop      = prepared.Loop
-	Reduction = prepared.Reduction
-	Scope     = prepared.Scope
-)
-
-// NewScope reads the region that holds every use of some variables.
-func NewScope(r *ir.Region, isRoutine bool) *Scope { return prepared.NewScope(r, isRoutine) }
-
 // code is a prepared body, or one that has been rebuilt for a plan.
 type code struct {
 	*prepared.Code
@@ -136,7 +126,7 @@ type Refusal = canonical.Refusal
 const outerHandicap = 1.2
 
 // Consider returns the best plan for a loop, or why there is none. It leaves the loop as it is.
-func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
+func Consider(loop prepared.Loop, machine target.Vectors) (best *Plan, refusal *Refusal) {
 	var c *code
 	refusal = canonical.Attempt(func() { c = &code{Code: prepared.New(loop)} })
 	if refusal != nil {
@@ -174,7 +164,7 @@ func Consider(loop Loop, machine target.Vectors) (best *Plan, refusal *Refusal) 
 }
 
 // newPlan works out what it takes to give the lanes to one dimension.
-func newPlan(loop Loop, c *code, live *flow.Liveness, dimension int, machine target.Vectors) *Plan {
+func newPlan(loop prepared.Loop, c *code, live *flow.Liveness, dimension int, machine target.Vectors) *Plan {
 	p := &Plan{
 		Dimension:     dimension,
 		groups:        map[*ir.Store][]*ir.Store{},
