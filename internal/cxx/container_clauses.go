@@ -1,7 +1,9 @@
 package cxx
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"accgo/internal/analysis/flow"
@@ -21,6 +23,9 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 		}
 		s.enterRow(d, i)
 		part, region := d.Marked.Parts[i], d.Parts[i]
+		if !part.IsPrivate {
+			s.enterBase(region)
+		}
 		s.checkContainer(part, region.Result)
 		whole := region.Result
 		class := s.classAt(whole)
@@ -38,7 +43,7 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 			}
 		case p == nil || class != nil && class.IsClosure:
 		case class != nil && s.isOnlyReadCopy(d, part, whole):
-			s.isCopy[flow.HostVariableAt(whole)] = true
+			s.isFirstprivate[flow.HostVariableAt(whole)] = true
 		default:
 			s.isPrivate[objectKey{p.address, whole.Type().Elem.String()}] = true
 		}
@@ -46,11 +51,30 @@ func (s *splitter) prepareClauses(d *raise.Directive) {
 }
 
 func (s *splitter) checkContainer(stem mark.Part, address ir.Value) {
+	class := s.classAt(address)
+	hasNoLength := class != nil && slices.Contains([]string{"unique_ptr", "shared_ptr", "mdspan"}, class.Library)
 	switch failf := s.host.Constructs.Failf; {
 	case stem.IsIndexed && isVectorOfBits(address):
 		failf(stem.At, "a 'vector<bool>' has no sections, since its elements are bits; name it alone")
-	case stem.Clause == directive.UseDeviceClause && s.classAt(address).IsHolder():
+	case stem.Clause == directive.UseDeviceClause && class.IsHolder():
 		failf(stem.At, "'use_device' cannot change where a container keeps its elements; name a pointer to the first")
+	case stem.Clause == directive.CopyOutClause && !stem.IsIndexed && hasNoLength:
+		failf(stem.At, "'copyout' of a whole '%s' would overwrite its pointer; name a section", class.Library)
+	}
+}
+
+// enterBase makes a part yield the container that its class derives from, if that adds no member.
+func (s *splitter) enterBase(part *ir.Region) {
+	b := ir.NewBuilder(0)
+	for address := part.Result; s.classAt(address) != nil && !s.isContainer(address); {
+		fields := address.Type().Elem.Record.Fields
+		if len(fields) != 1 || fields[0].Name != "" {
+			return
+		}
+		address = b.Member(address, 0)
+		if s.classAt(address).IsHolder() {
+			part.Ops, part.Result = append(part.Ops, b.Region.Ops...), address
+		}
 	}
 }
 
@@ -61,7 +85,8 @@ func (s *splitter) enterRow(d *raise.Directive, stem int) {
 	b := &ir.Builder{Region: row, At: part.At}
 	for _, step := range d.Marked.SubscriptsAt(part.At) {
 		s.openContainer(row)
-		if t := row.Result.Type().Elem; step.IsSection || step.Lower.Empty() || t.Kind != ir.ArrayKind && !t.IsDataPointer() {
+		t := row.Result.Type().Elem
+		if step.IsSection || step.Lower.Empty() || t.Kind != ir.ArrayKind && !t.IsDataPointer() {
 			return
 		}
 		index := d.Part(mark.Key{Role: mark.Value, At: step.Lower.Start}).Clone(map[ir.Value]ir.Value{})
@@ -82,8 +107,8 @@ func (s *splitter) isContainer(address ir.Value) bool {
 	return class != nil && (class.IsHolder() || class.Library == "array")
 }
 
-// isOnlyReadCopy reports whether a firstprivate variable that holds pointers may as well be read from the original. Its
-// pointers can then be translated.
+// isOnlyReadCopy reports whether a firstprivate variable that holds pointers may as well be passed member by member.
+// Its pointers can then be translated.
 func (s *splitter) isOnlyReadCopy(d *raise.Directive, part mark.Part, address ir.Value) bool {
 	isPlainCopy := part.Clause == directive.FirstprivateClause &&
 		s.host.FunctionAt(d.Part(mark.Key{Role: mark.Construct, At: part.At}).Result) == nil
@@ -98,6 +123,10 @@ func memberNamed(b *ir.Builder, address ir.Value, names ...string) ir.Value {
 		field := t.Record.Fields[i]
 		if slices.Contains(names, field.Name) && field.Type.Kind != ir.RecordKind {
 			return b.Member(address, i)
+		}
+		if field.Type.Kind == ir.RecordKind && strings.HasPrefix(field.Type.Record.Tag, "_Tuple_impl<1") {
+			// This has the deleter of a unique_ptr.
+			continue
 		}
 		if found := memberNamed(b, b.Member(address, i), names...); found != nil {
 			return found
@@ -156,7 +185,7 @@ func (s *splitter) addWholeSection(d *raise.Directive, part mark.Part, stem *ir.
 		// The copy has a null character of its own.
 		length.Result = b.Binary(ir.Add, length.Result, ir.Number(length.Result.Type(), 1))
 	}
-	for _, role := range []mark.Role{mark.Construct, mark.Destroy, mark.Identity, mark.Combine} {
+	for _, role := range []mark.Role{mark.Construct, mark.Destroy, mark.Identity, mark.Combine, mark.Element} {
 		// These were for the container itself.
 		if routine := d.Part(mark.Key{Role: role, At: part.At}); routine != nil {
 			routine.Result = ir.Index(0)
@@ -183,12 +212,27 @@ func lengthOf(b *ir.Builder, container ir.Value) ir.Value {
 	if count := memberNamed(b, container, countMembers...); count != nil {
 		return b.Load(count)
 	}
+	if extent := staticExtent(container); extent != nil {
+		return extent
+	}
 	start, finish := memberNamed(b, container, elementMembers...), endOf(b, container)
 	if start == nil || finish == nil {
 		return nil
 	}
 	bytes := b.Binary(ir.Sub, b.Convert(b.Load(finish), ir.Long), b.Convert(b.Load(start), ir.Long))
 	return b.Binary(ir.Div, bytes, ir.Index(max(start.Type().Elem.Elem.Size(), 1)))
+}
+
+var spanWithExtent = regexp.MustCompile(`^span<.*, (\d+)U?L*>$`)
+
+// staticExtent returns the length of a span that has it in its type, or nil.
+func staticExtent(container ir.Value) ir.Value {
+	if match := spanWithExtent.FindStringSubmatch(container.Type().Elem.Record.Tag); match != nil {
+		if extent, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+			return ir.Index(extent)
+		}
+	}
+	return nil
 }
 
 // endOf returns the address of a vector's pointer past its elements, or past the words of its bits. It may be nil.

@@ -1,6 +1,7 @@
 package cxx
 
 import (
+	"fmt"
 	"slices"
 
 	"accgo/internal/analysis/flow"
@@ -68,7 +69,7 @@ func (s *splitter) changedHolders() (holders []*ir.Variable) {
 }
 
 // sendBack has a construct copy some containers to the host even if they stay present, since later constructs take
-// their sizes from there.
+// their sizes from there. For the same reason the host waits for its queue.
 func (h *hostFunction) sendBack(compute *ir.Compute, holders []*ir.Variable) {
 	for _, holder := range holders {
 		operand := ir.Operand{Var: h.host.Variable(holder), Name: holder.Name, At: compute.At, Implicit: true}
@@ -76,6 +77,10 @@ func (h *hostFunction) sendBack(compute *ir.Compute, holders []*ir.Variable) {
 		h.Region.InsertBefore(compute, func(b *ir.Builder) { ir.Emit(b, operand.Var.Type(), entry) })
 		compute.DataOperands = append(compute.DataOperands, entry)
 		ir.Do(&h.Builder, &ir.DataExit{Entry: entry})
+	}
+	if len(holders) > 0 && compute.Async != nil {
+		source, queue := ir.Source{Directive: ir.Wait, At: compute.At}, ir.Queue{Waits: []ir.Value{compute.Async}}
+		ir.Do(&h.Builder, &ir.Executable{Clauses: ir.Clauses{Source: source, Queue: queue}})
 	}
 }
 
@@ -133,6 +138,9 @@ func (s *splitter) lengthBehind(pointer ir.Value, at ir.Op) *ir.Variable {
 			length = program.Arithmetic{Opcode: "add", X: length, Y: program.Operand{Type: "i64", Value: "1"}}
 		}
 		return s.count(length, s.pathOf(pointer), at)
+	}
+	if extent, isStatic := ir.AsInt(staticExtent(holder)); isStatic {
+		return s.count(program.Operand{Type: "i64", Value: fmt.Sprint(extent)}, s.pathOf(pointer), at)
 	}
 	if end := endOf(b, holder); end != nil {
 		return s.distance(first, end, at)
@@ -243,6 +251,6 @@ func (s *splitter) mayWriteMember(object ir.Value, offset int64) bool {
 		}
 		field, effects := member.Field(), s.uses.Through(member)
 		holdsIt := offset >= field.Offset && offset < field.Offset+field.Type.Size()
-		return effects.Escapes || holdsIt && effects.Writes
+		return effects.Escapes || effects.Writes && (holdsIt || s.leavesMember(member))
 	})
 }

@@ -53,6 +53,9 @@ type Unit struct {
 	keys  keys
 	// isTidy has the routines that have been tidied.
 	isTidy map[*ir.Function]bool
+	// requests has the classes whose operators reductions have looked for, and answered the first of those, which
+	// clang has been asked for.
+	requests, answered []mark.Request
 }
 
 // hostCall is a site in one function of the host's.
@@ -76,11 +79,20 @@ func Lower(report *token.Reporter, options Options) *Unit {
 		return nil
 	}
 	before := *report
-	u := lower(report, sites, string(module), options, nil)
+	u := lower(report, sites, string(module), options, hindsight{})
+	for len(u.requests) > len(u.answered) {
+		answers := marked.Answer(u.requests, options.Clang)
+		if answers == nil {
+			// There is an error already wherever the lack of an answer matters.
+			break
+		}
+		*report, module = before, answers
+		u = lower(report, sites, string(module), options, hindsight{answered: u.requests})
+	}
 	// Whether an auto loop keeps to its trip count is known only once its callees have been raised.
 	if uncounted := u.Constructs.UncountedLoops(options.C.SafePointers); len(uncounted) > 0 {
 		*report = before
-		u = lower(report, sites, string(module), options, uncounted)
+		u = lower(report, sites, string(module), options, hindsight{u.answered, uncounted})
 	}
 	for _, function := range u.Module.Functions {
 		function.Body.RemoveUnused()
@@ -88,7 +100,13 @@ func Lower(report *token.Reporter, options Options) *Unit {
 	return u
 }
 
-func lower(report *token.Reporter, sites []*mark.Site, llvmIR string, o Options, uncounted map[source.Pos]bool) *Unit {
+// hindsight is what earlier attempts to lower a file have found.
+type hindsight struct {
+	answered  []mark.Request
+	uncounted map[source.Pos]bool
+}
+
+func lower(report *token.Reporter, sites []*mark.Site, llvmIR string, o Options, known hindsight) *Unit {
 	read, err := program.Read(llvmIR, report.File, o.C)
 	if err != nil {
 		panic(err)
@@ -102,7 +120,8 @@ func lower(report *token.Reporter, sites []*mark.Site, llvmIR string, o Options,
 		UnifiedMemory: o.UnifiedMemory,
 		Constructs:    construct.NewUnit(module, &report.Reporter, syntax.Language{Reporter: report}),
 	}}
-	u.Constructs.Uncounted = uncounted
+	u.requests, u.answered = slices.Clone(known.answered), known.answered
+	u.Constructs.Uncounted = known.uncounted
 	u.findLevels()
 	u.Start()
 	marked := u.MarkedFunctions()

@@ -24,6 +24,7 @@ func (h *hostFunction) noteFacts() {
 			return h.inConstruct[body.BlockOf[user]] == nil && !isAccess(user, slot) && !isInClause(body, user)
 		})
 	}
+	h.shareQueuedMembers()
 	for compute := range h.computes {
 		uses := flow.UsesIn(compute.Body)
 		for _, v := range compute.Body.Free() {

@@ -3,7 +3,6 @@ package cxx
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/cxx/mark"
@@ -11,7 +10,6 @@ import (
 	"accgo/internal/cxx/raise"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
-	"accgo/internal/llvm/text"
 	"accgo/internal/token"
 )
 
@@ -28,6 +26,9 @@ type hostObjects struct {
 	variables map[objectKey]*ir.Variable
 	// isCaptured has the variables that are a lambda's copies of others, or members of those.
 	isCaptured map[*ir.Variable]bool
+	// wholeOf has the object that each of those members is of, and isQueuedResult the objects that queues may change.
+	wholeOf        map[*ir.Variable]*ir.Variable
+	isQueuedResult map[*ir.Variable]bool
 	// resized has the containers whose pointers or sizes each construct changes.
 	resized map[*raise.Directive][]*ir.Variable
 	// inConstruct has the blocks of the function's compute constructs, with the site of each.
@@ -42,6 +43,7 @@ type objectKey struct {
 func newHostObjects(host *raise.Host) *hostObjects {
 	h := &hostObjects{
 		host: host, variables: map[objectKey]*ir.Variable{}, isCaptured: map[*ir.Variable]bool{},
+		wholeOf: map[*ir.Variable]*ir.Variable{}, isQueuedResult: map[*ir.Variable]bool{},
 		resized: map[*raise.Directive][]*ir.Variable{}, inConstruct: map[*program.Block]*mark.Site{},
 	}
 	body := host.Function.Body()
@@ -74,8 +76,8 @@ type splitter struct {
 	// isPrivate has the objects that some clause makes copies of.
 	isPrivate map[objectKey]bool
 	changed   bool
-	// isCopy has the objects whose members may be passed by value.
-	isCopy map[*ir.Variable]bool
+	// isCopy has the parameters whose members may be passed by value, and isFirstprivate the objects whose must be.
+	isCopy, isFirstprivate map[*ir.Variable]bool
 	// privateSections has the containers that have a private copy of a section.
 	privateSections []privateSection
 }
@@ -91,7 +93,7 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 			return true
 		})
 	}
-	s.isCopy = h.unmappedParameters()
+	s.isCopy, s.isFirstprivate = h.unmappedParameters(), map[*ir.Variable]bool{}
 	s.uses = usesInCode(s.region)
 	s.noteWholePrivates(d)
 	s.rewrite(s.splitReference)
@@ -106,6 +108,8 @@ func (h *hostObjects) split(d *raise.Directive) bool {
 	}
 	s.splitSections(keepsHolders)
 	s.rewrite(s.splitCapture)
+	s.rewrite(s.splitFirstprivate)
+	s.noteQueuedWrites()
 	if s.mayNeedRanges() && !d.Marked.Has(directive.DefaultClause) {
 		s.rewrite(s.splitLength)
 	}
@@ -127,19 +131,6 @@ func (s *splitter) mayNeedRanges() bool {
 		}
 		return !namesPartOf(s.host.File, s.site, variable.Name)
 	})
-}
-
-// unmappedParameters returns the objects that the function takes by value, and names in no clause. Being new, and
-// having no constructor that could have mapped them, they cannot be present.
-func (h *hostObjects) unmappedParameters() map[*ir.Variable]bool {
-	parameters := map[*ir.Variable]bool{}
-	for variable, slot := range h.host.Slots {
-		declaration, class := h.host.Function.Body().Declarations[slot], h.host.ClassOf(variable.Type)
-		isMapped := func(site *mark.Site) bool { return namesPartOf(h.host.File, site, variable.Name) }
-		parameters[variable] = declaration != nil && declaration.IsParameter && class != nil && class.IsPassedInPlace &&
-			!slices.ContainsFunc(h.host.SitesIn(h.host.Function), isMapped)
-	}
-	return parameters
 }
 
 func namesPartOf(file *token.File, site *mark.Site, name string) bool {
@@ -258,7 +249,8 @@ func (s *splitter) splitReference(b *ir.Builder, o ir.Op) ir.Value {
 		if class != nil && class.IsClosure && !slices.Contains(class.References, o.Index) {
 			return s.capturedCopy(o, o.Field().Name, isOwnClosure(o.Base))
 		}
-		if class.AreBindings() && !slices.Contains(class.References, o.Index) && ir.Is[*ir.HostVariable](o.Base) {
+		isBinding := class.AreBindings() && !slices.Contains(class.References, o.Index)
+		if isBinding && ir.Is[*ir.HostVariable](o.Base) && !s.leavesMember(o) {
 			return s.binding(o)
 		}
 	case *ir.PtrStride:
@@ -293,33 +285,9 @@ func (s *splitter) capturedCopy(member *ir.GetMember, name string, isNamed bool)
 	if s.isExposed(member.Base) {
 		variable.IsShared, variable.IsReferent = true, true
 	}
-	s.isCaptured[variable] = true
+	s.isCaptured[variable], s.wholeOf[variable] = true, flow.HostVariableAt(member.Base)
 	variable.PointsToOne = name == "this"
 	return s.host.Variable(variable)
-}
-
-// isExposed reports whether a pointer may change the members of an object, or a copy on the device may differ from it.
-func (s *splitter) isExposed(object ir.Value) bool {
-	if class := s.classAt(object); class != nil && class.IsClosure {
-		return class.IsMutable && !isOwnClosure(object)
-	}
-	whole := flow.HostVariableAt(object)
-	return whole.IsReferent || s.givesAddress(s.host.Slots[whole])
-}
-
-// givesAddress reports whether the host's code may keep a pointer into an object, or map it. A const method does not.
-func (s *splitter) givesAddress(address string) bool {
-	body := s.host.Function.Body()
-	return slices.ContainsFunc(body.Users[address], func(user *text.Instruction) bool {
-		switch {
-		case isAccess(user, address) || isInClause(body, user) || s.inConstruct[body.BlockOf[user]] != nil:
-			return false
-		case user.Opcode == text.GetElementPtr:
-			return s.givesAddress(user.Result)
-		}
-		callee := text.GlobalName(user.Callee)
-		return !strings.HasPrefix(callee, "_ZNK") && !strings.HasPrefix(callee, "llvm.")
-	})
 }
 
 // binding makes a variable of a structured binding, which is then as a reference is.
@@ -369,18 +337,4 @@ func (s *splitter) addressOf(b *ir.Builder, variable *ir.Variable, t *ir.Type) i
 		return s.host.Variable(variable)
 	}
 	return b.Convert(s.host.Variable(variable), t)
-}
-
-// splitCapture goes on to the members of a functor, or of what a lambda holds, that the construct only reads. They are
-// then passed by value, and so outlive an object that is gone before its queue has run.
-func (s *splitter) splitCapture(_ *ir.Builder, o ir.Op) ir.Value {
-	member, isMember := o.(*ir.GetMember)
-	if !isMember || member.Base.Type().Elem.Record.IsUnion {
-		return nil
-	}
-	whole := flow.HostVariableAt(member.Base)
-	if !s.isCopy[whole] && (!s.isCaptured[whole] || whole.Escapes) || s.uses.Through(member.Base).Writes {
-		return nil
-	}
-	return s.capturedCopy(member, s.nameOf(member, &path{name: whole.Name}), true)
 }

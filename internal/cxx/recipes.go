@@ -5,6 +5,7 @@ import (
 
 	"accgo/internal/analysis/flow"
 	"accgo/internal/cxx/mark"
+	"accgo/internal/cxx/program"
 	"accgo/internal/cxx/raise"
 	"accgo/internal/directive"
 	"accgo/internal/ir"
@@ -31,29 +32,40 @@ func (f *function) classOf(v directive.Variable) (class recipe.Class) {
 	if at < 0 {
 		return class
 	}
-	if combine := routine(mark.Combine); combine != nil && !f.combinesPlainly(combine, reductions[at].Operator) {
-		class.Construct, class.Combine = routine(mark.Identity), combine
+	element := f.current.Part(mark.Key{Role: mark.Element, At: v.Start}).Result.Type()
+	if !element.IsDataPointer() || f.ClassOf(element.Elem) == nil {
+		return class
 	}
-	if class.Combine == nil && class.Construct != nil && f.onlySetsMembers(class.Construct) {
-		// The identity would overwrite all that it does.
-		class.Construct = nil
+	r := &reduction{Unit: f.Unit, operator: reductions[at].Operator, at: v.Start, own: map[*ir.Record]recipe.Class{}}
+	combine := f.FunctionAt(f.current.Part(mark.Key{Role: mark.Combine, At: v.Start}).Result)
+	switch {
+	case r.isNeeded(combine):
+		class.Construct, class.Combine = r.checkStart(routine(mark.Identity)), f.Routine(combine)
+	case !r.findOperators(element.Elem, combine != nil):
+		if class.Construct != nil && f.onlySetsMembers(class.Construct) {
+			// The identity would overwrite all that it does.
+			class.Construct = nil
+		}
+	case mark.IsIdempotent(r.operator):
+		class.Construct, class.Combine = routine(mark.Identity), r.combiner(element.Elem)
+	default:
+		class.Construct, class.Combine = r.starter(element.Elem, class.Construct), r.combiner(element.Elem)
 	}
 	return class
 }
 
 // combinesPlainly reports whether a plain recipe, which is faster, is as good as a class's own operator. Such a recipe
-// multiplies complex numbers as such, and adds each member of anything else to its like.
+// multiplies complex numbers as such, and combines each member of anything else with its like.
 func (u *Unit) combinesPlainly(combine *ir.Function, operator ir.Operator) bool {
-	class := u.ClassOf(combine.Signature.Params[0].Elem)
-	if class.IsHolder() || class != nil && class.Library == "complex" {
+	if isReducedPlainly(u.ClassOf(combine.Signature.Params[0].Elem)) {
 		return true
 	}
-	if operator != ir.Add {
+	if mark.IsIdempotent(operator) {
 		return false
 	}
 	u.tidyRoutine(combine)
 	original, own := combine.Body.Params[0], combine.Body.Params[1]
-	added := map[int64]bool{}
+	combined := map[int64]bool{}
 	doesOtherwise := func(o ir.Op) bool {
 		store, isStore := o.(*ir.Store)
 		if !isStore {
@@ -63,11 +75,15 @@ func (u *Unit) combinesPlainly(combine *ir.Function, operator ir.Operator) bool 
 			return false
 		}
 		offset := offsetFrom(original, store.Address)
-		isFirst := offset >= 0 && !added[offset]
-		added[offset] = true
-		return !isFirst || !isSumAt(store.Value, offset, original, own)
+		isFirst := offset >= 0 && !combined[offset]
+		combined[offset] = true
+		return !isFirst || !combinesAt(store.Value, operator, offset, original, own)
 	}
-	return !combine.Body.Contains(doesOtherwise) && int64(len(added)) == scalarsIn(original.Type().Elem)
+	return !combine.Body.Contains(doesOtherwise) && int64(len(combined)) == scalarsIn(original.Type().Elem)
+}
+
+func isReducedPlainly(class *program.Class) bool {
+	return class.IsHolder() || class != nil && class.Library == "complex"
 }
 
 // offsetFrom returns how many bytes into an object an address is, or -1 if that is not known.
@@ -82,15 +98,15 @@ func offsetFrom(object, address ir.Value) (offset int64) {
 	return offset
 }
 
-// isSumAt reports whether a value is the sum of the members that two objects have at an offset.
-func isSumAt(v ir.Value, offset int64, first, second ir.Value) bool {
+// combinesAt reports whether a value is an operator on the members that two objects have at an offset.
+func combinesAt(v ir.Value, operator ir.Operator, offset int64, first, second ir.Value) bool {
 	isMember := func(term, object ir.Value) bool {
 		load, isLoad := term.(*ir.Load)
 		return isLoad && offsetFrom(object, load.Address) == offset
 	}
-	sum, isBinary := v.(*ir.Binary)
-	return isBinary && sum.Operator == ir.Add &&
-		(isMember(sum.X, first) && isMember(sum.Y, second) || isMember(sum.X, second) && isMember(sum.Y, first))
+	o, isBinary := v.(*ir.Binary)
+	return isBinary && o.Operator == operator &&
+		(isMember(o.X, first) && isMember(o.Y, second) || isMember(o.X, second) && isMember(o.Y, first))
 }
 
 func scalarsIn(t *ir.Type) (count int64) {

@@ -1,4 +1,5 @@
 // flags: -acc=sim
+#include <memory>
 #include <vector>
 
 void use(double *);
@@ -8,4 +9,9 @@ void clauses(std::vector<bool> &flags, std::vector<double> &values) {
   flags[0] = true;
 #pragma acc host_data use_device(values) // ERROR "pointer"
   use(values.data());
+}
+
+void no_length(std::unique_ptr<double[]> &owner) {
+#pragma acc serial copyout(owner) // ERROR "section"
+  owner[0] = 1;
 }

@@ -70,10 +70,13 @@ func (m *Marked) explain(report *token.Reporter, e message) {
 var needs = map[Role]string{
 	Construct: "a private copy of this needs a public constructor: a copy constructor for 'firstprivate', " +
 		"and else one with no arguments",
-	Destroy: "a private copy of this needs a public destructor",
-	Identity: "a class that has the operator of a reduction needs a constructor for each copy to start from: " +
-		"one that takes 1 for '*', one with no arguments for '+' and '^', and else a copy constructor",
+	Destroy:  "a private copy of this needs a public destructor",
+	Identity: NeedsIdentity,
 }
+
+// NeedsIdentity is the message for a class whose copies in a reduction have nothing to start from.
+const NeedsIdentity = "a class that has the operator of a reduction needs a constructor for each copy to start " +
+	"from: one that takes 1 for '*', one with no arguments for '+' and '^', and else a copy constructor"
 
 func (m *Marked) explainAtSite(report *token.Reporter, site *Site, column int, text string) {
 	after, _ := slices.BinarySearch(m.columns[site], column+1)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"accgo/internal/directive"
-	"accgo/internal/ir"
 	"accgo/internal/token"
 )
 
@@ -29,6 +28,8 @@ const (
 	Destroy
 	Identity
 	Combine
+	// Element is a null pointer to what a reduction has under its subscripts and arrays.
+	Element
 	// Slots is two words for a variable of host_data. The site leaves in the second the address that stands for the
 	// variable's own, and may keep a pointer in the first.
 	Slots
@@ -242,25 +243,17 @@ func addClass(site *Site, clause *directive.Clause, at token.Pos, element string
 		add(Construct, "private", "construct")
 	}
 	add(Destroy, "end", "destroy")
-	operator := reductionOperators[clause.Operator]
+	operator := operatorNames[clause.Operator]
 	if operator == "" {
 		return
 	}
-	const form = "__accgo_reduction<__accgo_%s, __accgo_object<__typeof__(%s)> >::%s"
-	site.add(Key{Role: Combine, At: at}, form, operator, element, "combine")
-	if isIdempotent(clause.Operator) {
+	object := "__accgo_object<__typeof__(" + element + ")>"
+	reduced := "__accgo_reduced<" + object + " >"
+	site.add(Key{Role: Element, At: at}, "(%s *)0", object)
+	site.add(Key{Role: Combine, At: at}, "__accgo_reduce<__accgo_%s, %s >::combine", operator, reduced)
+	if IsIdempotent(clause.Operator) {
 		add(Identity, "same", "construct")
 	} else {
-		site.add(Key{Role: Identity, At: at}, form, operator, element, "start")
+		site.add(Key{Role: Identity, At: at}, "%s", identityOf(clause.Operator, reduced))
 	}
-}
-
-// reductionOperators has the prelude's name for each that a class may have its own meaning of.
-var reductionOperators = map[ir.Operator]string{
-	ir.Add: "add", ir.Mul: "multiply", ir.And: "and", ir.Or: "or", ir.Xor: "xor", ir.Min: "min", ir.Max: "max",
-}
-
-// isIdempotent reports whether each copy of a reduction may start as the original, and so needs no identity.
-func isIdempotent(operator ir.Operator) bool {
-	return operator != ir.Add && operator != ir.Mul && operator != ir.Xor
 }

@@ -30,61 +30,42 @@ template <class T> struct __accgo_end<T, false> {
   static void destroy(T *copy) { copy->~T(); }
 };
 
-struct __accgo_add {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x += y)) { x += y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x = x + y)) { x = x + y; }
+template <bool> struct __accgo_if {};
+template <> struct __accgo_if<true> { typedef void type; };
+
+template <class T, bool = __is_trivially_copyable(T), class = void> struct __accgo_zero { enum { construct }; };
+template <class T> struct __accgo_zero<T, true, void> {
+  template <class U> static auto make(U *copy, int) -> decltype(void(U())) { ::new (__accgo_tag(), copy) U(); }
+  static void make(T *, long) {}
+  static void construct(T *copy) { make((T *)__builtin_memset((void *)copy, 0, sizeof(T)), 0); }
 };
-struct __accgo_multiply {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x *= y)) { x *= y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x = x * y)) { x = x * y; }
-};
-struct __accgo_and {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x &= y)) { x &= y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x = x & y)) { x = x & y; }
-};
-struct __accgo_or {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x |= y)) { x |= y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x = x | y)) { x = x | y; }
-};
-struct __accgo_xor {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x ^= y)) { x ^= y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x = x ^ y)) { x = x ^ y; }
-};
-struct __accgo_min {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(y < x), void(x = y)) { if (y < x) x = y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(x > y), void(x = y)) { if (x > y) x = y; }
-};
-struct __accgo_max {
-  template <class T> static auto apply(T &x, T &y, int) -> decltype(void(x < y), void(x = y)) { if (x < y) x = y; }
-  template <class T> static auto apply(T &x, T &y, long) -> decltype(void(y > x), void(x = y)) { if (y > x) x = y; }
+template <class T> struct __accgo_zero<T, false, decltype(void(T()))> {
+  static void construct(T *copy) { ::new (__accgo_tag(), __builtin_memset((void *)copy, 0, sizeof(T))) T(); }
 };
 
-template <class T> void __accgo_start(__accgo_add, T *copy, decltype(void(T()), 0)) {
-  ::new (__accgo_tag(), __builtin_memset((void *)copy, 0, sizeof(T))) T();
-}
-template <class T> void __accgo_start(__accgo_add, T *copy, long) {
-  static_assert(__is_trivially_copyable(T), "no constructor makes a zero");
-  __builtin_memset((void *)copy, 0, sizeof(T));
-}
-template <class T> void __accgo_start(__accgo_xor, T *copy, int) { __accgo_start(__accgo_add(), copy, 0); }
-template <class T> void __accgo_start(__accgo_multiply, T *copy, int) {
-  static_assert(!__is_aggregate(T), "T(1) would set only the first member");
-  ::new (__accgo_tag(), copy) T(1);
-}
+/* T(1) would set only the first member of an aggregate. */
+template <class T, bool = __is_aggregate(T), class = void> struct __accgo_one { enum { construct }; };
+template <class T> struct __accgo_one<T, false, decltype(void(T(1)))> {
+  static void construct(T *copy) { ::new (__accgo_tag(), copy) T(1); }
+};
 
+/* This takes a std::array apart, but no class that derives from one. */
 template <class T, class = void> struct __accgo_element { typedef T type; };
-template <class T> struct __accgo_element<T, decltype(void(sizeof(T::_M_elems[0])))>
+template <class T>
+struct __accgo_element<T, typename __accgo_if<__is_same(decltype(&T::_M_elems), decltype(T::_M_elems) T::*)>::type>
     : __accgo_element<__accgo_object<decltype(T::_M_elems)> > {};
+template <class T> using __accgo_reduced = typename __accgo_element<T>::type;
 
-template <class Operator, class T, bool = __is_class(T), class = void>
-struct __accgo_reduce { enum { start, combine }; };
+template <class Operator, class T, bool = __is_class(T), class = void> struct __accgo_reduce { enum { combine }; };
 template <class Operator, class T>
 struct __accgo_reduce<Operator, T, true, decltype(Operator::apply(*(T *)0, *(T *)0, 0))> {
-  static void start(T *copy) { __accgo_start(Operator(), copy, 0); }
   static void combine(T *original, T *copy) { Operator::apply(*original, *copy, 0); }
 };
-template <class Operator, class T>
-using __accgo_reduction = __accgo_reduce<Operator, typename __accgo_element<T>::type>;
+
+/* Only a class that has the operator needs an identity. */
+template <class Operator, class T, class Identity, class = void> struct __accgo_identity { enum { construct }; };
+template <class Operator, class T, class Identity>
+struct __accgo_identity<Operator, T, Identity, decltype(void(&__accgo_reduce<Operator, T>::combine))> : Identity {};
 
 template <class T> T &__accgo_device_if_same(T &used, const volatile void *named, void *device) {
   return __builtin_addressof(used) == named ? *(T *)device : used;

@@ -16,6 +16,9 @@ import (
 //go:embed prelude.inc
 var prelude string
 
+//go:embed operators.inc
+var operators string
+
 // ownFile starts the lines that the user did not write. The 3 makes it a system header.
 const ownFile = "\n# 1 \"<accgo>\" 3\n"
 
@@ -58,7 +61,7 @@ func Write(report *token.Reporter, sites []*Site) *Marked {
 	marker := syntax.FirstMarker(file)
 	fmt.Fprintf(&w.epilogue, "extern \"C\" __attribute__((nodebug)) void %s() noexcept {}\n", abi.ProbeFunction)
 	text := slices.Concat(
-		[]byte(marker+ownFile+prelude+cmp.Or(marker, `# 1 "<input>"`)+"\n"),
+		[]byte(marker+ownFile+prelude+operators+cmp.Or(marker, `# 1 "<input>"`)+"\n"),
 		syntax.Edited(file, w.edits),
 		[]byte(ownFile+w.epilogue.String()+syntax.Registration(abi.RegisterFunction, abi.UnregisterFunction)))
 	return &Marked{Text: text, file: file, sites: sites, columns: w.columns}

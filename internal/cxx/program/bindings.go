@@ -16,16 +16,18 @@ import (
 type binding struct {
 	*Declaration
 	offset int64
+	// bit and width are those of a bit-field.
+	bit, width int64
 }
 
-// bindingPlace does not match that of a bit-field.
-var bindingPlace = regexp.MustCompile(`^!DIExpression\((DW_OP_deref(?:, )?)?(?:DW_OP_plus_uconst, (\d+))?\)$`)
+var bindingPlace = regexp.MustCompile(`^!DIExpression\((DW_OP_deref(?:, )?)?(?:DW_OP_plus_uconst, (\d+)(?:, )?)?` +
+	`(?:DW_OP_LLVM_extract_bits_[sz]ext, (\d+), (\d+))?\)$`)
 
 // noteBinding takes a variable that may be a binding. Which it is depends on what else is declared at its address.
 func (b *Body) noteBinding(address string, d Declaration) {
 	place := bindingPlace.FindStringSubmatch(d.Record.Record[2])
 	if place != nil && !d.IsArtificial && !d.IsParameter {
-		b.bindings[address] = append(b.bindings[address], binding{&d, number(place[2])})
+		b.bindings[address] = append(b.bindings[address], binding{&d, number(place[2]), number(place[3]), number(place[4])})
 		b.isBoundByReference[address] = place[1] != ""
 	}
 }
@@ -43,11 +45,14 @@ func (f *Function) Bindings(slot string) *ir.Type {
 		if p.IsReference(each.Type) {
 			class.References = append(class.References, i)
 		}
-		field := ir.Field{Name: each.Name, Type: p.DebugType(each.Type), Offset: each.offset}
-		record.Fields = append(record.Fields, field)
-		record.Size = max(record.Size, field.Offset+field.Type.Size())
+		field := ir.Field{Name: each.Name, Type: p.DebugType(each.Type), Offset: each.offset + each.bit/8}
+		field.Bit, field.Width = each.bit%8, each.width
+		size := field.Type.Size()
+		if field.Width > 0 {
+			size = (field.Bit + field.Width + 7) / 8
+		}
+		record.Fields, record.Size = append(record.Fields, field), max(record.Size, field.Offset+size)
 	}
-	// Any bit-fields come on top.
 	record.Size = max(record.Size, f.sizeBehind(slot))
 	t := p.bindingsType(record, class)
 	if body.isBoundByReference[slot] {

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Class struct {
 	IsPassedInPlace bool
 	// Library is the name of its template, if it is in namespace std.
 	Library string
+	// QualifiedName names it at the end of the file. A local class has none.
+	QualifiedName string
 	// References has the indexes of the members that are references.
 	References []int
 	// arguments has the nodes of the types that its template is given.
@@ -137,6 +140,9 @@ func (p *Program) readType(node text.Node) *ir.Type {
 		return p.arrayType(node, size)
 	case node.Kind == "DICompositeType" && tag != "enumeration_type":
 		return p.newRecord(node, tag, size)
+	case tag == "typedef" && p.ClassOf(base()) != nil && base().Record.Tag == "":
+		class := p.ClassOf(base())
+		class.QualifiedName = cmp.Or(class.QualifiedName, p.qualifiedName(node))
 	}
 	return base().Qualified(qualifiers[tag])
 }
@@ -191,6 +197,7 @@ func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	record.Complete = !strings.Contains(node.Get("flags"), "DIFlagFwdDecl")
 	class := &Class{IsClosure: tag == "class_type" && record.Tag == "" && !p.hasPublicMembers(node)}
 	class.IsPassedInPlace = strings.Contains(node.Get("flags"), "DIFlagTypePassByValue")
+	class.QualifiedName = p.qualifiedName(node)
 	if class.IsClosure {
 		record.Tag = "lambda"
 	}
@@ -206,6 +213,19 @@ func (p *Program) newRecord(node text.Node, tag string, size int64) *ir.Type {
 	t := &ir.Type{Kind: ir.RecordKind, Record: record}
 	p.records = append(p.records, t)
 	return t
+}
+
+// qualifiedName returns nothing for a type that has no name, or is within a function or such a type.
+func (p *Program) qualifiedName(node text.Node) (name string) {
+	for ; node.Kind != "" && node.Kind != "DIFile" && node.Kind != "DICompileUnit"; node = p.Node(node.Get("scope")) {
+		switch own := NameOf(node); {
+		case own != "" && node.Kind != "DISubprogram":
+			name = "::" + own + name
+		case node.Kind != "DINamespace":
+			return ""
+		}
+	}
+	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
 }
 
 // hasPublicMembers tells a class that has no name from a lambda's.

@@ -34,6 +34,18 @@ func (f *Function) Mentions(symbol string) bool {
 	return f.IsDefinition && strings.Contains(f.program.Source(f.Span), "@"+symbol+"(")
 }
 
+// Callees returns the definitions that a definition calls by name.
+func (f *Function) Callees() (callees []*Function) {
+	for _, block := range f.Body().Blocks {
+		for _, in := range block.Instructions {
+			if callee := f.program.Function(text.GlobalName(in.Callee)); callee != nil && callee.IsDefinition {
+				callees = append(callees, callee)
+			}
+		}
+	}
+	return callees
+}
+
 // HasAttribute reports whether the function has an attribute such as nounwind.
 func (f *Function) HasAttribute(name string) bool {
 	return f.program.AttributeGroups[f.AttributeGroup].Has(name)

@@ -79,7 +79,7 @@ func (u *Unit) mustBeRoutine(function *program.Function) bool {
 
 // takesObject reports whether a function is given a class that passes a test, by value or by its address.
 func (u *Unit) takesObject(function *program.Function, test func(*ir.Type) bool) bool {
-	for _, t := range u.parameterTypes(function) {
+	for _, t := range u.ParameterTypes(function) {
 		if t.Kind == ir.PointerKind {
 			t = t.Elem
 		}
@@ -123,8 +123,8 @@ func (u *Unit) namesHostObject(function *program.Function) bool {
 
 var anySymbol = regexp.MustCompile(`@"?([\w.$]+)`)
 
-// parameterTypes returns those in a definition's debug information, with that of "this".
-func (u *Unit) parameterTypes(function *program.Function) (types []*ir.Type) {
+// ParameterTypes returns those in a definition's debug information, with that of "this".
+func (u *Unit) ParameterTypes(function *program.Function) (types []*ir.Type) {
 	if all := u.typesIn(function.Subprogram().Get("type")); len(all) > 0 {
 		return all[1:]
 	}
@@ -154,7 +154,7 @@ func (f *frame) inline(function *program.Function, args []ir.Value) ir.Value {
 
 // noteMutable takes a function that may be the body of a lambda. Nothing else tells that one is mutable.
 func (u *Unit) noteMutable(function *program.Function) {
-	types := u.parameterTypes(function)
+	types := u.ParameterTypes(function)
 	if len(types) == 0 || !types[0].IsDataPointer() || types[0].Elem.Is(ir.Const) {
 		return
 	}

@@ -79,10 +79,34 @@ static void references_and_bit_fields() {
   CHECK(seen == 8 && value == 2 && mixed.whole == 2);
 }
 
+static void bit_fields_come_first() {
+  struct Flags {
+    int low : 4, high : 9, whole;
+    unsigned last : 5;
+  } flags = {-2, 100, 7, 9};
+  auto [a, b, c, d] = flags;
+  auto &[e, f, g, h] = flags;
+  int seen = 0;
+#pragma acc serial copy(seen)
+  seen = 1000 * (a + e) + b + f + c + g + d + h;
+  CHECK_EQ(seen, -4000 + 2 * 116);
+}
+
+static void one_leads_to_the_next(Range range) {
+  auto &[first, last] = range;
+  int sum = 0;
+#pragma acc parallel loop reduction(+ : sum)
+  for (int i = 0; i < 2; i++)
+    sum += (&first)[i];
+  CHECK_EQ(sum, first + last);
+}
+
 int main() {
+  one_leads_to_the_next(whole());
   scalars_are_firstprivate();
   clauses_name_one(whole());
   pointers_and_arrays();
   references_and_bit_fields();
+  bit_fields_come_first();
   return check_status();
 }

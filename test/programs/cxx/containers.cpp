@@ -181,6 +181,52 @@ static void references_to_elements() {
   CHECK_EACH(i, N, x[i], i == 0 ? 5 : i < N - 1 ? 4 : 0);
 }
 
+static void extent_in_the_type(const int *order) {
+  double values[ROWS] = {};
+  std::span<double, ROWS> view(values);
+#pragma acc parallel loop copyout(view)
+  for (int i = 0; i < ROWS; i++)
+    view[i] = i;
+#pragma acc parallel loop
+  for (int i = 0; i < ROWS; i++)
+    view[order[i]] += 1;
+  CHECK_EACH(i, ROWS, view[i], i + 1);
+}
+
+static void deleter_is_a_pointer() {
+  std::unique_ptr<int[], void (*)(int *)> owner(new int[N],
+                                                [](int *elements) { delete[] elements; });
+#pragma acc parallel loop copyout(owner[0 : N])
+  for (int i = 0; i < N; i++)
+    owner[i] = i;
+  CHECK_EACH(i, N, owner[i], i);
+}
+
+static void derived_from_a_container() {
+  struct Field : Row {
+    Field() : Row(N) {}
+  } whole, part;
+#pragma acc parallel loop copyout(whole, part.data()[0 : N])
+  for (int i = 0; i < N; i++)
+    whole[i] = part[i] = i;
+  CHECK_EACH(i, N, whole[i] + part[i], 2 * i);
+}
+
+static void resized_in_a_queue() {
+  std::vector<int> stack = {1, 2, 4};
+  int sum = 0;
+#pragma acc data copy(stack, sum)
+  {
+#pragma acc serial async
+    stack.pop_back();
+#pragma acc serial async
+    for (int each : stack)
+      sum += each;
+#pragma acc wait
+  }
+  CHECK_EQ(sum, 3);
+}
+
 int main() {
   one_row_at_a_time();
   rows_in_clauses();
@@ -194,5 +240,9 @@ int main() {
   owners_swapped_by_a_region();
   members_give_ranges();
   references_to_elements();
+  extent_in_the_type(order);
+  deleter_is_a_pointer();
+  derived_from_a_container();
+  resized_in_a_queue();
   return check_status();
 }
