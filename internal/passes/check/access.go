@@ -108,6 +108,7 @@ func (s *sanitizer) accessSite(o ir.Op, c check, flags int64) ir.Value {
 	site.function = s.routineName
 	site.reducer = update.reducer
 	site.flags = flags | s.accessFlags(o, c.kind) | abi.FlagIf(update.isCaptured, abi.CheckCapture)
+	site.flags |= abi.FlagIf(s.combines, abi.CheckAtomic)
 	return s.siteTable(site)
 }
 

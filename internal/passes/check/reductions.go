@@ -37,6 +37,16 @@ func (s *sanitizer) checkReduction(b *ir.Builder, private *ir.Private, owner ir.
 	}
 }
 
+// combiningCode returns the combiners of a module's reductions, and the routines that they call.
+func combiningCode(module *ir.Module) (code []*ir.Region) {
+	for _, recipe := range module.Recipes {
+		if recipe.Combiner != nil {
+			code = append(code, flow.WithRoutines(recipe.Combiner)...)
+		}
+	}
+	return code
+}
+
 // lacksClause reports whether a loop that the user calls independent is right only because accgo added a reduction,
 // which another compiler may not.
 func (s *sanitizer) lacksClause(private *ir.Private, loop *ir.Loop) bool {

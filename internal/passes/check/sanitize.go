@@ -39,9 +39,11 @@ func Sanitize(c *pass.Context) {
 		s.construct = &k
 		s.instrumentBody()
 	}
+	combining := combiningCode(c.Module)
 	for routine := range c.Routines() {
 		s := newSanitizer(d, routine.Body)
 		s.routineName = routine.SourceName
+		s.combines = slices.Contains(combining, routine.Body)
 		s.instrumentBody()
 		if len(s.tracked) > 0 || ir.Has[*ir.Loop](routine.Body) {
 			s.bracketRoutine(routine)
@@ -57,8 +59,10 @@ type sanitizer struct {
 	construct *pass.Construct
 	// routineName is empty but for a routine.
 	routineName string
-	uses        flow.Uses
-	speller     *pass.Speller
+	// combines says that a reduction's combiner runs this code, which gangs do in turn.
+	combines bool
+	uses     flow.Uses
+	speller  *pass.Speller
 	// tracked has the private variables that iterations may race for.
 	tracked map[ir.Value]bool
 	// updates describes the loads and stores that are part of an update. It is nil until updateAt needs it.

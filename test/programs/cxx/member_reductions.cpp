@@ -1,12 +1,11 @@
 // A class with no operator of its own is reduced by the operators of its members and bases.
-// also: -DGANGS=8
+// also: -DGANGS=1
 // also: -DGANGS=3 -O0 -std=c++11
 #include "check.h"
 #include <array>
 
-// The checker takes the calls that combine several gangs' copies for a race.
 #ifndef GANGS
-#define GANGS 1
+#define GANGS 8
 #endif
 
 enum { N = 1000 };
