@@ -113,6 +113,8 @@ func (f *function) spell(t *ir.Type, at token.Pos) string {
 		return "void *"
 	case t.Kind != ir.RecordKind:
 		return ctype.Spelling(t)
+	case t.Record == f.c.VaList.Record:
+		return "__builtin_va_list"
 	case info != nil && info.spelling != "" && info.declaration.Scope == f.outline.Scope:
 		return info.spelling
 	}

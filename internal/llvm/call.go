@@ -13,7 +13,7 @@ const pureAttributes = " nounwind willreturn memory(none)"
 func (f *functionPrinter) call(o *ir.Call) string {
 	parameters := parameterTypes(o.Callee.Type().Elem)
 	call := fmt.Sprintf("call %s (%s) %s(%s)",
-		resultType(o.Type()), parameters, f.value(o.Callee), list(o.Args, f.argument))
+		f.resultType(o.Type()), parameters, f.value(o.Callee), list(o.Args, f.argument))
 	if callee, ok := o.Callee.(*ir.Function); ok && callee.IsPure {
 		call += pureAttributes
 	} else if ok && callee.IsCold {

@@ -54,7 +54,7 @@ func (p *modulePrinter) define(function *ir.Function) {
 	if p.isGPU && function.Kernel != nil {
 		linkage = "ptx_kernel"
 	}
-	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\n", linkage, resultType(function.Signature.Elem),
+	fmt.Fprintf(&p.out, "define %s %s %s(%s) #%d%s {\n", linkage, p.resultType(function.Signature.Elem),
 		p.symbols[function], parameters, p.attributeGroup(function), attachments)
 	fmt.Fprintf(&p.out, "entry:\n%s%s}\n", &f.allocas, &f.body)
 }
@@ -76,7 +76,7 @@ func (f *functionPrinter) typed(v ir.Value) string { return typeOf(v) + " " + f.
 
 // argument returns a value as a call passes it.
 func (f *functionPrinter) argument(v ir.Value) string {
-	return typeOf(v) + " " + extension(v.Type()) + f.value(v)
+	return typeOf(v) + " " + f.extension(v.Type()) + f.value(v)
 }
 
 // do writes an instruction that has no result.

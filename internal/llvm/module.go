@@ -10,13 +10,14 @@ import (
 
 	"accgo/internal/ir"
 	"accgo/internal/llvm/text"
+	"accgo/internal/target"
 )
 
 type modulePrinter struct {
 	module *ir.Module
 	// host is empty for a GPU.
-	host  *hostModule
-	isGPU bool
+	host             *hostModule
+	isGPU, isAArch64 bool
 	// out has the definitions, and tail the declarations, attributes and metadata that they turn out to need.
 	out, tail strings.Builder
 	// symbols gives the operand for each function and global.
@@ -40,6 +41,7 @@ func Merge(module *ir.Module, hostText []byte, optimize bool) ([]byte, error) {
 	}
 	host.alignArrays()
 	p := newModulePrinter(module, host, host.functionAttributes(optimize))
+	p.isAArch64 = target.IsAArch64(host.Triple)
 	if host.unit != "" {
 		p.debug = newDebugInfo(p, optimize)
 	}
@@ -141,13 +143,13 @@ func (p *modulePrinter) declare(prefix, symbol, parameters string) {
 }
 
 func (p *modulePrinter) declareFunction(function *ir.Function) {
-	prefix := flag(function.Linkage == ir.Optional, "extern_weak") + resultType(function.Signature.Elem)
+	prefix := flag(function.Linkage == ir.Optional, "extern_weak") + p.resultType(function.Signature.Elem)
 	p.declare(prefix, p.symbols[function], parameterTypes(function.Signature))
 }
 
-// Declaration returns the line that declares a function.
+// Declaration returns the line that declares a function. Each call says how its result is extended.
 func Declaration(name string, signature *ir.Type) string {
-	return fmt.Sprintf("declare %s %s(%s)\n", resultType(signature.Elem), symbolName(name), parameterTypes(signature))
+	return fmt.Sprintf("declare %s %s(%s)\n", typeName(signature.Elem), symbolName(name), parameterTypes(signature))
 }
 
 // avx2Features is what the runtime tests for before it chooses a version for AVX2, and a hint for tuning.

@@ -38,10 +38,11 @@ func memoryType(t *ir.Type) string {
 	return fmt.Sprintf("[%d x i8]", t.Size())
 }
 
-// extension returns the attribute with which the calling convention passes an integer of under 32 bits.
-func extension(t *ir.Type) string {
+// extension returns the attribute with which the calling convention passes an integer of under 32 bits. AArch64's
+// leaves the rest of the register undefined.
+func (p *modulePrinter) extension(t *ir.Type) string {
 	switch {
-	case !t.IsInteger() || t.Size() >= 4:
+	case !t.IsInteger() || t.Size() >= 4 || p.isAArch64:
 		return ""
 	case t.Signed:
 		return "signext "
@@ -49,7 +50,7 @@ func extension(t *ir.Type) string {
 	return "zeroext "
 }
 
-func resultType(t *ir.Type) string { return extension(t) + typeName(t) }
+func (p *modulePrinter) resultType(t *ir.Type) string { return p.extension(t) + typeName(t) }
 
 func parameterTypes(signature *ir.Type) string {
 	types := list(signature.Params, typeName)

@@ -39,6 +39,26 @@ type Floating struct {
 	Strict bool
 }
 
+// IsAArch64 reports whether a triple, or the first word of one, names that architecture.
+func IsAArch64(triple string) bool {
+	architecture, _, _ := strings.Cut(triple, "-")
+	return architecture == "aarch64" || architecture == "arm64"
+}
+
+// aarch64VaList returns a struct, which a call copies. That of x86-64 is an array, and so travels as a pointer.
+func aarch64VaList() *ir.Type {
+	return &ir.Type{Kind: ir.RecordKind, Record: &ir.Record{
+		Tag: "__va_list", Complete: true, Size: 32, Align: 8,
+		Fields: []ir.Field{
+			{Name: "__stack", Type: ir.Address},
+			{Name: "__gr_top", Type: ir.Address, Offset: 8},
+			{Name: "__vr_top", Type: ir.Address, Offset: 16},
+			{Name: "__gr_offs", Type: ir.Int, Offset: 24},
+			{Name: "__vr_offs", Type: ir.Int, Offset: 28},
+		},
+	}}
+}
+
 // ForTriple returns the defaults of a clang target triple.
 func ForTriple(triple string) (C, error) {
 	architecture, _, _ := strings.Cut(triple, "-")
@@ -50,10 +70,10 @@ func ForTriple(triple string) (C, error) {
 			LongDouble: ir.NewFloat("long double", ir.Extended80, 16),
 			VaList:     ir.ArrayOf(ir.NewOpaque("va_list", 24, 8), 1),
 		}, nil
-	case architecture == "aarch64":
+	case IsAArch64(triple):
 		return C{
 			Char: ir.NewInt("char", 1, false), WideChar: ir.Unsigned, UnnamedBitFieldsAlign: true,
-			LongDouble: ir.NewFloat("long double", ir.Binary128, 16), VaList: ir.NewOpaque("va_list", 32, 8),
+			LongDouble: ir.NewFloat("long double", ir.Binary128, 16), VaList: aarch64VaList(),
 		}, nil
 	}
 	return C{}, fmt.Errorf("OpenACC directives need an x86-64 or AArch64 Linux target, not '%s'", triple)

@@ -12,6 +12,8 @@ import (
 
 // Module is the top level of a file.
 type Module struct {
+	// Triple names the target, if the module does.
+	Triple string
 	// Globals and Functions are in the order of the text.
 	Globals   []*Global
 	Functions []*Function
@@ -112,6 +114,8 @@ func (m *Module) readEntity(span Span, line []token) error {
 		return m.readAttributeGroup(span, line)
 	case first.kind == localToken && isAssignment:
 		m.types[first.text] = line[len(line)-1].text
+	case first.text == "target" && len(line) == 4 && line[1].text == "triple":
+		m.Triple = Unquote(line[3].text)
 	case first.kind == comdatToken && isAssignment, skippedEntities[first.text]:
 	default:
 		return m.errorAt(span, "unexpected '%.40s'", first.text)
