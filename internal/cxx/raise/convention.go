@@ -1,9 +1,12 @@
 package raise
 
 import (
+	"strings"
+
 	"accgo/internal/cxx/program"
 	"accgo/internal/ir"
 	"accgo/internal/llvm/text"
+	"accgo/internal/target"
 )
 
 // convention relates the operands of a function in LLVM, which follow the machine's calling convention, to the
@@ -23,6 +26,27 @@ type passing struct {
 }
 
 const wordSize = 8
+
+// twoWords is how AArch64 passes most structs of 9 to 16 bytes.
+const twoWords = "[2 x i64]"
+
+// coercion raises a conversion by which AArch64 passes a struct of one scalar, such as an iterator, as a word. The
+// scalar keeps its type, or the passes would lose track of it. The result is nil for any other instruction.
+func (f *frame) coercion(in *text.Instruction) ir.Value {
+	if !strings.HasPrefix(in.Result, "%coerce.val.") || !target.IsAArch64(f.Triple) {
+		return nil
+	}
+	v, to := f.value(in.Operands[0]), f.LLVMType(in.Type)
+	if in.Opcode == "ptrtoint" || in.Opcode == "zext" {
+		return &packed{typ: to, pieces: flattened(0, v)}
+	}
+	if word, isPacked := v.(*packed); isPacked && len(word.pieces) == 1 {
+		if only := word.pieces[0]; only.offset == 0 && hasLayout(only.value.Type(), to) {
+			return only.value
+		}
+	}
+	return nil
+}
 
 // isPacked reports whether the operands are the contents of an object, and not the argument itself.
 func (p passing) isPacked() bool {
@@ -61,6 +85,10 @@ func (u *Unit) conventionOf(operands []text.Operand, resultType string, declared
 					p.operands = append(p.operands, operands[1].Type)
 				}
 			}
+			if t.Kind == ir.IntKind && p.t.Kind == ir.IntKind && p.t.Size() < ir.Int.Size() {
+				// A GPU extends these by their sign, which the operands of AArch64 do not give.
+				p.t = program.Integer(p.t.Size(), t.Signed)
+			}
 			declared = declared[1:]
 		}
 		c.parameters, operands = append(c.parameters, p), operands[len(p.operands):]
@@ -93,13 +121,33 @@ func (c convention) signature(level ir.Level) *ir.Type {
 	return signature
 }
 
-// temporaryFor makes an object with room for its operands, which may be wider.
+func (f *frame) bytesOfOperands(p passing) int64 {
+	return int64(len(p.operands)-1)*wordSize + f.LLVMType(p.operands[len(p.operands)-1]).Size()
+}
+
+// fitsOperands reports whether an object has the size and the alignment to be accessed as its operands. AArch64 passes
+// any small struct as whole words.
+func (f *frame) fitsOperands(p passing) bool {
+	return f.bytesOfOperands(p) <= p.t.Size() && (p.operands[0] != twoWords || p.t.Align() >= wordSize)
+}
+
+// temporaryFor makes an object that can be accessed as its operands.
 func (f *frame) temporaryFor(p passing) ir.Value {
-	room := int64(len(p.operands)-1)*wordSize + f.LLVMType(p.operands[len(p.operands)-1]).Size()
-	if room <= p.t.Size() {
+	if f.fitsOperands(p) {
 		return f.locals.Temporary(p.t.Unqualified())
 	}
-	return f.Convert(f.locals.Temporary(ir.ArrayOf(ir.Long, (room+wordSize-1)/wordSize)), ir.PointerTo(p.t))
+	words := (f.bytesOfOperands(p) + wordSize - 1) / wordSize
+	return f.Convert(f.locals.Temporary(ir.ArrayOf(ir.Long, words)), ir.PointerTo(p.t))
+}
+
+// widened returns a caller's argument, or a copy of it, that can be read as its operands.
+func (f *frame) widened(p passing, argument ir.Value) ir.Value {
+	if !p.isPacked() || p.t.IsScalar() || f.fitsOperands(p) {
+		return argument
+	}
+	object := f.temporaryFor(p)
+	f.Copy(object, argument)
+	return object
 }
 
 // objectOf returns the address of an object that holds some operands.

@@ -45,6 +45,9 @@ func (f *frame) instruction(in *text.Instruction) ir.Value {
 	case "va_arg":
 		f.unsupported("'va_arg'")
 	default:
+		if v := f.coercion(in); v != nil {
+			return v
+		}
 		return f.compute(opcode, in.Keywords, f.scalars(in.Operands), in.Type)
 	}
 	return nil

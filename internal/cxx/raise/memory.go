@@ -172,6 +172,12 @@ func (f *frame) loadInstruction(in *text.Instruction) ir.Value {
 	if in.Type == "i8" && !slices.ContainsFunc(f.body.Users[in.Result], isNarrowing) {
 		pointer = f.asWholeByte(pointer)
 	}
+	if in.Type == twoWords {
+		// Each member keeps its type, so that a pointer stays one.
+		if leaves, holder := leavesAt(pointer, t.Size()); holder != nil {
+			return f.loadEach(pointer, t, leaves, f.accessOf(in, t))
+		}
+	}
 	return f.load(pointer, t, f.accessOf(in, t))
 }
 

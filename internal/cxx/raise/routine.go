@@ -242,7 +242,7 @@ func (u *Unit) build(r *routine, own func(*frame, callSite) ir.Value) {
 	arguments := params[len(params)-len(r.parameters):]
 	c := callSite{operands: r.function.Parameters, resultType: r.function.ResultType}
 	for i, p := range r.parameters {
-		c.args = append(c.args, f.operandsOf(p, arguments[i])...)
+		c.args = append(c.args, f.operandsOf(p, f.widened(p, arguments[i]))...)
 	}
 	finish := func(result ir.Value) {
 		ret := &ir.Return{}
