@@ -117,6 +117,8 @@ type Line struct {
 
 	// TargetFlags holds the options that the runtime must be built with too.
 	TargetFlags []string
+	// armCore is the -mcpu= that -tp stands for if the target is AArch64.
+	armCore string
 	// ForcedIncludes holds the values of -include and -imacros.
 	ForcedIncludes []string
 	// HiddenIncludes is set by options that may make clang read files that it does not list.

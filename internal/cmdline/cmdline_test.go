@@ -59,6 +59,9 @@ func TestForeignOptions(t *testing.T) {
 		"-fast -mp=multicore -c11 -Mlarge_arrays -Minline=levels:3": {"-O3 -fopenmp -std=gnu11", 0},
 		"-tp zen2 -tp=px -ta=tesla:cc70,cuda11.0,nofma,managed":     {"-march=znver2 -ffp-contract=off", 0},
 		"-acc=sim -gpu=managed,flushz -Mdaz -Mwhatever":             {"", 3},
+		"-tp=grace --target=aarch64-linux-gnu":                      {"-mcpu=neoverse-v2 --target=aarch64-linux-gnu", 0},
+		"-target arm64 -mcpu=a64fx -tp graviton3":                   {"-mcpu=neoverse-v1 -target arm64 -mcpu=a64fx", 0},
+		"-tp=grace --target=x86_64-linux-gnu":                       {"--target=x86_64-linux-gnu", 0},
 		"-Mdaz -Wno-acc-ignored-option":                             {"", 0},
 		"-acc -MM -MD -MFx -MP -target t -Bfolder":                  {"-MM -MD -MFx -MP -target t -Bfolder", 0},
 	} {

@@ -30,7 +30,7 @@ var nvhpcOptions = []option{
 		help: "Assume that different pointers never overlap. A narrower list has no effect"},
 	{spellings: "-Mnosafeptr", apply: setSafePointers(false), help: "Undo `-Msafeptr`"},
 	{spellings: "-tp: -tp=*", apply: setProcessor, usage: "-tp=NAME",
-		help: "The matching `-march=`. One of nvc's names that has no match has no effect"},
+		help: "The matching `-march=`, or `-mcpu=` on AArch64. One of nvc's names that has no match has no effect"},
 	{spellings: "-fast -fastsse", becomes: "-O3", apply: setFast,
 		help: "`-O3`, and vector math even where it may miss an exact result"},
 	{spellings: "-O4", becomes: "-O3"},
@@ -248,6 +248,10 @@ func setProcessor(l *Line, use *optionUse) error {
 			name = "px"
 		}
 		names = append(names, l.readList(use, strings.TrimSuffix(name, "-64"), processorWords)...)
+	}
+	l.armCore = ""
+	if len(names) == 1 {
+		l.armCore = coreOfArmProcessor[names[0]]
 	}
 	if len(names) == 1 && architectureOfProcessor[names[0]] != "" {
 		use.becomes = "-march=" + architectureOfProcessor[names[0]]

@@ -31,6 +31,7 @@ func Parse(arguments []string, extra string) (*Line, error) {
 	}
 	line.settleLanguages()
 	line.settleSanitizer()
+	line.settleArmCore()
 	if line.NVHPC {
 		if len(line.Compiler) == 0 {
 			line.arguments = slices.Insert(line.arguments, 0, argument{words: line.leniencies(), audience: onlyClang})

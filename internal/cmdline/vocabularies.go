@@ -84,7 +84,7 @@ var architectureOfProcessor = map[string]string{
 var processorWords = vocabulary{
 	words: joinedKeys(architectureOfProcessor) + " px x64 amd64 amd64e k8 barcelona shanghai istanbul p7 core2 " +
 		"penryn broadwell knl cannonlake cooperlake tigerlake alderlake rocketlake emeraldrapids " +
-		"pwr8 pwr9 a64fx grace graviton3 thunderx2t99 neoverse-n1 neoverse-v1 neoverse-v2",
+		"pwr8 pwr9 " + joinedKeys(coreOfArmProcessor),
 }
 
 func joinedKeys[V any](table map[string]V) string {
