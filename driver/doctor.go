@@ -18,10 +18,12 @@ import (
 //go:embed doctor/devices.c
 var devicesProgram []byte
 
+const vectorMath = "vector math"
+
 // hostLibraries lists the libraries that some options need.
 var hostLibraries = []struct{ purpose, file, advice string }{
 	{"math", "libm.so", "install the C library's development files ('apt-get install libc6-dev' on Debian)"},
-	{"vector math", "libmvec.so", "it comes with glibc on x86-64, and from glibc 2.38 on AArch64"},
+	{vectorMath, "libmvec.so", "it comes with glibc"},
 	{"OpenMP", "libomp.so", "-fopenmp and -mp need it ('apt-get install libomp-NN-dev' for clang-NN on Debian)"},
 	{"offloading", "libomptarget.so",
 		"-acc=omptarget needs it ('apt-get install liboffload-22-dev' for clang-22 on Debian)"},
@@ -40,7 +42,9 @@ func (b *build) doctor(ctx context.Context) error {
 		printFinding("flang", flang)
 	}
 	for _, library := range hostLibraries {
-		if path := b.findLibrary(ctx, library.file); path != "" {
+		if library.purpose == vectorMath && !b.isClangTarget(ctx, "x86_64") {
+			printFinding(vectorMath, "not used on this target, where each lane calls the scalar function")
+		} else if path := b.findLibrary(ctx, library.file); path != "" {
 			printFinding(library.purpose, path)
 		} else {
 			printFinding(library.purpose, "no "+library.file+"; "+library.advice)
