@@ -47,7 +47,7 @@ static float scaled_sum(int offset) {
 
 // The threads were started before the change.
 static void threads_round_as_the_caller_does(int direction, int wanted) {
-  static volatile double tiny = 0x1p-80;
+  static volatile double tiny = 0x1p-120;
   int raised = 0, raised_widest = 0;
   fesetround(direction);
 #pragma acc parallel loop reduction(+:raised, raised_widest)

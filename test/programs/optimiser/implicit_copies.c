@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { N = 512, PAGE = 4096 };
+// The largest page that the target may have.
+#ifdef __aarch64__
+enum { PAGE = 65536 };
+#else
+enum { PAGE = 4096 };
+#endif
+enum { N = PAGE / sizeof(double) };
 static int reversed[N], chosen[64 * N];
 static double buffer[N], table[N];
 
