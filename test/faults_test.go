@@ -180,6 +180,7 @@ func TestNoFalseReports(t *testing.T) {
 	}
 	config := suite.Config{
 		Compiler: compiler,
+		Machine:  chosenMachine(),
 		Flags:    strings.Fields("-fsanitize=acc -O0 -I. -pthread -lm"),
 		Devices:  []string{"sim"},
 		Timeout:  2 * time.Minute,
@@ -191,6 +192,7 @@ func TestNoFalseReports(t *testing.T) {
 		}
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
+			p.Flags = append(p.Flags, libraryFlags(t, config.Machine, p, nil)...)
 			needFrontEnd(t, p)
 			p.Reference, p.Environments = nil, p.Environments[:min(len(p.Environments), 1)]
 			reportResults(t, config.Run(t.Context(), p, nil))

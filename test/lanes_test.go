@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"accgo/internal/suite"
 )
 
 var (
@@ -22,11 +24,17 @@ const loopsPerProgram = 15
 // TestRandomLoops checks that vectorised loops do what clang's serial code does, and touch nothing else.
 func TestRandomLoops(t *testing.T) {
 	t.Parallel()
+	runRandomLoops(t, chosenMachine(), *firstSeed, *seedCount)
+}
+
+func runRandomLoops(t *testing.T, m suite.Machine, first, count uint64) {
 	processors := []string{"-march=native"}
-	if runtime.GOARCH == "amd64" {
+	if m.IsEmulated() || runtime.GOARCH == "arm64" {
+		processors = append(processors, "-march=armv8-a")
+	} else {
 		processors = append(processors, "-march=x86-64", "-mno-avx512f", "-mno-avx")
 	}
-	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
+	for seed := first; seed < first+count; seed++ {
 		processor := processors[seed%uint64(len(processors))]
 		t.Run(fmt.Sprint(seed, processor), func(t *testing.T) {
 			t.Parallel()
@@ -42,7 +50,7 @@ func TestRandomLoops(t *testing.T) {
 				if !hasBudget {
 					arguments = append(arguments, "-fno-openacc-code-budget")
 				}
-				output, err := exec.Command(compiler, arguments...).CombinedOutput()
+				output, err := exec.Command(compiler, m.Arguments(arguments)...).CombinedOutput()
 				if err != nil {
 					t.Fatalf("%v\n%s", err, output)
 				}
@@ -52,7 +60,7 @@ func TestRandomLoops(t *testing.T) {
 			if !hasBudget && vectorised < loopsPerProgram/5 {
 				t.Errorf("only %d loops of %d were vectorised", vectorised, loopsPerProgram)
 			}
-			if output, err := exec.Command(program).CombinedOutput(); err != nil {
+			if output, err := m.Command(t.Context(), program).CombinedOutput(); err != nil {
 				lines := strings.SplitAfter(string(output), "\n")
 				t.Errorf("%v\n%s", err, strings.Join(lines[max(len(lines)-3, 0):], ""))
 			}

@@ -65,7 +65,12 @@ func findPrograms(t *testing.T, path string) []*suite.Program {
 }
 
 func startProgram(t *testing.T, p *suite.Program, variant ...string) {
+	startProgramOn(t, chosenMachine(), p, variant...)
+}
+
+func startProgramOn(t *testing.T, m suite.Machine, p *suite.Program, variant ...string) {
 	config := suite.Config{
+		Machine:  m,
 		Compiler: compiler,
 		Flags:    strings.Fields("-O2 -Wall -Wextra -Werror -Wno-acc-host-only -I. -pthread -lm"),
 		Devices:  []string{"multicore", "sim"},
@@ -73,6 +78,7 @@ func startProgram(t *testing.T, p *suite.Program, variant ...string) {
 	}
 	t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
 		t.Parallel()
+		config.Flags = append(config.Flags, libraryFlags(t, m, p, variant)...)
 		needFrontEnd(t, p)
 		reportResults(t, config.Run(t.Context(), p, variant))
 	})

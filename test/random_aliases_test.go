@@ -164,13 +164,14 @@ func TestRandomAliases(t *testing.T) {
 			}
 			options := append(strings.Fields(aliasOptions[seed%uint64(len(aliasOptions))]), languageFlags()...)
 			options = append(options, accOption(gpuDevice()), "-w", "-I.", source, "-lm", "-o", program)
+			options = chosenMachine().Arguments(options)
 			if output, err := exec.Command(compiler, options...).CombinedOutput(); err != nil {
 				t.Fatalf("%v\n%s", err, output)
 			}
 			for _, device := range []string{gpuDevice(), "multicore"} {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
-				cmd := exec.CommandContext(ctx, program)
+				cmd := chosenMachine().Command(ctx, program)
 				cmd.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+device)
 				if output, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("on %s: %v\n%s", device, err, output)

@@ -119,7 +119,7 @@ func TestRandomNests(t *testing.T) {
 			}
 			arguments := slices.Concat([]string{accOption(gpuDevice())}, strings.Fields(*nestOptions), languageFlags())
 			arguments = append(arguments, "-O1", "-w", "-Minfo", "-I.", source, "-o", program)
-			remarks, err := exec.Command(compiler, arguments...).CombinedOutput()
+			remarks, err := exec.Command(compiler, chosenMachine().Arguments(arguments)...).CombinedOutput()
 			if err != nil {
 				t.Fatalf("%v\n%s", err, remarks)
 			}
@@ -127,7 +127,7 @@ func TestRandomNests(t *testing.T) {
 				t.Error("no loop was found independent")
 			}
 			for _, device := range []string{gpuDevice(), "multicore"} {
-				cmd := exec.Command(program)
+				cmd := chosenMachine().Command(t.Context(), program)
 				cmd.Env = append(os.Environ(), "ACC_DEVICE_TYPE="+device)
 				if output, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("on %s: %v\n%s", device, err, output)

@@ -24,6 +24,9 @@ func TestRandomPrograms(t *testing.T) {
 	t.Parallel()
 	devices := []string{"host", "multicore", gpuDevice()}
 	t.Run("libomptarget", func(t *testing.T) {
+		if *onAArch64 {
+			t.Skip("libomptarget is installed only for this machine")
+		}
 		offloadTarget(t)
 		devices = append(devices, "omptarget")
 	})
@@ -42,6 +45,7 @@ func TestRandomPrograms(t *testing.T) {
 			flags := "-w -I. -ffp-contract=off -lm " + []string{"-O0", "-O2 -march=native", "-O1"}[seed%3]
 			config := suite.Config{
 				Compiler: compiler,
+				Machine:  chosenMachine(),
 				Flags:    append(strings.Fields(flags), languageFlags()...),
 				Devices:  devices,
 				Timeout:  2 * time.Minute,

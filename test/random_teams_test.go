@@ -113,6 +113,7 @@ func TestRandomTeams(t *testing.T) {
 		}
 		config := suite.Config{
 			Compiler: compiler,
+			Machine:  chosenMachine(),
 			Flags:    append([]string{"-O0", "-w"}, languageFlags()...),
 			Devices:  []string{gpuDevice()},
 			Timeout:  time.Minute,

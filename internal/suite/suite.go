@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +22,8 @@ type Config struct {
 	Compiler string
 	// Flags follow the sources, so they may name libraries.
 	Flags []string
+	// Machine is what the programs are built for.
+	Machine Machine
 	// Devices are values of ACC_DEVICE_TYPE. One executable serves them all.
 	Devices []string
 	// Environment is added to that of each run.
@@ -120,8 +121,8 @@ func (c Config) Build(ctx context.Context, p *Program, variant []string, dir str
 		if p.IsFortran() {
 			start = append(start, "-J", dir)
 		}
-		arguments := slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags)
-		return c.execute(ctx, "", nil, c.Compiler, arguments...).failure()
+		arguments := c.Machine.Arguments(slices.Concat(start, inputs, c.Flags, p.Flags, variant, flags))
+		return c.execute(ctx, Machine{}, "", nil, c.Compiler, arguments...).failure()
 	}
 	sources := append([]string{p.Path}, p.Companions...)
 	if p.IsFortran() {
@@ -169,7 +170,7 @@ func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error
 	var model *execution
 	modelName := "the first run"
 	if p.Reference != nil {
-		run := c.execute(ctx, dir, base, filepath.Join(dir, referenceName))
+		run := c.execute(ctx, c.Machine, dir, base, filepath.Join(dir, referenceName))
 		model = &run
 		modelName = "the reference build"
 		if err := p.judge(run); err != nil {
@@ -177,7 +178,7 @@ func (c Config) RunOn(ctx context.Context, p *Program, device, dir string) error
 		}
 	}
 	for _, env := range p.environmentsOn(device) {
-		run := c.execute(ctx, dir, slices.Concat(base, env), filepath.Join(dir, ExecutableName))
+		run := c.execute(ctx, c.Machine, dir, slices.Concat(base, env), filepath.Join(dir, ExecutableName))
 		model = cmp.Or(model, &run)
 		err := cmp.Or(p.judge(run), difference(run.stdout, model.stdout, modelName))
 		if err != nil && len(env) > 0 {
@@ -233,11 +234,13 @@ type execution struct {
 	err            error
 }
 
-func (c Config) execute(ctx context.Context, dir string, env []string, name string, args ...string) execution {
+func (c Config) execute(
+	ctx context.Context, on Machine, dir string, env []string, name string, args ...string,
+) execution {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, name, args...)
+	cmd := on.Command(ctx, name, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	// A child that outlives the command would hold its pipes open.
