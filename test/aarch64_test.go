@@ -37,17 +37,15 @@ func libraryFlags(t *testing.T, m suite.Machine, p *suite.Program, variant []str
 		return nil
 	case slices.ContainsFunc(flags, needsSanitizer.MatchString):
 		t.Skip("clang's sanitizers are not emulated")
+	case p.Name == "fortran/intrinsics":
+		t.Skip("flang's ieee_arithmetic for x86-64 has real(10), and no option puts another in its place")
 	case !p.IsFortran() && !slices.Contains(flags, "-fopenmp"):
 		return nil
 	case *aarch64Libraries == "":
 		t.Skip("Fortran and OpenMP need -aarch64.libraries")
 	}
 	folder := *aarch64Libraries
-	flags = []string{"-resource-dir=" + folder, "-Wl,-rpath," + folder + "/lib/aarch64-unknown-linux-gnu"}
-	if p.IsFortran() {
-		flags = append(flags, "-fintrinsic-modules-path", folder+"/modules")
-	}
-	return flags
+	return []string{"-resource-dir=" + folder, "-Wl,-rpath," + folder + "/lib/aarch64-unknown-linux-gnu"}
 }
 
 func needEmulator(t *testing.T) {
@@ -68,7 +66,7 @@ func TestAArch64(t *testing.T) {
 	t.Parallel()
 	needEmulator(t)
 	for _, path := range strings.Fields(`language/conventions.c language/calls.c language/integers.c
-		language/extended_types.c cxx/iterators.cpp compute/pool.c`) {
+		language/extended_types.c cxx/iterators.cpp`) {
 		startProgramOn(t, suite.AArch64, findPrograms(t, "programs/"+path)[0])
 	}
 	startProgramOn(t, suite.AArch64, findPrograms(t, "testdata/aarch64/shared_types.cpp")[0], "-O0")

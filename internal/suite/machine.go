@@ -29,7 +29,7 @@ func (m Machine) Arguments(native []string) []string {
 	if !m.IsEmulated() {
 		return native
 	}
-	arguments := []string{"--target=" + m.Triple}
+	arguments := []string{"--target=" + m.Triple, "-DEMULATED"}
 	for _, argument := range native {
 		if argument == "-march=native" {
 			argument = "-mcpu=" + m.Processor

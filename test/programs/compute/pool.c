@@ -68,12 +68,19 @@ static void *call_often(void *wrong) {
   return NULL;
 }
 
+// qemu 7 crashes if the child of a process with threads starts more.
+#ifdef EMULATED
+enum { FORKS = 0 };
+#else
+enum { FORKS = 3 };
+#endif
+
 static void fork_while_others_call(void) {
   pthread_t callers[CALLERS];
   int wrong[CALLERS] = {0}, status = -1;
   for (int i = 0; i < CALLERS; i++)
     pthread_create(&callers[i], NULL, call_often, &wrong[i]);
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < FORKS; i++) {
     pid_t child = fork();
     if (child == 0)
       _exit(scaled_sum(1) != expected);
