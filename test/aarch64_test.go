@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	onAArch64        = flag.Bool("aarch64", false, "build the behaviour tests and random programs for AArch64, and emulate it")
+	onAArch64        = flag.Bool("aarch64", false, "build the programs for AArch64, and run them under qemu")
 	aarch64Libraries = flag.String("aarch64.libraries", "", "the folder that scripts/arm64-libraries prints")
 )
 
@@ -89,7 +89,8 @@ func TestNEON(t *testing.T) {
 	for _, processor := range []string{"-march=armv8-a", "-tp=grace"} {
 		object := filepath.Join(t.TempDir(), "neon.o")
 		// With this option the object has no runtime, whose instructions would count too.
-		arguments := []string{"--runtime=../runtime", "-O2", processor, "-Minfo", "-c", "testdata/aarch64/neon.c", "-o", object}
+		arguments := strings.Fields("--runtime=../runtime -O2 -Minfo -c testdata/aarch64/neon.c " + processor)
+		arguments = append(arguments, "-o", object)
 		built := execute(t, nil, compiler, suite.AArch64.Arguments(arguments)...)
 		if built.status != 0 || strings.Count(built.stderr, "loop vectorised") != 2 {
 			t.Fatalf("with %s:\n%s", processor, built.stderr)
