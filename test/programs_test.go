@@ -76,9 +76,6 @@ func startProgramOn(t *testing.T, m suite.Machine, p *suite.Program, variant ...
 		Devices:  []string{"multicore", "sim"},
 		Timeout:  2 * time.Minute,
 	}
-	if m.IsEmulated() {
-		config.Timeout *= 5
-	}
 	t.Run(p.Name+strings.Join(variant, ""), func(t *testing.T) {
 		t.Parallel()
 		config.Flags = append(config.Flags, libraryFlags(t, m, p, variant)...)

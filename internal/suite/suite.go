@@ -28,7 +28,7 @@ type Config struct {
 	Devices []string
 	// Environment is added to that of each run.
 	Environment []string
-	// Timeout limits each command.
+	// Timeout limits each command. An emulated machine gets five times as long.
 	Timeout time.Duration
 }
 
@@ -237,7 +237,11 @@ type execution struct {
 func (c Config) execute(
 	ctx context.Context, on Machine, dir string, env []string, name string, args ...string,
 ) execution {
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	timeout := c.Timeout
+	if c.Machine.IsEmulated() {
+		timeout *= 5
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := on.Command(ctx, name, args...)
