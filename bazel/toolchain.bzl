@@ -1,5 +1,6 @@
 """A C and C++ toolchain whose compiler is accgo-cc."""
 
+load("@rules_cc//cc:defs.bzl", "cc_toolchain")
 load("//bazel/private:bootstrap.bzl", "bootstrapped")
 load("//bazel/private:config.bzl", "runtime", "toolchain_config")
 
@@ -16,7 +17,7 @@ def accgo_toolchain(name, compiler, **kwargs):
     runtime(name = name + "_runtime", compiler = name + "_compiler", **on_demand)
     toolchain_config(name = name + "_config", runtime = name + "_runtime", **on_demand)
     native.filegroup(name = name + "_no_files")
-    native.cc_toolchain(
+    cc_toolchain(
         name = name + "_cc",
         toolchain_config = name + "_config",
         all_files = name + "_config",
