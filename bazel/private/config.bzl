@@ -1,9 +1,9 @@
 """Tells Bazel's C++ rules how to run accgo-cc, and builds the runtime that they link."""
 
 load("@accgo_host//:tools.bzl", "BINUTILS", "CLANG", "INCLUDE_DIRECTORIES")
-load("@rules_cc//cc:action_names.bzl", "ACTION_NAMES")
+load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load(
-    "@rules_cc//cc:cc_toolchain_config_lib.bzl",
+    "@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl",
     "action_config",
     "env_entry",
     "env_set",
