@@ -14,6 +14,9 @@ load(
     "tool_path",
 )
 
+# The rules_cc that Bazel 7 gives a WORKSPACE has these only in defs.bzl.
+load("@rules_cc//cc:defs.bzl", "CcToolchainConfigInfo", "cc_common")
+
 _DevicesInfo = provider("The devices to build for.", fields = ["option"])
 
 _RuntimeInfo = provider("A compiler and the runtime that it built.", fields = ["compiler", "folder"])
