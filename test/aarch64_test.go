@@ -69,7 +69,7 @@ func TestAArch64(t *testing.T) {
 		language/extended_types.c cxx/iterators.cpp`) {
 		startProgramOn(t, suite.AArch64, findPrograms(t, "programs/"+path)[0])
 	}
-	startProgramOn(t, suite.AArch64, findPrograms(t, "testdata/aarch64/shared_types.cpp")[0], "-O0")
+	startProgramOn(t, suite.AArch64, findPrograms(t, "programs/cxx/shared_types.cpp")[0], "-O0")
 	runRandomLoops(t, suite.AArch64, 1, 2)
 }
 

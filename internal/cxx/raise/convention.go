@@ -150,11 +150,14 @@ func (f *frame) widened(p passing, argument ir.Value) ir.Value {
 	return object
 }
 
+// access is how an object is read and written as operands, which may be wider than any of its members.
+func (p passing) access() ir.Access { return ir.Access{MayAlias: true, Align: min(p.t.Align(), wordSize)} }
+
 // objectOf returns the address of an object that holds some operands.
 func (f *frame) objectOf(p passing, operands []ir.Value) ir.Value {
 	object := f.temporaryFor(p)
 	for i, v := range operands[:len(p.operands)] {
-		f.store(&packed{pieces: flattened(int64(i)*wordSize, v)}, object, ir.Access{MayAlias: true})
+		f.store(&packed{pieces: flattened(int64(i)*wordSize, v)}, object, p.access())
 	}
 	return object
 }
@@ -190,7 +193,7 @@ func (f *frame) operandsOf(p passing, argument ir.Value) (operands []ir.Value) {
 		if address == nil {
 			address = f.part(argument, int64(i)*wordSize, t)
 		}
-		operands = append(operands, f.load(address, t, ir.Access{MayAlias: true}))
+		operands = append(operands, f.load(address, t, p.access()))
 	}
 	return operands
 }

@@ -1,5 +1,6 @@
 // Structs and narrow integers pass between the routines of C and those of C++.
 // with: shared_types_in_c.c
+// also: -O0
 extern "C" {
 #include "shared_types.h"
 }
