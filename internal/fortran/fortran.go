@@ -8,6 +8,7 @@ import (
 	"bytes"
 
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/places"
 	"accgo/internal/fortran/translate"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
@@ -64,7 +65,7 @@ func Lower(text []byte, report *source.Reporter, options Options) (*Unit, error)
 		return nil, err
 	}
 	markDeclared(module, options.ModuleFolders)
-	file := translate.NewFile(module, options.Main, options.ReadSource)
+	file := places.NewFile(module, options.Main, options.ReadSource)
 	report.Positioner = file
 	u := &Unit{Unit: translate.Translate(module, file, report, options.RegionOptions), module: module}
 	u.HasCode = len(u.Module.Functions) > 0

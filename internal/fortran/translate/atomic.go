@@ -24,7 +24,7 @@ func (t *translator) atomic(o *mlir.Op) {
 			t.translate(part)
 		}
 	}
-	t.At = t.file.at(o)
+	t.At = t.file.At(o)
 	var captured ir.Value
 	if change == nil {
 		captured = t.atomicRead(t.address(t.place(read.Operands[0])))

@@ -7,8 +7,10 @@ import (
 
 	"accgo/internal/construct"
 	"accgo/internal/device"
+	"accgo/internal/diag"
 	"accgo/internal/directive"
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/places"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
@@ -63,7 +65,7 @@ type directiveBuilder struct {
 }
 
 func (t *translator) newDirective(o *mlir.Op, kind directive.Kind) directiveBuilder {
-	site := construct.Site{Directive: &directive.Directive{Kind: kind, At: t.file.at(o)}, Extent: t.file.extentOf(o)}
+	site := construct.Site{Directive: &directive.Directive{Kind: kind, At: t.file.At(o)}, Extent: t.file.ExtentOf(o)}
 	return directiveBuilder{site, t, o}
 }
 
@@ -97,7 +99,7 @@ func (d directiveBuilder) add(name directive.ClauseName, deviceType mlir.Attribu
 }
 
 func (d directiveBuilder) expression(v ir.Value) directive.Argument {
-	argument := directive.Argument{Expression: d.t.file.newRange(d.At, "")}
+	argument := directive.Argument{Expression: d.t.file.NewRange(d.At, "")}
 	d.t.clauses.expressions[argument.Expression.Start] = v
 	return argument
 }
@@ -240,4 +242,19 @@ func (t *translator) controlDirective(o *mlir.Op, kind directive.Kind) construct
 		}
 	}
 	return d.Site
+}
+
+// language is the construct.Language of Fortran.
+type language struct {
+	file   *places.File
+	report *source.Reporter
+}
+
+func (l language) Spell(r source.Range) string { return l.file.Spell(r) }
+func (l language) LoopKeyword() string         { return "do" }
+
+func (l language) Conflictf(at, earlier source.Pos, format string, args ...any) {
+	d := diag.Errorf(l.file.Position(at), format, args...)
+	d.Notes = []diag.Diagnostic{{Position: l.file.Position(earlier), Message: "the earlier one is here"}}
+	l.report.List.Add(d)
 }

@@ -147,7 +147,7 @@ func (t *translator) branches(region *mlir.Region, finish func([]*mlir.Value)) {
 	}
 	for i, block := range order {
 		built := g.blocks[block]
-		built.At = t.file.at(block.Terminator())
+		built.At = t.file.At(block.Terminator())
 		built.Ops = t.Block(func() {
 			if i > 0 {
 				t.setAll(block.Arguments, getAll(g.arguments[block]))

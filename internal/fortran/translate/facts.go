@@ -78,8 +78,8 @@ func (t *translator) laterUse(variable *ir.Variable, compute *mlir.Op) ir.LaterU
 	}
 	reader := fir.FateAfter(compute, declare.Result()).Reader
 	use := ir.LaterUse{IsPossible: reader != nil, MayBeReused: true}
-	if reader.Is("fir.load") && reader.Enclosing(fir.Computes...) == nil && t.file.at(reader) > t.file.at(compute) {
-		use.NextRead = t.file.at(reader)
+	if reader.Is("fir.load") && reader.Enclosing(fir.Computes...) == nil && t.file.At(reader) > t.file.At(compute) {
+		use.NextRead = t.file.At(reader)
 		use.MayBeReused = compute.Enclosing("fir.do_loop") != nil || reader.Block != compute.Block
 	}
 	return use

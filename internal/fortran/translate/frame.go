@@ -71,14 +71,14 @@ func (t *translator) place(v *mlir.Value) place {
 // scope returns where a debugger is to see a variable.
 func (t *translator) scope() source.Range {
 	if t.scopes[t.function].Empty() {
-		t.scopes[t.function] = t.file.extentOf(t.function)
+		t.scopes[t.function] = t.file.ExtentOf(t.function)
 	}
 	return t.scopes[t.function]
 }
 
 // translate builds what one op does.
 func (t *translator) translate(o *mlir.Op) {
-	t.At = t.file.at(o)
+	t.At = t.file.At(o)
 	results := t.results(o)
 	for i, result := range o.Results {
 		t.values[result] = results[i]

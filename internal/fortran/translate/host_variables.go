@@ -93,7 +93,7 @@ var harmless = []string{"fir.load", "fir.box_addr", "fir.box_dims", "arith.selec
 
 // hostVariable returns a variable that the procedure declares.
 func (t *translator) hostVariable(declare *mlir.Op) place {
-	variable := &ir.Variable{Name: nameOf(declare), At: t.file.at(declare), Scope: t.scope()}
+	variable := &ir.Variable{Name: nameOf(declare), At: t.file.At(declare), Scope: t.scope()}
 	isTarget, isLocal := fir.HasAttribute(declare, "target"), fir.RootOf(declare.Result()).Op.Is("fir.alloca")
 	variable.Escapes = isTarget
 	variable.IsReferent = isTarget && !isLocal || isEquivalenced(declare) || fir.IsAssociatedWithPointer(declare)

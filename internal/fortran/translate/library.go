@@ -7,6 +7,7 @@ import (
 	"accgo/internal/abi"
 	"accgo/internal/abi/rt"
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/numeric"
 	"accgo/internal/ir"
 	"accgo/internal/libc"
 	"accgo/internal/mlir"
@@ -69,8 +70,13 @@ func (t *translator) callOfRuntime(o *mlir.Op, name string, operands []*mlir.Val
 		return t.modulo(t.scalar(operands[0]), t.scalar(operands[1]))
 	case stem == "cpowi" || stem == "cpowk" || stem == "zpowi" || stem == "zpowk":
 		return t.power(t.scalar(operands[0]), t.scalar(operands[1]))
-	case slices.Contains(modelInquiries, stem) && t.scalar(operands[0]).Type().Size() <= ir.Double.Size():
-		return t.Convert(t.modelInquiry(stem, operands), t.typeOf(t.types.Of(o.Result())))
+	case slices.Contains(numeric.ModelInquiries, stem) && t.scalar(operands[0]).Type().Size() <= ir.Double.Size():
+		var n ir.Value
+		if len(operands) > 1 {
+			n = t.long(operands[1])
+		}
+		answer := numeric.ModelInquiry(&t.Builder, t.library, stem, t.scalar(operands[0]), n)
+		return t.Convert(answer, t.typeOf(t.types.Of(o.Result())))
 	case name == "Spread" && t.isPlainSpread(operands):
 		t.spread(t.place(operands[0]), t.place(operands[1]), t.long(operands[2]), t.long(operands[3]))
 	case name == "ReportFatalUserError":

@@ -36,9 +36,9 @@ func (t *translator) loopConstruct(o *mlir.Op) []value {
 	} else {
 		n.findLoops()
 	}
-	t.At = t.file.at(o)
+	t.At = t.file.At(o)
 	t.acc.EachVariant(n.directive(), func(variant construct.Site, _ bool) {
-		t.acc.Loop(variant, construct.Statement{At: t.file.at(o), Loop: &level{nest: n}})
+		t.acc.Loop(variant, construct.Statement{At: t.file.At(o), Loop: &level{nest: n}})
 	})
 	return getAll(n.results)
 }
@@ -160,12 +160,12 @@ type level struct {
 
 func (l *level) Statements() []construct.Statement {
 	inner := &level{nest: l.nest, depth: l.depth + 1, outer: append(slices.Clip(l.outer), l)}
-	return []construct.Statement{{At: l.file.at(l.op), Loop: inner}}
+	return []construct.Statement{{At: l.file.At(l.op), Loop: inner}}
 }
 
 func (l *level) Canonical([]construct.Loop) construct.CanonicalLoop {
 	if len(l.loops) == 0 {
-		l.constructs.Failf(l.file.at(l.op), "an OpenACC loop that is not 'seq' must be a counted 'do' loop, "+
+		l.constructs.Failf(l.file.At(l.op), "an OpenACC loop that is not 'seq' must be a counted 'do' loop, "+
 			"and no statement may leave it")
 	}
 	return l
@@ -178,7 +178,7 @@ func (l *level) Bind(counter ir.Value)            { l.value = counter }
 // Start counts trips from 0 if the step is not a constant, since the direction of the test is then not known.
 func (l *level) Start() construct.Start {
 	loop := l.loops[l.depth]
-	start := construct.Start{At: l.file.at(l.op), Counter: loop.counter.name(), First: loop.first}
+	start := construct.Start{At: l.file.At(l.op), Counter: loop.counter.name(), First: loop.first}
 	if loop.test() == "" {
 		start.First = ir.Index(0)
 	}
@@ -231,7 +231,7 @@ func (n *nest) inOrder(depth int) {
 
 func (n *nest) newCounter(loop nestedLoop) ir.Value {
 	own := loop.first.Type()
-	variable := &ir.Variable{Name: loop.counter.name(), Type: own, At: n.file.at(n.op), Scope: n.file.extentOf(n.op)}
+	variable := &ir.Variable{Name: loop.counter.name(), Type: own, At: n.file.At(n.op), Scope: n.file.ExtentOf(n.op)}
 	return ir.Emit(&n.Builder, ir.PointerTo(own), &ir.Alloca{Variable: variable})
 }
 
@@ -246,9 +246,9 @@ func (n *nest) withPrivateCounter(loop nestedLoop, counter ir.Value, translate f
 // refuseMasks also covers the orphaned loops that only the host runs.
 func (u *Unit) refuseMasks() {
 	for _, loop := range u.module.All("acc.loop") {
-		name, line := u.file.Locate(u.file.at(loop))
-		if lines := u.file.linesOf(name); fir.HasMask(lines[min(line, len(lines)):]) {
-			u.report.Errorf(u.file.at(loop), "flang loses the mask of a 'do concurrent' that has a loop directive; "+
+		name, line := u.file.Locate(u.file.At(loop))
+		if lines := u.file.LinesOf(name); fir.HasMask(lines[min(line, len(lines)):]) {
+			u.report.Errorf(u.file.At(loop), "flang loses the mask of a 'do concurrent' that has a loop directive; "+
 				"test it with 'if' in the loop")
 		}
 	}

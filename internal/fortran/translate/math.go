@@ -1,10 +1,9 @@
 package translate
 
 import (
-	"math/big"
-	"math/bits"
 	"slices"
 
+	"accgo/internal/fortran/numeric"
 	"accgo/internal/ir"
 	"accgo/internal/libc"
 	"accgo/internal/mlir"
@@ -83,46 +82,13 @@ func (t *translator) realFunction(name string, args ...ir.Value) ir.Value {
 
 func (t *translator) isNegative(v ir.Value) ir.Value { return t.Compare(ir.Less, v, t.zero(v.Type())) }
 
-func (t *translator) product(x, y ir.Value) ir.Value {
-	if x.Type().Kind == ir.ComplexKind {
-		return t.ComplexProduct(x, y)
-	}
-	return t.Binary(ir.Mul, x, y)
-}
-
-// naturalPower multiplies the squares of a number that an exponent has bits for, as LLVM does.
-func (t *translator) naturalPower(base, exponent ir.Value) ir.Value {
-	one := t.Convert(ir.Index(1), base.Type())
-	if n, isConstant := ir.AsInt(exponent); isConstant {
-		result := one
-		for bit := range bits.Len64(uint64(n)) {
-			if n>>bit&1 == 1 && result == one {
-				result = base
-			} else if n>>bit&1 == 1 {
-				result = t.product(result, base)
-			}
-			base = t.product(base, base)
-		}
-		return result
-	}
-	result, square, rest := t.Slot(one), t.Slot(base), t.Slot(t.Convert(exponent, ir.Size))
-	isLeft := func() ir.Value { return t.Convert(t.Load(rest), ir.Bool) }
-	t.While(isLeft, func() {
-		isOdd := t.Convert(t.Binary(ir.And, t.Load(rest), ir.Number(ir.Size, 1)), ir.Bool)
-		t.If(isOdd, func() { t.Store(t.product(t.Load(result), t.Load(square)), result) }, nil)
-		t.Store(t.Binary(ir.ShiftRight, t.Load(rest), ir.Number(ir.Size, 1)), rest)
-		t.If(isLeft(), func() { t.Store(t.product(t.Load(square), t.Load(square)), square) }, nil)
-	}, func() {})
-	return t.Load(result)
-}
-
 func (t *translator) magnitude(n ir.Value) ir.Value {
 	return t.mathFunction("absi", []ir.Value{t.Convert(n, ir.Long)}, ir.Long)
 }
 
 // power raises a real or a complex number to an integer.
 func (t *translator) power(base, exponent ir.Value) ir.Value {
-	natural := t.naturalPower(base, t.magnitude(exponent))
+	natural := numeric.NaturalPower(&t.Builder, base, t.magnitude(exponent))
 	reciprocal := t.Yielding(func() ir.Value {
 		one := t.Convert(ir.Index(1), base.Type())
 		if base.Type().Kind == ir.ComplexKind {
@@ -135,7 +101,7 @@ func (t *translator) power(base, exponent ir.Value) ir.Value {
 
 // integerPower gives 0 for a negative exponent, unless the base is 1 or -1.
 func (t *translator) integerPower(base, exponent ir.Value) ir.Value {
-	natural := t.naturalPower(base, t.magnitude(exponent))
+	natural := numeric.NaturalPower(&t.Builder, base, t.magnitude(exponent))
 	isUnit := t.Compare(ir.Equal, t.magnitude(base), ir.Index(1))
 	return t.Select(t.Binary(ir.Or, t.Not(t.isNegative(exponent)), isUnit), natural, t.zero(base.Type()))
 }
@@ -148,28 +114,12 @@ func (t *translator) modulo(x, divisor ir.Value) ir.Value {
 	return t.Select(isAdjusted, t.Binary(ir.Add, remainder, divisor), remainder)
 }
 
-// isInClass translates llvm.is.fpclass. The bits of its mask are two kinds of NaN, and then the classes of numbers from
-// minus infinity up.
+// isInClass translates llvm.is.fpclass.
 func (t *translator) isInClass(x ir.Value, mask int64) ir.Value {
-	format := x.Type().Format
-	if format == ir.Extended80 {
+	if x.Type().Format == ir.Extended80 {
 		t.unsupported("the class of a real(10)")
 	}
-	word := t.Reinterpret(x, integers[8*x.Type().Size()])
-	constant := func(n *big.Int) ir.Value { return ir.NewIntConst(word.Type(), n) }
-	powerOfTwo := func(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
-	sign, normal := powerOfTwo(word.Type().Bits()-1), powerOfTwo(format.Precision()-1)
-	infinity := new(big.Int).Sub(sign, normal)
-	size := t.Binary(ir.And, word, constant(new(big.Int).Sub(sign, big.NewInt(1))))
-	atLeast := func(n *big.Int) ir.Value { return t.Convert(t.Compare(ir.GreaterEqual, size, constant(n)), ir.Int) }
-
-	// This counts from 0 for zero to 3 for infinity.
-	rank := t.Binary(ir.Add, t.Binary(ir.Add, atLeast(big.NewInt(1)), atLeast(normal)), atLeast(infinity))
-	const minusZero, plusZero = 5, 6
-	below, above := t.Binary(ir.Sub, ir.Number(ir.Int, minusZero), rank), t.Binary(ir.Add, ir.Number(ir.Int, plusZero), rank)
-	isQuiet := atLeast(new(big.Int).Add(infinity, powerOfTwo(format.Precision()-2)))
-	bit := t.Select(t.Compare(ir.Greater, size, constant(infinity)), isQuiet, t.Select(t.isNegative(word), below, above))
-	return t.Convert(t.Binary(ir.And, t.Binary(ir.ShiftRight, ir.Number(ir.Int, mask), bit), ir.Number(ir.Int, 1)), ir.Bool)
+	return numeric.IsInClass(&t.Builder, x, integers[8*x.Type().Size()], mask)
 }
 
 // complexArithmetic translates FIR's ops on complex numbers, and those of MLIR's dialect.

@@ -27,7 +27,7 @@ func (d directiveBuilder) item(clause *directive.Clause, entry *mlir.Op, p place
 	if variable == nil || len(p.steps) > 0 {
 		variable = &ir.Variable{Name: text, Type: d.t.typeOf(p.element)}
 	}
-	at := d.t.file.newRange(d.t.file.at(entry), text)
+	at := d.t.file.NewRange(d.t.file.At(entry), text)
 	d.t.clauses.operands[at.Start] = operand{variable, func() construct.Place {
 		built := build()
 		if open := strings.LastIndexByte(text, '('); open > 0 && len(fir.Operands(entry, "bounds")) > 0 {
@@ -70,7 +70,7 @@ func (d directiveBuilder) dataClauses(entries []*mlir.Value) {
 // dataClause adds a clause for the data of an allocatable or a pointer, and another that attaches its descriptor.
 func (d directiveBuilder) dataClause(entry *mlir.Op) {
 	t := d.t
-	t.At = t.file.at(entry)
+	t.At = t.file.At(entry)
 	name, modifiers := clauseOf(entry)
 	named := t.wholeOf(entry)
 	data, hasDescriptor := named, named.element.Kind == fir.Box && d.op.Enclosing("acc.global_ctor") == nil
@@ -258,7 +258,7 @@ var privateClauseNames = map[string]directive.ClauseName{
 // device code gives it other data.
 func (d directiveBuilder) private(entry *mlir.Op) {
 	t := d.t
-	t.At = t.file.at(entry)
+	t.At = t.file.At(entry)
 	p := t.wholeOf(entry)
 	if p.element.Kind == fir.Box {
 		t.viewed[identityOf(p)] = true

@@ -54,12 +54,12 @@ func (u *Unit) routine(symbol string) *ir.Function {
 		c.result = results[0]
 	}
 	types := u.newTranslator("", &ir.Region{})
-	types.At = u.file.at(definition)
+	types.At = u.file.At(definition)
 	signature := ir.FunctionOf(ir.Void)
 	types.guard(func() { signature = types.signature(c, level.Level) })
 
 	routine := u.Module.AddFunction(abi.RoutineName(fir.LinkName(symbol), level.Level), signature, ir.DeviceCode)
-	routine.SourceName, routine.At = fir.ProcedureName(definition), u.file.at(definition)
+	routine.SourceName, routine.At = fir.ProcedureName(definition), u.file.At(definition)
 	routine.Level, routine.GangDimension, routine.HasDirective = level.Level, level.Dimension, u.directives[symbol] != nil
 	if routine.HasDirective && !definition.Has("fir.host_symbol") {
 		routine.Linkage = ir.Exported

@@ -100,7 +100,7 @@ func (u *Unit) outline(function *mlir.Op, name string) {
 		return
 	}
 	outline := u.Module.AddFunction(name, ir.FunctionOf(ir.Void), ir.HostOutline)
-	outline.SourceName, outline.At = name, u.file.at(function)
+	outline.SourceName, outline.At = name, u.file.At(function)
 	t := u.newTranslator(name, outline.Body)
 	t.frame = newFrame(function, nil)
 	t.host = &hostProcedure{
@@ -119,7 +119,7 @@ func (u *Unit) warnOfOrphanedLoops(function *mlir.Op) {
 	}
 	for _, loop := range function.All("acc.loop") {
 		if loop.Enclosing("acc.loop") == nil && loop.Enclosing(fir.Computes...) == nil && !u.isCalledByName(function) {
-			u.report.Warnf(u.file.at(loop), "acc-orphaned-loop", "the host runs this loop, on its own copy of the data, "+
+			u.report.Warnf(u.file.At(loop), "acc-orphaned-loop", "the host runs this loop, on its own copy of the data, "+
 				"since it is in no compute construct or routine; write 'parallel loop'")
 		}
 	}
@@ -154,10 +154,10 @@ func (t *translator) hostSite(o *mlir.Op, enclosed func()) {
 		bindings: map[*ir.HostVariable]*ir.Binding{}, views: map[string]*hostView{}, attached: map[string]bool{},
 		changes: map[*ir.Variable]bool{},
 	}
-	t.file.noteLoops(o)
+	t.file.NoteLoops(o)
 	index := len(t.Sites)
 	t.Sites = append(t.Sites, o)
-	t.At = t.file.at(o)
+	t.At = t.file.At(o)
 	restore := t.host.noteClauses(dataOperandsOf(o))
 	body := t.Block(func() {
 		t.in(newFrame(t.function, nil), func() { t.guard(func() { t.hostDirective(o, enclosed) }) })

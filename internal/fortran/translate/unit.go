@@ -14,6 +14,7 @@ import (
 	"accgo/internal/diag"
 	"accgo/internal/fortran/fir"
 	"accgo/internal/fortran/notation"
+	"accgo/internal/fortran/places"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
@@ -52,7 +53,7 @@ type Unit struct {
 
 // program is what stays the same if the file is translated again.
 type program struct {
-	file    *File
+	file    *places.File
 	module  *mlir.Op
 	types   *fir.Types
 	symbols map[string]*mlir.Op
@@ -67,7 +68,7 @@ type program struct {
 }
 
 // Translate builds the IR of a module's directives. It prepares the module's ops for that, and leaves them in it.
-func Translate(module *mlir.Op, file *File, report *source.Reporter, options Options) *Unit {
+func Translate(module *mlir.Op, file *places.File, report *source.Reporter, options Options) *Unit {
 	p := newProgram(module, file)
 	before := *report
 	for {
@@ -82,7 +83,7 @@ func Translate(module *mlir.Op, file *File, report *source.Reporter, options Opt
 	}
 }
 
-func newProgram(module *mlir.Op, file *File) *program {
+func newProgram(module *mlir.Op, file *places.File) *program {
 	p := &program{
 		file: file, module: module, types: fir.NewTypes(), symbols: map[string]*mlir.Op{},
 		directives: map[string]*mlir.Op{}, deviceCopies: map[string]*mlir.Op{}, changedOnDevice: map[string]bool{},
@@ -137,7 +138,7 @@ func (p *program) definitionOf(symbol string) *mlir.Op {
 
 func newUnit(p *program, report *source.Reporter, options Options) *Unit {
 	module := &ir.Module{File: p.file, Devices: options.Devices, IsFastMath: options.FastMath}
-	module.Notation, module.KnowsOnlyNvidia = notation.Fortran{}, p.file.knowsOnlyNvidia()
+	module.Notation, module.KnowsOnlyNvidia = notation.Fortran{}, p.file.KnowsOnlyNvidia()
 	return &Unit{
 		Module: module, program: p, options: options, report: report,
 		constructs: construct.NewUnit(module, report, language{p.file, report}),

@@ -1,4 +1,5 @@
-package translate
+// Package places numbers the locations of flang's ops, and gives the middle the lines of source that they stand for.
+package places
 
 import (
 	"cmp"
@@ -69,7 +70,7 @@ func (f *File) pointAt(location string, names map[string]string) point {
 	}
 	quoted := matches[0][1]
 	if names[quoted] == "" {
-		names[quoted] = f.spell(mlir.Attribute(quoted).Text())
+		names[quoted] = f.spellPath(mlir.Attribute(quoted).Text())
 	}
 	p := point{file: names[quoted]}
 	p.line, _ = strconv.Atoi(matches[0][2])
@@ -78,8 +79,8 @@ func (f *File) pointAt(location string, names map[string]string) point {
 	return p
 }
 
-// spell undoes flang's making each path absolute.
-func (f *File) spell(path string) string {
+// spellPath undoes flang's making each path absolute.
+func (f *File) spellPath(path string) string {
 	if main, _ := filepath.Abs(f.main); main == filepath.Clean(path) {
 		return f.main
 	}
@@ -87,27 +88,32 @@ func (f *File) spell(path string) string {
 	return strings.TrimPrefix(path, folder+"/")
 }
 
-func (f *File) at(o *mlir.Op) source.Pos { return f.places[o.Location] }
+// At returns an op's place.
+func (f *File) At(o *mlir.Op) source.Pos { return f.places[o.Location] }
 
-// extentOf returns the places from an op to the last inside it.
-func (f *File) extentOf(o *mlir.Op) source.Range {
-	last := f.at(o)
+// ExtentOf returns the places from an op to the last inside it.
+func (f *File) ExtentOf(o *mlir.Op) source.Range {
+	last := f.At(o)
 	o.Walk(func(inner *mlir.Op) bool {
-		last = max(last, f.at(inner))
+		last = max(last, f.At(inner))
 		return true
 	})
-	return source.Range{Start: f.at(o), End: last + 1}
+	return source.Range{Start: f.At(o), End: last + 1}
 }
 
-// newRange makes up a range for a part of a directive, which messages show at an op's place.
-func (f *File) newRange(at source.Pos, text string) source.Range {
+// NewRange makes up a range for a part of a directive, which messages show at an op's place.
+func (f *File) NewRange(at source.Pos, text string) source.Range {
 	start := source.Pos(len(f.points))
 	f.points = append(f.points, f.points[at], f.points[at])
 	f.spellings[start] = text
 	return source.Range{Start: start, End: start + 1}
 }
 
-func (f *File) linesOf(name string) []string {
+// Spell returns the text of a range that NewRange made.
+func (f *File) Spell(r source.Range) string { return f.spellings[r.Start] }
+
+// LinesOf returns those of a source, or one empty line if that cannot be read.
+func (f *File) LinesOf(name string) []string {
 	if f.lines[name] == nil {
 		text, _ := f.read(name)
 		f.lines[name] = strings.Split(string(text), "\n")
@@ -115,20 +121,20 @@ func (f *File) linesOf(name string) []string {
 	return f.lines[name]
 }
 
-// knowsOnlyNvidia is as in ir.Module.
-func (f *File) knowsOnlyNvidia() bool {
-	text := strings.ToLower(strings.Join(f.linesOf(f.main), "\n"))
+// KnowsOnlyNvidia is as in ir.Module.
+func (f *File) KnowsOnlyNvidia() bool {
+	text := strings.ToLower(strings.Join(f.LinesOf(f.main), "\n"))
 	return strings.Contains(text, "acc_device_nvidia") && !strings.Contains(text, "acc_device_sim")
 }
 
-// noteLoops records the loops of host code around a directive.
-func (f *File) noteLoops(directive *mlir.Op) {
+// NoteLoops records the loops of host code around a directive.
+func (f *File) NoteLoops(directive *mlir.Op) {
 	var lines [2]int
 	for loop := directive.Enclosing("fir.do_loop"); loop != nil; loop = loop.Enclosing("fir.do_loop") {
-		_, lines[1] = f.Locate(f.at(loop))
+		_, lines[1] = f.Locate(f.At(loop))
 		lines[0] = cmp.Or(lines[0], lines[1])
 	}
-	f.loops[f.at(directive)] = lines
+	f.loops[f.At(directive)] = lines
 }
 
 func (f *File) MainFile() string                         { return f.main }
@@ -139,23 +145,8 @@ func (f *File) LoopsAround(p source.Pos) (in, outer int) { return f.loops[p][0],
 func (f *File) Position(p source.Pos) diag.Position {
 	at := f.points[p]
 	position := diag.Position{File: at.file, Line: at.line, Column: max(at.column, 1), Length: 1}
-	if lines := f.linesOf(at.file); 0 < at.line && at.line <= len(lines) {
+	if lines := f.LinesOf(at.file); 0 < at.line && at.line <= len(lines) {
 		position.Text = strings.TrimSuffix(lines[at.line-1], "\r")
 	}
 	return position
-}
-
-// language is the construct.Language of Fortran.
-type language struct {
-	file   *File
-	report *source.Reporter
-}
-
-func (l language) Spell(r source.Range) string { return l.file.spellings[r.Start] }
-func (l language) LoopKeyword() string         { return "do" }
-
-func (l language) Conflictf(at, earlier source.Pos, format string, args ...any) {
-	d := diag.Errorf(l.file.Position(at), format, args...)
-	d.Notes = []diag.Diagnostic{{Position: l.file.Position(earlier), Message: "the earlier one is here"}}
-	l.report.List.Add(d)
 }
