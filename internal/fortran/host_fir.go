@@ -216,11 +216,12 @@ func (e *hostEditor) addThunk(name string, thunk translate.Thunk) {
 	if thunk.Result != "" {
 		results = []string{thunk.Result}
 	}
+	var pointer *mlir.Value
 	if !thunk.IsDivision {
-		body.AddArgument(address, b.Location)
+		pointer = body.AddArgument(address, b.Location)
 	}
 	var declared []string
-	if callee := e.symbols[thunk.Callee]; callee != nil {
+	if callee := e.symbols[thunk.Callee]; thunk.Callee != "" && callee != nil {
 		declared, _ = mlir.CutFunctionType(string(callee.Get("function_type")))
 	}
 	var arguments []*mlir.Value
@@ -235,7 +236,14 @@ func (e *hostEditor) addThunk(name string, thunk translate.Thunk) {
 			arguments = append(arguments, argument)
 		}
 	}
-	if call := e.call(b, thunk.Callee, arguments, results...); thunk.Result != "" {
+	var call *mlir.Op
+	if thunk.Callee == "" {
+		callee := b.Convert(pointer, fir.FunctionType(fir.TypesOf(arguments), results))
+		call = b.Op("fir.call", slices.Insert(arguments, 0, callee), results...)
+	} else {
+		call = e.call(b, thunk.Callee, arguments, results...)
+	}
+	if thunk.Result != "" {
 		b.Store(call.Result(), b.Convert(result, fir.ReferenceTo(thunk.Result)))
 	}
 	b.Op("func.return", nil)

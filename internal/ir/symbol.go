@@ -143,6 +143,8 @@ type HostSymbol struct {
 	IsLibrary bool
 	// IsOwn says that a function is the program's, whatever a GPU's library has under its name.
 	IsOwn bool
+	// NoCode is the message for a call that a GPU has no code for, if a routine directive could not cure that.
+	NoCode string
 	// Variable is set when the symbol is one.
 	Variable *Variable
 }

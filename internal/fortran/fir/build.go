@@ -76,8 +76,8 @@ func (b *Builder) Call(symbol string, arguments []*mlir.Value, types ...string) 
 
 // Function adds a func.func. With no blocks it is a declaration.
 func (b *Builder) Function(symbol string, parameters, results []string, blocks ...*mlir.Block) *mlir.Op {
-	signature := fmt.Sprintf("(%s) -> (%s)", strings.Join(parameters, ", "), strings.Join(results, ", "))
-	function := b.Op("func.func", nil).With("function_type", mlir.Attribute(signature)).With("sym_name", mlir.Quote(symbol))
+	signature := mlir.Attribute(FunctionType(parameters, results))
+	function := b.Op("func.func", nil).With("function_type", signature).With("sym_name", mlir.Quote(symbol))
 	function.AddRegion(blocks...)
 	if len(blocks) == 0 {
 		function.With("sym_visibility", `"private"`)
@@ -90,6 +90,11 @@ func (b *Builder) Block() *mlir.Block {
 	block := &mlir.Block{}
 	block.Append(b.Ops...)
 	return block
+}
+
+// FunctionType returns that of a function, which is also that of its address.
+func FunctionType(parameters, results []string) string {
+	return fmt.Sprintf("(%s) -> (%s)", strings.Join(parameters, ", "), strings.Join(results, ", "))
 }
 
 // ReferenceTo returns the type of an address.

@@ -3,7 +3,6 @@ package fir
 import (
 	"regexp"
 	"strings"
-	"unicode"
 
 	"accgo/internal/llvm/text"
 	"accgo/internal/mlir"
@@ -76,32 +75,6 @@ var (
 
 // SourceName returns the user's name for a symbol.
 func SourceName(symbol string) string { return text.SourceName(symbol) }
-
-var intrinsicNames = map[string]string{
-	"RandomNumber": "random_number", "CpuTime": "cpu_time", "SystemClockCount": "system_clock",
-	"MoveAlloc": "move_alloc", "PointerAssociateScalar": "a Cray pointer",
-	"AllocatableAllocate": "allocate", "AllocatableDeallocate": "deallocate",
-}
-
-// SpellProcedure names a function of flang's library after what it is for.
-func SpellProcedure(symbol string) string {
-	name, isOfLibrary := strings.CutPrefix(symbol, RuntimePrefix)
-	switch {
-	case !isOfLibrary:
-		return SourceName(symbol)
-	case strings.HasPrefix(name, "io"):
-		return "input and output"
-	}
-	for _, suffix := range []string{"Real", "Integer", "Complex", "Logical", "Character", "Dim"} {
-		if before, _, _ := strings.Cut(name, suffix); before != "" {
-			name = before
-		}
-	}
-	if spelled := intrinsicNames[name]; spelled != "" {
-		return spelled
-	}
-	return strings.ToLower(strings.TrimRightFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }))
-}
 
 // LinkName returns the name by which C knows a procedure.
 func LinkName(symbol string) string { return external.ReplaceAllString(symbol, "${1}_") }

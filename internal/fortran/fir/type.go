@@ -11,7 +11,7 @@ import (
 type Kind uint8
 
 const (
-	// Other is a type that no variable of device code can have, such as a shape or a procedure.
+	// Other is a type that no variable of device code can have, such as a shape.
 	Other Kind = iota
 	Integer
 	Logical
@@ -20,6 +20,7 @@ const (
 	Character
 	Array
 	Record
+	// Tuple is a common block with initial values, or what flang packs for a call.
 	Tuple
 	// None is what an unlimited polymorphic or an untyped descriptor holds.
 	None
@@ -29,6 +30,8 @@ const (
 	Box
 	// BoxChar is the address and the length of a string.
 	BoxChar
+	// Procedure is the address of one: a function type, or a !fir.boxproc.
+	Procedure
 )
 
 // Unknown is an extent or a length that is not a constant.
@@ -94,6 +97,11 @@ func (ts *Types) fill(t *Type, inside string) {
 		t.Kind, t.Elem = Complex, ts.Parse(inside)
 	case "tuple":
 		t.Kind = Tuple
+		for _, member := range mlir.Split(inside) {
+			t.fields = append(t.fields, Field{Type: ts.Parse(member)})
+		}
+	case "!fir.boxproc":
+		t.Kind = Procedure
 	case "!fir.logical":
 		t.Kind, t.Bits = Logical, 8*number(inside)
 	case "!fir.boxchar":
@@ -116,6 +124,10 @@ func (ts *Types) fill(t *Type, inside string) {
 	case "!fir.type":
 		ts.fillRecord(t, inside)
 	default:
+		if strings.HasPrefix(t.Text, "(") {
+			t.Kind = Procedure
+			return
+		}
 		fillNumber(t)
 	}
 }
@@ -162,7 +174,7 @@ func number(text string) int64 {
 	return n
 }
 
-// Fields returns the components of a record. They are parsed late, since most records only describe types.
+// Fields returns the components of a record or a tuple. They are parsed late, since most records only describe types.
 func (t *Type) Fields() []Field {
 	if t.fields == nil {
 		for _, field := range mlir.Split(t.types.bodies[t.Name]) {

@@ -29,6 +29,10 @@ var (
 // DescriptorVersion is CFI_VERSION.
 const DescriptorVersion = 20240719
 
+// bindingBytes is the size of an entry in a type's table of bindings: an address, and the descriptor of a name. The
+// address of the table is the first word of the type's description.
+const bindingBytes = 32
+
 const (
 	entryGroups   = "var varPtrPtr bounds async"
 	computeGroups = "async wait numGangs numWorkers vectorLength if self reduction private firstprivate data"

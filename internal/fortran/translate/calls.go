@@ -13,10 +13,13 @@ import (
 	"accgo/internal/mlir"
 )
 
+const isNotOnGPU = " is not supported on a GPU or on sim"
+
 // callSite is a call whose arguments have been translated.
 type callSite struct {
 	// op is nil for a routine's own parameters.
-	op         *mlir.Op
+	op *mlir.Op
+	// symbol is empty for a call through an address.
 	symbol     string
 	arguments  []value
 	parameters []*fir.Type
@@ -31,20 +34,25 @@ func returnsInMemory(result *fir.Type) bool {
 	return result != nil && !isScalar(result) && result.Kind != fir.BoxChar && result.Kind != fir.Reference
 }
 
-// call translates fir.call.
+// call translates fir.call and fir.dispatch.
 func (t *translator) call(o *mlir.Op) value {
 	symbol, operands := fir.Callee(o)
-	if symbol == "" {
-		t.unsupported("a call of a procedure that is an argument or a pointer")
-	}
-	if result, isKnown := t.callOfLibrary(o, symbol, operands); isKnown {
-		return result
+	call := t.callBound
+	switch {
+	case o.Is("fir.dispatch"):
+		call = func(c callSite) ir.Value { return t.callPointer(t.binding(o), c) }
+	case symbol == "":
+		call = func(c callSite) ir.Value { return t.callPointer(t.scalar(o.Operands[0]), c) }
+	default:
+		if result, isKnown := t.callOfLibrary(o, symbol, operands); isKnown {
+			return result
+		}
 	}
 	if strings.HasPrefix(symbol, fir.RuntimePrefix) && t.Module.Kinds()&gpus != 0 && !t.options.GPUIsOptional {
-		t.constructs.Failf(t.At, "'%s' is not supported on a GPU or on sim", fir.SpellProcedure(symbol))
+		t.constructs.Failf(t.At, "%s%s", fir.SpellCall(o), isNotOnGPU)
 	}
 	c := t.callSiteOf(o)
-	result := t.callBound(c)
+	result := call(c)
 	switch {
 	case c.storage != nil:
 		return aggregate{c.storage}
@@ -353,7 +361,7 @@ func (t *translator) asArgument(v value, parameter *fir.Type) ir.Value {
 		}
 		return t.escaped(v)
 	}
-	t.unsupported("a procedure that is an argument or a pointer")
+	t.unsupportedType(parameter)
 	return nil
 }
 

@@ -53,7 +53,7 @@ func (t *translator) value(v *mlir.Value) value {
 func (t *translator) scalar(v *mlir.Value) ir.Value {
 	scalar, isScalar := t.value(v).(ir.Value)
 	if !isScalar {
-		t.unsupported("a value of the type '%s'", t.types.Of(v).Keyword)
+		t.unsupportedType(t.types.Of(v))
 	}
 	return scalar
 }
@@ -63,7 +63,7 @@ func (t *translator) long(v *mlir.Value) ir.Value { return t.Convert(t.scalar(v)
 func (t *translator) place(v *mlir.Value) place {
 	p, isPlace := t.value(v).(place)
 	if !isPlace {
-		t.unsupported("a procedure that is an argument or a pointer")
+		t.unsupportedType(t.types.Of(v))
 	}
 	return p
 }
@@ -103,7 +103,7 @@ func (t *translator) results(o *mlir.Op) []value {
 	if fir.IsDirective(o) {
 		return []value{t.deviceDirective(o)}
 	}
-	if len(o.Results) == 0 && !o.Is("fir.call") {
+	if len(o.Results) == 0 && !o.Is("fir.call", "fir.dispatch") {
 		t.statement(o)
 		return nil
 	}
@@ -137,7 +137,7 @@ func (t *translator) statement(o *mlir.Op) {
 
 func (t *translator) result(o *mlir.Op) value {
 	switch o.Name {
-	case "fir.call":
+	case "fir.call", "fir.dispatch":
 		return t.call(o)
 	case "fir.load":
 		return t.load(o)
@@ -168,6 +168,12 @@ func (t *translator) result(o *mlir.Op) value {
 	case "fir.insert_value", "fir.extract_value":
 		return t.partOfValue(o)
 	}
+	if o.Is("fir.emboxproc", "fir.box_addr", "fir.is_present") && t.types.Of(o.Operands[0]).Kind == fir.Procedure {
+		if len(o.Operands) > 1 {
+			t.unsupported("taking the address of an internal procedure that uses the variables of its host")
+		}
+		return t.Convert(t.scalar(o.Operands[0]), t.typeOf(t.types.Of(o.Result())))
+	}
 	if len(o.Operands) > 0 && t.types.Of(o.Operands[0]).IsPlace() {
 		return t.inquiry(o, t.place(o.Operands[0]))
 	}
@@ -176,8 +182,7 @@ func (t *translator) result(o *mlir.Op) value {
 
 // features names what some ops that have no translation are for.
 var features = map[string]string{
-	"fir.dispatch": "a call of a type-bound procedure that may be overridden", "fir.select_type": "'select type'",
-	"fir.select_rank": "'select rank'", "fir.emboxproc": "a procedure that is an argument or a pointer",
+	"fir.select_type": "'select type'", "fir.select_rank": "'select rank'",
 	"fir.type_desc": "a polymorphic operation", "fir.box_tdesc": "a polymorphic operation",
 	"fir.char_convert": "a conversion between kinds of character",
 }
@@ -190,4 +195,11 @@ func (t *translator) unsupportedOp(o *mlir.Op) {
 		t.unsupported("an OpenMP directive")
 	}
 	t.unsupported("what flang calls '%s'", o.Name)
+}
+
+func (t *translator) unsupportedType(f *fir.Type) {
+	if f.Kind == fir.Tuple {
+		t.unsupported("a character function that is an argument")
+	}
+	t.unsupported("a value of the type '%s'", f.Keyword)
 }

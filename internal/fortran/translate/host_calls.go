@@ -22,6 +22,7 @@ type Library struct {
 // Thunk is the ir.HostExpression for a function that makes a call by the machine's convention for complex numbers. It
 // takes the address of the result, the callee unless that is a division, and the address of each argument.
 type Thunk struct {
+	// Callee is empty if the thunk calls the address that it is given.
 	Callee string
 	// Result is empty for a subroutine.
 	Result     string
@@ -55,6 +56,9 @@ func (u *Unit) hostFunction(symbol string, signature *ir.Type) *ir.Global {
 	isOwn := !isOfC || u.definitionOf(symbol) != nil
 	name := fir.SpellProcedure(symbol)
 	host := &ir.HostSymbol{Name: name, Address: Symbol{Name: symbol}, IsLibrary: !isOwn, IsOwn: isOwn}
+	if declaration := u.symbols[symbol]; declaration != nil && declaration.Has("fir.runtime") {
+		host.NoCode = "'" + name + "'" + isNotOnGPU
+	}
 	return u.hostSymbol(symbol, signature, host)
 }
 
@@ -68,19 +72,37 @@ func (t *translator) canCallHost(c callSite) bool {
 	isUnusual := func(f *fir.Type) bool {
 		return f.Kind == fir.Record || needsThunk(c) && !isScalar(f) && f.Kind != fir.Reference
 	}
-	hasUnusualResult := returnsInMemory(c.result) && (t.symbols[c.symbol].Has("fir.bindc_name") || needsThunk(c))
+	isOfC := func() bool {
+		if c.symbol == "" {
+			return c.op.Get("procedure_attrs").HasFlag("bind_c")
+		}
+		return t.symbols[c.symbol].Has("fir.bindc_name")
+	}
+	hasUnusualResult := returnsInMemory(c.result) && (isOfC() || needsThunk(c))
 	return !hasUnusualResult && !slices.ContainsFunc(c.parameters, isUnusual)
 }
 
 func (t *translator) callHost(c callSite) ir.Value {
-	if !t.canCallHost(c) {
+	isIntrinsic := strings.HasPrefix(c.symbol, fir.RuntimePrefix)
+	switch {
+	case t.canCallHost(c):
+	case isIntrinsic:
+		t.unsupported("%s with arguments of these types", fir.SpellCall(c.op))
+	default:
 		t.unsupported("this kind of argument or result of '%s', which has no 'routine' directive,",
 			fir.SpellProcedure(c.symbol))
 	}
 	if needsThunk(c) {
 		return t.callThroughThunk(c.symbol, t.resultType(c.result), t.pass(c))
 	}
-	return t.Call(t.hostFunction(c.symbol, t.signature(c, 0)), t.pass(c)...)
+	callee := t.hostFunction(c.symbol, t.signature(c, 0))
+	if isIntrinsic {
+		// One function serves several forms of an intrinsic.
+		host := *callee.Host
+		host.NoCode = fir.SpellCall(c.op) + isNotOnGPU
+		callee = t.hostSymbol(c.symbol+host.NoCode, callee.Elem, &host)
+	}
+	return t.Call(callee, t.pass(c)...)
 }
 
 // typeInfoOf returns the word of a descriptor that gives a place's derived type. Only the host's code reads that, so a
@@ -112,21 +134,29 @@ func isDivision(symbol string) bool {
 }
 
 func (t *translator) callThroughThunk(symbol string, result *ir.Type, arguments []ir.Value) ir.Value {
-	thunk := Thunk{Callee: symbol, IsDivision: isDivision(symbol)}
+	var callee ir.Value
+	switch {
+	case isDivision(symbol):
+	case ptx.Lookup(symbol) != nil:
+		callee = t.library(symbol, ir.FunctionOf(ir.Void))
+	case t.symbols[symbol] == nil:
+		t.unsupported("the function '%s'", symbol)
+	default:
+		callee = t.hostFunction(symbol, ir.FunctionOf(ir.Void))
+	}
+	return t.callThunk(Thunk{Callee: symbol, IsDivision: callee == nil}, callee, result, arguments)
+}
+
+func (t *translator) callThunk(thunk Thunk, callee ir.Value, result *ir.Type, arguments []ir.Value) ir.Value {
 	addresses := []ir.Value{ir.Null}
 	if result != ir.Void {
 		thunk.Result, addresses[0] = spellType(result), t.Temporary(result)
 	}
 	host := &ir.HostSymbol{Name: "__accgo_thunk", IsThunk: true}
-	switch {
-	case !thunk.IsDivision && ptx.Lookup(symbol) != nil:
-		addresses = append(addresses, t.library(symbol, ir.FunctionOf(ir.Void)))
-	case !thunk.IsDivision && t.symbols[symbol] == nil:
-		t.unsupported("the function '%s'", symbol)
-	case !thunk.IsDivision:
-		addresses = append(addresses, t.hostFunction(symbol, ir.FunctionOf(ir.Void)))
-	default:
+	if thunk.IsDivision {
 		host.Arithmetic = "divide" + result.Elem.Format.LibrarySuffix()
+	} else {
+		addresses = append(addresses, callee)
 	}
 	for _, argument := range arguments {
 		addresses = append(addresses, t.Slot(argument))

@@ -55,9 +55,11 @@ var repeatable = []string{
 func (t *translator) outside(v *mlir.Value) (result value) {
 	t.inPrologue(func() {
 		switch f := t.types.Of(v); {
-		case f.Kind == fir.Reference && f.Elem.Kind == fir.Tuple:
+		case f.Kind == fir.Reference && f.Elem.Kind == fir.Tuple && !fir.RootOf(v).Op.Is("fir.address_of"):
 			result = hostLink{v, t.frame}
-		case fir.WhenPresent(v) != nil:
+		case f.Kind == fir.Procedure && v.Op.Is("fir.box_addr"):
+			result = t.value(v.Op.Operands[0])
+		case fir.WhenPresent(v) != nil && f.IsPlace():
 			result = t.value(fir.WhenPresent(v))
 		case v.Op.Is(repeatable...) || f.IsPlace() && fir.Base(v) != nil || t.isFreshLoad(v):
 			t.translate(v.Op)
@@ -69,7 +71,7 @@ func (t *translator) outside(v *mlir.Value) (result value) {
 		case isScalar(f):
 			result = t.Load(t.input(v, t.typeOf(f)))
 		case f.Kind == fir.Other:
-			t.unsupported("a procedure that is an argument or a pointer")
+			t.unsupportedType(f)
 		default:
 			result = aggregate{t.input(v, t.typeOf(f))}
 		}

@@ -86,7 +86,7 @@ func (t *translator) store(o *mlir.Op) {
 			t.writeDescriptor(v, t.escaped(p.withElement(f)), f)
 		}
 	default:
-		t.unsupported("a procedure that is an argument or a pointer")
+		t.unsupportedType(f)
 	}
 }
 
@@ -248,6 +248,8 @@ func (t *translator) partOfValue(o *mlir.Op) value {
 	f, isInsertion := t.types.Of(o.Operands[0]), o.Is("fir.insert_value")
 	selectors := o.Get("coor").Elements()
 	switch {
+	case f.Kind == fir.Tuple:
+		t.unsupportedType(f)
 	case f.Kind == fir.Complex:
 		var parts [2]ir.Value
 		parts[0], parts[1] = t.Parts(t.scalar(o.Operands[0]))

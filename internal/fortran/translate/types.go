@@ -53,9 +53,16 @@ func (t *translator) typeOf(f *fir.Type) *ir.Type {
 		return ir.PointerTo(t.typeOf(f.Elem.Scalar()))
 	case fir.None:
 		return ir.Byte
-	}
-	if f.Keyword == "!fir.boxproc" {
-		return ir.NewOpaque("procedure", 8, 8)
+	case fir.Procedure:
+		return procedureType
+	case fir.Tuple:
+		// A common block is bytes, as it is in the files that do not give it its values.
+		var size int64
+		for _, field := range f.Fields() {
+			member := t.typeOf(field.Type)
+			size = roundUp(size, member.Align()) + member.Size()
+		}
+		return ir.ArrayOf(integers[8], size)
 	}
 	t.unsupported("the type '%s'", f.Keyword)
 	return nil
@@ -80,7 +87,8 @@ func hasVariableLength(f *fir.Type) bool { return f.Kind == fir.Character && f.L
 
 // isScalar reports whether a value of a type is one of the IR's.
 func isScalar(f *fir.Type) bool {
-	return f.Kind == fir.Character && f.Length == 1 || fir.Integer <= f.Kind && f.Kind <= fir.Complex
+	isNumber := fir.Integer <= f.Kind && f.Kind <= fir.Complex
+	return isNumber || f.Kind == fir.Character && f.Length == 1 || f.Kind == fir.Procedure
 }
 
 // recordType lays a derived type out as LLVM does a struct, which is how flang does.
@@ -107,7 +115,6 @@ func (t *translator) record(key, tag string, fields func(add func(string, *ir.Ty
 			delete(t.records, key)
 		}
 	}()
-	roundUp := func(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 	fields(func(name string, member *ir.Type) {
 		offset := roundUp(record.Size, member.Align())
 		record.Fields = append(record.Fields, ir.Field{Name: name, Type: member, Offset: offset})
@@ -116,6 +123,8 @@ func (t *translator) record(key, tag string, fields func(add func(string, *ir.Ty
 	record.Size, record.Complete = roundUp(record.Size, record.Align), true
 	return t.records[key]
 }
+
+func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // The members of a descriptor. Each dimension has a lower bound, an extent and a stride in bytes from firstBound on.
 // After those, the descriptor of a derived type has the address of that type's description, and one more word.

@@ -8,6 +8,7 @@ package translate
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"accgo/internal/construct"
 	"accgo/internal/device"
@@ -65,6 +66,8 @@ type program struct {
 	scopes       map[*mlir.Op]source.Range
 	// changedOnDevice has the descriptors that device code may write.
 	changedOnDevice map[string]bool
+	// passedProcedures is as in package fir.
+	passedProcedures func() []string
 }
 
 // Translate builds the IR of a module's directives. It prepares the module's ops for that, and leaves them in it.
@@ -108,6 +111,7 @@ func newProgram(module *mlir.Op, file *places.File) *program {
 		fir.SinkTemporaries(function)
 	}
 	p.users = module.Users()
+	p.passedProcedures = sync.OnceValue(func() []string { return fir.PassedProcedures(module, p.symbols) })
 	for _, function := range p.deviceCopies {
 		p.prepareForDevice(function)
 	}
@@ -156,6 +160,11 @@ func (u *Unit) translate() {
 		u.outline(function, fir.ProcedureName(function))
 		if symbol := fir.SymbolOf(function); u.directives[symbol] != nil && !hasHostAssociation(function) {
 			u.routine(symbol)
+			// Other files may call one that is exported.
+			mayBePassed := u.routines[symbol].Linkage == ir.Exported || slices.Contains(u.passedProcedures(), symbol)
+			if mayBePassed && u.Module.Kinds()&gpus != 0 {
+				u.targetOf(symbol)
+			}
 		}
 	}
 	u.markOverlappingStatics()

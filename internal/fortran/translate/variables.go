@@ -159,6 +159,9 @@ func (t *translator) addressOf(o *mlir.Op) value {
 	if text, isLiteral := t.literal(name); isLiteral {
 		return pointee(t.Module.Text(text), target)
 	}
+	if t.types.Of(o.Result()).Kind == fir.Procedure && fir.IsBoxed(o.Result(), t.users) {
+		return t.addressOfProcedure(name)
+	}
 	isForDeclarations := !slices.ContainsFunc(t.users[o.Result()], func(user *mlir.Op) bool { return !user.Is("fir.declare") })
 	if target == nil || isForDeclarations {
 		return nothing{}

@@ -235,10 +235,17 @@ func (s *checker) problemOf(o ir.Op) string {
 	if problem := s.typeProblem(o); problem != "" {
 		return problem
 	}
-	if use := library.UseOf(o); use != nil {
-		return s.libraryProblem(use)
+	use := library.UseOf(o)
+	if use == nil {
+		return ""
 	}
-	return ""
+	// The function is the callee, or an argument of a thunk.
+	for _, operand := range o.Operands() {
+		if global := flow.HostSymbolOf(*operand); global != nil && global.Host.NoCode != "" && use.Function == nil {
+			return global.Host.NoCode
+		}
+	}
+	return s.libraryProblem(use)
 }
 
 func (s *checker) typeProblem(o ir.Op) string {
