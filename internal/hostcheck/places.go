@@ -76,7 +76,9 @@ func hasLines(function *text.Function) bool { return function.Attachments.Get("d
 // and for an external procedure do not tell it.
 func (l *locator) functionName(function *text.Function) string {
 	name := text.Unquote(l.metadata.Node(function.Attachments.Get("dbg")).Get("name"))
-	if function.Name == flangMain || function.Name == name+"_" {
+	// A main program with no name has the symbol, or nothing, in its place.
+	isNamedMain := function.Name == flangMain && name != "" && name != flangMain
+	if isNamedMain || function.Name == name+"_" {
 		return strings.ToLower(name)
 	}
 	return text.SourceName(function.Name)

@@ -28,6 +28,9 @@ func Emit[O Op](b *Builder, t *Type, o O) O {
 // Do appends an op with no result.
 func Do[O Op](b *Builder, o O) O { return Emit(b, Void, o) }
 
+// SetPos gives an op another place in the source.
+func SetPos(o Op, at source.Pos) { o.base().pos = at }
+
 // Append moves existing ops to the end of the region.
 func (b *Builder) Append(ops ...Op) { b.Region.Ops = append(b.Region.Ops, ops...) }
 

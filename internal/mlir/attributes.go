@@ -138,28 +138,35 @@ func splitResults(text string) []string {
 
 // scan returns the index of the first of some bytes that is in no brackets or string, or of a bracket that closes none.
 func scan(text, stops string) int {
+	end, _ := scanNested(text, stops)
+	return end
+}
+
+// scanNested also returns how deep the brackets before that index go.
+func scanNested(text, stops string) (end, deepest int) {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		c := text[i]
 		if depth == 0 && strings.IndexByte(stops, c) >= 0 {
-			return i
+			return i, deepest
 		}
 		switch c {
 		case '"':
 			i = endOfString(text, i)
 		case '(', '[', '{', '<':
 			depth++
+			deepest = max(deepest, depth)
 		case ')', ']', '}', '>':
 			if c == '>' && i > 0 && text[i-1] == '-' {
 				continue
 			}
 			if depth == 0 {
-				return i
+				return i, deepest
 			}
 			depth--
 		}
 	}
-	return len(text)
+	return len(text), deepest
 }
 
 func endOfString(text string, start int) int {

@@ -1,6 +1,7 @@
 package mlir
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -58,4 +59,52 @@ func TestPrintReadsBack(t *testing.T) {
 		}
 		text = printed
 	}
+}
+
+func TestLimits(t *testing.T) {
+	const op = `"a"() `
+	nested := func(opening, closing string, depth int) string {
+		return strings.Repeat(opening, depth) + strings.Repeat(closing, depth)
+	}
+	for name, test := range map[string]struct {
+		text  func(n int) string
+		limit int
+	}{
+		"regions":    {func(n int) string { return nested(op+"({\n", "}) : () -> ()\n", n) }, maxDepth},
+		"attributes": {func(n int) string { return op + "{a = " + nested("[", "]", n) + "} : () -> ()" }, maxDepth},
+		"types":      {func(n int) string { return "%0 = " + op + ": () -> " + nested("t<", ">", n) }, maxDepth},
+		"results": {func(n int) string {
+			return fmt.Sprintf("%%a, %%b:%d = %s: () -> (i1%s)", n-1, op, strings.Repeat(", i1", n-1))
+		}, maxResults},
+	} {
+		if _, err := Parse(test.text(test.limit)); err != nil {
+			t.Errorf("%s at the limit: %v", name, err)
+		}
+		for _, n := range []int{test.limit + 1, 1_000_000} {
+			if _, err := Parse(test.text(n)); err == nil || !strings.Contains(err.Error(), "accgo's limit") {
+				t.Errorf("%d %s: got the error %v", n, name, err)
+			}
+		}
+	}
+}
+
+func FuzzModule(f *testing.F) {
+	f.Add(sample)
+	f.Add(`%0 = "arith.constant"() <{value = 1 : i32}> : () -> i32 loc(fused["a":1:2, "b":3:4])`)
+	f.Add(`%f = "fir.address_of"() {symbol = @"a b"} : () -> ((!fir.ref<f32>) -> f32)`)
+	f.Add("\"fir.if\"() ({\n\"fir.result\"() : () -> ()\n}, {\n}) {a = [#b<c, d>, \"\\0A\"]} : () -> ()\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		module, err := Parse(text)
+		if err != nil {
+			return
+		}
+		printed := string(Print(module))
+		again, err := Parse(printed)
+		if err != nil {
+			t.Fatalf("%q is printed as %q: %v", text, printed, err)
+		}
+		if second := string(Print(again)); second != printed {
+			t.Errorf("%q is printed as %q, and then as %q", text, printed, second)
+		}
+	})
 }

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// maxDepth limits the nesting of regions, since everything that walks them recurses.
+	// maxDepth limits the nesting of regions, and that of brackets in a type or an attribute, since everything that
+	// reads them recurses.
 	maxDepth = 1000
 	// maxResults limits the results of one op.
 	maxResults = 1 << 16
@@ -89,7 +90,10 @@ func (p *parser) expect(token string) {
 // until takes text that has its brackets balanced.
 func (p *parser) until(stops string) string {
 	p.skipSpace()
-	end := scan(p.rest, stops)
+	end, depth := scanNested(p.rest, stops)
+	if depth > maxDepth {
+		p.failf("brackets are nested more than %d deep, which is accgo's limit", maxDepth)
+	}
 	taken := p.rest[:end]
 	p.rest = p.rest[end:]
 	return strings.TrimSpace(taken)
@@ -140,7 +144,7 @@ func (p *parser) op(s *scope) *Op {
 	o := &Op{}
 	var results []string
 	if p.sees("%") {
-		p.list("=", func() { results = append(results, p.resultNames()...) })
+		p.list("=", func() { results = append(results, p.resultNames(len(results))...) })
 	}
 	if !p.sees(`"`) {
 		p.failf("expected an op in generic form")
@@ -165,14 +169,17 @@ func (p *parser) op(s *scope) *Op {
 	return o
 }
 
-// resultNames takes "%r", or "%r:2" for "%r#0" and "%r#1".
-func (p *parser) resultNames() (names []string) {
+// resultNames takes "%r", or "%r:2" for "%r#0" and "%r#1". It is told how many results came before.
+func (p *parser) resultNames(before int) (names []string) {
 	name, count := p.name("%"), 1
 	if p.accept(":") {
 		count, _ = strconv.Atoi(p.until(" ,"))
 	}
-	if count < 1 || count > maxResults {
+	if count < 1 {
 		p.failf("expected a number of results")
+	}
+	if count > maxResults-before {
+		p.failf("an op has more than %d results, which is accgo's limit", maxResults)
 	}
 	for i := range count {
 		names = append(names, name+"#"+strconv.Itoa(i))
@@ -188,23 +195,40 @@ func (p *parser) signature(o *Op, results []string, s *scope) {
 	p.expect(")")
 	p.expect("->")
 	var types string
-	types, o.Location = cutLocation(p.until("\n"))
+	types, o.Location = p.cutLocation(p.until("\n"))
 	list := splitResults(types)
 	if len(list) != len(results) {
 		p.failf("'%s' has %d results and %d types", o.Name, len(results), len(list))
 	}
 	for i, name := range results {
 		result := p.define(name, s)
-		result.Type, result.Op = list[i], o
+		result.Type, result.Op = p.checkedType(list[i]), o
 		o.Results = append(o.Results, result)
 	}
 }
 
-func cutLocation(text string) (before, location string) {
-	if i := strings.Index(text, " loc("); i >= 0 {
-		return text[:i], text[i+1:]
+func (p *parser) cutLocation(text string) (before, location string) {
+	i := strings.Index(text, " loc(")
+	if i < 0 {
+		return text, ""
 	}
-	return text, ""
+	if !isOneItem(text[i+1:]) {
+		p.failf("expected a location")
+	}
+	return text[:i], text[i+1:]
+}
+
+func (p *parser) checkedType(text string) string {
+	if !isOneItem(text) || strings.HasPrefix(text, "loc(") {
+		p.failf("expected a type")
+	}
+	return strings.TrimSpace(text)
+}
+
+// isOneItem reports whether some text would be read back whole from a list: it closes its own brackets and strings, and
+// no others.
+func isOneItem(text string) bool {
+	return text != "" && !strings.HasPrefix(text, "//") && scan(text+",", ",\n") == len(text)
 }
 
 func (p *parser) dictionary() (d Dictionary) {
@@ -267,7 +291,7 @@ func (p *parser) block(s *scope) *Block {
 func (p *parser) argument(block *Block, s *scope) {
 	argument := p.define(p.name("%"), s)
 	p.expect(":")
-	argument.Type, argument.Location = cutLocation(p.until(","))
-	argument.Block = block
+	text, location := p.cutLocation(p.until(","))
+	argument.Type, argument.Location, argument.Block = p.checkedType(text), location, block
 	block.Arguments = append(block.Arguments, argument)
 }

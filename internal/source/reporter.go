@@ -10,6 +10,14 @@ import (
 // Positioner is the part of a File that a Reporter needs.
 type Positioner interface{ Position(Pos) diag.Position }
 
+// LoopNamer is a Positioner whose language has statements that stand for loops. Each such loop has a place of its own.
+type LoopNamer interface {
+	// Purpose says what the loop at a place is for. It is empty for one that the user wrote.
+	Purpose(Pos) string
+	// IsQuiet says that no remark is to speak of a place.
+	IsQuiet(Pos) bool
+}
+
 // Reporter collects the diagnostics of a file.
 type Reporter struct {
 	Positioner
@@ -37,11 +45,23 @@ type Note struct {
 	Text string
 }
 
+// IsImpliedLoop reports whether the loop at a place is not the user's, and so can be given no directive.
+func (r *Reporter) IsImpliedLoop(at Pos) bool { return r.withPurpose(at, "") != "" }
+
+// withPurpose starts a remark with what its loop is for, since one statement may have several.
+func (r *Reporter) withPurpose(at Pos, message string) string {
+	if namer, isNamer := r.Positioner.(LoopNamer); isNamer && namer.Purpose(at) != "" {
+		return namer.Purpose(at) + ": " + message
+	}
+	return message
+}
+
 // Remark records a decision for -Minfo.
 func (r *Reporter) Remark(at Pos, topic Topic, message string, notes ...Note) {
-	if !r.WantsRemarks || at == 0 {
+	if namer, isNamer := r.Positioner.(LoopNamer); !r.WantsRemarks || at == 0 || isNamer && namer.IsQuiet(at) {
 		return
 	}
+	message = r.withPurpose(at, message)
 	d := diag.Diagnostic{Severity: diag.Remark, Position: r.Position(at), Topic: string(topic), Message: message}
 	// There are too many remarks for each to quote its line.
 	d.Position.Text = ""
@@ -58,7 +78,7 @@ func (r *Reporter) Withdraw(at Pos, message string) bool {
 		return false
 	}
 	position, before := r.Position(at), len(r.List)
-	position.Text = ""
+	position.Text, message = "", r.withPurpose(at, message)
 	r.List = slices.DeleteFunc(r.List, func(d diag.Diagnostic) bool {
 		return d.Severity == diag.Remark && d.Position == position && d.Message == message
 	})

@@ -45,8 +45,12 @@ static int64_t steps_in(int64_t offset, int64_t stride, int64_t faster_stride) {
   return steps;
 }
 
-bool add_fortran_subscripts(struct message *message, const char *name, const char *first, int64_t *offset) {
+bool add_fortran_subscripts(struct message *message, const char *name, const struct label *label, int64_t *offset) {
+  const char *first = label->base;
   const struct array *array = find_array(intern(name), first);
+  /* The copies that a clause makes have its line in place of an address. */
+  if (!array && label->site)
+    array = find_array(intern(name), (const char *)(intptr_t)locations[label->site].line);
   array = array ? array : find_array(NULL, first);
   if (!array)
     return false;
@@ -71,7 +75,16 @@ static void replace_all(struct message *message, const char *old, const char *ne
   *message = result;
 }
 
-void spell_for_fortran(struct message *message) {
+void spell_for_fortran(struct message *message, const char *variable) {
+  /* An update may belong in a procedure that has its own name for the variable. */
+  struct message renamed = {0}, section = {0};
+  message_add(&renamed, "self(<local name of %s>)", variable);
+  replace_all(message, "self(<section>)", renamed.text);
+  renamed = (struct message){0};
+  message_add(&renamed, "device(<local name of %s>)", variable);
+  replace_all(message, "device(<section>)", renamed.text);
+  message_add(&section, "%s(<bounds>)", variable);
+  replace_all(message, "<section>", section.text);
   replace_all(message, "'#pragma acc ", "'!$acc ");
   replace_all(message, "[<start>:<length>]", "(<first>:<last>)");
 }

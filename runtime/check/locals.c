@@ -25,6 +25,7 @@ void check_local(struct check_site *site, char *address, const char *base, size_
   settle_stores();
   if (size > PTRDIFF_MAX)
     return;
+  site_location(site); /* for label_of_site */
   size_t index = timeline.top->local_count;
   while (index < timeline.local_count && locals[index].site != site)
     index++;

@@ -201,7 +201,7 @@ static void add_fortran_path(struct message *message, const struct label *label,
                              int64_t offset) {
   struct message stem = {0};
   message_add_stem(&stem, label);
-  bool has_subscripts = add_fortran_subscripts(message, stem.text, label->base, &offset);
+  bool has_subscripts = add_fortran_subscripts(message, stem.text, label, &offset);
   while (type) {
     bool is_array = type->kind == CHECK_ARRAY;
     while (type->kind == CHECK_ARRAY)

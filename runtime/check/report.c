@@ -134,7 +134,7 @@ void report_fix(struct report *report, const char *format, ...) {
   begin_choice(report);
   ADD_ARGUMENTS(&report->text, format);
   if (is_in_fortran(report->access->location))
-    spell_for_fortran(&report->text);
+    spell_for_fortran(&report->text, report->stem.text);
   fflush(stdout);
   fprintf(stderr, "%s\n", report->text.text);
 }

@@ -1,7 +1,9 @@
 package fir
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"accgo/internal/mlir"
 )
@@ -64,4 +66,75 @@ func DeclarationFrom(v *mlir.Value, users map[*mlir.Value][]*mlir.Op) *mlir.Op {
 		}
 	}
 	return nil
+}
+
+// PurposeOf says what a loop that flang has made is for, and returns an op that has the location of its statement.
+// Flang gives the loops of WHERE the location of the statement before.
+func PurposeOf(loop *mlir.Op) (purpose string, statement *mlir.Op) {
+	purpose, statement = workOf(loop)
+	alike := slices.DeleteFunc(slices.Clone(loop.Block.Ops), func(other *mlir.Op) bool {
+		if !other.Is(countedLoops...) || other.Location != loop.Location {
+			return true
+		}
+		work, own := workOf(other)
+		return work != purpose || own.Location != statement.Location
+	})
+	if len(alike) > 1 {
+		purpose += fmt.Sprintf(" (%d of %d)", slices.Index(alike, loop)+1, len(alike))
+	}
+	if outer := loop.Parent(); outer.Is(countedLoops...) && CounterStore(outer) == nil {
+		purpose += ", inner loop"
+	}
+	return purpose, statement
+}
+
+var countedLoops = []string{"fir.do_loop", "fir.iterate_while"}
+
+func workOf(loop *mlir.Op) (purpose string, statement *mlir.Op) {
+	stores := loop.All("fir.store")
+	purpose, statement = "assigning an array", loop
+	if len(stores) > 0 {
+		statement = stores[len(stores)-1]
+	}
+	switch {
+	case len(loop.Results) > 0:
+		purpose = "reducing an array"
+	case len(stores) > 0 && isUnnamed(RootOf(statement.Operands[1]).Op):
+		purpose = "filling a temporary array"
+	}
+	return purpose, statement
+}
+
+func isUnnamed(o *mlir.Op) bool { return IsTemporary(o) || o.Is("fir.allocmem") }
+
+// ContinuesOuter reports whether a loop only carries on the values of the one around it, as those of a sum over
+// several dimensions do.
+func ContinuesOuter(loop *mlir.Op, users map[*mlir.Value][]*mlir.Op) bool {
+	outer := loop.Parent()
+	if !loop.Is("fir.do_loop") || !outer.Is("fir.do_loop") || len(loop.Results) == 0 || CounterStore(loop) != nil {
+		return false
+	}
+	carried := outer.Entry().Arguments[1:]
+	hasOtherUses := func(v *mlir.Value) bool { return len(users[v]) != 1 }
+	return slices.Equal(Operands(loop, "initial"), carried) && !slices.ContainsFunc(carried, hasOtherUses) &&
+		slices.Equal(outer.Entry().Terminator().Operands, loop.Results)
+}
+
+// ConstantName returns the user's name for a global. Flang makes a copy with no name of each constant array that an
+// expression uses, so that goes by a parameter with the same value, if there is only one.
+func ConstantName(global *mlir.Op) string {
+	if !strings.HasPrefix(SymbolOf(global), "_QQro") {
+		return SourceName(SymbolOf(global))
+	}
+	var names []string
+	for _, other := range global.Block.Ops {
+		isSame := other.Has("constant") && other.Has("initVal") && other.Get("initVal") == global.Get("initVal")
+		if isSame && !strings.HasPrefix(SymbolOf(other), "_QQ") {
+			names = append(names, SourceName(SymbolOf(other)))
+		}
+	}
+	if len(slices.Compact(names)) != 1 {
+		return "a constant array"
+	}
+	return names[0]
 }

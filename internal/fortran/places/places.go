@@ -24,9 +24,11 @@ type File struct {
 	places map[string]source.Pos
 	// spellings has the text of each place that stands for a part of a directive.
 	spellings map[source.Pos]string
-	loops     map[source.Pos][2]int
-	read      func(name string) ([]byte, error)
-	lines     map[string][]string
+	// variants has the copies that have been made of each point, for loops.
+	variants map[point]source.Pos
+	loops    map[source.Pos][2]int
+	read     func(name string) ([]byte, error)
+	lines    map[string][]string
 }
 
 type point struct {
@@ -34,6 +36,9 @@ type point struct {
 	line, column int
 	// includedAt is the line of the main file.
 	includedAt int
+	// purpose and isQuiet are as in source.LoopNamer.
+	purpose string
+	isQuiet bool
 }
 
 // NewFile numbers the places of a module. main is the name that the command line gave.
@@ -41,6 +46,7 @@ func NewFile(module *mlir.Op, main string, read func(name string) ([]byte, error
 	f := &File{
 		main: main, points: []point{{file: main, line: 1}}, places: map[string]source.Pos{}, read: read,
 		spellings: map[source.Pos]string{}, loops: map[source.Pos][2]int{}, lines: map[string][]string{},
+		variants: map[point]source.Pos{},
 	}
 	found, names := map[string]point{}, map[string]string{}
 	module.Walk(func(o *mlir.Op) bool {
@@ -109,6 +115,28 @@ func (f *File) NewRange(at source.Pos, text string) source.Range {
 	return source.Range{Start: start, End: start + 1}
 }
 
+// ForLoop returns a place for a loop that a statement implies.
+func (f *File) ForLoop(statement source.Pos, purpose string) source.Pos {
+	p := f.points[statement]
+	p.purpose = purpose
+	return f.variant(p)
+}
+
+// Quiet returns a place like another, of which no remark speaks.
+func (f *File) Quiet(at source.Pos) source.Pos {
+	p := f.points[at]
+	p.isQuiet = true
+	return f.variant(p)
+}
+
+func (f *File) variant(p point) source.Pos {
+	if f.variants[p] == 0 {
+		f.variants[p] = source.Pos(len(f.points))
+		f.points = append(f.points, p)
+	}
+	return f.variants[p]
+}
+
 // Spell returns the text of a range that NewRange made.
 func (f *File) Spell(r source.Range) string { return f.spellings[r.Start] }
 
@@ -137,6 +165,8 @@ func (f *File) NoteLoops(directive *mlir.Op) {
 	f.loops[f.At(directive)] = lines
 }
 
+func (f *File) Purpose(p source.Pos) string              { return f.points[p].purpose }
+func (f *File) IsQuiet(p source.Pos) bool                { return f.points[p].isQuiet }
 func (f *File) MainFile() string                         { return f.main }
 func (f *File) Locate(p source.Pos) (string, int)        { return f.points[p].file, f.points[p].line }
 func (f *File) IsInSystemHeader(source.Pos) bool         { return false }

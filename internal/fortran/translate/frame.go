@@ -27,10 +27,12 @@ type frame struct {
 	caller *frame
 	// resultStorage has the address that the caller gave for the result, by the variable that is to live there.
 	resultStorage map[*mlir.Value]ir.Value
+	// handedOn has the carriers that a loop takes over from the one around it.
+	handedOn map[*mlir.Op][]carrier
 }
 
 func newFrame(function *mlir.Op, caller *frame) *frame {
-	return &frame{function: function, values: map[*mlir.Value]value{}, caller: caller}
+	return &frame{function: function, values: map[*mlir.Value]value{}, caller: caller, handedOn: map[*mlir.Op][]carrier{}}
 }
 
 // in runs work in another frame.

@@ -137,10 +137,15 @@ func (t *translator) eachElement(p place, body func(distances []ir.Value)) {
 			body(distances)
 			return
 		}
-		t.Count(ir.Index(0), p.dimensions[dimension].extent, func(index ir.Value) {
+		loop := t.Count(ir.Index(0), p.dimensions[dimension].extent, func(index ir.Value) {
 			distances[dimension] = index
 			nest(dimension - 1)
 		})
+		purpose := "going through an array"
+		if dimension < p.rank()-1 {
+			purpose += ", inner loop"
+		}
+		ir.SetPos(loop, t.file.ForLoop(t.At, purpose))
 	}
 	nest(p.rank() - 1)
 }

@@ -8,6 +8,7 @@ import (
 	"accgo/internal/fortran/fir"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
+	"accgo/internal/source"
 )
 
 // header is the values that a DO loop's counter takes. They are all of the counter's type.
@@ -76,19 +77,19 @@ func (t *translator) narrowed(v ir.Value, to *ir.Type) ir.Value {
 }
 
 // countedLoop builds a loop in the form that C's has, and leaves the counter one step past its last value.
-func (t *translator) countedLoop(counter ir.Value, h header, body func()) {
+func (t *translator) countedLoop(counter ir.Value, h header, body func()) *ir.For {
 	if h.test() == "" || h.mayOverflow() {
 		trips := t.tripsOf(h)
-		t.Count(ir.Index(0), trips, func(trip ir.Value) {
+		loop := t.Count(ir.Index(0), trips, func(trip ir.Value) {
 			t.Store(t.counterAt(h, trip), counter)
 			body()
 		})
 		t.Store(t.counterAt(h, trips), counter)
-		return
+		return loop
 	}
 	last := t.lastOf(h)
 	t.Store(h.first, counter)
-	t.While(
+	return t.While(
 		func() ir.Value { return t.Compare(h.test(), t.Load(counter), last) },
 		body,
 		func() { t.Store(t.Exact(ir.Add, t.Load(counter), h.step), counter) })
@@ -132,18 +133,39 @@ func (t *translator) doLoop(o *mlir.Op) (results []value) {
 		results = []value{t.Load(counter)}
 	} else {
 		counter = t.Temporary(ir.Long)
-		carriers := t.newCarriers(initial)
-		t.putAll(carriers, initial)
-		t.countedLoop(counter, h, func() {
-			t.setAll(arguments, append([]value{t.Load(counter)}, getAll(carriers)...))
-			t.body(o.Regions[0], func(next []*mlir.Value) { t.putAll(carriers, next[len(next)-len(carriers):]) })
-		})
-		results = getAll(carriers)
+		results = t.impliedLoop(o, counter, h)
 	}
 	if len(o.Results) > len(results) {
 		return append([]value{t.Convert(t.Load(counter), ir.Long)}, results...)
 	}
 	return results
+}
+
+// impliedLoop translates a fir.do_loop that flang has made. A nest that reduces has one variable for each value, so
+// that the passes find a reduction in every loop of it.
+func (t *translator) impliedLoop(o *mlir.Op, counter ir.Value, h header) (results []value) {
+	carriers, initial := t.handedOn[o], fir.Operands(o, "initial")
+	if carriers == nil {
+		carriers = t.newCarriers(initial)
+		t.putAll(carriers, initial)
+	}
+	finish := func(next []*mlir.Value) { t.putAll(carriers, next[len(next)-len(carriers):]) }
+	for _, inner := range o.Entry().Ops {
+		if fir.ContinuesOuter(inner, t.users) {
+			t.handedOn[inner], finish = carriers, nil
+		}
+	}
+	loop := t.countedLoop(counter, h, func() {
+		t.setAll(o.Entry().Arguments, append([]value{t.Load(counter)}, getAll(carriers)...))
+		t.body(o.Regions[0], finish)
+	})
+	ir.SetPos(loop, t.placeOfLoop(o))
+	return getAll(carriers)
+}
+
+func (t *translator) placeOfLoop(implied *mlir.Op) source.Pos {
+	purpose, statement := fir.PurposeOf(implied)
+	return t.file.ForLoop(t.file.At(statement), purpose)
 }
 
 // iterateWhile translates a counted loop that also ends when its first value is false, as that of ANY does.
@@ -153,7 +175,7 @@ func (t *translator) iterateWhile(o *mlir.Op) []value {
 	t.putAll(carriers, o.Operands[3:])
 	trip, trips := t.Slot(ir.Index(0)), t.tripsOf(h)
 	state := func() []value { return append([]value{t.counterAt(h, t.Load(trip))}, getAll(carriers)...) }
-	t.While(
+	loop := t.While(
 		func() ir.Value {
 			return t.Binary(ir.And, t.Compare(ir.Less, t.Load(trip), trips), t.Load(carriers[0].slot))
 		},
@@ -162,6 +184,7 @@ func (t *translator) iterateWhile(o *mlir.Op) []value {
 			t.body(o.Regions[0], func(next []*mlir.Value) { t.putAll(carriers, next[len(next)-len(carriers):]) })
 		},
 		func() { t.Store(t.Exact(ir.Add, t.Load(trip), ir.Index(1)), trip) })
+	ir.SetPos(loop, t.placeOfLoop(o))
 	return state()[1+len(carriers)-len(o.Results):]
 }
 

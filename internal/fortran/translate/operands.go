@@ -270,6 +270,7 @@ func (d directiveBuilder) private(entry *mlir.Op) {
 		t.constructs.Rejectf(t.At, "a private copy of '%s' is not supported, since it is polymorphic, "+
 			"has allocatable components or is allocated in device code", entry.Get("name").Text())
 	}
+	t.describePrivate(p)
 	clause := d.add(privateClauseNames[entry.Name], "")
 	clause.Operator = reductionOperators[t.symbols[entry.Get("recipe").Text()].Get("reductionOperator").Case()]
 	d.item(clause, entry, p, func() construct.Place { return t.privatePlace(entry, p) })

@@ -244,6 +244,9 @@ func (t *translator) computeVersions(o *mlir.Op) {
 	for _, loop := range ir.All[*ir.Loop](general) {
 		loop.IsQuiet = true
 	}
+	for _, loop := range ir.All[*ir.For](general) {
+		ir.SetPos(loop, t.file.Quiet(loop.Pos()))
+	}
 	dense, _ := t.computeVersion(o)
 	ir.Do(&t.Builder, &ir.If{Condition: areDense, Then: dense, Else: general})
 }

@@ -69,12 +69,28 @@ func (t *translator) describeToChecker(p place) place {
 	if !t.options.Sanitize || t.site == nil || t.Region != t.site.prologue {
 		return p
 	}
-	for i, d := range p.dimensions {
-		name, first := t.Module.Text(p.name()), t.Convert(t.locate(p), ir.Address)
-		stride := t.Exact(ir.Mul, d.stride, ir.Index(p.unit.Size()))
-		hook.Dimension.Call(&t.Builder, t.Module, name, first, ir.Index(int64(i)), d.lower, stride)
+	if p.rank() > 0 {
+		t.describeBounds(p, t.Convert(t.locate(p), ir.Address))
 	}
 	return p
+}
+
+// describePrivate does so for the copies that a clause makes. They have no one address, so its line stands in.
+func (t *translator) describePrivate(p place) {
+	if !t.options.Sanitize || t.site == nil {
+		return
+	}
+	varies := func(d dimension) bool { return !t.site.isInPrologue(d.lower) || !t.site.isInPrologue(d.stride) }
+	if _, line := t.file.Locate(t.At); !slices.ContainsFunc(p.dimensions, varies) {
+		t.inPrologue(func() { t.describeBounds(p, t.Convert(ir.Index(int64(line)), ir.Address)) })
+	}
+}
+
+func (t *translator) describeBounds(p place, first ir.Value) {
+	for i, d := range p.dimensions {
+		stride := t.strideInBytes(p, d)
+		hook.Dimension.Call(&t.Builder, t.Module, t.Module.Text(p.name()), first, ir.Index(int64(i)), d.lower, stride)
+	}
 }
 
 func nameOf(declare *mlir.Op) string { return fir.SourceName(declare.Get("uniq_name").Text()) }
@@ -134,6 +150,9 @@ var declaredClauses = map[string]ir.Clause{
 func (t *translator) global(symbol Symbol, name string, target *fir.Type, declare *mlir.Op) *ir.Global {
 	if t.statics[symbol] == nil {
 		definition := t.symbols[symbol.Name]
+		if name == symbol.Name {
+			name = fir.ConstantName(definition)
+		}
 		variable := &ir.Variable{Name: name, Type: t.typeOf(target), At: t.At, IsStatic: true, HostAddress: symbol}
 		if definition.Has("constant") {
 			variable.Type = variable.Type.Qualified(ir.Const)

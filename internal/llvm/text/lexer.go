@@ -50,8 +50,8 @@ func errorAt(source string, offset int, format string, args ...any) error {
 }
 
 // lexer cuts text into tokens. Brackets and their contents are one token, so a function's body or a large initialiser
-// costs one quick scan until it is asked for. The only mistakes that it finds are unpaired brackets and quotes, and it
-// finds them at any depth, so the contents of a group can be read again without error.
+// costs one quick scan until it is asked for. The only mistakes that it finds are unpaired brackets and quotes, and
+// nesting past maxDepth. It finds them at any depth, so the contents of a group can be read again without error.
 type lexer struct {
 	source string
 	offset int
@@ -180,6 +180,9 @@ func (l *lexer) skipString() {
 	l.offset += length + 2
 }
 
+// maxDepth limits the nesting of brackets. What reads a constant or a type recurses, and scans each level again.
+const maxDepth = 4096
+
 func (l *lexer) skipGroup() {
 	start := l.offset
 	awaited := make([]byte, 0, 32)
@@ -191,6 +194,8 @@ func (l *lexer) skipGroup() {
 			l.skipString()
 		case c == ';':
 			l.skipComment()
+		case strings.IndexByte(openers, c) >= 0 && len(awaited) == maxDepth:
+			l.fail(l.offset, "brackets are nested more than %d deep, which is accgo's limit", maxDepth)
 		case strings.IndexByte(openers, c) >= 0:
 			awaited = append(awaited, closers[strings.IndexByte(openers, c)])
 			l.offset++

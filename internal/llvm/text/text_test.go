@@ -301,7 +301,7 @@ func TestErrors(t *testing.T) {
 		{"define void @f() {\n  ret void\n", Error{1, "'{' is never closed"}},
 		{"define void @f() {\n  call void @g(]\n}", Error{2, "unexpected ']'"}},
 		{"}", Error{1, "unexpected '}'"}},
-		{strings.Repeat("(", 1<<20), Error{1, "'(' is never closed"}},
+		{strings.Repeat("(", maxDepth), Error{1, "'(' is never closed"}},
 		{"default:", Error{1, "unexpected 'default:'"}},
 		{"define void @f()", Error{1, "a definition has no body"}},
 		{"declare void @f", Error{1, "expected a function's name and parameters"}},
@@ -323,6 +323,15 @@ func TestErrors(t *testing.T) {
 
 // FuzzModule checks that any text is either refused with a line, or comes back whole when each part is replaced by
 // itself.
+func TestDeepNesting(t *testing.T) {
+	for _, depth := range []int{maxDepth, maxDepth + 1, 1_000_000} {
+		_, err := Parse("@g = external global " + strings.Repeat("[1 x ", depth) + "i8" + strings.Repeat("]", depth))
+		if isRefused := err != nil && strings.Contains(err.Error(), "accgo's limit"); isRefused != (depth > maxDepth) {
+			t.Errorf("a depth of %d: got the error %v", depth, err)
+		}
+	}
+}
+
 func FuzzModule(f *testing.F) {
 	f.Add(sample)
 	for _, test := range instructionCases {

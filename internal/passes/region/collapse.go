@@ -18,6 +18,10 @@ func (p *parallelizer) collapseInner(outer *ir.Loop) {
 		return
 	}
 	flow.RegionOf(p.body, outer).InsertBefore(outer, nest.Collapse)
+	if p.IsImpliedLoop(nest.Inner.Pos()) {
+		// The remark on the outer loop gives its dimensions.
+		return
+	}
 	text := "loop is independent" + describeTests(p.Context, nest.Inner) + "; it is collapsed into the one around it"
 	p.Remark(nest.Inner.Pos(), source.LoopTopic, text)
 }

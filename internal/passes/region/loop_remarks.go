@@ -40,7 +40,9 @@ func explainSchedule(c *pass.Context, body *ir.Region) {
 		}
 		parts := []string{describeMode(c, loop, hasOneGang[loop])}
 		for _, private := range flow.PrivatesOf(loop) {
-			parts = append(parts, spellClause(private))
+			if !isUnnamed(private) {
+				parts = append(parts, spellClause(private))
+			}
 		}
 		c.Remark(loop.Pos(), source.LoopTopic, strings.Join(parts, "; "))
 	}
@@ -97,11 +99,26 @@ func conflictNotes(conflict *depend.Conflict) []source.Note {
 	return []source.Note{accessNote(write.Op, write.Name, write.Writes), accessNote(other.Op, other.Name, other.Writes)}
 }
 
+// explainOrder says why a loop runs in order. Advice follows a semicolon, and is left out if there is no loop in the
+// source to take a directive.
+func explainOrder(c *pass.Context, loop *ir.Loop, reason string, notes []source.Note) {
+	if c.IsImpliedLoop(loop.Pos()) {
+		reason, _, _ = strings.Cut(reason, "; ")
+	}
+	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, notes...)
+}
+
 func explainScalar(c *pass.Context, loop *ir.Loop, carried carriedScalar) {
 	name := nameOf(carried.scalar)
 	match := flow.MatchReduction(loop.Body, flow.UsesIn(loop.Body), carried.scalar)
 	var reason string
 	switch {
+	case isUnnamed(carried.scalar) && match != nil:
+		c.Remark(loop.Pos(), source.LoopTopic, inOrder+"sharing it out could change its result")
+		return
+	case isUnnamed(carried.scalar):
+		c.Remark(loop.Pos(), source.LoopTopic, inOrder+"each iteration carries on from the one before")
+		return
 	case match != nil:
 		change := "would round '" + name + "' differently"
 		if match.Order() == flow.RarelyNeedsOrder {
@@ -115,7 +132,7 @@ func explainScalar(c *pass.Context, loop *ir.Loop, carried carriedScalar) {
 		reason = fmt.Sprintf("'%s' is set by only some iterations, and is used after the loop; "+
 			"add 'private(%[1]s)' if it is not needed there", name)
 	}
-	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, scalarNotes(loop, carried.scalar)...)
+	explainOrder(c, loop, reason, scalarNotes(loop, carried.scalar))
 }
 
 // adviseOnCarried offers only what could be right. A running minimum, say, has to stay as it is.
@@ -170,7 +187,7 @@ func explainConflict(c *pass.Context, loop *ir.Loop, conflict *depend.Conflict) 
 	case depend.TooLarge:
 		reason = "its subscripts are too many or too large to analyse; " + assert + " if its iterations are"
 	}
-	c.Remark(loop.Pos(), source.LoopTopic, inOrder+reason, notes...)
+	explainOrder(c, loop, reason, notes)
 }
 
 // spellTests says what some tests at run time must find.
@@ -260,6 +277,10 @@ func describeOverlap(conflict *depend.Conflict) string {
 }
 
 func explainUntested(c *pass.Context, loop *ir.Loop, tests *depend.Tests) {
+	if c.IsImpliedLoop(loop.Pos()) {
+		explainOrder(c, loop, "it is independent only if "+spellTests(tests), nil)
+		return
+	}
 	advice := addDirective(c, "loop independent") + " if that is so"
 	if !tests.HasConditions() {
 		advice = restrictAdvice(tests.LackingRestrict()) + advice

@@ -20,7 +20,17 @@ func nameOf(scalar ir.Value) string {
 	if variable := flow.VariableAt(scalar); variable != nil {
 		return variable.Name
 	}
-	return "flag"
+	return unnamed
+}
+
+const unnamed = "flag"
+
+// isUnnamed reports whether a scalar is one that a front end has made, or a copy of one.
+func isUnnamed(scalar ir.Value) bool {
+	if private, ok := scalar.(*ir.Private); ok {
+		return private.Implicit && private.Name == unnamed && isUnnamed(private.Var)
+	}
+	return flow.VariableAt(scalar) == nil
 }
 
 // isHostScalar reports whether an address is that of one of the host's variables, after capture.
