@@ -1,28 +1,24 @@
 ! What a GPU cannot call. Each error names it as the user does.
 ! flags: -acc=sim
-module cells
+subroutine varying(y)
+  interface
+    real function weight()
+    end function
+  end interface
   type cell
   contains
-    procedure :: weight
+    procedure, nopass :: weight
   end type
   type slot
     class(cell), allocatable :: held
   end type
-contains
-  real function weight(this)
-    class(cell) :: this
-    weight = 1
-  end function
-
-  subroutine varying(slots, y)
-    type(slot) :: slots(4)
-    real :: y(4)
-    !$acc parallel loop
-    do i = 1, 4
-      y(i) = slots(i)%held%weight() ! ERROR "non_overridable, declare the object type(cell)"
-    end do
-  end subroutine
-end module
+  type(slot) :: slots(4)
+  real :: y(4)
+  !$acc parallel loop
+  do i = 1, 4
+    y(i) = slots(i)%held%weight() ! ERROR "non_overridable, declare the object type(cell)"
+  end do
+end subroutine
 
 subroutine intrinsics(a, l, k)
   real :: a(4, 3)

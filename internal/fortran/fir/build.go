@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"accgo/internal/ir"
 	"accgo/internal/mlir"
 )
 
@@ -112,4 +113,17 @@ func TypesOf(values []*mlir.Value) (types []string) {
 func (b *Builder) Part(complex *mlir.Value, index int) *mlir.Value {
 	part := b.Op("fir.extract_value", []*mlir.Value{complex}, mlir.Inside(complex.Type))
 	return part.With("coor", mlir.Attribute(fmt.Sprintf("[%d : index]", index))).Result()
+}
+
+// SpellType writes a scalar type as FIR does.
+func SpellType(scalar *ir.Type) string {
+	switch {
+	case scalar.Kind == ir.ComplexKind:
+		return "complex<" + SpellType(scalar.Elem) + ">"
+	case scalar.Format == ir.Extended80:
+		return "f80"
+	case scalar.Kind == ir.FloatKind:
+		return fmt.Sprint("f", scalar.Bits())
+	}
+	return fmt.Sprint("i", scalar.Bits())
 }

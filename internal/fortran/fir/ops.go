@@ -76,6 +76,13 @@ var (
 // SourceName returns the user's name for a symbol.
 func SourceName(symbol string) string { return text.SourceName(symbol) }
 
+var widenedSubscript = regexp.MustCompile(`\bint\(([^()]*),kind=8\)`)
+
+// SpellEntry returns the variable of a clause, without the conversions that flang adds to its subscripts.
+func SpellEntry(entry *mlir.Op) string {
+	return widenedSubscript.ReplaceAllString(entry.Get("name").Text(), "$1")
+}
+
 // LinkName returns the name by which C knows a procedure.
 func LinkName(symbol string) string { return external.ReplaceAllString(symbol, "${1}_") }
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"accgo/internal/analysis/flow"
 	"accgo/internal/ir"
 )
 
@@ -54,3 +55,33 @@ func (Fortran) Element(array, index string) string {
 
 func (Fortran) Section(array, _, _ string) string { return array + "(lower:upper)" }
 func (Fortran) Directive(words string) string     { return "!$acc " + words }
+
+// Expression writes an integer expression. leaf is given each variable in it, and each value that is not looked into.
+func Expression(v ir.Value, leaf func(any) string) string {
+	switch o := v.(type) {
+	case *ir.IntConst:
+		return o.Value.String()
+	case *ir.Cast:
+		if o.Value.Type().IsInteger() && o.Value.Type().Size() <= o.Type().Size() {
+			return Expression(o.Value, leaf)
+		}
+	case *ir.Load:
+		if variable := flow.VariableAt(o.Address); variable != nil {
+			return leaf(variable)
+		}
+	case *ir.Binary:
+		x, y := Expression(o.X, leaf), Expression(o.Y, leaf)
+		const longest = 500
+		if len(x)+len(y) < longest {
+			return enclosed(o.X, x) + string(o.Operator) + enclosed(o.Y, y)
+		}
+	}
+	return leaf(v)
+}
+
+func enclosed(v ir.Value, text string) string {
+	if strings.ContainsAny(text, "+-*/%&|^<>") && !ir.IsConstant(v) {
+		return "(" + text + ")"
+	}
+	return text
+}

@@ -32,7 +32,9 @@ type frame struct {
 }
 
 func newFrame(function *mlir.Op, caller *frame) *frame {
-	return &frame{function: function, values: map[*mlir.Value]value{}, caller: caller, handedOn: map[*mlir.Op][]carrier{}}
+	return &frame{
+		function: function, values: map[*mlir.Value]value{}, caller: caller, handedOn: map[*mlir.Op][]carrier{},
+	}
 }
 
 // in runs work in another frame.

@@ -150,7 +150,7 @@ func (t *translator) callThroughThunk(symbol string, result *ir.Type, arguments 
 func (t *translator) callThunk(thunk Thunk, callee ir.Value, result *ir.Type, arguments []ir.Value) ir.Value {
 	addresses := []ir.Value{ir.Null}
 	if result != ir.Void {
-		thunk.Result, addresses[0] = spellType(result), t.Temporary(result)
+		thunk.Result, addresses[0] = fir.SpellType(result), t.Temporary(result)
 	}
 	host := &ir.HostSymbol{Name: "__accgo_thunk", IsThunk: true}
 	if thunk.IsDivision {
@@ -160,7 +160,7 @@ func (t *translator) callThunk(thunk Thunk, callee ir.Value, result *ir.Type, ar
 	}
 	for _, argument := range arguments {
 		addresses = append(addresses, t.Slot(argument))
-		thunk.Parameters = append(thunk.Parameters, spellType(argument.Type()))
+		thunk.Parameters = append(thunk.Parameters, fir.SpellType(argument.Type()))
 	}
 	host.Address = thunk
 	signature := ir.FunctionOf(ir.Void, slices.Repeat([]*ir.Type{ir.Address}, len(addresses))...)
@@ -169,17 +169,4 @@ func (t *translator) callThunk(thunk Thunk, callee ir.Value, result *ir.Type, ar
 		return nil
 	}
 	return t.Load(addresses[0])
-}
-
-// spellType writes a scalar type as FIR does.
-func spellType(scalar *ir.Type) string {
-	switch {
-	case scalar.Kind == ir.ComplexKind:
-		return "complex<" + spellType(scalar.Elem) + ">"
-	case scalar.Format == ir.Extended80:
-		return "f80"
-	case scalar.Kind == ir.FloatKind:
-		return fmt.Sprint("f", scalar.Bits())
-	}
-	return fmt.Sprint("i", scalar.Bits())
 }

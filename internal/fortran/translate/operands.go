@@ -22,7 +22,7 @@ type operand struct {
 
 // item appends the variable of an entry op to a clause.
 func (d directiveBuilder) item(clause *directive.Clause, entry *mlir.Op, p place, build func() construct.Place) {
-	text := entry.Get("name").Text()
+	text := fir.SpellEntry(entry)
 	variable := flow.VariableAt(p.root.address)
 	if variable == nil || len(p.steps) > 0 {
 		variable = &ir.Variable{Name: text, Type: d.t.typeOf(p.element)}

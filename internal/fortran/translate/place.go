@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"accgo/internal/analysis/flow"
 	"accgo/internal/fortran/fir"
+	"accgo/internal/fortran/notation"
 	"accgo/internal/ir"
 )
 
@@ -264,7 +264,7 @@ func keyOf(root *variable, steps []step) string {
 		if s.index == nil {
 			key += fmt.Sprint("%", s.member)
 		} else {
-			key += "(" + spell(s.index, func(v any) string { return fmt.Sprintf("%p", v) }) + ")"
+			key += "(" + notation.Expression(s.index, func(v any) string { return fmt.Sprintf("%p", v) }) + ")"
 		}
 	}
 	return key
@@ -288,39 +288,9 @@ func (p place) name() string {
 		}
 		var subscripts []string
 		for _, each := range s.subscripts {
-			subscripts = append(subscripts, spell(each.value, nameOf))
+			subscripts = append(subscripts, notation.Expression(each.value, nameOf))
 		}
 		name += "(" + strings.Join(subscripts, ",") + ")"
 	}
 	return name
-}
-
-// spell writes an integer expression. leaf is given each variable in it, and each value that is not looked into.
-func spell(v ir.Value, leaf func(any) string) string {
-	switch o := v.(type) {
-	case *ir.IntConst:
-		return o.Value.String()
-	case *ir.Cast:
-		if o.Value.Type().IsInteger() && o.Value.Type().Size() <= o.Type().Size() {
-			return spell(o.Value, leaf)
-		}
-	case *ir.Load:
-		if variable := flow.VariableAt(o.Address); variable != nil {
-			return leaf(variable)
-		}
-	case *ir.Binary:
-		x, y := spell(o.X, leaf), spell(o.Y, leaf)
-		const longest = 500
-		if len(x)+len(y) < longest {
-			return enclosed(o.X, x) + string(o.Operator) + enclosed(o.Y, y)
-		}
-	}
-	return leaf(v)
-}
-
-func enclosed(v ir.Value, text string) string {
-	if strings.ContainsAny(text, "+-*/%&|^<>") && !ir.IsConstant(v) {
-		return "(" + text + ")"
-	}
-	return text
 }

@@ -60,7 +60,8 @@ func (t *translator) callPointer(pointer ir.Value, c callSite) ir.Value {
 		if t.Module.Kinds()&gpus == 0 {
 			return callHost()
 		}
-		return t.either(t.isOnGPU(), c, func() ir.Value { return t.callTarget(pointer, c, t.candidatesFor(c)) }, callHost)
+		callTarget := func() ir.Value { return t.callTarget(pointer, c, t.candidatesFor(c)) }
+		return t.either(t.isOnGPU(), c, callTarget, callHost)
 	})
 }
 

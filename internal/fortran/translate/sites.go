@@ -119,8 +119,9 @@ func (u *Unit) warnOfOrphanedLoops(function *mlir.Op) {
 	}
 	for _, loop := range function.All("acc.loop") {
 		if loop.Enclosing("acc.loop") == nil && loop.Enclosing(fir.Computes...) == nil && !u.isCalledByName(function) {
-			u.report.Warnf(u.file.At(loop), "acc-orphaned-loop", "the host runs this loop, on its own copy of the data, "+
-				"since it is in no compute construct or routine; write 'parallel loop'")
+			u.report.Warnf(u.file.At(loop), "acc-orphaned-loop",
+				"the host runs this loop, on its own copy of the data, "+
+					"since it is in no compute construct or routine; write 'parallel loop'")
 		}
 	}
 }
