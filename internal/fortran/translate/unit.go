@@ -8,12 +8,14 @@ package translate
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"accgo/internal/construct"
 	"accgo/internal/device"
 	"accgo/internal/diag"
 	"accgo/internal/fortran/fir"
 	"accgo/internal/fortran/notation"
+	"accgo/internal/fortran/places"
 	"accgo/internal/ir"
 	"accgo/internal/mlir"
 	"accgo/internal/source"
@@ -52,7 +54,7 @@ type Unit struct {
 
 // program is what stays the same if the file is translated again.
 type program struct {
-	file    *File
+	file    *places.File
 	module  *mlir.Op
 	types   *fir.Types
 	symbols map[string]*mlir.Op
@@ -64,10 +66,12 @@ type program struct {
 	scopes       map[*mlir.Op]source.Range
 	// changedOnDevice has the descriptors that device code may write.
 	changedOnDevice map[string]bool
+	// passedProcedures is as in package fir.
+	passedProcedures func() []string
 }
 
 // Translate builds the IR of a module's directives. It prepares the module's ops for that, and leaves them in it.
-func Translate(module *mlir.Op, file *File, report *source.Reporter, options Options) *Unit {
+func Translate(module *mlir.Op, file *places.File, report *source.Reporter, options Options) *Unit {
 	p := newProgram(module, file)
 	before := *report
 	for {
@@ -82,7 +86,7 @@ func Translate(module *mlir.Op, file *File, report *source.Reporter, options Opt
 	}
 }
 
-func newProgram(module *mlir.Op, file *File) *program {
+func newProgram(module *mlir.Op, file *places.File) *program {
 	p := &program{
 		file: file, module: module, types: fir.NewTypes(), symbols: map[string]*mlir.Op{},
 		directives: map[string]*mlir.Op{}, deviceCopies: map[string]*mlir.Op{}, changedOnDevice: map[string]bool{},
@@ -107,6 +111,7 @@ func newProgram(module *mlir.Op, file *File) *program {
 		fir.SinkTemporaries(function)
 	}
 	p.users = module.Users()
+	p.passedProcedures = sync.OnceValue(func() []string { return fir.PassedProcedures(module, p.symbols) })
 	for _, function := range p.deviceCopies {
 		p.prepareForDevice(function)
 	}
@@ -137,7 +142,7 @@ func (p *program) definitionOf(symbol string) *mlir.Op {
 
 func newUnit(p *program, report *source.Reporter, options Options) *Unit {
 	module := &ir.Module{File: p.file, Devices: options.Devices, IsFastMath: options.FastMath}
-	module.Notation, module.KnowsOnlyNvidia = notation.Fortran{}, p.file.knowsOnlyNvidia()
+	module.Notation, module.KnowsOnlyNvidia = notation.Fortran{}, p.file.KnowsOnlyNvidia()
 	return &Unit{
 		Module: module, program: p, options: options, report: report,
 		constructs: construct.NewUnit(module, report, language{p.file, report}),
@@ -155,6 +160,11 @@ func (u *Unit) translate() {
 		u.outline(function, fir.ProcedureName(function))
 		if symbol := fir.SymbolOf(function); u.directives[symbol] != nil && !hasHostAssociation(function) {
 			u.routine(symbol)
+			// Other files may call one that is exported.
+			mayBePassed := u.routines[symbol].Linkage == ir.Exported || slices.Contains(u.passedProcedures(), symbol)
+			if mayBePassed && u.Module.Kinds()&gpus != 0 {
+				u.targetOf(symbol)
+			}
 		}
 	}
 	u.markOverlappingStatics()
