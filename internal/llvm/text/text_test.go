@@ -321,8 +321,6 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-// FuzzModule checks that any text is either refused with a line, or comes back whole when each part is replaced by
-// itself.
 func TestDeepNesting(t *testing.T) {
 	for _, depth := range []int{maxDepth, maxDepth + 1, 1_000_000} {
 		_, err := Parse("@g = external global " + strings.Repeat("[1 x ", depth) + "i8" + strings.Repeat("]", depth))
@@ -332,6 +330,8 @@ func TestDeepNesting(t *testing.T) {
 	}
 }
 
+// FuzzModule checks that any text is either refused with a line, or comes back whole when each part is replaced by
+// itself.
 func FuzzModule(f *testing.F) {
 	f.Add(sample)
 	for _, test := range instructionCases {
