@@ -109,7 +109,7 @@ func (s *splitter) isExposed(object ir.Value) bool {
 }
 
 // givesAddress reports whether a function may keep a pointer into an object, or map it. A const method that is not in
-// sight is taken not to.
+// sight is taken not to, unless it returns a pointer or a reference.
 func (s *splitter) givesAddress(function *program.Function, address string, visited passings) bool {
 	body, isOwn := function.Body(), function == s.host.Function
 	gives := func(derived string) bool { return s.givesAddress(function, derived, visited) }
@@ -128,7 +128,8 @@ func (s *splitter) givesAddress(function *program.Function, address string, visi
 		name := text.GlobalName(user.Callee)
 		callee := s.host.Program.Function(name)
 		if callee == nil || !callee.IsDefinition {
-			return !strings.HasPrefix(name, "_ZNK") && !strings.HasPrefix(name, "llvm.")
+			onlyReads := strings.HasPrefix(name, "_ZNK") && user.Type != "ptr"
+			return !onlyReads && !strings.HasPrefix(name, "llvm.")
 		}
 		return s.isGivenBy(callee, user, address, visited)
 	})

@@ -151,7 +151,9 @@ func (f *frame) widened(p passing, argument ir.Value) ir.Value {
 }
 
 // access is how an object is read and written as operands, which may be wider than any of its members.
-func (p passing) access() ir.Access { return ir.Access{MayAlias: true, Align: min(p.t.Align(), wordSize)} }
+func (p passing) access() ir.Access {
+	return ir.Access{MayAlias: true, Align: min(p.t.Align(), wordSize)}
+}
 
 // objectOf returns the address of an object that holds some operands.
 func (f *frame) objectOf(p passing, operands []ir.Value) ir.Value {

@@ -1,12 +1,8 @@
 // An object that goes to the device member by member still behaves as one object.
 // also: -O0
+// with: copies_elsewhere.cpp
+#include "copies.h"
 #include "check.h"
-
-struct Vector {
-  double x, y, z;
-  double operator[](int i) const { return (&x)[i]; }
-  double *raw() const { return const_cast<double *>(&x); }
-};
 
 struct Weighted {
   const double *values;
@@ -46,6 +42,16 @@ static void const_method_gives_address(Vector v) {
   CHECK_EQ(seen, 50);
 }
 
+static void unseen_const_method_gives_address(Vector v) {
+  double seen = 0, *first = v.raw_from_elsewhere();
+#pragma acc serial copy(seen, first[0 : 1])
+  {
+    first[0] = 60;
+    seen = v.x;
+  }
+  CHECK_EQ(seen, 60);
+}
+
 static void changed_in_a_queue(Vector v) {
   double seen = 0;
 #pragma acc serial async
@@ -75,6 +81,7 @@ static void firstprivate_ignores_the_original() {
 int main() {
   members_as_an_array();
   const_method_gives_address({1, 2, 3});
+  unseen_const_method_gives_address({1, 2, 3});
   changed_in_a_queue({1, 2, 3});
   firstprivate_ignores_the_original();
   return check_status();

@@ -1,0 +1,3 @@
+#include "copies.h"
+
+double *Vector::raw_from_elsewhere() const { return raw(); }
